@@ -1,0 +1,68 @@
+"""The data types that readers make, the store keeps and analyses take."""
+
+from tdscore.data.dataset import (
+    KIND_LABELS,
+    BoolArray,
+    Dataset,
+    FloatArray,
+    IntArray,
+    Kind,
+    codes_of,
+)
+from tdscore.data.exclusions import Exclusion, summarise_exclusions
+from tdscore.data.names import in_order, match_names, name_key
+from tdscore.data.notes import (
+    DataError,
+    Note,
+    called,
+    count,
+    listing,
+    require,
+    require_choice,
+    require_range,
+)
+from tdscore.data.result import Progress, Result, no_progress, part_of
+from tdscore.data.scores import REVIEW_KEY, LikingScores, Profiles
+from tdscore.data.sources import DATA_TYPES, AnyData, OnDuplicate, Source
+from tdscore.data.study import Edits, Study
+from tdscore.data.trials import TRIAL_KEY, LikingTrials, TdsTrials, Trials
+
+__all__ = [
+    "DATA_TYPES",
+    "KIND_LABELS",
+    "REVIEW_KEY",
+    "TRIAL_KEY",
+    "AnyData",
+    "BoolArray",
+    "DataError",
+    "Dataset",
+    "Edits",
+    "Exclusion",
+    "FloatArray",
+    "IntArray",
+    "Kind",
+    "LikingScores",
+    "LikingTrials",
+    "Note",
+    "OnDuplicate",
+    "Profiles",
+    "Progress",
+    "Result",
+    "Source",
+    "Study",
+    "TdsTrials",
+    "Trials",
+    "called",
+    "codes_of",
+    "count",
+    "in_order",
+    "listing",
+    "match_names",
+    "name_key",
+    "no_progress",
+    "part_of",
+    "require",
+    "require_choice",
+    "require_range",
+    "summarise_exclusions",
+]

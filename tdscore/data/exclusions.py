@@ -1,0 +1,78 @@
+"""Reversible exclusions, and the one place where they are applied."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from tdscore.data.dataset import KIND_LABELS, Dataset, Kind
+from tdscore.data.names import match_names
+from tdscore.data.notes import count, listing
+
+Scope = Literal["trial", "panelist", "consumer", "product", "attribute"]
+Data = TypeVar("Data", bound=Dataset)
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """Something left out of every analysis, and why.
+
+    `name` is the product, person or attribute. For a trial it is the panelist, and `product`,
+    `replicate` and `condition` say which of their trials. `kind` limits it to one kind of data.
+    """
+
+    scope: Scope
+    name: str
+    reason: str = ""
+    kind: Kind | None = None
+    product: str = ""
+    replicate: str = ""
+    condition: str = ""
+
+    @property
+    def label(self) -> str:
+        """Name the excluded thing. Two exclusions of one thing have one label."""
+        what = self.name
+        if self.scope == "trial":
+            sample = self.product + (f" ({self.condition})" if self.condition else "")
+            what = f"{self.name}/{self.replicate} of {sample}"
+        where = f" in {KIND_LABELS[self.kind]}" if self.kind else ""
+        return f"{self.scope.capitalize()} {what}{where}"
+
+    def _unit_columns(self, data: Dataset) -> dict[str, str]:
+        if self.scope != "trial":
+            return {self.scope: self.name} if self.scope in data.KEY else {}
+        trial = {
+            "product": self.product,
+            "panelist": self.name,
+            "replicate": self.replicate,
+            "condition": self.condition,
+        }
+        return {column: trial[column] for column in data.KEY} if data.LINK else {}
+
+
+def apply_exclusions(data: Data, exclusions: Sequence[Exclusion]) -> Data:
+    """Return the data without what is excluded."""
+    relevant = [exclusion for exclusion in exclusions if exclusion.kind in (None, data.KIND)]
+    if not relevant:
+        return data
+    excluded = np.zeros(len(data), dtype=bool)
+    for exclusion in relevant:
+        matches = []
+        for column, name in exclusion._unit_columns(data).items():
+            # The spelling in use changes when the file that gave it is removed.
+            spelling = match_names([name], data.units[column].unique())[name]
+            matches.append((data.units[column] == spelling).to_numpy())
+        if matches:
+            excluded |= np.logical_and.reduce(matches)
+    names = [exclusion.name for exclusion in relevant if exclusion.scope == "attribute"]
+    attributes = set(match_names(names, data.attributes).values())
+    return data.take(~excluded).without_attributes(attributes)
+
+
+def summarise_exclusions(exclusions: Sequence[Exclusion]) -> str:
+    """Count exclusions by scope: "2 trials and 1 panelist"."""
+    scopes = Counter(exclusion.scope for exclusion in exclusions)
+    return listing(count(n, scope) for scope, n in scopes.items())

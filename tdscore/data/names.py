@@ -1,0 +1,38 @@
+"""How names of products, people and attributes are compared and ordered."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+from natsort import natsorted
+
+# Latin accents only: the voicing marks of kana also decompose, and they change the word.
+_ACCENTS_AND_SPACES = re.compile(r"[\u0300-\u036f\s\u200b]")
+
+
+def name_key(name: str) -> str:
+    """Return what is left of a name without case, accents and spacing."""
+    return _ACCENTS_AND_SPACES.sub("", unicodedata.normalize("NFKD", name).casefold())
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """Return the distinct names as a person would sort them: P2 before P10."""
+    return natsorted(sorted(set(names)), key=str.casefold)
+
+
+def match_names(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+    """Map each name to the known name that it spells differently, or else to itself.
+
+    Codes such as tFl and TFl can be different products, so a spelling matches only where
+    neither list has a second candidate.
+    """
+    candidates: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+    for side, group in enumerate((names, known)):
+        for name in group:
+            candidates[name_key(name)][side].add(name)
+    return {
+        name: next(iter(theirs)) if len(ours) == len(theirs) == 1 else name
+        for ours, theirs in candidates.values()
+        for name in ours
+    }

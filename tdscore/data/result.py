@@ -1,0 +1,33 @@
+"""What every analysis returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from tdscore.data.notes import Note
+
+Progress = Callable[[float], object]
+"""Called with the share of the work done, from 0 to 1. It may raise to cancel the work."""
+
+
+def no_progress(done: float) -> None:
+    """The default `progress`: report to nobody."""
+
+
+def part_of(progress: Progress, index: float, n_parts: float) -> Progress:
+    """Return the `progress` for one of several equal parts of a job."""
+    return lambda done: progress((index + done) / n_parts)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result:
+    """Words that travel with the numbers, so that the page and the report say the same.
+
+    `finding` answers the analysis' question, `method` can go into a paper, and `settings` holds
+    the arguments used, seed included.
+    """
+
+    finding: str
+    method: str
+    settings: dict[str, Any]
+    notes: tuple[Note, ...] = ()

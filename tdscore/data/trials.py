@@ -1,0 +1,93 @@
+"""Tastings followed over time: TDS and temporal liking."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data.dataset import BoolArray, Dataset
+from tdscore.data.names import in_order
+from tdscore.data.notes import listing, require
+
+TRIAL_KEY = ["product", "panelist", "replicate", "condition"]
+_TRIALS = {**dict.fromkeys(TRIAL_KEY, "str"), "duration": "float64"}
+_SPAN = {"start": "float64", "stop": "float64"}
+
+
+@dataclass(frozen=True, eq=False)
+class Trials(Dataset):
+    """`trials` has a row per tasting. `events` are in time order and never overlap in a trial.
+
+    Times are seconds from the trial's start. A *sample* is a product in one condition.
+    """
+
+    KEY: ClassVar = TRIAL_KEY
+    UNIT: ClassVar = "trial"
+    LINK: ClassVar = "trial"
+
+    trials: pd.DataFrame
+    events: pd.DataFrame
+
+    @cached_property
+    def multi_condition_products(self) -> set[str]:
+        conditions = self.trials.groupby("product")["condition"].nunique()
+        return set(conditions.index[conditions > 1])
+
+    def sample_labels(self, also_split: Collection[str] = ()) -> pd.Series:
+        """Name each trial's sample: the product, with its condition where it has several."""
+        product, condition = self.trials["product"], self.trials["condition"]
+        split = product.isin(self.multi_condition_products.union(also_split)) & (condition != "")
+        return product.mask(split, product + " (" + condition + ")")
+
+    @cached_property
+    def samples(self) -> list[str]:
+        return in_order(self.sample_labels().unique())
+
+    @cached_property
+    def answered(self) -> BoolArray:
+        """Mark the trials that have at least one event."""
+        return np.bincount(self.events["trial"], minlength=len(self)) > 0
+
+    def by_sample(self, also_split: Collection[str] = ()) -> Self:
+        """Return the trials with each sample as a product of its own."""
+        return self.with_units(product=self.sample_labels(also_split), condition="")
+
+    def of_samples(self, samples: Iterable[str]) -> Self:
+        """Return the trials of some samples, each as a product of its own."""
+        wanted = list(samples)
+        unknown = [name for name in wanted if name not in self.samples]
+        require(not unknown, f"There is no product named {listing(unknown)}.")
+        return self.by_sample().take(self.sample_labels().isin(wanted))
+
+    def check(self) -> None:
+        super().check()
+        trial, start, stop = (self.events[c].to_numpy() for c in ("trial", "start", "stop"))
+        duration = self.trials["duration"].to_numpy()
+        inside = (start >= 0) & (start < stop) & (stop <= duration[trial])
+        ordered = (np.diff(trial) > 0) | (np.diff(trial) == 0) & (start[1:] >= stop[:-1])
+        require(inside.all() and ordered.all(), "Events overlap, or lie outside their trial.")
+
+
+@dataclass(frozen=True, eq=False)
+class TdsTrials(Trials):
+    """Each event is one attribute's spell of dominance. `attributes` lists all those offered."""
+
+    KIND: ClassVar = "tds"
+    FRAMES: ClassVar = {
+        "trials": _TRIALS,
+        "events": {"trial": "int64", "attribute": "str", **_SPAN},
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class LikingTrials(Trials):
+    """Each event is one liking score, and the time for which it stood."""
+
+    KIND: ClassVar = "tl"
+    FRAMES: ClassVar = {
+        "trials": _TRIALS,
+        "events": {"trial": "int64", "score": "float64", **_SPAN},
+    }

@@ -1,0 +1,1 @@
+"""Temporal liking from TDS: prediction, validation, synergies and drivers."""

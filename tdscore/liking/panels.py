@@ -1,0 +1,238 @@
+"""Each product's TDS and liking curves by panelist, and resamples of them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import (
+    BoolArray,
+    FloatArray,
+    LikingTrials,
+    Note,
+    TdsTrials,
+    codes_of,
+    count,
+    in_order,
+    listing,
+    match_names,
+    require,
+)
+from tdscore.stats.resampling import bootstrap_counts, stream
+from tdscore.temporal.curves import usable
+from tdscore.temporal.grid import TimeAxis, dominance_sums, liking_sums
+
+_MOST_VALUES = 150_000_000
+_DIFFERENT_LENGTH = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One product. Each row is a panelist's mean over replicates, or zeros for a task not done.
+
+    `tds` is (panelists, intervals, attributes). `liking` is (panelists, intervals) and counts as 0
+    before the first rating, as in the papers; `rated` is the share of trials past that point.
+    """
+
+    product: str
+    panelists: np.ndarray
+    tds: FloatArray
+    liking: FloatArray
+    rated: FloatArray
+    did_tds: BoolArray
+    did_tl: BoolArray
+    highest_score: float
+    lowest_score: float
+
+    def of(self, rows: np.ndarray) -> "Panel":
+        """Return some panelists, by mask or by position."""
+        by_panelist = (self.panelists, self.tds, self.liking, self.rated, self.did_tds, self.did_tl)
+        return Panel(self.product, *(part[rows] for part in by_panelist), self.highest_score, self.lowest_score)
+
+    def curves(self, counts: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Average the panelists, each counted as often as a row of `counts` says."""
+        tds_share, tl_share = (
+            counts * did / (counts @ did)[:, None] for did in (self.did_tds, self.did_tl)
+        )
+        return np.tensordot(tds_share.astype(self.tds.dtype), self.tds, 1), tl_share @ self.liking
+
+    def mean(self) -> tuple[FloatArray, FloatArray]:
+        tds, liking = self.curves(np.ones((1, len(self.panelists))))
+        return tds[0], liking[0]
+
+    def draw(self, rng: np.random.Generator, n_draws: int) -> FloatArray:
+        """Resample those who did both tasks, and those who did one, each among themselves."""
+        counts = np.zeros((n_draws, len(self.panelists)))
+        tasks = self.did_tds + 2 * self.did_tl
+        for group in np.unique(tasks):
+            counts[:, tasks == group] = bootstrap_counts(rng, (tasks == group).sum(), n_draws)
+        return counts
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """The products that have both tasks, in a fixed order."""
+
+    panels: list[Panel]
+    attributes: tuple[str, ...]
+    axis: TimeAxis
+    notes: tuple[Note, ...]
+
+
+def same_names(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrials]:
+    """Spell both tasks' names alike, and set conditions apart alike."""
+    require(isinstance(tds, TdsTrials), "This needs TDS data, and there is none.")
+    require(isinstance(tl, LikingTrials), "This needs temporal liking (TL), and there is none.")
+    for column in ("product", "panelist", "condition"):
+        tl = tl.relabel(column, match_names(tl.trials[column].unique(), tds.trials[column].unique()))
+    split = tds.multi_condition_products | tl.multi_condition_products
+    return tds.by_sample(split), tl.by_sample(split)
+
+
+def paired_products(tds: TdsTrials, tl: LikingTrials) -> list[str]:
+    """Return the products that have answered trials of both tasks."""
+    with_tds, with_tl = (set(d.trials["product"][d.answered]) for d in same_names(tds, tl))
+    return in_order(with_tds & with_tl)
+
+
+def pair_tasks(
+    tds: TdsTrials, tl: LikingTrials, n_intervals: int, products: Collection[str] | None = None
+) -> Pairing:
+    """Pair the tasks by product and panelist, in normalized time."""
+    paired = [p for p in paired_products(tds, tl) if products is None or p in products]
+    tds, tl = same_names(tds, tl)
+    require(
+        paired,
+        f"No product has both TDS and temporal liking. TDS has {listing(tds.products)}; "
+        f"liking has {listing(tl.products)}. Pair the names on the Data page.",
+    )
+    liking_only = [product for product in tl.products if product not in tds.products]
+    (tds, tds_notes), (tl, tl_notes) = usable(tds, paired), usable(tl, paired)
+    axis = TimeAxis.of(tds, "normalized", n_intervals)
+    n_cells = len(tds.trials.drop_duplicates(["product", "panelist"]))
+    require(
+        n_cells * len(tds.attributes) * n_intervals <= _MOST_VALUES,
+        f"Panelists × products × attributes × intervals is past the limit of {_MOST_VALUES:,}. "
+        "Use fewer intervals.",
+    )
+    panels = [_panel(tds, tl, product, axis) for product in paired]
+    notes = [*tds_notes, *tl_notes]
+    if liking_only:
+        notes.append(Note(f"Left out, with liking but no TDS: {listing(liking_only)}."))
+    if one_task := in_order(name for p in panels for name in p.panelists[p.did_tds != p.did_tl]):
+        notes.append(
+            Note(
+                f"{count(len(one_task), 'panelist')} did only one task for some product, and "
+                f"count for that task alone: {listing(one_task)}."
+            )
+        )
+    lengths = [data.trials["duration"].median() for data in (tds, tl)]
+    if max(lengths) > _DIFFERENT_LENGTH * min(lengths):
+        notes.append(
+            Note(
+                f"TDS trials last about {lengths[0]:.0f} s and liking trials {lengths[1]:.0f} s. "
+                "Both are stretched from start to stop, so check that they cover the same tasting."
+            )
+        )
+    return Pairing(panels, tds.attributes, axis, tuple(notes))
+
+
+def _panel(tds: TdsTrials, tl: LikingTrials, product: str, axis: TimeAxis) -> Panel:
+    tds, tl = (tds.take(tds.trials["product"] == product), tl.take(tl.trials["product"] == product))
+    panelists = in_order([*tds.people, *tl.people])
+    in_tds, in_tl = (codes_of(data.trials["panelist"], panelists) for data in (tds, tl))
+
+    def mean(sums: FloatArray, rows: np.ndarray) -> FloatArray:
+        means = np.zeros((len(panelists), *sums.shape[1:]))
+        means[: len(sums)] = (sums.T / np.bincount(rows).clip(min=1)).T
+        return means
+
+    liking, rated = (mean(sums, in_tl) for sums in liking_sums(tl, axis, in_tl))
+    dominance = mean(dominance_sums(tds, axis, in_tds), in_tds).transpose(0, 2, 1)
+    everyone = np.arange(len(panelists))
+    return Panel(
+        product,
+        np.array(panelists, dtype=object),
+        np.ascontiguousarray(dominance, dtype=np.float32),
+        liking,
+        rated,
+        np.isin(everyone, in_tds),
+        np.isin(everyone, in_tl),
+        float(tl.events["score"].max()),
+        float(tl.events["score"].min()),
+    )
+
+
+def mean_curves(panels: Sequence[Panel]) -> tuple[FloatArray, FloatArray]:
+    """Return each product's mean TDS (products, intervals, attributes) and liking curves."""
+    tds, liking = zip(*(panel.mean() for panel in panels), strict=True)
+    return np.stack(tds), np.stack(liking)
+
+
+def weights_of(panels: Sequence[Panel]) -> FloatArray:
+    """A product with only a few liking panelists counts for less than a full one."""
+    sizes = np.array([panel.did_tl.sum() for panel in panels])
+    return np.minimum(1, sizes / np.median(sizes))
+
+
+def training_mean(panels: Sequence[Panel]) -> tuple[FloatArray, FloatArray]:
+    tds, liking = (np.average(c, axis=0, weights=weights_of(panels)) for c in mean_curves(panels))
+    return tds, liking
+
+
+def resample(
+    panels: Sequence[Panel], n_resamples: int, seed: int, purpose: object
+) -> tuple[FloatArray, FloatArray]:
+    """Stack bootstrap curves of all products: (curves, intervals, attributes), (curves, intervals)."""
+    require(1 <= n_resamples <= 2000, "n_resamples must be from 1 to 2000.")
+    tds, liking = zip(
+        *(
+            panel.curves(panel.draw(stream(seed, purpose, panel.product), int(np.ceil(n_resamples * weight))))
+            for panel, weight in zip(panels, weights_of(panels), strict=True)
+        ),
+        strict=True,
+    )
+    return np.concatenate(tds), np.concatenate(liking)
+
+
+def liking_reliability(panels: Sequence[Panel]) -> float:
+    """Return the share of the products' differences in liking that is not panel noise.
+
+    It is 1 − noise / spread, where noise is product × panelist variance over the panel's size.
+    """
+    if len(panels) < 2:
+        return 1.0
+    own = {p.product: pd.DataFrame(p.liking[p.did_tl], p.panelists[p.did_tl]) for p in panels}
+    curves = pd.concat(own)
+    residual = curves - curves.groupby(level=0).transform("mean")
+    by_panelist = residual.groupby(level=1)
+    residual -= by_panelist.transform("mean").mul(by_panelist.transform("size") > 1, axis=0)
+    squares = (residual**2).sum(axis=1).groupby(level=0)
+    noise = (squares.mean() / (squares.size() - 1).clip(lower=1)).mean()
+    spread = curves.groupby(level=0).mean().var(ddof=0).sum()
+    return float(max(0, 1 - noise / spread)) if spread > 0 else 1.0
+
+
+def score_range(panels: Sequence[Panel]) -> tuple[float, float]:
+    """The scale as the training products show it. Curves start from 0."""
+    return min(0, *(p.lowest_score for p in panels)), max(0, *(p.highest_score for p in panels))
+
+
+def product_curves(
+    tds: TdsTrials, attributes: Sequence[str], axis: TimeAxis
+) -> tuple[list[str], FloatArray]:
+    """Return each product's mean TDS curves on a model's attributes, as `Panel.mean` gives them."""
+    tds = usable(tds)[0].relabel("attribute", match_names(tds.attributes, attributes))
+    unknown = in_order(set(tds.events["attribute"].unique()) - set(attributes))
+    require(
+        not unknown,
+        f"The model was trained without {listing(unknown)}. Train on the same attribute list, "
+        "or exclude what it lacks.",
+    )
+    replicates = tds.trials.groupby(["product", "panelist"])["duration"].transform("size")
+    panelists = tds.trials.groupby("product")["panelist"].transform("nunique")
+    product = codes_of(tds.trials["product"], tds.products)
+    sums = dominance_sums(tds, axis, product, (1 / (replicates * panelists)).to_numpy())
+    column = pd.Index(tds.attributes).get_indexer(attributes)
+    return tds.products, np.where(column >= 0, sums.transpose(0, 2, 1)[..., column], 0)

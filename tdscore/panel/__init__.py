@@ -1,0 +1,1 @@
+"""Analyses of descriptive panels and reviews: trust and panelist performance."""

@@ -1,0 +1,127 @@
+"""Who tasted what: identifier columns as clean text, and rows grouped into trials."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from tdscore.data import TRIAL_KEY, IntArray, Note, codes_of, in_order, listing, name_key
+from tdscore.data.dataset import check_limits
+from tdscore.readers.numbers import is_missing
+from tdscore.readers.plan import Plan
+from tdscore.readers.table import Table
+
+_DEFAULTS = {"product": "Product", "panelist": "", "replicate": "1", "condition": ""}
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One pass over a table, and the repairs that it has made so far."""
+
+    table: Table
+    plan: Plan
+    notes: list[Note]
+
+    def repair(self, text: str, positions: ArrayLike) -> None:
+        self.notes.extend(self.table.note(text, positions))
+
+    def names(self, role: str, tidy: Callable[[str], str] = str) -> pd.Series:
+        """Return an identifier column as written, or as the workbook's code list labels it."""
+        column = self.plan.column(role)
+        labels = {} if role == "panelist" else self.table.labels.get(role, {})
+        if len(set(labels.values())) < len(labels):
+            labels = {code: f"{label} ({code})" for code, label in labels.items()}
+        return pd.Series(self.table.text(column, lambda w: labels.get(w) or tidy(w)), dtype="str")
+
+    def required_names(self, role: str, tidy: Callable[[str], str] = str) -> pd.Series:
+        names = self.names(role, tidy)
+        problem = f"should name the {role}. Fill it in on every row."
+        self.table.refuse(names == "", [self.plan.column(role)], problem)
+        return names
+
+    def one_spelling(
+        self, names: pd.Series, tastings: pd.DataFrame | None = None, share: ArrayLike = 1.0
+    ) -> pd.Series:
+        """Give names that differ in case, accents or spacing their commonest spelling.
+
+        Codes such as tFl and TFl stay apart where most `tastings` (a panelist's replicate, say)
+        have a whole tasting of each. `share` is the part of a tasting that each row stands for.
+        """
+        merged: dict[str, str] = {}
+        for commonest, *others in rival_spellings(names.value_counts()):
+            if tastings is not None:
+                rows = tastings.assign(name=names, share=share)[names.isin([commonest, *others])]
+                each = rows.groupby(list(tastings)).agg(n=("name", "nunique"), s=("share", "sum"))
+                if ((each["n"] > 1) & (each["s"] > 1.5)).mean() > 0.5:
+                    kept = listing(f"“{name}”" for name in (commonest, *others))
+                    self.notes.append(Note(f"{kept} were tasted separately, so they stay apart."))
+                    continue
+            merged |= dict.fromkeys(others, commonest)
+        if not merged:
+            return names
+        pairs = listing(f"“{old}” as “{new}”" for old, new in merged.items())
+        self.repair(f"Rows in another spelling ({pairs})", names.isin(list(merged)))
+        return names.map(merged).fillna(names)
+
+    def identities(self, share: ArrayLike = 1.0) -> pd.DataFrame:
+        """Return each row's product, panelist, replicate and condition."""
+        who = pd.DataFrame(_DEFAULTS, index=range(len(self.table)), dtype="str")
+        for role in ("panelist", "product"):
+            if role in self.plan.columns:
+                who[role] = self.required_names(role)
+        for role in ("replicate", "condition"):
+            if self._is_filled(role):
+                who[role] = self.one_spelling(self.required_names(role, _whole_number))
+        check_limits(products=list(set(map(name_key, who["product"].unique()))))
+        if self._is_filled("session"):
+            who["replicate"] = self._with_session(who)
+        who["panelist"] = self.one_spelling(who["panelist"], who.drop(columns="panelist"), share)
+        who["product"] = self.one_spelling(who["product"], who.drop(columns="product"), share)
+        return who
+
+    def _is_filled(self, role: str) -> bool:
+        column = self.plan.columns.get(role)
+        return column is not None and not self.table.text(column, is_missing).all()
+
+    def _with_session(self, who: pd.DataFrame) -> pd.Series:
+        """Use the session only where it tells trials apart."""
+        session = self.names("session")
+        if session.groupby([who[column] for column in TRIAL_KEY]).nunique().max() == 1:
+            return who["replicate"]
+        session = self.one_spelling(self.required_names("session", _whole_number))
+        return session if who["replicate"].nunique() == 1 else session + "-" + who["replicate"]
+
+
+def rival_spellings(uses: pd.Series) -> list[list[str]]:
+    """Group the names, which index `uses`, that spell one thing. The commonest comes first."""
+    groups: dict[str, list[str]] = {}
+    for name in uses.sort_index().sort_values(ascending=False, kind="stable").index:
+        groups.setdefault(name_key(name), []).append(name)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _whole_number(word: str) -> str:
+    """Replicate 1 is written 1.0 by software that has seen a blank in the column."""
+    whole, mark, zeros = word.replace(",", ".").partition(".")
+    return whole if mark and whole.isdecimal() and not zeros.strip("0") else word
+
+
+def group_trials(who: pd.DataFrame) -> tuple[pd.DataFrame, IntArray]:
+    """Return the distinct trials in a fixed order, whatever the file's, and each row's trial."""
+    ranks = pd.DataFrame({c: codes_of(who[c], in_order(who[c].unique())) for c in TRIAL_KEY})
+    trial = ranks.groupby(TRIAL_KEY).ngroup().to_numpy()
+    first_rows = np.unique(trial, return_index=True)[1]
+    return who.iloc[first_rows].reset_index(drop=True), trial
+
+
+def trial_name(trials: pd.DataFrame, trial: int) -> str:
+    row = trials.iloc[trial]
+    return f"{row['panelist']}/{row['replicate']} of {row['product']}"
+
+
+def with_condition(who: pd.DataFrame) -> pd.Series:
+    """Name products after their condition, in data that has no place for one."""
+    several = who.groupby("product")["condition"].transform("nunique") > 1
+    return who["product"].mask(several, who["product"] + " (" + who["condition"] + ")")

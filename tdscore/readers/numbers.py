@@ -1,0 +1,57 @@
+"""Numbers and times as people write them."""
+
+import datetime
+import math
+import re
+
+from tdscore.data import name_key
+
+_MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "null", "nd", "-", "--", "–", "—", "."}
+    | {"?", "missing", "\\n"}
+)
+_PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[.,'’])\d{3}((?P=mark)\d{3})*([.,]\d+)?")
+_SPACED = re.compile(r"[+-]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?")
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
+MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+def is_missing(word: str) -> bool:
+    return name_key(word) in _MISSING
+
+
+def parse_number(word: str) -> float:
+    """Return the number, or NaN. A single comma or point is the decimal mark."""
+    text = word.lower().replace("−", "-").removeprefix("'")
+    if not text.isascii():
+        text = " ".join(name_key(part) for part in text.split())
+    if not _PLAIN.fullmatch(text):
+        if grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped["mark"], "")
+        elif _SPACED.fullmatch(text):
+            text = text.replace(" ", "")
+        else:
+            return math.nan
+    number = float(text.replace(",", "."))
+    return number if abs(number) < 1e15 else math.nan
+
+
+def parse_time(word: str) -> float:
+    """Return a bare number as it is, and `12 s`, `mm:ss`, `h:mm:ss` or a date-time in seconds."""
+    if not math.isnan(number := parse_number(re.sub(r"(?<=\d) ?(s|sec)$", "", word))):
+        return number
+    if clock := _CLOCK.fullmatch(word):
+        hours, minutes, seconds = clock.groups("0")
+        return 3600 * int(hours) + 60 * int(minutes) + parse_number(seconds)
+    try:
+        moment = datetime.datetime.fromisoformat(word)
+    except ValueError:
+        return math.nan
+    return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
+
+
+def parse_switch(word: str) -> float:
+    """Return a number, with a spreadsheet's TRUE and FALSE as 1 and 0."""
+    truth = {"true": 1.0, "vrai": 1.0, "false": 0.0, "faux": 0.0}
+    return truth.get(word.lower(), parse_number(word))

@@ -1,0 +1,143 @@
+"""TDS and temporal liking from any of their layouts."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import LikingTrials, Note, TdsTrials, Trials, count, in_order, listing, require
+from tdscore.data.dataset import check_limits
+from tdscore.readers import roles, spells
+from tdscore.readers.identities import Reading, rival_spellings, trial_name
+from tdscore.readers.numbers import is_missing, parse_number, parse_switch
+from tdscore.readers.overlaps import to_events
+from tdscore.readers.scales import reversed_if_asked
+
+
+def read_tds_table(reading: Reading) -> TdsTrials:
+    reading.plan.column("panelist")
+    reader = {"matrix": _tds_matrix, "slices": _tds_slices}.get(reading.plan.layout, _tds_rows)
+    read, attributes = reader(reading)
+    events = to_events(reading, read).rename(columns={"value": "attribute"})
+    tds = TdsTrials(read.trials, events, attributes=tuple(attributes))
+    return replace(tds, notes=_silent_trials(tds, "selection"))
+
+
+def _attribute_list(names: pd.Series) -> list[str]:
+    attributes = in_order(names.dropna().unique())
+    check_limits(attributes)
+    return attributes
+
+
+def _tds_rows(reading: Reading) -> tuple[spells.Spells, list[str]]:
+    table, plan = reading.table, reading.plan
+    names = reading.required_names("attribute")
+    markers = table.text(plan.column("attribute"), roles.marker_of)
+    scored = "score" in plan.columns and plan.layout == "clicks"
+    is_liking = table.text(plan.column("attribute"), roles.is_liking).astype(bool) & scored
+    require(
+        not is_liking.any() or not (is_liking | (markers != "")).all(),
+        "This is temporal liking, not TDS. Import it as that kind.",
+    )
+    reading.repair("Liking rows, left for an import of this file as temporal liking", is_liking)
+    names = reading.one_spelling(names.where((markers == "") & ~is_liking))
+    attributes = _attribute_list(names)
+    if plan.layout == "intervals":
+        return spells.from_intervals(reading, names, markers), attributes
+    releases = np.zeros(len(table), dtype=bool)
+    if scored:
+        is_click = names.notna().to_numpy()
+        releases[is_click] = table.where(is_click).numbers([plan.column("score")], parse_switch)[:, 0] == 0
+    return spells.from_clicks(reading, names, markers, releases), attributes
+
+
+def _tds_matrix(reading: Reading) -> tuple[spells.Spells, list[str]]:
+    table = reading.table
+    columns, edges = spells.time_axis(reading)
+    names = reading.one_spelling(reading.required_names("attribute"))
+    attributes = _attribute_list(names)
+    on = table.switches(columns)
+    who = reading.identities(share=1 / len(attributes))
+    read = spells.from_time_columns(reading, who, on, edges, names)
+    named = read.spells.assign(value=names.to_numpy()[read.spells["row"]])
+    return replace(read, spells=named), attributes
+
+
+def _tds_slices(reading: Reading) -> tuple[spells.Spells, list[str]]:
+    table = reading.table
+    columns, edges = spells.time_axis(reading)
+    block = table.block(columns)
+    used = table.words_in(block)
+    labels = table.labels.get("attribute", {})
+    words = pd.Series([labels.get(word, word) for word in table.words[used]], used, dtype="str")
+    words = words[[not (is_missing(w) or parse_number(w) == 0 or roles.marker_of(w)) for w in words]]
+    uses = pd.Series(np.bincount(block.ravel())[words.index]).groupby(words.to_numpy()).sum()
+    for commonest, *others in rival_spellings(uses):
+        rows = np.isin(block, words.index[words.isin(others)]).any(axis=1)
+        reading.repair(f"Rows with another spelling of “{commonest}”", rows)
+        words = words.mask(words.isin(others), commonest)
+    attributes = _attribute_list(words)
+    state_of_word = np.zeros(len(table.words), dtype=np.int16)
+    state_of_word[words.index] = [attributes.index(word) + 1 for word in words]
+    one_row = pd.Series(0, range(len(table)))
+    read = spells.from_time_columns(reading, reading.identities(), state_of_word[block], edges, one_row)
+    named = read.spells.assign(value=np.array(attributes, dtype=object)[read.spells["value"] - 1])
+    return replace(read, spells=named), attributes
+
+
+def read_tl_table(reading: Reading) -> LikingTrials:
+    reading.plan.column("panelist")
+    read = _tl_slices(reading) if reading.plan.layout == "slices" else _tl_rows(reading)
+    events = to_events(reading, read)
+    tl = LikingTrials(read.trials, events.assign(score=reversed_if_asked(reading, events["value"])))
+    return replace(tl, notes=_silent_trials(tl, "rating"))
+
+
+def _tl_rows(reading: Reading) -> spells.Spells:
+    table, plan = reading.table, reading.plan
+    score_column = plan.column("score")
+    markers = table.text(plan.columns.get("attribute", score_column), roles.marker_of)
+    is_rating = markers == ""
+    if "attribute" in plan.columns:
+        names = reading.one_spelling(reading.names("attribute").where(is_rating))
+        distinct = [name for name in names.dropna().unique() if name]
+        if len(distinct) > 1:
+            liking = [name for name in distinct if roles.is_liking(name)]
+            require(
+                len(liking) == 1,
+                f"Temporal liking has one scale, but this file scores {listing(distinct)}. "
+                "Import it as TDS, or keep the rows of one scale.",
+            )
+            other = is_rating & (names != liking[0]).to_numpy()
+            reading.repair(f"Rows about other things than “{liking[0]}”, skipped", other)
+            is_rating &= ~other
+    scores = np.full(len(table), np.nan)
+    scores[is_rating] = table.where(is_rating).numbers([score_column])[:, 0]
+    reading.repair("Ratings with no score, skipped", is_rating & np.isnan(scores))
+    if plan.layout == "intervals":
+        return spells.from_intervals(reading, pd.Series(scores), markers)
+    return spells.from_clicks(reading, pd.Series(scores), markers, np.zeros(len(table), dtype=bool))
+
+
+def _tl_slices(reading: Reading) -> spells.Spells:
+    columns, edges = spells.time_axis(reading)
+    scores = pd.DataFrame(reading.table.numbers(columns))
+    rated = scores.where(scores != 0)
+    is_inside = rated.ffill(axis=1).notna() & rated.bfill(axis=1).notna()
+    if not ((scores == 0) & is_inside).any(axis=None):
+        reading.repair("Rows that open or close with 0, read as no rating", (scores == 0).any(axis=1))
+        scores = rated
+    held = scores.ffill(axis=1, limit_area="inside")
+    reading.repair("Rows with gaps, in which the last score holds", held.count(axis=1) > scores.count(axis=1))
+    codes, distinct = pd.factorize(held.to_numpy().ravel())
+    states, one_row = codes.reshape(held.shape) + 1, pd.Series(0, scores.index)
+    read = spells.from_time_columns(reading, reading.identities(), states, edges, one_row)
+    return replace(read, spells=read.spells.assign(value=distinct[read.spells["value"] - 1]))
+
+
+def _silent_trials(data: Trials, what: str) -> tuple[Note, ...]:
+    silent = np.flatnonzero(~data.answered)
+    if not len(silent):
+        return ()
+    names = listing(trial_name(data.trials, trial) for trial in silent)
+    return (Note(f"Analyses leave out {count(len(silent), 'trial')} with no {what}: {names}."),)

@@ -1,0 +1,1 @@
+"""Analyses of tastings over time: curves, comparisons, similarity and outliers."""

@@ -1,0 +1,110 @@
+"""Similarity between all pairs of a product's trials, and its hierarchical clustering."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist, squareform
+
+from tdscore.data import (
+    FloatArray,
+    Progress,
+    Result,
+    TdsTrials,
+    no_progress,
+    require,
+    require_choice,
+    require_range,
+)
+from tdscore.temporal.curves import usable
+from tdscore.temporal.grid import trial_states
+from tdscore.temporal.outliers import trial_labels
+from tdscore.temporal.similarity import CITATION, DISTANCES, Distance, state_weights
+
+MAX_TRIALS = 2500
+
+
+@dataclass(frozen=True, eq=False)
+class TrialClusters(Result):
+    """`trials`: trial, panelist, replicate, cluster, in the tree's order, as is `similarity`.
+
+    `tree`: left, right, left_height, right_height, height; a join of two branches per row.
+    """
+
+    trials: pd.DataFrame
+    similarity: FloatArray
+    tree: pd.DataFrame
+
+    def table(self) -> pd.DataFrame:
+        labels = self.trials["trial"]
+        return pd.DataFrame(self.similarity, labels.rename("Trial"), list(labels))
+
+
+def cluster_trials(
+    tds: TdsTrials,
+    product: str,
+    n_intervals: int = 20,
+    distance: Distance = "euclidean",
+    *,
+    weights: Mapping[str, float] | None = None,
+    n_clusters: int = 3,
+    progress: Progress = no_progress,
+) -> TrialClusters:
+    """Cluster by average linkage on 1 − similarity. Time and memory grow with trials squared."""
+    require_choice("distance", distance, DISTANCES)
+    require_range("n_clusters", n_clusters, 1, 20)
+    own, notes = usable(tds, [product])
+    require(len(own) >= 2, "Pairwise similarity needs at least 2 trials of the product.")
+    require(len(own) <= MAX_TRIALS, f"Pairwise similarity is limited to {MAX_TRIALS:,} trials a product.")
+    weight, states = state_weights(tds, weights), trial_states(own, n_intervals)
+    metric = {"euclidean": "euclidean", "rms": "sqeuclidean", "manhattan": "cityblock"}[distance]
+    scaled = states * (weight / 2 if distance == "manhattan" else np.sqrt(weight / 2))
+    gaps = np.zeros(len(own) * (len(own) - 1) // 2)
+    for interval in range(n_intervals):
+        progress(interval / n_intervals)
+        gaps += pdist(np.ascontiguousarray(scaled[:, interval]), metric) / n_intervals
+    gaps = np.sqrt(gaps) if distance == "rms" else gaps
+    linkage = hierarchy.linkage(gaps, "average")
+    order = hierarchy.leaves_list(linkage)
+    cluster = pd.factorize(hierarchy.fcluster(linkage, n_clusters, "maxclust")[order])[0] + 1
+    trials = own.trials.iloc[order].reset_index(drop=True)
+    trials = trials.assign(trial=trial_labels(trials), cluster=cluster)
+    sizes = ", ".join(map(str, np.bincount(cluster)[1:]))
+    first, second = np.triu_indices(len(own), 1)
+    panelist = pd.factorize(own.trials["panelist"])[0]
+    same = panelist[first] == panelist[second]
+    finding = f"Two trials have a similarity of {1 - gaps.mean():.2f} on average"
+    if same.any() and not same.all():
+        finding += f", and {1 - gaps[same].mean():.2f} when they are one panelist's"
+    return TrialClusters(
+        trials[["trial", "panelist", "replicate", "cluster"]],
+        1 - squareform(gaps)[np.ix_(order, order)],
+        _tree(linkage, order),
+        finding=f"{finding}. The clusters hold {sizes} trials.",
+        method=(
+            f"The similarity index of {CITATION} (R = {n_intervals}, {distance} distance) was "
+            "computed for all pairs of trials, and 1 − similarity clustered by average linkage. "
+            "Clustering always gives groups; it does not test them."
+        ),
+        settings={"product": product, "n_intervals": n_intervals, "distance": distance, "n_clusters": n_clusters},
+        notes=tuple(notes),
+    )
+
+
+def _tree(linkage: FloatArray, order: np.ndarray) -> pd.DataFrame:
+    place = list(np.argsort(order).astype(float))
+    height = np.concatenate([np.zeros(len(order)), linkage[:, 2]])
+    left, right = linkage[:, :2].astype(int).T
+    for a, b in zip(left, right, strict=True):
+        place.append((place[a] + place[b]) / 2)
+    return pd.DataFrame(
+        {
+            "left": np.take(place, left),
+            "right": np.take(place, right),
+            "left_height": height[left],
+            "right_height": height[right],
+            "height": linkage[:, 2],
+        }
+    )

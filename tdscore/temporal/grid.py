@@ -1,0 +1,140 @@
+"""Events as exact averages over equal intervals of time."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import (
+    FloatArray,
+    IntArray,
+    LikingTrials,
+    Note,
+    TdsTrials,
+    Trials,
+    codes_of,
+    count,
+    require,
+    require_choice,
+    require_range,
+)
+
+TimeMode = Literal["normalized", "seconds", "from_first_click"]
+TIME_MODES: dict[str, str] = {
+    "normalized": "normalized time",
+    "seconds": "seconds",
+    "from_first_click": "normalized time from the first click",
+}
+PHASES = ("early", "middle", "late")
+MAX_INTERVALS = 10_000
+
+
+@dataclass(frozen=True)
+class TimeAxis:
+    """Equal intervals from 0 to `span`, which is 1 or the longest trial's seconds."""
+
+    mode: str
+    n_intervals: int
+    span: float = 1.0
+
+    @classmethod
+    def of(cls, data: Trials, time: str, n_intervals: int) -> "TimeAxis":
+        require_choice("time", time, TIME_MODES)
+        require_range("n_intervals", n_intervals, 1, MAX_INTERVALS)
+        require(n_intervals == int(n_intervals), "n_intervals is a whole number.")
+        longest = data.trials["duration"][data.answered].max()
+        return cls(time, int(n_intervals), float(longest) if time == "seconds" else 1.0)
+
+    @property
+    def width(self) -> float:
+        return self.span / self.n_intervals
+
+    @property
+    def starts(self) -> FloatArray:
+        return (np.arange(self.n_intervals) * self.width).round(10)
+
+    @property
+    def label(self) -> str:
+        return TIME_MODES[self.mode]
+
+    def phrase(self, start: float, stop: float) -> str:
+        """Put a stretch of this axis into a sentence."""
+        if self.mode == "seconds":
+            return f"from {start:.1f} to {stop:.1f} s"
+        return f"from {start:.0%} to {stop:.0%} of the tasting"
+
+
+def answered_only(data: Trials) -> tuple[Note, ...]:
+    """Return the note about trials with no event, which analyses leave out."""
+    require(data.answered.any(), "No trial has a selection or a rating.")
+    silent = int((~data.answered).sum())
+    return (Note(f"Left out: {count(silent, 'trial')} with no response."),) if silent else ()
+
+
+def event_positions(data: Trials, axis: TimeAxis) -> tuple[FloatArray, FloatArray]:
+    """Return each event's start and stop on the axis, from 0 to 1."""
+    trial = data.events["trial"].to_numpy()
+    start, stop = data.events["start"].to_numpy(), data.events["stop"].to_numpy()
+    origin = start[np.searchsorted(trial, trial)] if axis.mode == "from_first_click" else 0.0
+    length = axis.span if axis.mode == "seconds" else data.trials["duration"].to_numpy()[trial]
+    return (start - origin) / (length - origin), (stop - origin) / (length - origin)
+
+
+def _sums(
+    data: Trials, axis: TimeAxis, line: IntArray, n_lines: int, height: FloatArray | float
+) -> FloatArray:
+    """Sum each event's `height` × its share of each interval into its line: (n_lines, intervals).
+
+    An event is a step up and a step down. Each step is split between two neighbouring intervals,
+    and a running sum then gives the exact averages, in time linear in events plus output.
+    """
+    width = axis.n_intervals + 2
+    steps = np.zeros(n_lines * width)
+    for position, sign in zip(event_positions(data, axis), (1, -1), strict=True):
+        late, whole = np.modf((position.clip(0, 1) * axis.n_intervals).round(10))
+        cell = line * width + whole.astype(np.int64)
+        np.add.at(steps, cell, sign * height * (1 - late))
+        np.add.at(steps, cell + 1, sign * height * late)
+    sums = steps.reshape(n_lines, width)
+    np.cumsum(sums, axis=1, out=sums)
+    sums[np.abs(sums) < 1e-11] = 0
+    return sums[:, : axis.n_intervals]
+
+
+def dominance_sums(tds: TdsTrials, axis: TimeAxis, group: IntArray, weight: FloatArray | None = None) -> FloatArray:
+    """Sum the dominance of each group's (weighted) trials: (n_groups, n_attributes, n_intervals)."""
+    n_groups, n_attributes = int(group.max()) + 1, len(tds.attributes)
+    attribute = codes_of(tds.events["attribute"], tds.attributes)
+    line = group[tds.events["trial"]] * n_attributes + attribute
+    height = 1.0 if weight is None else weight[tds.events["trial"]]
+    sums = _sums(tds, axis, line, n_groups * n_attributes, height)
+    return sums.reshape(n_groups, n_attributes, -1)
+
+
+def trial_states(tds: TdsTrials, n_intervals: int) -> FloatArray:
+    """Return (n_trials, n_intervals, n_states) in normalized time. State 0 is nothing selected."""
+    shares = dominance_sums(tds, TimeAxis.of(tds, "normalized", n_intervals), np.arange(len(tds)))
+    nothing = (1 - shares.sum(axis=1, keepdims=True)).clip(min=0)
+    return np.concatenate([nothing, shares], axis=1).transpose(0, 2, 1)
+
+
+def liking_sums(tl: LikingTrials, axis: TimeAxis, group: IntArray) -> tuple[FloatArray, FloatArray]:
+    """Sum each group's scores, and its trials that have a score: two (n_groups, n_intervals)."""
+    line, n_groups = group[tl.events["trial"]], int(group.max()) + 1
+    scores = _sums(tl, axis, line, n_groups, tl.events["score"].to_numpy())
+    return scores, _sums(tl, axis, line, n_groups, 1.0)
+
+
+def panelist_cells(data: Trials) -> tuple[pd.DataFrame, IntArray]:
+    """Return a row per product and panelist, with `n_trials`, and each trial's row."""
+    product = codes_of(data.trials["product"], data.products)
+    panelist = codes_of(data.trials["panelist"], data.people)
+    _, first, cell, n_trials = np.unique(
+        product * len(data.people) + panelist,
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
+    )
+    cells = data.trials.loc[first, ["product", "panelist"]].reset_index(drop=True)
+    return cells.assign(n_trials=n_trials), cell
