@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from tdscore.data.names import in_order
-from tdscore.data.notes import Note, require
+from tdscore.data.notes import Note, count, require
 
 FloatArray = NDArray[np.floating[Any]]
 IntArray = NDArray[np.integer[Any]]
@@ -68,6 +68,16 @@ class Dataset:
     def people(self) -> list[str]:
         """The panelists or consumers."""
         return in_order(self.units[self.PERSON].unique())
+
+    def describe(self) -> str:
+        """Count what the data holds: "51 trials, 1 product, 17 panelists, 8 attributes"."""
+        sizes = {
+            self.UNIT: len(self),
+            "product": len(self.products),
+            self.PERSON: len(set(self.people) - {""}),
+            "attribute": len(self.attributes),
+        }
+        return ", ".join(count(n, noun) for noun, n in sizes.items() if n)
 
     def take(self, keep: ArrayLike) -> Self:
         """Keep the units where the mask is true."""

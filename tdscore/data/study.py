@@ -67,14 +67,19 @@ class Study:
         self.settings = dict(settings or {})
 
     def changed(
-        self, *, sources: Iterable[Source] | None = None, edits: Edits | None = None
+        self,
+        *,
+        name: str | None = None,
+        sources: Iterable[Source] | None = None,
+        edits: Edits | None = None,
+        settings: Mapping[str, dict[str, Any]] | None = None,
     ) -> "Study":
-        """Return a copy with other files or edits."""
+        """Return a copy with another name, or other files, edits or settings."""
         return Study(
-            self.name,
+            name or self.name,
             sources=self.sources if sources is None else sources,
             edits=edits or self.edits,
-            settings=self.settings,
+            settings=self.settings if settings is None else settings,
         )
 
     @cached_property
@@ -120,6 +125,14 @@ class Study:
     def liking(self) -> LikingScores | None:
         return self.included.get("liking")
 
+    @cached_property
+    def tds_as_screened(self) -> TdsTrials | None:
+        """The TDS data with single excluded trials put back, as outlier screening first saw it."""
+        others = tuple(e for e in self.edits.exclusions if e.scope != "trial")
+        if self.tds is None or others == self.edits.exclusions:
+            return self.tds
+        return apply_exclusions(self.imported["tds"], others)
+
     @property
     def products(self) -> list[str]:
         """Every product, excluded or not."""
@@ -136,12 +149,16 @@ class Study:
         for data in self.imported.values():
             data.check()
 
-    def repeats(self, data: Dataset) -> int:
+    def has_file(self, source: Source) -> bool:
+        return any(source.identity == known.identity for known in self.sources)
+
+    def repeats(self, source: Source) -> int:
         """Count the units of a new file that the study already has."""
-        before = len(self.imported.get(data.KIND, ()))
-        added = Source("", data)  # type: ignore[arg-type]
-        after = self.changed(sources=[*self.sources, added]).imported[data.KIND]
-        return before + len(data) - len(after)
+        kind = source.data.KIND
+        if kind not in self.imported:
+            return 0
+        after = self.changed(sources=[*self.sources, replace(source, on_duplicate="skip")])
+        return len(self.imported[kind]) + len(source.data) - len(after.imported[kind])
 
     def names_in_files(self, column: str) -> dict[str, str]:
         """Map each spelling of a product or attribute in the files to its name in the study."""

@@ -13,10 +13,10 @@ from tdscore.stats.frames import long_frame
 
 _QUANTILES = np.arange(2, 19) / 20
 _MEANINGS = {
-    "diverging": "their liking varies more among the products they like most",
-    "converging": "their liking varies more among the products they like least",
-    "parallel": "their liking varies alike across the map",
-    patterns.NO_DIRECTION: "the map does not explain their liking",
+    "diverging": "and diverging: their liking varies more among the products they like most",
+    "converging": "and converging: their liking varies more among the products they like least",
+    "parallel": "and parallel: their liking varies alike across the map",
+    patterns.NO_DIRECTION: "and the map does not explain their liking",
 }
 
 
@@ -63,8 +63,7 @@ def consumer_detail(result: PreferenceMap, consumer: str) -> ConsumerDetail:
         pd.DataFrame([(name, *fit) for name, fit in named.items()], columns=["fit", "intercept", "pc1", "pc2"]),
         _contours(named, np.abs(design[:, 1:]).max() * 1.15, np.ptp(scores)),
         finding=(
-            f"{called('consumer', consumer)} is {row['concordance']} and {row['pattern'].replace('no d', 'has no d')}: "
-            f"{_MEANINGS[row['pattern']]}."
+            f"{called('consumer', consumer)} is {row['concordance']}, {_MEANINGS[row['pattern']]}."
         ),
         method="Centred liking was regressed on the map, and on the direction of steepest ascent.",
         settings={"consumer": consumer},

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import spatial, special
 
-from tdscore.data import FloatArray, Note, Result, count, listing, require, require_choice
+from tdscore.data import FloatArray, Note, Result, called, count, listing, require, require_choice
 from tdscore.prefmap.space import SensoryMap
 from tdscore.stats.frames import long_frame
 
@@ -88,7 +88,7 @@ def preference_surfaces(space: SensoryMap, model: str = "best", alpha: float = 0
         loadings[["attribute", "mean"]].assign(at_best=loadings["mean"] + lift * loadings["sd"]),
         space,
         finding=(
-            f"The best point satisfies {share:.0%} of consumers. It is nearest to {nearest}, with "
+            f"The best point satisfies {share:.0%} of consumers. It is nearest to {called('product', nearest)}, with "
             f"most extra {listing(more)} and least {listing(less)}."
         ),
         method=(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Result, listing
+from tdscore.data import Result, called, listing
 from tdscore.temporal.curves import DominanceCurves
 from tdscore.temporal.grid import TimeAxis
 
@@ -42,7 +42,7 @@ def dominance_bands(curves: DominanceCurves) -> DominanceBands:
     if len(bands):
         longest = bands.iloc[int(np.argmax(bands["stop"] - bands["start"]))]
         finding = (
-            f"The longest dominance is {longest['attribute']} in {longest['product']}, "
+            f"The longest dominance is {longest['attribute']} in {called('product', longest['product'])}, "
             f"{curves.axis.phrase(longest['start'], longest['stop'])}."
         )
         if never := sorted(set(rates["attribute"]) - set(bands["attribute"])):

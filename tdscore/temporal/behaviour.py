@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Note, Result, TdsTrials
+from tdscore.data import Note, Result, TdsTrials, called
 from tdscore.temporal.curves import usable
 from tdscore.temporal.grid import panelist_cells, trial_states
 from tdscore.temporal.similarity import similarity, state_weights
@@ -60,7 +60,7 @@ def panelist_behaviour(tds: TdsTrials) -> PanelistBehaviour:
     finding = (
         f"The typical panelist first clicks after {typical['first_click']:.1f} s and makes "
         f"{typical['clicks']:.1f} selections of {typical['attributes']:.1f} attributes. "
-        f"{panelists['first_click'].idxmax()} is slowest to start "
+        f"{called('panelist', panelists['first_click'].idxmax())} is slowest to start "
         f"({panelists['first_click'].max():.1f} s)."
     )
     if own.empty:

@@ -16,6 +16,7 @@ from tdscore.data import (
     Result,
     TdsTrials,
     Trials,
+    called,
     count,
     listing,
     require,
@@ -162,7 +163,7 @@ def _leaders(tds: TdsTrials, rates: FloatArray, significance: FloatArray) -> str
         lasting = (a for a, length in runs if a >= 0 and length >= _SHORTEST_LEAD * len(leader))
         sequence = [tds.attributes[attribute] for attribute, _ in groupby(lasting)]
         led = f"is led by {', then '.join(sequence)}"
-        sentences.append(f"{product} {led if sequence else 'has no lasting dominant attribute'}.")
+        sentences.append(f"{called('product', product)} {led if sequence else 'has no lasting dominant attribute'}.")
     return " ".join(sentences)
 
 
@@ -189,11 +190,11 @@ def liking_curves(
         for total, n in ((scores, raters), (smooth(scores, smoothing), smooth(raters * 1.0, smoothing)))
     )
     means = pd.Series(scores.sum(axis=1) / rated.sum(axis=1), tl.products)
-    finding = f"Mean liking of {means.idxmax()} over the tasting is {means.max():.1f}."
+    finding = f"Mean liking of {called('product', means.idxmax())} over the tasting is {means.max():.1f}."
     if len(means) > 1:
         finding = (
-            f"Over the tasting, {means.idxmax()} is liked most ({means.max():.1f}) and "
-            f"{means.idxmin()} least ({means.min():.1f})."
+            f"Over the tasting, {called('product', means.idxmax())} is liked most ({means.max():.1f}) and "
+            f"{called('product', means.idxmin())} least ({means.min():.1f})."
         )
     columns = {"liking": liking, "smoothed": smoothed, "share_rated": rated / n_trials}
     who = "the trials that have a rating by then" if unrated == "missing" else "all trials, with 0 before the first rating"

@@ -14,6 +14,7 @@ from tdscore.data import (
     Note,
     Result,
     TdsTrials,
+    called,
     require,
     require_range,
 )
@@ -76,7 +77,7 @@ def compare_products(
     require(product != other, "Choose two different products.")
     axis = TimeAxis.of(tds, time, n_intervals)
     tds, notes = usable(tds, [product, other] if other else [product, *tds.samples])
-    names = (product, other or "the rest")
+    names = (called("product", product), called("product", other) if other else "the rest")
     side = (tds.trials["product"] != product).to_numpy().astype(int)
     n_a, n_b = (int(n) for n in np.bincount(side, minlength=2))
     require(n_a and n_b, f"{names[bool(n_a)]} has no trial with a selection.")

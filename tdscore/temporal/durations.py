@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Note, Result, TdsTrials, codes_of, listing, require_choice, require_range
+from tdscore.data import Note, Result, TdsTrials, called, codes_of, listing, require_choice, require_range
 from tdscore.stats.anova import product_effect
 from tdscore.temporal.curves import usable
 from tdscore.stats.frames import long_frame
@@ -85,5 +85,5 @@ def _finding(anova: pd.DataFrame, means: pd.DataFrame, alpha: float, when: str) 
     clearest = means[means["attribute"] == differing.iloc[0]].set_index("product")["duration"]
     return (
         f"Products differ in the duration of {listing(differing, 5)}{when}. {differing.iloc[0]} "
-        f"separates them best: longest in {clearest.idxmax()}, shortest in {clearest.idxmin()}."
+        f"separates them best: longest in {called('product', clearest.idxmax())}, shortest in {called('product', clearest.idxmin())}."
     )

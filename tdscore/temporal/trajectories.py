@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Result, require
+from tdscore.data import Result, called, require
 from tdscore.stats.pca import principal_plane
 from tdscore.temporal.curves import DominanceCurves
 from tdscore.stats.frames import long_frame
@@ -37,7 +37,7 @@ def product_trajectories(curves: DominanceCurves) -> Trajectories:
         widest = curves.axis.starts[spread.argmax()]
         apart = np.square(rates - rates.mean(axis=0)).sum(axis=(1, 2)).argmax()
         finding += f" Products are furthest apart {curves.axis.phrase(widest, widest + curves.axis.width)}"
-        finding += f", and {products[apart]} strays most." if len(products) > 2 else "."
+        finding += f", and {called('product', products[apart])} strays most." if len(products) > 2 else "."
     return Trajectories(
         long_frame({"pc1": paths[..., 0], "pc2": paths[..., 1]}, product=products, time=curves.axis.starts),
         pd.DataFrame({"attribute": attributes, "pc1": loadings[:, 0], "pc2": loadings[:, 1]}),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Result, TdsTrials, codes_of
+from tdscore.data import Result, TdsTrials, called, codes_of
 from tdscore.temporal.curves import usable
 
 START, STOP = "(start)", "(stop)"
@@ -43,7 +43,7 @@ def attribute_transitions(tds: TdsTrials, product: str) -> Transitions:
 
     opening, closing = counts[0].argmax(), counts[:, -1].argmax()
     finding = (
-        f"{product} most often opens with {states[opening]} ({counts[0, opening] / len(tds):.0%} of "
+        f"{called('product', product)} most often opens with {states[opening]} ({counts[0, opening] / len(tds):.0%} of "
         f"trials) and closes with {states[closing]} ({counts[closing, -1] / len(tds):.0%})."
     )
     if (between := counts[1:-1, 1:-1]).any():

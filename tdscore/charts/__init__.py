@@ -1,0 +1,1 @@
+"""Results as Altair figures, in one look."""

@@ -1,0 +1,62 @@
+"""A chart with its data kept beside it."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from tdscore.charts.theme import CONFIG, FULL_WIDTH
+
+MAX_ROWS = 25_000
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """`chart` refers to the frames of `data` by name, and they have fixed column names.
+
+    Building on names keeps Altair's global data transformer, which threads race on, out of it.
+    `caption` states n and how to read the figure. `pick` is the column that a click selects, and
+    a `compact` figure fills half a row.
+    """
+
+    title: str
+    chart: Any
+    data: dict[str, pd.DataFrame]
+    caption: str
+    pick: str = ""
+    compact: bool = False
+
+    def spec(self) -> dict[str, Any]:
+        """Return the Vega-Lite spec without data. It has no width if it can take any."""
+        spec = self.chart.to_dict(validate=False)
+        spec["config"] = CONFIG
+        if not can_stretch(spec):
+            spec["autosize"] = {"type": "pad"}
+        elif isinstance(spec.get("height"), int):
+            spec["autosize"] = {"type": "fit-x", "contains": "padding"}
+        return spec
+
+    def standalone(self) -> dict[str, Any]:
+        """Return the spec with its data and a size, for a file."""
+        spec = self.spec()
+        if can_stretch(spec):
+            spec["width"] = FULL_WIDTH // 2 if self.compact else FULL_WIDTH
+        datasets = {name: json.loads(frame.to_json(orient="records")) for name, frame in self.data.items()}
+        return spec | {"datasets": datasets, "background": "white", "padding": 8}
+
+
+def can_stretch(spec: dict[str, Any]) -> bool:
+    return "width" not in spec and not spec.keys() & {"concat", "hconcat", "vconcat", "facet"}
+
+
+def source(name: str) -> alt.Chart:
+    return alt.Chart(alt.NamedData(name))
+
+
+def thinned(frame: pd.DataFrame, most: int = MAX_ROWS, along: str | None = "time") -> pd.DataFrame:
+    """Keep at most about 100 points a line and `most` rows, by dropping values of `along` evenly."""
+    position = frame[along].rank(method="dense") - 1 if along else pd.RangeIndex(len(frame))
+    every = max(-(-len(frame) // most), frame[along].nunique() // 100 if along else 1, 1)
+    return frame if every == 1 else frame[position % every == 0]

@@ -1,0 +1,50 @@
+"""Labels placed so that they cover neither each other nor the points."""
+
+import unicodedata
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from tdscore.charts.figure import source
+from tdscore.charts.theme import INK
+
+_LINE, _LETTER, _LONGEST = 13, 6.0, 22
+_MOST_LABELS = 60
+_DIRECTIONS = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+
+Box = tuple[tuple[float, float], tuple[float, float]]
+
+
+def shorten(name: str) -> str:
+    return name if len(name) <= _LONGEST else f"{name[: _LONGEST - 1]}…"
+
+
+def place_labels(
+    points: pd.DataFrame, x: str, y: str, name: str, domain: Box, size: tuple[float, float]
+) -> pd.DataFrame:
+    """Add `label`, `label_x` and `label_y`. Earlier rows choose first; one with no room is dropped."""
+    origin = np.array([domain[0][0], domain[1][0]])
+    scale = np.array(size) / np.ptp(domain, axis=1)
+    points = points.head(_MOST_LABELS)
+    pixels = (points[[x, y]].to_numpy(float) - origin) * scale
+    texts = [shorten(str(text)) for text in points[name]]
+    centres, halves = list(pixels), [np.array([3.0, 3.0])] * len(pixels)
+    placed = np.full(pixels.shape, np.nan)
+    for row, (point, text) in enumerate(zip(pixels, texts, strict=True)):
+        letters = sum(1 + (unicodedata.east_asian_width(letter) == "W") for letter in text)
+        half = np.array([letters * _LETTER, _LINE]) / 2
+        options = np.vstack([point + _DIRECTIONS * (half + gap) for gap in (4, 15)])
+        options = options.clip(half, np.maximum(np.array(size) - half, half))
+        overlap = (half + np.array(halves) - np.abs(options[:, None] - np.array(centres))).clip(min=0)
+        cost = overlap.prod(axis=2).sum(axis=1)
+        if cost.min() < 0.6 * half.prod():
+            placed[row] = options[cost.argmin()]
+            centres.append(placed[row])
+            halves.append(half)
+    label_x, label_y = (placed / scale + origin).T
+    return points.assign(label=texts, label_x=label_x, label_y=label_y).dropna(subset="label_x")
+
+
+def label_layer(data: str) -> alt.Chart:
+    return source(data).mark_text(color=INK, baseline="middle").encode(x="label_x:Q", y="label_y:Q", text="label:N")

@@ -1,0 +1,170 @@
+"""The pieces that figures are made of."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from tdscore.charts.figure import source
+from tdscore.charts.labels import Box
+from tdscore.charts.theme import DIVERGING, FULL_WIDTH, GREY, MAP_SIZE, heading
+from tdscore.temporal.grid import TimeAxis
+
+PICK = "pick"
+ROW_HEIGHT = 22
+
+
+def tips(frame: pd.DataFrame, *columns: str) -> list[alt.Tooltip]:
+    """Return tooltips for some columns, or for all."""
+    return [
+        alt.Tooltip(f"{column}:Q", title=heading(column), format=".3~f")
+        if pd.api.types.is_float_dtype(frame[column])
+        else alt.Tooltip(f"{column}:N", title=heading(column))
+        for column in columns or frame.columns
+    ]
+
+
+def time_x(axis: TimeAxis | None = None, field: str = "time") -> alt.X:
+    axis = axis or TimeAxis("normalized", 1)
+    scale = alt.Scale(domain=[0, axis.span], nice=False)
+    return alt.X(f"{field}:Q", title=axis.label.capitalize(), scale=scale, axis=alt.Axis(tickCount=5, grid=False))
+
+
+def at_midpoints(frame: pd.DataFrame, axis: TimeAxis) -> pd.DataFrame:
+    """Draw each interval's average at its middle."""
+    return frame.assign(time=frame["time"] + axis.width / 2)
+
+
+def rate_y(field: str, top: float, title: str = "Dominance rate") -> alt.Y:
+    return alt.Y(f"{field}:Q", title=title, scale=alt.Scale(domain=[0, top]), axis=alt.Axis(format=".0%", tickCount=5))
+
+
+def padded(values: Any, share: float = 0.08) -> list[float]:
+    """Return a domain with room around the values."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    margin = (high - low) * share or 0.5
+    return [low - margin, high + margin]
+
+
+def rows_y(field: str, names: Iterable[object]) -> alt.Y:
+    """Return an axis with one row per name, in the order given."""
+    scale = alt.Scale(domain=list(dict.fromkeys(names)))
+    return alt.Y(f"{field}:N", title=None, scale=scale, axis=alt.Axis(labelOverlap=False, ticks=False))
+
+
+def rows_height(n_rows: int) -> int:
+    return max(ROW_HEIGHT if n_rows <= 30 else 14, 60 // max(n_rows, 1)) * max(n_rows, 1)
+
+
+def legend_colour(field: str, scale: alt.Scale, columns: int = 7) -> alt.Color:
+    long_names = max((len(str(name)) for name in scale["domain"]), default=0) > 12
+    legend = alt.Legend(columns=max(2, columns * 2 // 3) if long_names else columns, symbolStrokeWidth=3, symbolLimit=60)
+    return alt.Color(f"{field}:N", scale=scale, legend=legend, title=None)
+
+
+def highlight(field: str) -> alt.Parameter:
+    """Return the selection that a click on the legend makes."""
+    return alt.selection_point(name="highlight", fields=[field], bind="legend")
+
+
+def emphasis(selection: alt.Parameter, full: float = 1.0) -> Any:
+    return alt.when(selection).then(alt.value(full)).otherwise(alt.value(full * 0.12))
+
+
+def picker(field: str) -> alt.Parameter:
+    """Return the selection that a click on a mark makes."""
+    return alt.selection_point(name=PICK, fields=[field], toggle=False)
+
+
+def rule(channel: str, position: float, dash: Sequence[int] = ()) -> alt.Chart:
+    """Return a reference line across the chart, at `x` or `y`."""
+    line = alt.Chart(alt.InlineData(values=[{}])).mark_rule(color=GREY, strokeDash=list(dash))
+    datum = alt.datum(float(position))
+    return line.encode(x=datum) if channel == "x" else line.encode(y=datum)
+
+
+def grid_size(n_panels: int, most_columns: int = 3) -> tuple[int, int, int]:
+    """Return the columns, width and height of small multiples that fill the page."""
+    columns = 2 if n_panels == 4 and most_columns == 3 else max(1, min(n_panels, most_columns))
+    width = FULL_WIDTH // columns - 40
+    return columns, width, int(np.clip(width * 0.65, 110, 300))
+
+
+def in_panel(chart: alt.Chart, number: int) -> alt.Chart:
+    """Keep the rows of one small multiple. A number, unlike a name, is safe in an expression."""
+    return chart.transform_filter(alt.FieldEqualPredicate(field="panel", equal=number))
+
+
+def with_panel(frame: pd.DataFrame, column: str, names: Sequence[object]) -> pd.DataFrame:
+    return frame.assign(panel=pd.Index(names).get_indexer(frame[column]))
+
+
+def small_multiples(panels: Sequence[Any], columns: int) -> alt.ConcatChart:
+    return alt.concat(*panels, columns=columns, spacing=18).resolve_scale(color="shared")
+
+
+def panel_title(text: str, width: int) -> alt.Title:
+    return alt.Title(text, limit=width)
+
+
+class Plane:
+    """A square map on which a unit is equally long on both axes."""
+
+    def __init__(self, points: Any, titles: Sequence[str], size: int = MAP_SIZE, margin: float = 1.18) -> None:
+        self.extent = float(np.nanmax(np.abs(points), initial=0)) * margin or 1.0
+        self.titles, self.size = titles, size
+
+    @classmethod
+    def of_components(cls, points: Any, explained: Sequence[float], size: int = MAP_SIZE) -> "Plane":
+        return cls(points, [f"PC{n} ({share:.0%})" for n, share in enumerate(explained, 1)], size)
+
+    @property
+    def frame(self) -> tuple[Box, tuple[float, float]]:
+        """The domain and size, as `place_labels` takes them."""
+        return ((-self.extent, self.extent),) * 2, (self.size, self.size)
+
+    def at(self, x: str = "pc1", y: str = "pc2") -> dict[str, Any]:
+        scale, axis = alt.Scale(domain=[-self.extent, self.extent], nice=False), alt.Axis(grid=False, tickCount=5)
+        return {
+            "x": alt.X(f"{x}:Q", title=self.titles[0], scale=scale, axis=axis),
+            "y": alt.Y(f"{y}:Q", title=self.titles[1], scale=scale, axis=axis),
+        }
+
+    def draw(self, *layers: Any) -> alt.LayerChart:
+        axes = [rule(channel, 0).encode(opacity=alt.value(0.5)) for channel in "xy"]
+        return alt.layer(*axes, *layers, width=self.size, height=self.size)
+
+
+def with_angle(arrows: pd.DataFrame, start: Sequence[str], end: Sequence[str]) -> pd.DataFrame:
+    """Add the clockwise angle from straight up, by which a triangle becomes an arrowhead."""
+    dx, dy = (arrows[to] - arrows[origin] for origin, to in zip(start, end, strict=True))
+    return arrows.assign(angle=np.degrees(np.arctan2(dx, dy)) % 360)
+
+
+def arrowheads(data: str, size: int = 45) -> alt.Chart:
+    turned = alt.Angle("angle:Q", scale=alt.Scale(domain=[0, 360], range=[0, 360]))
+    return source(data).mark_point(shape="triangle", filled=True, size=size, opacity=1).encode(angle=turned)
+
+
+def heatmap(
+    cells: pd.DataFrame, column: str, row: str, value: str, *, text: str | None = None, limit: float | None = None
+) -> alt.LayerChart:
+    """Colour the data named "cells" around 0, and write `text` in each cell that has room."""
+    columns, rows = (list(dict.fromkeys(cells[field])) for field in (column, row))
+    limit = limit or float(np.nan_to_num(cells[value].abs().max())) or 1.0
+    slanted = max(len(str(name)) for name in columns) * len(columns) > 85
+    axis = alt.Axis(orient="top", labelAngle=-40 if slanted else 0, ticks=False, labelOverlap=False)
+    base = source("cells").encode(
+        x=alt.X(f"{column}:N", title=None, scale=alt.Scale(domain=columns), axis=axis),
+        y=rows_y(row, rows),
+        tooltip=tips(cells),
+    )
+    scale = alt.Scale(domain=[-limit, 0, limit], range=DIVERGING, interpolate="rgb", clamp=True)
+    colour = alt.Color(f"{value}:Q", scale=scale, legend=alt.Legend(orient="right", title=heading(value), gradientLength=90))
+    layers = [base.mark_rect(opacity=0.95).encode(color=colour)]
+    if text and len(columns) <= 16:
+        ink = alt.when(f"abs(datum.{value}) > {0.6 * limit}").then(alt.value("white")).otherwise(alt.value("#222"))
+        layers.append(base.mark_text().encode(text=f"{text}:N", color=ink))
+    return alt.layer(*layers, width=min(FULL_WIDTH - 200, 95 * len(columns)), height=rows_height(len(rows)))

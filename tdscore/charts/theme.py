@@ -1,0 +1,84 @@
+"""Colours, sizes and headings shared by all figures."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import altair as alt
+
+from tdscore.data import Study, Trials
+
+# Of middle lightness, so that each shows on white and on black. The first eight come from Paul
+# Tol's schemes for colour-blind readers; past those, labels and highlighting carry the rest.
+COLOURS = (
+    *("#0077BB", "#EE7733", "#009988", "#CC3311", "#AA4499", "#DDAA33", "#33BBEE", "#999933"),
+    *("#EE6699", "#7766DD", "#A0663B", "#8899AA", "#66CC99", "#228833", "#BB5566", "#CC99EE"),
+    *("#99BB22", "#447799", "#EEAA88", "#887755"),
+)
+BLUE, ORANGE, TEAL, RED, PURPLE = COLOURS[:5]
+GREY = "#8C919C"
+INK = "currentColor"
+DIVERGING = [BLUE, "#E8E8E8", RED]
+SEQUENTIAL = ["#EEF4F8", "#7FB8DC", "#05406B"]
+FULL_WIDTH = 820
+MAP_SIZE = 370
+
+CONFIG = {
+    "view": {"stroke": None},
+    "axis": {"labelLimit": 180, "labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal", "titlePadding": 8, "gridOpacity": 0.5},
+    "legend": {"orient": "top", "title": None, "labelLimit": 170, "labelFontSize": 12, "symbolOpacity": 1, "offset": 8},
+    "title": {"fontSize": 13, "anchor": "start", "frame": "group", "fontWeight": 600, "offset": 6},
+    "text": {"fontSize": 11},
+}
+
+_HEADINGS = {
+    "n": "n",
+    "z": "z",
+    "r": "r",
+    "p": "p",
+    "s": "s",
+    "k": "k",
+    "r1": "R",
+    "r2": "R²",
+    "n_intervals": "R",
+    "effective_n": "Effective n",
+}
+_WORDS = {"pc1": "PC1", "pc2": "PC2", "rmse": "RMSE", "sd": "SD", "se": "SE", "ks": "KS", "knn": "kNN", "vaf": "VAF", "df1": "df1", "df2": "df2", "p": "p"}
+
+
+def heading(column: str) -> str:
+    """Turn one of our own column names into words: `n_trials` into "Trials"."""
+    if column in _HEADINGS:
+        return _HEADINGS[column]
+    first, *rest = column.removeprefix("n_").split("_")
+    return " ".join([_WORDS.get(first, first.capitalize()), *(_WORDS.get(word, word) for word in rest)])
+
+
+def scale_of(names: Iterable[object], colours: Sequence[str] = COLOURS) -> alt.Scale:
+    domain = list(names)
+    return alt.Scale(domain=domain, range=[colours[i % len(colours)] for i in range(len(domain))])
+
+
+@dataclass(frozen=True)
+class Palette:
+    """Gives each attribute and product of a study one colour, whatever is shown or excluded."""
+
+    attribute_order: tuple[str, ...] = ()
+    product_order: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, study: Study) -> "Palette":
+        timed = (data for data in study.imported.values() if isinstance(data, Trials))
+        samples = [name for data in timed for name in data.samples]
+        return cls(tuple(study.attributes), tuple(dict.fromkeys([*samples, *study.products])))
+
+    def attributes(self, names: Iterable[str]) -> alt.Scale:
+        return _part_of(self.attribute_order, names)
+
+    def products(self, names: Iterable[str]) -> alt.Scale:
+        return _part_of(self.product_order, names)
+
+
+def _part_of(order: Sequence[str], names: Iterable[str]) -> alt.Scale:
+    shown = list(dict.fromkeys(names))
+    position = {name: i for i, name in enumerate(dict.fromkeys([*order, *shown]))}
+    return scale_of(shown, [COLOURS[position[name] % len(COLOURS)] for name in shown])

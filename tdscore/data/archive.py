@@ -1,0 +1,121 @@
+"""Frozen records as a zip of JSON, Parquet and NumPy files. Nothing in one can run as code."""
+
+import io
+import json
+import zipfile
+import zlib
+from typing import Any, TypeVar, get_origin
+
+import cattrs
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from cattrs.preconf.json import make_converter
+from cattrs.strategies import configure_tagged_union
+
+from tdscore.data.notes import DataError, require
+from tdscore.data.sources import AnyData
+
+Record = TypeVar("Record")
+MAX_UNPACKED_BYTES = 500 * 2**20
+_MANIFEST = "manifest.json"
+_MAX_MANIFEST_BYTES = 20 * 2**20
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    pa.ArrowException,
+    cattrs.BaseValidationError,
+    LookupError,
+    TypeError,
+    ValueError,
+    OSError,
+    EOFError,
+    RuntimeError,
+)
+
+
+def _is_array(hint: Any) -> bool:
+    return np.ndarray in (hint, get_origin(hint))
+
+
+def pack(record: object, header: dict[str, Any]) -> bytes:
+    """Return the archive. `header` goes at the top of its manifest."""
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+
+        def add(suffix: str, write: Any) -> str:
+            name, content = f"part{len(archive.filelist)}.{suffix}", io.BytesIO()
+            write(content)
+            archive.writestr(name, content.getvalue())
+            return name
+
+        converter = make_converter()
+        converter.register_unstructure_hook(
+            pd.DataFrame, lambda frame: add("parquet", lambda to: frame.to_parquet(to, compression=None))
+        )
+        converter.register_unstructure_hook_func(
+            _is_array, lambda array: add("npy", lambda to: np.save(to, array, allow_pickle=False))
+        )
+        configure_tagged_union(AnyData, converter, tag_name="kind", tag_generator=lambda cls: cls.KIND)
+        manifest = header | {"content": converter.unstructure(record)}
+        archive.writestr(_MANIFEST, json.dumps(manifest, indent=1, default=np.generic.item))
+    return output.getvalue()
+
+
+class Archive:
+    """An archive being read, within a budget of unpacked bytes."""
+
+    def __init__(self, content: bytes, what: str, budget: int = MAX_UNPACKED_BYTES) -> None:
+        self._damaged = f"This is not a whole {what}. It may be cut short, or from another program."
+        self._too_big = f"The {what} unpacks to more than the limit of {budget // 2**20} MB."
+        self._budget = budget
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(content))
+            require(sum(part.file_size for part in self._zip.filelist) <= budget, self._too_big)
+            require(self._zip.getinfo(_MANIFEST).file_size <= _MAX_MANIFEST_BYTES, self._too_big)
+            self.manifest: dict[str, Any] = {**json.loads(self._read(_MANIFEST))}
+        except DataError:
+            raise
+        except _DAMAGE as error:
+            raise DataError(self._damaged) from error
+
+    def unpack(self, record_type: type[Record]) -> Record:
+        converter = make_converter(detailed_validation=False)
+        converter.register_structure_hook(pd.DataFrame, lambda name, _: self._frame(name))
+        converter.register_structure_hook_func(
+            _is_array, lambda name, _: np.load(io.BytesIO(self._read(name)), allow_pickle=False)
+        )
+        configure_tagged_union(AnyData, converter, tag_name="kind", tag_generator=lambda cls: cls.KIND)
+        try:
+            return converter.structure(self.manifest["content"], record_type)
+        except DataError:
+            raise
+        except (*_DAMAGE, AttributeError) as error:
+            raise DataError(self._damaged) from error
+
+    def _spend(self, n_bytes: int) -> None:
+        self._budget -= n_bytes
+        require(self._budget >= 0, self._too_big)
+
+    def _read(self, name: str) -> bytes:
+        size = self._zip.getinfo(name).file_size
+        self._spend(size)
+        with self._zip.open(name) as part:
+            return part.read(size + 1)
+
+    def _frame(self, name: str) -> pd.DataFrame:
+        """Parquet stores a repeated value once, so what it expands to is counted before it does."""
+        content = pa.BufferReader(self._read(name))
+        metadata = pq.read_metadata(content)
+        for group in map(metadata.row_group, range(metadata.num_row_groups)):
+            for column in map(group.column, range(group.num_columns)):
+                require(column.compression == "UNCOMPRESSED", self._damaged)
+                self._spend(8 * max(group.num_rows, column.num_values))
+        texts = [column.name for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
+        require(all(c.physical_type != "FIXED_LEN_BYTE_ARRAY" for c in metadata.schema), self._damaged)
+        for column in pq.ParquetFile(content, read_dictionary=texts).read(texts).columns:
+            for chunk in column.chunks:
+                self._spend(pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0)
+        return pq.ParquetFile(content).read().to_pandas()
