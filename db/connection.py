@@ -36,9 +36,15 @@ class Database:
             # In memory there is no folder to spill to, so nothing of a visitor's reaches a disk.
             self._connection = duckdb.connect(path or ":memory:", config=config)
         except duckdb.Error as error:
-            if any(sign in str(error) for sign in ("lock", "used by another process", "already open")):
-                raise DataError("tdscore is already running. Use its window, or close it first.") from error
-            raise DataError(f"The store {path} cannot be opened, and is left as it is: {error}") from error
+            if any(
+                sign in str(error) for sign in ("lock", "used by another process", "already open")
+            ):
+                raise DataError(
+                    "tdscore is already running. Use its window, or close it first."
+                ) from error
+            raise DataError(
+                f"The store {path} cannot be opened, and is left as it is: {error}"
+            ) from error
         with self.writing() as cursor:
             if not _tables(cursor):
                 cursor.execute(_SCHEMA.read_text(encoding="utf-8"))
@@ -63,8 +69,14 @@ class Database:
         try:
             with self._write_lock, self.reading() as cursor:
                 yield cursor
-        except (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.TransactionException) as error:
-            raise DataError("There is no room to store this, and nothing was changed. Delete a study.") from error
+        except (
+            duckdb.OutOfMemoryException,
+            duckdb.IOException,
+            duckdb.TransactionException,
+        ) as error:
+            raise DataError(
+                "There is no room to store this, and nothing was changed. Delete a study."
+            ) from error
 
     def close(self) -> None:
         self._connection.close()
@@ -78,4 +90,6 @@ def _check_version(cursor: Cursor, path: Path) -> None:
     if tables := _tables(cursor):
         require("schema_version" in tables, f"{path} is not a tdscore store, and is left as it is.")
         [(version,)] = cursor.execute("SELECT max(version) FROM schema_version").fetchall()
-        require(version <= SCHEMA_VERSION, f"{path} was written by a newer tdscore. Upgrade to open it.")
+        require(
+            version <= SCHEMA_VERSION, f"{path} was written by a newer tdscore. Upgrade to open it."
+        )

@@ -11,7 +11,9 @@ import pyarrow as pa
 from db.connection import Cursor
 from tdscore.data import DATA_TYPES, Edits, Exclusion, Note, Source
 
-DATA_TABLES = [f"{kind}_{frame}" for kind, data_type in DATA_TYPES.items() for frame in data_type.FRAMES]
+DATA_TABLES = [
+    f"{kind}_{frame}" for kind, data_type in DATA_TYPES.items() for frame in data_type.FRAMES
+]
 
 
 def next_id(cursor: Cursor) -> int:
@@ -30,7 +32,9 @@ def _insert(cursor: Cursor, table: str, owner_id: int, frame: pd.DataFrame) -> N
 
 def write_source(cursor: Cursor, study_id: int, source: Source) -> None:
     data, source_id = source.data, next_id(cursor)
-    as_json = map(json.dumps, (source.mapping, data.attributes, [asdict(note) for note in data.notes]))
+    as_json = map(
+        json.dumps, (source.mapping, data.attributes, [asdict(note) for note in data.notes])
+    )
     cursor.execute(
         "INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [source_id, study_id, data.KIND, source.name, source.sha256, source.on_duplicate, *as_json],
@@ -40,14 +44,25 @@ def write_source(cursor: Cursor, study_id: int, source: Source) -> None:
 
 
 def read_sources(cursor: Cursor, study_id: int) -> dict[int, Source]:
-    listed = cursor.execute("SELECT * EXCLUDE study_id FROM sources WHERE study_id = ? ORDER BY id", [study_id])
+    listed = cursor.execute(
+        "SELECT * EXCLUDE study_id FROM sources WHERE study_id = ? ORDER BY id", [study_id]
+    )
     sources = {}
-    for source_id, kind, name, sha256, on_duplicate, mapping, attributes, notes in listed.fetchall():
+    for (
+        source_id,
+        kind,
+        name,
+        sha256,
+        on_duplicate,
+        mapping,
+        attributes,
+        notes,
+    ) in listed.fetchall():
         data_type: Any = DATA_TYPES[kind]
         frames = {
-            frame: cursor.execute(f"SELECT * FROM {kind}_{frame} WHERE source_id = ? ORDER BY row_index", [source_id])
-            .to_arrow_table()
-            .to_pandas()
+            frame: cursor.execute(
+                f"SELECT * FROM {kind}_{frame} WHERE source_id = ? ORDER BY row_index", [source_id]
+            ).df()
             for frame in data_type.FRAMES
         }
         data = data_type(
@@ -80,19 +95,26 @@ def write_edits(cursor: Cursor, study_id: int, edits: Edits) -> None:
 def read_edits(cursor: Cursor, study_id: int) -> Edits:
     exclusions, names = (
         cursor.execute(
-            f"SELECT * EXCLUDE (study_id, row_index) FROM {table} WHERE study_id = ? ORDER BY row_index", [study_id]
+            f"SELECT * EXCLUDE (study_id, row_index) FROM {table} WHERE study_id = ? ORDER BY "
+            "row_index",
+            [study_id],
         ).fetchall()
         for table in ("exclusions", "names")
     )
     products, attributes, offered = (
-        {old: new for role, old, new in names if role == wanted} for wanted in ("product", "attribute", "offered")
+        {old: new for role, old, new in names if role == wanted}
+        for wanted in ("product", "attribute", "offered")
     )
     return Edits(tuple(Exclusion(*row) for row in exclusions), products, attributes, tuple(offered))
 
 
 def write_setting(cursor: Cursor, study_id: int, page: str, name: str, value: object) -> None:
-    cursor.execute("DELETE FROM settings WHERE study_id = ? AND page = ? AND name = ?", [study_id, page, name])
-    cursor.execute("INSERT INTO settings VALUES (?, ?, ?, ?)", [study_id, page, name, json.dumps(value)])
+    cursor.execute(
+        "DELETE FROM settings WHERE study_id = ? AND page = ? AND name = ?", [study_id, page, name]
+    )
+    cursor.execute(
+        "INSERT INTO settings VALUES (?, ?, ?, ?)", [study_id, page, name, json.dumps(value)]
+    )
 
 
 def read_settings(cursor: Cursor, study_id: int) -> dict[str, dict[str, Any]]:

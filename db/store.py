@@ -44,7 +44,9 @@ class Store:
     def studies(self) -> list[StudyEntry]:
         """Return the studies, the last opened first."""
         with self._database.reading() as cursor:
-            listed = cursor.execute("SELECT id, name, revision FROM studies ORDER BY last_opened DESC")
+            listed = cursor.execute(
+                "SELECT id, name, revision FROM studies ORDER BY last_opened DESC"
+            )
             return [StudyEntry(*row) for row in listed.fetchall()]
 
     def load(self, study_id: int) -> tuple[StudyEntry, Study]:
@@ -56,9 +58,14 @@ class Store:
         study.check()
         with self._database.writing() as cursor:
             taken = _names(cursor)
-            require(len(taken) < self._max_studies, f"A workspace holds {self._max_studies} studies. Delete one.")
+            require(
+                len(taken) < self._max_studies,
+                f"A workspace holds {self._max_studies} studies. Delete one.",
+            )
             wanted = _clean(study.name[:_LONGEST_NAME])
-            name = next(name for n in count(1) if (name := wanted + f" ({n})" * (n > 1)) not in taken)
+            name = next(
+                name for n in count(1) if (name := wanted + f" ({n})" * (n > 1)) not in taken
+            )
             study_id = rows.next_id(cursor)
             cursor.execute("INSERT INTO studies VALUES (?, ?, 1, ?)", [study_id, name, study_id])
             self._write_sources(cursor, study_id, study.sources)
@@ -70,7 +77,9 @@ class Store:
 
     def mark_opened(self, study_id: int) -> None:
         with self._database.writing() as cursor:
-            cursor.execute("UPDATE studies SET last_opened = nextval('ids') WHERE id = ?", [study_id])
+            cursor.execute(
+                "UPDATE studies SET last_opened = nextval('ids') WHERE id = ?", [study_id]
+            )
 
     def rename(self, study_id: int, name: str) -> None:
         name = _clean(name)
@@ -81,7 +90,9 @@ class Store:
 
     def delete(self, study_id: int) -> None:
         with self._database.writing() as cursor:
-            owned = cursor.execute("SELECT id FROM sources WHERE study_id = ?", [study_id]).fetchall()
+            owned = cursor.execute(
+                "SELECT id FROM sources WHERE study_id = ?", [study_id]
+            ).fetchall()
             rows.delete_sources(cursor, [source_id for (source_id,) in owned])
             for table in ("exclusions", "names", "settings", "results"):
                 cursor.execute(f"DELETE FROM {table} WHERE study_id = ?", [study_id])
@@ -101,7 +112,9 @@ class Store:
     def remove_source(self, study_id: int, removed: Source) -> None:
         with self._revising(study_id) as cursor:
             sources = rows.read_sources(cursor, study_id)
-            rows.delete_sources(cursor, [i for i, s in sources.items() if s.identity == removed.identity])
+            rows.delete_sources(
+                cursor, [i for i, s in sources.items() if s.identity == removed.identity]
+            )
 
     def edit(self, study_id: int, change: Callable[[Study], Edits]) -> None:
         """Apply a change to the study as it is now, so that another tab's edits are not lost."""
@@ -124,11 +137,13 @@ class Store:
         """Keep a result, unless the study has changed since it was computed."""
         with self._database.writing() as cursor:
             cursor.execute(
-                "INSERT INTO results SELECT nextval('ids'), id, revision, ?, ? FROM studies WHERE id = ? AND revision = ?",
+                "INSERT INTO results SELECT nextval('ids'), id, revision, ?, ? FROM studies "
+                "WHERE id = ? AND revision = ?",
                 [key, archive, entry.id, entry.revision],
             )
             cursor.execute(
-                "DELETE FROM results WHERE id IN (SELECT id FROM results WHERE study_id = ? ORDER BY id DESC OFFSET ?)",
+                "DELETE FROM results WHERE id IN (SELECT id FROM results WHERE study_id = ? "
+                "ORDER BY id DESC OFFSET ?)",
                 [entry.id, _KEPT_RESULTS],
             )
 
@@ -171,7 +186,9 @@ def _names(cursor: Cursor) -> set[str]:
 
 
 def _exists(cursor: Cursor, study_id: int) -> list[tuple[Any, ...]]:
-    return cursor.execute("SELECT id, name, revision FROM studies WHERE id = ?", [study_id]).fetchall()
+    return cursor.execute(
+        "SELECT id, name, revision FROM studies WHERE id = ?", [study_id]
+    ).fetchall()
 
 
 def _entry(cursor: Cursor, study_id: int) -> StudyEntry:

@@ -64,7 +64,9 @@ class Design:
         rng = stream(self.seed, "products")
         shape = (self.n_products, 1, self.n_attributes)
         level = self.product_spread * 0.8 * rng.normal(size=shape)
-        peak = rng.uniform(0.1, 0.9, self.n_attributes) + self.product_spread * rng.normal(0, 0.12, shape)
+        peak = rng.uniform(0.1, 0.9, self.n_attributes) + self.product_spread * rng.normal(
+            0, 0.12, shape
+        )
         return level + 1.8 * np.exp(-(((_TIMES[:, None] - peak) / 0.22) ** 2))
 
     def intensities(self) -> FloatArray:
@@ -79,11 +81,18 @@ def _people(prefix: str, n: int) -> list[str]:
 def _tastings(design: Design, task: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Simulate what is dominant in each trial. Events have `attribute` as a position."""
     rng = stream(design.seed, task)
-    levels = [design.products, _people("J", design.n_panelists), [str(r + 1) for r in range(design.n_replicates)]]
+    levels = [
+        design.products,
+        _people("J", design.n_panelists),
+        [str(r + 1) for r in range(design.n_replicates)],
+    ]
     index = pd.MultiIndex.from_product(levels, names=["product", "panelist", "replicate"])
     product, panelist, _ = np.unravel_index(np.arange(len(index)), [len(level) for level in levels])
     habits = stream(design.seed, "habits")
-    taste, pace = habits.normal(0, 0.4, (design.n_panelists, design.n_attributes)), habits.lognormal(0, 0.2, design.n_panelists)
+    taste, pace = (
+        habits.normal(0, 0.4, (design.n_panelists, design.n_attributes)),
+        habits.lognormal(0, 0.2, design.n_panelists),
+    )
     duration = (28 * pace[panelist] * rng.lognormal(0, 0.1, len(index))).round(2)
     starts = np.cumsum(rng.gamma(4, 0.033, (len(index), 16)), axis=1) - 0.03
     starts[:, 0] = starts[:, 0].clip(0.01, 0.5)
@@ -91,7 +100,9 @@ def _tastings(design: Design, task: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     odds = design.appeal()[product[trial], (starts[trial, step] * 50).round().astype(int)]
     is_odd = index.isin(design.odd_trials)[trial] & (task == "tds")
     odds = np.where(is_odd[:, None], -4 * odds, odds + taste[panelist[trial]])
-    events = pd.DataFrame({"trial": trial, "attribute": (odds + rng.gumbel(size=odds.shape)).argmax(axis=1)})
+    events = pd.DataFrame(
+        {"trial": trial, "attribute": (odds + rng.gumbel(size=odds.shape)).argmax(axis=1)}
+    )
     events["start"] = (starts[trial, step] * duration[trial]).round(2)
     events = events.drop_duplicates(["trial", "start"])
     events["stop"] = events.groupby("trial")["start"].shift(-1).fillna(pd.Series(duration[trial]))
@@ -101,15 +112,21 @@ def _tastings(design: Design, task: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 def simulate_tds(design: Design) -> TdsTrials:
     trials, events = _tastings(design, "tds")
     names = np.array(design.attributes)[events["attribute"]]
-    return TdsTrials(trials, events.assign(attribute=names), attributes=tuple(in_order(design.attributes)))
+    return TdsTrials(
+        trials, events.assign(attribute=names), attributes=tuple(in_order(design.attributes))
+    )
 
 
 def simulate_tl(design: Design) -> LikingTrials:
     """Liking follows a fading memory of what is dominant."""
     trials, events = _tastings(design, "tds" if design.simultaneous else "tl")
     rng = stream(design.seed, "ratings")
-    value = np.array([ATTRIBUTE_VALUES.get(name, 0.0) for name in design.attributes])[events["attribute"]]
-    length = (events["stop"] - events["start"]).to_numpy() / trials["duration"].to_numpy()[events["trial"]]
+    value = np.array([ATTRIBUTE_VALUES.get(name, 0.0) for name in design.attributes])[
+        events["attribute"]
+    ]
+    length = (events["stop"] - events["start"]).to_numpy() / trials["duration"].to_numpy()[
+        events["trial"]
+    ]
     step, mood = events.groupby("trial").cumcount().to_numpy(), np.zeros(len(events))
     for position in range(step.max() + 1):
         rows = np.flatnonzero(step == position)
@@ -121,19 +138,38 @@ def simulate_tl(design: Design) -> LikingTrials:
 
 
 def simulate_reviews(design: Design) -> Profiles:
-    """Every reviewer tastes every batch. Newcomers are noisier, a few are weak, one batch is off."""
+    """All taste every batch. Newcomers are noisier, a few are weak, and one batch is off."""
     rng = stream(design.seed, "reviews")
-    levels = [[f"Batch {b + 1}" for b in range(design.n_batches)], design.products, _people("R", design.n_reviewers)]
-    reviews = pd.MultiIndex.from_product(levels, names=["batch", "product", "panelist"]).to_frame(index=False)
-    batch, product, reviewer = np.unravel_index(np.arange(len(reviews)), [len(level) for level in levels])
-    experience = rng.integers(0, 250, design.n_reviewers)[reviewer] + batch * design.n_products + product + 1
-    noise = np.where(reviews["panelist"].isin(WEAK_REVIEWERS), 2.6, 0.5 + 1.1 * np.exp(-experience / 70))
+    levels = [
+        [f"Batch {b + 1}" for b in range(design.n_batches)],
+        design.products,
+        _people("R", design.n_reviewers),
+    ]
+    reviews = pd.MultiIndex.from_product(levels, names=["batch", "product", "panelist"]).to_frame(
+        index=False
+    )
+    batch, product, reviewer = np.unravel_index(
+        np.arange(len(reviews)), [len(level) for level in levels]
+    )
+    experience = (
+        rng.integers(0, 250, design.n_reviewers)[reviewer] + batch * design.n_products + product + 1
+    )
+    noise = np.where(
+        reviews["panelist"].isin(WEAK_REVIEWERS), 2.6, 0.5 + 1.1 * np.exp(-experience / 70)
+    )
     truth = design.intensities()[product]
     is_faulty = ((reviews["product"] == FAULT[0]) & (reviews["batch"] == FAULT[1])).to_numpy()
     truth = truth + 3 * np.outer(is_faulty, np.array(design.attributes) == FAULT[2])
     values = (truth + noise[:, None] * rng.normal(size=truth.shape)).round().clip(0, 10)
-    quality = (6 + 0.4 * (truth[:, 0] - truth[:, -1]) - 2 * is_faulty + noise * rng.normal(size=len(reviews))).round()
-    reviews = reviews.assign(replicate=(batch + 1).astype(str), experience=experience, quality=quality.clip(1, 9))
+    quality = (
+        6
+        + 0.4 * (truth[:, 0] - truth[:, -1])
+        - 2 * is_faulty
+        + noise * rng.normal(size=len(reviews))
+    ).round()
+    reviews = reviews.assign(
+        replicate=(batch + 1).astype(str), experience=experience, quality=quality.clip(1, 9)
+    )
     return Profiles.from_values(reviews, values, design.attributes)
 
 
@@ -141,17 +177,27 @@ def simulate_consumers(design: Design) -> LikingScores:
     """Three segments, each drawn in its own direction across the sensory space."""
     rng = stream(design.seed, "consumers")
     profile = design.intensities()
-    plane = np.linalg.svd((profile - profile.mean(axis=0)) / profile.std(axis=0).clip(1e-9), full_matrices=False)[0][:, :2]
+    plane = np.linalg.svd(
+        (profile - profile.mean(axis=0)) / profile.std(axis=0).clip(1e-9), full_matrices=False
+    )[0][:, :2]
     segment = rng.choice(len(_SEGMENTS), design.n_consumers, p=[0.45, 0.33, 0.22])
     angle = 2 * np.pi * segment / 3.6 + rng.normal(0.5, 0.25, design.n_consumers)
-    pull = np.sqrt(design.n_products) * plane @ np.array([np.cos(angle), np.sin(angle)])[: plane.shape[1]]
-    scores = 5.5 + 1.4 * pull + rng.normal(0, 0.5, design.n_consumers) + rng.normal(0, 0.9, pull.shape)
+    pull = (
+        np.sqrt(design.n_products)
+        * plane
+        @ np.array([np.cos(angle), np.sin(angle)])[: plane.shape[1]]
+    )
+    scores = (
+        5.5 + 1.4 * pull + rng.normal(0, 0.5, design.n_consumers) + rng.normal(0, 0.9, pull.shape)
+    )
     consumers = _people("C", design.n_consumers)
     cells = pd.MultiIndex.from_product([design.products, consumers], names=["product", "consumer"])
     is_young = rng.random(design.n_consumers) < special.expit(1.5 - 2 * segment)
     described = {
         "consumer": consumers,
-        "Age": np.where(is_young, rng.integers(18, 35, len(segment)), rng.integers(35, 70, len(segment))),
+        "Age": np.where(
+            is_young, rng.integers(18, 35, len(segment)), rng.integers(35, 70, len(segment))
+        ),
         "Gender": rng.choice(["Female", "Male"], design.n_consumers),
         "Planted segment": np.array(_SEGMENTS)[segment],
     }

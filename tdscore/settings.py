@@ -25,8 +25,9 @@ class Settings:
         """Return a study's choices for this page. One that no longer fits takes its default."""
         saved, values = settings.get(cls.PAGE, {}), {}
         for setting in fields(cls):
+            hint: Any = setting.type
             with suppress(KeyError, TypeError, ValueError, cattrs.BaseValidationError):
-                values[setting.name] = cattrs.structure(saved[setting.name], setting.type)
+                values[setting.name] = cattrs.structure(saved[setting.name], hint)
         return cls(**values)
 
 
@@ -44,6 +45,7 @@ class CurveSettings(Settings):
     bootstrap_bands: bool = False
     unrated: Literal["missing", "zero"] = "missing"
     one_sided: bool = False
+    duration_time: TimeMode = "seconds"
     phase: str = "whole"
     least_transition: float = 0.15
     driver_products: tuple[str, ...] = ()
@@ -99,7 +101,7 @@ class SynergySettings(Settings):
 
     products: tuple[str, ...] = ()
     product: str = ""
-    n_synergies: int = 3
+    n_synergies: int | None = None
     published: bool = False
     sparseness: float = 0.0
     holdout: Holdout = "product"
@@ -138,6 +140,8 @@ def one_of(chosen: str, options: Sequence[str]) -> str:
     return chosen if chosen in options or not options else options[0]
 
 
-def some_of(chosen: Sequence[str], options: Sequence[str], n_default: int | None = None) -> list[str]:
+def some_of(
+    chosen: Sequence[str], options: Sequence[str], n_default: int | None = None
+) -> list[str]:
     """Return the choices that the data still offers, or else its first `n_default` options."""
     return [name for name in chosen if name in options] or list(options[:n_default])

@@ -9,7 +9,7 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, source, thinned
 from tdscore.charts.labels import label_layer, place_labels
-from tdscore.charts.theme import GREY, INK, Palette
+from tdscore.charts.theme import INK, Palette
 from tdscore.data import called
 from tdscore.temporal.curves import DominanceCurves, LikingCurves
 from tdscore.temporal.grid import TimeAxis
@@ -25,7 +25,13 @@ class RatePanels:
     """
 
     def __init__(
-        self, rates: pd.DataFrame, field: str, axis: TimeAxis, palette: Palette, notable: Sequence[float], n_rows: int = MAX_ROWS
+        self,
+        rates: pd.DataFrame,
+        field: str,
+        axis: TimeAxis,
+        palette: Palette,
+        notable: Sequence[float],
+        n_rows: int = MAX_ROWS,
     ) -> None:
         self.field, self.axis = field, axis
         self.columns, self.width, self.height = parts.grid_size(len(notable))
@@ -33,10 +39,18 @@ class RatePanels:
         self.top = 1.15 * max(self.rates.filter([field, "upper"]).max(axis=None), *notable)
         self.colour = parts.legend_colour("attribute", palette.attributes(rates["attribute"]))
         self.selection = parts.highlight("attribute")
-        peaks = self.rates.sort_values(field, ascending=False).drop_duplicates(["panel", "attribute"])
+        peaks = self.rates.sort_values(field, ascending=False).drop_duplicates(
+            ["panel", "attribute"]
+        )
         frame = ((0, axis.span), (0, self.top)), (self.width, self.height)
         self.labels = pd.concat(
-            place_labels(peaks[(peaks["panel"] == n) & (peaks[field] > limit)].head(_MOST_LABELS), "time", field, "attribute", *frame)
+            place_labels(
+                peaks[(peaks["panel"] == n) & (peaks[field] > limit)].head(_MOST_LABELS),
+                "time",
+                field,
+                "attribute",
+                *frame,
+            )
             for n, limit in enumerate(notable)
         )[["panel", "attribute", "label", "label_x", "label_y"]]
 
@@ -44,18 +58,39 @@ class RatePanels:
     def data(self) -> dict[str, pd.DataFrame]:
         return {"rates": self.rates, "labels": self.labels}
 
-    def panel(self, number: int, title: str, *, under: Sequence[Any] = (), untimed: bool = False) -> alt.LayerChart:
+    def panel(
+        self, number: int, title: str, *, under: Sequence[Any] = (), untimed: bool = False
+    ) -> parts.Layers:
         x, y = parts.time_x(self.axis), parts.rate_y(self.field, self.top)
         x = x.title(None) if untimed else x
         y = y.title(None) if number % self.columns else y
         base = parts.in_panel(source("rates"), number).encode(x=x, color=self.colour)
-        shown = [column for column in ("attribute", "time", self.field, "lower", "upper") if column in self.rates]
-        lines = base.mark_line(strokeWidth=2).encode(y=y, opacity=parts.emphasis(self.selection), tooltip=parts.tips(self.rates, *shown))
+        shown = [
+            column
+            for column in ("attribute", "time", self.field, "lower", "upper")
+            if column in self.rates
+        ]
+        lines = base.mark_line(strokeWidth=2).encode(
+            y=y, opacity=parts.emphasis(self.selection), tooltip=parts.tips(self.rates, *shown)
+        )
         layers = [*under, lines if number else lines.add_params(self.selection)]
         if "upper" in self.rates:
-            layers.insert(0, base.mark_area().encode(y="lower:Q", y2="upper:Q", opacity=parts.emphasis(self.selection, 0.16)))
-        labels = parts.in_panel(label_layer("labels"), number).encode(opacity=parts.emphasis(self.selection))
-        return alt.layer(*layers, labels, width=self.width, height=self.height, title=parts.panel_title(title, self.width))
+            layers.insert(
+                0,
+                base.mark_area().encode(
+                    y="lower:Q", y2="upper:Q", opacity=parts.emphasis(self.selection, 0.16)
+                ),
+            )
+        labels = parts.in_panel(label_layer("labels"), number).encode(
+            opacity=parts.emphasis(self.selection)
+        )
+        return alt.layer(
+            *layers,
+            labels,
+            width=self.width,
+            height=self.height,
+            title=parts.panel_title(title, self.width),
+        )
 
 
 def limit_lines(limits: Any) -> list[alt.Chart]:
@@ -63,34 +98,71 @@ def limit_lines(limits: Any) -> list[alt.Chart]:
     return [parts.rule("y", limits.chance, (1, 3)), parts.rule("y", limits.significance, (6, 3))]
 
 
-def liking_panel(number: int, field: str, axis: TimeAxis, domain: list[float], width: int, *, titled: bool) -> alt.Chart:
+def liking_panel(
+    number: int, field: str, axis: TimeAxis, domain: list[float], width: int, *, titled: bool
+) -> alt.Chart:
     """Return a low chart of the data named "liking", to stand under a panel of rates."""
-    y = alt.Y(f"{field}:Q", title="Liking" if titled else None, scale=alt.Scale(domain=domain, zero=False), axis=alt.Axis(tickCount=3))
-    tooltip = [alt.Tooltip("time:Q", title="Time", format=".2f"), alt.Tooltip(f"{field}:Q", title="Liking", format=".2f")]
+    y = alt.Y(
+        f"{field}:Q",
+        title="Liking" if titled else None,
+        scale=alt.Scale(domain=domain, zero=False),
+        axis=alt.Axis(tickCount=3),
+    )
+    tooltip = [
+        alt.Tooltip("time:Q", title="Time", format=".2f"),
+        alt.Tooltip(f"{field}:Q", title="Liking", format=".2f"),
+    ]
     line = parts.in_panel(source("liking"), number).mark_line(color=INK, strokeWidth=2, clip=True)
-    return line.encode(x=parts.time_x(axis), y=y, tooltip=tooltip).properties(width=width, height=80)
+    return line.encode(x=parts.time_x(axis), y=y, tooltip=tooltip).properties(
+        width=width, height=80
+    )
 
 
-def dominance(curves: DominanceCurves, palette: Palette, liking: LikingCurves | None = None) -> Figure:
+def dominance(
+    curves: DominanceCurves, palette: Palette, liking: LikingCurves | None = None
+) -> Figure:
     products = list(curves.limits["product"])
     panels = RatePanels(
-        parts.with_panel(curves.rates, "product", products), "smoothed", curves.axis, palette, curves.limits["significance"]
+        parts.with_panel(curves.rates, "product", products),
+        "smoothed",
+        curves.axis,
+        palette,
+        curves.limits["significance"],
     )
     data, charts = panels.data, []
-    caption = "Dotted line: chance. Dashed line: significance. Click the legend to highlight an attribute."
+    caption = (
+        "Dotted line: chance. Dashed line: significance. Click the legend to highlight an "
+        "attribute."
+    )
     rated = {} if liking is None else dict(liking.sizes.to_numpy())
     if liking is not None:
-        data["liking"] = parts.with_panel(parts.at_midpoints(thinned(liking.liking), liking.axis), "product", products)
+        data["liking"] = parts.with_panel(
+            parts.at_midpoints(thinned(liking.liking), liking.axis), "product", products
+        )
         caption += f" Liking is below ({liking.sizes['n_trials'].sum():,} trials)."
     for number, limits in enumerate(curves.limits.itertuples()):
         title = f"{called('product', limits.product)} (n = {limits.n_trials:,})"
-        chart = panels.panel(number, title, under=limit_lines(limits), untimed=limits.product in rated)
+        chart = panels.panel(
+            number, title, under=limit_lines(limits), untimed=limits.product in rated
+        )
         if limits.product in rated:
             domain = parts.padded(data["liking"]["smoothed"])
-            below = liking_panel(number, "smoothed", curves.axis, domain, panels.width, titled=not number % panels.columns)
+            below = liking_panel(
+                number,
+                "smoothed",
+                curves.axis,
+                domain,
+                panels.width,
+                titled=not number % panels.columns,
+            )
             chart = alt.vconcat(chart, below, spacing=6).resolve_scale(color="shared")
         charts.append(chart)
-    return Figure("Dominance curves", parts.small_multiples(charts, panels.columns), data, f"n is trials, in {curves.axis.label}. {caption}")
+    return Figure(
+        "Dominance curves",
+        parts.small_multiples(charts, panels.columns),
+        data,
+        f"n is trials, in {curves.axis.label}. {caption}",
+    )
 
 
 def liking_only(liking: LikingCurves, palette: Palette) -> Figure:

@@ -1,6 +1,7 @@
 """A chart with its data kept beside it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,8 +44,21 @@ class Figure:
         spec = self.spec()
         if can_stretch(spec):
             spec["width"] = FULL_WIDTH // 2 if self.compact else FULL_WIDTH
-        datasets = {name: json.loads(frame.to_json(orient="records")) for name, frame in self.data.items()}
+        datasets = {
+            name: json.loads(frame.to_json(orient="records")) for name, frame in self.data.items()
+        }
         return spec | {"datasets": datasets, "background": "white", "padding": 8}
+
+
+def in_rows(figures: Sequence[Figure]) -> list[list[Figure]]:
+    """Lay figures out in order, with compact ones two to a row."""
+    rows: list[list[Figure]] = []
+    for figure in figures:
+        if figure.compact and rows and [other.compact for other in rows[-1]] == [True]:
+            rows[-1].append(figure)
+        else:
+            rows.append([figure])
+    return rows
 
 
 def can_stretch(spec: dict[str, Any]) -> bool:
@@ -56,7 +70,7 @@ def source(name: str) -> alt.Chart:
 
 
 def thinned(frame: pd.DataFrame, most: int = MAX_ROWS, along: str | None = "time") -> pd.DataFrame:
-    """Keep at most about 100 points a line and `most` rows, by dropping values of `along` evenly."""
+    """Keep about 100 points a line and at most `most` rows, dropping `along` values evenly."""
     position = frame[along].rank(method="dense") - 1 if along else pd.RangeIndex(len(frame))
     every = max(-(-len(frame) // most), frame[along].nunique() // 100 if along else 1, 1)
     return frame if every == 1 else frame[position % every == 0]

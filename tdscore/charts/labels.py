@@ -23,7 +23,7 @@ def shorten(name: str) -> str:
 def place_labels(
     points: pd.DataFrame, x: str, y: str, name: str, domain: Box, size: tuple[float, float]
 ) -> pd.DataFrame:
-    """Add `label`, `label_x` and `label_y`. Earlier rows choose first; one with no room is dropped."""
+    """Add `label`, `label_x` and `label_y`. Earlier rows choose first; some may not fit."""
     origin = np.array([domain[0][0], domain[1][0]])
     scale = np.array(size) / np.ptp(domain, axis=1)
     points = points.head(_MOST_LABELS)
@@ -36,7 +36,9 @@ def place_labels(
         half = np.array([letters * _LETTER, _LINE]) / 2
         options = np.vstack([point + _DIRECTIONS * (half + gap) for gap in (4, 15)])
         options = options.clip(half, np.maximum(np.array(size) - half, half))
-        overlap = (half + np.array(halves) - np.abs(options[:, None] - np.array(centres))).clip(min=0)
+        overlap = (half + np.array(halves) - np.abs(options[:, None] - np.array(centres))).clip(
+            min=0
+        )
         cost = overlap.prod(axis=2).sum(axis=1)
         if cost.min() < 0.6 * half.prod():
             placed[row] = options[cost.argmin()]
@@ -47,4 +49,8 @@ def place_labels(
 
 
 def label_layer(data: str) -> alt.Chart:
-    return source(data).mark_text(color=INK, baseline="middle").encode(x="label_x:Q", y="label_y:Q", text="label:N")
+    return (
+        source(data)
+        .mark_text(color=INK, baseline="middle")
+        .encode(x="label_x:Q", y="label_y:Q", text="label:N")
+    )

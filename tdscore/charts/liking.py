@@ -8,14 +8,16 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source, thinned
-from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, PURPLE, RED, Palette, scale_of
+from tdscore.charts.theme import BLUE, GREY, ORANGE, PURPLE, Palette, scale_of
 from tdscore.data import called
 from tdscore.liking.prediction import LikingPrediction
 from tdscore.liking.sensitivity import Sensitivity, WhatIf
 from tdscore.liking.validation import MODELS, ModelComparison
+from tdscore.temporal.curves import LikingCurves
 
-_LINE_COLOURS = [BLUE, ORANGE, PURPLE, GREY]
+_LINE_COLOURS = (BLUE, ORANGE, PURPLE)
 _MOST_PANELS = 12
+MEAN_CURVE = "Training mean"
 ZERO_START = "Liking counts as 0 until a panelist first rates."
 
 
@@ -24,64 +26,111 @@ def _melted(wide: pd.DataFrame, names: Mapping[str, str], keep: Sequence[str] = 
     return long.assign(curve=long["curve"].map(names)).rename(columns={"value": "liking"})
 
 
-def _lines(curves: pd.DataFrame, colours: Sequence[str] = _LINE_COLOURS) -> alt.Chart:
+def _lines(curves: pd.DataFrame) -> alt.Chart:
     """Draw the data named "curves". The mean curve is always grey."""
-    names = list(dict.fromkeys(curves["curve"]))
-    scale = scale_of(names, [GREY if "mean" in name.lower() else c for name, c in zip(names, colours, strict=False)])
-    return source("curves").mark_line(strokeWidth=2.5).encode(
-        x=parts.time_x(),
-        y=alt.Y("liking:Q", title="Liking", axis=alt.Axis(tickCount=5)),
-        color=parts.legend_colour("curve", scale),
-        tooltip=parts.tips(curves, "curve", "time", "liking"),
+    names, colours = list(dict.fromkeys(curves["curve"])), iter(_LINE_COLOURS)
+    scale = scale_of(names, [GREY if name == MEAN_CURVE else next(colours) for name in names])
+    return (
+        source("curves")
+        .mark_line(strokeWidth=2.5)
+        .encode(
+            x=parts.time_x(),
+            y=alt.Y("liking:Q", title="Liking", axis=alt.Axis(tickCount=5)),
+            color=parts.legend_colour("curve", scale),
+            tooltip=parts.tips(curves, "curve", "time", "liking"),
+        )
     )
 
 
 def liking_lines(title: str, wide: pd.DataFrame, names: Mapping[str, str], caption: str) -> Figure:
     """Draw some columns of a frame over its `time`."""
     curves = _melted(wide, names)
-    return Figure(title, _lines(curves).properties(height=280), {"curves": curves}, f"{caption} Normalized time. {ZERO_START}")
+    return Figure(
+        title,
+        _lines(curves).properties(height=280),
+        {"curves": curves},
+        f"{caption} Normalized time. {ZERO_START}",
+    )
 
 
 def liking_panels(title: str, wide: pd.DataFrame, names: Mapping[str, str], caption: str) -> Figure:
     """Draw some columns over `time`, in a panel for each value of `heading`."""
     headings = list(dict.fromkeys(wide["heading"]))[:_MOST_PANELS]
-    curves = parts.with_panel(_melted(wide[wide["heading"].isin(headings)], names, ["heading"]), "heading", headings)
+    curves = parts.with_panel(
+        _melted(wide[wide["heading"].isin(headings)], names, ["heading"]), "heading", headings
+    )
     columns, width, height = parts.grid_size(len(headings))
     panels = [
-        parts.in_panel(_lines(curves), number).properties(width=width, height=height, title=parts.panel_title(text, width))
+        parts.in_panel(_lines(curves), number).properties(
+            width=width, height=height, title=parts.panel_title(text, width)
+        )
         for number, text in enumerate(headings)
     ]
     chart = parts.small_multiples(panels, columns).resolve_scale(y="shared")
     return Figure(title, chart, {"curves": curves}, f"{caption} Normalized time. {ZERO_START}")
 
 
-def prediction(result: LikingPrediction) -> Figure:
+def prediction(result: LikingPrediction, observed: LikingCurves | None = None) -> Figure:
     band = thinned(result.curve)
-    curves = _melted(band.rename(columns={"liking": "predicted"}), {"predicted": "Predicted", "mean_curve": "Training mean"})
-    layers = [source("training").mark_line(color=GREY, strokeWidth=1, opacity=0.35).encode(x="time:Q", y="liking:Q", detail="product:N", tooltip=parts.tips(result.training))]
-    for name, half_width, opacity in (("error", result.error, 0.14), ("spread", 2 * band["spread"], 0.35)):
+    curves = _melted(band, {"liking": "Predicted", "mean_curve": MEAN_CURVE})
+    if observed is not None:
+        curves = pd.concat([curves, _melted(observed.liking, {"liking": "Observed"})])
+    layers = [
+        source("training")
+        .mark_line(color=GREY, strokeWidth=1, opacity=0.35)
+        .encode(x="time:Q", y="liking:Q", detail="product:N", tooltip=parts.tips(result.training))
+    ]
+    for name, half_width, opacity in (
+        ("error", result.error, 0.14),
+        ("spread", 2 * band["spread"], 0.35),
+    ):
         if np.isfinite(half_width).all():
-            band = band.assign(**{f"{name}_low": (band["liking"] - half_width).clip(lower=min(0, band["liking"].min())), f"{name}_high": band["liking"] + half_width})
-            layers.append(source("band").mark_area(color=BLUE, opacity=opacity).encode(x="time:Q", y=f"{name}_low:Q", y2=f"{name}_high:Q"))
-    error = f"Pale band: ± the held-out RMSE ({result.error:.2f}). " if np.isfinite(result.error) else ""
+            band = band.assign(
+                **{
+                    f"{name}_low": (band["liking"] - half_width).clip(
+                        lower=min(0, band["liking"].min())
+                    ),
+                    f"{name}_high": band["liking"] + half_width,
+                }
+            )
+            layers.append(
+                source("band")
+                .mark_area(color=BLUE, opacity=opacity)
+                .encode(x="time:Q", y=f"{name}_low:Q", y2=f"{name}_high:Q")
+            )
+    error = (
+        f"Pale band: ± the held-out RMSE ({result.error:.2f}). "
+        if np.isfinite(result.error)
+        else ""
+    )
     return Figure(
         f"Predicted liking of {called('product', result.product)}",
         alt.layer(*layers, _lines(curves), height=340),
         {"curves": curves, "band": band, "training": thinned(result.training, 10_000)},
         f"From n = {result.n_trials:,} TDS trials, in normalized time. {error}Dark band: ± 2 SD "
-        f"between networks, which is no prediction interval. Thin lines: the training products. {ZERO_START}",
+        "between networks, which is no prediction interval. Thin lines: the training products. "
+        f"{ZERO_START}",
     )
 
 
 def model_errors(result: ModelComparison, palette: Palette) -> Figure:
-    summary, by_product = (frame.assign(model=frame["model"].map(MODELS)) for frame in (result.summary, result.by_product))
+    summary, by_product = (
+        frame.assign(model=frame["model"].map(MODELS))
+        for frame in (result.summary, result.by_product)
+    )
     y = parts.rows_y("model", summary["model"])
     chart = alt.layer(
-        source("summary").mark_bar(color=GREY, opacity=0.35, height=20).encode(
-            x=alt.X("rmse:Q", title="Held-out RMSE, in points of liking"), y=y, tooltip=parts.tips(summary, "model", "rmse", "skill")
+        source("summary")
+        .mark_bar(color=GREY, opacity=0.35, height=20)
+        .encode(
+            x=alt.X("rmse:Q", title="Held-out RMSE, in points of liking"),
+            y=y,
+            tooltip=parts.tips(summary, "model", "rmse", "skill"),
         ),
         parts.rule("x", summary["rmse"].iloc[0], (6, 3)),
-        source("by_product").mark_circle(size=70, opacity=0.9).encode(
+        source("by_product")
+        .mark_circle(size=70, opacity=0.9)
+        .encode(
             x="rmse:Q",
             y=y,
             color=parts.legend_colour("product", palette.products(by_product["product"])),
@@ -89,39 +138,88 @@ def model_errors(result: ModelComparison, palette: Palette) -> Figure:
         ),
         height=32 * len(summary),
     )
-    caption = f"n = {by_product['product'].nunique()} products, a dot each, in normalized time. Bars are means. To be of use, a model must end left of the dashed line."
-    return Figure("Error of each model", chart, {"summary": summary, "by_product": by_product}, caption)
+    caption = (
+        f"n = {by_product['product'].nunique()} products, a dot each, in normalized time. Bars "
+        "are means. To be of use, a model must end left of the dashed line."
+    )
+    return Figure(
+        "Error of each model", chart, {"summary": summary, "by_product": by_product}, caption
+    )
 
 
 def observed_and_predicted(result: ModelComparison, model: str) -> Figure:
-    own, baseline = (result.curves[result.curves["model"] == name] for name in (model, "mean_curve"))
-    wide = own.assign(mean_curve=baseline["predicted"].to_numpy(), heading=[called("product", p) for p in own["product"]])
-    held = "Each product is predicted by a model that never saw it." if result.settings["holdout"] == "product" else "The first split of the panelists."
-    names = {"predicted": MODELS[model], "observed": "Observed", "mean_curve": "Training mean"}
-    return liking_panels("Observed against predicted", wide, names, f"n = {own['product'].nunique()} products. {held}")
+    own, baseline = (
+        result.curves[result.curves["model"] == name] for name in (model, "mean_curve")
+    )
+    wide = own.assign(
+        mean_curve=baseline["predicted"].to_numpy(),
+        heading=[called("product", p) for p in own["product"]],
+    )
+    held = (
+        "Each product is predicted by a model that never saw it."
+        if result.settings["holdout"] == "product"
+        else "The first split of the panelists."
+    )
+    names = {"predicted": MODELS[model], "observed": "Observed", "mean_curve": MEAN_CURVE}
+    return liking_panels(
+        "Observed against predicted",
+        wide,
+        names,
+        f"n = {own['product'].nunique()} products. {held}",
+    )
 
 
 def sensitivity(result: Sensitivity) -> Figure:
-    overall = result.effects[result.effects["phase"] == "whole"].sort_values("effect", ascending=False)
+    overall = result.effects[result.effects["phase"] == "whole"].sort_values(
+        "effect", ascending=False
+    )
     cells = overall[["attribute"]].merge(result.effects)
-    cells = cells.assign(text=cells["effect"].map("{:+.2f}".format), phase=cells["phase"].replace("whole", "throughout"))
-    caption = f"Change in mean predicted liking from 10 points more of an attribute, throughout or in one third of normalized time; averaged over n = {result.n_products} products."
-    return Figure("What moves liking", parts.heatmap(cells, "phase", "attribute", "effect", text="text"), {"cells": cells}, caption)
+    cells = cells.assign(
+        text=cells["effect"].map("{:+.2f}".format),
+        phase=cells["phase"].replace("whole", "throughout"),
+    )
+    caption = (
+        "Change in mean predicted liking from 10 points more of an attribute, throughout or in "
+        f"one third of normalized time; averaged over n = {result.n_products} products."
+    )
+    return Figure(
+        "What moves liking",
+        parts.heatmap(cells, "phase", "attribute", "effect", text="text"),
+        {"cells": cells},
+        caption,
+    )
 
 
 def sensitivity_over_time(result: Sensitivity, palette: Palette) -> Figure:
     effects, selection = thinned(result.over_time), parts.highlight("attribute")
-    lines = source("effects").mark_line(strokeWidth=2).encode(
-        x=parts.time_x(),
-        y=alt.Y("effect:Q", title="Change in predicted liking"),
-        color=parts.legend_colour("attribute", palette.attributes(effects["attribute"])),
-        opacity=parts.emphasis(selection),
-        tooltip=parts.tips(effects),
+    lines = (
+        source("effects")
+        .mark_line(strokeWidth=2)
+        .encode(
+            x=parts.time_x(),
+            y=alt.Y("effect:Q", title="Change in predicted liking"),
+            color=parts.legend_colour("attribute", palette.attributes(effects["attribute"])),
+            opacity=parts.emphasis(selection),
+            tooltip=parts.tips(effects),
+        )
     )
-    caption = f"From 10 points more of an attribute throughout; n = {result.n_products} products, in normalized time."
-    return Figure("When it moves liking", alt.layer(parts.rule("y", 0), lines.add_params(selection), height=260), {"effects": effects}, caption)
+    caption = (
+        f"From 10 points more of an attribute throughout; n = {result.n_products} products, in "
+        "normalized time."
+    )
+    return Figure(
+        "When it moves liking",
+        alt.layer(parts.rule("y", 0), lines.add_params(selection), height=260),
+        {"effects": effects},
+        caption,
+    )
 
 
 def what_if(result: WhatIf) -> Figure:
     names = {"as_tasted": "As tasted", "changed": "With the change"}
-    return liking_lines("What if", result.curve, names, f"Both are predictions, from n = {result.n_trials:,} TDS trials.")
+    return liking_lines(
+        "What if",
+        result.curve,
+        names,
+        f"Both are predictions, from n = {result.n_trials:,} TDS trials.",
+    )

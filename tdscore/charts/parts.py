@@ -12,6 +12,7 @@ from tdscore.charts.labels import Box
 from tdscore.charts.theme import DIVERGING, FULL_WIDTH, GREY, MAP_SIZE, heading
 from tdscore.temporal.grid import TimeAxis
 
+Layers = alt.LayerChart | alt.FacetChart
 PICK = "pick"
 ROW_HEIGHT = 22
 
@@ -29,7 +30,12 @@ def tips(frame: pd.DataFrame, *columns: str) -> list[alt.Tooltip]:
 def time_x(axis: TimeAxis | None = None, field: str = "time") -> alt.X:
     axis = axis or TimeAxis("normalized", 1)
     scale = alt.Scale(domain=[0, axis.span], nice=False)
-    return alt.X(f"{field}:Q", title=axis.label.capitalize(), scale=scale, axis=alt.Axis(tickCount=5, grid=False))
+    return alt.X(
+        f"{field}:Q",
+        title=axis.label.capitalize(),
+        scale=scale,
+        axis=alt.Axis(tickCount=5, grid=False),
+    )
 
 
 def at_midpoints(frame: pd.DataFrame, axis: TimeAxis) -> pd.DataFrame:
@@ -38,7 +44,12 @@ def at_midpoints(frame: pd.DataFrame, axis: TimeAxis) -> pd.DataFrame:
 
 
 def rate_y(field: str, top: float, title: str = "Dominance rate") -> alt.Y:
-    return alt.Y(f"{field}:Q", title=title, scale=alt.Scale(domain=[0, top]), axis=alt.Axis(format=".0%", tickCount=5))
+    return alt.Y(
+        f"{field}:Q",
+        title=title,
+        scale=alt.Scale(domain=[0, top]),
+        axis=alt.Axis(format=".0%", tickCount=5),
+    )
 
 
 def padded(values: Any, share: float = 0.08) -> list[float]:
@@ -48,10 +59,12 @@ def padded(values: Any, share: float = 0.08) -> list[float]:
     return [low - margin, high + margin]
 
 
-def rows_y(field: str, names: Iterable[object]) -> alt.Y:
+def rows_y(field: str, names: Iterable[str]) -> alt.Y:
     """Return an axis with one row per name, in the order given."""
     scale = alt.Scale(domain=list(dict.fromkeys(names)))
-    return alt.Y(f"{field}:N", title=None, scale=scale, axis=alt.Axis(labelOverlap=False, ticks=False))
+    return alt.Y(
+        f"{field}:N", title=None, scale=scale, axis=alt.Axis(labelOverlap=False, ticks=False)
+    )
 
 
 def rows_height(n_rows: int) -> int:
@@ -60,7 +73,11 @@ def rows_height(n_rows: int) -> int:
 
 def legend_colour(field: str, scale: alt.Scale, columns: int = 7) -> alt.Color:
     long_names = max((len(str(name)) for name in scale["domain"]), default=0) > 12
-    legend = alt.Legend(columns=max(2, columns * 2 // 3) if long_names else columns, symbolStrokeWidth=3, symbolLimit=60)
+    legend = alt.Legend(
+        columns=max(2, columns * 2 // 3) if long_names else columns,
+        symbolStrokeWidth=3,
+        symbolLimit=60,
+    )
     return alt.Color(f"{field}:N", scale=scale, legend=legend, title=None)
 
 
@@ -112,12 +129,16 @@ def panel_title(text: str, width: int) -> alt.Title:
 class Plane:
     """A square map on which a unit is equally long on both axes."""
 
-    def __init__(self, points: Any, titles: Sequence[str], size: int = MAP_SIZE, margin: float = 1.18) -> None:
+    def __init__(
+        self, points: Any, titles: Sequence[str], size: int = MAP_SIZE, margin: float = 1.18
+    ) -> None:
         self.extent = float(np.nanmax(np.abs(points), initial=0)) * margin or 1.0
         self.titles, self.size = titles, size
 
     @classmethod
-    def of_components(cls, points: Any, explained: Sequence[float], size: int = MAP_SIZE) -> "Plane":
+    def of_components(
+        cls, points: Any, explained: Sequence[float], size: int = MAP_SIZE
+    ) -> "Plane":
         return cls(points, [f"PC{n} ({share:.0%})" for n, share in enumerate(explained, 1)], size)
 
     @property
@@ -126,13 +147,16 @@ class Plane:
         return ((-self.extent, self.extent),) * 2, (self.size, self.size)
 
     def at(self, x: str = "pc1", y: str = "pc2") -> dict[str, Any]:
-        scale, axis = alt.Scale(domain=[-self.extent, self.extent], nice=False), alt.Axis(grid=False, tickCount=5)
+        scale, axis = (
+            alt.Scale(domain=[-self.extent, self.extent], nice=False),
+            alt.Axis(grid=False, tickCount=5),
+        )
         return {
             "x": alt.X(f"{x}:Q", title=self.titles[0], scale=scale, axis=axis),
             "y": alt.Y(f"{y}:Q", title=self.titles[1], scale=scale, axis=axis),
         }
 
-    def draw(self, *layers: Any) -> alt.LayerChart:
+    def draw(self, *layers: Any) -> Layers:
         axes = [rule(channel, 0).encode(opacity=alt.value(0.5)) for channel in "xy"]
         return alt.layer(*axes, *layers, width=self.size, height=self.size)
 
@@ -145,12 +169,22 @@ def with_angle(arrows: pd.DataFrame, start: Sequence[str], end: Sequence[str]) -
 
 def arrowheads(data: str, size: int = 45) -> alt.Chart:
     turned = alt.Angle("angle:Q", scale=alt.Scale(domain=[0, 360], range=[0, 360]))
-    return source(data).mark_point(shape="triangle", filled=True, size=size, opacity=1).encode(angle=turned)
+    return (
+        source(data)
+        .mark_point(shape="triangle", filled=True, size=size, opacity=1)
+        .encode(angle=turned)
+    )
 
 
 def heatmap(
-    cells: pd.DataFrame, column: str, row: str, value: str, *, text: str | None = None, limit: float | None = None
-) -> alt.LayerChart:
+    cells: pd.DataFrame,
+    column: str,
+    row: str,
+    value: str,
+    *,
+    text: str | None = None,
+    limit: float | None = None,
+) -> Layers:
     """Colour the data named "cells" around 0, and write `text` in each cell that has room."""
     columns, rows = (list(dict.fromkeys(cells[field])) for field in (column, row))
     limit = limit or float(np.nan_to_num(cells[value].abs().max())) or 1.0
@@ -162,9 +196,19 @@ def heatmap(
         tooltip=tips(cells),
     )
     scale = alt.Scale(domain=[-limit, 0, limit], range=DIVERGING, interpolate="rgb", clamp=True)
-    colour = alt.Color(f"{value}:Q", scale=scale, legend=alt.Legend(orient="right", title=heading(value), gradientLength=90))
+    colour = alt.Color(
+        f"{value}:Q",
+        scale=scale,
+        legend=alt.Legend(orient="right", title=heading(value), gradientLength=90),
+    )
     layers = [base.mark_rect(opacity=0.95).encode(color=colour)]
     if text and len(columns) <= 16:
-        ink = alt.when(f"abs(datum.{value}) > {0.6 * limit}").then(alt.value("white")).otherwise(alt.value("#222"))
+        ink = (
+            alt.when(f"abs(datum.{value}) > {0.6 * limit}")
+            .then(alt.value("white"))
+            .otherwise(alt.value("#222"))
+        )
         layers.append(base.mark_text().encode(text=f"{text}:N", color=ink))
-    return alt.layer(*layers, width=min(FULL_WIDTH - 200, 95 * len(columns)), height=rows_height(len(rows)))
+    return alt.layer(
+        *layers, width=min(FULL_WIDTH - 200, 95 * len(columns)), height=rows_height(len(rows))
+    )

@@ -13,16 +13,40 @@ from tdscore.prefmap.segments import Segments
 from tdscore.prefmap.space import SensoryMap
 from tdscore.prefmap.surfaces import PreferenceSurfaces
 
-_CONTOUR_COLOURS = ["#5B9BD0", "#7DB1DB", "#A3C8E6", "#C8DEF0", "#E8F0F6", "#FBF0E4", "#FBDCBB", "#F8C18D", "#F2A261", "#E8823F"]
+_CONTOUR_COLOURS = [
+    "#5B9BD0",
+    "#7DB1DB",
+    "#A3C8E6",
+    "#C8DEF0",
+    "#E8F0F6",
+    "#FBF0E4",
+    "#FBDCBB",
+    "#F8C18D",
+    "#F2A261",
+    "#E8823F",
+]
 
 
 def product_map(space: SensoryMap, palette: Palette) -> Figure:
     products = space.products
     plane = parts.Plane.of_components(products[["pc1", "pc2"]], space.explained)
     colour = alt.Color("product:N", scale=palette.products(products["product"]), legend=None)
-    dots = source("products").mark_circle(size=70, opacity=1).encode(**plane.at(), color=colour, tooltip=parts.tips(products))
-    data = {"products": products, "labels": place_labels(products, "pc1", "pc2", "product", *plane.frame)}
-    return Figure("Sensory scores", plane.draw(dots, label_layer("labels")), data, f"n = {len(products)} products, scaled to unit SD.", compact=True)
+    dots = (
+        source("products")
+        .mark_circle(size=70, opacity=1)
+        .encode(**plane.at(), color=colour, tooltip=parts.tips(products))
+    )
+    data = {
+        "products": products,
+        "labels": place_labels(products, "pc1", "pc2", "product", *plane.frame),
+    }
+    return Figure(
+        "Sensory scores",
+        plane.draw(dots, label_layer("labels")),
+        data,
+        f"n = {len(products)} products, scaled to unit SD.",
+        compact=True,
+    )
 
 
 def loadings(space: SensoryMap, palette: Palette) -> Figure:
@@ -31,14 +55,23 @@ def loadings(space: SensoryMap, palette: Palette) -> Figure:
     plane = parts.Plane.of_components([1.08], space.explained)
     turn = np.linspace(0, 2 * np.pi, 73)
     circle = pd.DataFrame({"pc1": np.cos(turn), "pc2": np.sin(turn), "turn": turn})
-    base = source("loadings").encode(**plane.at(), color=alt.Color("attribute:N", scale=palette.attributes(table["attribute"]), legend=None))
+    base = source("loadings").encode(
+        **plane.at(),
+        color=alt.Color("attribute:N", scale=palette.attributes(table["attribute"]), legend=None),
+    )
     chart = plane.draw(
-        source("circle").mark_line(color=GREY, strokeWidth=0.7).encode(**plane.at(), order="turn:Q"),
+        source("circle")
+        .mark_line(color=GREY, strokeWidth=0.7)
+        .encode(**plane.at(), order="turn:Q"),
         base.mark_rule(opacity=0.45).encode(x2=alt.datum(0), y2=alt.datum(0)),
         base.mark_circle(size=35, opacity=1).encode(tooltip=parts.tips(table)),
         label_layer("labels"),
     )
-    data = {"loadings": table, "circle": circle, "labels": place_labels(table, "pc1", "pc2", "attribute", *plane.frame)}
+    data = {
+        "loadings": table,
+        "circle": circle,
+        "labels": place_labels(table, "pc1", "pc2", "attribute", *plane.frame),
+    }
     caption = f"Correlations with the components, over n = {len(space.products)} products."
     return Figure("Sensory loadings", chart, data, caption, compact=True)
 
@@ -48,69 +81,153 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
     half = np.diff(grid["pc1"].unique())[0] / 2
     plane = parts.Plane.of_components([(grid["pc1"].max() + half) / 1.18], result.space.explained)
     # Cells overlap a little, or seams show between them.
-    cells = grid.assign(left=grid["pc1"] - half, right=grid["pc1"] + 1.3 * half, bottom=grid["pc2"] - half, top=grid["pc2"] + 1.3 * half)
-    scale = alt.Scale(type="threshold", domain=[step / 10 for step in range(1, 10)], range=_CONTOUR_COLOURS)
+    cells = grid.assign(
+        left=grid["pc1"] - half,
+        right=grid["pc1"] + 1.3 * half,
+        bottom=grid["pc2"] - half,
+        top=grid["pc2"] + 1.3 * half,
+    )
+    scale = alt.Scale(
+        type="threshold", domain=[step / 10 for step in range(1, 10)], range=_CONTOUR_COLOURS
+    )
     best = pd.DataFrame([("Best point", *result.best)], columns=products.columns)
     chart = alt.layer(
-        source("cells").mark_rect(clip=True).encode(
+        source("cells")
+        .mark_rect(clip=True)
+        .encode(
             **plane.at("left", "bottom"),
             x2="right:Q",
             y2="top:Q",
-            color=alt.Color("share:Q", scale=scale, legend=alt.Legend(format=".0%", gradientLength=plane.size), title=None),
+            color=alt.Color(
+                "share:Q",
+                scale=scale,
+                legend=alt.Legend(format=".0%", gradientLength=plane.size),
+                title=None,
+            ),
             tooltip=parts.tips(grid, "pc1", "pc2", "share"),
         ),
-        source("products").mark_circle(size=45, color="#222", opacity=1).encode(**plane.at(), tooltip=parts.tips(products)),
-        source("best").mark_point(shape="cross", size=170, color="#B00020", filled=True, opacity=1).encode(**plane.at()),
+        source("products")
+        .mark_circle(size=45, color="#222", opacity=1)
+        .encode(**plane.at(), tooltip=parts.tips(products)),
+        source("best")
+        .mark_point(shape="cross", size=170, color="#B00020", filled=True, opacity=1)
+        .encode(**plane.at()),
         label_layer("labels").encode(color=alt.value("#222")),
         width=plane.size,
         height=plane.size,
     ).resolve_scale(color="independent")
     labels = place_labels(pd.concat([best, products]), "pc1", "pc2", "product", *plane.frame)
-    caption = f"Share of n = {len(result.consumers):,} consumers predicted above their own mean. Beyond the products it is extrapolation."
-    return Figure("Satisfied consumers", chart, {"cells": cells, "products": products, "best": best, "labels": labels}, caption, compact=True)
+    caption = (
+        f"Share of n = {len(result.consumers):,} consumers predicted above their own mean. Beyond "
+        "the products it is extrapolation."
+    )
+    return Figure(
+        "Satisfied consumers",
+        chart,
+        {"cells": cells, "products": products, "best": best, "labels": labels},
+        caption,
+        compact=True,
+    )
 
 
 def best_profile(result: PreferenceSurfaces) -> Figure:
-    table = result.best_profile.assign(change=lambda rows: rows["at_best"] - rows["mean"]).sort_values("change", ascending=False)
-    chart = source("profile").mark_bar(color=BLUE).encode(
-        x=alt.X("change:Q", title="Score at the best point, minus the mean product's"),
-        y=parts.rows_y("attribute", table["attribute"]),
-        tooltip=parts.tips(table),
+    table = result.best_profile.assign(
+        change=lambda rows: rows["at_best"] - rows["mean"]
+    ).sort_values("change", ascending=False)
+    chart = (
+        source("profile")
+        .mark_bar(color=BLUE)
+        .encode(
+            x=alt.X("change:Q", title="Score at the best point, minus the mean product's"),
+            y=parts.rows_y("attribute", table["attribute"]),
+            tooltip=parts.tips(table),
+        )
     )
-    caption = f"Rebuilt from the two components, which rest on n = {len(result.space.products)} products."
+    caption = (
+        f"Rebuilt from the two components, which rest on n = {len(result.space.products)} products."
+    )
     height = min(parts.rows_height(len(table)), max(400, 14 * len(table)))
-    return Figure("Profile at the best point", chart.properties(width=290, height=height), {"profile": table}, caption, compact=True)
+    return Figure(
+        "Profile at the best point",
+        chart.properties(width=290, height=height),
+        {"profile": table},
+        caption,
+        compact=True,
+    )
 
 
 def liking_means(result: LikingMeans, palette: Palette) -> Figure:
-    means = result.means.assign(text=result.means["liking"].map("{:.2f}  ".format) + result.means["letters"])
-    scale = alt.Scale(domain=[min(0, 1.15 * means["liking"].min()), max(0, 1.15 * means["liking"].max())])
-    base = source("means").encode(x=alt.X("liking:Q", title="Mean liking", scale=scale), y=parts.rows_y("product", means["product"]), tooltip=parts.tips(result.means))
+    means = result.means.assign(
+        text=result.means["liking"].map("{:.2f}  ".format) + result.means["letters"]
+    )
+    scale = alt.Scale(
+        domain=[min(0, 1.15 * means["liking"].min()), max(0, 1.15 * means["liking"].max())]
+    )
+    base = source("means").encode(
+        x=alt.X("liking:Q", title="Mean liking", scale=scale),
+        y=parts.rows_y("product", means["product"]),
+        tooltip=parts.tips(result.means),
+    )
     chart = alt.layer(
-        base.mark_bar().encode(color=alt.Color("product:N", scale=palette.products(means["product"]), legend=None)),
+        base.mark_bar().encode(
+            color=alt.Color("product:N", scale=palette.products(means["product"]), legend=None)
+        ),
         base.mark_text(color=INK, align="left", dx=5).encode(text="text:N"),
         height=parts.rows_height(len(means)),
     )
-    return Figure("Liking means", chart, {"means": means}, f"n = {result.n_consumers:,} consumers. Products that share a letter do not differ.")
+    return Figure(
+        "Liking means",
+        chart,
+        {"means": means},
+        f"n = {result.n_consumers:,} consumers. Products that share a letter do not differ.",
+    )
 
 
 def qda_means(result: QdaMeans) -> Figure:
     cells = result.means.head(MAX_ROWS).dropna(subset="mean").fillna({"z": 0})
     cells = cells.assign(text=cells["mean"].map("{:.1f}".format))
-    caption = f"n = {result.n_reviews:,} evaluations. Colour is the mean in SDs from the other products'."
-    return Figure("QDA means", parts.heatmap(cells, "product", "attribute", "z", text="text", limit=2.5), {"cells": cells}, caption)
+    caption = (
+        f"n = {result.n_reviews:,} evaluations. Colour is the mean in SDs from the other products'."
+    )
+    return Figure(
+        "QDA means",
+        parts.heatmap(cells, "product", "attribute", "z", text="text", limit=2.5),
+        {"cells": cells},
+        caption,
+    )
 
 
 def segment_means(result: Segments) -> Figure:
-    means = result.means.assign(segment=[f"Segment {s} (n = {n:,})" for s, n in result.means[["segment", "n_consumers"]].to_numpy()])
+    means = result.means.assign(
+        segment=[
+            f"Segment {s} (n = {n:,})"
+            for s, n in result.means[["segment", "n_consumers"]].to_numpy()
+        ]
+    )
     order = means[result.means["segment"] == 1].sort_values("liking", ascending=False)["product"]
     selection = parts.highlight("segment")
-    chart = source("means").mark_line(point=True, strokeWidth=2).encode(
-        x=alt.X("product:N", title=None, scale=alt.Scale(domain=list(order)), axis=alt.Axis(labelAngle=-30)),
-        y=alt.Y("liking:Q", title="Mean liking", scale=alt.Scale(zero=False)),
-        color=parts.legend_colour("segment", scale_of(means["segment"].unique())),
-        opacity=parts.emphasis(selection),
-        tooltip=parts.tips(means),
+    chart = (
+        source("means")
+        .mark_line(point=True, strokeWidth=2)
+        .encode(
+            x=alt.X(
+                "product:N",
+                title=None,
+                scale=alt.Scale(domain=list(order)),
+                axis=alt.Axis(labelAngle=-30),
+            ),
+            y=alt.Y("liking:Q", title="Mean liking", scale=alt.Scale(zero=False)),
+            color=parts.legend_colour("segment", scale_of(means["segment"].unique())),
+            opacity=parts.emphasis(selection),
+            tooltip=parts.tips(means),
+        )
     )
-    caption = f"n = {len(result.consumers):,} consumers. Products are in the largest segment's order."
-    return Figure("Liking by segment", chart.add_params(selection).properties(height=280), {"means": means}, caption)
+    caption = (
+        f"n = {len(result.consumers):,} consumers. Products are in the largest segment's order."
+    )
+    return Figure(
+        "Liking by segment",
+        chart.add_params(selection).properties(height=280),
+        {"means": means},
+        caption,
+    )

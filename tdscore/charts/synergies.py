@@ -20,13 +20,24 @@ def _named(frame: pd.DataFrame) -> pd.DataFrame:
 def motions(result: Synergies, palette: Palette) -> Figure:
     numbers = list(result.components["synergy"])
     notable = [1.5 / len(result.attributes)] * len(numbers)
-    panels = RatePanels(parts.with_panel(result.tds, "synergy", numbers), "weight", result.axis, palette, notable)
-    liking = parts.with_panel(parts.at_midpoints(thinned(result.liking), result.axis), "synergy", numbers)
+    panels = RatePanels(
+        parts.with_panel(result.tds, "synergy", numbers), "weight", result.axis, palette, notable
+    )
+    liking = parts.with_panel(
+        parts.at_midpoints(thinned(result.liking), result.axis), "synergy", numbers
+    )
     domain = [0, 1.1 * liking["weight"].max()]
     charts = [
         alt.vconcat(
             panels.panel(number, f"Synergy {row.synergy} (VAF {row.vaf:.2f})", untimed=True),
-            liking_panel(number, "weight", result.axis, domain, panels.width, titled=not number % panels.columns),
+            liking_panel(
+                number,
+                "weight",
+                result.axis,
+                domain,
+                panels.width,
+                titled=not number % panels.columns,
+            ),
             spacing=6,
         ).resolve_scale(color="shared")
         for number, row in enumerate(result.components.itertuples())
@@ -35,28 +46,50 @@ def motions(result: Synergies, palette: Palette) -> Figure:
         "Principal motions",
         parts.small_multiples(charts, panels.columns),
         panels.data | {"liking": liking},
-        f"TDS above liking, from n = {len(result.motions.scores):,} resampled curves in normalized time. {ZERO_START}",
+        f"TDS above liking, from n = {len(result.motions.scores):,} resampled curves in "
+        f"normalized time. {ZERO_START}",
     )
 
 
 def product_scores(result: Synergies) -> Figure:
     scores = _named(result.scores)
     n_products = scores["product"].nunique()
-    chart = source("scores").mark_bar().encode(
-        x=alt.X("score:Q", title="Share of the product's curves", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format=".0%")),
-        y=parts.rows_y("product", scores["product"]),
-        color=parts.legend_colour("synergy", scale_of(scores["synergy"].unique())),
-        order="synergy:N",
-        tooltip=parts.tips(scores),
+    chart = (
+        source("scores")
+        .mark_bar()
+        .encode(
+            x=alt.X(
+                "score:Q",
+                title="Share of the product's curves",
+                scale=alt.Scale(domain=[0, 1]),
+                axis=alt.Axis(format=".0%"),
+            ),
+            y=parts.rows_y("product", scores["product"]),
+            color=parts.legend_colour("synergy", scale_of(scores["synergy"].unique())),
+            order="synergy:N",
+            tooltip=parts.tips(scores),
+        )
     )
     caption = f"Each of n = {n_products} products as a mixture of the synergies."
-    return Figure("Scores per product", chart.properties(height=parts.rows_height(n_products)), {"scores": scores}, caption)
+    return Figure(
+        "Scores per product",
+        chart.properties(height=parts.rows_height(n_products)),
+        {"scores": scores},
+        caption,
+    )
 
 
 def count_errors(result: SynergyCounts) -> Figure:
-    errors = result.errors.assign(model=result.errors["n_synergies"].astype(str).replace("0", "Mean curve"))
+    errors = result.errors.assign(
+        model=result.errors["n_synergies"].astype(str).replace("0", "Mean curve")
+    )
     base = source("errors").encode(
-        x=alt.X("model:N", title="Synergies", scale=alt.Scale(domain=list(errors["model"])), axis=alt.Axis(labelAngle=0)),
+        x=alt.X(
+            "model:N",
+            title="Synergies",
+            scale=alt.Scale(domain=list(errors["model"])),
+            axis=alt.Axis(labelAngle=0),
+        ),
         color=alt.when("datum.n_synergies == 0").then(alt.value(GREY)).otherwise(alt.value(BLUE)),
         tooltip=parts.tips(errors, "model", "lower", "median", "upper", "rmse", "skill"),
     )
@@ -66,7 +99,10 @@ def count_errors(result: SynergyCounts) -> Figure:
         base.mark_circle(size=130, opacity=1).encode(y=alt.Y("median:Q", title="Held-out RMSE")),
         height=260,
     )
-    caption = f"Median and quartiles over resampled held-out curves of n = {result.n_products} products, in normalized time."
+    caption = (
+        f"Median and quartiles over resampled held-out curves of n = {result.n_products} "
+        "products, in normalized time."
+    )
     return Figure("Error by number of synergies", chart, {"errors": errors}, caption)
 
 
@@ -75,11 +111,23 @@ def examples(result: SynergyCounts, n_synergies: int) -> Figure:
     rank = rows["percentile"].map("{}th percentile".format).replace("50th percentile", "Median")
     wide = rows.assign(heading=rank + rows["rmse"].map(" ({:.2f}): ".format) + rows["product"])
     caption = f"With {n_synergies} synergies; each is one resampled held-out curve, with its RMSE."
-    return liking_panels("Typical and bad predictions", wide, {"predicted": "Predicted", "observed": "Observed"}, caption)
+    return liking_panels(
+        "Typical and bad predictions",
+        wide,
+        {"predicted": "Predicted", "observed": "Observed"},
+        caption,
+    )
 
 
 def qda_correlations(result: SynergyCorrelations) -> Figure:
     cells = _named(result.correlations)
-    cells["text"] = cells["r"].map("{:.2f}".format) + (cells["p_adjusted"] < 0.05).map({True: " *", False: ""})
+    cells["text"] = cells["r"].map("{:.2f}".format) + (cells["p_adjusted"] < 0.05).map(
+        {True: " *", False: ""}
+    )
     chart = parts.heatmap(cells, "synergy", "attribute", "r", text="text", limit=1)
-    return Figure("Correlation with QDA", chart, {"cells": cells}, f"n = {result.n_products} products. A star marks an adjusted p under 0.05.")
+    return Figure(
+        "Correlation with QDA",
+        chart,
+        {"cells": cells},
+        f"n = {result.n_products} products. A star marks an adjusted p under 0.05.",
+    )

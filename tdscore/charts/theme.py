@@ -24,8 +24,22 @@ MAP_SIZE = 370
 
 CONFIG = {
     "view": {"stroke": None},
-    "axis": {"labelLimit": 180, "labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal", "titlePadding": 8, "gridOpacity": 0.5},
-    "legend": {"orient": "top", "title": None, "labelLimit": 170, "labelFontSize": 12, "symbolOpacity": 1, "offset": 8},
+    "axis": {
+        "labelLimit": 180,
+        "labelFontSize": 11,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "titlePadding": 8,
+        "gridOpacity": 0.5,
+    },
+    "legend": {
+        "orient": "top",
+        "title": None,
+        "labelLimit": 170,
+        "labelFontSize": 12,
+        "symbolOpacity": 1,
+        "offset": 8,
+    },
     "title": {"fontSize": 13, "anchor": "start", "frame": "group", "fontWeight": 600, "offset": 6},
     "text": {"fontSize": 11},
 }
@@ -42,7 +56,19 @@ _HEADINGS = {
     "n_intervals": "R",
     "effective_n": "Effective n",
 }
-_WORDS = {"pc1": "PC1", "pc2": "PC2", "rmse": "RMSE", "sd": "SD", "se": "SE", "ks": "KS", "knn": "kNN", "vaf": "VAF", "df1": "df1", "df2": "df2", "p": "p"}
+_WORDS = {
+    "pc1": "PC1",
+    "pc2": "PC2",
+    "rmse": "RMSE",
+    "sd": "SD",
+    "se": "SE",
+    "ks": "KS",
+    "knn": "kNN",
+    "vaf": "VAF",
+    "df1": "df1",
+    "df2": "df2",
+    "p": "p",
+}
 
 
 def heading(column: str) -> str:
@@ -50,10 +76,12 @@ def heading(column: str) -> str:
     if column in _HEADINGS:
         return _HEADINGS[column]
     first, *rest = column.removeprefix("n_").split("_")
-    return " ".join([_WORDS.get(first, first.capitalize()), *(_WORDS.get(word, word) for word in rest)])
+    return " ".join(
+        [_WORDS.get(first, first.capitalize()), *(_WORDS.get(word, word) for word in rest)]
+    )
 
 
-def scale_of(names: Iterable[object], colours: Sequence[str] = COLOURS) -> alt.Scale:
+def scale_of(names: Iterable[str], colours: Sequence[str] = COLOURS) -> alt.Scale:
     domain = list(names)
     return alt.Scale(domain=domain, range=[colours[i % len(colours)] for i in range(len(domain))])
 

@@ -10,7 +10,13 @@ from tdscore.charts.figure import MAX_ROWS, Figure, source, thinned
 from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, RED, TEAL, scale_of
 from tdscore.panel.experience import CLASS_NAMES
 from tdscore.panel.performance import PanelPerformance
-from tdscore.panel.reviewers import BatchProfiles, FlavourMap, ReviewDetail, ReviewerTrends, TrustedProfile
+from tdscore.panel.reviewers import (
+    BatchProfiles,
+    FlavourMap,
+    ReviewDetail,
+    ReviewerTrends,
+    TrustedProfile,
+)
 from tdscore.panel.trust import LOW_TRUST, NO_CLASS
 
 _MOST_POINTS = 4000
@@ -20,28 +26,43 @@ _TRUST_Y = alt.Y("trust:Q", title="Trust", scale=alt.Scale(domain=[0, 100]))
 
 def _sampled(reviews: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     shown = thinned(reviews, _MOST_POINTS, along=None)
-    return shown, f"n = {len(reviews):,} reviews" + (f", of which {len(shown):,} are drawn" if len(shown) < len(reviews) else "")
+    return shown, f"n = {len(reviews):,} reviews" + (
+        f", of which {len(shown):,} are drawn" if len(shown) < len(reviews) else ""
+    )
 
 
 def _dot_size(n_points: int) -> int:
     return 70 if n_points < 200 else 30 if n_points < 1500 else 14
 
 
-def _dumbbells(table: pd.DataFrame, names: dict[str, str]) -> tuple[alt.LayerChart, dict[str, pd.DataFrame]]:
+def _dumbbells(
+    table: pd.DataFrame, names: dict[str, str]
+) -> tuple[parts.Layers, dict[str, pd.DataFrame]]:
     """Show two scores of each attribute: a filled dot for the first, and a ring for the second."""
     first, second = names
     points = table.melt("attribute", list(names), "which", "value").replace({"which": names})
     y = parts.rows_y("attribute", table["attribute"])
-    dots = source("points").mark_point(filled=True, opacity=1).encode(
-        x=alt.X("value:Q", title="Score"),
-        y=y,
-        color=parts.legend_colour("which", scale_of(names.values(), [BLUE, ORANGE])),
-        shape=alt.Shape("which:N", scale=scale_of(names.values(), ["circle", "M-.2,-1.3H.2V1.3H-.2Z"]), title=None),
-        size=alt.value(150),
-        tooltip=parts.tips(points),
+    dots = (
+        source("points")
+        .mark_point(filled=True, opacity=1)
+        .encode(
+            x=alt.X("value:Q", title="Score"),
+            y=y,
+            color=parts.legend_colour("which", scale_of(names.values(), [BLUE, ORANGE])),
+            shape=alt.Shape(
+                "which:N",
+                scale=scale_of(names.values(), ["circle", "M-.2,-1.3H.2V1.3H-.2Z"]),
+                title=None,
+            ),
+            size=alt.value(150),
+            tooltip=parts.tips(points),
+        )
     )
     gap = source("table").mark_rule(color=GREY).encode(x=f"{first}:Q", x2=f"{second}:Q", y=y)
-    return alt.layer(gap, dots, height=parts.rows_height(len(table))), {"table": table, "points": points}
+    return alt.layer(gap, dots, height=parts.rows_height(len(table))), {
+        "table": table,
+        "points": points,
+    }
 
 
 def profile(result: TrustedProfile) -> Figure:
@@ -53,33 +74,70 @@ def profile(result: TrustedProfile) -> Figure:
 def review_against_medoid(result: ReviewDetail) -> Figure:
     table = result.attributes.sort_values("share_of_distance", ascending=False)
     chart, data = _dumbbells(table, {"score": "This review", "medoid": "Medoid"})
-    return Figure("The review against the medoid", chart, data, "n = 1 review. The attributes that cost it most trust come first.")
+    return Figure(
+        "The review against the medoid",
+        chart,
+        data,
+        "n = 1 review. The attributes that cost it most trust come first.",
+    )
 
 
 def review_scores(result: TrustedProfile, chosen: str) -> Figure:
     """Show trust against experience, or by panelist where there is no experience."""
     reviews, size = _sampled(result.reviews)
     has_experience = reviews["experience"].nunique() > 1
-    reviews = pd.concat([reviews, result.reviews[result.reviews["review"] == chosen]]).drop_duplicates("review")
-    reviews = reviews.assign(status=np.where(reviews["trust"] < LOW_TRUST, f"Under {LOW_TRUST}", "Trusted"))
+    reviews = pd.concat(
+        [reviews, result.reviews[result.reviews["review"] == chosen]]
+    ).drop_duplicates("review")
+    reviews = reviews.assign(
+        status=np.where(reviews["trust"] < LOW_TRUST, f"Under {LOW_TRUST}", "Trusted")
+    )
     if has_experience:
         # A spread of a fraction of a step shows how many reviews share one level of experience.
         step = np.diff(np.unique(reviews["experience"].dropna())).min()
-        reviews["position"] = reviews["experience"] + 0.6 * step * (np.arange(len(reviews)) * 0.618 % 1 - 0.5)
+        reviews["position"] = reviews["experience"] + 0.6 * step * (
+            np.arange(len(reviews)) * 0.618 % 1 - 0.5
+        )
         x = alt.X("position:Q", title="Experience", axis=alt.Axis(grid=False))
     else:
         order = reviews.groupby("panelist")["trust"].mean().sort_values().index
-        x = alt.X("panelist:N", title="Panelist", scale=alt.Scale(domain=list(order)), axis=alt.Axis(labelOverlap="greedy"))
-    dots = source("reviews").mark_circle(size=_dot_size(len(reviews)), opacity=0.7, cursor="pointer").encode(
-        x=x,
-        y=_TRUST_Y,
-        color=parts.legend_colour("status", scale_of(["Trusted", f"Under {LOW_TRUST}"], [BLUE, RED])),
-        tooltip=parts.tips(reviews, "review", "trust", "distance", *["experience", "knn_class"] * has_experience),
+        x = alt.X(
+            "panelist:N",
+            title="Panelist",
+            scale=alt.Scale(domain=list(order)),
+            axis=alt.Axis(labelOverlap="greedy"),
+        )
+    dots = (
+        source("reviews")
+        .mark_circle(size=_dot_size(len(reviews)), opacity=0.7, cursor="pointer")
+        .encode(
+            x=x,
+            y=_TRUST_Y,
+            color=parts.legend_colour(
+                "status", scale_of(["Trusted", f"Under {LOW_TRUST}"], [BLUE, RED])
+            ),
+            tooltip=parts.tips(
+                reviews,
+                "review",
+                "trust",
+                "distance",
+                *["experience", "knn_class"] * has_experience,
+            ),
+        )
     )
-    ring = source("chosen").mark_point(size=220, color=INK, strokeWidth=2, fill=None).encode(x=x, y=_TRUST_Y)
+    ring = (
+        source("chosen")
+        .mark_point(size=220, color=INK, strokeWidth=2, fill=None)
+        .encode(x=x, y=_TRUST_Y)
+    )
     return Figure(
         "Trust against experience" if has_experience else "Agreement by panelist",
-        alt.layer(parts.rule("y", LOW_TRUST, (6, 3)), dots.add_params(parts.picker("review")), ring, height=280),
+        alt.layer(
+            parts.rule("y", LOW_TRUST, (6, 3)),
+            dots.add_params(parts.picker("review")),
+            ring,
+            height=280,
+        ),
         {"reviews": reviews, "chosen": reviews[reviews["review"] == chosen]},
         f"{size}, a dot each.",
         pick="review",
@@ -92,49 +150,107 @@ def class_maps(result: FlavourMap) -> list[Figure]:
     is_tied = reviews.duplicated(["pc1", "pc2"], keep=False)
     turn = np.arange(len(reviews)) * 2.4
     spread = is_tied * plane.extent * 0.07 * np.sqrt(np.arange(len(reviews)) * 0.377 % 1)
-    reviews = reviews.assign(pc1=reviews["pc1"] + spread * np.cos(turn), pc2=reviews["pc2"] + spread * np.sin(turn))
+    reviews = reviews.assign(
+        pc1=reviews["pc1"] + spread * np.cos(turn), pc2=reviews["pc2"] + spread * np.sin(turn)
+    )
     colour = scale_of([*CLASS_NAMES, NO_CLASS], [ORANGE, TEAL, BLUE, GREY])
-    dot, tied = _dot_size(len(reviews)), " Identical reviews are spread a little." if is_tied.any() else ""
+    dot, tied = (
+        _dot_size(len(reviews)),
+        " Identical reviews are spread a little." if is_tied.any() else "",
+    )
     figures = []
     for column, title, caption in (
-        ("experience_class", "Classes by experience alone", f"{size}. The cross is the medoid.{tied}"),
+        (
+            "experience_class",
+            "Classes by experience alone",
+            f"{size}. The cross is the medoid.{tied}",
+        ),
         ("knn_class", "Classes by kNN", f"{size}. Triangles are newcomers who taste like experts."),
     ):
-        shape = alt.when("datum.tastes_like_expert").then(alt.value("triangle")).otherwise(alt.value("circle"))
-        dots = source("reviews").mark_point(filled=True, size=dot, opacity=0.75, cursor="pointer").encode(
-            **plane.at(),
-            color=parts.legend_colour(column, colour, 3),
-            shape=shape if column == "knn_class" else alt.value("circle"),
-            tooltip=parts.tips(reviews, "review", "experience", "experience_class", "knn_class", "trust"),
+        shape = (
+            alt.when("datum.tastes_like_expert")
+            .then(alt.value("triangle"))
+            .otherwise(alt.value("circle"))
         )
-        medoid = source("medoid").mark_point(shape="cross", size=160, color=INK, filled=True, opacity=1).encode(**plane.at())
+        dots = (
+            source("reviews")
+            .mark_point(filled=True, size=dot, opacity=0.75, cursor="pointer")
+            .encode(
+                **plane.at(),
+                color=parts.legend_colour(column, colour, 3),
+                shape=shape if column == "knn_class" else alt.value("circle"),
+                tooltip=parts.tips(
+                    reviews, "review", "experience", "experience_class", "knn_class", "trust"
+                ),
+            )
+        )
+        medoid = (
+            source("medoid")
+            .mark_point(shape="cross", size=160, color=INK, filled=True, opacity=1)
+            .encode(**plane.at())
+        )
         data = {"reviews": reviews, "medoid": result.reviews[result.reviews["is_medoid"]]}
-        figures.append(Figure(title, plane.draw(dots.add_params(parts.picker("review")), medoid), data, caption, pick="review", compact=True))
+        figures.append(
+            Figure(
+                title,
+                plane.draw(dots.add_params(parts.picker("review")), medoid),
+                data,
+                caption,
+                pick="review",
+                compact=True,
+            )
+        )
     return figures
 
 
 def reviewer_trends(result: ReviewerTrends) -> Figure:
     rows = result.reviewers.sort_values("trust").head(_MOST_ROWS)
-    rows = rows.assign(**{end: (rows["trust"] + sign * rows["trend"] / 2).clip(0, 100) for end, sign in (("first", -1), ("last", 1))})
+    rows = rows.assign(
+        **{
+            end: (rows["trust"] + sign * rows["trend"] / 2).clip(0, 100)
+            for end, sign in (("first", -1), ("last", 1))
+        }
+    )
     rows["angle"] = np.where(rows["trend"] > 0, 90, 270)
     y = parts.rows_y("panelist", rows["panelist"])
     x = alt.X("trust:Q", title="Mean trust", scale=alt.Scale(domain=[0, 100]))
     chart = alt.layer(
         source("reviewers").mark_rule(color=GREY).encode(x="first:Q", x2="last:Q", y=y),
         parts.arrowheads("reviewers").encode(x="last:Q", y=y, color=alt.value(GREY)),
-        source("reviewers").mark_circle(size=70, opacity=1, color=BLUE).encode(x=x, y=y, tooltip=parts.tips(result.reviewers)),
+        source("reviewers")
+        .mark_circle(size=70, opacity=1, color=BLUE)
+        .encode(x=x, y=y, tooltip=parts.tips(result.reviewers)),
         height=parts.rows_height(len(rows)),
     )
-    arrows = " An arrow runs along their trend, from first review to last." if rows["trend"].notna().any() else ""
-    caption = f"The lowest {len(rows)} of n = {len(result.reviewers):,} reviewers, over all products.{arrows}"
+    arrows = (
+        " An arrow runs along their trend, from first review to last."
+        if rows["trend"].notna().any()
+        else ""
+    )
+    caption = (
+        f"The lowest {len(rows)} of n = {len(result.reviewers):,} reviewers, over all "
+        f"products.{arrows}"
+    )
     return Figure("Each reviewer", chart, {"reviewers": rows}, caption)
 
 
 def batches(result: BatchProfiles) -> Figure:
     cells = result.deviations.head(MAX_ROWS).dropna(subset="deviation")
-    cells = cells.assign(text=cells["deviation"].map("{:+.1f}".format) + np.where(cells["is_off"], " *", ""))
-    chart = parts.heatmap(cells, "batch", "attribute", "deviation", text="text", limit=max(2, cells["deviation"].abs().max()))
-    caption = f"n = {result.n_reviews:,} reviews, weighted by trust, against the median batch. A star marks a batch variation."
+    cells = cells.assign(
+        text=cells["deviation"].map("{:+.1f}".format) + np.where(cells["is_off"], " *", "")
+    )
+    chart = parts.heatmap(
+        cells,
+        "batch",
+        "attribute",
+        "deviation",
+        text="text",
+        limit=max(2, cells["deviation"].abs().max()),
+    )
+    caption = (
+        f"n = {result.n_reviews:,} reviews, weighted by trust, against the median batch. A star "
+        "marks a batch variation."
+    )
     return Figure("Batches", chart, {"cells": cells}, caption)
 
 
@@ -144,4 +260,9 @@ def performance(result: PanelPerformance) -> Figure:
         "agreement": "Agreement with the panel (high is good)",
         "repeatability": "SD between replicates (low is good)",
     }
-    return panelist_strips(result.panelists, titles, "Panelist performance", f"n = {len(result.panelists):,} panelists, a point each.")
+    return panelist_strips(
+        result.panelists,
+        titles,
+        "Panelist performance",
+        f"n = {len(result.panelists):,} panelists, a point each.",
+    )

@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, TypeVar, get_origin
 
 import cattrs
@@ -32,12 +34,22 @@ _DAMAGE = (
     ValueError,
     OSError,
     EOFError,
+    MemoryError,
     RuntimeError,
 )
 
 
-def _is_array(hint: Any) -> bool:
-    return np.ndarray in (hint, get_origin(hint))
+def _is_part(hint: Any) -> bool:
+    return hint is pd.DataFrame or np.ndarray in (hint, get_origin(hint))
+
+
+def _converter(to_part: Callable[[Any], str] | None, from_part: Callable[[str], Any] | None) -> Any:
+    """Return a converter that puts a part's name in place of each frame and array."""
+    converter = make_converter(detailed_validation=False)
+    converter.register_unstructure_hook_func(_is_part, lambda part: to_part and to_part(part))
+    converter.register_structure_hook_func(_is_part, lambda name, _: from_part and from_part(name))
+    configure_tagged_union(AnyData, converter, tag_name="kind", tag_generator=attrgetter("KIND"))
+    return converter
 
 
 def pack(record: object, header: dict[str, Any]) -> bytes:
@@ -45,21 +57,17 @@ def pack(record: object, header: dict[str, Any]) -> bytes:
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
-        def add(suffix: str, write: Any) -> str:
-            name, content = f"part{len(archive.filelist)}.{suffix}", io.BytesIO()
-            write(content)
+        def add(part: pd.DataFrame | np.ndarray) -> str:
+            content, is_array = io.BytesIO(), isinstance(part, np.ndarray)
+            if isinstance(part, np.ndarray):
+                np.save(content, part, allow_pickle=False)
+            else:
+                part.to_parquet(content, compression=None)
+            name = f"part{len(archive.filelist)}.{'npy' if is_array else 'parquet'}"
             archive.writestr(name, content.getvalue())
             return name
 
-        converter = make_converter()
-        converter.register_unstructure_hook(
-            pd.DataFrame, lambda frame: add("parquet", lambda to: frame.to_parquet(to, compression=None))
-        )
-        converter.register_unstructure_hook_func(
-            _is_array, lambda array: add("npy", lambda to: np.save(to, array, allow_pickle=False))
-        )
-        configure_tagged_union(AnyData, converter, tag_name="kind", tag_generator=lambda cls: cls.KIND)
-        manifest = header | {"content": converter.unstructure(record)}
+        manifest = header | {"content": _converter(add, None).unstructure(record)}
         archive.writestr(_MANIFEST, json.dumps(manifest, indent=1, default=np.generic.item))
     return output.getvalue()
 
@@ -82,14 +90,8 @@ class Archive:
             raise DataError(self._damaged) from error
 
     def unpack(self, record_type: type[Record]) -> Record:
-        converter = make_converter(detailed_validation=False)
-        converter.register_structure_hook(pd.DataFrame, lambda name, _: self._frame(name))
-        converter.register_structure_hook_func(
-            _is_array, lambda name, _: np.load(io.BytesIO(self._read(name)), allow_pickle=False)
-        )
-        configure_tagged_union(AnyData, converter, tag_name="kind", tag_generator=lambda cls: cls.KIND)
         try:
-            return converter.structure(self.manifest["content"], record_type)
+            return _converter(None, self._part).structure(self.manifest["content"], record_type)
         except DataError:
             raise
         except (*_DAMAGE, AttributeError) as error:
@@ -105,6 +107,11 @@ class Archive:
         with self._zip.open(name) as part:
             return part.read(size + 1)
 
+    def _part(self, name: str) -> pd.DataFrame | np.ndarray:
+        if name.endswith(".npy"):
+            return np.load(io.BytesIO(self._read(name)), allow_pickle=False)
+        return self._frame(name)
+
     def _frame(self, name: str) -> pd.DataFrame:
         """Parquet stores a repeated value once, so what it expands to is counted before it does."""
         content = pa.BufferReader(self._read(name))
@@ -114,8 +121,12 @@ class Archive:
                 require(column.compression == "UNCOMPRESSED", self._damaged)
                 self._spend(8 * max(group.num_rows, column.num_values))
         texts = [column.name for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
-        require(all(c.physical_type != "FIXED_LEN_BYTE_ARRAY" for c in metadata.schema), self._damaged)
+        require(
+            all(c.physical_type != "FIXED_LEN_BYTE_ARRAY" for c in metadata.schema), self._damaged
+        )
         for column in pq.ParquetFile(content, read_dictionary=texts).read(texts).columns:
             for chunk in column.chunks:
-                self._spend(pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0)
+                self._spend(
+                    pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
+                )
         return pq.ParquetFile(content).read().to_pandas()

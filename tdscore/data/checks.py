@@ -34,10 +34,15 @@ def completeness(data: Dataset) -> Completeness:
     each = f"{count(usual, data.UNIT)} of each product"
     finding = f"Complete: every {data.PERSON} has {each}."
     if len(irregular):
-        finding = f"A {data.PERSON} usually has {each}. Against that, {missing:,} are missing and {extra:,} extra."
+        finding = (
+            f"A {data.PERSON} usually has {each}. Against that, {missing:,} are missing and "
+            f"{extra:,} extra."
+        )
     return Completeness(
         counts.rename_axis(index=data.PERSON.capitalize(), columns=None),
-        irregular.assign(problem=(irregular["found"] < usual).map({True: "missing", False: "extra"})),
+        irregular.assign(
+            problem=(irregular["found"] < usual).map({True: "missing", False: "extra"})
+        ),
         finding,
     )
 
@@ -46,7 +51,8 @@ def duplicates_between_files(study: Study) -> list[str]:
     """Say what became of each file's trials that an earlier file has too."""
     outcomes = {"skip": "skipped", "replace": "used instead", "add": "added as further replicates"}
     return [
-        f"{source.name} repeats {count(n, source.data.UNIT)} of earlier files: {outcomes[source.on_duplicate]}."
+        f"{source.name} repeats {count(n, source.data.UNIT)} of earlier files: "
+        f"{outcomes[source.on_duplicate]}."
         for position, source in enumerate(study.sources)
         if any(s.data.KIND == source.data.KIND for s in study.sources[:position])
         and (n := study.changed(sources=study.sources[:position]).repeats(source))
@@ -55,15 +61,23 @@ def duplicates_between_files(study: Study) -> list[str]:
 
 def unmatched_products(study: Study) -> pd.DataFrame:
     """List products that some kinds of data lack, each with the likeliest other name for it."""
-    kinds = {name: {k for k, d in study.imported.items() if name in d.products} for name in study.products}
+    kinds = {
+        name: {k for k, d in study.imported.items() if name in d.products}
+        for name in study.products
+    }
     rows = []
     for name, has in kinds.items():
         if lacks := [kind for kind in study.imported if kind not in has]:
             others = {name_key(other): other for other, theirs in kinds.items() if not theirs & has}
             close = difflib.get_close_matches(name_key(name), others, n=1, cutoff=0.5)
-            labels = (", ".join(KIND_LABELS[k] for k in KIND_LABELS if k in group) for group in (has, lacks))
+            labels = (
+                ", ".join(KIND_LABELS[k] for k in KIND_LABELS if k in group)
+                for group in (has, lacks)
+            )
             rows.append((name, *labels, others[close[0]] if close else ""))
-    return pd.DataFrame(rows, columns=["product", "found_in", "missing_from", "perhaps_the_same_as"])
+    return pd.DataFrame(
+        rows, columns=["product", "found_in", "missing_from", "perhaps_the_same_as"]
+    )
 
 
 def repairs(study: Study) -> pd.DataFrame:

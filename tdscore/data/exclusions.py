@@ -1,17 +1,19 @@
 """Reversible exclusions, and the one place where they are applied."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 import numpy as np
+from natsort import natsorted
 
 from tdscore.data.dataset import KIND_LABELS, Dataset, Kind
-from tdscore.data.names import match_names
+from tdscore.data.names import in_order, match_names
 from tdscore.data.notes import count, listing
 
 Scope = Literal["trial", "panelist", "consumer", "product", "attribute"]
+SCOPES: tuple[Scope, ...] = get_args(Scope)
 Data = TypeVar("Data", bound=Dataset)
 
 
@@ -76,3 +78,26 @@ def summarise_exclusions(exclusions: Sequence[Exclusion]) -> str:
     """Count exclusions by scope: "2 trials and 1 panelist"."""
     scopes = Counter(exclusion.scope for exclusion in exclusions)
     return listing(count(n, scope) for scope, n in scopes.items())
+
+
+def possible_exclusions(
+    included: Mapping[Kind, Dataset], scope: Scope, kind: Kind | None, product: str = ""
+) -> list[Exclusion]:
+    """List what can still be excluded, from one kind of data or all. Trials are of `product`."""
+    chosen = [data for data in included.values() if kind in (None, data.KIND)]
+    if scope == "trial":
+        trials = (
+            Exclusion(
+                scope, row.panelist, "", kind, product, row.replicate, getattr(row, "condition", "")
+            )
+            for data in chosen
+            if data.LINK
+            for row in data.units[data.units["product"] == product].itertuples()
+        )
+        return natsorted(set(trials), key=lambda trial: trial.label)
+    names = (
+        name
+        for data in chosen
+        for name in (data.attributes if scope == "attribute" else data.units.get(scope, ()))
+    )
+    return [Exclusion(scope, name, "", kind) for name in in_order(filter(None, names))]

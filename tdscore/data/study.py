@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from tdscore.data.dataset import KIND_LABELS, Dataset, Kind, check_limits
+from tdscore.data.dataset import KIND_LABELS, Kind, check_limits
 from tdscore.data.exclusions import Exclusion, apply_exclusions
 from tdscore.data.names import in_order, match_names
 from tdscore.data.notes import Note, require

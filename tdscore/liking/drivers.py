@@ -7,7 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import TRIAL_KEY, LikingTrials, Note, Result, TdsTrials, listing, require, require_range
+from tdscore.data import (
+    TRIAL_KEY,
+    LikingTrials,
+    Note,
+    Result,
+    TdsTrials,
+    listing,
+    require,
+    require_range,
+)
 from tdscore.liking.panels import pair_tasks, same_names
 from tdscore.stats.testing import holm
 
@@ -45,10 +54,15 @@ def liking_drivers(
 
     cells = []
     for panel in (p.of(p.did_tds & p.did_tl) for p in pairing.panels):
-        deviation = panel.liking - panel.rated * (panel.liking.sum(axis=1) / panel.rated.sum(axis=1))[:, None]
+        deviation = (
+            panel.liking
+            - panel.rated * (panel.liking.sum(axis=1) / panel.rated.sum(axis=1))[:, None]
+        )
         people = [person_of[name] for name in panel.panelists]
         gain, time = (
-            pd.DataFrame(np.einsum("pta,pt->pa", panel.tds, curve), columns=pairing.attributes).groupby(people).sum()
+            pd.DataFrame(np.einsum("pta,pt->pa", panel.tds, curve), columns=pairing.attributes)
+            .groupby(people)
+            .sum()
             for curve in (deviation, panel.rated)
         )
         cells.append(gain / time.where(time > 1e-6))
@@ -59,14 +73,22 @@ def liking_drivers(
     error = effects.sem().where(n >= _FEWEST_PANELISTS)
     margin = special.stdtrit(n - 1, 1 - alpha / 2) * error
     p = 2 * special.stdtr(n - 1, -mean.abs().round(9) / error.round(9))
-    drivers = pd.DataFrame({"n_panelists": n, "effect": mean, "lower": mean - margin, "upper": mean + margin, "p": p})
+    drivers = pd.DataFrame(
+        {"n_panelists": n, "effect": mean, "lower": mean - margin, "upper": mean + margin, "p": p}
+    )
     drivers["p_adjusted"] = holm(p.to_numpy())
     direction = np.where(mean > 0, "raises liking", "lowers liking")
     drivers["direction"] = np.where(drivers["p_adjusted"] < alpha, direction, "not shown")
     drivers = drivers.sort_values("effect", ascending=False).rename_axis("attribute").reset_index()
 
-    up, down = (drivers["attribute"][drivers["direction"] == d] for d in ("raises liking", "lowers liking"))
-    clauses = [f"{word} with {listing(names)}" for word, names in (("higher", up), ("lower", down[::-1])) if len(names)]
+    up, down = (
+        drivers["attribute"][drivers["direction"] == d] for d in ("raises liking", "lowers liking")
+    )
+    clauses = [
+        f"{word} with {listing(names)}"
+        for word, names in (("higher", up), ("lower", down[::-1]))
+        if len(names)
+    ]
     separate = Note(
         "TDS and liking come from separate tastings. That weakens every effect, and an attribute "
         "can take the sign of others that peak at the same time."
@@ -74,7 +96,9 @@ def liking_drivers(
     return LikingDrivers(
         drivers,
         len(effects),
-        finding=f"Liking is {', and '.join(clauses)}." if clauses else "No attribute is shown to drive liking.",
+        finding=f"Liking is {', and '.join(clauses)}."
+        if clauses
+        else "No attribute is shown to drive liking.",
         method=(
             "For each panelist and product, the time-weighted liking while an attribute was "
             "dominant was centred on their mean liking, from the first rating on, in normalized "

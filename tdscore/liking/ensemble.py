@@ -60,7 +60,9 @@ def train_ensemble(
         tds, liking = resample(panels, n_resamples, seed, ("network", network))
         tds -= centre_tds.astype(tds.dtype)
         targets, intercept = liking - centre_liking, not settings.deviations
-        return fit_readout(weights[network], leak, tds, targets, settings.ridge, intercept=intercept)
+        return fit_readout(
+            weights[network], leak, tds, targets, settings.ridge, intercept=intercept
+        )
 
     readouts = np.stack(in_parallel(train, range(n_networks), progress))
     return Ensemble(weights, readouts, leak, centre_tds, centre_liking, score_range(panels))

@@ -18,7 +18,7 @@ _SUM_TO_ONE_WEIGHT = 1e3
 class Motions:
     """Principal motions, a row each: `tds` is stacked, and `liking` is its curve.
 
-    Each has the TDS mass of an average fitted curve, so it reads as dominance rates and liking scores.
+    Each has the TDS mass of an average fitted curve, so it reads as rates and liking scores.
     `scores` has a row per training curve. The largest total score comes first.
     """
 
@@ -80,7 +80,7 @@ def factorize(
     sparseness: float = 0.0,
     max_iterations: int = MAX_ITERATIONS,
 ) -> Motions:
-    """Factorize the stack. By default its two blocks weigh the same; in the paper, liking is 99%."""
+    """Factorize the stack. Its two blocks weigh the same, unless `published`."""
     from sklearn.decomposition import NMF
     from sklearn.exceptions import ConvergenceWarning
 
@@ -145,7 +145,9 @@ def _extreme_rows(joint: FloatArray, n_rows: int) -> list[int]:
         )
         chosen.append(int(lengths.argmax()))
         corner = residual[chosen[-1]].copy()
-        residual -= corner if len(chosen) == 1 else np.outer(residual @ corner / lengths.max(), corner)
+        residual -= (
+            corner if len(chosen) == 1 else np.outer(residual @ corner / lengths.max(), corner)
+        )
     return chosen
 
 

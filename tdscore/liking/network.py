@@ -116,7 +116,13 @@ def state_blocks(
 
 
 def fit_readout(
-    weights: FloatArray, leak: float, inputs: FloatArray, targets: FloatArray, ridge: float, *, intercept: bool
+    weights: FloatArray,
+    leak: float,
+    inputs: FloatArray,
+    targets: FloatArray,
+    ridge: float,
+    *,
+    intercept: bool,
 ) -> FloatArray:
     """Return the ridge readout, its intercept last. Sums are float64, and no state is stored."""
     units = weights.shape[1]
@@ -139,7 +145,9 @@ def solve_ridge(covariance: FloatArray, with_target: FloatArray, ridge: float) -
     return np.linalg.solve(covariance + penalty * np.eye(len(covariance)), with_target)
 
 
-def run_network(weights: FloatArray, leak: float, readout: FloatArray, inputs: FloatArray) -> FloatArray:
+def run_network(
+    weights: FloatArray, leak: float, readout: FloatArray, inputs: FloatArray
+) -> FloatArray:
     """Return the network's output for each curve and step."""
     output = np.empty(inputs.shape[:2])
     for curves, steps, states in state_blocks(weights, leak, inputs):

@@ -1,7 +1,7 @@
 """Each product's TDS and liking curves by panelist, and resamples of them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -47,8 +47,8 @@ class Panel:
 
     def of(self, rows: np.ndarray) -> "Panel":
         """Return some panelists, by mask or by position."""
-        by_panelist = (self.panelists, self.tds, self.liking, self.rated, self.did_tds, self.did_tl)
-        return Panel(self.product, *(part[rows] for part in by_panelist), self.highest_score, self.lowest_score)
+        by_panelist = ("panelists", "tds", "liking", "rated", "did_tds", "did_tl")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_panelist})
 
     def curves(self, counts: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Average the panelists, each counted as often as a row of `counts` says."""
@@ -85,7 +85,9 @@ def same_names(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrial
     require(isinstance(tds, TdsTrials), "This needs TDS data, and there is none.")
     require(isinstance(tl, LikingTrials), "This needs temporal liking (TL), and there is none.")
     for column in ("product", "panelist", "condition"):
-        tl = tl.relabel(column, match_names(tl.trials[column].unique(), tds.trials[column].unique()))
+        tl = tl.relabel(
+            column, match_names(tl.trials[column].unique(), tds.trials[column].unique())
+        )
     split = tds.multi_condition_products | tl.multi_condition_products
     return tds.by_sample(split), tl.by_sample(split)
 
@@ -184,11 +186,13 @@ def training_mean(panels: Sequence[Panel]) -> tuple[FloatArray, FloatArray]:
 def resample(
     panels: Sequence[Panel], n_resamples: int, seed: int, purpose: object
 ) -> tuple[FloatArray, FloatArray]:
-    """Stack bootstrap curves of all products: (curves, intervals, attributes), (curves, intervals)."""
+    """Stack all products' bootstrap curves: TDS (curves, intervals, attributes) and liking."""
     require(1 <= n_resamples <= 2000, "n_resamples must be from 1 to 2000.")
     tds, liking = zip(
         *(
-            panel.curves(panel.draw(stream(seed, purpose, panel.product), int(np.ceil(n_resamples * weight))))
+            panel.curves(
+                panel.draw(stream(seed, purpose, panel.product), int(np.ceil(n_resamples * weight)))
+            )
             for panel, weight in zip(panels, weights_of(panels), strict=True)
         ),
         strict=True,

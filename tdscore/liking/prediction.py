@@ -53,7 +53,11 @@ def predict_product(
     else:
         error = float(check.summary.set_index("model").loc[name, "rmse"])
         verdict = check.verdict(name)
-        finding = f"{finding} {verdict}" if check.is_linked(name) else f"{verdict} For what it is worth: {finding}"
+        finding = (
+            f"{finding} {verdict}"
+            if check.is_linked(name)
+            else f"{verdict} For what it is worth: {finding}"
+        )
     if outside := outside_training(product_curves(own, model.attributes, model.axis)[1][0], model):
         notes.append(
             Note(
@@ -66,7 +70,9 @@ def predict_product(
     return LikingPrediction(
         product,
         curve,
-        long_frame({"liking": model.training_liking}, product=model.products, time=model.axis.starts),
+        long_frame(
+            {"liking": model.training_liking}, product=model.products, time=model.axis.starts
+        ),
         error,
         int(own.answered.sum()),
         finding=finding,

@@ -101,7 +101,9 @@ def fit_reservoir(
                 "tested on how products differ. Treat a prediction for another product as a guess."
             )
         )
-    if few := [name for name, weight in zip(names, weights_of(panels), strict=True) if weight < 0.75]:
+    if few := [
+        name for name, weight in zip(names, weights_of(panels), strict=True) if weight < 0.75
+    ]:
         notes.append(Note(f"Weighted down, for having few liking panelists: {listing(few)}."))
     return ReservoirModel(
         ensemble,

@@ -36,7 +36,7 @@ class WhatIf(Result):
 
 
 def shift_attribute(tds: FloatArray, attribute: int, change: float, phase: str) -> FloatArray:
-    """Move one attribute's rate, and scale the others so that the sum stays. (..., K, attributes)."""
+    """Move one rate of (..., intervals, attributes), and scale the others to keep the sum."""
     require_choice("phase", phase, _PERIODS)
     third = np.arange(tds.shape[-2]) * 3 // tds.shape[-2]
     during = np.ones(len(third)) if phase == "whole" else third == PHASES.index(phase)
@@ -81,7 +81,12 @@ def liking_sensitivity(model: ReservoirModel) -> Sensitivity:
 
 
 def what_if(
-    model: ReservoirModel, tds: TdsTrials, product: str, attribute: str, change: float, phase: str = "whole"
+    model: ReservoirModel,
+    tds: TdsTrials,
+    product: str,
+    attribute: str,
+    change: float,
+    phase: str = "whole",
 ) -> WhatIf:
     """Predict a product as tasted, and with one attribute's rate moved by `change`."""
     require_choice("attribute", attribute, model.attributes)

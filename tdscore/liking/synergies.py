@@ -30,8 +30,8 @@ from tdscore.liking.panels import (
     resample,
     score_range,
 )
-from tdscore.stats.resampling import stream
 from tdscore.stats.frames import long_frame
+from tdscore.stats.resampling import stream
 from tdscore.temporal.grid import PHASES, TimeAxis
 
 CITATION = (
@@ -104,13 +104,17 @@ def extract_synergies(
 
     curves = resample(panels, n_resamples, seed, "synergies")
     motions = fit(curves)
-    cosines = []
+    cosines: list[FloatArray] = []
     for repeat in range(n_stability if n_synergies > 1 else 0):
         progress(repeat / n_stability)
         cosines.append(np.zeros(n_synergies))
         with suppress(DataError):  # A panel that cannot carry the motions does not confirm them.
-            other = fit(resample(_other_panel(pairing, seed, repeat), n_resamples, seed, "synergies"))
-            cosines[-1] = matched_cosines(*(m.joint(motions.liking_weight) for m in (motions, other)))
+            other = fit(
+                resample(_other_panel(pairing, seed, repeat), n_resamples, seed, "synergies")
+            )
+            cosines[-1] = matched_cosines(
+                *(m.joint(motions.liking_weight) for m in (motions, other))
+            )
 
     names = [panel.product for panel in panels]
     product_tds, product_liking = mean_curves(panels)
@@ -124,7 +128,13 @@ def extract_synergies(
             "stability": np.median(cosines, axis=0) if cosines else np.nan,
             "reach": [_reach(column, names) for column in scores.T],
             "description": [
-                _describe(motion, liking, product_tds.mean(axis=0).T, product_liking.mean(), pairing.attributes)
+                _describe(
+                    motion,
+                    liking,
+                    product_tds.mean(axis=0).T,
+                    product_liking.mean(),
+                    pairing.attributes,
+                )
                 for motion, liking in zip(shaped, motions.liking, strict=True)
             ],
         }
@@ -135,7 +145,12 @@ def extract_synergies(
     )
     best = int(motions.liking.mean(axis=1).argmax())
     return Synergies(
-        long_frame({"weight": shaped}, synergy=numbers, attribute=pairing.attributes, time=pairing.axis.starts),
+        long_frame(
+            {"weight": shaped},
+            synergy=numbers,
+            attribute=pairing.attributes,
+            time=pairing.axis.starts,
+        ),
         long_frame({"weight": motions.liking}, synergy=numbers, time=pairing.axis.starts),
         components,
         long_frame({"score": scores}, product=names, synergy=numbers),
@@ -146,15 +161,17 @@ def extract_synergies(
         finding=(
             f"{count(n_synergies, 'synergy', 'synergies')} rebuild{'s' * (n_synergies == 1)} "
             f"{fit_table['value'][1]:.0%} of the variation in TDS and {fit_table['value'][2]:.0%} "
-            f"of that in liking{f'; synergy {best + 1} is the best liked' if n_synergies > 1 else ''}."
+            "of that in "
+            f"liking{f'; synergy {best + 1} is the best liked' if n_synergies > 1 else ''}."
         ),
         method=(
             f"After {CITATION}, {n_resamples} panelist bootstrap curves a product (seed {seed}; "
-            f"{n_intervals} intervals of normalized time) were stacked attribute by attribute with "
-            f"liking below, {'unweighted' if published else 'the two blocks scaled to equal norm'}, "
-            f"and factorized into {n_synergies} non-negative components from a deterministic start"
-            f"{f', with an L1 penalty of {sparseness:g}' if sparseness else ''}. Liking is predicted "
-            f"{'by the pseudo-inverse (equation 5)' if published else mixed}."
+            f"{n_intervals} intervals of normalized time) were stacked attribute by attribute "
+            "with liking below, "
+            f"{'unweighted' if published else 'the two blocks scaled to equal norm'}, and "
+            f"factorized into {n_synergies} non-negative components from a deterministic "
+            f"start{f', with an L1 penalty of {sparseness:g}' if sparseness else ''}. Liking is "
+            f"predicted {'by the pseudo-inverse (equation 5)' if published else mixed}."
         ),
         settings={
             "n_synergies": n_synergies,
@@ -171,12 +188,19 @@ def extract_synergies(
 def _other_panel(pairing: Pairing, seed: int, repeat: int) -> list[Panel]:
     """Return the study as another draw of panelists might have given it."""
     return [
-        panel.of(np.repeat(np.arange(len(panel.panelists)), panel.draw(stream(seed, "stability", repeat), 1)[0].astype(int)))
+        panel.of(
+            np.repeat(
+                np.arange(len(panel.panelists)),
+                panel.draw(stream(seed, "stability", repeat), 1)[0].astype(int),
+            )
+        )
         for panel in pairing.panels
     ]
 
 
-def _variance_accounted_for(motions: Motions, tds: FloatArray, liking: FloatArray) -> tuple[FloatArray, pd.DataFrame]:
+def _variance_accounted_for(
+    motions: Motions, tds: FloatArray, liking: FloatArray
+) -> tuple[FloatArray, pd.DataFrame]:
     blocks = [(stack(tds), motions.tds), (liking, motions.liking)]
     missed = [np.square(block - motions.scores @ basis).sum() for block, basis in blocks]
     total = 1 - sum(missed) / sum(np.square(block).sum() for block, _ in blocks)
@@ -198,11 +222,19 @@ def _reach(scores: FloatArray, products: list[str]) -> str:
         return "Differences between panelists"
     if len(carriers) == 1:
         return f"Specific to {carriers[0]}"
-    return "Common to all products" if len(carriers) == len(products) else f"Shared by {listing(carriers, 4)}"
+    return (
+        "Common to all products"
+        if len(carriers) == len(products)
+        else f"Shared by {listing(carriers, 4)}"
+    )
 
 
 def _describe(
-    motion: FloatArray, liking: FloatArray, average: FloatArray, average_liking: float, attributes: Sequence[str]
+    motion: FloatArray,
+    liking: FloatArray,
+    average: FloatArray,
+    average_liking: float,
+    attributes: Sequence[str],
 ) -> str:
     thirds = np.array_split(np.arange(motion.shape[1]), 3)
     leaders = [attributes[motion[:, third].sum(axis=1).argmax()] for third in thirds]
@@ -210,25 +242,51 @@ def _describe(
     spans: dict[str, list[str]] = {}
     for leader, phase in zip(leaders, PHASES, strict=True):
         spans.setdefault(leader, []).append(when[phase])
-    led = ", ".join(f"{name} {'throughout' if len(at) == 3 else listing(at)}" for name, at in spans.items())
+    led = ", ".join(
+        f"{name} {'throughout' if len(at) == 3 else listing(at)}" for name, at in spans.items()
+    )
     excess, gap = (motion - average).mean(axis=1), liking.mean() - average_liking
-    stands_out = f", with more {attributes[excess.argmax()]} than average" if excess.max() > 0.02 else ""
-    level = "about average" if abs(gap) < 0.05 else f"{abs(gap):.1f} {'above' if gap > 0 else 'below'} average"
+    stands_out = (
+        f", with more {attributes[excess.argmax()]} than average" if excess.max() > 0.02 else ""
+    )
+    level = (
+        "about average"
+        if abs(gap) < 0.05
+        else f"{abs(gap):.1f} {'above' if gap > 0 else 'below'} average"
+    )
     return f"Led by {led}{stands_out}. Liking is {level}."
 
 
-def _caveats(motions: Motions, components: pd.DataFrame, pairing: Pairing, product_tds: FloatArray) -> list[Note]:
+def _caveats(
+    motions: Motions, components: pd.DataFrame, pairing: Pairing, product_tds: FloatArray
+) -> list[Note]:
     notes, n_products = [], len(pairing.panels)
     if not motions.converged:
-        notes.append(Note("The factorization did not converge, so the motions are rough. Ask for fewer."))
+        notes.append(
+            Note("The factorization did not converge, so the motions are rough. Ask for fewer.")
+        )
     if n_products == 1:
-        notes.append(Note("With one product, the synergies describe differences between panelists."))
+        notes.append(
+            Note("With one product, the synergies describe differences between panelists.")
+        )
     elif len(components) > n_products:
-        notes.append(Note("There are more synergies than products, so some describe differences between panelists."))
+        notes.append(
+            Note(
+                "There are more synergies than products, so some describe differences between "
+                "panelists."
+            )
+        )
     if shaky := list(components["synergy"][components["stability"] < _STABLE]):
         notes.append(
-            Note(f"Another panel would not give the same synergy {listing(shaky)} (stability under {_STABLE}).")
+            Note(
+                f"Another panel would not give the same synergy {listing(shaky)} (stability under "
+                f"{_STABLE})."
+            )
         )
-    if unused := [a for a, used in zip(pairing.attributes, product_tds.any(axis=(0, 1)), strict=True) if not used]:
+    if unused := [
+        a
+        for a, used in zip(pairing.attributes, product_tds.sum(axis=(0, 1)), strict=True)
+        if not used
+    ]:
         notes.append(Note(f"Never chosen, and so 0 in every synergy: {listing(unused)}."))
     return notes

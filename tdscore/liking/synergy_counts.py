@@ -6,7 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import LikingTrials, Progress, Result, TdsTrials, count, no_progress, require_range
+from tdscore.data import (
+    LikingTrials,
+    Progress,
+    Result,
+    TdsTrials,
+    count,
+    no_progress,
+    require_range,
+)
 from tdscore.liking.factorization import MAX_SYNERGIES
 from tdscore.liking.panels import pair_tasks
 from tdscore.liking.splits import Holdout
@@ -75,7 +83,9 @@ def compare_synergy_counts(
     pairing = pair_tasks(tds, tl, n_intervals, products)
     unconverged: list[int] = []
     trainers = {
-        str(n): synergy_trainer(n, n_resamples, seed, unconverged, published=published, sparseness=sparseness)
+        str(n): synergy_trainer(
+            n, n_resamples, seed, unconverged, published=published, sparseness=sparseness
+        )
         for n in range(1, most + 1)
     }
     held = hold_out(pairing, trainers, holdout, n_splits, seed, progress)
@@ -90,12 +100,15 @@ def compare_synergy_counts(
         pd.concat([_examples(held, model, pairing.axis) for model in trainers], ignore_index=True),
         suggested,
         len(pairing.panels),
-        finding=f"The suggested number of synergies is {suggested}. {_verdict(errors, suggested, holdout)}",
+        finding=(
+            f"The suggested number of synergies is {suggested}. "
+            f"{_verdict(errors, suggested, holdout)}"
+        ),
         method=(
             f"{holdout_method(holdout, n_splits, seed)} Medians and quartiles are over "
-            f"{N_TEST_RESAMPLES} bootstrap curves of each held-out product. The suggested number is "
-            "the smallest within 2% of the best median; being the pick of several, its error is "
-            "a little optimistic."
+            f"{N_TEST_RESAMPLES} bootstrap curves of each held-out product. The suggested number "
+            "is the smallest within 2% of the best median; being the pick of several, its error "
+            "is a little optimistic."
         ),
         settings={
             "holdout": holdout,

@@ -9,8 +9,8 @@ from scipy import special
 from tdscore.data import Note, Profiles, Result, match_names, require
 from tdscore.liking.synergies import Synergies
 from tdscore.panel.means import product_means
-from tdscore.stats.testing import holm
 from tdscore.stats.frames import long_frame
+from tdscore.stats.testing import holm
 
 _FEWEST_PRODUCTS = 4
 
@@ -35,7 +35,10 @@ def correlate_with_qda(synergies: Synergies, qda: Profiles) -> SynergyCorrelatio
     )
     scores, means = scores.loc[shared], means.loc[shared].dropna(axis=1)
     scores, means = (table.loc[:, table.std() > 1e-9] for table in (scores, means))
-    require(scores.size and means.size, "The synergy scores or the QDA means are the same for all products.")
+    require(
+        scores.size and means.size,
+        "The synergy scores or the QDA means are the same for all products.",
+    )
     z_scores, z_means = (((t - t.mean()) / t.std(ddof=0)).to_numpy() for t in (scores, means))
     r = (z_scores.T @ z_means / len(shared)).clip(-1, 1)
     p = special.betainc((len(shared) - 2) / 2, 0.5, 1 - r**2)
@@ -46,7 +49,10 @@ def correlate_with_qda(synergies: Synergies, qda: Profiles) -> SynergyCorrelatio
     return SynergyCorrelations(
         table,
         len(shared),
-        finding=f"The closest match is synergy {top['synergy']} with {top['attribute']} (r = {top['r']:.2f}){strength}.",
+        finding=(
+            f"The closest match is synergy {top['synergy']} with {top['attribute']} (r = "
+            f"{top['r']:.2f}){strength}."
+        ),
         method="Product scores were correlated with mean QDA scores (Pearson; Holm's adjustment).",
         settings=synergies.settings,
         notes=(Note(f"Each correlation rests on {len(shared)} products."),),

@@ -49,7 +49,9 @@ def _inner_folds(panels: Sequence[Panel], seed: int) -> list[Fold]:
         return list(folds(panels, "panelists", 2, seed))
     n_folds = min(len(panels), _MOST_FOLDS)
     return [
-        Fold(str(n), [p for i, p in enumerate(panels) if i % n_folds != n], list(panels[n::n_folds]))
+        Fold(
+            str(n), [p for i, p in enumerate(panels) if i % n_folds != n], list(panels[n::n_folds])
+        )
         for n in range(n_folds)
     ]
 
@@ -58,6 +60,8 @@ def _neighbours(settings: ReservoirSettings) -> Iterator[ReservoirSettings]:
     for factor, step in ((0.5, -0.2), (2, 0.2)):
         yield replace(settings, units=int(np.clip(settings.units * factor, 32, 256)))
         yield replace(settings, leak=float(np.clip(settings.leak * factor, 1e-3, 1)))
-        yield replace(settings, input_scaling=float(np.clip(settings.input_scaling * factor, 0.01, 16)))
+        yield replace(
+            settings, input_scaling=float(np.clip(settings.input_scaling * factor, 0.01, 16))
+        )
         radius = np.clip(settings.spectral_radius + step, 0.1, 1.3)
         yield replace(settings, spectral_radius=round(float(radius), 2))

@@ -22,11 +22,18 @@ from tdscore.data import (
 from tdscore.liking import baselines
 from tdscore.liking.factorization import factorize
 from tdscore.liking.network import PUBLISHED, ReservoirSettings
-from tdscore.liking.panels import Pairing, Panel, liking_reliability, pair_tasks, resample, score_range
+from tdscore.liking.panels import (
+    Pairing,
+    Panel,
+    liking_reliability,
+    pair_tasks,
+    resample,
+    score_range,
+)
 from tdscore.liking.reservoir import train_reservoir
 from tdscore.liking.splits import Holdout, count_folds, folds
-from tdscore.stats.resampling import stream
 from tdscore.stats.frames import long_frame
+from tdscore.stats.resampling import stream
 
 MODELS = {
     "mean_curve": "Mean curve",
@@ -63,9 +70,15 @@ class HeldOut:
         for model, predicted in self.predicted.items():
             squares = (predicted[:, 0] - observed) ** 2
             mse, variance = squares.mean(axis=1), observed.var(axis=1)
-            settled = (squares * self.settled).sum(axis=1) / pd.Series(self.settled.sum(axis=1)).replace(0, np.nan)
+            settled = (squares * self.settled).sum(axis=1) / pd.Series(
+                self.settled.sum(axis=1)
+            ).replace(0, np.nan)
             r2 = 1 - mse / np.where(variance > 1e-12, variance, np.nan)
-            frames.append(self.tests.assign(model=model, mse=mse, rmse=np.sqrt(mse), r2=r2, rmse_settled=np.sqrt(settled)))
+            frames.append(
+                self.tests.assign(
+                    model=model, mse=mse, rmse=np.sqrt(mse), r2=r2, rmse_settled=np.sqrt(settled)
+                )
+            )
         errors = pd.concat(frames, ignore_index=True)
         return errors.assign(baseline_mse=np.tile(frames[0]["mse"], len(frames)))
 
@@ -109,7 +122,12 @@ def verdict(subject: str, row: pd.Series, holdout: str) -> str:
 
 
 def hold_out(
-    pairing: Pairing, trainers: Mapping[str, Trainer], holdout: str, n_splits: int, seed: int, progress: Progress
+    pairing: Pairing,
+    trainers: Mapping[str, Trainer],
+    holdout: str,
+    n_splits: int,
+    seed: int,
+    progress: Progress,
 ) -> HeldOut:
     """Train each model, after the mean curve, on each fold, and predict what the fold holds out."""
     trainers = {"mean_curve": lambda panels, _: baselines.mean_curve(panels), **trainers}
@@ -140,25 +158,43 @@ def hold_out(
 
 def summarise(errors: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """Average errors over folds. Skill is 1 − ΣMSE / ΣMSE of the mean curve."""
-    means = errors.assign(baseline_rmse=np.sqrt(errors["baseline_mse"])).groupby(by, sort=False).mean(numeric_only=True)
+    means = (
+        errors.assign(baseline_rmse=np.sqrt(errors["baseline_mse"]))
+        .groupby(by, sort=False)
+        .mean(numeric_only=True)
+    )
     skill = 1 - means["mse"] / means["baseline_mse"].where(means["baseline_mse"] > 1e-20)
-    return means.assign(skill=skill.fillna(0))[["rmse", "skill", "r2", "rmse_settled", "baseline_rmse"]].reset_index()
+    return means.assign(skill=skill.fillna(0))[
+        ["rmse", "skill", "r2", "rmse_settled", "baseline_rmse"]
+    ].reset_index()
 
 
 def summarise_models(errors: pd.DataFrame) -> pd.DataFrame:
     """Add a one-sided t test over products. Folds of one product are not independent."""
-    gain = (np.sqrt(errors["baseline_mse"]) - errors["rmse"]).groupby([errors["model"], errors["product"]]).mean()
+    gain = (
+        (np.sqrt(errors["baseline_mse"]) - errors["rmse"])
+        .groupby([errors["model"], errors["product"]])
+        .mean()
+    )
     gains = gain.groupby("model").agg(["mean", "sem", "size"])
     p = special.stdtr(gains["size"] - 1, -gains["mean"] / gains["sem"])
     return summarise(errors, ["model"]).join(p.rename("p"), on="model")
 
 
-def synergy_trainer(n_synergies: int, n_resamples: int, seed: int, unconverged: list[int], **options: Any) -> Trainer:
+def synergy_trainer(
+    n_synergies: int, n_resamples: int, seed: int, unconverged: list[int], **options: Any
+) -> Trainer:
     """Each fit that does not converge is added to `unconverged`."""
 
     def train(panels: Sequence[Panel], _: Progress) -> baselines.Predictor:
         curves = resample(panels, n_resamples, seed, "synergies")
-        motions = factorize(*curves, n_synergies, score_range(panels), reliability=liking_reliability(panels), **options)
+        motions = factorize(
+            *curves,
+            n_synergies,
+            score_range(panels),
+            reliability=liking_reliability(panels),
+            **options,
+        )
         if not motions.converged:
             unconverged.append(n_synergies)
         return motions
@@ -170,13 +206,16 @@ def holdout_method(holdout: str, n_splits: int, seed: int) -> str:
     split = (
         "Each product was left out in turn"
         if holdout == "product"
-        else f"Panelists were split in two at random {n_splits} times, each half predicting the other"
+        else (
+            f"Panelists were split in two at random {n_splits} times, each half predicting the "
+            "other"
+        )
     )
     return (
-        f"{split} (seed {seed}), and all models shared these splits. RMSE is the mean over folds of "
-        "the error against the held-out mean liking curve. Skill is 1 − ΣMSE / ΣMSE of the training "
-        "mean curve; a model counts as beating it if skill exceeds 0.05 and a one-sided t test "
-        "over products gives p < 0.05. No fold was dropped."
+        f"{split} (seed {seed}), and all models shared these splits. RMSE is the mean over folds "
+        "of the error against the held-out mean liking curve. Skill is 1 − ΣMSE / ΣMSE of the "
+        "training mean curve; a model counts as beating it if skill exceeds 0.05 and a one-sided "
+        "t test over products gives p < 0.05. No fold was dropped."
     )
 
 
@@ -213,27 +252,42 @@ def compare_liking_models(
     unconverged: list[int] = []
 
     def reservoir(start: ReservoirSettings) -> Trainer:
-        return lambda panels, step: train_reservoir(panels, start, n_networks, n_resamples, tune, seed, step)[0]
+        return lambda panels, step: train_reservoir(
+            panels, start, n_networks, n_resamples, tune, seed, step
+        )[0]
 
     trainers: dict[str, Trainer] = {
         "linear": lambda panels, _: baselines.linear(panels, n_resamples, seed),
         "reservoir": reservoir(ReservoirSettings()),
         "reservoir_published": reservoir(PUBLISHED),
         "synergies": synergy_trainer(n_synergies, n_resamples, seed, unconverged),
-        "synergies_published": synergy_trainer(n_synergies, n_resamples, seed, unconverged, published=True),
+        "synergies_published": synergy_trainer(
+            n_synergies, n_resamples, seed, unconverged, published=True
+        ),
     }
-    held = hold_out(pairing, {m: trainers[m] for m in trainers if m in wanted}, holdout, n_splits, seed, progress)
+    held = hold_out(
+        pairing,
+        {m: trainers[m] for m in trainers if m in wanted},
+        holdout,
+        n_splits,
+        seed,
+        progress,
+    )
     errors = held.errors()
     summary = summarise_models(errors)
     by_skill = summary[summary["model"] != "mean_curve"].sort_values("skill")["model"]
-    lead = next((m for m in ("reservoir", "reservoir_published", *by_skill[::-1]) if m in wanted), "")
+    lead = next(
+        (m for m in ("reservoir", "reservoir_published", *by_skill[::-1]) if m in wanted), ""
+    )
     row = summary.set_index("model")
     return ModelComparison(
         summary,
         summarise(errors, ["model", "product"]),
         _first_curves(held, pairing),
         pd.concat(
-            held.tests[["product"]].loc[held.tests.index.repeat(N_TEST_RESAMPLES)].assign(model=model, rmse=held.rmse(model)[:, 1:].ravel())
+            held.tests[["product"]]
+            .loc[held.tests.index.repeat(N_TEST_RESAMPLES)]
+            .assign(model=model, rmse=held.rmse(model)[:, 1:].ravel())
             for model in held.predicted
         ).reset_index(drop=True),
         finding=(
@@ -267,7 +321,9 @@ def _first_curves(held: HeldOut, pairing: Pairing) -> pd.DataFrame:
     predicted = np.stack([curves[first.index, 0] for curves in held.predicted.values()])
     observed = np.broadcast_to(held.observed[first.index, 0], predicted.shape)
     columns = {"observed": observed, "predicted": predicted}
-    return long_frame(columns, model=list(held.predicted), product=first["product"], time=pairing.axis.starts)
+    return long_frame(
+        columns, model=list(held.predicted), product=first["product"], time=pairing.axis.starts
+    )
 
 
 def cross_against_intra(cross: ModelComparison, intra: ModelComparison, model: str) -> pd.DataFrame:

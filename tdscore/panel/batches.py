@@ -26,7 +26,9 @@ class BatchVariation:
     p: float
 
 
-def trusted_outside_batch(reviews: pd.DataFrame, trust: FloatArray, fallback: BoolArray) -> BoolArray:
+def trusted_outside_batch(
+    reviews: pd.DataFrame, trust: FloatArray, fallback: BoolArray
+) -> BoolArray:
     """Judge each reviewer by their reviews of anything but this batch, which may be at fault."""
     scored = pd.DataFrame({"total": np.nan_to_num(trust), "n": ~np.isnan(trust) * 1})
     everywhere = scored.groupby(reviews["panelist"]).transform("sum")
@@ -60,12 +62,18 @@ def find_variations(
             if len(batches) == 2:
                 batches = np.delete(batches, np.bincount(batch_of[in_play])[batches].argmax())
             scores, who = column[in_play], reviewer_of[in_play]
-            tests = {b: _test(scores, batch_of[in_play] == b, who, step, far_share) for b in batches}
+            tests = {
+                b: _test(scores, batch_of[in_play] == b, who, step, far_share) for b in batches
+            }
             worst = min(tests, key=lambda b: (tests[b][-1], -abs(tests[b][0])))
             shift, n_reviewers, n_detecting, p = tests[worst]
             if p * n_tests > _ALPHA:
                 break
-            found.append(BatchVariation(names[worst], attribute, shift, n_reviewers, n_detecting, p * n_tests))
+            found.append(
+                BatchVariation(
+                    names[worst], attribute, shift, n_reviewers, n_detecting, p * n_tests
+                )
+            )
             in_play &= batch_of != worst
     return found
 
@@ -83,11 +91,17 @@ def _test(
     shift, sd = float(departure.mean()), max(others.std(ddof=1), step / 4)
     sign = np.sign(shift) or 1
 
-    variance = max(departure.var(ddof=1), step**2 / 12) / n + (n_own == 0).mean() * sd**2 / len(others)
-    p_shift = 2 * special.stdtr(n - 1, -abs(shift) / np.sqrt(variance)) if abs(shift) >= sd / 2 else 1.0
+    variance = max(departure.var(ddof=1), step**2 / 12) / n + (n_own == 0).mean() * sd**2 / len(
+        others
+    )
+    p_shift = (
+        2 * special.stdtr(n - 1, -abs(shift) / np.sqrt(variance)) if abs(shift) >= sd / 2 else 1.0
+    )
 
     far = max(_FAR * sd, step)
-    n_far = int(((sign * (scores[inside] - others.mean()) > far) & (sign * departure > far / 2)).sum())
+    n_far = int(
+        ((sign * (scores[inside] - others.mean()) > far) & (sign * departure > far / 2)).sum()
+    )
     usual = max(far_share, float((sign * (others - others.mean()) > far).mean()))
     p_far = 2 * special.bdtrc(n_far - 1, n, usual) if n_far >= _FEWEST_DETECTORS else 1.0
     return shift, n, int((sign * departure > sd).sum()), float(min(p_shift, p_far, 1))

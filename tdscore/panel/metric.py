@@ -27,11 +27,21 @@ def classify_with_learned_metric(
         held, known = fold == number, np.flatnonzero((fold != number) & (label != UNLABELLED))
         if not len(known):
             continue
-        space, sample = centred, stream(seed, "metric", number).permutation(known)[:_MOST_TRAINING_REVIEWS]
+        space, sample = (
+            centred,
+            stream(seed, "metric", number).permutation(known)[:_MOST_TRAINING_REVIEWS],
+        )
         if len(set(label[sample])) > 1:
-            learner = NeighborhoodComponentsAnalysis(init="identity", max_iter=15, random_state=seed)
+            learner = NeighborhoodComponentsAnalysis(
+                init="identity", max_iter=15, random_state=seed
+            )
             space = learner.fit(centred[sample], label[sample]).transform(centred)
         classes[held] = classify(
-            space[held], reviewer[held], space[known], reviewer[known], label[known], min(k, len(known))
+            space[held],
+            reviewer[held],
+            space[known],
+            reviewer[known],
+            label[known],
+            min(k, len(known)),
         )
     return classes

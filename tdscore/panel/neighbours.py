@@ -23,7 +23,9 @@ def distances(first: FloatArray, second: FloatArray) -> FloatArray:
     total = cdist(a, b, "cityblock")
     total -= np.hstack([np.abs(a), skipped_a]) @ np.hstack([skipped_b, np.abs(b)]).T
     shared = (1.0 - skipped_a) @ (1.0 - skipped_b).T
-    return np.divide(total * first.shape[1], shared, out=np.full_like(total, np.inf), where=shared > 0)
+    return np.divide(
+        total * first.shape[1], shared, out=np.full_like(total, np.inf), where=shared > 0
+    )
 
 
 def _blocks(n_rows: int, n_columns: int) -> list[slice]:
@@ -32,7 +34,12 @@ def _blocks(n_rows: int, n_columns: int) -> list[slice]:
 
 
 def classify(
-    values: FloatArray, reviewer: IntArray, known: FloatArray, known_reviewer: IntArray, label: IntArray, k: int
+    values: FloatArray,
+    reviewer: IntArray,
+    known: FloatArray,
+    known_reviewer: IntArray,
+    label: IntArray,
+    k: int,
 ) -> IntArray:
     """Return each review's class by its k nearest `known` reviews, the reviewer's own left out.
 

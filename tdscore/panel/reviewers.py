@@ -67,14 +67,17 @@ def trusted_profile(trust: TrustScores, product: str) -> TrustedProfile:
     moved = (profile["weighted_mean"] - profile["mean"]).abs().max()
     quality = ""
     if np.isfinite(row["weighted_quality"]):
-        quality = f" Perceived quality is {row['weighted_quality']:.2f} (plain mean {row['quality']:.2f})."
+        quality = (
+            f" Perceived quality is {row['weighted_quality']:.2f} (plain mean "
+            f"{row['quality']:.2f})."
+        )
     return TrustedProfile(
         profile,
         reviews,
         finding=(
             f"{called('product', product)} is strongest in {listing(strongest)}. Its "
-            f"{count(row['n_reviews'], 'review')} weigh as {row['effective_n']:,.0f}, and weighting "
-            f"moves no mean by more than {moved:.2f}.{quality} "
+            f"{count(row['n_reviews'], 'review')} weigh as {row['effective_n']:,.0f}, and "
+            f"weighting moves no mean by more than {moved:.2f}.{quality} "
             f"{describe_variations(trust.batches[trust.batches['product'] == product])}"
         ).strip(),
         method=trust.method,
@@ -85,7 +88,9 @@ def trusted_profile(trust: TrustScores, product: str) -> TrustedProfile:
 
 def flavour_map(trust: TrustScores, qda: Profiles, product: str) -> FlavourMap:
     """Show the classes by experience and by kNN on the reviews' first two principal components."""
-    require(trust.cuts, "Classes need reviewers who differ in experience, from a column or from dates.")
+    require(
+        trust.cuts, "Classes need reviewers who differ in experience, from a column or from dates."
+    )
     reviews = reviews_of(trust, product)
     values = pd.DataFrame(qda.values[reviews.index])
     scores, _, explained = principal_plane(values.fillna(values.mean()).fillna(0).to_numpy())
@@ -101,7 +106,10 @@ def flavour_map(trust: TrustScores, qda: Profiles, product: str) -> FlavourMap:
     return FlavourMap(
         reviews.assign(pc1=scores[:, 0], pc2=scores[:, 1], tastes_like_expert=promising),
         (float(explained[0]), float(explained[1])),
-        finding=f"{promising.sum():,} of {count(is_newcomer.sum(), 'review')} by newcomers taste like the experts'.{accuracy}",
+        finding=(
+            f"{promising.sum():,} of {count(is_newcomer.sum(), 'review')} by newcomers taste like "
+            f"the experts'.{accuracy}"
+        ),
         method=f"{trust.method} The map is a PCA of the product's reviews (k = {row['k']:.0f}).",
         settings=trust.settings,
     )
@@ -114,18 +122,24 @@ def review_detail(trust: TrustScores, qda: Profiles, product: str, review: str) 
     require(len(matching), f"{product} has no scored review {review}.")
     row, profile = matching.iloc[0], trust.profiles[trust.profiles["product"] == product]
     table = profile[["attribute", "medoid"]].assign(score=qda.values[matching.index[0]])
-    off = trust.batches[(trust.batches["product"] == product) & (trust.batches["batch"] == row["batch"])]
+    off = trust.batches[
+        (trust.batches["product"] == product) & (trust.batches["batch"] == row["batch"])
+    ]
     gap = (table["score"] - table["medoid"]).abs().mask(table["attribute"].isin(off["attribute"]))
     table["share_of_distance"] = gap / (gap.sum() or 1)
     costly = table[gap > 0].nlargest(3, "share_of_distance")
-    costs = listing(f"{r.attribute} ({r.score:g} against {r.medoid:g})" for r in costly.itertuples())
-    forgiven = f" {listing(off['attribute'])} is not counted, since the batch is off on it." if len(off) else ""
+    costs = listing(
+        f"{r.attribute} ({r.score:g} against {r.medoid:g})" for r in costly.itertuples()
+    )
+    forgiven = (
+        f" {listing(off['attribute'])} is not counted, since the batch is off on it."
+        if len(off)
+        else ""
+    )
+    departs = f"It departs most from the medoid on {costs}." if costs else "It matches the medoid."
     return ReviewDetail(
         table[["attribute", "score", "medoid", "share_of_distance"]],
-        finding=(
-            f"{review} scores {row['trust']:.0f}. "
-            f"{f'It departs most from the medoid on {costs}.' if costs else 'It matches the medoid.'}{forgiven}"
-        ),
+        finding=(f"{review} scores {row['trust']:.0f}. {departs}{forgiven}"),
         method="The review's Manhattan distance to the medoid was split by attribute.",
         settings={"product": product, "review": review},
     )
@@ -135,16 +149,29 @@ def reviewer_trends(trust: TrustScores) -> ReviewerTrends:
     """Average each reviewer's trust, and fit its line through their reviews in order."""
     scored = trust.reviews.dropna(subset="trust")
     by_reviewer = scored.groupby("panelist")
-    table = by_reviewer.agg(n_reviews=("trust", "size"), experience=("experience", "mean"), trust=("trust", "mean"))
+    table = by_reviewer.agg(
+        n_reviews=("trust", "size"), experience=("experience", "mean"), trust=("trust", "mean")
+    )
     time = scored["experience"] - by_reviewer["experience"].transform("mean")
-    squares, products = ((time * other).groupby(scored["panelist"]).sum() for other in (time, scored["trust"]))
+    squares, products = (
+        (time * other).groupby(scored["panelist"]).sum() for other in (time, scored["trust"])
+    )
     span = by_reviewer["experience"].max() - by_reviewer["experience"].min()
-    table["trend"] = (span * products / squares.where(squares > 0)).where(table["n_reviews"] >= _FEWEST_FOR_A_TREND)
+    table["trend"] = (span * products / squares.where(squares > 0)).where(
+        table["n_reviews"] >= _FEWEST_FOR_A_TREND
+    )
     lowest = table.sort_values("trust").head(3)
-    finding = "Lowest on average: " + listing(f"{called('reviewer', n)} ({t:.0f})" for n, t in lowest["trust"].items()) + "."
+    finding = (
+        "Lowest on average: "
+        + listing(f"{called('reviewer', n)} ({t:.0f})" for n, t in lowest["trust"].items())
+        + "."
+    )
     dated = scored[["experience", "trust"]].dropna()
     if (dated.nunique() > 1).all():
-        finding += f" Trust and experience have a rank correlation of {dated.corr('spearman').iloc[0, 1]:.2f}."
+        finding += (
+            " Trust and experience have a rank correlation of "
+            f"{dated.corr('spearman').iloc[0, 1]:.2f}."
+        )
     return ReviewerTrends(
         table.reindex(in_order(table.index)).reset_index(),
         finding=finding,
@@ -160,22 +187,36 @@ def batch_profiles(trust: TrustScores, qda: Profiles, product: str) -> BatchProf
     """Compare the trust-weighted profiles of a product's batches."""
     reviews = reviews_of(trust, product)
     reviews = reviews[reviews["batch"] != ""]
-    require(reviews["batch"].nunique() > 1, f"{product} has no two batches. Batches come from a column named Batch or Lot.")
+    require(
+        reviews["batch"].nunique() > 1,
+        f"{product} has no two batches. Batches come from a column named Batch or Lot.",
+    )
     values = pd.DataFrame(qda.values[reviews.index], reviews.index, qda.attributes)
-    means = weighted_means(values, reviews["trust"].to_numpy(), reviews["batch"]).reindex(in_order(reviews["batch"]))
-    deviations = (means - means.median()).rename_axis(index="batch", columns="attribute").stack().rename("deviation").reset_index()
+    means = weighted_means(values, reviews["trust"].to_numpy(), reviews["batch"]).reindex(
+        in_order(reviews["batch"])
+    )
+    deviations = (
+        (means - means.median())
+        .rename_axis(index="batch", columns="attribute")
+        .stack()
+        .rename("deviation")
+        .reset_index()
+    )
     off = trust.batches[trust.batches["product"] == product]
     marked = deviations.merge(off[["batch", "attribute"]], how="left", indicator=True)
     elsewhere = in_order(set(trust.batches["product"]) - {product})
     return BatchProfiles(
         deviations.assign(is_off=marked["_merge"] == "both"),
         len(reviews),
-        finding=(describe_variations(off) or f"No batch of {called('product', product)} stands out.")
+        finding=(
+            describe_variations(off) or f"No batch of {called('product', product)} stands out."
+        )
         + (f" See also {listing(elsewhere)}." if elsewhere else ""),
         method=(
-            "Reviewers trusted on other batches were compared with their own scores of the product's "
-            "other batches, by a t test for a shared shift and a binomial test for a taint that only "
-            "some detect (p < 0.01, Bonferroni over products, batches and attributes)."
+            "Reviewers trusted on other batches were compared with their own scores of the "
+            "product's other batches, by a t test for a shared shift and a binomial test for a "
+            "taint that only some detect (p < 0.01, Bonferroni over products, batches and "
+            "attributes)."
         ),
         settings=trust.settings,
     )

@@ -48,13 +48,17 @@ def score_product(
     elif learned_metric:
         classes = classify_with_learned_metric(values, reviewer, label, k, seed)
     else:
-        classes = classify(values, reviewer, values[is_known], reviewer[is_known], label[is_known], k)
+        classes = classify(
+            values, reviewer, values[is_known], reviewer[is_known], label[is_known], k
+        )
     basis, reference = _reference(classes, label)
     centre = int(np.flatnonzero(reference)[medoid(values[reference])])
     distance = distances(values, values[[centre]])[:, 0].round(9).clip(min=0)
     distance[np.isinf(distance)] = np.nan
     half_trust = max(float(np.nanpercentile(distance[reference], 95)), step)
-    return ProductScores(classes, distance, trust_function(distance, half_trust), centre, half_trust, k, basis)
+    return ProductScores(
+        classes, distance, trust_function(distance, half_trust), centre, half_trust, k, basis
+    )
 
 
 def _reference(classes: IntArray, label: IntArray) -> tuple[str, BoolArray]:

@@ -82,7 +82,8 @@ def score_trust(
     require(k is None or k >= 1, "k is 1 or more.")
     require(
         qda.reviews["product"].value_counts().max() <= MAX_REVIEWS_OF_A_PRODUCT,
-        f"Trust compares all pairs of reviews, and is limited to {MAX_REVIEWS_OF_A_PRODUCT:,} a product.",
+        f"Trust compares all pairs of reviews, and is limited to {MAX_REVIEWS_OF_A_PRODUCT:,} a "
+        "product.",
     )
     experience, origin = experience_of(qda)
     cuts = tertiles(experience) if cuts is None else cuts
@@ -97,7 +98,15 @@ def score_trust(
     def score(product: str) -> ProductScores:
         rows = rows_of[product]
         progress(list(rows_of).index(product) / len(rows_of))
-        return score_product(space[rows], reviewer[rows], label[rows], step, k=k, learned_metric=learned_metric, seed=seed)
+        return score_product(
+            space[rows],
+            reviewer[rows],
+            label[rows],
+            step,
+            k=k,
+            learned_metric=learned_metric,
+            seed=seed,
+        )
 
     def by_review(field: str, blank: float) -> np.ndarray:
         column = np.full(len(qda), blank)
@@ -132,7 +141,12 @@ def score_trust(
         None if cuts is None else (float(cuts[0]), float(cuts[1])),
         finding=_finding(reviews, variations, has_experience=cuts is not None),
         method=_method(cuts, origin, experience_as_axis, learned_metric),
-        settings={"k": k, "experience_as_axis": experience_as_axis, "learned_metric": learned_metric, "seed": seed},
+        settings={
+            "k": k,
+            "experience_as_axis": experience_as_axis,
+            "learned_metric": learned_metric,
+            "seed": seed,
+        },
         notes=tuple(_caveats(reviews, products, has_experience=cuts is not None)),
     )
 
@@ -151,27 +165,41 @@ def _scorable_rows(qda: Profiles, reviewer: np.ndarray, label: np.ndarray) -> di
     return rows_of
 
 
-def _batch_variations(qda: Profiles, trust: FloatArray, label: np.ndarray, step: float) -> pd.DataFrame:
+def _batch_variations(
+    qda: Profiles, trust: FloatArray, label: np.ndarray, step: float
+) -> pd.DataFrame:
     reviews, found = qda.reviews, []
-    unknown_or_expert: BoolArray = np.isin(label, [UNLABELLED, MOST_EXPERIENCED]) | (trust >= LOW_TRUST)
+    unknown_or_expert: BoolArray = np.isin(label, [UNLABELLED, MOST_EXPERIENCED]) | (
+        trust >= LOW_TRUST
+    )
     trusted = batches.trusted_outside_batch(reviews, trust, unknown_or_expert)
     for product, own in reviews[trusted & (reviews["batch"] != "")].groupby("product"):
         batch, reviewer = own["batch"].to_numpy(), own["panelist"].to_numpy()
         found += [
-            asdict(variation) | {"product": product, "attribute": qda.attributes[variation.attribute]}
-            for variation in batches.find_variations(qda.values[own.index], batch, reviewer, step, len(qda.products))
+            asdict(variation)
+            | {"product": product, "attribute": qda.attributes[variation.attribute]}
+            for variation in batches.find_variations(
+                qda.values[own.index], batch, reviewer, step, len(qda.products)
+            )
         ]
     return pd.DataFrame(found, columns=_BATCH_COLUMNS).sort_values("p", ignore_index=True)
 
 
-def _means(values: pd.DataFrame, trust: FloatArray, product: pd.Series) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _means(
+    values: pd.DataFrame, trust: FloatArray, product: pd.Series
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     return values.groupby(product).mean(), weighted_means(values, trust, product)
 
 
 def _profiles(qda: Profiles, trust: FloatArray, medoids: dict[str, int]) -> pd.DataFrame:
     values = pd.DataFrame(qda.values, columns=qda.attributes)
-    tables = [*_means(values, trust, qda.reviews["product"]), values.loc[list(medoids.values())].set_axis(list(medoids))]
-    index = pd.MultiIndex.from_product([qda.products, qda.attributes], names=["product", "attribute"])
+    tables = [
+        *_means(values, trust, qda.reviews["product"]),
+        values.loc[list(medoids.values())].set_axis(list(medoids)),
+    ]
+    index = pd.MultiIndex.from_product(
+        [qda.products, qda.attributes], names=["product", "attribute"]
+    )
     mean, weighted, medoid = (table.reindex(qda.products).to_numpy().ravel() for table in tables)
     return index.to_frame(index=False).assign(mean=mean, weighted_mean=weighted, medoid=medoid)
 
@@ -193,7 +221,9 @@ def _product_table(
             field: pd.Series({name: getattr(scores, field) for name, scores in scored.items()})
             for field in ("basis", "half_trust", "k")
         },
-        "accuracy": (judged["experience_class"] == judged["knn_class"]).groupby(judged["product"]).mean(),
+        "accuracy": (judged["experience_class"] == judged["knn_class"])
+        .groupby(judged["product"])
+        .mean(),
         "majority_share": shares.groupby("product").max(),
     }
     return pd.DataFrame(table).reindex(qda.products).rename_axis("product").reset_index()
@@ -201,8 +231,9 @@ def _product_table(
 
 def describe_variations(variations: pd.DataFrame) -> str:
     return " ".join(
-        f"{called('batch', row.batch)} of {called('product', row.product)} is off: {row.attribute} "
-        f"is {abs(row.shift):.1f} {'higher' if row.shift > 0 else 'lower'} than in its other batches."
+        f"{called('batch', row.batch)} of {called('product', row.product)} is off: "
+        f"{row.attribute} is {abs(row.shift):.1f} {'higher' if row.shift > 0 else 'lower'} than "
+        "in its other batches."
         for row in variations.head(3).itertuples()
     )
 
@@ -210,47 +241,64 @@ def describe_variations(variations: pd.DataFrame) -> str:
 def _finding(reviews: pd.DataFrame, variations: pd.DataFrame, *, has_experience: bool) -> str:
     trust = reviews["trust"].dropna()
     return (
-        f"{(trust < LOW_TRUST).sum():,} of {count(len(trust), 'review')} score under {LOW_TRUST} for "
-        f"{'trust' if has_experience else 'agreement'}, and the median is {trust.median():.0f}. "
-        f"{describe_variations(variations)}"
+        f"{(trust < LOW_TRUST).sum():,} of {count(len(trust), 'review')} score under {LOW_TRUST} "
+        f"for {'trust' if has_experience else 'agreement'}, and the median is "
+        f"{trust.median():.0f}. {describe_variations(variations)}"
     ).strip()
 
 
 def _method(cuts: tuple[float, float] | None, origin: str, as_axis: bool, learned: bool) -> str:
-    reference = "The medoid of all of a product's reviews was the reference, so the score is agreement."
+    reference = (
+        "The medoid of all of a product's reviews was the reference, so the score is agreement."
+    )
     if cuts is not None:
         reference = (
             f"Reviews were put in three classes of experience ({origin}; cuts at {cuts[0]:g} and "
-            f"{cuts[1]:g}), and reclassified within product by their nearest neighbours among other "
-            f"reviewers' reviews{', with experience as a 0–5 axis' if as_axis else ''}"
-            f"{', under a metric learned by NCA with reviewers held out' if learned else ''}. The "
-            "medoid of those classified most experienced was the reference, as in the Gastrograph "
-            "article on reviewer trust."
+            f"{cuts[1]:g}), and reclassified within product by their nearest neighbours among "
+            "other reviewers' "
+            f"reviews{', with experience as a 0–5 axis' if as_axis else ''}"
+            f"{', under a metric learned by NCA with reviewers held out' if learned else ''}. "
+            "The medoid of those classified most experienced was the reference, as in the "
+            "Gastrograph article on reviewer trust."
         )
     return (
-        f"{reference} The score is tdscore's own, since that source withholds its function: "
-        "100 · 2^(−(d/h)⁴), where d is the Manhattan distance to the medoid and h its 95th "
-        "percentile among the reference reviews. Profiles are weighted by it. An attribute on which "
-        "a batch's trusted reviewers deviate together (p < 0.01, Bonferroni) is left out of d."
+        f"{reference} The score is tdscore's own, since that source withholds its function: 100 · "
+        "2^(−(d/h)⁴), where d is the Manhattan distance to the medoid and h its 95th percentile "
+        "among the reference reviews. Profiles are weighted by it. An attribute on which a "
+        "batch's trusted reviewers deviate together (p < 0.01, Bonferroni) is left out of d."
     )
 
 
 def _caveats(reviews: pd.DataFrame, products: pd.DataFrame, *, has_experience: bool) -> list[Note]:
     notes = []
     if not has_experience:
-        notes.append(Note("With no differences in experience to go by, the score is agreement with the panel."))
+        notes.append(
+            Note(
+                "With no differences in experience to go by, the score is agreement with the panel."
+            )
+        )
     if unscored := int(reviews["trust"].isna().sum()):
-        notes.append(Note(f"No score for {count(unscored, 'review')} that skip over half the attributes."))
+        notes.append(
+            Note(f"No score for {count(unscored, 'review')} that skip over half the attributes.")
+        )
     if reviews["panelist"].nunique() == 1:
-        notes.append(Note("All reviews are one person's, so the score only shows their consistency."))
+        notes.append(
+            Note("All reviews are one person's, so the score only shows their consistency.")
+        )
     if few := list(products["product"][products["n_reviews"] < _FEW_REVIEWS]):
-        notes.append(Note(f"Under {_FEW_REVIEWS} reviews of {listing(few)}: too few to tell good ones from bad."))
+        notes.append(
+            Note(
+                f"Under {_FEW_REVIEWS} reviews of {listing(few)}: too few to tell good ones from "
+                "bad."
+            )
+        )
     if (products["accuracy"] - products["majority_share"]).mean() < 0.05:
         notes.append(
             Note(
-                f"Flavour says little about experience here: kNN is right {products['accuracy'].mean():.0%} "
-                f"of the time, and always naming the largest class {products['majority_share'].mean():.0%}. "
-                "Read trust as closeness to the typical experienced review."
+                "Flavour says little about experience here: kNN is right "
+                f"{products['accuracy'].mean():.0%} of the time, and always naming the largest "
+                f"class {products['majority_share'].mean():.0%}. Read trust as closeness to the "
+                "typical experienced review."
             )
         )
     return notes

@@ -43,24 +43,44 @@ def consumer_detail(result: PreferenceMap, consumer: str) -> ConsumerDetail:
     rated = space.liking[consumer].notna().to_numpy()
     design, scores = space.design[rated], space.liking[consumer].to_numpy()[None, rated]
     plane = patterns.least_squares(design, scores)
-    s = patterns.along_preference(design[:, 1:], plane[:, 1:])[0] if plane[:, 1:].any() else design[:, 1]
+    s = (
+        patterns.along_preference(design[:, 1:], plane[:, 1:])[0]
+        if plane[:, 1:].any()
+        else design[:, 1]
+    )
     ends = np.array([s.min(), s.max()])
     lines = patterns.directions(design, scores, pair).lines[0]
     pair_names = [f"Quantile {quantile:g}" for quantile in pair]
 
     fits = fit_quantiles(design, scores, np.array([*pair, 0.5, *_QUANTILES])).coefficients[0, :, 0]
-    named = {"Least squares": plane[0], "Median": fits[2], **dict(zip(pair_names, fits, strict=False))}
-    columns = {"coefficient": fits[3:, 1:], "least_squares": np.tile(plane[:, 1:], (len(_QUANTILES), 1))}
+    named = {
+        "Least squares": plane[0],
+        "Median": fits[2],
+        **dict(zip(pair_names, fits, strict=False)),
+    }
+    columns = {
+        "coefficient": fits[3:, 1:],
+        "least_squares": np.tile(plane[:, 1:], (len(_QUANTILES), 1)),
+    }
     row = result.consumers.set_index("consumer").loc[consumer]
-    notes = [Note("The two quantile lines cross, a sign of too few products for them.")] if row["crossing"] else []
+    notes = (
+        [Note("The two quantile lines cross, a sign of too few products for them.")]
+        if row["crossing"]
+        else []
+    )
     if row["largest_se"] > np.linalg.norm(plane[0, 1:]):
-        notes.append(Note(f"Standard errors reach {row['largest_se']:.2f}, more than the slope itself."))
+        notes.append(
+            Note(f"Standard errors reach {row['largest_se']:.2f}, more than the slope itself.")
+        )
     return ConsumerDetail(
         consumer,
         space.products[rated].assign(liking=scores[0], s=s),
         long_frame({"liking": lines[:, :1] + lines[:, 1:] * ends}, fit=pair_names, s=ends),
         long_frame(columns, quantile=_QUANTILES, component=["PC1", "PC2"]),
-        pd.DataFrame([(name, *fit) for name, fit in named.items()], columns=["fit", "intercept", "pc1", "pc2"]),
+        pd.DataFrame(
+            [(name, *fit) for name, fit in named.items()],
+            columns=["fit", "intercept", "pc1", "pc2"],
+        ),
         _contours(named, np.abs(design[:, 1:]).max() * 1.15, np.ptp(scores)),
         finding=(
             f"{called('consumer', consumer)} is {row['concordance']}, {_MEANINGS[row['pattern']]}."

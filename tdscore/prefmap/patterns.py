@@ -61,11 +61,15 @@ def directions(design: FloatArray, scores: FloatArray, pair: FloatArray) -> Dire
     if has_direction.any():
         s = along_preference(design[:, 1:], slopes[has_direction])
         own_design = np.stack([np.ones_like(s), s], axis=2)
-        lines[has_direction] = fit_quantiles(own_design, scores[has_direction], pair).coefficients[:, :, 0]
+        lines[has_direction] = fit_quantiles(own_design, scores[has_direction], pair).coefficients[
+            :, :, 0
+        ]
         ends[has_direction] = np.quantile(s, [0, 0.25, 0.75, 1], axis=1).T
     between = lines[:, 1] - lines[:, 0]
     gaps = (between[:, :1] + between[:, 1:] * ends).round(9)
-    return Directions(lines, gaps[:, 2] - gaps[:, 1], gaps[:, 1:3].mean(axis=1), gaps.min(axis=1) < 0)
+    return Directions(
+        lines, gaps[:, 2] - gaps[:, 1], gaps[:, 1:3].mean(axis=1), gaps.min(axis=1) < 0
+    )
 
 
 def pattern(delta: FloatArray, gap: FloatArray, parallel_within: float) -> np.ndarray:

@@ -32,24 +32,46 @@ def liking_means(liking: LikingScores, alpha: float = 0.05) -> LikingMeans:
     """Products that share a letter do not differ."""
     scores = liking.scores
     product = codes_of(scores["product"], liking.products)
-    effect = product_effect(scores[["score"]].to_numpy(), product, codes_of(scores["consumer"], liking.people), alpha)
-    columns = {"n": np.bincount(product), "liking": effect.means[:, 0], "letters": effect.letters[0]}
-    means = pd.DataFrame({"product": liking.products, **columns}).sort_values("liking", ascending=False, ignore_index=True)
+    effect = product_effect(
+        scores[["score"]].to_numpy(), product, codes_of(scores["consumer"], liking.people), alpha
+    )
+    columns = {
+        "n": np.bincount(product),
+        "liking": effect.means[:, 0],
+        "letters": effect.letters[0],
+    }
+    means = pd.DataFrame({"product": liking.products, **columns}).sort_values(
+        "liking", ascending=False, ignore_index=True
+    )
     best, p = means.iloc[0], effect.p[0]
     rivals = means["product"][1:][means["letters"][1:].str.contains(r"a(?!\d)")]
-    finding = f"{called('product', best['product'])} has the highest mean liking ({best['liking']:.2f})"
+    finding = (
+        f"{called('product', best['product'])} has the highest mean liking ({best['liking']:.2f})"
+    )
     if not p < alpha:
-        finding += ", but no difference between products is shown" + (f" ({p_text(p)})." if np.isfinite(p) else ".")
+        finding += ", but no difference between products is shown" + (
+            f" ({p_text(p)})." if np.isfinite(p) else "."
+        )
     else:
-        finding += f", not significantly above {listing(rivals)}." if len(rivals) else ", significantly above all others."
+        finding += (
+            f", not significantly above {listing(rivals)}."
+            if len(rivals)
+            else ", significantly above all others."
+        )
     is_complete = len(scores) == len(liking.products) * len(liking.people)
     return LikingMeans(
         means,
         len(liking.people),
         finding=finding,
-        method=f"Liking was analysed by {'product + consumer' if effect.within_people else 'one-way'} ANOVA, with Tukey's test (α = {alpha:g}).",
+        method=(
+            "Liking was analysed by "
+            f"{'product + consumer' if effect.within_people else 'one-way'} ANOVA, with Tukey's "
+            f"test (α = {alpha:g})."
+        ),
         settings={"alpha": alpha},
-        notes=() if is_complete or not effect.within_people else (Note("Means are adjusted for who rated what."),),
+        notes=()
+        if is_complete or not effect.within_people
+        else (Note("Means are adjusted for who rated what."),),
     )
 
 
@@ -61,7 +83,9 @@ def qda_means(qda: Profiles, alpha: float = 0.05) -> QdaMeans:
     for attribute, cells in panelist_means(qda).items():
         cells, f, p = cells.dropna(), np.nan, np.nan
         if len(cells):
-            product, person = (pd.factorize(cells.index.get_level_values(level))[0] for level in (0, 1))
+            product, person = (
+                pd.factorize(cells.index.get_level_values(level))[0] for level in (0, 1)
+            )
             effect = product_effect(cells.to_numpy()[:, None], product, person, alpha)
             f, p = effect.f[0], effect.p[0]
         tests.append((attribute, f, p))
@@ -76,6 +100,9 @@ def qda_means(qda: Profiles, alpha: float = 0.05) -> QdaMeans:
         anova,
         len(qda),
         finding=finding,
-        method="Scores were averaged within and then over panelists. Product was tested against product × panelist.",
+        method=(
+            "Scores were averaged within and then over panelists. Product was tested against "
+            "product × panelist."
+        ),
         settings={"alpha": alpha},
     )

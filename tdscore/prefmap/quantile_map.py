@@ -53,15 +53,25 @@ class PreferenceMap(Result):
     def quadrant_table(self) -> pd.DataFrame:
         """Return the paper's Table 3: row percentages, with counts in brackets."""
         counts = pd.crosstab(self.consumers["lower_quadrant"], self.consumers["upper_quadrant"])
-        names = [q for q in patterns.QUADRANTS if q != patterns.ON_AN_AXIS or q in {*counts.index, *counts}]
+        names = [
+            q
+            for q in patterns.QUADRANTS
+            if q != patterns.ON_AN_AXIS or q in {*counts.index, *counts}
+        ]
         counts = counts.reindex(index=names, columns=names, fill_value=0)
         shares = counts.div(counts.sum(axis=1), axis=0).fillna(0)
         table = shares.map("{:.1%}".format) + counts.map(" ({})".format)
-        return table.rename_axis(index=f"Rows: {self.pair[0]:g}, columns: {self.pair[1]:g}", columns=None)
+        return table.rename_axis(
+            index=f"Rows: {self.pair[0]:g}, columns: {self.pair[1]:g}", columns=None
+        )
 
     def reliable(self, largest_se: float | None) -> pd.DataFrame:
         """Return the consumers whose standard errors at the two quantiles are within the limit."""
-        return self.consumers if largest_se is None else self.consumers[~(self.consumers["largest_se"] > largest_se)]
+        return (
+            self.consumers
+            if largest_se is None
+            else self.consumers[~(self.consumers["largest_se"] > largest_se)]
+        )
 
 
 def preference_map(
@@ -83,7 +93,10 @@ def preference_map(
     of all consumers discordant, so read each share against `noise`. Checked against quantreg.
     """
     levels = np.unique(np.asarray([*quantiles, *(pair or ())], dtype=float))
-    require(len(levels) and ((levels > 0) & (levels < 1)).all(), "Each quantile must lie strictly between 0 and 1.")
+    require(
+        len(levels) and ((levels > 0) & (levels < 1)).all(),
+        "Each quantile must lie strictly between 0 and 1.",
+    )
     lower, upper = pair or ((levels[0], levels[-1]) if len(levels) > 1 else (0.25, 0.75))
     require(lower < upper, "The lower quantile must be below the upper one.")
     require(n_boot == 0 or 2 <= n_boot <= 10_000, "n_boot is 0, or from 2 to 10,000.")
@@ -98,13 +111,21 @@ def preference_map(
         consumers[[f"{prefix}pc1", f"{prefix}pc2"]] = fit[:, 1:3]
         consumers[f"{prefix}quadrant"] = patterns.quadrant(fit[:, 1:3])
     consumers["arrow_length"] = np.linalg.norm(ends[:, 1, 1:3] - ends[:, 0, 1:3], axis=1)
-    consumers = consumers.join(_classify(space, space.liking.to_numpy().T, (lower, upper), parallel_within))
+    consumers = consumers.join(
+        _classify(space, space.liking.to_numpy().T, (lower, upper), parallel_within)
+    )
     consumers["largest_se"] = ends[:, :, 3:5].max(axis=(1, 2))
-    shares = _shares(space, consumers, (lower, upper), parallel_within, seed, part_of(progress, 1, 2))
+    shares = _shares(
+        space, consumers, (lower, upper), parallel_within, seed, part_of(progress, 1, 2)
+    )
 
-    index = pd.MultiIndex.from_product([space.liking.columns, [np.nan, *fitted]], names=["consumer", "quantile"])
+    index = pd.MultiIndex.from_product(
+        [space.liking.columns, [np.nan, *fitted]], names=["consumer", "quantile"]
+    )
     coefficients = pd.DataFrame(table.reshape(-1, len(_COLUMNS)), index, _COLUMNS).reset_index()
-    coefficients = coefficients[coefficients["quantile"].isin([np.nan, *levels])].astype({"tied": bool})
+    coefficients = coefficients[coefficients["quantile"].isin([np.nan, *levels])].astype(
+        {"tied": bool}
+    )
     return PreferenceMap(
         space.products,
         coefficients.reset_index(drop=True),
@@ -114,12 +135,20 @@ def preference_map(
         (float(lower), float(upper)),
         finding=_finding(shares),
         method=(
-            f"{space.method} After {CITATION}, it was regressed on the two scores by least squares "
-            f"and by exact quantile regression, and the {lower:g} and {upper:g} quantiles compared. "
-            + (f"Standard errors come from {n_boot} xy-pair bootstrap draws with the PCA fixed. " if n_boot else "")
-            + f"Lines along the direction of preference count as parallel if their gap changes by at "
-            f"most {parallel_within:g} × the panel's median gap. Noise shares come from permuting "
-            f"each consumer's least-squares residuals, with their fit and error held (seed {seed})."
+            f"{space.method} After {CITATION}, it was regressed on the two scores by least "
+            f"squares and by exact quantile regression, and the {lower:g} and {upper:g} quantiles "
+            "compared. "
+            + (
+                f"Standard errors come from {n_boot} xy-pair bootstrap draws with the PCA fixed. "
+                if n_boot
+                else ""
+            )
+            + (
+                "Lines along the direction of preference count as parallel if their gap changes "
+                f"by at most {parallel_within:g} × the panel's median gap. Noise shares come from "
+                "permuting each consumer's least-squares residuals, with their fit and error "
+                f"held (seed {seed})."
+            )
         ),
         settings={
             "quantiles": levels.tolist(),
@@ -132,7 +161,9 @@ def preference_map(
     )
 
 
-def _coefficients(space: SensoryMap, quantiles: FloatArray, n_boot: int, seed: int, progress: Progress) -> FloatArray:
+def _coefficients(
+    space: SensoryMap, quantiles: FloatArray, n_boot: int, seed: int, progress: Progress
+) -> FloatArray:
     """Return (consumers, least squares and each quantile, `_COLUMNS`)."""
     ratings = space.liking.to_numpy().T
     table = np.full((len(ratings), 1 + len(quantiles), len(_COLUMNS)), np.nan)
@@ -145,7 +176,9 @@ def _coefficients(space: SensoryMap, quantiles: FloatArray, n_boot: int, seed: i
             scores = ratings[np.ix_(rows, rated)]
             table[rows, 0, :3] = plane = patterns.least_squares(design, scores)
             variance = np.square(scores - plane @ design.T).sum(axis=1) / (len(design) - 3)
-            table[rows, 0, 3:5] = np.sqrt(np.outer(variance, np.diag(np.linalg.inv(design.T @ design))[1:]))
+            table[rows, 0, 3:5] = np.sqrt(
+                np.outer(variance, np.diag(np.linalg.inv(design.T @ design))[1:])
+            )
             table[rows, 0, 7] = False
             step = part_of(progress, done / len(rows), len(ratings) / len(rows))
             step(0)
@@ -160,7 +193,9 @@ def _coefficients(space: SensoryMap, quantiles: FloatArray, n_boot: int, seed: i
     return table
 
 
-def _classify(space: SensoryMap, ratings: FloatArray, pair: tuple[float, float], parallel_within: float) -> pd.DataFrame:
+def _classify(
+    space: SensoryMap, ratings: FloatArray, pair: tuple[float, float], parallel_within: float
+) -> pd.DataFrame:
     """`ratings` is (consumers, products), or several such panels stacked."""
     n_consumers, quantiles = space.liking.shape[1], np.array(pair)
     concordance = np.empty(len(ratings), dtype=object)
@@ -173,11 +208,18 @@ def _classify(space: SensoryMap, ratings: FloatArray, pair: tuple[float, float],
         lines = patterns.directions(design, scores, quantiles)
         delta[rows], gap[rows], crossing[rows] = lines.delta, lines.gap, lines.crossing
     pattern = patterns.pattern(delta, gap, parallel_within)
-    return pd.DataFrame({"concordance": concordance, "delta": delta, "pattern": pattern, "crossing": crossing > 0})
+    return pd.DataFrame(
+        {"concordance": concordance, "delta": delta, "pattern": pattern, "crossing": crossing > 0}
+    )
 
 
 def _shares(
-    space: SensoryMap, consumers: pd.DataFrame, pair: tuple[float, float], parallel_within: float, seed: int, progress: Progress
+    space: SensoryMap,
+    consumers: pd.DataFrame,
+    pair: tuple[float, float],
+    parallel_within: float,
+    seed: int,
+    progress: Progress,
 ) -> pd.DataFrame:
     """Set each observed share beside that of the same consumers with their residuals shuffled."""
     ratings, rng = space.liking.to_numpy().T, stream(seed, "noise")
@@ -190,35 +232,58 @@ def _shares(
         # A shuffle turns some noise into slope, and such consumers are discordant too seldom.
         # Taking that part out again, and restoring the size, keeps each one's fit and its error.
         shuffled -= shuffled @ (design @ np.linalg.pinv(design))
-        size, wanted = (np.linalg.norm(r, axis=-1, keepdims=True) for r in (shuffled, scores - fitted))
-        simulated[np.ix_(range(n_panels), members, rated)] = fitted + shuffled * wanted / size.clip(min=1e-6)
+        size, wanted = (
+            np.linalg.norm(r, axis=-1, keepdims=True) for r in (shuffled, scores - fitted)
+        )
+        simulated[np.ix_(np.arange(n_panels), members, rated)] = (
+            fitted + shuffled * wanted / size.clip(min=1e-6)
+        )
     progress(0)
     noise = _classify(space, simulated.reshape(-1, ratings.shape[1]), pair, parallel_within)
-    groups = [("concordance", name) for name in patterns.CONCORDANCES] + [("pattern", name) for name in patterns.PATTERNS[:3]]
+    groups = [("concordance", name) for name in patterns.CONCORDANCES] + [
+        ("pattern", name) for name in patterns.PATTERNS[:3]
+    ]
     shares = pd.DataFrame(
-        [(name, (consumers[column] == name).mean(), (noise[column] == name).mean()) for column, name in groups],
+        [
+            (name, (consumers[column] == name).mean(), (noise[column] == name).mean())
+            for column, name in groups
+        ],
         columns=["group", "share", "noise"],
     )
     pooled = (shares["share"] + n_panels * shares["noise"]) / (1 + n_panels)
     error = np.sqrt(pooled * (1 - pooled) * (1 / len(ratings) + 1 / len(noise)))
     # Shuffled residuals leave the integer scale, so exact zeros have no counterpart in the noise.
     comparable = shares["group"].isin(["discordant", "diverging", "converging"])
-    return shares.assign(beyond_noise=comparable & (shares["share"] - shares["noise"] > _Z_OF_THREE_TESTS * error))
+    return shares.assign(
+        beyond_noise=comparable & (shares["share"] - shares["noise"] > _Z_OF_THREE_TESTS * error)
+    )
 
 
 def _finding(shares: pd.DataFrame) -> str:
     row = shares.set_index("group")
-    figures = {name: f"{row['share'][name]:.0%} (noise alone: {row['noise'][name]:.0%})" for name in row.index}
+    figures = {
+        name: f"{row['share'][name]:.0%} (noise alone: {row['noise'][name]:.0%})"
+        for name in row.index
+    }
     beyond = " and ".join(row.index[row["beyond_noise"]])
-    verdict = f"There are more {beyond} consumers than noise explains." if beyond else "None of these shares is more than noise would give."
+    verdict = (
+        f"There are more {beyond} consumers than noise explains."
+        if beyond
+        else "None of these shares is more than noise would give."
+    )
     return (
-        f"Discordant consumers make up {figures['discordant']}, diverging ones {figures['diverging']} "
-        f"and converging ones {figures['converging']}. {verdict}"
+        f"Discordant consumers make up {figures['discordant']}, diverging ones "
+        f"{figures['diverging']} and converging ones {figures['converging']}. {verdict}"
     )
 
 
 def _caveats(space: SensoryMap, coefficients: pd.DataFrame) -> list[Note]:
     if len(space.products) > MOST_ENUMERATED:
-        return [Note(f"With over {MOST_ENUMERATED} products, a fit with tied optima shows one of them, unflagged.")]
+        return [
+            Note(
+                f"With over {MOST_ENUMERATED} products, a fit with tied optima shows one of them, "
+                "unflagged."
+            )
+        ]
     n_tied = int(coefficients["tied"].sum())
     return [Note(f"{count(n_tied, 'fit')} had tied optima, and show their mean.")] if n_tied else []

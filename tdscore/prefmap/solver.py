@@ -23,7 +23,7 @@ _TOLERANCE = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class QuantileFits:
-    """`coefficients` is (consumers, quantiles, draws, p); `tied` marks where several planes fit best."""
+    """`coefficients` is (consumers, quantiles, draws, p); `tied` marks several best planes."""
 
     coefficients: FloatArray
     tied: BoolArray
@@ -50,8 +50,15 @@ def fit_quantiles(
     counts = np.ones((1, n_products)) if counts is None else counts
     if n_products > MOST_ENUMERATED:
         each = np.broadcast_to(design, (len(scores), n_products, n_terms))
-        fits = in_parallel(lambda c: _by_programme(each[c], scores[c], quantiles, counts), range(len(scores)), progress)
-        return QuantileFits(_snapped(np.stack(fits), scores), np.zeros((len(scores), len(quantiles), len(counts)), bool))
+        fits = in_parallel(
+            lambda c: _by_programme(each[c], scores[c], quantiles, counts),
+            range(len(scores)),
+            progress,
+        )
+        return QuantileFits(
+            _snapped(np.stack(fits), scores),
+            np.zeros((len(scores), len(quantiles), len(counts)), bool),
+        )
 
     subsets = _subsets(n_products, n_terms)
     shared = _inverses(design[subsets]) if design.ndim == 2 else None
@@ -62,7 +69,9 @@ def fit_quantiles(
     def solve(rows: slice) -> tuple[FloatArray, BoolArray]:
         own = design if shared else design[rows]
         inverse, is_plane = shared or _inverses(own[:, subsets])
-        return _by_enumeration(own, inverse, is_plane, scores[rows], subsets, quantiles, counts, undrawn)
+        return _by_enumeration(
+            own, inverse, is_plane, scores[rows], subsets, quantiles, counts, undrawn
+        )
 
     blocks = [slice(start, start + size) for start in range(0, len(scores), size)]
     solved = [solve(blocks[0])] if len(blocks) == 1 else in_parallel(solve, blocks, progress)
@@ -77,7 +86,9 @@ def _subsets(n_products: int, n_terms: int) -> IntArray:
 
 def _inverses(corners: FloatArray) -> tuple[FloatArray, BoolArray]:
     is_plane = np.abs(np.linalg.det(corners)) > 1e-7
-    return np.linalg.inv(np.where(is_plane[..., None, None], corners, np.eye(corners.shape[-1]))), is_plane
+    return np.linalg.inv(
+        np.where(is_plane[..., None, None], corners, np.eye(corners.shape[-1]))
+    ), is_plane
 
 
 def _by_enumeration(
@@ -94,15 +105,21 @@ def _by_enumeration(
     residuals = scores[:, :, None] - design @ planes.transpose(0, 2, 1)
     tolerance = _TOLERANCE * np.abs(scores).max(axis=1, initial=1e-3)[:, None, None]
     # Subsets that give one plane pass through the same products, which name it as a bit mask.
-    plane_id = (2.0 ** np.arange(scores.shape[1]) @ (np.abs(residuals) <= tolerance)).astype(np.int64)
+    plane_id = (2.0 ** np.arange(scores.shape[1]) @ (np.abs(residuals) <= tolerance)).astype(
+        np.int64
+    )
     barred = undrawn + np.where(is_plane, 0.0, np.inf)[..., None, :]
     coefficients, tied = [], []
     for quantile in quantiles:
         loss = counts @ check_loss(residuals, quantile)
         loss += barred
-        problem, subset = np.divmod(np.flatnonzero(loss <= loss.min(axis=2, keepdims=True) + tolerance), len(subsets))
+        problem, subset = np.divmod(
+            np.flatnonzero(loss <= loss.min(axis=2, keepdims=True) + tolerance), len(subsets)
+        )
         consumer = problem // len(counts)
-        _, distinct = np.unique(problem << MOST_ENUMERATED | plane_id[consumer, subset], return_index=True)
+        _, distinct = np.unique(
+            problem << MOST_ENUMERATED | plane_id[consumer, subset], return_index=True
+        )
         starts = np.flatnonzero(np.diff(problem[distinct], prepend=-1))
         n_vertices = np.diff(starts, append=len(distinct))
         total = np.add.reduceat(planes[consumer[distinct], subset[distinct]], starts)
@@ -111,13 +128,18 @@ def _by_enumeration(
     return np.stack(coefficients, axis=1), np.stack(tied, axis=1)
 
 
-def _by_programme(design: FloatArray, scores: FloatArray, quantiles: FloatArray, counts: FloatArray) -> FloatArray:
+def _by_programme(
+    design: FloatArray, scores: FloatArray, quantiles: FloatArray, counts: FloatArray
+) -> FloatArray:
     """Solve the dual linear programmes, many side by side. Their multipliers are the planes."""
     quantile = np.repeat(quantiles, len(counts))[:, None]
     weights = np.tile(counts, (len(quantiles), 1))
     planes = []
     for start in range(0, len(weights), _PROGRAMMES_AT_ONCE):
-        q, w = quantile[start : start + _PROGRAMMES_AT_ONCE], weights[start : start + _PROGRAMMES_AT_ONCE]
+        q, w = (
+            quantile[start : start + _PROGRAMMES_AT_ONCE],
+            weights[start : start + _PROGRAMMES_AT_ONCE],
+        )
         solution = optimize.linprog(
             -np.tile(scores, len(w)),
             A_eq=sparse.kron(sparse.eye_array(len(w)), design.T, format="csc"),

@@ -54,8 +54,14 @@ def sensory_map(
 ) -> SensoryMap:
     """Map the products that have both QDA and liking by PCA. Checked against FactoMineR."""
     require(isinstance(qda, Profiles), "A preference map needs QDA data, and there is none.")
-    require(isinstance(liking, LikingScores), "A preference map needs consumer liking, and there is none.")
-    require(len(liking.people) <= MAX_CONSUMERS, f"A preference map is limited to {MAX_CONSUMERS:,} consumers.")
+    require(
+        isinstance(liking, LikingScores),
+        "A preference map needs consumer liking, and there is none.",
+    )
+    require(
+        len(liking.people) <= MAX_CONSUMERS,
+        f"A preference map is limited to {MAX_CONSUMERS:,} consumers.",
+    )
     means = product_means(qda)
     if trust_weighted:
         profiles = score_trust(qda).profiles
@@ -64,7 +70,10 @@ def sensory_map(
     ratings = liking.table().rename(index=match_names(liking.products, means.index))
     mapped = [product for product in means.index if product in ratings.index]
     notes = [
-        Note(f"Left out, with {has} but no {lacks}: {listing(names, 12)}. Names can be paired on the Data page.")
+        Note(
+            f"Left out, with {has} but no {lacks}: {listing(names, 12)}. Names can be paired on "
+            "the Data page."
+        )
         for has, lacks, table in (("QDA", "liking", means), ("liking", "QDA", ratings))
         if (names := [product for product in table.index if product not in mapped])
     ]
@@ -74,18 +83,27 @@ def sensory_map(
         f"{'is' if len(mapped) == 1 else 'are'} {len(mapped)}. {' '.join(map(str, notes))}".strip(),
     )
     if len(mapped) < _COMFORTABLE_PRODUCTS:
-        notes.append(Note(f"With only {len(mapped)} products, each consumer's fit is very uncertain."))
+        notes.append(
+            Note(f"With only {len(mapped)} products, each consumer's fit is very uncertain.")
+        )
     means = means.loc[mapped]
-    for why, dropped in (("no score for some product", means.isna().any()), ("the same mean for all", means.std() < 1e-12)):
+    for why, dropped in (
+        ("no score for some product", means.isna().any()),
+        ("the same mean for all", means.std() < 1e-12),
+    ):
         if dropped.any():
-            notes.append(Note(f"Attributes left out, with {why}: {listing(dropped.index[dropped], 12)}."))
+            notes.append(
+                Note(f"Attributes left out, with {why}: {listing(dropped.index[dropped], 12)}.")
+            )
     means = means.loc[:, means.notna().all() & (means.std() >= 1e-12)]
     require(means.shape[1] >= 2, "A map needs two attributes on which the products differ.")
     scores, _, explained = principal_plane((means / (means.std() if standardize else 1)).to_numpy())
     require(explained[1] > 1e-10, "The products lie on one line, so there is no plane to map.")
     scores /= scores.std(axis=0, ddof=1)
     correlations = ((means - means.mean()) / means.std()).to_numpy().T @ scores / (len(mapped) - 1)
-    loadings = pd.DataFrame({"attribute": means.columns, "pc1": correlations[:, 0], "pc2": correlations[:, 1]})
+    loadings = pd.DataFrame(
+        {"attribute": means.columns, "pc1": correlations[:, 0], "pc2": correlations[:, 1]}
+    )
     centred, set_aside = _usable_consumers(ratings.loc[mapped], scores)
     return SensoryMap(
         pd.DataFrame({"product": mapped, "pc1": scores[:, 0], "pc2": scores[:, 1]}),
@@ -97,10 +115,12 @@ def sensory_map(
             f"Across is {_axis_meaning(loadings, 'pc1')}; up is {_axis_meaning(loadings, 'pc2')}."
         ),
         method=(
-            f"QDA scores were {'weighted by trust' if trust_weighted else 'averaged within and then over panelists'}, "
-            f"and the {len(mapped)} products mapped by {'standardised' if standardize else 'unstandardised'} "
-            f"PCA ({explained[0]:.1%} and {explained[1]:.1%}), with scores scaled to unit SD. The "
-            f"liking of {count(centred.shape[1], 'consumer')} was centred on each one's mean."
+            "QDA scores were "
+            f"{'weighted by trust' if trust_weighted else 'averaged within, then over panelists'}, "
+            f"and the {len(mapped)} products mapped by "
+            f"{'standardised' if standardize else 'unstandardised'} PCA ({explained[0]:.1%} and "
+            f"{explained[1]:.1%}), with scores scaled to unit SD. The liking of "
+            f"{count(centred.shape[1], 'consumer')} was centred on each one's mean."
         ),
         settings={"standardize": standardize, "trust_weighted": trust_weighted},
         notes=(*notes, *set_aside),
@@ -109,23 +129,46 @@ def sensory_map(
 
 def _usable_consumers(ratings: pd.DataFrame, scores: FloatArray) -> tuple[pd.DataFrame, list[Note]]:
     design = np.column_stack([np.ones(len(scores)), scores])
-    too_few = (ratings.count() < FEWEST_PRODUCTS) | ~spans_plane(design, ratings.notna().to_numpy().T)
+    too_few = (ratings.count() < FEWEST_PRODUCTS) | ~spans_plane(
+        design, ratings.notna().to_numpy().T
+    )
     constant = ~too_few & (ratings.max() == ratings.min())
     notes = [
-        Note(f"Set aside, for {why}: {count(marked.sum(), 'consumer')} ({listing(marked.index[marked], 12)}).")
-        for why, marked in ((f"rating under {FEWEST_PRODUCTS} products", too_few), ("giving every product one score", constant))
+        Note(
+            f"Set aside, for {why}: {count(marked.sum(), 'consumer')} "
+            f"({listing(marked.index[marked], 12)})."
+        )
+        for why, marked in (
+            (f"rating under {FEWEST_PRODUCTS} products", too_few),
+            ("giving every product one score", constant),
+        )
         if marked.any()
     ]
     kept = ratings.loc[:, ~(too_few | constant)]
-    require(kept.shape[1], f"No consumer rated {FEWEST_PRODUCTS} of the mapped products with differing scores.")
+    require(
+        kept.shape[1],
+        f"No consumer rated {FEWEST_PRODUCTS} of the mapped products with differing scores.",
+    )
     if incomplete := int(kept.isna().any().sum()):
-        notes.append(Note(f"Fitted on the products that they rated: {count(incomplete, 'consumer')} with gaps."))
+        notes.append(
+            Note(
+                f"Fitted on the products that they rated: {count(incomplete, 'consumer')} with "
+                "gaps."
+            )
+        )
     return kept - kept.mean(), notes
 
 
 def _axis_meaning(loadings: pd.DataFrame, axis: str) -> str:
     rising, falling = (
-        listing(loadings[sign * loadings[axis] > 0.4].sort_values(axis, key=abs, ascending=False)["attribute"][:2])
+        listing(
+            loadings[sign * loadings[axis] > 0.4].sort_values(axis, key=abs, ascending=False)[
+                "attribute"
+            ][:2]
+        )
         for sign in (1, -1)
     )
-    return ", and ".join(f"{w} {n}" for w, n in (("more", rising), ("less", falling)) if n) or "no one attribute"
+    return (
+        ", and ".join(f"{w} {n}" for w, n in (("more", rising), ("less", falling)) if n)
+        or "no one attribute"
+    )

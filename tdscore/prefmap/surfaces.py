@@ -54,24 +54,35 @@ def available_models(space: SensoryMap) -> list[str]:
     return _carried(space.design[:, 1:])
 
 
-def preference_surfaces(space: SensoryMap, model: str = "best", alpha: float = 0.05) -> PreferenceSurfaces:
+def preference_surfaces(
+    space: SensoryMap, model: str = "best", alpha: float = 0.05
+) -> PreferenceSurfaces:
     """`best` gives each consumer the richest model whose last term passes a nested F test."""
     require_choice("model", model, ("best", *_TERMS))
     require(
         model == "best" or model in available_models(space),
-        f"{len(space.products)} products cannot carry the {model} model. Use {listing(available_models(space))}.",
+        f"{len(space.products)} products cannot carry the {model} model. Use "
+        f"{listing(available_models(space))}.",
     )
     points, ratings = space.design[:, 1:], space.liking.to_numpy().T
-    surfaces, fits = np.zeros((len(ratings), 6)), pd.DataFrame({"consumer": space.liking.columns, "model": "", "r2": 0.0, "p": 0.0})
+    surfaces, fits = (
+        np.zeros((len(ratings), 6)),
+        pd.DataFrame({"consumer": space.liking.columns, "model": "", "r2": 0.0, "p": 0.0}),
+    )
     for rows, rated in space.rating_groups():
-        surfaces[rows], chosen, r2, p = _fit(points[rated], ratings[np.ix_(rows, rated)], model, alpha)
+        surfaces[rows], chosen, r2, p = _fit(
+            points[rated], ratings[np.ix_(rows, rated)], model, alpha
+        )
         for column, values in (("model", chosen), ("r2", r2), ("p", p)):
             fits.loc[rows, column] = values
 
     axis = np.linspace(-1, 1, _GRID) * np.abs(points).max() * 1.15
     grid = long_frame({}, pc1=axis, pc2=axis)
     spots = grid.to_numpy()
-    satisfied = sum((_powers(spots) @ block.T > 1e-9).sum(axis=1) for block in np.split(surfaces, range(500, len(surfaces), 500)))
+    satisfied = sum(
+        (_powers(spots) @ block.T > 1e-9).sum(axis=1)
+        for block in np.split(surfaces, range(500, len(surfaces), 500))
+    )
     grid["share"] = satisfied / len(surfaces)
     grid["among_products"] = spatial.Delaunay(points).find_simplex(spots) >= 0
     top = grid[grid["among_products"]].nlargest(1, "share", keep="all")[["pc1", "pc2", "share"]]
@@ -88,21 +99,35 @@ def preference_surfaces(space: SensoryMap, model: str = "best", alpha: float = 0
         loadings[["attribute", "mean"]].assign(at_best=loadings["mean"] + lift * loadings["sd"]),
         space,
         finding=(
-            f"The best point satisfies {share:.0%} of consumers. It is nearest to {called('product', nearest)}, with "
-            f"most extra {listing(more)} and least {listing(less)}."
+            f"The best point satisfies {share:.0%} of consumers. It is nearest to "
+            f"{called('product', nearest)}, with most extra {listing(more)} and least "
+            f"{listing(less)}."
         ),
         method=(
             f"{space.method} Each was fitted by "
-            + (f"the richest of the {listing(available_models(space))} models whose last term passed an F test (α = {alpha:g})" if model == "best" else f"the {model} model")
+            + (
+                f"the richest of the {listing(available_models(space))} models whose last term "
+                f"passed an F test (α = {alpha:g})"
+                if model == "best"
+                else f"the {model} model"
+            )
             + ". The map shows the share of consumers predicted above their own mean, and the best "
             "point is sought among the products, not beyond them."
         ),
         settings={"model": model, "alpha": alpha, **space.settings},
-        notes=(*space.notes, Note(f"The model is significant for {explained:.0%} of {count(len(fits), 'consumer')}; all count on the map.")),
+        notes=(
+            *space.notes,
+            Note(
+                f"The model is significant for {explained:.0%} of {count(len(fits), 'consumer')}; "
+                "all count on the map."
+            ),
+        ),
     )
 
 
-def _fit(points: FloatArray, scores: FloatArray, model: str, alpha: float) -> tuple[FloatArray, np.ndarray, FloatArray, FloatArray]:
+def _fit(
+    points: FloatArray, scores: FloatArray, model: str, alpha: float
+) -> tuple[FloatArray, np.ndarray, FloatArray, FloatArray]:
     carried = _carried(points)
     if model != "best":
         carried = [name for name in carried if _TERMS[name].shape[1] <= _TERMS[model].shape[1]][-1:]
@@ -120,7 +145,10 @@ def _fit(points: FloatArray, scores: FloatArray, model: str, alpha: float) -> tu
             is_better = special.fdtrc(1, df, ((simpler - error) / (error / df)).clip(min=0)) < alpha
         f = ((total - error) / (design.shape[1] - 1) / (error / df)).clip(min=0)
         surfaces[is_better], chosen[is_better] = (coefficients @ _TERMS[name].T)[is_better], name
-        r2[is_better], p[is_better] = (1 - error / total)[is_better], special.fdtrc(design.shape[1] - 1, df, f)[is_better]
+        r2[is_better], p[is_better] = (
+            (1 - error / total)[is_better],
+            special.fdtrc(design.shape[1] - 1, df, f)[is_better],
+        )
         simpler = error
     return surfaces, chosen, r2, p
 
@@ -129,5 +157,13 @@ def _stationary_points(surfaces: FloatArray, model: pd.Series) -> pd.DataFrame:
     _, x, y, xx, yy, xy = surfaces.T
     determinant = 4 * xx * yy - xy**2
     determinant[(model == "vector") | (np.abs(determinant) < 1e-12)] = np.nan
-    point = np.select([np.isnan(determinant), determinant < 0, xx < 0], ["", "saddle", "ideal"], "anti-ideal")
-    return pd.DataFrame({"point": point, "point_pc1": (xy * y - 2 * yy * x) / determinant, "point_pc2": (xy * x - 2 * xx * y) / determinant})
+    point = np.select(
+        [np.isnan(determinant), determinant < 0, xx < 0], ["", "saddle", "ideal"], "anti-ideal"
+    )
+    return pd.DataFrame(
+        {
+            "point": point,
+            "point_pc1": (xy * y - 2 * yy * x) / determinant,
+            "point_pc2": (xy * x - 2 * xx * y) / determinant,
+        }
+    )

@@ -17,7 +17,11 @@ def read_dates(reading: Reading) -> pd.Series:
     table, column = reading.table, reading.plan.column("date")
     codes, words = pd.factorize(table.text(column))
     pairs = [(int(m[1]), m[2], int(m[3])) for m in map(_DAY_OR_MONTH_FIRST.fullmatch, words) if m]
-    shown = {first > 12 or mark == "." for first, mark, second in pairs if mark == "." or max(first, second) > 12}
+    shown = {
+        first > 12 or mark == "."
+        for first, mark, second in pairs
+        if mark == "." or max(first, second) > 12
+    }
     day_first = reading.plan.options.day_first
     if day_first is None and len(shown) == 1:
         day_first = shown.pop()

@@ -34,7 +34,9 @@ def to_events(reading: Reading, read: Spells) -> pd.DataFrame:
         share = min(1, doubled.sum() / ((spells["stop"] - spells["start"]).sum() - doubled.sum()))
         has_replicates = reading.plan.columns.keys() & {"replicate", "session"}
         advice = "" if has_replicates else f" {TWO_TRIALS}"
-        require(share <= _PERVASIVE, _OVERLAP_ADVICE[reading.plan.kind].format(share=share) + advice)
+        require(
+            share <= _PERVASIVE, _OVERLAP_ADVICE[reading.plan.kind].format(share=share) + advice
+        )
         reading.repair("Brief overlaps, won by the newer selection", spells["row"][doubled > 0])
         tangled = spells["trial"].isin(spells["trial"][doubled > 0])
         pieces = [

@@ -137,7 +137,11 @@ def _complete_temporal(table: Table, plan: Plan, named: dict[str, str], settled:
         plan = _with_role(plan, "start", named["time"])
     if plan.kind == "tl" and not plan.values and "score" not in plan.columns:
         plan = _choose_liking_column(table, plan)
-    if "product" not in plan.columns and "product" not in settled and (spare := _spare(table, plan)):
+    if (
+        "product" not in plan.columns
+        and "product" not in settled
+        and (spare := _spare(table, plan))
+    ):
         question = f"No column is recognised as the product. {how_to_name('product', spare[0])}"
         plan = _with_role(plan, "product", spare[0], question)
     return plan
@@ -157,7 +161,7 @@ def _complete_qda(table: Table, plan: Plan, settled: Columns) -> Plan:
         plan = replace(plan, values=tuple(_without_counters(table, attributes)))
     if "product" not in plan.columns:
         return plan
-    keys = [plan.columns.get(role) for role in LAYOUT_ROLES["qda"]["long"][:5] + ("attribute",)]
+    keys = [plan.columns.get(role) for role in (*LAYOUT_ROLES["qda"]["long"][:5], "attribute")]
     known = [column for column in keys if column]
     repeats = pd.DataFrame(table.block(known)).duplicated().any()
     if repeats and not {"panelist"} & {*plan.columns, *settled}:

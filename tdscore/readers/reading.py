@@ -1,8 +1,9 @@
 """Carry out a plan."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
 
-from tdscore.data import AnyData, Note, Source, listing, name_key
+from tdscore.data import AnyData, Kind, Note, Source, listing, name_key
 from tdscore.readers.files import DataFile, naming_file
 from tdscore.readers.identities import Reading
 from tdscore.readers.plan import Plan
@@ -11,7 +12,7 @@ from tdscore.readers.static import read_liking_table, read_qda_table
 from tdscore.readers.table import Table
 from tdscore.readers.temporal import read_tds_table, read_tl_table
 
-_READERS = {
+_READERS: dict[Kind, Callable[[Reading], AnyData]] = {
     "tds": read_tds_table,
     "tl": read_tl_table,
     "qda": read_qda_table,
@@ -24,7 +25,7 @@ def read_source(file: DataFile, plan: Plan) -> Source:
     with naming_file(file.name):
         table = _without_summary_rows(file.tables[plan.sheet], plan)
         reading = Reading(table, plan, list(table.notes))
-        data: AnyData = _READERS[plan.kind](reading)
+        data = _READERS[plan.kind](reading)
         data.check()
     notes = (*reading.notes, *data.notes, *_what_was_used(file, plan, data))
     mapping = {
@@ -62,7 +63,9 @@ def _what_was_used(file: DataFile, plan: Plan, data: AnyData) -> list[Note]:
     by_shape = [
         f"“{column}” as the {role}"
         for role, column in plan.columns.items()
-        if role in ("product", "replicate") and role_of(column) != role and headers[column]
+        if role in ("panelist", "product", "replicate")
+        and role_of(column) != role
+        and headers[column]
     ]
     other_sheets = [sheet for sheet in file.tables if sheet != plan.sheet]
     return [

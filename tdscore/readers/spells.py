@@ -14,7 +14,10 @@ from tdscore.readers.plan import how_to_name
 # No tasting lasts over half an hour, and none in milliseconds lasts under two seconds.
 _LONGEST_TRIAL_IN_SECONDS = 2000
 _LONGEST_CREDIBLE_TRIAL = 24 * 3600
-TWO_TRIALS = f"If these are separate tastings, a replicate column must tell them apart. {how_to_name('replicate')}"
+TWO_TRIALS = (
+    "If these are separate tastings, a replicate column must tell them apart. "
+    f"{how_to_name('replicate')}"
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,7 +55,9 @@ def read_qda_table(reading: Reading) -> Profiles:
     require(not np.isnan(values).all(), "The file holds no scores.")
     if skipped := int(np.isnan(values).sum()):
         if plan.layout == "wide":
-            reading.repair("Missing scores, left out", reviews.index[np.nonzero(np.isnan(values))[0]])
+            reading.repair(
+                "Missing scores, left out", reviews.index[np.nonzero(np.isnan(values))[0]]
+            )
         else:
             reading.notes.append(Note(f"Missing scores, left out: {skipped:,}."))
     return Profiles.from_values(reviews, values, _without_question_prefixes(attributes))

@@ -1,4 +1,4 @@
-"""Cells under a header: named columns, read as text or numbers, with errors that point at a cell."""
+"""Cells under a header: named columns as text or numbers, with errors that point at a cell."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -65,7 +65,9 @@ class Table:
         used = self.words_in(block)
         values = np.full(len(self.words), np.nan)
         values[used] = [parse(word) for word in self.words[used]]
-        unread = [code for code in used[np.isnan(values[used])] if not self.is_blank(self.words[code])]
+        unread = [
+            code for code in used[np.isnan(values[used])] if not self.is_blank(self.words[code])
+        ]
         if unread:
             self.refuse(np.isin(block, unread), columns, "is not a number. Correct or empty it.")
         self._refuse_thousands(block, columns, used, values)
@@ -104,7 +106,7 @@ class Table:
             self.refuse(np.isin(block, marked), columns, problem)
 
     def numeric_share(self, column: str) -> float:
-        """Return the share of numbers among a column's first filled cells, or NaN if it has none."""
+        """Return the share of numbers among a column's first filled cells; NaN if it has none."""
         codes = self.block([column])[:, 0]
         distinct, counts = np.unique(codes[codes > 0][:500], return_counts=True)
         filled = np.array([not self.is_blank(self.words[code]) for code in distinct], dtype=bool)
@@ -127,7 +129,7 @@ class Table:
         marked = np.asarray(wrong, dtype=bool).reshape(len(self), -1)
         if marked.any():
             position, column = np.unravel_index(marked.argmax(), marked.shape)
-            self.fail(int(position), columns[column], problem)
+            self.fail(int(position), columns[int(column)], problem)
 
     def fail(self, position: int, column: str, problem: str) -> NoReturn:
         word = self.words[self.codes[position, self._positions[column]]]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import yaml
 
@@ -26,7 +27,9 @@ def tdbear_cells(text: str) -> Cells:
         return collect_cells(_rows(text))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        raise DataError(f"The YAML is broken{f' at row {mark.line + 1}' if mark else ''}.") from error
+        raise DataError(
+            f"The YAML is broken{f' at row {mark.line + 1}' if mark else ''}."
+        ) from error
 
 
 def _check_plain(text: str) -> None:
@@ -47,7 +50,7 @@ def _entries(node: yaml.Node | None) -> dict[str, yaml.Node]:
 
 
 def _scalars(node: yaml.Node | None) -> list[yaml.ScalarNode]:
-    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    items: list[Any] = node.value if isinstance(node, yaml.SequenceNode) else [node]
     for item in filter(None, items):
         require(isinstance(item, yaml.ScalarNode), f"Row {_line(item)} should hold plain values.")
     return [item for item in items if item and item.value not in ("", "~", "null")]

@@ -47,7 +47,9 @@ def _tds_rows(reading: Reading) -> tuple[spells.Spells, list[str]]:
     releases = np.zeros(len(table), dtype=bool)
     if scored:
         is_click = names.notna().to_numpy()
-        releases[is_click] = table.where(is_click).numbers([plan.column("score")], parse_switch)[:, 0] == 0
+        releases[is_click] = (
+            table.where(is_click).numbers([plan.column("score")], parse_switch)[:, 0] == 0
+        )
     return spells.from_clicks(reading, names, markers, releases), attributes
 
 
@@ -70,7 +72,9 @@ def _tds_slices(reading: Reading) -> tuple[spells.Spells, list[str]]:
     used = table.words_in(block)
     labels = table.labels.get("attribute", {})
     words = pd.Series([labels.get(word, word) for word in table.words[used]], used, dtype="str")
-    words = words[[not (is_missing(w) or parse_number(w) == 0 or roles.marker_of(w)) for w in words]]
+    words = words[
+        [not (is_missing(w) or parse_number(w) == 0 or roles.marker_of(w)) for w in words]
+    ]
     uses = pd.Series(np.bincount(block.ravel())[words.index]).groupby(words.to_numpy()).sum()
     for commonest, *others in rival_spellings(uses):
         rows = np.isin(block, words.index[words.isin(others)]).any(axis=1)
@@ -80,7 +84,9 @@ def _tds_slices(reading: Reading) -> tuple[spells.Spells, list[str]]:
     state_of_word = np.zeros(len(table.words), dtype=np.int16)
     state_of_word[words.index] = [attributes.index(word) + 1 for word in words]
     one_row = pd.Series(0, range(len(table)))
-    read = spells.from_time_columns(reading, reading.identities(), state_of_word[block], edges, one_row)
+    read = spells.from_time_columns(
+        reading, reading.identities(), state_of_word[block], edges, one_row
+    )
     named = read.spells.assign(value=np.array(attributes, dtype=object)[read.spells["value"] - 1])
     return replace(read, spells=named), attributes
 
@@ -125,10 +131,14 @@ def _tl_slices(reading: Reading) -> spells.Spells:
     rated = scores.where(scores != 0)
     is_inside = rated.ffill(axis=1).notna() & rated.bfill(axis=1).notna()
     if not ((scores == 0) & is_inside).any(axis=None):
-        reading.repair("Rows that open or close with 0, read as no rating", (scores == 0).any(axis=1))
+        reading.repair(
+            "Rows that open or close with 0, read as no rating", (scores == 0).any(axis=1)
+        )
         scores = rated
     held = scores.ffill(axis=1, limit_area="inside")
-    reading.repair("Rows with gaps, in which the last score holds", held.count(axis=1) > scores.count(axis=1))
+    reading.repair(
+        "Rows with gaps, in which the last score holds", held.count(axis=1) > scores.count(axis=1)
+    )
     codes, distinct = pd.factorize(held.to_numpy().ravel())
     states, one_row = codes.reshape(held.shape) + 1, pd.Series(0, scores.index)
     read = spells.from_time_columns(reading, reading.identities(), states, edges, one_row)
@@ -139,5 +149,5 @@ def _silent_trials(data: Trials, what: str) -> tuple[Note, ...]:
     silent = np.flatnonzero(~data.answered)
     if not len(silent):
         return ()
-    names = listing(trial_name(data.trials, trial) for trial in silent)
+    names = listing(trial_name(data.trials, int(trial)) for trial in silent)
     return (Note(f"Analyses leave out {count(len(silent), 'trial')} with no {what}: {names}."),)

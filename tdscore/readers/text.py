@@ -17,8 +17,11 @@ _SAMPLE_LINE_LENGTH = 20_000
 
 
 def decode(content: bytes, encoding: str | None) -> str:
-    encoding = encoding or (
-        chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
+    encoding = (
+        encoding
+        or (
+            chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
+        )
     )
     try:
         text = content.decode(encoding or "utf-8")

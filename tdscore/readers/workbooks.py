@@ -34,7 +34,9 @@ def workbook_sheets(content: bytes) -> dict[str, Cells]:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         has_merges = _ODS_SIGNATURE not in content[:200]
         sheets = {
-            sheet.name: collect_cells(_rows(book.get_sheet_by_name(sheet.name, load_merged_cells=has_merges)))
+            sheet.name: collect_cells(
+                _rows(book.get_sheet_by_name(sheet.name, load_merged_cells=has_merges))
+            )
             for sheet in book.sheets_metadata
             if sheet.typ == calamine.SheetTypeEnum.WorkSheet
         }

@@ -24,11 +24,15 @@ def spans(marked: pd.DataFrame, by: list[str], size: str, axis: TimeAxis) -> pd.
     step = marked.groupby(by, sort=False)["time"].diff()
     runs = marked.groupby((~(step < 1.5 * axis.width)).cumsum())
     peaks = marked.loc[runs[size].idxmax()]
-    return peaks[by].reset_index(drop=True).assign(
-        start=runs["time"].min().to_numpy(),
-        stop=runs["time"].max().to_numpy() + axis.width,
-        peak=peaks[size].to_numpy(),
-        peak_time=peaks["time"].to_numpy(),
+    return (
+        peaks[by]
+        .reset_index(drop=True)
+        .assign(
+            start=runs["time"].min().to_numpy(),
+            stop=runs["time"].max().to_numpy() + axis.width,
+            peak=peaks[size].to_numpy(),
+            peak_time=peaks["time"].to_numpy(),
+        )
     )
 
 
@@ -42,7 +46,8 @@ def dominance_bands(curves: DominanceCurves) -> DominanceBands:
     if len(bands):
         longest = bands.iloc[int(np.argmax(bands["stop"] - bands["start"]))]
         finding = (
-            f"The longest dominance is {longest['attribute']} in {called('product', longest['product'])}, "
+            f"The longest dominance is {longest['attribute']} in "
+            f"{called('product', longest['product'])}, "
             f"{curves.axis.phrase(longest['start'], longest['stop'])}."
         )
         if never := sorted(set(rates["attribute"]) - set(bands["attribute"])):

@@ -57,7 +57,10 @@ def cluster_trials(
     require_range("n_clusters", n_clusters, 1, 20)
     own, notes = usable(tds, [product])
     require(len(own) >= 2, "Pairwise similarity needs at least 2 trials of the product.")
-    require(len(own) <= MAX_TRIALS, f"Pairwise similarity is limited to {MAX_TRIALS:,} trials a product.")
+    require(
+        len(own) <= MAX_TRIALS,
+        f"Pairwise similarity is limited to {MAX_TRIALS:,} trials a product.",
+    )
     weight, states = state_weights(tds, weights), trial_states(own, n_intervals)
     metric = {"euclidean": "euclidean", "rms": "sqeuclidean", "manhattan": "cityblock"}[distance]
     scaled = states * (weight / 2 if distance == "manhattan" else np.sqrt(weight / 2))
@@ -88,7 +91,12 @@ def cluster_trials(
             "computed for all pairs of trials, and 1 − similarity clustered by average linkage. "
             "Clustering always gives groups; it does not test them."
         ),
-        settings={"product": product, "n_intervals": n_intervals, "distance": distance, "n_clusters": n_clusters},
+        settings={
+            "product": product,
+            "n_intervals": n_intervals,
+            "distance": distance,
+            "n_clusters": n_clusters,
+        },
         notes=tuple(notes),
     )
 

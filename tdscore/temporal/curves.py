@@ -23,9 +23,16 @@ from tdscore.data import (
     require_choice,
     require_range,
 )
-from tdscore.stats.resampling import bootstrap_counts, stream
 from tdscore.stats.frames import long_frame
-from tdscore.temporal.grid import TimeAxis, TimeMode, answered_only, dominance_sums, liking_sums, panelist_cells
+from tdscore.stats.resampling import bootstrap_counts, stream
+from tdscore.temporal.grid import (
+    TimeAxis,
+    TimeMode,
+    answered_only,
+    dominance_sums,
+    liking_sums,
+    panelist_cells,
+)
 
 AnyTrials = TypeVar("AnyTrials", bound=Trials)
 _SHORTEST_LEAD = 0.05
@@ -127,8 +134,16 @@ def dominance_curves(
             f"{axis.label}. Chance is 1/{len(tds.attributes)}, and the significance line is its "
             f"one-sided binomial limit at α = {alpha:g} (normal approximation), tested at each "
             "time without correction."
-            + (f" Curves are drawn with Gaussian smoothing (SD {smoothing:.1%} of the axis)." if smoothing else "")
-            + (f" Bands hold 95% of {n_boot} resamples of panelists (seed {seed})." if n_boot else "")
+            + (
+                f" Curves are drawn with Gaussian smoothing (SD {smoothing:.1%} of the axis)."
+                if smoothing
+                else ""
+            )
+            + (
+                f" Bands hold 95% of {n_boot} resamples of panelists (seed {seed})."
+                if n_boot
+                else ""
+            )
         ),
         settings={
             "time": time,
@@ -163,7 +178,10 @@ def _leaders(tds: TdsTrials, rates: FloatArray, significance: FloatArray) -> str
         lasting = (a for a, length in runs if a >= 0 and length >= _SHORTEST_LEAD * len(leader))
         sequence = [tds.attributes[attribute] for attribute, _ in groupby(lasting)]
         led = f"is led by {', then '.join(sequence)}"
-        sentences.append(f"{called('product', product)} {led if sequence else 'has no lasting dominant attribute'}.")
+        sentences.append(
+            f"{called('product', product)} "
+            f"{led if sequence else 'has no lasting dominant attribute'}."
+        )
     return " ".join(sentences)
 
 
@@ -187,23 +205,38 @@ def liking_curves(
     raters = rated if unrated == "missing" else np.broadcast_to(n_trials, rated.shape)
     liking, smoothed = (
         np.divide(total, n, out=np.full_like(total, np.nan), where=raters > 0)
-        for total, n in ((scores, raters), (smooth(scores, smoothing), smooth(raters * 1.0, smoothing)))
+        for total, n in (
+            (scores, raters),
+            (smooth(scores, smoothing), smooth(raters * 1.0, smoothing)),
+        )
     )
     means = pd.Series(scores.sum(axis=1) / rated.sum(axis=1), tl.products)
-    finding = f"Mean liking of {called('product', means.idxmax())} over the tasting is {means.max():.1f}."
+    finding = (
+        f"Mean liking of {called('product', means.idxmax())} over the tasting is {means.max():.1f}."
+    )
     if len(means) > 1:
         finding = (
-            f"Over the tasting, {called('product', means.idxmax())} is liked most ({means.max():.1f}) and "
-            f"{called('product', means.idxmin())} least ({means.min():.1f})."
+            f"Over the tasting, {called('product', means.idxmax())} is liked most "
+            f"({means.max():.1f}) and {called('product', means.idxmin())} least "
+            f"({means.min():.1f})."
         )
     columns = {"liking": liking, "smoothed": smoothed, "share_rated": rated / n_trials}
-    who = "the trials that have a rating by then" if unrated == "missing" else "all trials, with 0 before the first rating"
+    who = (
+        "the trials that have a rating by then"
+        if unrated == "missing"
+        else "all trials, with 0 before the first rating"
+    )
     return LikingCurves(
         long_frame(columns, product=tl.products, time=axis.starts),
         pd.DataFrame({"product": tl.products, "n_trials": n_trials[:, 0]}),
         axis,
         finding=finding,
         method=f"Liking is averaged in {n_intervals} intervals of {axis.label}, over {who}.",
-        settings={"time": time, "n_intervals": n_intervals, "unrated": unrated, "smoothing": smoothing},
+        settings={
+            "time": time,
+            "n_intervals": n_intervals,
+            "unrated": unrated,
+            "smoothing": smoothing,
+        },
         notes=tuple(notes),
     )

@@ -18,11 +18,11 @@ from tdscore.data import (
     require,
     require_range,
 )
+from tdscore.stats.frames import long_frame
 from tdscore.stats.resampling import stream
 from tdscore.stats.testing import p_text
 from tdscore.temporal.bands import spans
 from tdscore.temporal.curves import smooth, usable
-from tdscore.stats.frames import long_frame
 from tdscore.temporal.grid import TimeAxis, TimeMode, dominance_sums, panelist_cells
 
 _VERDICT_INTERVALS = 50
@@ -45,7 +45,13 @@ class ProductDifference(Result):
 
 
 def difference_limit(
-    count_a: ArrayLike, n_a: int, count_b: ArrayLike, n_b: int, alpha: float = 0.05, *, one_sided: bool = False
+    count_a: ArrayLike,
+    n_a: int,
+    count_b: ArrayLike,
+    n_b: int,
+    alpha: float = 0.05,
+    *,
+    one_sided: bool = False,
 ) -> FloatArray:
     """Return the least significant difference of two rates. tempR's is the one-sided one."""
     pooled = (np.add(count_a, count_b) / (n_a + n_b)).clip(0, 1)
@@ -98,7 +104,9 @@ def compare_products(
 
     p = _verdict(tds, product, axis, n_permutations, seed)
     if len(tds.people) < _FEWEST_PANELISTS:
-        notes.append(Note(f"With under {_FEWEST_PANELISTS} panelists the verdict has little power."))
+        notes.append(
+            Note(f"With under {_FEWEST_PANELISTS} panelists the verdict has little power.")
+        )
     return ProductDifference(
         frame,
         found.reset_index(drop=True),
@@ -111,7 +119,8 @@ def compare_products(
             f"Differences in dominance rate were tested in each of {n_intervals} intervals of "
             f"{axis.label} with a {'one' if one_sided else 'two'}-sided z test on the pooled rate "
             f"(α = {alpha:g}). The overall verdict compares the squared distance between the "
-            f"curves with {n_permutations:,} permutations of products within panelist (seed {seed})."
+            f"curves with {n_permutations:,} permutations of products within panelist (seed "
+            f"{seed})."
         ),
         settings={
             "product": product,
@@ -157,10 +166,15 @@ def _shuffle(rng: np.random.Generator, labels: BoolArray, panelist: IntArray, n:
     return shuffled
 
 
-def _finding(names: tuple[str, str], p: float, alpha: float, found: pd.DataFrame, axis: TimeAxis) -> str:
+def _finding(
+    names: tuple[str, str], p: float, alpha: float, found: pd.DataFrame, axis: TimeAxis
+) -> str:
     if p > alpha:
         chance = " Treat the marked spans as chance." if len(found) else ""
-        return f"No overall difference is shown between {names[0]} and {names[1]} ({p_text(p)}).{chance}"
+        return (
+            f"No overall difference is shown between {names[0]} and {names[1]} "
+            f"({p_text(p)}).{chance}"
+        )
     largest = [
         f"{'more' if span.higher_in == names[0] else 'less'} {span.attribute} "
         f"{axis.phrase(span.start, span.stop)}"

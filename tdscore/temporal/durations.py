@@ -5,10 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Note, Result, TdsTrials, called, codes_of, listing, require_choice, require_range
+from tdscore.data import (
+    Note,
+    Result,
+    TdsTrials,
+    called,
+    codes_of,
+    listing,
+    require_choice,
+    require_range,
+)
 from tdscore.stats.anova import product_effect
-from tdscore.temporal.curves import usable
 from tdscore.stats.frames import long_frame
+from tdscore.temporal.curves import usable
 from tdscore.temporal.grid import PHASES, TimeAxis, TimeMode, dominance_sums, panelist_cells
 
 
@@ -51,7 +60,9 @@ def compare_durations(
     columns = {"duration": effect.means.T, "letters": np.array(effect.letters)}
     means = long_frame(columns, attribute=tds.attributes, product=tds.products)
 
-    balanced = len(cells) == len(tds.products) * len(tds.people) and cells["n_trials"].nunique() == 1
+    balanced = (
+        len(cells) == len(tds.products) * len(tds.people) and cells["n_trials"].nunique() == 1
+    )
     if len(tds.products) > 1 and not effect.within_people:
         notes.append(Note("Panelists do not link all products, so they count as separate groups."))
     elif not balanced:
@@ -65,8 +76,8 @@ def compare_durations(
         unit,
         finding=_finding(anova, means, alpha, when),
         method=(
-            f"Dominance durations{when} ({unit}; 0 where an attribute was not chosen) were averaged "
-            "within panelist and product. Product was tested against "
+            f"Dominance durations{when} ({unit}; 0 where an attribute was not chosen) were "
+            "averaged within panelist and product. Product was tested against "
             f"{'product × panelist' if effect.within_people else 'the variation within products'}, "
             f"and means were compared by Tukey's test on the same error term (α = {alpha:g})."
         ),
@@ -85,5 +96,6 @@ def _finding(anova: pd.DataFrame, means: pd.DataFrame, alpha: float, when: str) 
     clearest = means[means["attribute"] == differing.iloc[0]].set_index("product")["duration"]
     return (
         f"Products differ in the duration of {listing(differing, 5)}{when}. {differing.iloc[0]} "
-        f"separates them best: longest in {called('product', clearest.idxmax())}, shortest in {called('product', clearest.idxmin())}."
+        f"separates them best: longest in {called('product', clearest.idxmax())}, shortest in "
+        f"{called('product', clearest.idxmin())}."
     )

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import Result, TdsTrials, count, require
+from tdscore.stats.frames import long_frame
 from tdscore.temporal.behaviour import trial_behaviour
 from tdscore.temporal.curves import DominanceCurves, dominance_curves, usable
-from tdscore.stats.frames import long_frame
 from tdscore.temporal.grid import PHASES, TimeAxis, event_positions, trial_states
 from tdscore.temporal.outliers import trial_labels
 from tdscore.temporal.similarity import Distance, distance_parts, state_weights
@@ -57,7 +57,9 @@ def explain_trial(
     require(len(matches), f"{product} has no trial {trial} with a selection.")
     position = int(matches[0])
     states = trial_states(own, n_intervals)
-    by_interval = distance_parts(states[position], states.mean(axis=0), distance, state_weights(tds, weights))
+    by_interval = distance_parts(
+        states[position], states.mean(axis=0), distance, state_weights(tds, weights)
+    )
     # An interval can straddle two thirds, so each is cut in three before they are pooled.
     by_phase = np.repeat(by_interval, 3, axis=0).reshape(3, n_intervals, -1).sum(axis=1)
     thirds = trial_states(own, 3)
@@ -89,7 +91,12 @@ def explain_trial(
             "over attributes and thirds of the tasting, in proportion to their differences. "
             "Panel figures for behaviour are medians."
         ),
-        settings={"product": product, "trial": trial, "n_intervals": n_intervals, "distance": distance},
+        settings={
+            "product": product,
+            "trial": trial,
+            "n_intervals": n_intervals,
+            "distance": distance,
+        },
     )
 
 
@@ -98,14 +105,18 @@ def _largest_gaps(trial: str, parts: pd.DataFrame) -> str:
     clauses = []
     for row in parts[gap > 0.05].drop_duplicates("attribute").head(2).itertuples():
         what = "nothing" if row.attribute == NOTHING else row.attribute
-        clauses.append(f"{what} {_WHEN[row.phase]} ({row.trial:.0%} of the time; panel {row.panel:.0%})")
+        clauses.append(
+            f"{what} {_WHEN[row.phase]} ({row.trial:.0%} of the time; panel {row.panel:.0%})"
+        )
     if not clauses:
         return f"{trial} follows the panel closely."
     sentence = f"{trial} chose {' and '.join(clauses)}"
     overall = parts[parts["attribute"] != NOTHING].groupby("attribute")[["trial", "panel"]].mean()
     missed = overall["panel"][overall["trial"] == 0]
     if len(missed) and missed.max() > 1 / len(overall):
-        sentence += f", and never {missed.idxmax()}, which fills {missed.max():.0%} of the panel's time"
+        sentence += (
+            f", and never {missed.idxmax()}, which fills {missed.max():.0%} of the panel's time"
+        )
     return f"{sentence}."
 
 

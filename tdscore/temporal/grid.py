@@ -102,8 +102,10 @@ def _sums(
     return sums[:, : axis.n_intervals]
 
 
-def dominance_sums(tds: TdsTrials, axis: TimeAxis, group: IntArray, weight: FloatArray | None = None) -> FloatArray:
-    """Sum the dominance of each group's (weighted) trials: (n_groups, n_attributes, n_intervals)."""
+def dominance_sums(
+    tds: TdsTrials, axis: TimeAxis, group: IntArray, weight: FloatArray | None = None
+) -> FloatArray:
+    """Sum each group's (weighted) dominance: (n_groups, n_attributes, n_intervals)."""
     n_groups, n_attributes = int(group.max()) + 1, len(tds.attributes)
     attribute = codes_of(tds.events["attribute"], tds.attributes)
     line = group[tds.events["trial"]] * n_attributes + attribute

@@ -96,7 +96,12 @@ def screen_outliers(
             f"distance{', attributes weighted' if weights else ''}. Trials below the "
             f"{cutoffs.RULES[rule]} were marked for review, in one pass."
         ),
-        settings={"n_intervals": n_intervals, "distance": distance, "rule": rule, "weights": dict(weights or {})},
+        settings={
+            "n_intervals": n_intervals,
+            "distance": distance,
+            "rule": rule,
+            "weights": dict(weights or {}),
+        },
         notes=(*notes, *_caveats(summary, rule, int((~is_left).sum()))),
     )
 
@@ -109,7 +114,9 @@ def _finding(trials: pd.DataFrame, summary: pd.DataFrame) -> str:
     chance = f"A flawless panel would give about {summary['expected_by_chance'].sum():.1f}."
     if flagged.empty:
         return f"None of the {count(len(trials), 'trial')} stands out."
-    return f"{len(flagged)} of {count(len(trials), 'trial')} to review: {listing(names, 5)}. {chance}"
+    return (
+        f"{len(flagged)} of {count(len(trials), 'trial')} to review: {listing(names, 5)}. {chance}"
+    )
 
 
 def _caveats(summary: pd.DataFrame, rule: str, n_excluded: int) -> list[Note]:
@@ -117,7 +124,10 @@ def _caveats(summary: pd.DataFrame, rule: str, n_excluded: int) -> list[Note]:
     unscreened = summary["product"][summary["cutoff"].isna()]
     if len(unscreened):
         notes.append(
-            Note(f"No flags for {listing(unscreened)}: under {cutoffs.FEWEST_TRIALS} trials, or all alike.")
+            Note(
+                f"No flags for {listing(unscreened)}: under {cutoffs.FEWEST_TRIALS} trials, or "
+                "all alike."
+            )
         )
     skewed = summary["product"][summary["lilliefors_p"] < 0.05]
     if len(skewed) and rule != "fence":

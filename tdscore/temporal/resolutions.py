@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import Progress, Result, TdsTrials, listing, no_progress, require
+from tdscore.stats.frames import long_frame
 from tdscore.temporal import cutoffs
 from tdscore.temporal.curves import usable
-from tdscore.stats.frames import long_frame
 from tdscore.temporal.grid import trial_states
 from tdscore.temporal.outliers import trial_labels
 from tdscore.temporal.similarity import CITATION, Distance, similarity, state_weights
@@ -58,7 +58,7 @@ def compare_resolutions(
     scores = np.empty((len(RESOLUTIONS), len(own)))
     for row, n_intervals in enumerate(RESOLUTIONS):
         progress((row / len(RESOLUTIONS)) ** 2)
-        states = trial_states(own, n_intervals)
+        states = trial_states(own, int(n_intervals))
         scores[row] = similarity(states, states.mean(axis=0), distance, state_weight)
     varies = np.ptp(scores, axis=1) > 1e-9
     require(varies.sum() > 1, "The trials are all equally similar, so R makes no difference.")
@@ -85,13 +85,22 @@ def compare_resolutions(
         finding=(
             f"R = {suggested} is suggested: intervals of about {seconds:.1f} s, correlating at "
             f"least {worst.max():.2f} with every other R. "
-            + (f"Flagged at all six tabled R: {listing(always)}." if len(always) else "No trial is flagged at all six tabled R.")
+            + (
+                f"Flagged at all six tabled R: {listing(always)}."
+                if len(always)
+                else "No trial is flagged at all six tabled R."
+            )
         ),
         method=(
             f"Following {CITATION}, each trial's similarity to the mean curves ({distance} "
             "distance) was computed at every R from 1 to 100, and correlated between R values "
             "(Pearson). The suggested R has the highest worst correlation."
         ),
-        settings={"product": product, "distance": distance, "rule": rule, "weights": dict(weights or {})},
+        settings={
+            "product": product,
+            "distance": distance,
+            "rule": rule,
+            "weights": dict(weights or {}),
+        },
         notes=tuple(notes),
     )

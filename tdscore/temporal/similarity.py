@@ -53,4 +53,8 @@ def similarity(a: FloatArray, b: FloatArray, distance: str, weights: FloatArray)
     if distance == "manhattan":
         return 1 - np.einsum("...s,s->...", np.abs(gap), weights).mean(axis=-1) / 2
     squares = np.einsum("...s,...s,s->...", gap, gap, weights) / 2
-    return 1 - (np.sqrt(squares).mean(axis=-1) if distance == "euclidean" else np.sqrt(squares.mean(axis=-1)))
+    return 1 - (
+        np.sqrt(squares).mean(axis=-1)
+        if distance == "euclidean"
+        else np.sqrt(squares.mean(axis=-1))
+    )

@@ -43,8 +43,9 @@ def attribute_transitions(tds: TdsTrials, product: str) -> Transitions:
 
     opening, closing = counts[0].argmax(), counts[:, -1].argmax()
     finding = (
-        f"{called('product', product)} most often opens with {states[opening]} ({counts[0, opening] / len(tds):.0%} of "
-        f"trials) and closes with {states[closing]} ({counts[closing, -1] / len(tds):.0%})."
+        f"{called('product', product)} most often opens with {states[opening]} "
+        f"({counts[0, opening] / len(tds):.0%} of trials) and closes with {states[closing]} "
+        f"({counts[closing, -1] / len(tds):.0%})."
     )
     if (between := counts[1:-1, 1:-1]).any():
         first, then = np.unravel_index(between.argmax(), between.shape)

@@ -1,0 +1,1 @@
+"""The dashboard: a script per page, and what they share in `common`."""

@@ -1,0 +1,134 @@
+"""The frame of an analysis page: its question, tabs, and what shows while there is no result."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+from pages.common import display, text
+from pages.common.controls import PageControls, PageSettings
+from pages.common.jobs import Job
+from pages.common.runner import PageRunner, Pending
+from pages.common.visit import current
+from tdscore.data import DataError
+from tdscore.views import Context, MissingData, View
+
+_POLL_SECONDS = 0.5
+
+
+def heading(title: str, question: str) -> None:
+    st.title(title, anchor=False)
+    st.caption(question)
+    text.show_messages()
+
+
+def button(label: str, action: Callable[..., Any], *args: Any, **looks: Any) -> None:
+    st.button(label, on_click=text.attempt, args=(action, *args), **looks)
+
+
+def demo_button() -> None:
+    button("Open the simulated demo study", current().open_demo, icon=":material/science:")
+
+
+def row() -> Any:
+    """Return a container for a line of controls."""
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def more_settings() -> Any:
+    return st.expander("More settings", icon=":material/tune:", type="compact")
+
+
+def tabs(name: str, drawers: Mapping[str, Callable[[], None]]) -> None:
+    """Draw the open tab alone. It is still the open one after a visit to another page."""
+    state, key = st.session_state, f"tabs/{name}"
+    last_open = state.setdefault("open_tabs", {})
+    if state.get(key) not in drawers and last_open.get(name) in drawers:
+        state[key] = last_open[name]
+    for label, tab in zip(drawers, st.tabs(list(drawers), key=key, on_change="rerun"), strict=True):
+        if tab.open:
+            last_open[name] = state["slot"] = label
+            with tab, until_ready():
+                drawers[label]()
+
+
+@contextmanager
+def until_ready() -> Iterator[None]:
+    """End a block early, with the reason, where its data or its result is missing."""
+    try:
+        yield
+    except MissingData as missing:
+        st.info(text.literal(missing), icon=":material/upload_file:")
+        with row():
+            demo_button()
+            st.page_link(
+                "pages/data.py", label="Go to the Data page", icon=":material/arrow_forward:"
+            )
+    except DataError as refusal:
+        st.warning(text.message(refusal), icon=":material/info:")
+    except Pending as pending:
+        _show_pending(pending)
+
+
+def _show_pending(pending: Pending) -> None:
+    jobs, job = current().workspace.jobs, pending.job
+    if job is None:
+        st.info("Several calculations of yours are running. Come back when one is done.")
+        st.button("Cancel them, and start this one", on_click=jobs.cancel_all)
+    elif job.is_cancelled:
+        st.info("Cancelled.")
+        st.button("Start again", on_click=jobs.forget, args=(job,), icon=":material/play_arrow:")
+    else:
+        _follow(job, pending.label)
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _follow(job: Job, label: str) -> None:
+    if not job.is_active:
+        st.rerun()
+    doing = "Waiting for other calculations" if job.done is None else label
+    st.progress(min(job.done or 0.0, 1.0), f"{doing}… You can use other pages meanwhile.")
+    st.button("Cancel", on_click=job.cancel, icon=":material/close:")
+
+
+class AnalysisPage(PageControls[PageSettings]):
+    """A page's controls, and the views that they steer."""
+
+    def __init__(self, settings_type: type[PageSettings], title: str, question: str) -> None:
+        heading(title, question)
+        super().__init__(settings_type)
+
+    @property
+    def runner(self) -> PageRunner:
+        state = st.session_state
+        return PageRunner(
+            current(), (state.setdefault("tab_id", object()), self.settings.PAGE, state.get("slot"))
+        )
+
+    @property
+    def context(self) -> Context:
+        return Context(current().study, self.runner)
+
+    def ask(self, question: Callable[[Context, PageSettings], Any]) -> Any:
+        """Call a function of `tdscore.views` with this page's study and settings."""
+        return question(self.context, self.settings)
+
+    @contextmanager
+    def showing(self, make: Callable[[Context, PageSettings], View]) -> Iterator[None]:
+        """Show a view, with the block's content between its figures and its numbers."""
+        with st.spinner("Computing…"):
+            view = self.ask(make)
+        key = f"{current().entry.id}/{self.settings.PAGE}/{make.__name__}"
+        display.view(view, key, self.put)
+        between = st.container()
+        display.numbers(view, key)
+        with between, until_ready():
+            yield
+
+    def show(self, make: Callable[[Context, PageSettings], View]) -> None:
+        with self.showing(make):
+            pass
+
+    def tabs(self, drawers: Mapping[str, Callable[[], None]]) -> None:
+        tabs(self.settings.PAGE, drawers)

@@ -1,0 +1,12 @@
+"""Study files that the owner of a server offers to every visitor."""
+
+import os
+from pathlib import Path
+
+from tdscore.report.study_file import EXTENSION
+
+
+def published_studies() -> dict[str, Path]:
+    """Return the files by stem, which is what a link's `?study=` names."""
+    folder = Path(os.environ.get("TDSCORE_STUDIES") or Path(__file__).parents[2] / "studies")
+    return {path.stem: path for path in sorted(folder.glob(f"*.{EXTENSION}"))}

@@ -1,0 +1,61 @@
+"""The open study, what is excluded from it, and how long it is kept."""
+
+import streamlit as st
+
+from pages.common import display, text
+from pages.common.controls import Controls
+from pages.common.limits import IS_HOSTED, LIMITS
+from pages.common.published import published_studies
+from pages.common.visit import Visit, current
+from tdscore.data import KIND_LABELS, summarise_exclusions
+from tdscore.report.study_file import EXTENSION, study_bytes
+from tdscore.report.tables import file_name
+
+
+def show() -> None:
+    visit = current()
+    with st.sidebar:
+        _study_picker(visit)
+        with st.container(gap="xxsmall"):
+            for kind, data in visit.study.included.items():
+                st.caption(f"**{KIND_LABELS[kind]}**: {data.describe()}")
+        if exclusions := visit.study.edits.exclusions:
+            st.info(f"Excluded from every page: {summarise_exclusions(exclusions)}.")
+        if IS_HOSTED:
+            st.caption(
+                "This workspace is private and temporary. It is erased after "
+                f"{LIMITS.idle_minutes} idle minutes, or when the server restarts. Save a study "
+                "file to keep your work."
+            )
+            if visit.entry.id:
+                study_file_button(visit, "sidebar")
+
+
+def study_file_button(visit: Visit, place: str) -> None:
+    name = file_name(visit.entry.name, EXTENSION)
+    display.download(
+        "Save the study file",
+        lambda: study_bytes(visit.with_settings()),
+        name,
+        f"study/{place}",
+        type="secondary",
+    )
+
+
+def _study_picker(visit: Visit) -> None:
+    options: dict[int | str, str] = {
+        entry.id: entry.name for entry in sorted(visit.store.studies(), key=lambda e: e.id)
+    }
+    options |= {
+        stem: f"{stem} (published)"
+        for stem in published_studies()
+        if not visit.workspace.has_copy_of(stem)
+    }
+
+    def switch(_: str, chosen: int | str) -> None:
+        text.attempt(visit.open if isinstance(chosen, int) else visit.open_published, chosen)
+
+    if options:
+        Controls("sidebar", lambda _: visit.entry.id, switch).select(
+            "study", "Study", options if visit.entry.id else {0: "(none open)", **options}
+        )

@@ -1,0 +1,12 @@
+"""The tabs of the Data page."""
+
+from pages.common.visit import current
+from tdscore.data import Study
+from tdscore.views import MissingData
+
+
+def study_with_files() -> Study:
+    study = current().study
+    if not study.sources:
+        raise MissingData("There is no data yet. Import a file first.")
+    return study

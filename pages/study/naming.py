@@ -1,0 +1,69 @@
+"""Rename products and attributes, and list attributes that nobody clicked."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from pages.common import page, text
+from pages.common.visit import current
+from pages.study import study_with_files
+from tdscore.data import Study
+
+
+def show() -> None:
+    study = study_with_files()
+    if "tds" in study.imported:
+        _offered(study)
+    st.caption(
+        "Type a new name in the second column. Two things given one name become one. The files "
+        "stay as they were read."
+    )
+    for place, column in zip(st.columns(2), ("product", "attribute"), strict=True):
+        with place:
+            _names(study, column)
+
+
+def _offered(study: Study) -> None:
+    visit = current()
+    key = f"offered/{visit.entry}"
+
+    def save() -> None:
+        offered = tuple(name.strip() for name in st.session_state[key] if name.strip())
+        visit.edit(lambda latest: replace(latest.edits, offered=offered))
+
+    st.multiselect(
+        "TDS attributes that were offered but never clicked",
+        study.edits.offered,
+        study.edits.offered,
+        accept_new_options=True,
+        placeholder="Type a name, and press Enter",
+        key=key,
+        on_change=text.attempt,
+        args=(save,),
+    )
+    st.caption(
+        "They lower the chance line, which is now "
+        f"1/{len((study.tds or study.imported['tds']).attributes)}."
+    )
+
+
+def _names(study: Study, column: str) -> None:
+    visit, names = current(), study.names_in_files(column)
+    if not names:
+        return
+    key, spellings = f"names/{column}/{visit.entry}", list(names)
+    in_files, in_study = f"{column.capitalize()} in the files", "Name in the study"
+
+    def save() -> None:
+        edited = st.session_state[key]["edited_rows"]
+        changes = {
+            spellings[int(row)]: cells[in_study] or spellings[int(row)]
+            for row, cells in edited.items()
+        }
+        visit.edit(lambda latest: latest.renaming(column, changes))
+        text.say("The names are saved.")
+
+    table = pd.DataFrame({in_files: spellings, in_study: list(names.values())})
+    edited = st.data_editor(table, disabled=[in_files], hide_index=True, key=key)
+    page.button(f"Save the {column} names", save, disabled=edited.equals(table))

@@ -1,0 +1,1 @@
+"""What leaves tdscore: reports, tables and study files."""

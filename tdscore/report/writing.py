@@ -1,0 +1,61 @@
+"""Make a report in one of the three formats."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tdscore.data import Progress, Study, no_progress, part_of, require_choice
+from tdscore.report.anonymity import anonymised
+from tdscore.report.html import to_html
+from tdscore.report.sections import Report, gather, usual
+from tdscore.report.slides import to_slides
+from tdscore.report.workbook import to_workbook
+from tdscore.views.memo import Memo
+
+FORMATS = {
+    "html": "Web page, with interactive charts",
+    "xlsx": "Excel workbook, with the numbers",
+    "pptx": "PowerPoint slides",
+}
+_WRITERS: dict[str, Callable[[Report, Progress], bytes]] = {
+    "html": to_html,
+    "xlsx": to_workbook,
+    "pptx": to_slides,
+}
+
+
+def make_report(
+    study: Study,
+    format: str,
+    sections: Sequence[str] | None = None,
+    *,
+    anonymise: bool = False,
+    memo: Memo | None = None,
+    progress: Progress = no_progress,
+) -> bytes:
+    """Return the report's bytes. `memo` may hold results of this study that are already known."""
+    require_choice("The report's format", format, FORMATS)
+    if anonymise:
+        study, memo = anonymised(study), None
+    memo = memo or Memo(study)
+    chosen = usual(study) if sections is None else sections
+    report = gather(study, chosen, memo, part_of(progress, 0, 2))
+    return _WRITERS[format](report, part_of(progress, 1, 2))
+
+
+def write_report(
+    study: Study,
+    path: str | os.PathLike[str],
+    sections: Sequence[str] | None = None,
+    *,
+    anonymise: bool = False,
+    progress: Progress = no_progress,
+) -> None:
+    """Write an `.html`, `.xlsx` or `.pptx` report, by the path's ending.
+
+    `sections` are keys of `tdscore.report.sections.SECTIONS`, by default the usual ones.
+    """
+    format = Path(path).suffix.lower().removeprefix(".")
+    Path(path).write_bytes(
+        make_report(study, format, sections, anonymise=anonymise, progress=progress)
+    )

@@ -1,0 +1,169 @@
+"""A real server and a real browser, driven as an analyst would."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parents[2]
+LOCAL = [sys.executable, "-c", "from tdscore.cli import main; main()", "--no-browser", "--port"]
+HOSTED = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"]
+HOSTED += ["--server.address=127.0.0.1", "--server.port"]
+BROWSER_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+expect.set_options(timeout=60_000)
+
+
+@contextmanager
+def server(command, cwd=ROOT, **environment):
+    """Yield the process, with its address as `url`, and end it afterwards."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment = inherited | {name: str(value) for name, value in environment.items()}
+    process = subprocess.Popen([*map(str, command), str(port)], cwd=cwd, env=environment)
+    process.url = f"http://127.0.0.1:{port}"
+    try:
+        _wait_until_healthy(process)
+        yield process
+    finally:
+        process.terminate()
+        try:
+            process.wait(15)
+        except subprocess.TimeoutExpired:
+            process.kill()
+
+
+def _wait_until_healthy(process):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for _ in range(600):
+        assert process.poll() is None, "The server ended at its start."
+        with suppress(OSError), direct.open(f"{process.url}/_stcore/health", timeout=2):
+            return
+        time.sleep(0.1)
+    raise AssertionError("The server did not start.")
+
+
+class Analyst:
+    """One visitor, with a browser profile of their own."""
+
+    def __init__(self, browser, url, height=2400, **options):
+        self.url = url
+        self.context = browser.new_context(viewport={"width": 1400, "height": height}, **options)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(60_000)
+        self.problems = []
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("request", self._watch)
+
+    def _watch(self, request):
+        if not request.url.startswith((self.url, "data:", "blob:")):
+            self.problems.append(f"Fetched {request.url}")
+
+    @property
+    def main(self):
+        return self.page.get_by_test_id("stMain")
+
+    @property
+    def sidebar(self):
+        return self.page.get_by_test_id("stSidebar")
+
+    @property
+    def charts(self):
+        return self.main.get_by_test_id("stVegaLiteChart")
+
+    def settle(self):
+        """Wait until nothing runs, and fail if anything went wrong."""
+        self.page.locator("h1, [data-testid=stAlert], [data-testid=stException]").first.wait_for()
+        busy = self.page.locator(
+            "[data-testid=stApp]:not([data-test-script-state=notRunning]), [data-stale=true], "
+            "[data-testid=stProgress], [data-testid=stSkeleton]"
+        )
+        deadline, quiet = time.monotonic() + 300, 0
+        while quiet < 4:
+            assert time.monotonic() < deadline, "The page never settled."
+            self.page.wait_for_timeout(100)
+            quiet = 0 if busy.count() else quiet + 1
+        exceptions = self.page.get_by_test_id("stException").all_inner_texts()
+        assert not exceptions, exceptions
+        assert not self.problems, self.problems
+
+    def open(self, path=""):
+        self.page.goto(f"{self.url}/{path}")
+        self.settle()
+
+    def go(self, title):
+        self.page.get_by_test_id("stSidebarNavLink").filter(has_text=title).click()
+        expect(self.page.locator("h1")).to_have_text(title)
+        self.settle()
+
+    def tab(self, label):
+        self.page.get_by_role("tab", name=label, exact=True).click()
+        self.settle()
+
+    def tabs(self):
+        return self.page.get_by_role("tab").all_inner_texts()
+
+    def click(self, label):
+        self.page.get_by_role("button", name=label).first.click()
+        self.settle()
+
+    def expand(self, label):
+        self.page.locator("summary").filter(has_text=label).first.click()
+        self.settle()
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=label).first
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option).first.click()
+        self.page.keyboard.press("Escape")
+        self.settle()
+
+    def type(self, label, words):
+        self.page.get_by_label(label, exact=True).fill(words)
+        self.page.keyboard.press("Enter")
+        self.settle()
+
+    def upload(self, *paths):
+        self.page.locator("input[type=file]").set_input_files([str(path) for path in paths])
+        expect(self.main.get_by_role("button", name=re.compile("^(Import|Open .*tdscore)"))).to_be_visible()
+        for path in paths:
+            expect(self.main.locator("strong, button p").filter(has_text=path.name)).to_be_visible()
+        self.settle()
+
+    def import_files(self, *paths, into_new=""):
+        self.upload(*paths)
+        if into_new:
+            if self.page.get_by_role("combobox", name="Import into").count():
+                self.choose("Import into", "A new study")
+            self.type("Name of the new study", into_new)
+        self.click(re.compile("^Import"))
+        self.sees("Imported")
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=label).first.click()
+        return Path(download.value.path()).read_bytes()
+
+    def click_mark(self, description):
+        """Click the mark of a chart whose accessible description matches."""
+        self.charts.get_by_label(description).first.click(force=True)
+        self.settle()
+
+    def sees(self, words):
+        expect(self.main).to_contain_text(words)
