@@ -54,6 +54,7 @@ def resolutions() -> None:
     with page.showing(views.resolutions):
         suggested = page.ask(views.resolution_comparison).suggested
         st.button(f"Use R = {suggested}", on_click=page.put, args=("n_intervals", suggested))
+    trial_in_detail()
 
 
 def pairwise() -> None:

@@ -67,7 +67,7 @@ def table(title: str, frame: pd.DataFrame, key: str) -> None:
     digits = {
         str(column): st.column_config.NumberColumn(format="%.4g")
         for column, dtype in shown.dtypes.items()
-        if dtype.kind == "f"
+        if dtype.kind == "f" and not shown[column].abs().max() >= 1e4
     }
     st.dataframe(shown, hide_index=not frame.index.name, column_config=digits, placeholder="")
     if shown.shape != frame.shape:

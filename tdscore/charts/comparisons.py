@@ -103,7 +103,7 @@ def bands(result: DominanceBands, palette: Palette) -> Figure:
         charts.append(bars if number else bars.add_params(selection))
     return Figure(
         "Band plot",
-        alt.vconcat(*charts, spacing=6).resolve_scale(color="shared"),
+        alt.vconcat(*charts, spacing=6, resolve=parts.ONE_LEGEND),
         {"bands": spans},
         f"n = {result.limits['n_trials'].sum():,} trials, in {result.axis.label}. A bar is a span "
         "of significant dominance.",
@@ -129,7 +129,7 @@ def durations(result: DurationComparison) -> Figure:
 
 def trajectories(result: Trajectories, palette: Palette) -> Figure:
     paths = thinned(result.paths)
-    size = 520
+    size = 600
     plane = parts.Plane.of_components(paths[["pc1", "pc2"]], result.explained, size)
     reach = np.hypot(result.loadings["pc1"], result.loadings["pc2"])
     loadings = result.loadings[reach > 0.2 * reach.max()].copy()

@@ -155,7 +155,7 @@ def dominance(
                 panels.width,
                 titled=not number % panels.columns,
             )
-            chart = alt.vconcat(chart, below, spacing=6).resolve_scale(color="shared")
+            chart = alt.vconcat(chart, below, spacing=6, resolve=parts.ONE_LEGEND)
         charts.append(chart)
     return Figure(
         "Dominance curves",

@@ -52,5 +52,5 @@ def label_layer(data: str) -> alt.Chart:
     return (
         source(data)
         .mark_text(color=INK, baseline="middle")
-        .encode(x="label_x:Q", y="label_y:Q", text="label:N")
+        .encode(alt.X("label_x:Q"), alt.Y("label_y:Q"), alt.Text("label:N"))
     )

@@ -175,7 +175,7 @@ def sensitivity(result: Sensitivity) -> Figure:
     )
     cells = overall[["attribute"]].merge(result.effects)
     cells = cells.assign(
-        text=cells["effect"].map("{:+.2f}".format),
+        text=cells["effect"].map("{:+z.2f}".format),
         phase=cells["phase"].replace("whole", "throughout"),
     )
     caption = (

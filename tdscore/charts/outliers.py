@@ -236,29 +236,20 @@ def flags_by_panelist(screen: OutlierScreen) -> Figure:
     rows = screen.panelists.sort_values(["n_flagged", "mean_z"], ascending=[False, True]).head(
         _MOST_ROWS
     )
-    rows = rows.assign(
-        status=np.where(rows["n_flagged"] > 0, "To review", "Typical"),
-        text=[
-            f"{flagged} of {n} flagged" if flagged else ""
-            for flagged, n in rows[["n_flagged", "n_trials"]].to_numpy()
-        ],
-    )
+    chance = screen.products["expected_by_chance"].sum() / len(screen.trials)
+    rows = rows.assign(by_chance=rows["n_trials"] * chance)
     base = source("panelists").encode(
-        y=parts.rows_y("panelist", rows["panelist"]), tooltip=parts.tips(screen.panelists)
+        y=parts.rows_y("panelist", rows["panelist"]), tooltip=parts.tips(rows)
     )
+    x = alt.X("n_flagged:Q", title="Trials flagged", axis=alt.Axis(tickMinStep=1))
     chart = alt.layer(
-        base.mark_bar().encode(
-            x=alt.X("mean_z:Q", title="Mean similarity, in SDs from the panel's"),
-            color=parts.legend_colour("status", _STATUS),
-        ),
-        base.transform_calculate(edge="max(datum.mean_z, 0)")
-        .mark_text(color=INK, align="left", dx=6)
-        .encode(x="edge:Q", text="text:N"),
+        base.mark_bar(color=BLUE).encode(x=x),
+        base.mark_tick(color=INK, thickness=2).encode(x="by_chance:Q"),
         height=parts.rows_height(len(rows)),
     )
     caption = (
         f"{len(rows)} of {len(screen.panelists):,} panelists, over n = {len(screen.trials):,} "
-        "trials of all products, in normalized time."
+        "trials of all products, in normalized time. A tick marks what chance alone would give."
     )
     return Figure("Flags per panelist", chart, {"panelists": rows}, caption)
 

@@ -13,6 +13,7 @@ from tdscore.charts.theme import DIVERGING, FULL_WIDTH, GREY, MAP_SIZE, heading
 from tdscore.temporal.grid import TimeAxis
 
 Layers = alt.LayerChart | alt.FacetChart
+ONE_LEGEND = alt.Resolve(scale=alt.ScaleResolveMap(color="shared"))
 PICK = "pick"
 ROW_HEIGHT = 22
 
@@ -71,7 +72,7 @@ def rows_height(n_rows: int) -> int:
     return max(ROW_HEIGHT if n_rows <= 30 else 14, 60 // max(n_rows, 1)) * max(n_rows, 1)
 
 
-def legend_colour(field: str, scale: alt.Scale, columns: int = 7) -> alt.Color:
+def legend_colour(field: str, scale: alt.Scale, columns: int = 8) -> alt.Color:
     long_names = max((len(str(name)) for name in scale["domain"]), default=0) > 12
     legend = alt.Legend(
         columns=max(2, columns * 2 // 3) if long_names else columns,
@@ -86,8 +87,9 @@ def highlight(field: str) -> alt.Parameter:
     return alt.selection_point(name="highlight", fields=[field], bind="legend")
 
 
-def emphasis(selection: alt.Parameter, full: float = 1.0) -> Any:
-    return alt.when(selection).then(alt.value(full)).otherwise(alt.value(full * 0.12))
+def emphasis(selection: alt.Parameter, full: float = 1.0) -> alt.OpacityValue:
+    # Altair takes five milliseconds to find the class of an `alt.when`, and panels have many.
+    return alt.OpacityValue(full * 0.12, condition={"param": selection.name, "value": full})
 
 
 def picker(field: str) -> alt.Parameter:
@@ -97,9 +99,9 @@ def picker(field: str) -> alt.Parameter:
 
 def rule(channel: str, position: float, dash: Sequence[int] = ()) -> alt.Chart:
     """Return a reference line across the chart, at `x` or `y`."""
-    line = alt.Chart(alt.InlineData(values=[{}])).mark_rule(color=GREY, strokeDash=list(dash))
-    datum = alt.datum(float(position))
-    return line.encode(x=datum) if channel == "x" else line.encode(y=datum)
+    line = alt.Chart(alt.sequence(0, 1)).mark_rule(color=GREY, strokeDash=list(dash))
+    at = float(position)
+    return line.encode(alt.XDatum(at) if channel == "x" else alt.YDatum(at))
 
 
 def grid_size(n_panels: int, most_columns: int = 3) -> tuple[int, int, int]:
@@ -119,7 +121,7 @@ def with_panel(frame: pd.DataFrame, column: str, names: Sequence[object]) -> pd.
 
 
 def small_multiples(panels: Sequence[Any], columns: int) -> alt.ConcatChart:
-    return alt.concat(*panels, columns=columns, spacing=18).resolve_scale(color="shared")
+    return alt.concat(*panels, columns=columns, spacing=18, resolve=ONE_LEGEND)
 
 
 def panel_title(text: str, width: int) -> alt.Title:

@@ -21,7 +21,7 @@ from tdscore.charts.theme import (
     scale_of,
 )
 from tdscore.data import in_order
-from tdscore.prefmap.patterns import CONCORDANCES, PATTERNS, QUADRANTS
+from tdscore.prefmap.patterns import CONCORDANCES, ON_AN_AXIS, PATTERNS, QUADRANTS
 from tdscore.prefmap.quantile_map import PreferenceMap
 
 _STYLES = {
@@ -272,7 +272,8 @@ class ConsumerMaps:
     def arrow_lengths(self) -> Figure:
         lengths = self.consumers[["concordance", "arrow_length"]]
         lengths = lengths[lengths.groupby("concordance")["arrow_length"].transform("nunique") > 1]
-        names, colours, _ = _STYLES["concordance"]
+        lengths = lengths[lengths["concordance"] != ON_AN_AXIS]
+        names, colours, _ = (style[:2] for style in _STYLES["concordance"])
         chart = (
             source("lengths")
             .transform_density(

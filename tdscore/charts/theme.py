@@ -32,6 +32,8 @@ CONFIG = {
         "titlePadding": 8,
         "gridOpacity": 0.5,
     },
+    "axisDiscrete": {"labelFlush": False},
+    "axisQuantitative": {"tickCount": 7},
     "legend": {
         "orient": "top",
         "title": None,

@@ -237,7 +237,7 @@ def reviewer_trends(result: ReviewerTrends) -> Figure:
 def batches(result: BatchProfiles) -> Figure:
     cells = result.deviations.head(MAX_ROWS).dropna(subset="deviation")
     cells = cells.assign(
-        text=cells["deviation"].map("{:+.1f}".format) + np.where(cells["is_off"], " *", "")
+        text=cells["deviation"].map("{:+z.1f}".format) + np.where(cells["is_off"], " *", "")
     )
     chart = parts.heatmap(
         cells,

@@ -9,11 +9,15 @@ from natsort import natsorted
 
 # Latin accents only: the voicing marks of kana also decompose, and they change the word.
 _ACCENTS_AND_SPACES = re.compile(r"[\u0300-\u036f\s\u200b]")
+_TYPOGRAPHY = str.maketrans("‘’“”‐–—", "''\"\"---")
+# A full stop, or the ".0" that software adds to whole numbers in a column with a blank.
+_STRAY_ENDING = re.compile(r"\.$|(?<=\d)\.0$")
 
 
 def name_key(name: str) -> str:
-    """Return what is left of a name without case, accents and spacing."""
-    return _ACCENTS_AND_SPACES.sub("", unicodedata.normalize("NFKD", name).casefold())
+    """Return what is left of a name without case, accents, spacing and typography."""
+    plain = unicodedata.normalize("NFKD", name).casefold().translate(_TYPOGRAPHY)
+    return _STRAY_ENDING.sub("", _ACCENTS_AND_SPACES.sub("", plain))
 
 
 def in_order(names: Iterable[str]) -> list[str]:

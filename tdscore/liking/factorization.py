@@ -6,12 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize
 
-from tdscore.data import FloatArray, require, require_range
+from tdscore.data import DataError, FloatArray, require, require_range
 
 MAX_SYNERGIES = 10
 MAX_ITERATIONS = 3000
 _TOLERANCE = 1e-3
 _SUM_TO_ONE_WEIGHT = 1e3
+
+
+class TooManyComponents(DataError):
+    """Fewer components would work. It is never raised for one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,11 +112,12 @@ def factorize(
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         scores = model.fit_transform(joint, W=mixture(start, joint), H=start)
     mass = model.components_[:, : stacked.shape[1]].sum(axis=1)
-    require(
-        (mass * scores.sum(axis=0) > 1e-9).all(),
-        f"Fewer than {n_synergies} components are left with any weight. Ask for fewer, or for "
-        "less sparseness.",
-    )
+    if not (mass * scores.sum(axis=0) > 1e-9).all():
+        require(n_synergies > 1, "No component is left with any weight. Ask for less sparseness.")
+        raise TooManyComponents(
+            f"Fewer than {n_synergies} components are left with any weight. Ask for fewer, or for "
+            "less sparseness."
+        )
     # The fit's mass runs a little over the data's, so it is the fit's that scores must sum to.
     mass = mass / (scores @ mass).mean()
     order = np.argsort(-(scores * mass).sum(axis=0), kind="stable")
@@ -139,10 +144,10 @@ def _extreme_rows(joint: FloatArray, n_rows: int) -> list[int]:
     chosen: list[int] = []
     for _ in range(n_rows):
         lengths = np.einsum("ij,ij->i", residual, residual)
-        require(
-            not chosen or lengths.max() > 1e-10 * np.square(joint[0]).sum(),
-            f"The curves vary too little to carry {n_rows} components. Ask for {len(chosen)}.",
-        )
+        if chosen and lengths.max() <= 1e-10 * np.square(joint[0]).sum():
+            raise TooManyComponents(
+                f"The curves vary too little to carry {n_rows} components. Ask for {len(chosen)}."
+            )
         chosen.append(int(lengths.argmax()))
         corner = residual[chosen[-1]].copy()
         residual -= (

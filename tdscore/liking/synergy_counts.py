@@ -8,6 +8,7 @@ import pandas as pd
 
 from tdscore.data import (
     LikingTrials,
+    Note,
     Progress,
     Result,
     TdsTrials,
@@ -16,19 +17,18 @@ from tdscore.data import (
     require_range,
 )
 from tdscore.liking.factorization import MAX_SYNERGIES
-from tdscore.liking.panels import pair_tasks
-from tdscore.liking.splits import Holdout
-from tdscore.liking.validation import (
+from tdscore.liking.holdout import (
     N_TEST_RESAMPLES,
     HeldOut,
     hold_out,
     holdout_method,
     is_linked,
     summarise_models,
-    synergy_trainer,
-    unconverged_notes,
     verdict,
 )
+from tdscore.liking.panels import pair_tasks
+from tdscore.liking.splits import Holdout
+from tdscore.liking.validation import synergy_trainer
 from tdscore.temporal.grid import TimeAxis
 
 _PERCENTILES = (50, 75, 95)
@@ -81,10 +81,10 @@ def compare_synergy_counts(
     """
     require_range("most", most, 1, MAX_SYNERGIES)
     pairing = pair_tasks(tds, tl, n_intervals, products)
-    unconverged: list[int] = []
+    caveats: set[str] = set()
     trainers = {
         str(n): synergy_trainer(
-            n, n_resamples, seed, unconverged, published=published, sparseness=sparseness
+            n, n_resamples, seed, caveats, published=published, sparseness=sparseness
         )
         for n in range(1, most + 1)
     }
@@ -119,7 +119,7 @@ def compare_synergy_counts(
             "n_splits": n_splits,
             "seed": seed,
         },
-        notes=(*pairing.notes, *unconverged_notes(unconverged)),
+        notes=(*pairing.notes, *map(Note, sorted(caveats))),
     )
 
 

@@ -204,14 +204,14 @@ def batch_profiles(trust: TrustScores, qda: Profiles, product: str) -> BatchProf
     )
     off = trust.batches[trust.batches["product"] == product]
     marked = deviations.merge(off[["batch", "attribute"]], how="left", indicator=True)
-    elsewhere = in_order(set(trust.batches["product"]) - {product})
+    elsewhere = describe_variations(trust.batches[trust.batches["product"] != product])
     return BatchProfiles(
         deviations.assign(is_off=marked["_merge"] == "both"),
         len(reviews),
         finding=(
             describe_variations(off) or f"No batch of {called('product', product)} stands out."
         )
-        + (f" See also {listing(elsewhere)}." if elsewhere else ""),
+        + (f" {elsewhere}" if elsewhere else ""),
         method=(
             "Reviewers trusted on other batches were compared with their own scores of the "
             "product's other batches, by a t test for a shared shift and a binomial test for a "

@@ -89,7 +89,11 @@ def preference_surfaces(
     *best, share = top.loc[((top - top.mean()) ** 2).sum(axis=1).idxmin()]
     loadings = space.loadings
     lift = loadings[["pc1", "pc2"]] @ best
-    more, less = (loadings["attribute"][(sign * lift).nlargest(2).index] for sign in (1, -1))
+    contrasts = " and ".join(
+        f"{word} {listing(loadings['attribute'][largest.index])}"
+        for word, change in (("more", lift), ("less", -lift))
+        if len(largest := change[change > 0].nlargest(2))
+    )
     nearest = space.products["product"][np.linalg.norm(points - best, axis=1).argmin()]
     explained = (fits["p"] < alpha).mean()
     return PreferenceSurfaces(
@@ -100,8 +104,8 @@ def preference_surfaces(
         space,
         finding=(
             f"The best point satisfies {share:.0%} of consumers. It is nearest to "
-            f"{called('product', nearest)}, with most extra {listing(more)} and least "
-            f"{listing(less)}."
+            f"{called('product', nearest)}, and has {contrasts or 'nothing more'} than the mean "
+            "product."
         ),
         method=(
             f"{space.method} Each was fitted by "

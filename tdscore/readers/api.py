@@ -14,8 +14,8 @@ from typing import Any
 
 from tdscore.data import DataError, Kind, LikingScores, LikingTrials, Profiles, TdsTrials
 from tdscore.readers.files import FileLike, open_file
-from tdscore.readers.plan import Options
-from tdscore.readers.propose import Columns, propose
+from tdscore.readers.plan import Columns, Options
+from tdscore.readers.propose import propose
 from tdscore.readers.reading import read_source
 
 

@@ -7,7 +7,7 @@ import re
 from tdscore.data import name_key
 
 _MISSING = frozenset(
-    {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "null", "nd", "-", "--", "–", "—", "."}
+    {"", "na", "n/a", "n.a", "#n/a", "#na", "<na>", "nan", "null", "nd", "-", "--"}
     | {"?", "missing", "\\n"}
 )
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")

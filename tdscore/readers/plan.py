@@ -1,11 +1,14 @@
 """How a file is to be read: what the analyst sees, corrects, and finds kept with the import."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from tdscore.data import DataError, Kind
 
 TimeUnit = Literal["seconds", "milliseconds"]
+Columns = Mapping[str, str | None]
+"""Roles that the analyst has settled. None says that the file has no such column."""
 
 _TRIAL = ("panelist", "product", "replicate", "session", "condition")
 _REVIEW = (*_TRIAL, "experience", "date", "batch", "quality")

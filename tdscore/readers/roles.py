@@ -46,7 +46,7 @@ _DESCRIPTOR_WORDS = re.compile(
 _LIKING = re.compile(r"liking|hedoni|acceptab|acceptance|appreciation|preference|^oal$|^like$")
 _UNIT = re.compile(r"[(\[].*?[)\]]|[\s_](in[\s_])?(s|sec|seconds|ms)$", re.IGNORECASE)
 _TIME_HEADER = re.compile(
-    r"(?P<prefix>time|temps|sec|t|x)?[_.=]?(?P<time>\d+(?::\d\d)*(?:[.,]\d+)?)(?P<unit>ms|sec|s)?"
+    r"(?P<prefix>time|temps|sec|t|x)?[_.=]?(?P<time>\d+(?::\d\d)*(?:[.,]\d+)?(?:e[+-]\d+)?)(?P<unit>ms|sec|s)?"
 )
 _MARKERS = {"start": "start", "begin": "start", "debut": "start"} | dict.fromkeys(
     ["stop", "end", "fin"], "stop"

@@ -5,7 +5,16 @@ import re
 import numpy as np
 import pandas as pd
 
-from tdscore.data import REVIEW_KEY, FloatArray, LikingScores, Note, Profiles, name_key, require
+from tdscore.data import (
+    REVIEW_KEY,
+    FloatArray,
+    LikingScores,
+    Note,
+    Profiles,
+    listing,
+    name_key,
+    require,
+)
 from tdscore.data.dataset import check_limits
 from tdscore.readers import roles
 from tdscore.readers.dates import read_dates
@@ -60,7 +69,14 @@ def read_qda_table(reading: Reading) -> Profiles:
             )
         else:
             reading.notes.append(Note(f"Missing scores, left out: {skipped:,}."))
-    return Profiles.from_values(reviews, values, _without_question_prefixes(attributes))
+    profiles = Profiles.from_values(reviews, values, _without_question_prefixes(attributes))
+    product = profiles.reviews["product"]
+    is_scored = product.isin(product[profiles.ratings["review"]].unique())
+    if not is_scored.all():
+        reading.notes.append(
+            Note(f"Skipped, with no score at all: {listing(product[~is_scored].unique())}.")
+        )
+    return profiles.take(is_scored)
 
 
 def _reviews(reading: Reading, part: pd.Series, scores: FloatArray, share: float) -> pd.DataFrame:

@@ -31,12 +31,12 @@ def decode(content: bytes, encoding: str | None) -> str:
             "or choose its encoding (in Python, encoding=)."
         ) from error
     require("\0" not in text, "This is not a text file or a workbook. Save it as CSV or xlsx.")
-    return text.removeprefix("\ufeff")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def delimited_cells(text: str) -> Cells:
     """Split text into cells, on the delimiter that gives its rows the most regular shape."""
-    stream = io.StringIO(text, newline=None)
+    stream = io.StringIO(text)
     lines = islice((line.rstrip("\n") for line in stream if line.strip()), _SAMPLE_LINES)
     sample = "\n".join(line[:_SAMPLE_LINE_LENGTH] for line in lines)
     # Names contain spaces, so a space separates cells only in a file with no other delimiter.

@@ -19,7 +19,7 @@ THE_REST = "(all the others)"
 MOST_PANELS = 24
 _DEFAULT_PANELS = 12
 _BOOTSTRAP_DRAWS = 500
-_TRAJECTORY_INTERVALS = 20
+_TRAJECTORY_INTERVALS = 10
 
 
 def samples(context: Context) -> list[str]:

@@ -70,7 +70,7 @@ def _maps(context: Context, settings: PrefmapSettings) -> ConsumerMaps:
 
 def consumers(context: Context, settings: PrefmapSettings) -> View:
     maps = _maps(context, settings)
-    tables = {"Shares against noise": maps.result.shares, "Consumers": maps.result.consumers}
+    tables = {"Consumers": maps.result.consumers, "Shares against noise": maps.result.shares}
     return View.of([maps.result], [maps.concordance(), maps.directions()], tables)
 
 

@@ -93,7 +93,7 @@ def how_many(context: Context, settings: SynergySettings) -> View:
 
 def products(context: Context, settings: SynergySettings) -> View:
     result = _extracted(context, settings)
-    finding = " ".join(
+    finding = "\n".join(
         f"Synergy {row.synergy}: {row.reach}." for row in result.components.itertuples()
     )
     return View.of([result], [charts.product_scores(result)], {"Scores": result.scores}, finding)

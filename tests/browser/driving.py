@@ -141,7 +141,9 @@ class Analyst:
 
     def upload(self, *paths):
         self.page.locator("input[type=file]").set_input_files([str(path) for path in paths])
-        expect(self.main.get_by_role("button", name=re.compile("^(Import|Open .*tdscore)"))).to_be_visible()
+        expect(
+            self.main.get_by_role("button", name=re.compile("^(Import|Open .*tdscore)"))
+        ).to_be_visible()
         for path in paths:
             expect(self.main.locator("strong, button p").filter(has_text=path.name)).to_be_visible()
         self.settle()

@@ -1,0 +1,1 @@
+"""Completing a plan from the shape of the data, where the headers do not say enough."""
