@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -25,6 +26,11 @@ def heading(title: str, question: str) -> None:
 
 def button(label: str, action: Callable[..., Any], *args: Any, **looks: Any) -> None:
     st.button(label, on_click=text.attempt, args=(action, *args), **looks)
+
+
+def link(stem: str, label: str) -> None:
+    page = Path(__file__).parents[1] / f"{stem}.py"
+    st.page_link(page, label=label, icon=":material/arrow_forward:")
 
 
 def demo_button() -> None:
@@ -62,9 +68,7 @@ def until_ready() -> Iterator[None]:
         st.info(text.literal(missing), icon=":material/upload_file:")
         with row():
             demo_button()
-            st.page_link(
-                "pages/data.py", label="Go to the Data page", icon=":material/arrow_forward:"
-            )
+            link("data", "Go to the Data page")
     except DataError as refusal:
         st.warning(text.message(refusal), icon=":material/info:")
     except Pending as pending:

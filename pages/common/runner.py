@@ -47,9 +47,9 @@ class PageRunner:
         is_kept = not IS_HOSTED and analysis.__module__.startswith(_KEPT_PACKAGE)
         store, entry, kept_as = self._visit.store, self._visit.entry, f"{__version__} {key}"
         if is_kept and (archive := store.kept_result(entry, kept_as)):
-            return self.memo.remember(
-                key, Archive(archive, "result").unpack(get_type_hints(analysis)["return"])
-            )
+            with suppress(DataError):  # A result that no longer opens is computed again.
+                kept = Archive(archive, "result").unpack(get_type_hints(analysis)["return"])
+                return self.memo.remember(key, kept)
 
         def work(progress: Progress) -> Any:
             result = self.memo(progress, analysis, *args, **kwargs)

@@ -168,7 +168,7 @@ def _show_files(visit: Visit) -> None:
             ("prefmap", "Map the preferences", visit.study.qda and visit.study.liking),
         ):
             if is_ready:
-                st.page_link(f"pages/{stem}.py", label=label, icon=":material/arrow_forward:")
+                page.link(stem, label)
 
 
 def _show_starters() -> None:

@@ -110,7 +110,10 @@ def examples(result: SynergyCounts, n_synergies: int) -> Figure:
     rows = result.examples[result.examples["n_synergies"] == n_synergies]
     rank = rows["percentile"].map("{}th percentile".format).replace("50th percentile", "Median")
     wide = rows.assign(heading=rank + rows["rmse"].map(" ({:.2f}): ".format) + rows["product"])
-    caption = f"With {n_synergies} synergies; each is one resampled held-out curve, with its RMSE."
+    caption = (
+        f"With {n_synergies} synergies, on n = {result.n_products} products. Each is one "
+        "resampled held-out curve, with its RMSE."
+    )
     return liking_panels(
         "Typical and bad predictions",
         wide,

@@ -14,10 +14,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from cattrs.gen import make_dict_structure_fn
 from cattrs.preconf.json import make_converter
 from cattrs.strategies import configure_tagged_union
 
 from tdscore.data.notes import DataError, require
+from tdscore.data.result import Result
 from tdscore.data.sources import AnyData
 
 Record = TypeVar("Record")
@@ -49,6 +51,11 @@ def _converter(to_part: Callable[[Any], str] | None, from_part: Callable[[str], 
     converter.register_unstructure_hook_func(_is_part, lambda part: to_part and to_part(part))
     converter.register_structure_hook_func(_is_part, lambda name, _: from_part and from_part(name))
     configure_tagged_union(AnyData, converter, tag_name="kind", tag_generator=attrgetter("KIND"))
+    # Results have keyword-only fields first, which cattrs passes by name in this mode alone.
+    converter.register_structure_hook_factory(
+        lambda hint: isinstance(hint, type) and issubclass(hint, Result),
+        lambda hint: make_dict_structure_fn(hint, converter, _cattrs_detailed_validation=True),
+    )
     return converter
 
 

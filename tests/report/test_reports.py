@@ -69,11 +69,11 @@ def test_every_section_has_its_parts_and_the_last_settings(report):
 
 
 def test_every_figure_is_valid_vega_lite_and_states_its_n(report):
-    for view in report.views.values():
-        for figure in view.figures:
-            figure.chart.to_dict(validate=True)
-            assert re.search(r"\bn (=|is) ", figure.caption), figure.title
-            assert not re.search(r"""(d|transform)="[^"]*NaN""", to_svg(figure)), figure.title
+    figures = [figure for view in report.views.values() for figure in view.figures]
+    assert [f.title for f in figures if not re.search(r"\bn (=|is) ", f.caption)] == []
+    for figure in figures:
+        figure.chart.to_dict(validate=True)
+        assert not re.search(r"""(d|transform)="[^"]*NaN""", to_svg(figure)), figure.title
 
 
 def test_a_picture_shows_awkward_names_as_text(report):
