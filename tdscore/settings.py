@@ -26,7 +26,7 @@ class Settings:
         saved, values = settings.get(cls.PAGE, {}), {}
         for setting in fields(cls):
             hint: Any = setting.type
-            with suppress(KeyError, TypeError, ValueError, cattrs.BaseValidationError):
+            with suppress(KeyError, TypeError, ValueError, cattrs.errors.CattrsError):
                 values[setting.name] = cattrs.structure(saved[setting.name], hint)
         return cls(**values)
 

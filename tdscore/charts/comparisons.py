@@ -1,5 +1,7 @@
 """Figures that compare products over time."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -146,7 +148,7 @@ def trajectories(result: Trajectories, palette: Palette) -> Figure:
         ["product", "label", "label_x", "label_y"]
     ]
     selection = parts.highlight("product")
-    styled = {
+    styled: dict[str, Any] = {
         "color": parts.legend_colour("product", palette.products(paths["product"]), 6),
         "opacity": parts.emphasis(selection),
     }

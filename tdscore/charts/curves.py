@@ -142,7 +142,7 @@ def dominance(
         caption += f" Liking is below ({liking.sizes['n_trials'].sum():,} trials)."
     for number, limits in enumerate(curves.limits.itertuples()):
         title = f"{called('product', limits.product)} (n = {limits.n_trials:,})"
-        chart = panels.panel(
+        chart: Any = panels.panel(
             number, title, under=limit_lines(limits), untimed=limits.product in rated
         )
         if limits.product in rated:

@@ -1,5 +1,7 @@
 """The graph of transitions between attributes."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -50,7 +52,7 @@ def transition_graph(result: Transitions, palette: Palette, least: float) -> Fig
     hovered = alt.selection_point(
         name="hovered", fields=["source"], on="pointerover", clear="pointerout"
     )
-    styled = {
+    styled: dict[str, Any] = {
         **place,
         "color": alt.Color("source:N", scale=scale, legend=None),
         "opacity": parts.emphasis(hovered, 0.85),

@@ -30,7 +30,7 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     pa.ArrowException,
-    cattrs.BaseValidationError,
+    cattrs.errors.CattrsError,
     LookupError,
     TypeError,
     ValueError,

@@ -70,6 +70,12 @@ class Analyst:
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", self._watch)
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.context.close()
+
     def _watch(self, request):
         if not request.url.startswith((self.url, "data:", "blob:")):
             self.problems.append(f"Fetched {request.url}")
@@ -85,6 +91,10 @@ class Analyst:
     @property
     def charts(self):
         return self.main.get_by_test_id("stVegaLiteChart")
+
+    @property
+    def finding(self):
+        return self.main.get_by_test_id("stText").first.inner_text()
 
     def settle(self):
         """Wait until nothing runs, and fail if anything went wrong."""

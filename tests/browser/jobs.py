@@ -1,0 +1,29 @@
+"""Jobs that more than one test does."""
+
+import re
+
+from playwright.sync_api import expect
+
+
+def clean_the_strawberries(start, strawberries):
+    """Read the curves, exclude the paper's outlier, and find both again after a restart."""
+    with start() as analyst:
+        analyst.open()
+        analyst.import_files(strawberries, into_new="Strawberries")
+        analyst.sees("51 trials")
+        analyst.go("Curves")
+        expect(analyst.charts.first).to_contain_text("n = 51")
+        expect(analyst.charts.first).to_contain_text("Significance")
+        analyst.go("Outliers")
+        analyst.sees(re.compile("flagged.*PC/3"))
+        analyst.click_mark(re.compile("PC/3"))
+        analyst.type("Reason for excluding", "Pressed late")
+        analyst.click("Exclude this trial")
+        analyst.sees("before and after")
+    with start() as analyst:
+        analyst.open("outliers")
+        expect(analyst.sidebar.get_by_role("combobox")).to_have_value("Strawberries")
+        expect(analyst.sidebar).to_contain_text("50 trials")
+        analyst.sees(re.compile("PC/3.*: Pressed late"))
+        analyst.click("Undo")
+        expect(analyst.sidebar).to_contain_text("51 trials")

@@ -1,0 +1,77 @@
+"""A hosted server, and what leaves it."""
+
+from playwright.sync_api import expect
+
+import tdscore
+from app import PAGES
+from tests.browser.driving import HOSTED, Analyst, server
+from tests.making import AWKWARD_NAMES, SMALL, as_clicks, file, tds_of, with_awkward_names
+
+
+def test_two_visitors_never_see_each_other(browser, hosted, tmp_path):
+    with Analyst(browser, hosted) as first, Analyst(browser, hosted) as second:
+        words = {first: "Quince", second: "Walnut"}
+        for visitor, word in words.items():
+            clicks = as_clicks(tds_of(J="AAB", K="ABB", L="BAB")).replace({"A": word})
+            clicks.to_csv(tmp_path / "panel.csv", index=False)
+            visitor.open()
+            visitor.import_files(tmp_path / "panel.csv", into_new="Ours")
+            visitor.go("Curves")
+        for visitor, word in words.items():
+            visitor.open("curves")
+            assert visitor.page.url == f"{hosted}/curves"
+            visitor.sees(word)
+            seen = visitor.page.content() + visitor.download("SVG").decode()
+            saved = tdscore.load_study(file(visitor.download("Save the study file")))
+            seen += str(saved.attributes)
+            assert word in saved.attributes
+            visitor.go("Report")
+            visitor.click("Make the report")
+            seen += visitor.download("Download the report").decode()
+            assert [other for other in words.values() if other in seen] == [word]
+
+
+def test_a_link_opens_a_published_study_at_a_page(browser, tmp_path):
+    for name in ("first", "second"):
+        tdscore.save_study(
+            tdscore.Study(name, tds_of(J="AB", K="BA")), tmp_path / f"{name}.tdscore"
+        )
+    with (
+        server(HOSTED, TDSCORE_STUDIES=tmp_path) as running,
+        Analyst(browser, running.url) as visitor,
+    ):
+        visitor.open("outliers?study=second")
+        expect(visitor.sidebar.get_by_role("combobox")).to_have_value("second")
+        expect(visitor.sidebar).to_contain_text("temporary")
+        expect(visitor.charts.first).to_be_visible()
+
+
+def test_awkward_names_stay_text_on_every_page(visitor, tmp_path):
+    study = with_awkward_names(tdscore.demo_study(SMALL))
+    path = tmp_path / "awkward.tdscore"
+    tdscore.save_study(study.changed(settings={"liking": {"n_networks": 2}}), path)
+    visitor.upload(path)
+    visitor.click("Open awkward")
+    for title, _ in list(PAGES.values())[1:-1]:
+        visitor.go(title)
+        shown = ""
+        for tab in visitor.tabs():
+            visitor.tab(tab)
+            assert visitor.main.locator("img[src=b], b:text-is('x')").count() == 0, (title, tab)
+            shown += visitor.main.text_content().replace("\u2060", "")
+        assert [name for name in AWKWARD_NAMES if name not in shown] == [], title
+
+
+def test_the_web_report_draws_its_charts_offline(browser, tmp_path):
+    path = tmp_path / "report.html"
+    sections = ["curves", "bands", "similarity", "trusted_profile", "prefmap", "contour"]
+    tdscore.write_report(with_awkward_names(tdscore.demo_study(SMALL)), path, sections)
+    with Analyst(browser, path.as_uri(), offline=True) as reader:
+        reader.page.goto(reader.url)
+        n_figures = reader.page.locator("figure").count()
+        expect(reader.page.locator("figure svg.marks")).to_have_count(n_figures)
+        assert n_figures >= len(sections)
+        for name in AWKWARD_NAMES:
+            expect(reader.page.locator("svg.marks").first).to_contain_text(name)
+        assert reader.page.locator("img[src=b], b:text-is('x')").count() == 0
+        assert reader.problems == []
