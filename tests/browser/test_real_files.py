@@ -11,9 +11,9 @@ COUNTS = {
     "crisps_tds.csv": "280 trials",
     "wine_qda.csv": "336 reviews, 8 products, 14 panelists, 20 attributes",
     "wine_qda_with_blanks.csv": "8 products, 14 panelists, 20 attributes",
-    "wine_liking.csv": "106 consumers, 8 products",
+    "wine_liking.csv": "8 products, 106 consumers",
     "cocktail_qda.csv": "16 products",
-    "cocktail_liking.csv": "100 consumers, 16 products",
+    "cocktail_liking.csv": "16 products, 100 consumers",
     "perfume_qda.csv": "12 products",
     "perfume_liking.csv": "12 products",
     "apple_qda.xlsx": "5 products",
@@ -68,12 +68,14 @@ def test_trust_in_incomplete_reviews(visitor, real, name):
         assert visitor.finding
 
 
-@pytest.mark.parametrize("link", ["linked", "unlinked"])
-def test_synergies_claim_a_link_only_where_one_is_planted(visitor, simulated, link):
+@pytest.mark.parametrize(
+    ("link", "verdict"),
+    [("linked", "ahead of the mean curve"), ("unlinked", "does not beat the mean curve.*no link")],
+)
+def test_synergies_gain_only_where_a_link_is_planted(visitor, simulated, link, verdict):
     visitor.import_files(simulated / "tds.csv", simulated / f"{link}_tl.csv")
     visitor.go("Synergies")
     for tab in ("Motions", "How many"):
         visitor.tab(tab)
         expect(visitor.charts.first).to_be_visible()
-        print(visitor.finding)
-        assert ("no link" in visitor.finding.lower()) == (link == "unlinked")
+        assert re.search(verdict, visitor.finding)

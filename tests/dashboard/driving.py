@@ -44,9 +44,9 @@ class Dashboard:
         self.run(wait)
         assert self.app.title[0].value == PAGES[page][0]
 
-    def walk(self):
+    def walk(self, pages=PAGES):
         """Open every tab of every page in turn."""
-        for page in PAGES:
+        for page in pages:
             self.go(page)
             for tab in [tab.label for tab in self.app.tabs] or [None]:
                 self.go(page, tab)

@@ -1,0 +1,68 @@
+"""Clocks, memory gauges and tables."""
+
+import multiprocessing
+import time
+import tracemalloc
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+
+Output = TypeVar("Output")
+_MB = 2**20
+
+
+def timed(work: Callable[[], Output]) -> tuple[float, Output]:
+    start = time.perf_counter()
+    output = work()
+    return time.perf_counter() - start, output
+
+
+def best_times(*rivals: Callable[[], Any], rounds: int = 3) -> list[float]:
+    """Return each one's shortest time. They take turns, so a busy spell hits them alike."""
+    times = [[timed(work)[0] for work in rivals] for _ in range(rounds)]
+    return [min(own) for own in zip(*times, strict=True)]
+
+
+def allocated_mb(work: Callable[[], Any]) -> float:
+    """Return the most that Python and NumPy held at once for the work."""
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1] / _MB
+    finally:
+        tracemalloc.stop()
+
+
+def peak_mb(pid: int | str = "self") -> float:
+    """Return a process's highest resident memory so far, libraries included. It needs Linux."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / _MB
+
+
+def in_fresh_process(work: Callable[..., Output], *args: Any) -> Output:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(work, *args).result()
+
+
+def _peak_after(work: Callable[[], Any]) -> float:
+    work()
+    return peak_mb()
+
+
+def process_mb(work: Callable[[], Any]) -> float:
+    """Return the peak of a process that does nothing but this work."""
+    return in_fresh_process(_peak_after, work)
+
+
+def show(rows: Sequence[dict[str, Any]]) -> None:
+    def digits(number: float) -> str:
+        return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+
+    print(f"\n{pd.DataFrame(rows).to_string(index=False, float_format=digits)}", flush=True)
+
+
+def against(job: str, peer: str, ours: float, theirs: float) -> dict[str, Any]:
+    return {"job": job, "peer": peer, "ours, s": ours, "peer, s": theirs, "faster ×": theirs / ours}

@@ -1,0 +1,81 @@
+"""Exact quantile regression against statsmodels and R's quantreg."""
+
+import shutil
+import subprocess
+import tempfile
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import tdscore
+from benchmarks.measuring import against, best_times, process_mb, show
+from benchmarks.studies import real_files
+from tdscore import demo
+from tdscore.data import FloatArray
+from tdscore.prefmap.solver import fit_quantiles, full_rank_draws
+from tdscore.prefmap.space import SensoryMap, sensory_map
+
+_QUANTILES = np.array([0.25, 0.5, 0.75])
+_DRAWS = 1000
+
+
+def run() -> None:
+    show([row for name, space in _maps() for row in _races(name, space)])
+    show([{"job": "25 products × 3,000 consumers", "process, MB": process_mb(_large_map)}])
+
+
+def _simulated(n_products: int, n_consumers: int) -> tuple[Any, Any]:
+    design = demo.Design(n_products=n_products, n_consumers=n_consumers)
+    return demo.simulate_reviews(design), demo.simulate_consumers(design)
+
+
+def _large_map() -> None:
+    tdscore.preference_map(*_simulated(25, 3000))
+
+
+def _maps() -> Iterator[tuple[str, SensoryMap]]:
+    if not (folder := real_files()):
+        print("TDSCORE_REFERENCE_DIR is not set, so a simulated study stands in for the real ones.")
+        yield "simulated", sensory_map(*_simulated(8, 106))
+        return
+    for name in ("wine", "cocktail"):
+        qda = tdscore.read_qda(folder / f"{name}_qda.csv")
+        liking = tdscore.read_liking(folder / f"{name}_liking.csv", qda.products)
+        yield name, sensory_map(qda, liking)
+
+
+def _races(name: str, space: SensoryMap) -> Iterator[dict[str, Any]]:
+    from statsmodels.regression.quantile_regression import QuantReg
+
+    design, scores = space.design, space.liking.to_numpy().T
+
+    def by_statsmodels() -> None:
+        with warnings.catch_warnings(action="ignore"):
+            for own in scores:
+                for quantile in _QUANTILES:
+                    QuantReg(own, design).fit(quantile)
+
+    def bootstrap() -> None:
+        draws = full_rank_draws(np.random.default_rng(0), design, _DRAWS)
+        fit_quantiles(design, scores, _QUANTILES[[0, 2]], draws)
+
+    times = best_times(lambda: fit_quantiles(design, scores, _QUANTILES), by_statsmodels)
+    yield against(f"{name}: fits at 3 quantiles", "QuantReg", *times)
+    if not shutil.which("Rscript"):
+        print("R is not on the PATH, so the bootstrap has no peer. Install r-cran-quantreg.")
+        return
+    [ours], theirs = best_times(bootstrap), min(_boot_rq(design, scores) for _ in range(3))
+    yield against(f"{name}: {_DRAWS:,} draws at 2 quantiles", "boot.rq", ours, theirs)
+
+
+def _boot_rq(design: FloatArray, scores: FloatArray) -> float:
+    """R times itself, so its start-up does not count."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [f"{folder}/design.csv", f"{folder}/scores.csv"]
+        for path, values in zip(paths, (design, scores), strict=True):
+            np.savetxt(path, values, delimiter=",")
+        script = str(Path(__file__).with_name("boot_rq.R"))
+        return float(subprocess.check_output(["Rscript", script, *paths, str(_DRAWS)]))

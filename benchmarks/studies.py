@@ -1,0 +1,31 @@
+"""What is measured on: simulated studies of a set size, and the public reference files."""
+
+import os
+from pathlib import Path
+
+from tdscore import Study, demo
+
+SIZES = (1, 10)
+
+
+def sized_study(times: int) -> Study:
+    """Size 1 is 3,000 TDS and TL trials, 1,000 reviews a product, and 12 × 300 consumers."""
+    design = demo.Design(
+        n_products=12,
+        n_attributes=10,
+        n_panelists=125 * times,
+        n_reviewers=250 * times,
+        n_consumers=300 * times,
+    )
+    return Study(
+        f"Simulated, size {times}",
+        demo.simulate_tds(design),
+        demo.simulate_tl(design),
+        demo.simulate_reviews(design),
+        demo.simulate_consumers(design),
+    )
+
+
+def real_files() -> Path | None:
+    folder = os.environ.get("TDSCORE_REFERENCE_DIR")
+    return Path(folder) / "data" / "real" if folder else None

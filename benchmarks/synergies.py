@@ -1,0 +1,48 @@
+"""Leaving each product out at 1–5 components, against plain NMF on the K = 1000 stack."""
+
+import warnings
+from functools import partial
+
+import numpy as np
+
+import tdscore
+from benchmarks.measuring import against, best_times, show
+from tdscore import demo
+from tdscore.liking.factorization import stack
+from tdscore.liking.panels import pair_tasks, resample
+from tdscore.liking.splits import folds
+
+_PAPER_K = 1000
+
+
+def run() -> None:
+    from sklearn.decomposition import NMF
+
+    design = demo.Design(n_products=6, n_replicates=3)
+    tds, tl = demo.simulate_tds(design), demo.simulate_tl(design)
+    validate = partial(tdscore.compare_synergy_counts, tds, tl)
+    stacks = []
+    for fold in folds(pair_tasks(tds, tl, _PAPER_K).panels, "product", 0, 0):
+        curves, liking = resample(fold.train, 100, 0, "synergies")
+        stacks.append(np.hstack([stack(curves), liking]))
+
+    def plain() -> None:
+        """Only the factorizations count for the peer; resampling and scoring are free."""
+        with warnings.catch_warnings(action="ignore"):
+            for joint in stacks:
+                for n_synergies in range(1, 6):
+                    NMF(n_synergies, random_state=0).fit(joint)
+
+    show([against("6 folds × 5 sizes", "scikit-learn NMF", *best_times(validate, plain, rounds=2))])
+    default, fine = (validate(n_intervals=k).errors["rmse"] for k in (100, _PAPER_K))
+    show(
+        [
+            {
+                "synergies": n,
+                "RMSE": default[n],
+                "at K = 1000": fine[n],
+                "gap": default[n] - fine[n],
+            }
+            for n in range(1, 6)
+        ]
+    )

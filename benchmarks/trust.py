@@ -1,0 +1,28 @@
+"""Scoring 10,000 reviews of one product on 24 attributes, against the kNN step alone."""
+
+import tdscore
+from benchmarks.measuring import against, best_times, process_mb, show
+from tdscore import demo
+
+_DESIGN = demo.Design(n_products=1, n_attributes=24, n_reviewers=2500)
+
+
+def _score() -> None:
+    tdscore.score_trust(demo.simulate_reviews(_DESIGN))
+
+
+def run() -> None:
+    from sklearn.neighbors import KNeighborsClassifier
+
+    qda = demo.simulate_reviews(_DESIGN)
+    scored = tdscore.score_trust(qda)
+    peer = KNeighborsClassifier(
+        int(scored.products["k"][0]), algorithm="brute", metric="manhattan", n_jobs=-1
+    )
+    classes = scored.reviews["experience_class"].factorize()[0]
+    times = best_times(
+        lambda: tdscore.score_trust(qda), lambda: peer.fit(qda.values, classes).predict(qda.values)
+    )
+    show(
+        [against("all of trust", "scikit-learn kNN", *times) | {"process, MB": process_mb(_score)}]
+    )
