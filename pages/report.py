@@ -44,8 +44,8 @@ def report() -> None:
             args=("report_asked", (visit.entry, asked)),
         )
         return
-    runner, shelf = page.runner, visit.shelf
-    content = shelf.get(asked) or runner.in_background(
+    shelf = visit.shelf
+    content = shelf.get(asked) or page.runner.in_background(
         asked,
         "Making the report",
         lambda progress: shelf.once(
@@ -55,7 +55,7 @@ def report() -> None:
                 format,
                 chosen,
                 anonymise=settings.anonymise,
-                memo=runner.memo,
+                shelf=shelf,
                 progress=progress,
             ),
         ),

@@ -10,7 +10,7 @@ from tdscore.report.html import to_html
 from tdscore.report.sections import Report, gather, usual
 from tdscore.report.slides import to_slides
 from tdscore.report.workbook import to_workbook
-from tdscore.views.memo import Memo
+from tdscore.views.memo import Memo, Shelf
 
 FORMATS = {
     "html": "Web page, with interactive charts",
@@ -30,16 +30,15 @@ def make_report(
     sections: Sequence[str] | None = None,
     *,
     anonymise: bool = False,
-    memo: Memo | None = None,
+    shelf: Shelf | None = None,
     progress: Progress = no_progress,
 ) -> bytes:
-    """Return the report's bytes. `memo` may hold results of this study that are already known."""
+    """Return the report's bytes. `shelf` may hold results of this study that are already known."""
     require_choice("The report's format", format, FORMATS)
     if anonymise:
-        study, memo = anonymised(study), None
-    memo = memo or Memo(study)
+        study, shelf = anonymised(study), None
     chosen = usual(study) if sections is None else sections
-    report = gather(study, chosen, memo, part_of(progress, 0, 2))
+    report = gather(study, chosen, Memo(study, shelf), part_of(progress, 0, 2))
     return _WRITERS[format](report, part_of(progress, 1, 2))
 
 

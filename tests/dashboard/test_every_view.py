@@ -4,6 +4,7 @@ import pytest
 
 import tdscore
 from tdscore import Edits, Exclusion, Study
+from tdscore.report.writing import FORMATS
 from tests.dashboard.driving import Dashboard
 from tests.making import SMALL, tds_of
 
@@ -71,3 +72,15 @@ def test_settings_that_no_longer_fit_give_way(demo):
     assert (
         len(views_with_charts(Study("Stale", demo.tds, settings=stale))) == VIEWS_WITH_CHARTS["tds"]
     )
+
+
+@pytest.mark.parametrize("anonymise", [False, True])
+def test_a_report_is_made_after_other_pages_were_seen(anonymise):
+    dashboard = Dashboard(Study("Small", tds_of(J="AAB", K="ABB", L="BAB")))
+    dashboard.go("curves")
+    dashboard.go("report")
+    dashboard.set("Replace people's names", anonymise)
+    for label in FORMATS.values():
+        dashboard.set("Format", label)
+        dashboard.click("Make the report")
+        assert "Download the report" in [b.label for b in dashboard.app.get("download_button")]
