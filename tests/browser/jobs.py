@@ -16,7 +16,7 @@ def clean_the_strawberries(start, strawberries):
         expect(analyst.charts.first).to_contain_text("JUICY")
         analyst.sees("Dashed line: significance")
         analyst.go("Outliers")
-        analyst.sees(re.compile("flagged.*PC/3"))
+        analyst.sees("trials to review: PC/3")
         analyst.click_mark(re.compile("PC/3"))
         analyst.type("Reason for excluding", "Pressed late")
         analyst.click("Exclude this trial")

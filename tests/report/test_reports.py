@@ -40,13 +40,13 @@ def study():
 
 
 @pytest.fixture(scope="module")
-def memo(study):
-    return Memo(study)
+def shelf():
+    return {}
 
 
 @pytest.fixture(scope="module")
-def report(study, memo):
-    return gather(study, list(SECTIONS), memo, no_progress)
+def report(study, shelf):
+    return gather(study, list(SECTIONS), Memo(study, shelf), no_progress)
 
 
 def cells(content):
@@ -81,8 +81,8 @@ def test_a_picture_shows_awkward_names_as_text(report):
     assert set(AWKWARD_NAMES) <= set(map(html.unescape, re.findall(r">([^<]+)</text>", picture)))
 
 
-def test_the_workbook_holds_the_numbers_and_no_formula(study, memo):
-    content = make_report(study, "xlsx", list(SECTIONS), memo=memo)
+def test_the_workbook_holds_the_numbers_and_no_formula(study, shelf):
+    content = make_report(study, "xlsx", list(SECTIONS), shelf=shelf)
     found = cells(content)
     assert {*AWKWARD_NAMES, EXCLUDED.reason} <= {cell.value for cell in found}
     assert "f" not in {cell.data_type for cell in found}
@@ -92,17 +92,17 @@ def test_the_workbook_holds_the_numbers_and_no_formula(study, memo):
     )
 
 
-def test_the_web_page_keeps_names_out_of_its_markup(study, memo):
-    body = make_report(study, "html", memo=memo).decode().partition("<body>")[2]
+def test_the_web_page_keeps_names_out_of_its_markup(study, shelf):
+    body = make_report(study, "html", shelf=shelf).decode().partition("<body>")[2]
     assert "<b>" not in body and "<i>" not in body
     assert all(html.escape(name) in body for name in AWKWARD_NAMES)
     first = json.loads(re.search(r'application/json">(.*?)</script>', body)[1])
     assert set(AWKWARD_NAMES) <= {row["attribute"] for row in first["datasets"]["rates"]}
 
 
-def test_slides_have_editable_titles_and_findings(study, memo, report):
+def test_slides_have_editable_titles_and_findings(study, shelf, report):
     deck = Presentation(
-        io.BytesIO(make_report(study, "pptx", ["differences", "prefmap"], memo=memo))
+        io.BytesIO(make_report(study, "pptx", ["differences", "prefmap"], shelf=shelf))
     )
     titles = [slide.shapes.title.text for slide in deck.slides]
     assert titles == [
