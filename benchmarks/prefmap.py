@@ -41,8 +41,8 @@ def _maps() -> Iterator[tuple[str, SensoryMap]]:
         print("TDSCORE_REFERENCE_DIR is not set, so a simulated study stands in for the real ones.")
         yield "simulated", sensory_map(*_simulated(8, 106))
         return
-    for name in ("wine", "cocktail"):
-        qda = tdscore.read_qda(folder / f"{name}_qda.csv")
+    for name, columns in {"wine": {"panelist": "NJ", "replicate": "NR"}, "cocktail": {}}.items():
+        qda = tdscore.read_qda(folder / f"{name}_qda.csv", columns=columns)
         liking = tdscore.read_liking(folder / f"{name}_liking.csv", qda.products)
         yield name, sensory_map(qda, liking)
 

@@ -7,6 +7,7 @@ from pages.common.controls import Controls
 from pages.common.limits import IS_HOSTED, LIMITS
 from pages.common.published import published_studies
 from pages.common.visit import Visit, current
+from tdscore import __version__
 from tdscore.data import KIND_LABELS, summarise_exclusions
 from tdscore.report.study_file import EXTENSION, study_bytes
 from tdscore.report.tables import file_name
@@ -29,6 +30,7 @@ def show() -> None:
             )
             if visit.entry.id:
                 study_file_button(visit, "sidebar")
+        st.caption(f"tdscore {__version__}")
 
 
 def study_file_button(visit: Visit, place: str) -> None:

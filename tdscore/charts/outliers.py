@@ -18,7 +18,7 @@ from tdscore.temporal.resolutions import ResolutionComparison
 
 _STATUS = scale_of(["To review", "Typical"], [RED, BLUE])
 _MOST_CELLS_A_SIDE = 130
-_MOST_ROWS = 40
+_FEWEST_ROWS, _MOST_ROWS = 12, 40
 
 
 def similarity_distribution(screen: OutlierScreen, chosen: str) -> Figure:
@@ -233,9 +233,8 @@ def flag_grid(result: ResolutionComparison) -> Figure:
 
 
 def flags_by_panelist(screen: OutlierScreen) -> Figure:
-    rows = screen.panelists.sort_values(["n_flagged", "mean_z"], ascending=[False, True]).head(
-        _MOST_ROWS
-    )
+    rows = screen.panelists.sort_values(["n_flagged", "mean_z"], ascending=[False, True])
+    rows = rows.head(np.clip((rows["n_flagged"] > 0).sum(), _FEWEST_ROWS, _MOST_ROWS))
     chance = screen.products["expected_by_chance"].sum() / len(screen.trials)
     rows = rows.assign(by_chance=rows["n_trials"] * chance)
     base = source("panelists").encode(

@@ -24,7 +24,7 @@ class Note:
 def listing(items: Iterable[object], most: int = 6) -> str:
     """Join items for a sentence: "A, B and C", or "A, B and 7 more"."""
     words = [str(item) for item in items]
-    if len(words) > most:
+    if len(words) > most + 1:  # "1 more" is no shorter than the name.
         words = [*words[:most], f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 

@@ -28,11 +28,6 @@ def distances(first: FloatArray, second: FloatArray) -> FloatArray:
     )
 
 
-def _blocks(n_rows: int, n_columns: int) -> list[slice]:
-    size = max(1, _DISTANCES_AT_ONCE // n_columns)
-    return [slice(start, start + size) for start in range(0, n_rows, size)]
-
-
 def classify(
     values: FloatArray,
     reviewer: IntArray,
@@ -55,7 +50,9 @@ def classify(
         votes = is_near.astype(np.float32) @ ballots
         return np.where(votes.any(axis=1), votes.argmax(axis=1), UNLABELLED)
 
-    return np.concatenate(in_parallel(vote, _blocks(len(values), len(known))))
+    size = max(1, _DISTANCES_AT_ONCE // len(known))
+    blocks = [slice(start, start + size) for start in range(0, len(values), size)]
+    return np.concatenate(in_parallel(vote, blocks))
 
 
 def medoid(values: FloatArray) -> int:
@@ -63,13 +60,31 @@ def medoid(values: FloatArray) -> int:
 
     Of tied reviews the one with the lowest scores is taken, so that row order changes nothing.
     """
-    answered = (~np.isnan(values)).sum(axis=1)
-    candidates = np.flatnonzero(answered == answered.max())
-
-    def total(rows: slice) -> FloatArray:
-        gaps = distances(values[candidates[rows]], values)
-        return gaps.mean(axis=1, where=np.isfinite(gaps))
-
-    totals = np.concatenate(in_parallel(total, _blocks(len(candidates), len(values))))
-    tied = candidates[totals <= totals.min() + _TIE]
+    totals = mean_distances_of_fullest(values)
+    tied = np.flatnonzero(totals <= totals.min() + _TIE)
     return int(tied[np.lexsort(values[tied].T[::-1])[0]])
+
+
+def mean_distances_of_fullest(values: FloatArray) -> FloatArray:
+    """Return the row means of `distances` for the most complete reviews, and infinity for others.
+
+    Along one sorted attribute, a score's distances to all the others are two running sums, so no
+    pair is ever formed.
+    """
+    answered = ~np.isnan(values)
+    order = np.argsort(values, axis=0)
+    ascending, rank = np.take_along_axis(np.nan_to_num(values), order, 0), np.argsort(order, axis=0)
+    fullest = np.flatnonzero(answered.sum(axis=1) == answered.sum(axis=1).max())
+    patterns, pattern_of = np.unique(answered[fullest], axis=0, return_inverse=True)
+    means = np.full(len(values), np.inf)
+    for number, pattern in enumerate(patterns):
+        rows, shared = fullest[pattern_of == number], answered & pattern
+        n_shared = shared.sum(axis=1, keepdims=True)
+        weights = np.take_along_axis(shared * values.shape[1] / n_shared.clip(min=1), order, 0)
+        weight_balance, score_balance = (
+            2 * np.take_along_axis(running, rank[rows], 0) - running[-1]
+            for running in (weights.cumsum(axis=0), (weights * ascending).cumsum(axis=0))
+        )
+        totals = np.nansum(values[rows] * weight_balance - score_balance, axis=1)
+        means[rows] = totals / np.count_nonzero(n_shared)
+    return means

@@ -7,7 +7,7 @@ import tdscore
 from tdscore import DataError, Profiles, score_trust
 from tdscore.demo import FAULT, WEAK_REVIEWERS, Design, simulate_reviews
 from tdscore.panel.experience import tertiles
-from tdscore.panel.neighbours import classify, distances
+from tdscore.panel.neighbours import classify, distances, mean_distances_of_fullest
 from tdscore.panel.reviewers import review_detail, reviewer_trends
 from tests.making import as_wide, file, qda_of
 
@@ -163,3 +163,15 @@ def test_shuffled_perfume_reviews_are_found(real):
         ]
         areas.append(roc_auc_score(is_shuffled, -trust))
     assert np.mean(areas) >= 0.85
+
+
+@pytest.mark.parametrize("skipped", [0, 0.1, 0.6])
+@pytest.mark.parametrize("seed", range(5))
+def test_the_medoids_running_sums_equal_the_mean_over_all_pairs(seed, skipped):
+    rng = np.random.default_rng(seed)
+    values = np.where(rng.random((40, 6)) < skipped, np.nan, rng.integers(-2, 6, (40, 6)))
+    gaps, answered = distances(values, values), (~np.isnan(values)).sum(axis=1)
+    fullest, means = answered == answered.max(), mean_distances_of_fullest(values)
+    by_pairs = gaps[fullest].mean(axis=1, where=np.isfinite(gaps[fullest]))
+    np.testing.assert_allclose(means[fullest], by_pairs, atol=1e-11)
+    assert np.isinf(means[~fullest]).all()
