@@ -7,7 +7,16 @@ import platform
 
 from benchmarks.measuring import in_fresh_process
 
-BENCHMARKS = ["prefmap", "reservoir", "synergies", "trust", "scale", "dashboard", "visitors"]
+BENCHMARKS = [
+    "prefmap",
+    "reservoir",
+    "synergies",
+    "trust",
+    "scale",
+    "dashboard",
+    "controls",
+    "visitors",
+]
 
 
 def main() -> None:

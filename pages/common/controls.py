@@ -14,6 +14,12 @@ Options = Sequence[Any] | Mapping[Any, str]
 """Values, or values with their labels."""
 
 
+def _labels_and_values(options: Options) -> tuple[Mapping[Any, str], dict[str, Any]]:
+    """Return the label of each value, and the value of each label."""
+    labels = options if isinstance(options, Mapping) else {value: str(value) for value in options}
+    return labels, {label: value for value, label in labels.items()}
+
+
 class Controls:
     """Each widget shows `get(name)`, and calls `put(name, value)` when it is changed."""
 
@@ -34,27 +40,21 @@ class Controls:
         self, name: str, label: str, options: Options, default: Any = None, **looks: Any
     ) -> Any:
         """A choice that the options no longer offer gives way to `default`, or to the first."""
-        values = list(options)
-        chosen = next((value for value in (self.get(name), default) if value in values), values[0])
-        labels = (
-            [options[value] for value in values]
-            if isinstance(options, Mapping)
-            else list(map(str, values))
-        )
-        bound = self._bind(
-            name,
-            labels[values.index(chosen)],
-            lambda shown: values[labels.index(shown)] if shown in labels else chosen,
-        )
-        st.selectbox(label, labels, **bound, **looks)
+        labels, values = _labels_and_values(options)
+        chosen = next(value for value in (self.get(name), default, *labels) if value in labels)
+        bound = self._bind(name, labels[chosen], lambda shown: values.get(shown, chosen))
+        st.selectbox(label, list(values), **bound, **looks)
         return chosen
 
     def multiselect(self, name: str, label: str, options: Options, **looks: Any) -> list[Any]:
-        chosen = [value for value in self.get(name) or () if value in options]
-        labelled: Any = options.get if isinstance(options, Mapping) else str
-        st.multiselect(
-            label, list(options), format_func=labelled, **self._bind(name, chosen), **looks
+        labels, values = _labels_and_values(options)
+        chosen = [value for value in self.get(name) or () if value in labels]
+        bound = self._bind(
+            name,
+            [labels[value] for value in chosen],
+            lambda shown: [values[one] for one in shown if one in values],
         )
+        st.multiselect(label, list(values), **bound, **looks)
         return chosen
 
     def slider(self, name: str, label: str, lowest: float, highest: float, **looks: Any) -> None:

@@ -62,9 +62,11 @@ def read_bytes(source: FileLike, limit: int) -> bytes:
                 return read_bytes(stream, limit)
         except OSError as error:
             raise DataError(f"The file cannot be opened: {error.strerror}.") from error
-    if source.seekable():
+    size = limit
+    if source.seekable():  # A read reserves all the memory that it asks for.
+        size = min(source.seek(0, os.SEEK_END), limit)
         source.seek(0)
-    content = source.read(limit + 1)
+    content = source.read(size + 1)
     require(isinstance(content, bytes), 'Open the file in binary mode, with "rb".')
     require(len(content) <= limit, f"The file is past the limit of {limit // 2**20} MB. Split it.")
     return content

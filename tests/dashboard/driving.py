@@ -53,11 +53,8 @@ class Dashboard:
                 yield page, tab
 
     def widget(self, label):
-        return next(
-            e
-            for e in self.app
-            if hasattr(e, "set_value") and getattr(e, "label", "").startswith(label)
-        )
+        widgets = (e for e in self.app if hasattr(e, "set_value") and hasattr(e, "label"))
+        return min((e for e in widgets if e.label.startswith(label)), key=lambda e: len(e.label))
 
     def set(self, label, value, wait=True):
         self.widget(label).set_value(value)
