@@ -45,7 +45,7 @@ def _changes(block: Any) -> Iterator[tuple[str, Any, Any]]:
     for control in (control for kind in _CONTROLS for control in block.get(kind)):
         value = control.value
         if control.type == "toggle":
-            other = not value
+            other: Any = not value
         elif control.type == "selectbox":
             other = control.options[-1] if control.options[-1] != value else control.options[0]
         elif control.type == "multiselect":

@@ -56,7 +56,7 @@ def _jobs(times: int, folder: Path) -> dict[str, Callable[[], Any]]:
     study = sized_study(times)
     tds, tl, qda, liking = (study.included[kind] for kind in ("tds", "tl", "qda", "liking"))
     product = study.products[0]
-    calls: list[tuple[Any, ...]] = [
+    calls: list[Any] = [
         (tdscore.dominance_curves, tds),
         (tdscore.liking_curves, tl),
         (tdscore.compare_products, tds, product),
@@ -84,5 +84,5 @@ def _jobs(times: int, folder: Path) -> dict[str, Callable[[], Any]]:
     return {
         **{f"import {kind}": partial(_import, path) for kind, path in files.items()},
         "save and open a study file": partial(_round_trip, study, folder / "study.tdscore"),
-        **{call[0].__name__: partial(*call) for call in calls},
+        **{analysis.__name__: partial(analysis, *data) for analysis, *data in calls},
     }

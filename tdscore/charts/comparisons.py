@@ -105,7 +105,7 @@ def bands(result: DominanceBands, palette: Palette) -> Figure:
         charts.append(bars if number else bars.add_params(selection))
     return Figure(
         "Band plot",
-        alt.vconcat(*charts, spacing=6, resolve=parts.ONE_LEGEND),
+        parts.stacked(*charts),
         {"bands": spans},
         f"n = {result.limits['n_trials'].sum():,} trials, in {result.axis.label}. A bar is a span "
         "of significant dominance.",

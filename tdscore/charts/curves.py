@@ -1,13 +1,13 @@
 """Dominance curves, with liking curves aligned below."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import altair as alt
 import pandas as pd
 
 from tdscore.charts import parts
-from tdscore.charts.figure import MAX_ROWS, Figure, source, thinned
+from tdscore.charts.figure import MAX_ROWS, Figure, Spec, source, spec_of, thinned
 from tdscore.charts.labels import label_layer, place_labels
 from tdscore.charts.theme import INK, Palette
 from tdscore.data import called
@@ -39,6 +39,8 @@ class RatePanels:
         self.top = 1.15 * max(self.rates.filter([field, "upper"]).max(axis=None), *notable)
         self.colour = parts.legend_colour("attribute", palette.attributes(rates["attribute"]))
         self.selection = parts.highlight("attribute")
+        # Building each panel's layers anew would take Altair most of a second for 12 products.
+        self._specs: dict[tuple[bool, bool], list[Spec]] = {}
         peaks = self.rates.sort_values(field, ascending=False).drop_duplicates(
             ["panel", "attribute"]
         )
@@ -60,37 +62,35 @@ class RatePanels:
 
     def panel(
         self, number: int, title: str, *, under: Sequence[Any] = (), untimed: bool = False
-    ) -> parts.Layers:
+    ) -> Spec:
+        own = {"transform": [{"filter": {"field": "panel", "equal": number}}]}
+        titled = not untimed, not number % self.columns
+        if titled not in self._specs:
+            self._specs[titled] = [spec_of(layer) for layer in self._layers(*titled)]
+        *band, lines, labels = (spec | own for spec in self._specs[titled])
+        if not number:
+            lines["params"] = [spec_of(self.selection.param)]
+        return {
+            "layer": [*band, *map(spec_of, under), lines, labels],
+            "width": self.width,
+            "height": self.height,
+            "title": spec_of(parts.panel_title(title, self.width)),
+        }
+
+    def _layers(self, has_x_title: bool, has_y_title: bool) -> Iterator[alt.Chart]:
         x, y = parts.time_x(self.axis), parts.rate_y(self.field, self.top)
-        x = x.title(None) if untimed else x
-        y = y.title(None) if number % self.columns else y
-        base = parts.in_panel(source("rates"), number).encode(x=x, color=self.colour)
-        shown = [
-            column
-            for column in ("attribute", "time", self.field, "lower", "upper")
-            if column in self.rates
-        ]
-        lines = base.mark_line(strokeWidth=2).encode(
-            y=y, opacity=parts.emphasis(self.selection), tooltip=parts.tips(self.rates, *shown)
-        )
-        layers = [*under, lines if number else lines.add_params(self.selection)]
+        base = source("rates").encode(x=x if has_x_title else x.title(None), color=self.colour)
         if "upper" in self.rates:
-            layers.insert(
-                0,
-                base.mark_area().encode(
-                    y="lower:Q", y2="upper:Q", opacity=parts.emphasis(self.selection, 0.16)
-                ),
+            yield base.mark_area().encode(
+                y="lower:Q", y2="upper:Q", opacity=parts.emphasis(self.selection, 0.16)
             )
-        labels = parts.in_panel(label_layer("labels"), number).encode(
-            opacity=parts.emphasis(self.selection)
+        shown = self.rates.filter(["attribute", "time", self.field, "lower", "upper"])
+        yield base.mark_line(strokeWidth=2).encode(
+            y=y if has_y_title else y.title(None),
+            opacity=parts.emphasis(self.selection),
+            tooltip=parts.tips(shown),
         )
-        return alt.layer(
-            *layers,
-            labels,
-            width=self.width,
-            height=self.height,
-            title=parts.panel_title(title, self.width),
-        )
+        yield label_layer("labels").encode(opacity=parts.emphasis(self.selection))
 
 
 def limit_lines(limits: Any) -> list[alt.Chart]:
@@ -142,7 +142,7 @@ def dominance(
         caption += f" Liking is below ({liking.sizes['n_trials'].sum():,} trials)."
     for number, limits in enumerate(curves.limits.itertuples()):
         title = f"{called('product', limits.product)} (n = {limits.n_trials:,})"
-        chart: Any = panels.panel(
+        chart = panels.panel(
             number, title, under=limit_lines(limits), untimed=limits.product in rated
         )
         if limits.product in rated:
@@ -155,7 +155,7 @@ def dominance(
                 panels.width,
                 titled=not number % panels.columns,
             )
-            chart = alt.vconcat(chart, below, spacing=6, resolve=parts.ONE_LEGEND)
+            chart = parts.stacked(chart, below)
         charts.append(chart)
     return Figure(
         "Dominance curves",

@@ -11,11 +11,12 @@ import pandas as pd
 from tdscore.charts.theme import CONFIG, FULL_WIDTH
 
 MAX_ROWS = 25_000
+Spec = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """`chart` refers to the frames of `data` by name, and they have fixed column names.
+    """`chart`, in Altair or as a spec, refers by name to the frames of `data`, of fixed columns.
 
     Building on names keeps Altair's global data transformer, which threads race on, out of it.
     `caption` states n and how to read the figure. `pick` is the column that a click selects, and
@@ -31,8 +32,7 @@ class Figure:
 
     def spec(self) -> dict[str, Any]:
         """Return the Vega-Lite spec without data. It has no width if it can take any."""
-        spec = self.chart.to_dict(validate=False)
-        spec["config"] = CONFIG
+        spec = spec_of(self.chart) | {"$schema": alt.SCHEMA_URL, "config": CONFIG}
         if not can_stretch(spec):
             spec["autosize"] = {"type": "pad"}
         elif isinstance(spec.get("height"), int):
@@ -48,6 +48,13 @@ class Figure:
             name: json.loads(frame.to_json(orient="records")) for name, frame in self.data.items()
         }
         return spec | {"datasets": datasets, "background": "white", "padding": 8}
+
+
+def spec_of(chart: Any) -> Spec:
+    """Return the Vega-Lite of an Altair object, or a spec as it is."""
+    if isinstance(chart, dict):
+        return chart
+    return chart.to_dict(validate=False, context={"top_level": False})
 
 
 def in_rows(figures: Sequence[Figure]) -> list[list[Figure]]:

@@ -66,7 +66,7 @@ def liking_panels(title: str, wide: pd.DataFrame, names: Mapping[str, str], capt
         )
         for number, text in enumerate(headings)
     ]
-    chart = parts.small_multiples(panels, columns).resolve_scale(y="shared")
+    chart = parts.small_multiples(panels, columns, ("color", "y"))
     return Figure(title, chart, {"curves": curves}, f"{caption} Normalized time. {ZERO_START}")
 
 

@@ -135,10 +135,9 @@ def trial_over_panel(result: TrialExplanation, palette: Palette) -> Figure:
         height=28,
         title=f"Trial {result.trial}",
     )
-    chart = alt.vconcat(strip, panels.panel(0, "The panel", under=limit_lines(limits)), spacing=10)
     return Figure(
         "The trial over the panel's curves",
-        chart.resolve_scale(color="shared"),
+        parts.stacked(strip, panels.panel(0, "The panel", under=limit_lines(limits)), spacing=10),
         panels.data | {"events": events},
         f"The panel is n = {limits['n_trials']:,} trials, in normalized time.",
     )

@@ -7,13 +7,12 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from tdscore.charts.figure import source
+from tdscore.charts.figure import Spec, source, spec_of
 from tdscore.charts.labels import Box
 from tdscore.charts.theme import DIVERGING, FULL_WIDTH, GREY, MAP_SIZE, heading
 from tdscore.temporal.grid import TimeAxis
 
 Layers = alt.LayerChart | alt.FacetChart
-ONE_LEGEND = alt.Resolve(scale=alt.ScaleResolveMap(color="shared"))
 PICK = "pick"
 ROW_HEIGHT = 22
 
@@ -120,8 +119,17 @@ def with_panel(frame: pd.DataFrame, column: str, names: Sequence[object]) -> pd.
     return frame.assign(panel=pd.Index(names).get_indexer(frame[column]))
 
 
-def small_multiples(panels: Sequence[Any], columns: int) -> alt.ConcatChart:
-    return alt.concat(*panels, columns=columns, spacing=18, resolve=ONE_LEGEND)
+def small_multiples(
+    panels: Sequence[Any], columns: int, shared: Sequence[str] = ("color",)
+) -> Spec:
+    """Join panels as specs. Altair would copy each one thrice, which takes longer than all else."""
+    resolve = {"scale": dict.fromkeys(shared, "shared")}
+    specs = [spec_of(panel) for panel in panels]
+    return {"concat": specs, "columns": columns, "spacing": 18, "resolve": resolve}
+
+
+def stacked(*panels: Any, spacing: int = 6) -> Spec:
+    return small_multiples(panels, 1) | {"spacing": spacing}
 
 
 def panel_title(text: str, width: int) -> alt.Title:

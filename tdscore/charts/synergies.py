@@ -28,7 +28,7 @@ def motions(result: Synergies, palette: Palette) -> Figure:
     )
     domain = [0, 1.1 * liking["weight"].max()]
     charts = [
-        alt.vconcat(
+        parts.stacked(
             panels.panel(number, f"Synergy {row.synergy} (VAF {row.vaf:.2f})", untimed=True),
             liking_panel(
                 number,
@@ -38,8 +38,7 @@ def motions(result: Synergies, palette: Palette) -> Figure:
                 panels.width,
                 titled=not number % panels.columns,
             ),
-            spacing=6,
-        ).resolve_scale(color="shared")
+        )
         for number, row in enumerate(result.components.itertuples())
     ]
     return Figure(

@@ -166,7 +166,9 @@ def _band(
     draws = bootstrap_counts(stream(seed, "bands", product), len(cells), n_boot)
     weights = draws / (draws @ cells["n_trials"].to_numpy())[:, None]
     resampled = np.tensordot(sums, weights, axes=(0, 1))
-    return np.quantile(resampled, [0.025, 0.975], axis=-1)
+    resampled.sort()  # Several times faster than `np.quantile`, which partitions.
+    tail = int(0.025 * n_boot)
+    return np.stack([resampled[..., tail], resampled[..., -1 - tail]])
 
 
 def _leaders(tds: TdsTrials, rates: FloatArray, significance: FloatArray) -> str:

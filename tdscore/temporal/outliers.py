@@ -6,7 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import TRIAL_KEY, Note, Result, TdsTrials, count, in_order, listing
+from tdscore.data import (
+    TRIAL_KEY,
+    Note,
+    Progress,
+    Result,
+    TdsTrials,
+    count,
+    in_order,
+    listing,
+    no_progress,
+)
 from tdscore.temporal import cutoffs
 from tdscore.temporal.curves import usable
 from tdscore.temporal.grid import trial_states
@@ -40,6 +50,7 @@ def screen_outliers(
     weights: Mapping[str, float] | None = None,
     products: Sequence[str] | None = None,
     remaining: TdsTrials | None = None,
+    progress: Progress = no_progress,
 ) -> OutlierScreen:
     """Compare each trial with its product's mean curves, and flag the least similar for review.
 
@@ -57,7 +68,8 @@ def screen_outliers(
     state_weight = state_weights(tds, weights)
     scores, z, limits = np.zeros((3, len(trials)))
     summaries = []
-    for sample in screened.products:
+    for position, sample in enumerate(screened.products):
+        progress(position / len(screened.products))
         mask = (trials["sample"] == sample).to_numpy()
         own = screened.take(mask)
         states = trial_states(own, n_intervals)

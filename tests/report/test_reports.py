@@ -5,6 +5,7 @@ import json
 import re
 from dataclasses import replace
 
+import altair as alt
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -72,7 +73,7 @@ def test_every_figure_is_valid_vega_lite_and_states_its_n(report):
     figures = [figure for view in report.views.values() for figure in view.figures]
     assert [f.title for f in figures if not re.search(r"\bn (=|is) ", f.caption)] == []
     for figure in figures:
-        figure.chart.to_dict(validate=True)
+        alt.Root.validate(figure.spec())
         assert not re.search(r"""(d|transform)="[^"]*NaN""", to_svg(figure)), figure.title
 
 
