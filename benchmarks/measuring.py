@@ -5,10 +5,12 @@ import time
 import tracemalloc
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
+import psutil
 
 Output = TypeVar("Output")
 _MB = 2**20
@@ -36,10 +38,19 @@ def allocated_mb(work: Callable[[], Any]) -> float:
         tracemalloc.stop()
 
 
-def peak_mb(pid: int | str = "self") -> float:
-    """Return a process's highest resident memory so far, libraries included. It needs Linux."""
-    status = Path(f"/proc/{pid}/status").read_text()
+def peak_mb() -> float:
+    """Return this process's highest resident memory so far, libraries included. It needs Linux."""
+    status = Path("/proc/self/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / _MB
+
+
+def family_mb(pid: int) -> float:
+    """Return the present resident memory of a process and its children."""
+    parent, total = psutil.Process(pid), 0
+    for process in (parent, *parent.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total / _MB
 
 
 def in_fresh_process(work: Callable[..., Output], *args: Any) -> Output:

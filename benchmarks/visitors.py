@@ -4,16 +4,19 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
+from threading import Barrier
 
 from playwright.sync_api import sync_playwright
 
 from app import PAGES
-from benchmarks.measuring import peak_mb, show, timed
+from benchmarks.measuring import family_mb, show
+from tdscore.report.writing import FORMATS
 from tests.browser.driving import BROWSER_FLAGS, HOSTED, ROOT, Analyst, server
 
 _VISITORS = 5
+_LONGEST_WAIT, _SAMPLE_SECONDS = 600, 0.1
 
 
 def run() -> None:
@@ -25,8 +28,15 @@ def run() -> None:
         server([_clean_install(Path(folder)), *HOSTED[1:]]) as running,
         ThreadPoolExecutor(_VISITORS) as visitors,
     ):
-        seconds, tabs = timed(lambda: sum(visitors.map(_walk, [running.url] * _VISITORS)))
-        show([{"tabs opened": tabs, "s": seconds, "server's peak, MB": peak_mb(running.pid)}])
+        peaks = [0.0]
+        together = Barrier(_VISITORS, lambda: peaks.append(0), _LONGEST_WAIT)
+        visits = [visitors.submit(_visit, running.url, together) for _ in range(_VISITORS)]
+        while wait(visits, _SAMPLE_SECONDS).not_done:
+            peaks[-1] = max(peaks[-1], family_mb(running.pid))
+        for visit in visits:
+            visit.result()
+    stages = ["every tab of every page", *(f"then a report each: {name}" for name in FORMATS)]
+    show([{"stage": s, "server's peak, MB": mb} for s, mb in zip(stages, peaks[:-1], strict=True)])
 
 
 def _clean_install(folder: Path) -> Path:
@@ -38,18 +48,20 @@ def _clean_install(folder: Path) -> Path:
     return folder / "bin" / "python"
 
 
-def _walk(url: str) -> int:
+def _visit(url: str, together: Barrier) -> None:
     with sync_playwright() as playwright:
         chromium = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
-        visitor, n_opened = Analyst(browser, url, height=900), 0
+        visitor = Analyst(browser, url, height=900)
         visitor.open()
         visitor.click("Open the simulated demo study")
         for title, _ in PAGES.values():
             visitor.go(title)
             for tab in visitor.tabs():
                 visitor.tab(tab)
-                n_opened += 1
-        visitor.click("Make the report")
-        visitor.download("Download the report")
-        return n_opened
+        together.wait()
+        for label in FORMATS.values():
+            visitor.choose("Format", label)
+            visitor.click("Make the report")
+            visitor.download("Download the report")
+            together.wait()

@@ -5,21 +5,19 @@ from importlib.resources import files
 import jinja2
 import pandas as pd
 
+from tdscore.charts.pictures import vega_script
 from tdscore.data import Progress
 from tdscore.report.sections import Report
 
-_EXPORTS = "window.vegaEmbed = vegaEmbed;"
 _MOST_ROWS, _MOST_COLUMNS = 60, 20
 
 
 def to_html(report: Report, progress: Progress) -> bytes:
-    import vl_convert
-
     progress(0)
     source = files("tdscore.report").joinpath("report.html.j2").read_text(encoding="utf-8")
     page = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
         report=report,
-        vega=vl_convert.javascript_bundle(_EXPORTS).replace("</script", r"<\/script"),
+        vega=vega_script().replace("</script", r"<\/script"),
         most_rows=_MOST_ROWS,
         most_columns=_MOST_COLUMNS,
         as_html=_as_html,

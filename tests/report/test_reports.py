@@ -87,7 +87,7 @@ def test_the_workbook_holds_the_numbers_and_no_formula(study, shelf):
     found = cells(content)
     assert {*AWKWARD_NAMES, EXCLUDED.reason} <= {cell.value for cell in found}
     assert "f" not in {cell.data_type for cell in found}
-    rates = pd.read_excel(io.BytesIO(content), "1 Dominance rates")
+    rates = pd.read_excel(io.BytesIO(content), "1 Dominance rates", engine="openpyxl")
     assert rates["Rate"].tolist() == pytest.approx(
         tdscore.dominance_curves(study.tds).rates["rate"].tolist()
     )
