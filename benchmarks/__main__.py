@@ -8,6 +8,7 @@ import platform
 from benchmarks.measuring import in_fresh_process
 
 BENCHMARKS = [
+    "accuracy",
     "prefmap",
     "reservoir",
     "synergies",

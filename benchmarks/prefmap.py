@@ -12,7 +12,7 @@ import numpy as np
 
 import tdscore
 from benchmarks.measuring import against, best_times, process_mb, show
-from benchmarks.studies import real_files
+from benchmarks.studies import reference_data
 from tdscore import demo
 from tdscore.data import FloatArray
 from tdscore.prefmap.solver import fit_quantiles, full_rank_draws
@@ -37,7 +37,7 @@ def _large_map() -> None:
 
 
 def _maps() -> Iterator[tuple[str, SensoryMap]]:
-    if not (folder := real_files()):
+    if not (folder := reference_data("real")):
         print("TDSCORE_REFERENCE_DIR is not set, so a simulated study stands in for the real ones.")
         yield "simulated", sensory_map(*_simulated(8, 106))
         return

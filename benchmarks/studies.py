@@ -1,4 +1,4 @@
-"""What is measured on: simulated studies of a set size, and the public reference files."""
+"""What is measured on: simulated studies of a set size, and the reference files."""
 
 import os
 from pathlib import Path
@@ -26,6 +26,6 @@ def sized_study(times: int) -> Study:
     )
 
 
-def real_files() -> Path | None:
+def reference_data(kind: str) -> Path | None:
     folder = os.environ.get("TDSCORE_REFERENCE_DIR")
-    return Path(folder) / "data" / "real" if folder else None
+    return Path(folder) / "data" / kind if folder else None
