@@ -59,7 +59,8 @@ def chart(figure: Figure, key: str, on_pick: OnPick | None = None) -> None:
             alt=figure.title,
             **clicks,
         )
-        text.caption(figure.caption + " Click a mark to see it in detail." * bool(clicks))
+        hint = "Click a mark to see it in detail." if clicks else figure.hint
+        text.caption(f"{figure.caption} {hint}".strip())
 
 
 def table(title: str, frame: pd.DataFrame, key: str) -> None:

@@ -10,7 +10,7 @@ from pages.common import display, page, text
 from pages.common.cache import Shelf
 from pages.common.visit import Visit, current
 from pages.study.reading import Upload
-from tdscore.data import KIND_LABELS, OnDuplicate, Source, Study, count, listing
+from tdscore.data import KIND_LABELS, OnDuplicate, Source, Study, count, listing, name_key
 from tdscore.demo import DEMO_NAME
 from tdscore.readers.templates import TEMPLATES
 from tdscore.report.study_file import EXTENSION, load_study
@@ -68,6 +68,8 @@ def _show_uploads(visit: Visit, files: list[UploadedFile]) -> None:
                     sources.append(_with_duplicates_settled(target, source))
                     target = target.changed(sources=[*target.sources, sources[-1]])
     with top:
+        if _are_unrelated(sources, visit.study) and name is None:
+            st.info("No product here is in the open study. Should this be a new study?")
         label = "Import" if len(sources) < 2 else f"Import {len(sources)} files"
         page.button(
             label,
@@ -83,6 +85,11 @@ def _show_uploads(visit: Visit, files: list[UploadedFile]) -> None:
                 f"Correct or remove the {count(n_refused, 'file')} marked below. Nothing is "
                 "stored yet."
             )
+
+
+def _are_unrelated(sources: list[Source], study: Study) -> bool:
+    new = {name_key(product) for source in sources for product in source.data.products}
+    return bool(new and study.products) and new.isdisjoint(map(name_key, study.products))
 
 
 def _new_study_name(visit: Visit, files: list[UploadedFile]) -> str | None:

@@ -35,6 +35,7 @@ def differences(result: ProductDifference, palette: Palette) -> Figure:
         "attribute",
         ((0, result.axis.span), (-top, top)),
         (FULL_WIDTH - 60, 340),
+        away_from_zero=True,
     )
     selection = parts.highlight("attribute")
     y = alt.Y(
@@ -224,9 +225,8 @@ def panelist_strips(
     )
     data, strips = {"panelists": table}, []
     for column in (column for column in titles if table[column].notna().any()):
-        data[f"{column}_ends"] = table.loc[
-            [table[column].idxmin(), table[column].idxmax()], ["panelist", column, "jitter"]
-        ]
+        ends = table.loc[[table[column].idxmin(), table[column].idxmax()], ["panelist", column]]
+        data[f"{column}_ends"] = ends.assign(jitter=1)
         place = {
             "x": alt.X(
                 f"{column}:Q",
@@ -257,7 +257,8 @@ def panelist_strips(
         title,
         alt.concat(*strips, columns=2, spacing=24),
         data,
-        f"{caption} Point at a panelist to find them in every strip.",
+        caption,
+        hint="Point at a panelist to find them in every strip.",
     )
 
 

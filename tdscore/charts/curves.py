@@ -130,10 +130,7 @@ def dominance(
         curves.limits["significance"],
     )
     data, charts = panels.data, []
-    caption = (
-        "Dotted line: chance. Dashed line: significance. Click the legend to highlight an "
-        "attribute."
-    )
+    caption = "Dotted line: chance. Dashed line: significance."
     rated = {} if liking is None else dict(liking.sizes.to_numpy())
     if liking is not None:
         data["liking"] = parts.with_panel(
@@ -162,6 +159,7 @@ def dominance(
         parts.small_multiples(charts, panels.columns),
         data,
         f"n is trials, in {curves.axis.label}. {caption}",
+        hint="Click the legend to highlight an attribute.",
     )
 
 

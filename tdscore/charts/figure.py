@@ -19,8 +19,8 @@ class Figure:
     """`chart`, in Altair or as a spec, refers by name to the frames of `data`, of fixed columns.
 
     Building on names keeps Altair's global data transformer, which threads race on, out of it.
-    `caption` states n and how to read the figure. `pick` is the column that a click selects, and
-    a `compact` figure fills half a row.
+    `caption` states n and how to read the figure, and `hint` what to do with it where it is live.
+    `pick` is the column that a click selects, and a `compact` figure fills half a row.
     """
 
     title: str
@@ -29,6 +29,7 @@ class Figure:
     caption: str
     pick: str = ""
     compact: bool = False
+    hint: str = ""
 
     def spec(self) -> dict[str, Any]:
         """Return the Vega-Lite spec without data. It has no width if it can take any."""

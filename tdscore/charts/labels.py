@@ -21,9 +21,19 @@ def shorten(name: str) -> str:
 
 
 def place_labels(
-    points: pd.DataFrame, x: str, y: str, name: str, domain: Box, size: tuple[float, float]
+    points: pd.DataFrame,
+    x: str,
+    y: str,
+    name: str,
+    domain: Box,
+    size: tuple[float, float],
+    *,
+    away_from_zero: bool = False,
 ) -> pd.DataFrame:
-    """Add `label`, `label_x` and `label_y`. Earlier rows choose first; some may not fit."""
+    """Add `label`, `label_x` and `label_y`. Earlier rows choose first; some may not fit.
+
+    A label tries above its point first, or with `away_from_zero` below a negative one.
+    """
     origin = np.array([domain[0][0], domain[1][0]])
     scale = np.array(size) / np.ptp(domain, axis=1)
     points = points.head(_MOST_LABELS)
@@ -34,7 +44,9 @@ def place_labels(
     for row, (point, text) in enumerate(zip(pixels, texts, strict=True)):
         letters = sum(1 + (unicodedata.east_asian_width(letter) == "W") for letter in text)
         half = np.array([letters * _LETTER, _LINE]) / 2
-        options = np.vstack([point + _DIRECTIONS * (half + gap) for gap in (4, 15)])
+        is_below = away_from_zero and points[y].iloc[row] < 0
+        directions = -_DIRECTIONS if is_below else _DIRECTIONS
+        options = np.vstack([point + directions * (half + gap) for gap in (4, 15)])
         options = options.clip(half, np.maximum(np.array(size) - half, half))
         overlap = (half + np.array(halves) - np.abs(options[:, None] - np.array(centres))).clip(
             min=0

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source, thinned
-from tdscore.charts.theme import BLUE, GREY, ORANGE, PURPLE, Palette, scale_of
+from tdscore.charts.theme import BLUE, DIVERGING, GREY, ORANGE, PURPLE, Palette, scale_of
 from tdscore.data import called
 from tdscore.liking.prediction import LikingPrediction
 from tdscore.liking.sensitivity import Sensitivity, WhatIf
@@ -184,7 +184,7 @@ def sensitivity(result: Sensitivity) -> Figure:
     )
     return Figure(
         "What moves liking",
-        parts.heatmap(cells, "phase", "attribute", "effect", text="text"),
+        parts.heatmap(cells, "phase", "attribute", "effect", text="text", colours=DIVERGING[::-1]),
         {"cells": cells},
         caption,
     )

@@ -194,6 +194,7 @@ def heatmap(
     *,
     text: str | None = None,
     limit: float | None = None,
+    colours: Sequence[str] = DIVERGING,
 ) -> Layers:
     """Colour the data named "cells" around 0, and write `text` in each cell that has room."""
     columns, rows = (list(dict.fromkeys(cells[field])) for field in (column, row))
@@ -205,7 +206,7 @@ def heatmap(
         y=rows_y(row, rows),
         tooltip=tips(cells),
     )
-    scale = alt.Scale(domain=[-limit, 0, limit], range=DIVERGING, interpolate="rgb", clamp=True)
+    scale = alt.Scale(domain=[-limit, 0, limit], range=colours, interpolate="rgb", clamp=True)
     colour = alt.Color(
         f"{value}:Q",
         scale=scale,

@@ -95,7 +95,8 @@ def transition_graph(result: Transitions, palette: Palette, least: float) -> Fig
         {"paths": paths, "heads": heads, "nodes": nodes.assign(source=nodes["state"])},
         f"n = {result.n_trials:,} trials; order only, not time. Arrows carry at least {least:.0%} "
         "of the departures from their attribute, and wider ones more. A circle's size is the "
-        "share of trials that cite it. Point at one to see its arrows alone.",
+        "share of trials that cite it.",
+        hint="Point at a circle to see its arrows alone.",
     )
 
 

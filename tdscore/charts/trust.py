@@ -8,6 +8,7 @@ from tdscore.charts import parts
 from tdscore.charts.comparisons import panelist_strips
 from tdscore.charts.figure import MAX_ROWS, Figure, source, thinned
 from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, RED, TEAL, scale_of
+from tdscore.data import called
 from tdscore.panel.experience import CLASS_NAMES
 from tdscore.panel.performance import PanelPerformance
 from tdscore.panel.reviewers import (
@@ -26,7 +27,8 @@ _TRUST_Y = alt.Y("trust:Q", title="Trust", scale=alt.Scale(domain=[0, 100]))
 
 def _sampled(reviews: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     shown = thinned(reviews, _MOST_POINTS, along=None)
-    return shown, f"n = {len(reviews):,} reviews" + (
+    product = called("product", reviews["product"].iloc[0])
+    return shown, f"n = {len(reviews):,} reviews of {product}" + (
         f", of which {len(shown):,} are drawn" if len(shown) < len(reviews) else ""
     )
 
@@ -227,10 +229,8 @@ def reviewer_trends(result: ReviewerTrends) -> Figure:
         if rows["trend"].notna().any()
         else ""
     )
-    caption = (
-        f"The lowest {len(rows)} of n = {len(result.reviewers):,} reviewers, over all "
-        f"products.{arrows}"
-    )
+    lowest = f"The lowest {len(rows)} of " * (len(rows) < len(result.reviewers))
+    caption = f"{lowest}n = {len(result.reviewers):,} reviewers, over all products.{arrows}"
     return Figure("Each reviewer", chart, {"reviewers": rows}, caption)
 
 

@@ -91,7 +91,11 @@ def qda_means(qda: Profiles, alpha: float = 0.05) -> QdaMeans:
         tests.append((attribute, f, p))
     anova = pd.DataFrame(tests, columns=["attribute", "f", "p"])
     differing = anova[anova["p"] < alpha].sort_values("f", ascending=False)["attribute"]
-    finding = "These are product means, so their differences cannot be tested."
+    finding = (
+        "There is one product, so nothing to compare it with."
+        if len(table) == 1
+        else "Differences cannot be tested without several panelists' scores of each product."
+    )
     if anova["p"].notna().any():
         most = f", most on {listing(differing[:3])}" if len(differing) else ""
         finding = f"The products differ on {len(differing)} of {len(anova)} attributes{most}."

@@ -15,6 +15,8 @@ def clean_the_strawberries(start, strawberries):
         expect(analyst.charts.first).to_contain_text("n = 51")
         expect(analyst.charts.first).to_contain_text("JUICY")
         analyst.sees("Dashed line: significance")
+        analyst.charts.locator(".role-legend-label").get_by_text("JUICY").click(force=True)
+        expect(analyst.charts.locator(".mark-line path[opacity='0.12']")).to_have_count(7)
         analyst.go("Outliers")
         analyst.sees("trials to review: PC/3")
         analyst.click_mark(re.compile("PC/3"))

@@ -125,3 +125,11 @@ def test_a_damaged_study_file_changes_nothing(dashboard):
     dashboard.click("Open cut")
     assert "not a whole study file" in dashboard.words
     assert dashboard.visit.store.studies() == []
+
+
+def test_a_file_of_other_products_suggests_a_new_study(dashboard):
+    imported(dashboard, TDS)
+    dashboard.upload(("tl.csv", TEMPLATES["tl"].encode()))
+    assert "Should this be a new study?" not in dashboard.words
+    dashboard.upload(("tl.csv", TEMPLATES["tl"].replace("Example A", "Tea").encode()))
+    assert "Should this be a new study?" in dashboard.words

@@ -158,3 +158,8 @@ def test_a_consumers_detail_agrees_with_the_map(demo):
     np.testing.assert_allclose(
         planes.loc[["Least squares", "Quantile 0.25", "Median", "Quantile 0.75"]], own, atol=1e-12
     )
+
+
+def test_qda_means_of_one_product_say_why_there_is_no_test(demo):
+    one = demo.qda.take(demo.qda.reviews["product"] == "Brew A")
+    assert "one product" in tdscore.qda_means(one).finding
