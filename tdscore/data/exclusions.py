@@ -10,7 +10,7 @@ from natsort import natsorted
 
 from tdscore.data.dataset import KIND_LABELS, Dataset, Kind
 from tdscore.data.names import in_order, match_names
-from tdscore.data.notes import count, listing
+from tdscore.data.notes import called, count, listing
 
 Scope = Literal["trial", "panelist", "consumer", "product", "attribute"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
@@ -38,8 +38,8 @@ class Exclusion:
         """Name the excluded thing. Two exclusions of one thing have one label."""
         what = self.name
         if self.scope == "trial":
-            sample = self.product + (f" ({self.condition})" if self.condition else "")
-            what = f"{self.name}/{self.replicate} of {sample}"
+            condition = f" ({self.condition})" if self.condition else ""
+            what = f"{self.name}/{self.replicate} of {called('product', self.product)}{condition}"
         where = f" in {KIND_LABELS[self.kind]}" if self.kind else ""
         return f"{self.scope.capitalize()} {what}{where}"
 

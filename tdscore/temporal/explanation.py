@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Result, TdsTrials, count, require
+from tdscore.data import Result, TdsTrials, called, count, require
 from tdscore.stats.frames import long_frame
 from tdscore.temporal.behaviour import trial_behaviour
 from tdscore.temporal.curves import DominanceCurves, dominance_curves, usable
@@ -136,8 +136,9 @@ def exclusion_effect(before: TdsTrials, after: TdsTrials, product: str) -> Exclu
         (n_before, n_after),
         full.axis,
         finding=(
-            f"Excluding {count(n_before - n_after, 'trial')} of {product} moves the curves by at "
-            f"most {100 * change.max():.1f} points, on {rates['attribute'][change.idxmax()]}."
+            f"Excluding {count(n_before - n_after, 'trial')} of {called('product', product)} moves "
+            f"the curves by at most {100 * change.max():.1f} points, on "
+            f"{rates['attribute'][change.idxmax()]}."
         ),
         method="Smoothed dominance curves were computed with and without the excluded trials.",
         settings={"product": product},

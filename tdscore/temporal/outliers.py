@@ -12,6 +12,7 @@ from tdscore.data import (
     Progress,
     Result,
     TdsTrials,
+    called,
     count,
     in_order,
     listing,
@@ -122,7 +123,10 @@ def _finding(trials: pd.DataFrame, summary: pd.DataFrame) -> str:
     if summary["cutoff"].isna().all():
         return f"No trial can be flagged: that needs {cutoffs.FEWEST_TRIALS} trials that differ."
     flagged = trials[trials["flagged"]].sort_values("z")
-    names = flagged["trial"] if len(summary) == 1 else flagged["trial"] + " of " + flagged["sample"]
+    names = [
+        trial if len(summary) == 1 else f"{trial} of {called('product', sample)}"
+        for trial, sample in zip(flagged["trial"], flagged["sample"], strict=True)
+    ]
     chance = f"A flawless panel would give about {summary['expected_by_chance'].sum():.1f}."
     if flagged.empty:
         return f"None of the {count(len(trials), 'trial')} stands out."
@@ -132,8 +136,8 @@ def _finding(trials: pd.DataFrame, summary: pd.DataFrame) -> str:
 
 
 def _caveats(summary: pd.DataFrame, rule: str, n_excluded: int) -> list[Note]:
-    notes = []
-    unscreened = summary["product"][summary["cutoff"].isna()]
+    notes, products = [], summary["product"].map(lambda name: called("product", name))
+    unscreened = products[summary["cutoff"].isna()]
     if len(unscreened):
         notes.append(
             Note(
@@ -141,7 +145,7 @@ def _caveats(summary: pd.DataFrame, rule: str, n_excluded: int) -> list[Note]:
                 "all alike."
             )
         )
-    skewed = summary["product"][summary["lilliefors_p"] < 0.05]
+    skewed = products[summary["lilliefors_p"] < 0.05]
     if len(skewed) and rule != "fence":
         notes.append(
             Note(
