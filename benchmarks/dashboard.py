@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from app import PAGES
-from benchmarks.measuring import in_fresh_process, peak_mb, show, timed
+from benchmarks.measuring import growth, in_fresh_process, peak_mb, show, timed
 from benchmarks.serving import dashboard_on, stored
 from benchmarks.studies import SIZES
 
@@ -17,17 +17,9 @@ def run() -> None:
 
 
 def _compare(page: str, *stores: Path) -> dict[str, Any]:
-    usual, large = (in_fresh_process(_open_every_tab, page, store) for store in stores)
-    return {
-        "every tab of": page,
-        "usual, s": usual[0],
-        "10×, s": large[0],
-        "time ×": large[0] / usual[0],
-        "usual, MB": usual[1],
-        "10×, MB": large[1],
-        "memory ×": large[1] / usual[1],
-        "most rows": max(usual[2], large[2]),
-    }
+    costs = (in_fresh_process(_open_every_tab, page, store) for store in stores)
+    seconds, megabytes, rows = zip(*costs, strict=True)
+    return growth(page, seconds, megabytes) | {"most rows": max(rows)}
 
 
 def _open_every_tab(page: str, store: Path) -> tuple[float, float, int]:

@@ -77,3 +77,16 @@ def show(rows: Sequence[dict[str, Any]]) -> None:
 
 def against(job: str, peer: str, ours: float, theirs: float) -> dict[str, Any]:
     return {"job": job, "peer": peer, "ours, s": ours, "peer, s": theirs, "faster ×": theirs / ours}
+
+
+def growth(job: str, seconds: Sequence[float], megabytes: Sequence[float]) -> dict[str, Any]:
+    """Each pair is the cost at the usual size and at ten times it."""
+    return {
+        "job": job,
+        "usual, s": seconds[0],
+        "10×, s": seconds[1],
+        "time ×": seconds[1] / seconds[0],
+        "usual, MB": megabytes[0],
+        "10×, MB": megabytes[1],
+        "memory ×": megabytes[1] / megabytes[0],
+    }

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import tdscore
-from benchmarks.measuring import allocated_mb, best_times, show, timed
+from benchmarks.measuring import allocated_mb, best_times, growth, show, timed
 from benchmarks.studies import SIZES, sized_study
 from db import Store
 from tdscore.readers import open_file, propose, read_source
@@ -25,16 +25,7 @@ def run() -> None:
 def _compare(name: str, usual: Callable[[], Any], large: Callable[[], Any]) -> dict[str, Any]:
     is_quick = timed(usual)[0] < _QUICK_SECONDS
     seconds = best_times(usual, large, rounds=3 if is_quick else 1)
-    memory = allocated_mb(usual), allocated_mb(large)
-    return {
-        "job": name,
-        "usual, s": seconds[0],
-        "10×, s": seconds[1],
-        "time ×": seconds[1] / seconds[0],
-        "usual, MB": memory[0],
-        "10×, MB": memory[1],
-        "memory ×": memory[1] / memory[0],
-    }
+    return growth(name, seconds, (allocated_mb(usual), allocated_mb(large)))
 
 
 def _import(path: Path) -> None:

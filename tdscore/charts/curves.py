@@ -63,7 +63,7 @@ class RatePanels:
     def panel(
         self, number: int, title: str, *, under: Sequence[Any] = (), untimed: bool = False
     ) -> Spec:
-        own = {"transform": [{"filter": {"field": "panel", "equal": number}}]}
+        own = {"transform": [{"filter": spec_of(parts.rows_of_panel(number))}]}
         titled = not untimed, not number % self.columns
         if titled not in self._specs:
             self._specs[titled] = [spec_of(layer) for layer in self._layers(*titled)]

@@ -110,9 +110,13 @@ def grid_size(n_panels: int, most_columns: int = 3) -> tuple[int, int, int]:
     return columns, width, int(np.clip(width * 0.65, 110, 300))
 
 
+def rows_of_panel(number: int) -> alt.FieldEqualPredicate:
+    """Pick the rows of one small multiple. A number, unlike a name, is safe in an expression."""
+    return alt.FieldEqualPredicate(field="panel", equal=number)
+
+
 def in_panel(chart: alt.Chart, number: int) -> alt.Chart:
-    """Keep the rows of one small multiple. A number, unlike a name, is safe in an expression."""
-    return chart.transform_filter(alt.FieldEqualPredicate(field="panel", equal=number))
+    return chart.transform_filter(rows_of_panel(number))
 
 
 def with_panel(frame: pd.DataFrame, column: str, names: Sequence[object]) -> pd.DataFrame:
