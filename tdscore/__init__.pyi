@@ -1,3 +1,4 @@
+from .data import Claim as Claim
 from .data import DataError as DataError
 from .data import Edits as Edits
 from .data import Exclusion as Exclusion

@@ -21,7 +21,7 @@ from tdscore.data.notes import (
     require_choice,
     require_range,
 )
-from tdscore.data.result import Progress, Result, no_progress, part_of
+from tdscore.data.result import Claim, Progress, Result, no_progress, part_of
 from tdscore.data.scores import REVIEW_KEY, LikingScores, Profiles
 from tdscore.data.sources import DATA_TYPES, AnyData, OnDuplicate, Source
 from tdscore.data.study import Edits, Study
@@ -34,6 +34,7 @@ __all__ = [
     "TRIAL_KEY",
     "AnyData",
     "BoolArray",
+    "Claim",
     "DataError",
     "Dataset",
     "Edits",

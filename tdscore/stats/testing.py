@@ -13,5 +13,13 @@ def holm(p: FloatArray) -> FloatArray:
     return adjusted
 
 
+def benjamini_hochberg(p: FloatArray) -> FloatArray:
+    """Adjust p-values so that the share of false claims stays at the level. NaN stays NaN."""
+    order = np.argsort(p)[: np.isfinite(p).sum()][::-1]
+    adjusted = np.full(len(p), np.nan)
+    adjusted[order] = np.minimum.accumulate(p[order] * len(order) / np.arange(len(order), 0, -1))
+    return adjusted
+
+
 def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

@@ -57,7 +57,7 @@ def curves(context: Context, settings: CurveSettings) -> View:
         )
         tables["Liking"] = liking.liking
         if not context.study.tds:
-            return View.of([liking], [liking_only(liking, context.palette)], tables)
+            return View.of([liking], lambda: [liking_only(liking, context.palette)], tables)
     rates = context.run(
         dominance_curves,
         context.tds,
@@ -69,7 +69,7 @@ def curves(context: Context, settings: CurveSettings) -> View:
         seed=settings.seed,
     )
     tables = {"Chance and significance": rates.limits, "Dominance rates": rates.rates, **tables}
-    return View.of([rates, liking], [dominance(rates, context.palette, liking)], tables)
+    return View.of([rates, liking], lambda: [dominance(rates, context.palette, liking)], tables)
 
 
 def differences(context: Context, settings: CurveSettings) -> View:
@@ -87,7 +87,7 @@ def differences(context: Context, settings: CurveSettings) -> View:
         seed=settings.seed,
     )
     tables = {"Significant spans": result.spans, "Differences": result.differences}
-    return View.of([result], [comparisons.differences(result, context.palette)], tables)
+    return View.of([result], lambda: [comparisons.differences(result, context.palette)], tables)
 
 
 def bands(context: Context, settings: CurveSettings) -> View:
@@ -95,7 +95,9 @@ def bands(context: Context, settings: CurveSettings) -> View:
         dominance_curves, context.tds, settings.time, settings.n_intervals, alpha=settings.alpha
     )
     result = context.run(dominance_bands, rates)
-    return View.of([result], [comparisons.bands(result, context.palette)], {"Bands": result.bands})
+    return View.of(
+        [result], lambda: [comparisons.bands(result, context.palette)], {"Bands": result.bands}
+    )
 
 
 def durations(context: Context, settings: CurveSettings) -> View:
@@ -107,7 +109,7 @@ def durations(context: Context, settings: CurveSettings) -> View:
         alpha=settings.alpha,
     )
     tables = {"ANOVA": result.anova, "Mean durations": result.means}
-    return View.of([result], [comparisons.durations(result)], tables)
+    return View.of([result], lambda: [comparisons.durations(result)], tables)
 
 
 def trajectories(context: Context, settings: CurveSettings) -> View:
@@ -117,7 +119,7 @@ def trajectories(context: Context, settings: CurveSettings) -> View:
     )
     result = context.run(product_trajectories, rates)
     tables = {"Loadings": result.loadings, "Paths": result.paths}
-    return View.of([result], [comparisons.trajectories(result, context.palette)], tables)
+    return View.of([result], lambda: [comparisons.trajectories(result, context.palette)], tables)
 
 
 def transitions(context: Context, settings: CurveSettings) -> View:
@@ -126,7 +128,9 @@ def transitions(context: Context, settings: CurveSettings) -> View:
     )
     figure = transition_graph(result, context.palette, settings.least_transition)
     return View.of(
-        [result], [figure], {"Transitions": result.transitions, "Attributes cited": result.states}
+        [result],
+        lambda: [figure],
+        {"Transitions": result.transitions, "Attributes cited": result.states},
     )
 
 
@@ -135,9 +139,11 @@ def drivers(context: Context, settings: CurveSettings) -> View:
     result = context.run(
         liking_drivers, context.tds, context.tl, products=products, alpha=settings.alpha
     )
-    return View.of([result], [comparisons.drivers(result)], {"Drivers": result.drivers})
+    return View.of([result], lambda: [comparisons.drivers(result)], {"Drivers": result.drivers})
 
 
 def behaviour(context: Context, _: CurveSettings) -> View:
     result = context.run(panelist_behaviour, context.tds)
-    return View.of([result], [comparisons.behaviour(result)], {"Panelists": result.panelists})
+    return View.of(
+        [result], lambda: [comparisons.behaviour(result)], {"Panelists": result.panelists}
+    )

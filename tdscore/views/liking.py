@@ -86,7 +86,9 @@ def prediction(context: Context, settings: LikingSettings) -> View:
     if product in context.tl.samples:
         observed = context.run(liking_curves, context.tl, products=[product], unrated="zero")
         tables["Observed curve"] = observed.liking
-    return View.of([result, check], [charts.prediction(result, observed)], tables, result.finding)
+    return View.of(
+        [result, check], lambda: [charts.prediction(result, observed)], tables, result.finding
+    )
 
 
 def validation(context: Context, settings: LikingSettings) -> View:
@@ -109,7 +111,7 @@ def validation(context: Context, settings: LikingSettings) -> View:
         charts.model_errors(result, context.palette),
         charts.observed_and_predicted(result, model),
     ]
-    return View.of([result], figures, tables, result.verdict(model))
+    return View.of([result], lambda: figures, tables, result.verdict(model))
 
 
 def _with_doubt(context: Context, settings: LikingSettings, finding: str) -> str:
@@ -124,7 +126,7 @@ def explanation(context: Context, settings: LikingSettings) -> View:
     result = context.run(sensitivity.liking_sensitivity, _model(context, settings)[1])
     return View.of(
         [result],
-        [charts.sensitivity(result), charts.sensitivity_over_time(result, context.palette)],
+        lambda: [charts.sensitivity(result), charts.sensitivity_over_time(result, context.palette)],
         {"Effects": result.effects, "Effects over time": result.over_time},
         _with_doubt(context, settings, result.finding),
     )
@@ -135,4 +137,6 @@ def what_if(context: Context, settings: LikingSettings) -> View:
     change = one_of(settings.attribute, model.attributes), settings.change / 100, settings.phase
     result = context.run(sensitivity.what_if, model, context.tds, product, *change)
     finding = _with_doubt(context, settings, result.finding)
-    return View.of([result], [charts.what_if(result)], {"Predicted curves": result.curve}, finding)
+    return View.of(
+        [result], lambda: [charts.what_if(result)], {"Predicted curves": result.curve}, finding
+    )

@@ -78,7 +78,7 @@ def distribution(context: Context, settings: OutlierSettings) -> View:
     result = screen(context, settings)
     return View.of(
         [result],
-        [charts.similarity_distribution(result, _trial(context, settings))],
+        lambda: [charts.similarity_distribution(result, _trial(context, settings))],
         {
             "Cut-off and normality tests": result.products.drop(columns="product"),
             "Trials": result.trials.sort_values("similarity")[_TRIAL_COLUMNS],
@@ -102,7 +102,7 @@ def trial(context: Context, settings: OutlierSettings) -> View:
         "The trial's selections": result.events,
         "The panel's rates": result.curves.rates,
     }
-    return View.of([result], [charts.trial_over_panel(result, context.palette)], tables)
+    return View.of([result], lambda: [charts.trial_over_panel(result, context.palette)], tables)
 
 
 def has_excluded_trials(context: Context, settings: OutlierSettings) -> bool:
@@ -116,7 +116,7 @@ def before_and_after(context: Context, settings: OutlierSettings) -> View:
     require(has_excluded_trials(context, settings), f"No trial of {product} is excluded.")
     result = context.run(exclusion_effect, _screened(context), context.tds, product)
     figure = charts.before_and_after(result, context.palette)
-    return View.of([result], [figure], {"Rates before and after": result.rates})
+    return View.of([result], lambda: [figure], {"Rates before and after": result.rates})
 
 
 def resolution_comparison(context: Context, settings: OutlierSettings) -> ResolutionComparison:
@@ -143,7 +143,7 @@ def resolutions(context: Context, settings: OutlierSettings) -> View:
             ["one_r", "other_r", "correlation"], axis=1
         ),
     }
-    return View.of([result], figures, tables)
+    return View.of([result], lambda: figures, tables)
 
 
 def panelists(context: Context, settings: OutlierSettings) -> View:
@@ -153,7 +153,7 @@ def panelists(context: Context, settings: OutlierSettings) -> View:
         "Products": result.products,
         "All trials": result.trials[_TRIAL_COLUMNS],
     }
-    return View.of([result], [charts.flags_by_panelist(result)], tables)
+    return View.of([result], lambda: [charts.flags_by_panelist(result)], tables)
 
 
 def pairwise(context: Context, settings: OutlierSettings) -> View:
@@ -167,4 +167,4 @@ def pairwise(context: Context, settings: OutlierSettings) -> View:
         n_clusters=settings.n_clusters,
     )
     tables = {"Clusters": result.trials, "Pairwise similarity": result.table()}
-    return View.of([result], [charts.pairwise_similarity(result)], tables)
+    return View.of([result], lambda: [charts.pairwise_similarity(result)], tables)

@@ -71,7 +71,7 @@ def _maps(context: Context, settings: PrefmapSettings) -> ConsumerMaps:
 def consumers(context: Context, settings: PrefmapSettings) -> View:
     maps = _maps(context, settings)
     tables = {"Consumers": maps.result.consumers, "Shares against noise": maps.result.shares}
-    return View.of([maps.result], [maps.concordance(), maps.directions()], tables)
+    return View.of([maps.result], lambda: [maps.concordance(), maps.directions()], tables)
 
 
 def consumer(context: Context, settings: PrefmapSettings) -> View:
@@ -89,7 +89,7 @@ def consumer(context: Context, settings: PrefmapSettings) -> View:
         "Quantile lines": detail.lines,
         "Coefficients by quantile": detail.by_quantile,
     }
-    return View.of([detail], figures, tables)
+    return View.of([detail], lambda: figures, tables)
 
 
 def sensory_space(context: Context, settings: PrefmapSettings) -> View:
@@ -106,7 +106,7 @@ def sensory_space(context: Context, settings: PrefmapSettings) -> View:
         "Loadings": space.loadings,
         "Least squares": least_squares.drop(columns="tied"),
     }
-    return View.of([space], figures, tables)
+    return View.of([space], lambda: figures, tables)
 
 
 def quantiles(context: Context, settings: PrefmapSettings) -> View:
@@ -122,7 +122,7 @@ def quantiles(context: Context, settings: PrefmapSettings) -> View:
         "fits, a slope is over twice its standard error."
     )
     figures = [figure for quantile in _quantiles(settings) for figure in maps.at_quantile(quantile)]
-    return View.of([result], figures, {"Coefficients": fits}, finding)
+    return View.of([result], lambda: figures, {"Coefficients": fits}, finding)
 
 
 def arrows(context: Context, settings: PrefmapSettings) -> View:
@@ -137,7 +137,7 @@ def arrows(context: Context, settings: PrefmapSettings) -> View:
         "Quadrants (the paper's Table 3)": result.quadrant_table(),
         "Consumers": result.consumers,
     }
-    return View.of([result], [maps.arrows(), maps.arrow_lengths()], tables, finding)
+    return View.of([result], lambda: [maps.arrows(), maps.arrow_lengths()], tables, finding)
 
 
 def contour(context: Context, settings: PrefmapSettings) -> View:
@@ -148,24 +148,30 @@ def contour(context: Context, settings: PrefmapSettings) -> View:
         "Models": result.consumers,
         "Contour grid": result.grid,
     }
-    return View.of([result], [sensory.contour_map(result), sensory.best_profile(result)], tables)
+    return View.of(
+        [result], lambda: [sensory.contour_map(result), sensory.best_profile(result)], tables
+    )
 
 
 def liking_means(context: Context, _: PrefmapSettings) -> View:
     result = context.run(product_tests.liking_means, context.liking)
     return View.of(
-        [result], [sensory.liking_means(result, context.palette)], {"Liking means": result.means}
+        [result],
+        lambda: [sensory.liking_means(result, context.palette)],
+        {"Liking means": result.means},
     )
 
 
 def qda_means(context: Context, _: PrefmapSettings) -> View:
     result = context.run(product_tests.qda_means, context.qda)
     return View.of(
-        [result], [sensory.qda_means(result)], {"QDA means": result.means, "ANOVA": result.anova}
+        [result],
+        lambda: [sensory.qda_means(result)],
+        {"QDA means": result.means, "ANOVA": result.anova},
     )
 
 
 def segments(context: Context, settings: PrefmapSettings) -> View:
     result = context.run(consumer_segments, context.liking, settings.n_segments)
     tables = {"Mean liking by segment": result.means, "Each consumer's segment": result.consumers}
-    return View.of([result], [sensory.segment_means(result)], tables)
+    return View.of([result], lambda: [sensory.segment_means(result)], tables)

@@ -80,14 +80,14 @@ def motions(context: Context, settings: SynergySettings) -> View:
         "Liking of each motion": result.liking,
     }
     finding = "\n".join([_with_verdict(context, settings, result.finding), *described])
-    return View.of([result], [charts.motions(result, context.palette)], tables, finding)
+    return View.of([result], lambda: [charts.motions(result, context.palette)], tables, finding)
 
 
 def how_many(context: Context, settings: SynergySettings) -> View:
     result = counts(context, settings)
     figures = [charts.count_errors(result), charts.examples(result, _number(context, settings))]
     return View.of(
-        [result], figures, {"Held-out error": result.errors, "Examples": result.examples}
+        [result], lambda: figures, {"Held-out error": result.errors, "Examples": result.examples}
     )
 
 
@@ -96,14 +96,16 @@ def products(context: Context, settings: SynergySettings) -> View:
     finding = "\n".join(
         f"Synergy {row.synergy}: {row.reach}." for row in result.components.itertuples()
     )
-    return View.of([result], [charts.product_scores(result)], {"Scores": result.scores}, finding)
+    return View.of(
+        [result], lambda: [charts.product_scores(result)], {"Scores": result.scores}, finding
+    )
 
 
 def qda_correlations(context: Context, settings: SynergySettings) -> View:
     context.need("tds", "tl", "qda")
     result = context.run(correlate_with_qda, _extracted(context, settings), context.qda)
     return View.of(
-        [result], [charts.qda_correlations(result)], {"Correlations": result.correlations}
+        [result], lambda: [charts.qda_correlations(result)], {"Correlations": result.correlations}
     )
 
 
@@ -142,5 +144,8 @@ def prediction(context: Context, settings: SynergySettings) -> View:
         f"Predicted liking of {called('product', product)}", curves, names, caption
     )
     return View.of(
-        [default], [figure], {"Predicted curves": curves}, _with_verdict(context, settings, finding)
+        [default],
+        lambda: [figure],
+        {"Predicted curves": curves},
+        _with_verdict(context, settings, finding),
     )

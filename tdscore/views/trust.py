@@ -54,7 +54,7 @@ def profile(context: Context, settings: TrustSettings) -> View:
         "All products": trust.products.dropna(axis=1, how="all"),
         "All profiles": trust.profiles,
     }
-    return View.of([result], [charts.profile(result)], tables)
+    return View.of([result], lambda: [charts.profile(result)], tables)
 
 
 def review_scores(context: Context, settings: TrustSettings) -> View:
@@ -62,7 +62,10 @@ def review_scores(context: Context, settings: TrustSettings) -> View:
     own = context.run(closer.trusted_profile, trust, _product(context, settings))
     figure = charts.review_scores(own, _review(context, settings))
     return View.of(
-        [trust], [figure], {"Every review": trust.reviews}, f"Over all products, {trust.finding}"
+        [trust],
+        lambda: [figure],
+        {"Every review": trust.reviews},
+        f"Over all products, {trust.finding}",
     )
 
 
@@ -70,7 +73,9 @@ def review(context: Context, settings: TrustSettings) -> View:
     chosen = _product(context, settings), _review(context, settings)
     result = context.run(closer.review_detail, scores(context, settings), context.qda, *chosen)
     return View.of(
-        [result], [charts.review_against_medoid(result)], {"The review's scores": result.attributes}
+        [result],
+        lambda: [charts.review_against_medoid(result)],
+        {"The review's scores": result.attributes},
     )
 
 
@@ -79,24 +84,26 @@ def classes(context: Context, settings: TrustSettings) -> View:
         closer.flavour_map, scores(context, settings), context.qda, _product(context, settings)
     )
     return View.of(
-        [result], charts.class_maps(result), {"Classes": result.reviews.drop(columns="review")}
+        [result],
+        lambda: charts.class_maps(result),
+        {"Classes": result.reviews.drop(columns="review")},
     )
 
 
 def reviewers(context: Context, settings: TrustSettings) -> View:
     result = context.run(closer.reviewer_trends, scores(context, settings))
     table = result.reviewers.sort_values("trust").dropna(axis=1, how="all")
-    return View.of([result], [charts.reviewer_trends(result)], {"Reviewers": table})
+    return View.of([result], lambda: [charts.reviewer_trends(result)], {"Reviewers": table})
 
 
 def batches(context: Context, settings: TrustSettings) -> View:
     trust = scores(context, settings)
     result = context.run(closer.batch_profiles, trust, context.qda, _product(context, settings))
     tables = {"Batch variations": trust.batches, "Deviations": result.deviations}
-    return View.of([result], [charts.batches(result)], tables)
+    return View.of([result], lambda: [charts.batches(result)], tables)
 
 
 def performance(context: Context, _: TrustSettings) -> View:
     result = context.run(panel_performance, context.qda)
     tables = {"Panelists": result.panelists, "By attribute": result.by_attribute}
-    return View.of([result], [charts.performance(result)], tables)
+    return View.of([result], lambda: [charts.performance(result)], tables)

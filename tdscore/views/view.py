@@ -11,6 +11,7 @@ from tdscore.charts.figure import Figure
 from tdscore.charts.theme import Palette, heading
 from tdscore.data import (
     KIND_LABELS,
+    Claim,
     DataError,
     Kind,
     LikingScores,
@@ -85,29 +86,41 @@ class Context:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`tables` hold the numbers behind the figures. One with a named index shows it."""
+    """`tables` hold the numbers behind the figures. One with a named index shows it.
+
+    `draw` is called only if the figures are wanted, since it can cost more than the analysis.
+    """
 
     finding: str
+    claims: tuple[Claim, ...]
     method: str
     notes: tuple[Note, ...]
-    figures: Sequence[Figure]
+    draw: Callable[[], Sequence[Figure]]
     tables: dict[str, pd.DataFrame]
+
+    @cached_property
+    def figures(self) -> Sequence[Figure]:
+        return self.draw()
 
     @classmethod
     def of(
         cls,
         results: Sequence[Result | None],
-        figures: Sequence[Figure],
+        draw: Callable[[], Sequence[Figure]],
         tables: Mapping[str, pd.DataFrame],
         finding: str = "",
+        claims: Sequence[Claim] | None = None,
     ) -> "View":
-        """Join the words of some results. `finding` replaces theirs."""
+        """Join the words of some results. `finding` and `claims` replace theirs."""
         given = [result for result in results if result is not None]
+        if claims is None:
+            claims = [claim for result in given for claim in result.claims]
         return cls(
             finding or " ".join(result.finding for result in given),
+            tuple(dict.fromkeys(claims)),
             " ".join(dict.fromkeys(result.method for result in given)),
             tuple(dict.fromkeys(note for result in given for note in result.notes)),
-            figures,
+            draw,
             {title: with_headings(table) for title, table in tables.items()},
         )
 
