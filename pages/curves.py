@@ -2,8 +2,8 @@
 
 from pages.common.labels import PHASE_LABELS, TIME_LABELS
 from pages.common.page import AnalysisPage, more_settings, row, until_ready
-from tdscore.settings import CurveSettings
 from tdscore.views import curves as views
+from tdscore.views.curves import CurveSettings
 
 page = AnalysisPage(
     CurveSettings, "Curves", "What is perceived when, and does one product differ from another?"

@@ -5,8 +5,8 @@ import streamlit as st
 from pages.common.labels import PHASE_LABELS
 from pages.common.page import AnalysisPage, more_settings, row, until_ready
 from tdscore.liking.splits import FEWEST_PRODUCTS, HOLDOUTS
-from tdscore.settings import LikingSettings
 from tdscore.views import liking as views
+from tdscore.views.liking import LikingSettings
 
 page = AnalysisPage(
     LikingSettings,

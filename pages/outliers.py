@@ -6,10 +6,10 @@ from pages.common import exclusions, text
 from pages.common.controls import Controls
 from pages.common.page import AnalysisPage, more_settings, row, until_ready
 from pages.common.visit import current
-from tdscore.settings import OutlierSettings
 from tdscore.temporal.cutoffs import RULES
 from tdscore.temporal.similarity import DISTANCES
 from tdscore.views import outliers as views
+from tdscore.views.outliers import OutlierSettings
 
 page = AnalysisPage(
     OutlierSettings, "Outliers", "Which tastings are unlike the rest of the panel's, and why?"

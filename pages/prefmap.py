@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from pages.common.page import AnalysisPage, more_settings, row, until_ready
-from tdscore.settings import PrefmapSettings
 from tdscore.views import Context, View
 from tdscore.views import prefmap as views
+from tdscore.views.prefmap import PrefmapSettings
 
 page = AnalysisPage(
     PrefmapSettings,

@@ -3,9 +3,9 @@
 from pages.common.page import AnalysisPage, more_settings, row, until_ready
 from tdscore.liking.factorization import MAX_SYNERGIES
 from tdscore.liking.splits import FEWEST_PRODUCTS, HOLDOUTS
-from tdscore.settings import SynergySettings
 from tdscore.views import synergies as views
 from tdscore.views.liking import paired, targets
+from tdscore.views.synergies import SynergySettings
 
 page = AnalysisPage(
     SynergySettings, "Synergies", "Which patterns of sensation go with which patterns of liking?"

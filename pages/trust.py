@@ -6,8 +6,8 @@ from pages.common import exclusions
 from pages.common.page import AnalysisPage, more_settings, row, until_ready
 from pages.common.visit import current
 from tdscore.data import Exclusion
-from tdscore.settings import TrustSettings
 from tdscore.views import trust as views
+from tdscore.views.trust import TrustSettings
 
 page = AnalysisPage(
     TrustSettings,

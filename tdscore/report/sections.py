@@ -20,15 +20,7 @@ from tdscore.data import (
     require_choice,
     summarise_exclusions,
 )
-from tdscore.settings import (
-    CurveSettings,
-    LikingSettings,
-    OutlierSettings,
-    PrefmapSettings,
-    Settings,
-    SynergySettings,
-    TrustSettings,
-)
+from tdscore.settings import Settings
 from tdscore.views import (
     Context,
     View,
@@ -40,7 +32,13 @@ from tdscore.views import (
     synergies,
     trust,
 )
+from tdscore.views.curves import CurveSettings
+from tdscore.views.liking import LikingSettings
 from tdscore.views.memo import Memo
+from tdscore.views.outliers import OutlierSettings
+from tdscore.views.prefmap import PrefmapSettings
+from tdscore.views.synergies import SynergySettings
+from tdscore.views.trust import TrustSettings
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,20 @@
 """The views of the Curves page."""
 
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
 from tdscore.charts import comparisons
 from tdscore.charts.curves import dominance, liking_only
 from tdscore.charts.transitions import transition_graph
 from tdscore.liking.drivers import liking_drivers
 from tdscore.liking.panels import paired_products
-from tdscore.settings import CurveSettings, one_of, some_of
+from tdscore.settings import Settings, one_of, some_of
 from tdscore.temporal.bands import dominance_bands
 from tdscore.temporal.behaviour import panelist_behaviour
 from tdscore.temporal.curves import dominance_curves, liking_curves
 from tdscore.temporal.differences import compare_products
 from tdscore.temporal.durations import compare_durations
+from tdscore.temporal.grid import TimeMode
 from tdscore.temporal.trajectories import product_trajectories
 from tdscore.temporal.transitions import attribute_transitions
 from tdscore.views.view import Context, View
@@ -20,6 +24,27 @@ MOST_PANELS = 24
 _DEFAULT_PANELS = 12
 _BOOTSTRAP_DRAWS = 500
 _TRAJECTORY_INTERVALS = 10
+
+
+@dataclass(frozen=True)
+class CurveSettings(Settings):
+    PAGE: ClassVar = "curves"
+
+    products: tuple[str, ...] = ()
+    product: str = ""
+    other: str = ""
+    time: TimeMode = "normalized"
+    n_intervals: int = 100
+    smoothing: float = 0.02
+    alpha: float = 0.05
+    bootstrap_bands: bool = False
+    unrated: Literal["missing", "zero"] = "missing"
+    one_sided: bool = False
+    duration_time: TimeMode = "seconds"
+    phase: str = "whole"
+    least_transition: float = 0.15
+    driver_products: tuple[str, ...] = ()
+    seed: int = 0
 
 
 def samples(context: Context) -> list[str]:

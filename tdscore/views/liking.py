@@ -1,6 +1,7 @@
 """The views of the Liking prediction page."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
 
 from tdscore.charts import liking as charts
 from tdscore.liking import sensitivity
@@ -14,7 +15,7 @@ from tdscore.liking.validation import (
     compare_liking_models,
     cross_against_intra,
 )
-from tdscore.settings import LikingSettings, one_of
+from tdscore.settings import Settings, one_of
 from tdscore.temporal.curves import liking_curves
 from tdscore.views.view import Context, View
 
@@ -23,6 +24,22 @@ PRESETS = {
     "published": "As published, in 100 time steps",
     "paper": "The paper's settings, with K = 1000 (slow)",
 }
+
+
+@dataclass(frozen=True)
+class LikingSettings(Settings):
+    PAGE: ClassVar = "liking"
+
+    product: str = ""
+    use_own_liking: bool = False
+    preset: Literal["default", "published", "paper"] = "default"
+    tune: bool = False
+    n_networks: int = 16
+    holdout: Holdout = "product"
+    attribute: str = ""
+    change: int = 10
+    phase: str = "whole"
+    seed: int = 0
 
 
 def paired(context: Context) -> list[str]:

@@ -1,15 +1,33 @@
 """The views of the Outliers page. Cut-offs date from before single trials were excluded."""
 
+from dataclasses import dataclass, field
+from typing import ClassVar
+
 from tdscore.charts import outliers as charts
 from tdscore.data import Exclusion, TdsTrials, require
-from tdscore.settings import OutlierSettings, one_of
+from tdscore.settings import Settings, one_of
 from tdscore.temporal.clusters import cluster_trials
+from tdscore.temporal.cutoffs import Rule
 from tdscore.temporal.explanation import exclusion_effect, explain_trial
 from tdscore.temporal.outliers import OutlierScreen, screen_outliers
 from tdscore.temporal.resolutions import ResolutionComparison, compare_resolutions
+from tdscore.temporal.similarity import Distance
 from tdscore.views.view import Context, View
 
 _TRIAL_COLUMNS = ["product", "condition", "panelist", "replicate", "similarity", "z", "flagged"]
+
+
+@dataclass(frozen=True)
+class OutlierSettings(Settings):
+    PAGE: ClassVar = "outliers"
+
+    product: str = ""
+    trial: str = ""
+    n_intervals: int = 20
+    distance: Distance = "euclidean"
+    rule: Rule = "sd_95"
+    weights: dict[str, float] = field(default_factory=dict)
+    n_clusters: int = 3
 
 
 def _screened(context: Context) -> TdsTrials:

@@ -1,5 +1,8 @@
 """The views of the QR-PREFMAP page."""
 
+from dataclasses import dataclass
+from typing import ClassVar
+
 from tdscore.charts import consumer as consumer_charts
 from tdscore.charts import sensory
 from tdscore.charts.prefmap import ConsumerMaps
@@ -10,8 +13,26 @@ from tdscore.prefmap.quantile_map import PreferenceMap, preference_map
 from tdscore.prefmap.segments import consumer_segments
 from tdscore.prefmap.space import SensoryMap, sensory_map
 from tdscore.prefmap.surfaces import available_models, preference_surfaces
-from tdscore.settings import PrefmapSettings, one_of
+from tdscore.settings import Settings, one_of
 from tdscore.views.view import Context, View
+
+
+@dataclass(frozen=True)
+class PrefmapSettings(Settings):
+    PAGE: ClassVar = "prefmap"
+
+    lower: float = 0.25
+    upper: float = 0.75
+    consumer: str = ""
+    colour_by: str = ""
+    largest_se: float | None = None
+    parallel_within: float = 0.5
+    standardize: bool = True
+    trust_weighted: bool = False
+    n_boot: int = 200
+    model: str = "best"
+    n_segments: int = 3
+    seed: int = 0
 
 
 def _space(context: Context, settings: PrefmapSettings) -> SensoryMap:

@@ -1,19 +1,34 @@
 """The views of the Synergies page."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from tdscore.charts import synergies as charts
 from tdscore.charts.liking import MEAN_CURVE, liking_lines
 from tdscore.data import called
+from tdscore.liking.splits import Holdout
 from tdscore.liking.synergies import Synergies, extract_synergies
 from tdscore.liking.synergy_counts import SynergyCounts, compare_synergy_counts
 from tdscore.liking.synergy_profiles import correlate_with_qda
-from tdscore.settings import SynergySettings, one_of, some_of
+from tdscore.settings import Settings, one_of, some_of
 from tdscore.temporal.curves import liking_curves
 from tdscore.views.liking import holdout_for, paired, targets
 from tdscore.views.view import Context, View
 
 _COUNTS_COMPARED = 5
+
+
+@dataclass(frozen=True)
+class SynergySettings(Settings):
+    PAGE: ClassVar = "synergies"
+
+    products: tuple[str, ...] = ()
+    product: str = ""
+    n_synergies: int | None = None
+    published: bool = False
+    sparseness: float = 0.0
+    holdout: Holdout = "product"
+    seed: int = 0
 
 
 def chosen_products(context: Context, settings: SynergySettings) -> list[str]:

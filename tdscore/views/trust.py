@@ -1,12 +1,29 @@
 """The views of the Trust page."""
 
+from dataclasses import dataclass
+from typing import ClassVar
+
 from tdscore.charts import trust as charts
 from tdscore.panel import reviewers as closer
 from tdscore.panel.experience import experience_of, tertiles
 from tdscore.panel.performance import panel_performance
 from tdscore.panel.trust import TrustScores, score_trust
-from tdscore.settings import TrustSettings, one_of
+from tdscore.settings import Settings, one_of
 from tdscore.views.view import Context, View
+
+
+@dataclass(frozen=True)
+class TrustSettings(Settings):
+    PAGE: ClassVar = "trust"
+
+    product: str = ""
+    review: str = ""
+    lower_cut: float | None = None
+    upper_cut: float | None = None
+    k: int | None = None
+    experience_as_axis: bool = False
+    learned_metric: bool = False
+    seed: int = 0
 
 
 def scores(context: Context, settings: TrustSettings) -> TrustScores:
