@@ -9,6 +9,7 @@ from benchmarks.measuring import in_fresh_process
 
 BENCHMARKS = [
     "accuracy",
+    "calibration",
     "prefmap",
     "reservoir",
     "synergies",
