@@ -1,0 +1,167 @@
+"""Product means and tests from the mixed model, with Satterthwaite's degrees of freedom."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special
+
+from tdscore.data import BoolArray, FloatArray, IntArray
+from tdscore.stats import reml
+
+_CELLS_AT_ONCE = 2_000_000
+_NEGLIGIBLE = 1e-10
+
+
+@dataclass(frozen=True)
+class ProductTest:
+    """The F test of the product effect. All are NaN where there is nothing to test."""
+
+    f: float = np.nan
+    df1: float = np.nan
+    df2: float = np.nan
+    p: float = np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Differences:
+    """Row minus column, for every two products: each array is (products, products)."""
+
+    estimate: FloatArray
+    se: FloatArray
+    df: FloatArray
+
+
+@dataclass(frozen=True, eq=False)
+class MixedFit:
+    """One response's fit. `means` is NaN for a product without scores.
+
+    `covariance` is that of the means, and NaN where the scores are constant or leave no error.
+    `covariance_slopes` (2, products, products) is its gradient in the two variance ratios, and
+    `ratio_covariance` (2, 2) is theirs. `within_people` says that people link the products.
+    """
+
+    means: FloatArray
+    covariance: FloatArray
+    covariance_slopes: FloatArray
+    ratio_covariance: FloatArray
+    df_residual: float
+    within_people: bool
+
+    def product_test(self) -> ProductTest:
+        """Test that all products have one mean, as lmerTest's `anova` does."""
+        scored = np.flatnonzero(~np.isnan(self.means))
+        if len(scored) < 2 or np.isnan(self.covariance).any():
+            return ProductTest()
+        identity = np.eye(len(self.means))
+        contrasts = identity[scored[1:]] - identity[scored[0]]
+        variance, rotation = np.linalg.eigh(contrasts @ self.covariance @ contrasts.T)
+        contrasts = rotation.T @ contrasts
+        f = np.mean((contrasts @ np.nan_to_num(self.means)) ** 2 / variance)
+        df = self._df(variance, ((contrasts @ self.covariance_slopes) * contrasts).sum(axis=2))
+        if df.min() > 2:
+            expectation = (df / (df - 2)).sum()
+            df2 = 2 * expectation / (expectation - len(df))
+        else:
+            df2 = df.min()
+        return ProductTest(float(f), len(df), float(df2), float(special.fdtrc(len(df), df2, f)))
+
+    def differences(self) -> Differences:
+        """Compare every two products. A mean's own error holds the people's levels; these don't."""
+        estimate = np.subtract.outer(self.means, self.means)
+        is_pair = ~np.isnan(estimate) & ~np.eye(len(estimate), dtype=bool)
+        variance = np.where(is_pair, _of_differences(self.covariance), np.nan)
+        df = self._df(variance, _of_differences(self.covariance_slopes))
+        return Differences(estimate, np.sqrt(variance), df)
+
+    def _df(self, variance: FloatArray, gradient: FloatArray) -> FloatArray:
+        relative = gradient / variance
+        from_ratios = np.einsum("i...,ij,j...->...", relative, self.ratio_covariance, relative)
+        return (2 / (from_ratios + 2 / max(self.df_residual, 1))).clip(min=1)
+
+
+def _of_differences(covariance: FloatArray) -> FloatArray:
+    own = np.diagonal(covariance, axis1=-2, axis2=-1)
+    return own[..., :, None] + own[..., None, :] - 2 * covariance
+
+
+def fit_mixed(
+    values: FloatArray, product: IntArray, person: IntArray, weights: FloatArray | None = None
+) -> list[MixedFit]:
+    """Fit score ~ product + (1 | person) + (1 | product:person) to each column, by REML.
+
+    `values` is (evaluations, responses), with NaN for a blank. `product` and `person` are codes
+    from 0. `weights` are relative precisions, and 0 or NaN leaves an evaluation out. A variance
+    that the design cannot show is 0, so anonymous ratings get a one-way test. Checked against
+    lmerTest.
+    """
+    shape = (int(person.max()) + 1, int(product.max()) + 1)
+    rows = np.arange(len(values))
+    in_cell = sparse.csr_array(
+        (np.ones(len(rows)), (np.ravel_multi_index((person, product), shape), rows)),
+        shape=(shape[0] * shape[1], len(rows)),
+    )
+    weights = np.ones(len(values)) if weights is None else np.nan_to_num(weights)
+    weights = weights / (weights.max() or 1)
+    is_used = ~np.isnan(values) & (weights > _NEGLIGIBLE)[:, None]
+    used = np.where(is_used, values, 0)
+
+    # Standard scores let one tolerance serve every scale.
+    n_scores = is_used.sum(axis=0).clip(min=1)
+    centre = used.sum(axis=0) / n_scores
+    centred = np.where(is_used, used - centre, 0)
+    spread = np.sqrt((centred**2).sum(axis=0) / n_scores)
+    spread[spread <= _NEGLIGIBLE * np.abs(centre)] = 0
+    standard = np.divide(centred, spread, out=np.zeros_like(centred), where=spread > 0)
+    weight = np.where(is_used, weights[:, None], 0)
+
+    size = max(1, _CELLS_AT_ONCE // (max(shape) * shape[1]))
+    fits = []
+    for start in range(0, values.shape[1], size):
+        block = slice(start, start + size)
+        cells, is_replicated = _cells(standard[:, block], weight[:, block], in_cell, shape)
+        fits += _fit(cells, is_replicated, centre[block], spread[block])
+    return fits
+
+
+def _cells(
+    values: FloatArray, weight: FloatArray, in_cell: sparse.csr_array, shape: tuple[int, int]
+) -> tuple[reml.Cells, BoolArray]:
+    """Summarise the scores by person and product, and mark the responses with replicates."""
+    count = in_cell @ weight
+    mean = in_cell @ (weight * values) / np.where(count > 0, count, 1)
+    within = (weight * (values - in_cell.T @ mean) ** 2).sum(axis=0)
+    # Replicates that never differ are copies, and count once.
+    is_replicated = within > _NEGLIGIBLE
+    n_scores = in_cell @ np.where(weight > 0, 1.0, 0.0)
+    n_counted = np.where(is_replicated, n_scores, n_scores.clip(max=1))
+    count = (count * n_counted / n_scores.clip(min=1)).T.reshape(-1, *shape)
+    df = n_counted.sum(axis=0) - count.any(axis=1).sum(axis=1)
+    return reml.Cells(count, mean.T.reshape(-1, *shape), within, df), is_replicated
+
+
+def _fit(
+    cells: reml.Cells, is_replicated: BoolArray, centre: FloatArray, spread: FloatArray
+) -> list[MixedFit]:
+    is_filled = cells.count > 0
+    is_scored = is_filled.any(axis=1)
+    cells.count[~is_scored.any(axis=1), 0, 0] = 1  # Keeps a blank response solvable.
+    has_error = (spread > 0) & (cells.df > 0)
+    shares_products = has_error & (is_filled.sum(axis=1) > 1).any(axis=1)
+    within_people = shares_products & (is_filled.sum(axis=2) > 1).any(axis=1)
+    estimable = np.column_stack([within_people, shares_products & is_replicated])
+    position = reml.minimise(cells, estimable)
+    local = reml.slopes(cells, position)
+    ratio_covariance = 2 * reml.inverse_curvature(local.hessian, reml.is_interior(position))
+    means = np.where(is_scored, centre[:, None] + spread[:, None] * local.at.means, np.nan)
+    variance = np.where(has_error, spread**2, np.nan)
+    return [
+        MixedFit(
+            means[response],
+            variance[response] * local.at.covariance[response],
+            variance[response] * local.covariance[response],
+            ratio_covariance[response],
+            float(cells.df[response]),
+            bool(within_people[response]),
+        )
+        for response in range(len(means))
+    ]
