@@ -1,7 +1,8 @@
 """Each product's TDS and liking curves by panelist, and resamples of them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,11 @@ import pandas as pd
 from tdscore.data import (
     BoolArray,
     FloatArray,
+    IntArray,
     LikingTrials,
     Note,
     TdsTrials,
+    Trials,
     codes_of,
     count,
     in_order,
@@ -23,19 +26,22 @@ from tdscore.stats.resampling import bootstrap_counts, stream
 from tdscore.temporal.curves import usable
 from tdscore.temporal.grid import TimeAxis, dominance_sums, liking_sums
 
+Task = TypeVar("Task", bound=Trials)
 _MOST_VALUES = 150_000_000
 _DIFFERENT_LENGTH = 1.5
 
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """One product. Each row is a panelist's mean over replicates, or zeros for a task not done.
+    """One sample. Each row is a panelist's mean over replicates, or zeros for a task not done.
 
+    `product` is the sample's name, and `whole_product` that name without its condition.
     `tds` is (panelists, intervals, attributes). `liking` is (panelists, intervals) and counts as 0
     before the first rating, as in the papers; `rated` is the share of trials past that point.
     """
 
     product: str
+    whole_product: str
     panelists: np.ndarray
     tds: FloatArray
     liking: FloatArray
@@ -80,29 +86,91 @@ class Pairing:
     notes: tuple[Note, ...]
 
 
-def same_names(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrials]:
-    """Spell both tasks' names alike, and set conditions apart alike."""
+def _same_conditions(
+    tds: TdsTrials, tl: LikingTrials
+) -> tuple[TdsTrials, LikingTrials, list[Note]]:
+    """Spell both tasks' names alike, and give a task without conditions those of the other."""
     require(isinstance(tds, TdsTrials), "This needs TDS data, and there is none.")
     require(isinstance(tl, LikingTrials), "This needs temporal liking (TL), and there is none.")
     for column in ("product", "panelist", "condition"):
         tl = tl.relabel(
             column, match_names(tl.trials[column].unique(), tds.trials[column].unique())
         )
+    tl, tl_notes = _in_conditions_of(tl, tds, "liking", "TDS")
+    tds, tds_notes = _in_conditions_of(tds, tl, "TDS", "liking")
+    return tds, tl, [*tl_notes, *tds_notes]
+
+
+def _in_conditions_of(
+    data: Task, other: Trials, task: str, other_task: str
+) -> tuple[Task, list[Note]]:
+    """Repeat a product's trials for each condition, where only the other task has conditions."""
+    if not other.multi_condition_products:
+        return data, []
+    named = set(data.trials["product"][data.trials["condition"] != ""])
+    products = other.multi_condition_products.intersection(data.products) - named
+    if not products:
+        return data, []
+    wanted = other.trials[other.trials["product"].isin(products)]
+    repeated = data.take(~data.trials["product"].isin(products))
+    for condition, trials in wanted.groupby("condition"):
+        copies = data.take(data.trials["product"].isin(trials["product"]))
+        repeated = repeated.followed_by(copies.with_units(condition=condition))
+    note = Note(
+        f"The {other_task} of {listing(in_order(products))} has several conditions, such as sips, "
+        f"and the {task} does not say which it belongs to. Each is paired with the same {task}."
+    )
+    return replace(repeated, notes=data.notes), [note]
+
+
+def same_names(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrials]:
+    """Return both tasks with each sample as a product of its own, under the same names.
+
+    Where one task has a product in several conditions and the other names none, the other's
+    trials stand for each of them.
+    """
+    tds, tl, _ = _same_conditions(tds, tl)
     split = tds.multi_condition_products | tl.multi_condition_products
     return tds.by_sample(split), tl.by_sample(split)
 
 
+def pairing_notes(tds: TdsTrials, tl: LikingTrials) -> list[Note]:
+    """Say where `same_names` lets one task's trials stand for several conditions."""
+    return _same_conditions(tds, tl)[2]
+
+
+def whole_products(data: Trials, also_split: Collection[str] = ()) -> dict[str, str]:
+    """Map each sample that has an answered trial to its product."""
+    samples, products = data.sample_labels(also_split), data.trials["product"]
+    return dict(zip(samples[data.answered], products[data.answered], strict=True))
+
+
+def paired_samples(tds: TdsTrials, tl: LikingTrials) -> dict[str, str]:
+    """Map each sample that has answered trials of both tasks to its product, in order."""
+    tds, tl, _ = _same_conditions(tds, tl)
+    split = tds.multi_condition_products | tl.multi_condition_products
+    with_tds, with_tl = whole_products(tds, split), whole_products(tl, split)
+    return {sample: with_tds[sample] for sample in in_order(with_tds.keys() & with_tl.keys())}
+
+
 def paired_products(tds: TdsTrials, tl: LikingTrials) -> list[str]:
-    """Return the products that have answered trials of both tasks."""
-    with_tds, with_tl = (set(d.trials["product"][d.answered]) for d in same_names(tds, tl))
-    return in_order(with_tds & with_tl)
+    """Return the samples that have answered trials of both tasks."""
+    return list(paired_samples(tds, tl))
 
 
 def pair_tasks(
     tds: TdsTrials, tl: LikingTrials, n_intervals: int, products: Collection[str] | None = None
 ) -> Pairing:
-    """Pair the tasks by product and panelist, in normalized time."""
-    paired = [p for p in paired_products(tds, tl) if products is None or p in products]
+    """Pair the tasks by sample and panelist, in normalized time.
+
+    `products` names samples, or products with all their conditions.
+    """
+    tds, tl, notes = _same_conditions(tds, tl)
+    paired = {
+        sample: product
+        for sample, product in paired_samples(tds, tl).items()
+        if products is None or sample in products or product in products
+    }
     tds, tl = same_names(tds, tl)
     require(
         paired,
@@ -110,16 +178,11 @@ def pair_tasks(
         f"liking has {listing(tl.products)}. Pair the names on the Data page.",
     )
     liking_only = [product for product in tl.products if product not in tds.products]
-    (tds, tds_notes), (tl, tl_notes) = usable(tds, paired), usable(tl, paired)
+    tds, tds_notes = usable(tds, list(paired))
+    tl, tl_notes = usable(tl, list(paired))
     axis = TimeAxis.of(tds, "normalized", n_intervals)
-    n_cells = len(tds.trials.drop_duplicates(["product", "panelist"]))
-    require(
-        n_cells * len(tds.attributes) * n_intervals <= _MOST_VALUES,
-        f"Panelists × products × attributes × intervals is past the limit of {_MOST_VALUES:,}. "
-        "Use fewer intervals.",
-    )
-    panels = [_panel(tds, tl, product, axis) for product in paired]
-    notes = [*tds_notes, *tl_notes]
+    panels = _panels(tds, tl, paired, axis)
+    notes += [*tds_notes, *tl_notes]
     if liking_only:
         notes.append(Note(f"Left out, with liking but no TDS: {listing(liking_only)}."))
     if one_task := in_order(name for p in panels for name in p.panelists[p.did_tds != p.did_tl]):
@@ -140,30 +203,51 @@ def pair_tasks(
     return Pairing(panels, tds.attributes, axis, tuple(notes))
 
 
-def _panel(tds: TdsTrials, tl: LikingTrials, product: str, axis: TimeAxis) -> Panel:
-    tds, tl = (tds.take(tds.trials["product"] == product), tl.take(tl.trials["product"] == product))
-    panelists = in_order([*tds.people, *tl.people])
-    in_tds, in_tl = (codes_of(data.trials["panelist"], panelists) for data in (tds, tl))
+def _panels(
+    tds: TdsTrials, tl: LikingTrials, paired: Mapping[str, str], axis: TimeAxis
+) -> list[Panel]:
+    """Average the replicates of each *cell*: one sample and one panelist."""
+    people = in_order([*tds.people, *tl.people])
+    codes = [
+        codes_of(data.trials["product"], list(paired)) * len(people)
+        + codes_of(data.trials["panelist"], people)
+        for data in (tds, tl)
+    ]
+    cells = np.union1d(*codes)
+    require(
+        len(cells) * len(tds.attributes) * axis.n_intervals <= _MOST_VALUES,
+        f"Panelists × products × attributes × intervals is past the limit of {_MOST_VALUES:,}. "
+        "Use fewer intervals.",
+    )
+    in_tds, in_tl = (np.searchsorted(cells, code) for code in codes)
 
-    def mean(sums: FloatArray, rows: np.ndarray) -> FloatArray:
-        means = np.zeros((len(panelists), *sums.shape[1:]))
-        means[: len(sums)] = (sums.T / np.bincount(rows).clip(min=1)).T
+    def mean(sums: FloatArray, cell: IntArray, dtype: type = float) -> FloatArray:
+        means: FloatArray = np.zeros((len(cells), *sums.shape[1:]), dtype)
+        np.divide(sums.T, np.bincount(cell).clip(min=1), out=means[: len(sums)].T)
         return means
 
     liking, rated = (mean(sums, in_tl) for sums in liking_sums(tl, axis, in_tl))
-    dominance = mean(dominance_sums(tds, axis, in_tds), in_tds).transpose(0, 2, 1)
-    everyone = np.arange(len(panelists))
-    return Panel(
-        product,
-        np.array(panelists, dtype=object),
-        np.ascontiguousarray(dominance, dtype=np.float32),
-        liking,
-        rated,
-        np.isin(everyone, in_tds),
-        np.isin(everyone, in_tl),
-        float(tl.events["score"].max()),
-        float(tl.events["score"].min()),
-    )
+    dominance = mean(dominance_sums(tds, axis, in_tds).transpose(0, 2, 1), in_tds, np.float32)
+    sample_of, panelist_of = np.divmod(cells, len(people))
+    scores = tl.events["score"].groupby(sample_of[in_tl][tl.events["trial"]]).agg(["min", "max"])
+    panels = []
+    for number, (sample, product) in enumerate(paired.items()):
+        rows = np.flatnonzero(sample_of == number)
+        panels.append(
+            Panel(
+                product=sample,
+                whole_product=product,
+                panelists=np.array(people, dtype=object)[panelist_of[rows]],
+                tds=dominance[rows],
+                liking=liking[rows],
+                rated=rated[rows],
+                did_tds=np.isin(rows, in_tds),
+                did_tl=np.isin(rows, in_tl),
+                highest_score=float(scores["max"][number]),
+                lowest_score=float(scores["min"][number]),
+            )
+        )
+    return panels
 
 
 def mean_curves(panels: Sequence[Panel]) -> tuple[FloatArray, FloatArray]:
