@@ -50,9 +50,12 @@ def tabs(name: str, drawers: Mapping[str, Callable[[], None]]) -> None:
     """Draw the open tab alone. It is still the open one after a visit to another page."""
     state, key = st.session_state, f"tabs/{name}"
     last_open = state.setdefault("open_tabs", {})
-    if state.get(key) not in drawers and last_open.get(name) in drawers:
-        state[key] = last_open[name]
-    for label, tab in zip(drawers, st.tabs(list(drawers), key=key, on_change="rerun"), strict=True):
+    arrivals = state.setdefault("tabs_on_arrival", {})
+    if key not in state:  # The default is part of the tabs' identity, so it stays while they show.
+        arrivals[name] = last_open.get(name)
+    default = arrivals.get(name) if arrivals.get(name) in drawers else None
+    shown = st.tabs(list(drawers), default=default, key=key, on_change="rerun")
+    for label, tab in zip(drawers, shown, strict=True):
         if tab.open:
             last_open[name] = state["slot"] = label
             with tab, until_ready():
@@ -112,7 +115,7 @@ class AnalysisPage(PageControls[PageSettings]):
 
     @property
     def context(self) -> Context:
-        return Context(current().study, self.runner)
+        return Context(current().with_settings(), self.runner)
 
     def ask(self, question: Callable[[Context, PageSettings], Any]) -> Any:
         """Call a function of `tdscore.views` with this page's study and settings."""

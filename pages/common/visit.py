@@ -1,7 +1,8 @@
 """One browser tab's workspace and open study. Every page gets them through `current`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
@@ -21,11 +22,15 @@ _NO_STUDY = StudyEntry(0, "", 0)
 
 @dataclass(frozen=True)
 class Visit:
-    """`entry` is the open study's; its id is 0 if there is none."""
+    """`entry` is the open study's; its id is 0 if there is none.
+
+    `choices` are the settings that this browser tab shows, by page.
+    """
 
     workspace: Workspace
     entry: StudyEntry
     study: Study
+    choices: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def store(self) -> Store:
@@ -38,7 +43,7 @@ class Visit:
 
     def with_settings(self) -> Study:
         """Return the study as it is saved or reported, under its present name and settings."""
-        return self.study.changed(name=self.entry.name, settings=self.store.settings(self.entry.id))
+        return self.study.presented(self.entry.name, self.choices)
 
     def open(self, study_id: int) -> None:
         self.store.mark_opened(study_id)
@@ -86,7 +91,10 @@ def begin() -> None:
         if study is None:
             entry, study = workspace.store.load(entry.id)
             Shelf(workspace.id, entry.id, entry.revision)["study"] = study
-        visit = Visit(workspace, entry, study)
+        choices = st.session_state.setdefault("choices", {})
+        if entry.id not in choices:
+            choices[entry.id] = workspace.store.settings(entry.id)
+        visit = Visit(workspace, entry, study, choices[entry.id])
     st.session_state["visit"] = visit
 
 

@@ -1,6 +1,7 @@
 """A study: its files, the analyst's edits, and the data that analyses see."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -81,6 +82,14 @@ class Study:
             edits=edits or self.edits,
             settings=self.settings if settings is None else settings,
         )
+
+    def presented(self, name: str, settings: Mapping[str, Mapping[str, Any]]) -> "Study":
+        """Return the study under another name and settings, with the very same data objects."""
+        twin = copy(self)
+        vars(twin).update(included=self.included, tds_as_screened=self.tds_as_screened)
+        twin.name = name
+        twin.settings = {page: dict(choices) for page, choices in settings.items()}
+        return twin
 
     @cached_property
     def _combined(self) -> tuple[dict[Kind, Any], tuple[Note, ...]]:
