@@ -32,6 +32,7 @@ class Dataset:
     """Frames with fixed columns. The first has a row per *unit*: a trial, review or rating.
 
     Where `LINK` is set, that column of the second frame holds each row's unit, by position.
+    `DERIVED` columns come from an exclusion, never from a file, and are kept where present.
     """
 
     KIND: ClassVar[Kind]
@@ -40,13 +41,16 @@ class Dataset:
     UNIT: ClassVar[str]
     PERSON: ClassVar[str] = "panelist"
     LINK: ClassVar[str] = ""
+    DERIVED: ClassVar[dict[str, str]] = {}
 
     attributes: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
 
     def __post_init__(self) -> None:
         for name, columns in self.FRAMES.items():
-            frame = getattr(self, name)[list(columns)].astype(columns).reset_index(drop=True)
+            given = getattr(self, name)
+            kept = columns | {c: dtype for c, dtype in self.DERIVED.items() if c in given}
+            frame = given[list(kept)].astype(kept).reset_index(drop=True)
             object.__setattr__(self, name, frame)
 
     def __len__(self) -> int:
@@ -54,7 +58,8 @@ class Dataset:
 
     @property
     def frames(self) -> dict[str, pd.DataFrame]:
-        return {name: getattr(self, name) for name in self.FRAMES}
+        """The frames as they are stored, without the `DERIVED` columns."""
+        return {name: getattr(self, name)[list(columns)] for name, columns in self.FRAMES.items()}
 
     @property
     def units(self) -> pd.DataFrame:
@@ -102,8 +107,8 @@ class Dataset:
             return self
         changes: dict[str, Any] = {
             name: frame.assign(**{column: frame[column].map(names).fillna(frame[column])})
-            for name, frame in self.frames.items()
-            if column in frame and len(frame)
+            for name in self.FRAMES
+            if column in (frame := getattr(self, name)) and len(frame)
         }
         if column == "attribute":
             changes["attributes"] = tuple(dict.fromkeys(names.get(a, a) for a in self.attributes))
@@ -129,7 +134,8 @@ class Dataset:
     def followed_by(self, other: Self) -> Self:
         """Join two data sets whose units differ."""
         changes: dict[str, Any] = {}
-        for name, frame in other.frames.items():
+        for name in self.FRAMES:
+            frame = getattr(other, name)
             if self.LINK in frame:
                 frame = frame.assign(**{self.LINK: frame[self.LINK] + len(self)})
             changes[name] = pd.concat([getattr(self, name), frame])

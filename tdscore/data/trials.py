@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from tdscore.data.dataset import BoolArray, Dataset
+from tdscore.data.dataset import BoolArray, Dataset, FloatArray
 from tdscore.data.names import in_order
 from tdscore.data.notes import listing, require
 
@@ -47,9 +47,18 @@ class Trials(Dataset):
         return in_order(self.sample_labels().unique())
 
     @cached_property
+    def first_clicks(self) -> FloatArray:
+        """The seconds to each trial's first click, even of an excluded attribute. NaN for none."""
+        first = np.full(len(self), np.nan)
+        np.fmin.at(first, self.events["trial"].to_numpy(), self.events["start"].to_numpy())
+        if "first_click" in self.trials:
+            return np.fmin(first, self.trials["first_click"].to_numpy())
+        return first
+
+    @cached_property
     def answered(self) -> BoolArray:
-        """Mark the trials that have at least one event."""
-        return np.bincount(self.events["trial"], minlength=len(self)) > 0
+        """Mark the trials that have a click, even of an excluded attribute."""
+        return np.isfinite(self.first_clicks)
 
     def by_sample(self, also_split: Collection[str] = ()) -> Self:
         """Return the trials with each sample as a product of its own."""
@@ -80,6 +89,16 @@ class TdsTrials(Trials):
         "trials": _TRIALS,
         "events": {"trial": "int64", "attribute": "str", **_SPAN},
     }
+    DERIVED: ClassVar = {"first_click": "float64"}
+
+    @property
+    def has_excluded_attributes(self) -> bool:
+        return "first_click" in self.trials
+
+    def without_attributes(self, dropped: set[str]) -> Self:
+        """Drop attributes with their events. Each trial keeps the time of its first click."""
+        kept = super().without_attributes(dropped)
+        return self if kept is self else kept.with_units(first_click=self.first_clicks)
 
 
 @dataclass(frozen=True, eq=False)

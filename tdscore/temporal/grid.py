@@ -76,7 +76,7 @@ def event_positions(data: Trials, axis: TimeAxis) -> tuple[FloatArray, FloatArra
     """Return each event's start and stop on the axis, from 0 to 1."""
     trial = data.events["trial"].to_numpy()
     start, stop = data.events["start"].to_numpy(), data.events["stop"].to_numpy()
-    origin = start[np.searchsorted(trial, trial)] if axis.mode == "from_first_click" else 0.0
+    origin = data.first_clicks[trial] if axis.mode == "from_first_click" else 0.0
     length = axis.span if axis.mode == "seconds" else data.trials["duration"].to_numpy()[trial]
     return (start - origin) / (length - origin), (stop - origin) / (length - origin)
 
