@@ -32,7 +32,7 @@ def experience_settings(cuts: tuple[float, float]) -> None:
             )
             page.number("k", "Neighbours (k)", 1, 1000, optional=True, placeholder="About √n")
             page.seed()
-        page.toggle("experience_as_axis", "Add experience as a 0–5 axis")
+        page.toggle("experience_as_axis", "Add experience as an axis")
         page.toggle(
             "learned_metric",
             "Learn the metric (NCA)",
@@ -72,6 +72,19 @@ def reviewers() -> None:
         exclude_a_panelist()
 
 
+def batches() -> None:
+    choices = views.reference_batches(page.context)
+    if len(choices) > 1:
+        page.select(
+            "reference_batch",
+            "Reference batch",
+            choices,
+            width=380,
+            help="A batch known to be good. Without one, two batches can only be said to differ.",
+        )
+    page.show(views.batches)
+
+
 def performance() -> None:
     with page.showing(views.performance):
         exclude_a_panelist()
@@ -87,7 +100,7 @@ with until_ready():
             "Reviews": reviews,
             "Classes": classes,
             "Reviewers": reviewers,
-            "Batches": lambda: page.show(views.batches),
+            "Batches": batches,
             "Panel performance": performance,
         }
     )

@@ -8,7 +8,7 @@ from tdscore.charts import parts
 from tdscore.charts.comparisons import panelist_strips
 from tdscore.charts.figure import MAX_ROWS, Figure, source, thinned
 from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, RED, TEAL, scale_of
-from tdscore.data import called
+from tdscore.data import called, in_order
 from tdscore.panel.experience import CLASS_NAMES
 from tdscore.panel.performance import PanelPerformance
 from tdscore.panel.reviewers import (
@@ -16,9 +16,10 @@ from tdscore.panel.reviewers import (
     FlavourMap,
     ReviewDetail,
     ReviewerTrends,
-    TrustedProfile,
 )
-from tdscore.panel.trust import LOW_TRUST, NO_CLASS
+from tdscore.panel.scoring import LOW_TRUST
+from tdscore.panel.trust import NO_CLASS
+from tdscore.panel.trusted_profile import TrustedProfile
 
 _MOST_POINTS = 4000
 _MOST_ROWS = 40
@@ -40,8 +41,8 @@ def _dot_size(n_points: int) -> int:
 def _dumbbells(
     table: pd.DataFrame, names: dict[str, str]
 ) -> tuple[parts.Layers, dict[str, pd.DataFrame]]:
-    """Show two scores of each attribute: a filled dot for the first, and a ring for the second."""
-    first, second = names
+    """Show each attribute's scores: a dot for the first, a tick for the second, then a diamond."""
+    first, second, *_ = names
     points = table.melt("attribute", list(names), "which", "value").replace({"which": names})
     y = parts.rows_y("attribute", table["attribute"])
     dots = (
@@ -50,10 +51,10 @@ def _dumbbells(
         .encode(
             x=alt.X("value:Q", title="Score"),
             y=y,
-            color=parts.legend_colour("which", scale_of(names.values(), [BLUE, ORANGE])),
+            color=parts.legend_colour("which", scale_of(names.values(), [BLUE, ORANGE, GREY])),
             shape=alt.Shape(
                 "which:N",
-                scale=scale_of(names.values(), ["circle", "M-.2,-1.3H.2V1.3H-.2Z"]),
+                scale=scale_of(names.values(), ["circle", "M-.2,-1.3H.2V1.3H-.2Z", "diamond"]),
                 title=None,
             ),
             size=alt.value(150),
@@ -69,28 +70,32 @@ def _dumbbells(
 
 def profile(result: TrustedProfile) -> Figure:
     table = result.profile.dropna(subset="mean").sort_values("weighted_mean", ascending=False)
-    chart, data = _dumbbells(table, {"weighted_mean": "Weighted by trust", "mean": "Plain mean"})
-    return Figure("Objective flavour profile", chart, data, f"n = {len(result.reviews):,} reviews.")
+    names = {"weighted_mean": "Weighted by trust", "mean": "Plain mean"}
+    if table["other_products"].notna().any():
+        names["other_products"] = "Other products"
+    chart, data = _dumbbells(table, names)
+    product = called("product", result.reviews["product"].iloc[0])
+    caption = f"n = {len(result.reviews):,} reviews of {product}, adjusted for who tasted what."
+    return Figure("Objective flavour profile", chart, data, caption)
 
 
 def review_against_medoid(result: ReviewDetail) -> Figure:
     table = result.attributes.sort_values("share_of_distance", ascending=False)
-    chart, data = _dumbbells(table, {"score": "This review", "medoid": "Medoid"})
+    typical = "Typical, at this panelist's level" if result.is_panel else "Typical expert review"
+    chart, data = _dumbbells(table, {"score": "This review", "medoid": typical})
     return Figure(
-        "The review against the medoid",
+        "The review against the typical one",
         chart,
         data,
         "n = 1 review. The attributes that cost it most trust come first.",
     )
 
 
-def review_scores(result: TrustedProfile, chosen: str) -> Figure:
+def review_scores(scored: pd.DataFrame, chosen: str) -> Figure:
     """Show trust against experience, or by panelist where there is no experience."""
-    reviews, size = _sampled(result.reviews)
+    reviews, size = _sampled(scored)
     has_experience = reviews["experience"].nunique() > 1
-    reviews = pd.concat(
-        [reviews, result.reviews[result.reviews["review"] == chosen]]
-    ).drop_duplicates("review")
+    reviews = pd.concat([reviews, scored[scored["review"] == chosen]]).drop_duplicates("review")
     reviews = reviews.assign(
         status=np.where(reviews["trust"] < LOW_TRUST, f"Under {LOW_TRUST}", "Trusted")
     )
@@ -102,13 +107,13 @@ def review_scores(result: TrustedProfile, chosen: str) -> Figure:
         )
         x = alt.X("position:Q", title="Experience", axis=alt.Axis(grid=False))
     else:
-        order = reviews.groupby("panelist")["trust"].mean().sort_values().index
         x = alt.X(
             "panelist:N",
             title="Panelist",
-            scale=alt.Scale(domain=list(order)),
+            scale=alt.Scale(domain=in_order(reviews["panelist"])),
             axis=alt.Axis(labelOverlap="greedy"),
         )
+    about_experience = ["experience", "knn_class"] if has_experience else []
     dots = (
         source("reviews")
         .mark_circle(size=_dot_size(len(reviews)), opacity=0.7, cursor="pointer")
@@ -118,13 +123,7 @@ def review_scores(result: TrustedProfile, chosen: str) -> Figure:
             color=parts.legend_colour(
                 "status", scale_of(["Trusted", f"Under {LOW_TRUST}"], [BLUE, RED])
             ),
-            tooltip=parts.tips(
-                reviews,
-                "review",
-                "trust",
-                "distance",
-                *["experience", "knn_class"] * has_experience,
-            ),
+            tooltip=parts.tips(reviews, "review", "trust", "distance", *about_experience),
         )
     )
     ring = (
@@ -133,7 +132,7 @@ def review_scores(result: TrustedProfile, chosen: str) -> Figure:
         .encode(x=x, y=_TRUST_Y)
     )
     return Figure(
-        "Trust against experience" if has_experience else "Agreement by panelist",
+        "Trust against experience" if has_experience else "Evaluations by panelist",
         alt.layer(
             parts.rule("y", LOW_TRUST, (6, 3)),
             dots.add_params(parts.picker("review")),
@@ -160,14 +159,17 @@ def class_maps(result: FlavourMap) -> list[Figure]:
         _dot_size(len(reviews)),
         " Identical reviews are spread a little." if is_tied.any() else "",
     )
+    triangles = ""
+    if reviews["tastes_like_expert"].any():
+        triangles = " Triangles are newcomers classed with the experts."
     figures = []
     for column, title, caption in (
         (
             "experience_class",
             "Classes by experience alone",
-            f"{size}. The cross is the medoid.{tied}",
+            f"{size}. The cross is the typical expert review.{tied}",
         ),
-        ("knn_class", "Classes by kNN", f"{size}. Triangles are newcomers who taste like experts."),
+        ("knn_class", "Classes by taste", f"{size}.{triangles}"),
     ):
         shape = (
             alt.when("datum.tastes_like_expert")
@@ -205,7 +207,30 @@ def class_maps(result: FlavourMap) -> list[Figure]:
     return figures
 
 
+def _odd_evaluations(panelists: pd.DataFrame) -> Figure:
+    rows = panelists.nlargest(_MOST_ROWS, "n_low").sort_index()
+    x = alt.X(
+        "n_low:Q",
+        title=f"Evaluations under {LOW_TRUST}",
+        axis=alt.Axis(tickMinStep=1, format="d"),
+    )
+    chart = (
+        source("reviewers")
+        .mark_bar(color=GREY)
+        .encode(x=x, y=parts.rows_y("panelist", rows["panelist"]), tooltip=parts.tips(rows))
+    )
+    some = f"The {len(rows)} with most, of " if len(rows) < len(panelists) else ""
+    return Figure(
+        "Odd evaluations by panelist",
+        alt.layer(chart, height=parts.rows_height(len(rows))),
+        {"reviewers": rows},
+        f"{some}n = {len(panelists):,} panelists, over all products.",
+    )
+
+
 def reviewer_trends(result: ReviewerTrends) -> Figure:
+    if result.is_panel:
+        return _odd_evaluations(result.reviewers)
     rows = result.reviewers.sort_values("trust").head(_MOST_ROWS)
     rows = rows.assign(
         **{
@@ -229,15 +254,17 @@ def reviewer_trends(result: ReviewerTrends) -> Figure:
         if rows["trend"].notna().any()
         else ""
     )
-    lowest = f"The lowest {len(rows)} of " * (len(rows) < len(result.reviewers))
+    lowest = f"The lowest {len(rows)} of " if len(rows) < len(result.reviewers) else ""
     caption = f"{lowest}n = {len(result.reviewers):,} reviewers, over all products.{arrows}"
     return Figure("Each reviewer", chart, {"reviewers": rows}, caption)
 
 
 def batches(result: BatchProfiles) -> Figure:
     cells = result.deviations.head(MAX_ROWS).dropna(subset="deviation")
+    order = {name: place for place, name in enumerate(in_order(cells["batch"]))}
+    cells = cells.sort_values("batch", key=lambda names: names.map(order), kind="stable")
     cells = cells.assign(
-        text=cells["deviation"].map("{:+z.1f}".format) + np.where(cells["is_off"], " *", "")
+        text=cells["deviation"].map("{:+z.1f}".format) + np.where(cells["varies"], " *", "")
     )
     chart = parts.heatmap(
         cells,
@@ -247,9 +274,10 @@ def batches(result: BatchProfiles) -> Figure:
         text="text",
         limit=max(2, cells["deviation"].abs().max()),
     )
+    standard = called("batch", result.reference) or "the other batches that are not off"
     caption = (
-        f"n = {result.n_reviews:,} reviews, weighted by trust, against the median batch. A star "
-        "marks a batch variation."
+        f"n = {result.n_reviews:,} reviews. Each batch against {standard}, in points, by the "
+        "trusted reviewers. A star marks a batch variation."
     )
     return Figure("Batches", chart, {"cells": cells}, caption)
 
@@ -258,7 +286,7 @@ def performance(result: PanelPerformance) -> Figure:
     titles = {
         "discrimination": "Discrimination: share of attributes (high is good)",
         "agreement": "Agreement with the panel (high is good)",
-        "repeatability": "SD between replicates (low is good)",
+        "relative_repeatability": "Replicates' SD over own SD (low is good)",
     }
     return panelist_strips(
         result.panelists,

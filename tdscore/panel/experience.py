@@ -8,6 +8,8 @@ from tdscore.panel.neighbours import UNLABELLED
 
 CLASS_NAMES = ("Least experienced", "Average", "Most experienced")
 MOST_EXPERIENCED = 2
+_ATTENDANCE_OF_A_PANEL = 2 / 3
+_LONGER_HISTORY = 2
 
 
 def experience_of(qda: Profiles) -> tuple[FloatArray, str]:
@@ -15,8 +17,21 @@ def experience_of(qda: Profiles) -> tuple[FloatArray, str]:
     reviews = qda.reviews
     if reviews["experience"].notna().any():
         return reviews["experience"].to_numpy(), "the experience column"
+    if not _histories_differ(reviews.dropna(subset="date")):
+        return np.full(len(reviews), np.nan), ""
     counted = reviews.groupby("panelist")["date"].rank(method="max")
     return counted.to_numpy(float), "the reviewer's count of reviews by that date"
+
+
+def _histories_differ(dated: pd.DataFrame) -> bool:
+    """On a panel, even one with absences or shifts, a running count only tells the session."""
+    if dated.empty:
+        return False
+    days = dated["date"].dt.normalize()
+    attendance = days.groupby(dated["panelist"]).nunique().mean() / days.nunique()
+    totals = dated["panelist"].value_counts()
+    short_history = totals.quantile(0.25, interpolation="lower")
+    return attendance < _ATTENDANCE_OF_A_PANEL and totals.max() >= _LONGER_HISTORY * short_history
 
 
 def tertiles(experience: FloatArray) -> tuple[float, float] | None:
@@ -40,7 +55,8 @@ def experience_classes(experience: FloatArray, cuts: tuple[float, float] | None)
     return np.where(np.isnan(experience), UNLABELLED, np.searchsorted(cuts, experience))
 
 
-def experience_axis(experience: FloatArray) -> FloatArray:
-    """Put experience on the source's 0–5 scale, by sixths of the reviews."""
+def experience_axis(experience: FloatArray, scores: FloatArray) -> FloatArray:
+    """Spread sixths of the reviews, as in the source, from the lowest score to the highest."""
     ranks = pd.Series(experience).rank()
-    return np.floor(6 * (ranks - 0.5) / ranks.count()).to_numpy()
+    sixth = np.floor(6 * (ranks - 0.5) / ranks.count()).to_numpy()
+    return np.interp(sixth, [0, 5], [np.nanmin(scores), np.nanmax(scores)])

@@ -1,42 +1,43 @@
 """A trust score for every review, and the flavour profile that the trusted ones give."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from tdscore.data import (
-    BoolArray,
     FloatArray,
-    Note,
+    IntArray,
     Profiles,
     Progress,
     Result,
-    called,
     codes_of,
-    count,
-    listing,
+    in_order,
     no_progress,
     require,
+    require_choice,
 )
-from tdscore.panel import batches
+from tdscore.panel import trust_words
+from tdscore.panel.batches import batch_claims, compare_batches, trusted_reviewers
 from tdscore.panel.experience import (
     CLASS_NAMES,
-    MOST_EXPERIENCED,
     experience_axis,
     experience_classes,
     experience_of,
     tertiles,
 )
-from tdscore.panel.means import weighted_means
+from tdscore.panel.means import adjusted_means
 from tdscore.panel.neighbours import UNLABELLED
-from tdscore.panel.scoring import ProductScores, score_product
+from tdscore.panel.scale_use import own_levels, usual_distances
+from tdscore.panel.scoring import ProductScores, half_trust_distance, score_product, trust_function
+from tdscore.stats.testing import benjamini_hochberg
 
-LOW_TRUST = 50
 NO_CLASS = "Unlabelled"
 MAX_REVIEWS_OF_A_PRODUCT = 50_000
-_FEW_REVIEWS = 10
-_BATCH_COLUMNS = ["product", "batch", "attribute", "shift", "n_reviewers", "n_detecting", "p"]
+# On a trained panel 1 is the panelist's usual distance, which is never odd.
+_LEAST_RELATIVE_HALF_TRUST = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +45,17 @@ class TrustScores(Result):
     """`reviews`, in file order: product, panelist, replicate, batch, experience, experience_class,
     knn_class, distance, trust, is_medoid. Trust is NaN where under half the attributes are scored.
 
-    `profiles`: product, attribute, mean, weighted_mean, medoid.
-    `products`: product, n_reviews, effective_n, quality, weighted_quality, basis, half_trust, k,
-    accuracy, majority_share. `batches`: product, batch, attribute, shift, n_reviewers,
-    n_detecting, p. `cuts` are the highest experience of the two lower classes.
+    `profiles`: product, attribute, mean, weighted_mean, medoid. Both means are adjusted for who
+    tasted what. `products`: product, n_reviews, effective_n, quality, weighted_quality, basis,
+    half_trust, k, accuracy, majority_share, p_adjusted (of kNN beating that share), and
+    could_miss (the shift between batches that could go unnoticed).
+
+    `batch_shifts`: product, batch, attribute, shift, n_reviewers, n_detecting, p, is_off,
+    reference. `batches` has its rows where a variation was found. Batches that only differ have a
+    row each, and none `is_off`.
+
+    `cuts` are the highest experience of the two lower classes, or None on a trained panel. There
+    `levels` (review × attribute) holds what was taken off the scores for their panelist's level.
     """
 
     reviews: pd.DataFrame
@@ -55,12 +63,29 @@ class TrustScores(Result):
     products: pd.DataFrame
     batches: pd.DataFrame
     cuts: tuple[float, float] | None
+    batch_shifts: pd.DataFrame
+    levels: FloatArray
+
+
+@dataclass(frozen=True, eq=False)
+class _Scores:
+    """Arrays have a row per review."""
+
+    by_product: dict[str, ProductScores]
+    half_trust: dict[str, float]
+    classes: IntArray
+    distance: FloatArray
+    trust: FloatArray
 
 
 def scale_step(values: FloatArray) -> float:
     """Return the smallest difference between two scores."""
     steps = np.diff(np.unique(values[~np.isnan(values)].round(9)))
     return float(steps.min()) if len(steps) else 1.0
+
+
+def batch_names(qda: Profiles) -> list[str]:
+    return in_order(set(qda.reviews["batch"]) - {""})
 
 
 def score_trust(
@@ -70,13 +95,20 @@ def score_trust(
     k: int | None = None,
     experience_as_axis: bool = False,
     learned_metric: bool = False,
+    reference_batch: str = "",
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> TrustScores:
     """Score each review from 0 to 100 by its distance from the experienced reviewers' medoid.
 
     The classes and medoid follow the Gastrograph article on reviewer trust. It withholds its trust
-    function, so 100 · 2^(−(d/h)⁴) is tdscore's. Without experience, the score is agreement.
+    function, so 100 · 2^(−(d/h)⁴) is tdscore's. Without differences in experience, each evaluation
+    is judged against its own panelist's level and usual distance, so only odd ones score low.
+
+    `cuts` are the highest experience of the two lower classes, by default tertiles. `k` is the
+    number of neighbours, by default about √n. `experience_as_axis` and `learned_metric` are the
+    article's extensions, and `seed` serves the second. Every product that has a batch named
+    `reference_batch` has its other batches compared with that one.
     """
     require(qda.people != [""], "Trust needs each panelist's scores, and this holds product means.")
     require(k is None or k >= 1, "k is 1 or more.")
@@ -85,75 +117,72 @@ def score_trust(
         f"Trust compares all pairs of reviews, and is limited to {MAX_REVIEWS_OF_A_PRODUCT:,} a "
         "product.",
     )
+    if reference_batch:
+        require(batch_names(qda), "A reference batch needs a column named Batch or Lot.")
+        require_choice("The reference batch", reference_batch, batch_names(qda))
     experience, origin = experience_of(qda)
-    cuts = tertiles(experience) if cuts is None else cuts
-    label, step = experience_classes(experience, cuts), scale_step(qda.values)
-    reviewer = codes_of(qda.reviews["panelist"], qda.people)
-    space = qda.values.copy()
-    if experience_as_axis := experience_as_axis and cuts is not None:
-        space = np.column_stack([space, experience_axis(experience)])
-    rows_of = _scorable_rows(qda, reviewer, label)
+    if cuts is None or np.isnan(experience).all():
+        cuts = tertiles(experience)
+    label = experience_classes(experience, cuts)
+    experience_as_axis = experience_as_axis and cuts is not None
+    rows_of = _scorable_rows(qda, label)
     require(rows_of, "No review scores at least half of the attributes.")
 
-    def score(product: str) -> ProductScores:
-        rows = rows_of[product]
-        progress(list(rows_of).index(product) / len(rows_of))
-        return score_product(
-            space[rows],
-            reviewer[rows],
-            label[rows],
-            step,
-            k=k,
-            learned_metric=learned_metric,
-            seed=seed,
-        )
-
-    def by_review(field: str, blank: float) -> np.ndarray:
-        column = np.full(len(qda), blank)
-        for product, rows in rows_of.items():
-            column[rows] = getattr(scored[product], field)
-        return column
-
-    scored = {product: score(product) for product in rows_of}
-    variations = _batch_variations(qda, by_review("trust", np.nan), label, step)
-    for product, found in variations.groupby("product"):
-        for batch, attribute in zip(found["batch"], found["attribute"], strict=True):
-            in_batch = (qda.reviews["product"] == product) & (qda.reviews["batch"] == batch)
-            space[in_batch, qda.attributes.index(attribute)] = np.nan
-        scored[product] = score(product)
+    means = adjusted_means(qda)
+    levels = np.zeros_like(qda.values)
+    if cuts is None:
+        levels = own_levels(qda.values, qda.reviews, means)
+    space = qda.values - levels
+    if experience_as_axis:
+        space = np.column_stack([space, experience_axis(experience, qda.values)])
+    scorer = partial(score_product, k=k, learned_metric=learned_metric, seed=seed)
+    scores = _scores(qda, space, label, rows_of, scorer, progress)
+    is_trusted = trusted_reviewers(qda.reviews, scores.trust)
+    shifts, could_miss = compare_batches(qda, is_trusted, reference_batch)
+    variations = shifts.dropna(subset="p").sort_values("p", kind="stable", ignore_index=True)
+    if len(variations):
+        forgiven = _without_variations(qda, space, variations)
+        scores = _scores(qda, forgiven, label, rows_of, scorer, lambda _: progress(1))
 
     names = np.array([*CLASS_NAMES, NO_CLASS], dtype=object)
-    medoids = {product: rows[scored[product].medoid] for product, rows in rows_of.items()}
+    medoids = {name: rows[scores.by_product[name].medoid] for name, rows in rows_of.items()}
     reviews = qda.reviews[["product", "panelist", "replicate", "batch"]].assign(
         experience=experience,
         experience_class=names[label],
-        knn_class=names[by_review("classes", UNLABELLED)],
-        distance=by_review("distance", np.nan),
-        trust=by_review("trust", np.nan),
+        knn_class=names[scores.classes],
+        distance=scores.distance,
+        trust=scores.trust,
         is_medoid=np.isin(np.arange(len(qda)), list(medoids.values())),
     )
-    products = _product_table(qda, reviews, scored, hide_accuracy=experience_as_axis)
+    products = _product_table(qda, scores, could_miss)
+    if experience_as_axis:
+        products[["accuracy", "majority_share", "p_adjusted"]] = np.nan
+    claims = batch_claims(variations)
     return TrustScores(
         reviews,
-        _profiles(qda, reviews["trust"].to_numpy(), medoids),
+        _profiles(qda, means, scores.trust, medoids),
         products,
         variations,
         None if cuts is None else (float(cuts[0]), float(cuts[1])),
-        finding=_finding(reviews, variations, has_experience=cuts is not None),
-        method=_method(cuts, origin, experience_as_axis, learned_metric),
+        shifts,
+        levels,
+        finding=trust_words.finding(reviews, claims, is_panel=cuts is None),
+        claims=tuple(claims),
+        method=trust_words.method(cuts, origin, as_axis=experience_as_axis, learned=learned_metric),
         settings={
             "k": k,
             "experience_as_axis": experience_as_axis,
             "learned_metric": learned_metric,
+            "reference_batch": reference_batch,
             "seed": seed,
         },
-        notes=tuple(_caveats(reviews, products, has_experience=cuts is not None)),
+        notes=tuple(trust_words.caveats(reviews, products, is_panel=cuts is None)),
     )
 
 
-def _scorable_rows(qda: Profiles, reviewer: np.ndarray, label: np.ndarray) -> dict[str, np.ndarray]:
+def _scorable_rows(qda: Profiles, label: IntArray) -> dict[str, IntArray]:
     """Return each product's reviews that answer half its attributes, in an order set by content."""
-    order = np.lexsort((*qda.values.T, label, reviewer))
+    order = np.lexsort((*qda.values.T, label, codes_of(qda.reviews["panelist"], qda.people)))
     product = codes_of(qda.reviews["product"], qda.products)[order]
     rows_of = {}
     for number, name in enumerate(qda.products):
@@ -165,140 +194,92 @@ def _scorable_rows(qda: Profiles, reviewer: np.ndarray, label: np.ndarray) -> di
     return rows_of
 
 
-def _batch_variations(
-    qda: Profiles, trust: FloatArray, label: np.ndarray, step: float
+def _scores(
+    qda: Profiles,
+    space: FloatArray,
+    label: IntArray,
+    rows_of: dict[str, IntArray],
+    scorer: Callable[[FloatArray, IntArray, IntArray], ProductScores],
+    progress: Progress,
+) -> _Scores:
+    reviewer = codes_of(qda.reviews["panelist"], qda.people)
+    classes = np.full(len(qda), UNLABELLED)
+    distance = np.full(len(qda), np.nan)
+    by_product = {}
+    for done, (product, rows) in enumerate(rows_of.items()):
+        progress(done / len(rows_of))
+        by_product[product] = scorer(space[rows], reviewer[rows], label[rows])
+        classes[rows] = by_product[product].classes
+        distance[rows] = by_product[product].distance
+    step = scale_step(qda.values)
+    if (label == UNLABELLED).all():
+        distance = distance / usual_distances(distance, qda.reviews["panelist"], step)
+        step = _LEAST_RELATIVE_HALF_TRUST
+    trust = np.full(len(qda), np.nan)
+    half_trust = {}
+    for product, rows in rows_of.items():
+        half_trust[product] = half_trust_distance(distance[rows], label[rows], step)
+        trust[rows] = trust_function(distance[rows], half_trust[product])
+    return _Scores(by_product, half_trust, classes, distance, trust)
+
+
+def _without_variations(qda: Profiles, space: FloatArray, variations: pd.DataFrame) -> FloatArray:
+    """Blank what a batch varies on. A review with nothing left counts as its product's median."""
+    reviews = qda.reviews
+    forgiven = space.copy()
+    for row in variations.itertuples():
+        in_batch = (reviews["product"] == row.product) & (reviews["batch"] == row.batch)
+        forgiven[in_batch, qda.attributes.index(row.attribute)] = np.nan
+    medians = pd.DataFrame(space, reviews.index).groupby(reviews["product"]).transform("median")
+    return np.where(np.isnan(forgiven).all(axis=1, keepdims=True), medians, forgiven)
+
+
+def _profiles(
+    qda: Profiles, means: pd.DataFrame, trust: FloatArray, medoids: dict[str, int]
 ) -> pd.DataFrame:
-    reviews, found = qda.reviews, []
-    unknown_or_expert: BoolArray = np.isin(label, [UNLABELLED, MOST_EXPERIENCED]) | (
-        trust >= LOW_TRUST
-    )
-    trusted = batches.trusted_outside_batch(reviews, trust, unknown_or_expert)
-    for product, own in reviews[trusted & (reviews["batch"] != "")].groupby("product"):
-        batch, reviewer = own["batch"].to_numpy(), own["panelist"].to_numpy()
-        found += [
-            asdict(variation)
-            | {"product": product, "attribute": qda.attributes[variation.attribute]}
-            for variation in batches.find_variations(
-                qda.values[own.index], batch, reviewer, step, len(qda.products)
-            )
-        ]
-    return pd.DataFrame(found, columns=_BATCH_COLUMNS).sort_values("p", ignore_index=True)
-
-
-def _means(
-    values: pd.DataFrame, trust: FloatArray, product: pd.Series
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return values.groupby(product).mean(), weighted_means(values, trust, product)
-
-
-def _profiles(qda: Profiles, trust: FloatArray, medoids: dict[str, int]) -> pd.DataFrame:
-    values = pd.DataFrame(qda.values, columns=qda.attributes)
-    tables = [
-        *_means(values, trust, qda.reviews["product"]),
-        values.loc[list(medoids.values())].set_axis(list(medoids)),
-    ]
+    medoid = pd.DataFrame(qda.values[list(medoids.values())], list(medoids), qda.attributes)
+    tables = {
+        "mean": means,
+        "weighted_mean": adjusted_means(qda, trust),
+        "medoid": medoid.reindex(qda.products),
+    }
     index = pd.MultiIndex.from_product(
         [qda.products, qda.attributes], names=["product", "attribute"]
     )
-    mean, weighted, medoid = (table.reindex(qda.products).to_numpy().ravel() for table in tables)
-    return index.to_frame(index=False).assign(mean=mean, weighted_mean=weighted, medoid=medoid)
+    columns = {name: table.to_numpy().ravel() for name, table in tables.items()}
+    return index.to_frame(index=False).assign(**columns)
 
 
-def _product_table(
-    qda: Profiles, reviews: pd.DataFrame, scored: dict[str, ProductScores], *, hide_accuracy: bool
-) -> pd.DataFrame:
-    product, trust = reviews["product"], reviews["trust"]
-    quality, weighted_quality = _means(qda.reviews[["quality"]], trust.to_numpy(), product)
-    judged = reviews[(reviews["experience_class"] != NO_CLASS) & (reviews["knn_class"] != NO_CLASS)]
-    judged = judged.iloc[:0] if hide_accuracy else judged
-    shares = judged.groupby("product")["experience_class"].value_counts(normalize=True)
-    table = {
-        "n_reviews": product.value_counts(),
-        "effective_n": trust.groupby(product).sum() ** 2 / (trust**2).groupby(product).sum(),
-        "quality": quality["quality"],
-        "weighted_quality": weighted_quality["quality"],
-        **{
-            field: pd.Series({name: getattr(scores, field) for name, scores in scored.items()})
-            for field in ("basis", "half_trust", "k")
-        },
-        "accuracy": (judged["experience_class"] == judged["knn_class"])
-        .groupby(judged["product"])
-        .mean(),
-        "majority_share": shares.groupby("product").max(),
-    }
-    return pd.DataFrame(table).reindex(qda.products).rename_axis("product").reset_index()
-
-
-def describe_variations(variations: pd.DataFrame) -> str:
-    return " ".join(
-        f"{called('batch', row.batch)} of {called('product', row.product)} is off: "
-        f"{row.attribute} is {abs(row.shift):.1f} {'higher' if row.shift > 0 else 'lower'} than "
-        "in its other batches."
-        for row in variations.head(3).itertuples()
+def _product_table(qda: Profiles, scores: _Scores, could_miss: dict[str, float]) -> pd.DataFrame:
+    product = qda.reviews["product"]
+    trust = pd.Series(scores.trust, product.index)
+    table = pd.DataFrame(index=pd.Index(qda.products, name="product")).assign(
+        n_reviews=product.value_counts(),
+        effective_n=trust.groupby(product).sum() ** 2 / (trust**2).groupby(product).sum(),
+        quality=_quality(qda, None),
+        weighted_quality=_quality(qda, scores.trust),
     )
-
-
-def _finding(reviews: pd.DataFrame, variations: pd.DataFrame, *, has_experience: bool) -> str:
-    trust = reviews["trust"].dropna()
-    return (
-        f"{(trust < LOW_TRUST).sum():,} of {count(len(trust), 'review')} score under {LOW_TRUST} "
-        f"for {'trust' if has_experience else 'agreement'}, and the median is "
-        f"{trust.median():.0f}. {describe_variations(variations)}"
-    ).strip()
-
-
-def _method(cuts: tuple[float, float] | None, origin: str, as_axis: bool, learned: bool) -> str:
-    reference = (
-        "The medoid of all of a product's reviews was the reference, so the score is agreement."
+    scored = pd.DataFrame(
+        [
+            {
+                "basis": own.basis,
+                "half_trust": scores.half_trust[name],
+                "k": own.k,
+                "accuracy": own.knn.accuracy,
+                "majority_share": own.knn.majority_share,
+            }
+            for name, own in scores.by_product.items()
+        ],
+        list(scores.by_product),
     )
-    if cuts is not None:
-        reference = (
-            f"Reviews were put in three classes of experience ({origin}; cuts at {cuts[0]:g} and "
-            f"{cuts[1]:g}), and reclassified within product by their nearest neighbours among "
-            "other reviewers' "
-            f"reviews{', with experience as a 0–5 axis' if as_axis else ''}"
-            f"{', under a metric learned by NCA with reviewers held out' if learned else ''}. "
-            "The medoid of those classified most experienced was the reference, as in the "
-            "Gastrograph article on reviewer trust."
-        )
-    return (
-        f"{reference} The score is tdscore's own, since that source withholds its function: 100 · "
-        "2^(−(d/h)⁴), where d is the Manhattan distance to the medoid and h its 95th percentile "
-        "among the reference reviews. Profiles are weighted by it. An attribute on which a "
-        "batch's trusted reviewers deviate together (p < 0.01, Bonferroni) is left out of d."
-    )
+    p = np.array([own.knn.p for own in scores.by_product.values()])
+    table = table.join(scored.assign(p_adjusted=benjamini_hochberg(p)))
+    return table.assign(could_miss=pd.Series(could_miss, dtype=float)).reset_index()
 
 
-def _caveats(reviews: pd.DataFrame, products: pd.DataFrame, *, has_experience: bool) -> list[Note]:
-    notes = []
-    if not has_experience:
-        notes.append(
-            Note(
-                "With no differences in experience to go by, the score is agreement with the panel."
-            )
-        )
-    if unscored := int(reviews["trust"].isna().sum()):
-        notes.append(
-            Note(f"No score for {count(unscored, 'review')} that skip over half the attributes.")
-        )
-    if reviews["panelist"].nunique() == 1:
-        notes.append(
-            Note("All reviews are one person's, so the score only shows their consistency.")
-        )
-    if few := list(products["product"][products["n_reviews"] < _FEW_REVIEWS]):
-        notes.append(
-            Note(
-                f"Under {_FEW_REVIEWS} reviews of {listing(few)}: too few to tell good ones from "
-                "bad."
-            )
-        )
-    if (products["accuracy"] - products["majority_share"]).mean() < 0.05:
-        notes.append(
-            Note(
-                "Flavour says little about experience here: kNN is right "
-                f"{products['accuracy'].mean():.0%} of the time, and always naming the largest "
-                f"class {products['majority_share'].mean():.0%}. Read trust as closeness to the "
-                "typical experienced review."
-            )
-        )
-    return notes
+def _quality(qda: Profiles, weights: FloatArray | None) -> pd.Series:
+    quality = qda.reviews[["quality"]].to_numpy()
+    if np.isnan(quality).all():
+        return pd.Series(dtype=float)
+    rated = Profiles.from_values(qda.reviews, quality, ["quality"])
+    return adjusted_means(rated, weights)["quality"]

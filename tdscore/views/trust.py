@@ -7,7 +7,8 @@ from tdscore.charts import trust as charts
 from tdscore.panel import reviewers as closer
 from tdscore.panel.experience import experience_of, tertiles
 from tdscore.panel.performance import panel_performance
-from tdscore.panel.trust import TrustScores, score_trust
+from tdscore.panel.trust import TrustScores, batch_names, score_trust
+from tdscore.panel.trusted_profile import trusted_profile
 from tdscore.settings import Settings, one_of
 from tdscore.views.view import Context, View
 
@@ -23,6 +24,7 @@ class TrustSettings(Settings):
     k: int | None = None
     experience_as_axis: bool = False
     learned_metric: bool = False
+    reference_batch: str = ""
     seed: int = 0
 
 
@@ -40,12 +42,18 @@ def scores(context: Context, settings: TrustSettings) -> TrustScores:
         k=settings.k,
         experience_as_axis=settings.experience_as_axis,
         learned_metric=settings.learned_metric,
+        reference_batch=one_of(settings.reference_batch, list(reference_batches(context))),
         seed=settings.seed,
     )
 
 
 def default_cuts(context: Context) -> tuple[float, float] | None:
     return tertiles(experience_of(context.qda)[0])
+
+
+def reference_batches(context: Context) -> dict[str, str]:
+    """Map each choice of reference batch to its label. The first is to have none."""
+    return {"": "No reference"} | {name: name for name in batch_names(context.qda)}
 
 
 def _product(context: Context, settings: TrustSettings) -> str:
@@ -65,7 +73,7 @@ def _review(context: Context, settings: TrustSettings) -> str:
 
 def profile(context: Context, settings: TrustSettings) -> View:
     trust = scores(context, settings)
-    result = context.run(closer.trusted_profile, trust, _product(context, settings))
+    result = context.run(trusted_profile, trust, context.qda, _product(context, settings))
     tables = {
         "Profile": result.profile,
         "All products": trust.products.dropna(axis=1, how="all"),
@@ -76,11 +84,11 @@ def profile(context: Context, settings: TrustSettings) -> View:
 
 def review_scores(context: Context, settings: TrustSettings) -> View:
     trust = scores(context, settings)
-    own = context.run(closer.trusted_profile, trust, _product(context, settings))
-    figure = charts.review_scores(own, _review(context, settings))
+    own = closer.reviews_of(trust, _product(context, settings))
+    chosen = _review(context, settings)
     return View.of(
         [trust],
-        lambda: [figure],
+        lambda: [charts.review_scores(own, chosen)],
         {"Every review": trust.reviews},
         f"Over all products, {trust.finding}",
     )
@@ -109,13 +117,15 @@ def classes(context: Context, settings: TrustSettings) -> View:
 
 def reviewers(context: Context, settings: TrustSettings) -> View:
     result = context.run(closer.reviewer_trends, scores(context, settings))
-    table = result.reviewers.sort_values("trust").dropna(axis=1, how="all")
+    table = result.reviewers.dropna(axis=1, how="all")
+    if not result.is_panel:
+        table = table.sort_values("trust")
     return View.of([result], lambda: [charts.reviewer_trends(result)], {"Reviewers": table})
 
 
 def batches(context: Context, settings: TrustSettings) -> View:
     trust = scores(context, settings)
-    result = context.run(closer.batch_profiles, trust, context.qda, _product(context, settings))
+    result = context.run(closer.batch_profiles, trust, _product(context, settings))
     tables = {"Batch variations": trust.batches, "Deviations": result.deviations}
     return View.of([result], lambda: [charts.batches(result)], tables)
 

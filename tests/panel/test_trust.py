@@ -23,7 +23,7 @@ def test_a_case_worked_by_hand():
     assert [name[0] for name in reviews["experience_class"]] == list("LLAAAMM")
     # R4's three nearest are tied at 1, and two of them are most experienced.
     assert [name[0] for name in reviews["knn_class"]] == list("AALAMAA")
-    # Under 5 are classified most experienced, so the medoid is the lower of the two so labelled.
+    # kNN is no better than chance, so the medoid is the lower of the two so labelled.
     assert reviews["is_medoid"].tolist().index(True) == 5
     distance = np.array([11, 2, 10, 9, 1, 0, 2])
     trust = 100 * 2 ** -((distance / 1.9) ** 4)
@@ -162,7 +162,7 @@ def test_shuffled_perfume_reviews_are_found(real):
             "trust"
         ]
         areas.append(roc_auc_score(is_shuffled, -trust))
-    assert np.mean(areas) >= 0.85
+    assert np.mean(areas) >= 0.9
 
 
 @pytest.mark.parametrize("skipped", [0, 0.1, 0.6])
