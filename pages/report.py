@@ -9,6 +9,7 @@ from pages.common.page import AnalysisPage, row, until_ready
 from pages.common.sidebar import study_file_button
 from pages.common.visit import current
 from tdscore.report import sections
+from tdscore.report.anonymity import TITLE
 from tdscore.report.tables import file_name
 from tdscore.report.writing import FORMATS, make_report
 from tdscore.settings import ReportSettings
@@ -63,7 +64,7 @@ def report() -> None:
     display.download(
         "Download the report",
         lambda: content,
-        file_name(study.name, format),
+        file_name(TITLE if settings.anonymise else study.name, format),
         "report",
         type="primary",
     )

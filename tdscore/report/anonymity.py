@@ -1,58 +1,166 @@
-"""A study with codes in place of people's names."""
+"""A study from which no report can say who took part."""
 
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from tdscore.data import (
     KIND_LABELS,
+    AnyData,
     Edits,
     Exclusion,
+    LikingScores,
     Source,
     Study,
     in_order,
     match_names,
     name_key,
 )
+from tdscore.report.descriptors import groupings, identifies
 
+TITLE = "Anonymised study"
 WITHHELD = "(withheld)"
+_LABEL_COLUMNS = ("product", "attribute", "condition", "replicate", "batch")
+_WORD = re.compile(r"[^\W\d_]+")
+_SHORTEST_NAME = 3
+
+Codes = Mapping[str, Mapping[str, str]]
+"""The code of each name, for panelists and for consumers."""
 
 
 def anonymised(study: Study) -> Study:
-    """Number panelists and consumers. Codes keep the names' order, so every draw stays the same."""
+    """Return the study with codes for people, and with no free text or identifying descriptor.
+
+    Rows are put in the order of the codes, since a file's order is often alphabetical. Resampled
+    figures therefore move as they would with another seed.
+    """
     codes = {person: _codes(study, person) for person in ("panelist", "consumer")}
+    is_a_name = _name_words(study).__contains__
+    labels = {column: _safe_labels(study, column, is_a_name) for column in _LABEL_COLUMNS}
     sources = [
-        Source(KIND_LABELS[kind], data.relabel(data.PERSON, codes[data.PERSON]))
+        Source(KIND_LABELS[kind], _coded_data(data, codes, labels, is_a_name))
         for kind, data in study.imported.items()
     ]
-    exclusions = tuple(_coded(exclusion, codes) for exclusion in study.edits.exclusions)
-    settings = {page: dict(choices) for page, choices in study.settings.items()}
-    for page, setting in (("outliers", "trial"), ("trust", "review")):
-        name, _, replicate = str(settings.setdefault(page, {}).get(setting, "")).rpartition("/")
-        settings[page][setting] = f"{codes['panelist'].get(name, '')}/{replicate}"
-    chosen = settings.setdefault("prefmap", {}).get("consumer", "")
-    settings["prefmap"]["consumer"] = codes["consumer"].get(str(chosen), "")
-    return Study(study.name, sources=sources, edits=Edits(exclusions), settings=settings)
+    exclusions = tuple(_coded(exclusion, codes, labels) for exclusion in study.edits.exclusions)
+    settings = _coded_settings(study.settings, codes, labels)
+    return Study(TITLE, sources=sources, edits=Edits(exclusions), settings=settings)
 
 
 def _codes(study: Study, person: str) -> dict[str, str]:
-    names = in_order(
-        name
-        for data in study.imported.values()
-        if person == data.PERSON
-        for name in data.people
-        if name
-    )
+    """The order is drawn from the raw data, which a reader with the list of names does not have."""
+    own = [data for data in study.imported.values() if person == data.PERSON]
+    names = in_order(name for data in own for name in data.people if name)
+    secret = hashlib.sha256()
+    for frame in (frame for data in own for frame in data.frames.values()):
+        secret.update(pd.util.hash_pandas_object(frame).to_numpy().tobytes())
+    numbers = np.random.default_rng(list(secret.digest())).permutation(len(names)) + 1
     width = len(str(len(names)))
-    return {name: f"{person[0].upper()}{number:0{width}}" for number, name in enumerate(names, 1)}
+    return {
+        name: f"{person[0].upper()}{number:0{width}}"
+        for name, number in zip(names, numbers, strict=True)
+    }
 
 
-def _coded(exclusion: Exclusion, codes: dict[str, dict[str, str]]) -> Exclusion:
-    """A reason is free text, so it is withheld wherever it is about someone, or names anyone."""
-    if exclusion.scope in ("product", "attribute"):
-        people = (
-            name_key(name) for names in codes.values() for name in names if not name.isdecimal()
-        )
-        names_someone = any(name in name_key(exclusion.reason) for name in people)
-        return replace(exclusion, reason=WITHHELD) if names_someone else exclusion
-    own = codes["consumer" if exclusion.scope == "consumer" else "panelist"]
-    spelling = match_names([exclusion.name], own)[exclusion.name]
-    return replace(exclusion, name=own.get(spelling, WITHHELD), reason=WITHHELD)
+def _name_words(study: Study) -> set[str]:
+    """Return the words of people's names. One that most people share, like "Judge", is none."""
+    rosters: list[Iterable[str]] = [data.people for data in study.imported.values()]
+    if liking := study.imported.get("liking"):
+        described = liking.descriptors.groupby("descriptor")["value"]
+        rosters += [values.unique() for heading, values in described if identifies(heading)]
+    found: set[str] = set()
+    for roster in map(list, rosters):
+        words = Counter(word for name in roster for word in set(_words(name)))
+        found |= {word for word, n in words.items() if n == 1 or n <= len(roster) / 2}
+    return {word for word in found if len(word) >= _SHORTEST_NAME or not word.isascii()}
+
+
+def _words(text: str) -> list[str]:
+    return [name_key(word) for word in _WORD.findall(text)]
+
+
+def _safe_labels(study: Study, column: str, is_a_name: Callable[[str], bool]) -> dict[str, str]:
+    """Map each label of a column to itself, less any name. Labels that differed still differ."""
+    if column == "attribute":
+        labels = study.attributes
+    else:
+        used = (data.units.get(column, ()) for data in study.imported.values())
+        labels = in_order(label for own in used for label in set(own))
+    safe: dict[str, str] = {}
+    for label in labels:
+        # The attribute Rose is vocabulary. To hide it would only tell that a Rose took part.
+        is_vocabulary = column in ("product", "attribute") and _WORD.fullmatch(label)
+        hidden = _WORD.sub(lambda w: "[name]" if is_a_name(name_key(w[0])) else w[0], label)
+        if is_vocabulary:
+            hidden = label
+        elif hidden != label and hidden in safe.values():
+            hidden = f"{hidden} {len(safe) + 1}"
+        safe[label] = hidden
+    return safe
+
+
+def _coded_data(
+    data: AnyData, codes: Codes, labels: Codes, is_a_name: Callable[[str], bool]
+) -> AnyData:
+    if isinstance(data, LikingScores):
+        kept = groupings(data.descriptors, lambda text: any(map(is_a_name, _words(text))))
+        data = replace(data, descriptors=kept)
+    for column, names in {data.PERSON: codes[data.PERSON], **labels}.items():
+        data = data.relabel(column, names)
+    return replace(_in_order_of_people(data), notes=())
+
+
+def _in_order_of_people(data: AnyData) -> AnyData:
+    units = data.units.sort_values(data.PERSON, kind="stable")
+    unit_frame, detail_frame = data.FRAMES
+    details, by = data.frames[detail_frame], data.LINK or data.PERSON
+    if data.LINK:
+        details = details.assign(**{by: np.argsort(units.index)[details[by]]})
+    frames: dict[str, Any] = {
+        unit_frame: units,
+        detail_frame: details.sort_values(by, kind="stable"),
+    }
+    return replace(data, **frames)
+
+
+def _translated(name: str, names: Mapping[str, str]) -> str:
+    """A name that the data no longer has could be anyone's."""
+    return names.get(match_names([name], names)[name], WITHHELD) if name else ""
+
+
+def _coded(exclusion: Exclusion, codes: Codes, labels: Codes) -> Exclusion:
+    named = "panelist" if exclusion.scope == "trial" else exclusion.scope
+    return replace(
+        exclusion,
+        name=_translated(exclusion.name, {**codes, **labels}[named]),
+        reason=WITHHELD if exclusion.reason else "",
+        product=_translated(exclusion.product, labels["product"]),
+        replicate=_translated(exclusion.replicate, labels["replicate"]),
+        condition=_translated(exclusion.condition, labels["condition"]),
+    )
+
+
+def _coded_settings(
+    settings: Mapping[str, dict[str, Any]], codes: Codes, labels: Codes
+) -> dict[str, dict[str, Any]]:
+    renamed = {old: new for names in labels.values() for old, new in names.items() if old != new}
+
+    def relabelled(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {renamed.get(name, name): weight for name, weight in value.items()}
+        if isinstance(value, list | tuple):
+            return [renamed.get(name, name) for name in value]
+        return renamed.get(value, value)
+
+    coded = {page: {k: relabelled(v) for k, v in own.items()} for page, own in settings.items()}
+    for page, setting in (("outliers", "trial"), ("trust", "review")):
+        name, _, replicate = str(coded.setdefault(page, {}).get(setting, "")).rpartition("/")
+        coded[page][setting] = f"{codes['panelist'].get(name, '')}/{relabelled(replicate)}"
+    chosen = coded.setdefault("prefmap", {}).get("consumer", "")
+    coded["prefmap"]["consumer"] = codes["consumer"].get(str(chosen), "")
+    return coded

@@ -3,10 +3,8 @@ import html
 import io
 import json
 import re
-from dataclasses import replace
 
 import altair as alt
-import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -16,10 +14,8 @@ import tdscore
 from tdscore import DataError, Exclusion
 from tdscore.charts.pictures import to_svg
 from tdscore.data import no_progress
-from tdscore.report.anonymity import anonymised
 from tdscore.report.sections import SECTIONS, gather
 from tdscore.report.tables import file_name, to_csv
-from tdscore.report.workbook import to_workbook
 from tdscore.report.writing import make_report
 from tdscore.views.memo import Memo
 from tests.making import AWKWARD_NAMES, SMALL, tds_of, with_awkward_names
@@ -118,33 +114,6 @@ def test_slides_have_editable_titles_and_findings(study, shelf, report):
     for shape in (shape for slide in deck.slides for shape in slide.shapes):
         assert 0 <= shape.left <= deck.slide_width - shape.width
         assert 0 <= shape.top <= deck.slide_height - shape.height
-
-
-def test_anonymising_hides_every_name_and_changes_no_number(study, report):
-    study = study.changed(
-        sources=[
-            replace(
-                s,
-                data=s.data.relabel("consumer", {c: f"Buyer{c[1:]}" for c in study.liking.people}),
-            )
-            for s in study.sources
-        ],
-        settings=SETTINGS | {"prefmap": {"consumer": "Buyer07"}},
-    )
-    hidden = anonymised(study)
-    coded = gather(hidden, list(SECTIONS), Memo(hidden), no_progress)
-    words = " ".join(str(cell.value) for cell in cells(to_workbook(coded, no_progress)))
-    drawn = json.dumps(
-        [figure.standalone() for view in coded.views.values() for figure in view.figures]
-    )
-    assert not re.findall(r"\b(?:J0\d|R0\d|Buyer|coughed)", words + drawn)
-    for title, view in report.views.items():
-        for name, table in view.tables.items():
-            numbers = (
-                t.select_dtypes("number").to_numpy()
-                for t in (table, coded.views[title].tables[name])
-            )
-            np.testing.assert_allclose(*numbers, atol=1e-9, err_msg=f"{title}: {name}")
 
 
 def test_a_section_that_cannot_be_made_says_why(tmp_path):

@@ -1,0 +1,44 @@
+"""Which of people's descriptors an anonymised report may show: groups, and never a person."""
+
+import re
+from collections.abc import Callable
+
+import pandas as pd
+
+_SMALLEST_GROUP, _MOST_GROUPS = 5, 12
+_THIRDS = ["Lowest third", "Middle third", "Highest third"]
+_IDENTIFYING = re.compile(
+    r"name|\bnom\b|pr[eé]nom|nombre|\bnome\b|navn|naam|apellido|initials|mail|courriel|phone|mobile"
+    r"|\bt[eé]l\b|address|adresse|zip|post.?code|birth|naissance|\bid\b|\bip\b|user|login|comment"
+    r"|remark|interviewer|recruiter|operator|staff|氏名|名前|姓名|имя|фамилия",
+    re.IGNORECASE,
+)
+
+
+def identifies(heading: str) -> bool:
+    """Say whether a heading promises a name, a way to reach someone, or free text."""
+    return bool(_IDENTIFYING.search(heading.replace("_", " ")))
+
+
+def groupings(descriptors: pd.DataFrame, names_someone: Callable[[str], bool]) -> pd.DataFrame:
+    """Keep the descriptors that sort people into a few groups of at least five.
+
+    Numbers with many values become thirds, and a rare value is left blank.
+    """
+    kept = [descriptors.iloc[:0]]
+    for heading, own in descriptors.groupby("descriptor", sort=False):
+        values = _as_thirds(own["value"])
+        is_shared = values.map(values.value_counts()) >= _SMALLEST_GROUP
+        groups = values[is_shared].unique()
+        is_a_grouping = is_shared.mean() >= 0.75 and len(groups) <= _MOST_GROUPS
+        is_personal = identifies(heading) or any(map(names_someone, [heading, *groups]))
+        if is_a_grouping and not is_personal:
+            kept.append(own.assign(value=values)[is_shared])
+    return pd.concat(kept)
+
+
+def _as_thirds(values: pd.Series) -> pd.Series:
+    numbers = pd.to_numeric(values, errors="coerce")
+    if numbers.isna().any() or numbers.nunique() <= _MOST_GROUPS:
+        return values
+    return pd.cut(numbers.rank(pct=True), [0, 1 / 3, 2 / 3, 1], labels=_THIRDS).astype("str")

@@ -1,0 +1,159 @@
+import io
+import json
+import re
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import tdscore
+from tdscore import Edits, Exclusion, Note
+from tdscore.data import no_progress
+from tdscore.report.anonymity import anonymised
+from tdscore.report.descriptors import groupings
+from tdscore.report.sections import SECTIONS, gather
+from tdscore.report.writing import FORMATS, make_report
+from tdscore.views.memo import Memo
+from tests.making import SMALL
+
+# Every invented name starts with Zq, which no word of a report does.
+PLANTED = re.compile(rb"\bzq[a-z]{3,}\b|taster 4711", re.IGNORECASE)
+
+
+def name_of(code):
+    letters = "".join(chr(ord("a") + int(digit)) for digit in code[1:])
+    return f"Zq{code[0].lower()}{letters}a Zq{code[0].lower()}{letters}son"
+
+
+FIRST_NAME = name_of("J01").split()[0]
+
+
+@pytest.fixture(scope="module")
+def study():
+    """Names are planted in every field that holds text."""
+    sources = []
+    for source in tdscore.demo_study(SMALL).sources:
+        data = source.data
+        data = data.relabel(data.PERSON, {code: name_of(code) for code in data.people})
+        data = data.relabel("replicate", {"1": f"with {FIRST_NAME}"})
+        data = data.relabel("batch", {"Batch 1": f"{FIRST_NAME}'s lot"})
+        data = data.relabel("condition", {"": f"Served by {FIRST_NAME}"})
+        if data.KIND == "liking":
+            rows = [
+                (person, heading, value)
+                for n, person in enumerate(data.people)
+                for heading, value in {
+                    "Who": f"Zqwho{'x' * n}",
+                    "Email": f"zqmail{'x' * n}@example.org",
+                    "Interviewer": ["Zqanna", "Zqbert"][n % 2],
+                    f"Knows {FIRST_NAME}": ["Yes", "No"][n % 2],
+                }.items()
+            ]
+            added = pd.DataFrame(rows, columns=data.descriptors.columns)
+            data = replace(data, descriptors=pd.concat([data.descriptors, added]))
+        data = replace(data, notes=(Note(f"{FIRST_NAME} was respelled."),))
+        sources.append(replace(source, name="zqfile.csv", data=data))
+    trial = ("tds", "Brew B", "2", f"Served by {FIRST_NAME}")
+    edits = Edits(
+        (
+            Exclusion("trial", name_of("J02"), "Zqstranger coughed", *trial),
+            Exclusion("attribute", "Creamy", "Only taster 4711 used it"),
+            Exclusion("product", "Zqgone", f"{FIRST_NAME} dropped it"),
+            Exclusion("panelist", "Zqleft", "Left"),
+            Exclusion("consumer", name_of("C03"), "Zqlate"),
+        ),
+        {"Brew A": f"{FIRST_NAME}'s blend"},
+        {"Sweet": f"Sweet ({FIRST_NAME})"},
+        (f"{FIRST_NAME} note",),
+    )
+    settings = {
+        "liking": {"n_networks": 2},
+        "outliers": {"product": "Brew B", "trial": f"{name_of('J05')}/2"},
+        "prefmap": {"consumer": name_of("C07"), "colour_by": "Who"},
+    }
+    return tdscore.Study("Zqboss's study", sources=sources, edits=edits, settings=settings)
+
+
+def text_of(content, format):
+    if format == "html":
+        return (
+            content.partition(b"<title>")[2].partition(b"<script>")[0]
+            + content.partition(b"<body>")[2]
+        )
+    with zipfile.ZipFile(io.BytesIO(content)) as parts:
+        return b" ".join(parts.read(name) for name in parts.namelist() if name.endswith(".xml"))
+
+
+def test_the_planted_names_show_unless_replaced(study):
+    assert PLANTED.search(text_of(make_report(study, "html", ["curves"]), "html"))
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_no_section_names_anyone(study, format, monkeypatch):
+    drawn, picture = [], io.BytesIO()
+    Image.new("RGB", (8, 8)).save(picture, "PNG")
+
+    def to_png(figure):
+        """Words cannot be found among pixels, so what a picture is drawn from is searched."""
+        drawn.append(json.dumps(figure.standalone()).encode())
+        return picture.getvalue()
+
+    monkeypatch.setattr("tdscore.report.slides.to_png", to_png)
+    words = text_of(make_report(study, format, list(SECTIONS), anonymise=True), format)
+    for title in (section.title.encode() for section in SECTIONS.values()):
+        assert title in words and title + b": " not in words, "The section was left out."
+    assert PLANTED.findall(b" ".join([words, *drawn])) == []
+
+
+@pytest.mark.parametrize("heading", ["Who", "Email", "Interviewer"])
+def test_an_identifying_descriptor_is_left_out(study, heading):
+    assert heading in study.liking.descriptor_names
+    assert heading not in anonymised(study).liking.descriptor_names
+
+
+def test_descriptors_keep_only_groups_of_five():
+    values = {"Diet": ["Any"] * 28 + ["Vegan"] * 2, "Age": list(map(str, range(20, 50)))}
+    described = pd.DataFrame(values).rename_axis("consumer").reset_index()
+    kept = groupings(described.melt("consumer", var_name="descriptor"), lambda text: False)
+    assert kept["value"].value_counts().to_dict() == {
+        "Any": 28,
+        "Lowest third": 10,
+        "Middle third": 10,
+        "Highest third": 10,
+    }
+
+
+def test_neither_codes_nor_rows_follow_the_alphabet(demo):
+    hidden = anonymised(demo)
+    by_name = demo.tds.trials.groupby("panelist")["duration"].sum()
+    by_code = hidden.tds.trials.groupby("panelist", sort=False)["duration"].sum()
+    assert list(by_code.index) == hidden.tds.people
+    np.testing.assert_allclose(np.sort(by_name), np.sort(by_code))
+    assert abs(by_name.reset_index(drop=True).corr(by_code.reset_index(drop=True))) < 0.6
+    pd.testing.assert_frame_equal(hidden.tds.trials, anonymised(demo).tds.trials)
+
+
+def test_the_chosen_trial_is_the_same_one_under_its_code(study):
+    parts = [
+        gather(s, ["trial"], Memo(s), no_progress).views["One trial"].tables["Behaviour"]
+        for s in (study, anonymised(study))
+    ]
+    np.testing.assert_allclose(*(table.select_dtypes("number") for table in parts))
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        lambda study: tdscore.dominance_curves(study.tds).rates["rate"],
+        lambda study: tdscore.liking_curves(study.tl).liking["liking"],
+        lambda study: tdscore.screen_outliers(study.tds).trials["similarity"],
+        lambda study: tdscore.qda_means(study.qda).means["mean"],
+        lambda study: tdscore.liking_means(study.liking).means["liking"],
+    ],
+)
+def test_anonymising_changes_no_estimate(study, numbers):
+    hidden = anonymised(study)
+    np.testing.assert_allclose(np.sort(numbers(study)), np.sort(numbers(hidden)), atol=1e-7)
