@@ -49,7 +49,7 @@ def _dumbbells(
         source("points")
         .mark_point(filled=True, opacity=1)
         .encode(
-            x=alt.X("value:Q", title="Score"),
+            x=alt.X("value:Q", title="Score", scale=alt.Scale(padding=12, nice=False)),
             y=y,
             color=parts.legend_colour("which", scale_of(names.values(), [BLUE, ORANGE, GREY])),
             shape=alt.Shape(
