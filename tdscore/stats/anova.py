@@ -1,13 +1,12 @@
 """Do products differ? The product effect against product × panelist, with Tukey letters."""
 
-import string
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy import sparse, special
 
-from tdscore.data import BoolArray, FloatArray, IntArray
+from tdscore.data import FloatArray, IntArray
+from tdscore.stats.tukey import letters, tukey_p
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,41 +58,9 @@ def product_effect(
     with np.errstate(divide="ignore", invalid="ignore"):
         f = (between / df_product) / (residual / df_error)
     contrast = np.add.outer(np.diag(inverse), np.diag(inverse)) - 2 * inverse
-    limit = _tukey_quantile(alpha, n_products, df_error) * np.sqrt(contrast.clip(0) / 2)
-    letters = [
-        _letters(mean, np.abs(np.subtract.outer(mean, mean)) > limit * np.sqrt(mse) + 1e-9)
-        for mean, mse in zip(means.T, residual / df_error, strict=True)
-    ]
+    lettered = []
+    for mean, mse in zip(means.T, residual / df_error, strict=True):
+        t = np.subtract.outer(mean, mean).round(9) / np.sqrt((contrast * mse).clip(min=1e-24))
+        lettered.append(letters(mean, tukey_p(t, n_products, df_error) < alpha))
     p = special.fdtrc(df_product, df_error, f)
-    return ProductEffect(f, p, df_product, df_error, means, letters, within)
-
-
-@lru_cache(maxsize=64)
-def _tukey_quantile(alpha: float, n_groups: int, df: int) -> float:
-    from scipy.stats import studentized_range
-
-    return float(studentized_range.ppf(1 - alpha, n_groups, df))
-
-
-def _letters(means: FloatArray, differs: BoolArray) -> list[str]:
-    """Two products share a letter exactly when they do not differ. The highest mean has "a"."""
-    order = np.argsort(-means, kind="stable")
-    alike = ~differs[np.ix_(order, order)]
-    uncovered, groups = alike.copy(), []
-    while uncovered.any():
-        members = np.zeros(len(order), dtype=bool)
-        pair = np.argwhere(uncovered)[0]
-        members[pair] = True
-        fits = alike[pair].all(axis=0)
-        while (fits & ~members).any():
-            joining = (fits & ~members).argmax()
-            members[joining] = True
-            fits &= alike[joining]
-        uncovered[np.ix_(members, members)] = False
-        groups.append(members)
-    names = [string.ascii_lowercase[i % 26] + str(i // 26 or "") for i in range(len(groups))]
-    by_rank = [
-        "".join(name for name, members in zip(names, groups, strict=True) if members[rank])
-        for rank in range(len(order))
-    ]
-    return [by_rank[rank] for rank in np.argsort(order)]
+    return ProductEffect(f, p, df_product, df_error, means, lettered, within)

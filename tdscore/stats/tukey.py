@@ -1,0 +1,58 @@
+"""Tukey's comparisons of all pairs, and the letters that summarise them."""
+
+import string
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from tdscore.data import BoolArray, FloatArray
+
+_RANGES = np.linspace(0, 16, 1601)
+_NORMAL_SCORES = np.linspace(-8, 8, 161)
+_NORMAL_WEIGHTS = special.softmax(-(_NORMAL_SCORES**2) / 2)
+
+
+def tukey_p(t: FloatArray, n_groups: int, df: FloatArray | float) -> FloatArray:
+    """Return the p of each pair's t, corrected over all pairs of `n_groups`. NaN stays NaN.
+
+    SciPy integrates the studentized range value by value, which is too slow where every pair has
+    its own `df`. This sums over a grid of the error's SD, and agrees with it to 1e-4.
+    """
+    t, df = np.broadcast_arrays(t, df)
+    distinct_df, which = np.unique(df.round(2), return_inverse=True)
+    variance = special.chdtri(distinct_df[:, None], special.ndtr(_NORMAL_SCORES))
+    error_sd = np.sqrt(variance / distinct_df[:, None])
+    spread = np.sqrt(2) * np.abs(t)[..., None] * error_sd[which]
+    return np.interp(spread, _RANGES, _range_exceeds(n_groups)) @ _NORMAL_WEIGHTS
+
+
+@lru_cache(maxsize=64)
+def _range_exceeds(n_groups: int) -> FloatArray:
+    """Return the chance that the range of that many standard normals exceeds each of `_RANGES`."""
+    within = special.ndtr(_NORMAL_SCORES) - special.ndtr(_NORMAL_SCORES - _RANGES[:, None])
+    return (1 - n_groups * within ** (n_groups - 1) @ _NORMAL_WEIGHTS).clip(0, 1)
+
+
+def letters(means: FloatArray, differs: BoolArray) -> list[str]:
+    """Two products share a letter exactly when they do not differ. The highest mean has "a"."""
+    order = np.argsort(-means, kind="stable")
+    alike = ~differs[np.ix_(order, order)]
+    uncovered, groups = alike.copy(), []
+    while uncovered.any():
+        members = np.zeros(len(order), dtype=bool)
+        pair = np.argwhere(uncovered)[0]
+        members[pair] = True
+        fits = alike[pair].all(axis=0)
+        while (fits & ~members).any():
+            joining = (fits & ~members).argmax()
+            members[joining] = True
+            fits &= alike[joining]
+        uncovered[np.ix_(members, members)] = False
+        groups.append(members)
+    names = [string.ascii_lowercase[i % 26] + str(i // 26 or "") for i in range(len(groups))]
+    by_rank = [
+        "".join(name for name, members in zip(names, groups, strict=True) if members[rank])
+        for rank in range(len(order))
+    ]
+    return [by_rank[rank] for rank in np.argsort(order)]
