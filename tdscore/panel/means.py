@@ -35,11 +35,5 @@ def adjusted_means(qda: Profiles, weights: FloatArray | None = None) -> pd.DataF
 
 
 def product_means(qda: Profiles) -> pd.DataFrame:
-    """Average within panelist and then over panelists, so that each counts once."""
-    return panelist_means(qda).groupby(level="product").mean().reindex(qda.products)
-
-
-def weighted_means(values: pd.DataFrame, weight: FloatArray, group: pd.Series) -> pd.DataFrame:
-    """Average each column within groups. A missing value or weight counts for nothing."""
-    weights = values.notna().mul(np.nan_to_num(weight), axis=0)
-    return (values * weights).groupby(group).sum() / weights.groupby(group).sum()
+    """Return the adjusted means, with every evaluation counting alike."""
+    return adjusted_means(qda)

@@ -37,7 +37,8 @@ class MixedFit:
 
     `covariance` is that of the means, and NaN where the scores are constant or leave no error.
     `covariance_slopes` (2, products, products) is its gradient in the two variance ratios, and
-    `ratio_covariance` (2, 2) is theirs. `within_people` says that people link the products.
+    `ratio_covariance` (2, 2) is theirs. `within_people` and `has_interaction` say that the design
+    shows the person and the product × person variance.
     """
 
     means: FloatArray
@@ -46,6 +47,8 @@ class MixedFit:
     ratio_covariance: FloatArray
     df_residual: float
     within_people: bool
+    has_interaction: bool
+    is_constant: bool
 
     def product_test(self) -> ProductTest:
         """Test that all products have one mean, as lmerTest's `anova` does."""
@@ -143,13 +146,13 @@ def _fit(
     cells: reml.Cells, is_replicated: BoolArray, centre: FloatArray, spread: FloatArray
 ) -> list[MixedFit]:
     is_filled = cells.count > 0
-    is_scored = is_filled.any(axis=1)
+    is_scored = is_filled.sum(axis=1) > 0
     cells.count[~is_scored.any(axis=1), 0, 0] = 1  # Keeps a blank response solvable.
     has_error = (spread > 0) & (cells.df > 0)
     shares_products = has_error & (is_filled.sum(axis=1) > 1).any(axis=1)
     within_people = shares_products & (is_filled.sum(axis=2) > 1).any(axis=1)
-    estimable = np.column_stack([within_people, shares_products & is_replicated])
-    position = reml.minimise(cells, estimable)
+    has_interaction = shares_products & is_replicated
+    position = reml.minimise(cells, np.column_stack([within_people, has_interaction]))
     local = reml.slopes(cells, position)
     ratio_covariance = 2 * reml.inverse_curvature(local.hessian, reml.is_interior(position))
     means = np.where(is_scored, centre[:, None] + spread[:, None] * local.at.means, np.nan)
@@ -161,7 +164,9 @@ def _fit(
             variance[response] * local.covariance[response],
             ratio_covariance[response],
             float(cells.df[response]),
-            bool(within_people[response]),
+            within_people=bool(within_people[response]),
+            has_interaction=bool(has_interaction[response]),
+            is_constant=bool(spread[response] == 0 and is_scored[response].any()),
         )
         for response in range(len(means))
     ]

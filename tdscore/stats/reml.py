@@ -130,7 +130,7 @@ def is_interior(position: FloatArray) -> BoolArray:
 def minimise(cells: Cells, estimable: BoolArray) -> FloatArray:
     """Find each response's position by projected Newton steps. What is not estimable stays 0."""
     position = np.where(estimable, [2.0, 0.5], 0.0)
-    moving = estimable.any(axis=1)
+    moving = np.count_nonzero(estimable, axis=1) > 0
     for _ in range(_MOST_ITERATIONS):
         if not moving.any():
             break
