@@ -1,6 +1,6 @@
 """The consumer maps of QR-PREFMAP."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import altair as alt
@@ -21,8 +21,8 @@ from tdscore.charts.theme import (
     scale_of,
 )
 from tdscore.data import in_order
+from tdscore.prefmap.filtered import ShownConsumers
 from tdscore.prefmap.patterns import CONCORDANCES, ON_AN_AXIS, PATTERNS, QUADRANTS
-from tdscore.prefmap.quantile_map import PreferenceMap
 
 _STYLES = {
     "concordance": (CONCORDANCES, [BLUE, ORANGE, GREY], ["triangle", "circle", "square"]),
@@ -43,19 +43,18 @@ _MOST_GROUPS = 8
 
 @dataclass(frozen=True, eq=False)
 class ConsumerMaps:
-    """Draws `consumers`, those of the result that pass the filter, on one scale.
+    """Draws the consumers that pass the filter, on one scale.
 
     `groups` colours them by a descriptor, and `chosen` is ringed.
     """
 
-    result: PreferenceMap
-    consumers: pd.DataFrame
+    shown: ShownConsumers
     chosen: str = ""
     groups: pd.Series | None = None
 
     @property
     def _size(self) -> str:
-        shown, total = len(self._shown), len(self.result.consumers)
+        shown, total = len(self._drawn), len(self.shown.result.consumers)
         return (
             f"n = {total:,} consumers"
             if shown == total
@@ -63,8 +62,8 @@ class ConsumerMaps:
         )
 
     @property
-    def _shown(self) -> pd.DataFrame:
-        shown = thinned(self.consumers, _MOST_POINTS, along=None)
+    def _drawn(self) -> pd.DataFrame:
+        shown = thinned(self.shown.consumers, _MOST_POINTS, along=None)
         return (
             shown
             if self.groups is None
@@ -74,11 +73,11 @@ class ConsumerMaps:
         )
 
     def _plane(self, *prefixes: str, size: int = MAP_SIZE) -> parts.Plane:
-        slopes = self._shown[[f"{prefix}{axis}" for prefix in prefixes for axis in ("pc1", "pc2")]]
+        slopes = self._drawn[[f"{prefix}{axis}" for prefix in prefixes for axis in ("pc1", "pc2")]]
         return parts.Plane(slopes, ["Slope on PC1", "Slope on PC2"], size, margin=1.1)
 
     def _style(self, by: str, *, shapes: bool = True) -> dict[str, Any]:
-        shown = self._shown
+        shown = self._drawn
         present = [style for style in zip(*_STYLES[by], strict=True) if style[0] in set(shown[by])]
         names, colours, symbols = ([style[part] for style in present] for part in range(3))
         colour = alt.Color(f"{by}:N", scale=scale_of(names, colours), title=None)
@@ -104,7 +103,7 @@ class ConsumerMaps:
         caption: str,
         sized_by: str = "",
     ) -> Figure:
-        shown = self._shown
+        shown = self._drawn
         dot = 60 if len(shown) < 400 else 18
         size: Any = alt.value(dot)
         if sized_by:
@@ -135,7 +134,7 @@ class ConsumerMaps:
         )
         data = {
             "consumers": shown,
-            "chosen": self.consumers[self.consumers["consumer"] == self.chosen],
+            "chosen": self.shown.consumers[self.shown.consumers["consumer"] == self.chosen],
         }
         return Figure(
             title,
@@ -146,15 +145,11 @@ class ConsumerMaps:
             compact=True,
         )
 
-    def _share(self, group: str) -> str:
-        row = self.result.shares.set_index("group").loc[group]
-        return f"{row['share']:.0%} {group} (noise alone: {row['noise']:.0%})"
-
     def concordance(self) -> Figure:
         plane = self._plane("")
         caption = (
-            f"{self._share('discordant')}. Larger marks have slopes that differ more between the "
-            "two quantiles."
+            f"{self.shown.share_caption('discordant')}. Larger marks have slopes that differ more "
+            "between the two quantiles."
         )
         return self._figure(
             "Concordant and discordant consumers",
@@ -168,8 +163,8 @@ class ConsumerMaps:
     def directions(self) -> Figure:
         plane = self._plane("")
         caption = (
-            f"{self._share('diverging')}; {self._share('converging')}. Larger marks open or close "
-            "more."
+            f"{self.shown.share_caption('diverging')}; {self.shown.share_caption('converging')}. "
+            "Larger marks open or close more."
         )
         return self._figure(
             "Direction of preference", plane.at(), plane.draw, "pattern", caption, "delta"
@@ -187,18 +182,12 @@ class ConsumerMaps:
 
     def at_quantile(self, quantile: float) -> tuple[Figure, Figure]:
         """Return the map at a quantile, and the map of its standard errors."""
-        everyone = self.result.coefficients[
-            self.result.coefficients["consumer"].isin(self.consumers["consumer"])
-        ]
+        everyone = self.shown.coefficients
         fits = everyone[everyone["quantile"] == quantile].set_index("consumer")[
             ["pc1", "pc2", "pc1_se", "pc2_se"]
         ]
-        maps = ConsumerMaps(
-            self.result,
-            self.consumers.join(fits.add_prefix("q_"), on="consumer"),
-            self.chosen,
-            self.groups,
-        )
+        joined = self.shown.consumers.join(fits.add_prefix("q_"), on="consumer")
+        maps = replace(self, shown=replace(self.shown, consumers=joined))
         plane = parts.Plane(everyone[["pc1", "pc2"]], ["Slope on PC1", "Slope on PC2"], margin=1.1)
         scale = alt.Scale(
             domain=[
@@ -232,7 +221,7 @@ class ConsumerMaps:
     def arrows(self) -> Figure:
         plane = self._plane("lower_", "upper_")
         shown = parts.with_angle(
-            self._shown, ["lower_pc1", "lower_pc2"], ["upper_pc1", "upper_pc2"]
+            self._drawn, ["lower_pc1", "lower_pc2"], ["upper_pc1", "upper_pc2"]
         )
         shown = shown.assign(is_chosen=shown["consumer"] == self.chosen)
         styled = {
@@ -255,7 +244,7 @@ class ConsumerMaps:
             .encode(**plane.at("upper_pc1", "upper_pc2"), **styled)
             .add_params(parts.picker("consumer")),
         )
-        lower, upper = self.result.pair
+        lower, upper = self.shown.result.pair
         caption = (
             f"{self._size}. Each arrow runs from quantile {lower:g} to {upper:g}; one that "
             "crosses an axis is discordant."
@@ -270,7 +259,7 @@ class ConsumerMaps:
         )
 
     def arrow_lengths(self) -> Figure:
-        lengths = self.consumers[["concordance", "arrow_length"]]
+        lengths = self.shown.consumers[["concordance", "arrow_length"]]
         lengths = lengths[lengths.groupby("concordance")["arrow_length"].transform("nunique") > 1]
         lengths = lengths[lengths["concordance"] != ON_AN_AXIS]
         names, colours, _ = (style[:2] for style in _STYLES["concordance"])
@@ -294,7 +283,8 @@ class ConsumerMaps:
             "Arrow lengths",
             chart,
             {"lengths": lengths},
-            f"n = {len(lengths):,} consumers. Short arrows mean even variability over the map.",
+            f"{len(lengths):,} of n = {len(self.shown.result.consumers):,} consumers, none on an "
+            "axis. Short arrows mean even variability over the map.",
             compact=True,
         )
 

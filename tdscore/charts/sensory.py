@@ -8,6 +8,7 @@ from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, source
 from tdscore.charts.labels import label_layer, place_labels
 from tdscore.charts.theme import BLUE, GREY, INK, Palette, scale_of
+from tdscore.data import count
 from tdscore.prefmap.product_tests import LikingMeans, QdaMeans
 from tdscore.prefmap.segments import Segments
 from tdscore.prefmap.space import SensoryMap
@@ -90,7 +91,10 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
     scale = alt.Scale(
         type="threshold", domain=[step / 10 for step in range(1, 10)], range=_CONTOUR_COLOURS
     )
-    best = pd.DataFrame([("Best point", *result.best)], columns=products.columns)
+    best = pd.DataFrame(
+        [("Best point" if result.claims else "Highest point", *result.best)],
+        columns=products.columns,
+    )
     chart = alt.layer(
         source("cells")
         .mark_rect(clip=True)
@@ -119,7 +123,7 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
     labels = place_labels(pd.concat([best, products]), "pc1", "pc2", "product", *plane.frame)
     caption = (
         f"Share of n = {len(result.consumers):,} consumers predicted above their own mean. Beyond "
-        "the products it is extrapolation."
+        f"the products it is extrapolation. Random liking peaks at {result.noise_share:.0%}."
     )
     return Figure(
         "Satisfied consumers",
@@ -131,12 +135,10 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
 
 
 def best_profile(result: PreferenceSurfaces) -> Figure:
-    table = result.best_profile.assign(
-        change=lambda rows: rows["at_best"] - rows["mean"]
-    ).sort_values("change", ascending=False)
+    table = result.best_profile
     chart = (
         source("profile")
-        .mark_bar(color=BLUE)
+        .mark_bar(color=BLUE if result.claims else GREY)
         .encode(
             x=alt.X("change:Q", title="Score at the best point, minus the mean product's"),
             y=parts.rows_y("attribute", table["attribute"]),
@@ -145,6 +147,7 @@ def best_profile(result: PreferenceSurfaces) -> Figure:
     )
     caption = (
         f"Rebuilt from the two components, which rest on n = {len(result.space.products)} products."
+        f"{'' if result.claims else ' Grey: the data do not support this point as a target.'}"
     )
     height = min(parts.rows_height(len(table)), max(400, 14 * len(table)))
     return Figure(
@@ -179,16 +182,23 @@ def liking_means(result: LikingMeans, palette: Palette) -> Figure:
         "Liking means",
         chart,
         {"means": means},
-        f"n = {result.n_consumers:,} consumers. Products that share a letter do not differ.",
+        f"n = {count(result.n_consumers, 'consumer')}. Products that share a letter are not shown "
+        "to differ.",
     )
 
 
 def qda_means(result: QdaMeans) -> Figure:
     cells = result.means.head(MAX_ROWS).dropna(subset="mean").fillna({"z": 0})
-    cells = cells.assign(text=cells["mean"].map("{:.1f}".format))
-    caption = (
-        f"n = {result.n_reviews:,} evaluations. Colour is the mean in SDs from the other products'."
+    is_alike = cells["attribute"].isin(result.alike)
+    cells = cells.assign(
+        z=cells["z"].mask(is_alike, 0),
+        text=cells["mean"].map("{:.1f} ".format) + cells["letters"].mask(is_alike, ""),
     )
+    caption = f"n = {result.n_reviews:,} evaluations. Colour is the mean in SDs from the average."
+    if result.alike:
+        caption += " Attributes with no difference found have no colour."
+    if result.claims:
+        caption += " In a row, products that share a letter are not shown to differ."
     return Figure(
         "QDA means",
         parts.heatmap(cells, "product", "attribute", "z", text="text", limit=2.5),
@@ -224,6 +234,7 @@ def segment_means(result: Segments) -> Figure:
     )
     caption = (
         f"n = {len(result.consumers):,} consumers. Products are in the largest segment's order."
+        f"{'' if result.claims else ' Clustering draws such lines from noise too.'}"
     )
     return Figure(
         "Liking by segment",

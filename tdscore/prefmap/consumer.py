@@ -12,11 +12,11 @@ from tdscore.prefmap.solver import fit_quantiles
 from tdscore.stats.frames import long_frame
 
 _QUANTILES = np.arange(2, 19) / 20
-_MEANINGS = {
-    "diverging": "and diverging: their liking varies more among the products they like most",
-    "converging": "and converging: their liking varies more among the products they like least",
-    "parallel": "and parallel: their liking varies alike across the map",
-    patterns.NO_DIRECTION: "and the map does not explain their liking",
+_LINES = {
+    "diverging": "their lines diverge towards the products they like most",
+    "converging": "their lines converge towards the products they like most",
+    "parallel": "their lines are about parallel",
+    patterns.NO_DIRECTION: "their liking has no direction on the map",
 }
 
 
@@ -83,7 +83,9 @@ def consumer_detail(result: PreferenceMap, consumer: str) -> ConsumerDetail:
         ),
         _contours(named, np.abs(design[:, 1:]).max() * 1.15, np.ptp(scores)),
         finding=(
-            f"{called('consumer', consumer)} is {row['concordance']}, {_MEANINGS[row['pattern']]}."
+            f"As fitted, {called('consumer', consumer)} is {row['concordance']}, and "
+            f"{_LINES[row['pattern']]}. This describes {rated.sum()} ratings, and noise alone "
+            "often gives such a pattern."
         ),
         method="Centred liking was regressed on the map, and on the direction of steepest ascent.",
         settings={"consumer": consumer},

@@ -19,16 +19,16 @@ from tdscore.data import (
     require,
     require_range,
 )
+from tdscore.panel.trust import TrustScores
 from tdscore.prefmap import patterns
+from tdscore.prefmap.shares import Classifier, share_claims, share_finding, shares_against_noise
 from tdscore.prefmap.solver import MOST_ENUMERATED, fit_quantiles, full_rank_draws
 from tdscore.prefmap.space import SensoryMap, sensory_map
 from tdscore.stats.resampling import stream
 
 CITATION = "“A quantile regression perspective on external preference mapping”"
-_SIMULATED_CONSUMERS = 2000
 _DRAWS_AT_ONCE = 2_000_000
 _IQR_OF_A_NORMAL = 1.349
-_Z_OF_THREE_TESTS = 2.13  # One-sided, at 0.05 / 3.
 _COLUMNS = ["intercept", "pc1", "pc2", "pc1_se", "pc2_se", "pc1_spread", "pc2_spread", "tied"]
 
 
@@ -40,7 +40,7 @@ class PreferenceMap(Result):
     bootstrap SD (`_se`; the classical one for least squares) and IQR / 1.349 (`_spread`), tied.
     `consumers`: consumer, pc1, pc2 and quadrant by least squares, the same at the `lower_` and
     `upper_` quantile, arrow_length, concordance, delta, pattern, crossing, largest_se.
-    `shares`: group, share, noise, beyond_noise.
+    `shares`: group, share, noise, limit, p, beyond_noise, borderline.
     """
 
     products: pd.DataFrame
@@ -50,9 +50,10 @@ class PreferenceMap(Result):
     space: SensoryMap
     pair: tuple[float, float]
 
-    def quadrant_table(self) -> pd.DataFrame:
-        """Return the paper's Table 3: row percentages, with counts in brackets."""
-        counts = pd.crosstab(self.consumers["lower_quadrant"], self.consumers["upper_quadrant"])
+    def quadrant_table(self, largest_se: float | None = None) -> pd.DataFrame:
+        """Return the paper's Table 3 for the `reliable` consumers: row percentages and counts."""
+        kept = self.reliable(largest_se)
+        counts = pd.crosstab(kept["lower_quadrant"], kept["upper_quadrant"])
         names = [
             q
             for q in patterns.QUADRANTS
@@ -84,13 +85,15 @@ def preference_map(
     pair: tuple[float, float] | None = None,
     parallel_within: float = 0.5,
     standardize: bool = True,
-    trust_weighted: bool = False,
+    trust_weighted: bool | TrustScores = False,
     progress: Progress = no_progress,
 ) -> PreferenceMap:
     """Regress each consumer's liking on the sensory map, by least squares and at each quantile.
 
     `pair` is the two quantiles to compare, by default the outermost. Noise alone makes about half
-    of all consumers discordant, so read each share against `noise`. Checked against quantreg.
+    of all consumers discordant, so read each share against `noise`. `n_boot` and `seed` concern
+    the standard errors alone. `standardize` and `trust_weighted` are those of `sensory_map`.
+    Checked against quantreg.
     """
     levels = np.unique(np.asarray([*quantiles, *(pair or ())], dtype=float))
     require(
@@ -111,13 +114,10 @@ def preference_map(
         consumers[[f"{prefix}pc1", f"{prefix}pc2"]] = fit[:, 1:3]
         consumers[f"{prefix}quadrant"] = patterns.quadrant(fit[:, 1:3])
     consumers["arrow_length"] = np.linalg.norm(ends[:, 1, 1:3] - ends[:, 0, 1:3], axis=1)
-    consumers = consumers.join(
-        _classify(space, space.liking.to_numpy().T, (lower, upper), parallel_within)
-    )
+    classifier = Classifier((lower, upper), parallel_within)
+    consumers = consumers.join(classifier.classify(space.design, space.liking.to_numpy().T[None]))
     consumers["largest_se"] = ends[:, :, 3:5].max(axis=(1, 2))
-    shares = _shares(
-        space, consumers, (lower, upper), parallel_within, seed, part_of(progress, 1, 2)
-    )
+    shares = shares_against_noise(space, consumers, classifier, part_of(progress, 1, 2))
 
     index = pd.MultiIndex.from_product(
         [space.liking.columns, [np.nan, *fitted]], names=["consumer", "quantile"]
@@ -133,21 +133,23 @@ def preference_map(
         shares,
         space,
         (float(lower), float(upper)),
-        finding=_finding(shares),
+        finding=share_finding(shares),
+        claims=share_claims(shares),
         method=(
             f"{space.method} After {CITATION}, it was regressed on the two scores by least "
             f"squares and by exact quantile regression, and the {lower:g} and {upper:g} quantiles "
             "compared. "
             + (
-                f"Standard errors come from {n_boot} xy-pair bootstrap draws with the PCA fixed. "
+                f"Standard errors come from {n_boot} xy-pair bootstrap draws with the PCA fixed "
+                f"(seed {seed}). "
                 if n_boot
                 else ""
             )
             + (
                 "Lines along the direction of preference count as parallel if their gap changes "
                 f"by at most {parallel_within:g} × the panel's median gap. Noise shares come from "
-                "permuting each consumer's least-squares residuals, with their fit and error "
-                f"held (seed {seed})."
+                "rotating the panel's least-squares residuals over the products, with each "
+                "consumer's fit and error held and the scores rounded as the data are."
             )
         ),
         settings={
@@ -191,90 +193,6 @@ def _coefficients(
                 table[rows, 1:, 5:7] = (third - first) / _IQR_OF_A_NORMAL
             done += len(rows)
     return table
-
-
-def _classify(
-    space: SensoryMap, ratings: FloatArray, pair: tuple[float, float], parallel_within: float
-) -> pd.DataFrame:
-    """`ratings` is (consumers, products), or several such panels stacked."""
-    n_consumers, quantiles = space.liking.shape[1], np.array(pair)
-    concordance = np.empty(len(ratings), dtype=object)
-    delta, gap, crossing = np.zeros((3, len(ratings)))
-    for members, rated in space.rating_groups():
-        rows = np.add.outer(np.arange(0, len(ratings), n_consumers), members).ravel()
-        design, scores = space.design[rated], ratings[np.ix_(rows, rated)]
-        slopes = fit_quantiles(design, scores, quantiles).coefficients[:, :, 0, 1:]
-        concordance[rows] = patterns.concordance(slopes[:, 0], slopes[:, 1])
-        lines = patterns.directions(design, scores, quantiles)
-        delta[rows], gap[rows], crossing[rows] = lines.delta, lines.gap, lines.crossing
-    pattern = patterns.pattern(delta, gap, parallel_within)
-    return pd.DataFrame(
-        {"concordance": concordance, "delta": delta, "pattern": pattern, "crossing": crossing > 0}
-    )
-
-
-def _shares(
-    space: SensoryMap,
-    consumers: pd.DataFrame,
-    pair: tuple[float, float],
-    parallel_within: float,
-    seed: int,
-    progress: Progress,
-) -> pd.DataFrame:
-    """Set each observed share beside that of the same consumers with their residuals shuffled."""
-    ratings, rng = space.liking.to_numpy().T, stream(seed, "noise")
-    n_panels = int(np.ceil(_SIMULATED_CONSUMERS / max(len(ratings), 50)))
-    simulated = np.full((n_panels, *ratings.shape), np.nan)
-    for members, rated in space.rating_groups():
-        design, scores = space.design[rated], ratings[np.ix_(members, rated)]
-        fitted = patterns.least_squares(design, scores) @ design.T
-        shuffled = rng.permuted(np.tile(scores - fitted, (n_panels, 1, 1)), axis=2)
-        # A shuffle turns some noise into slope, and such consumers are discordant too seldom.
-        # Taking that part out again, and restoring the size, keeps each one's fit and its error.
-        shuffled -= shuffled @ (design @ np.linalg.pinv(design))
-        size, wanted = (
-            np.linalg.norm(r, axis=-1, keepdims=True) for r in (shuffled, scores - fitted)
-        )
-        simulated[np.ix_(np.arange(n_panels), members, rated)] = (
-            fitted + shuffled * wanted / size.clip(min=1e-6)
-        )
-    progress(0)
-    noise = _classify(space, simulated.reshape(-1, ratings.shape[1]), pair, parallel_within)
-    groups = [("concordance", name) for name in patterns.CONCORDANCES] + [
-        ("pattern", name) for name in patterns.PATTERNS[:3]
-    ]
-    shares = pd.DataFrame(
-        [
-            (name, (consumers[column] == name).mean(), (noise[column] == name).mean())
-            for column, name in groups
-        ],
-        columns=["group", "share", "noise"],
-    )
-    pooled = (shares["share"] + n_panels * shares["noise"]) / (1 + n_panels)
-    error = np.sqrt(pooled * (1 - pooled) * (1 / len(ratings) + 1 / len(noise)))
-    # Shuffled residuals leave the integer scale, so exact zeros have no counterpart in the noise.
-    comparable = shares["group"].isin(["discordant", "diverging", "converging"])
-    return shares.assign(
-        beyond_noise=comparable & (shares["share"] - shares["noise"] > _Z_OF_THREE_TESTS * error)
-    )
-
-
-def _finding(shares: pd.DataFrame) -> str:
-    row = shares.set_index("group")
-    figures = {
-        name: f"{row['share'][name]:.0%} (noise alone: {row['noise'][name]:.0%})"
-        for name in row.index
-    }
-    beyond = " and ".join(row.index[row["beyond_noise"]])
-    verdict = (
-        f"There are more {beyond} consumers than noise explains."
-        if beyond
-        else "None of these shares is more than noise would give."
-    )
-    return (
-        f"Discordant consumers make up {figures['discordant']}, diverging ones "
-        f"{figures['diverging']} and converging ones {figures['converging']}. {verdict}"
-    )
 
 
 def _caveats(space: SensoryMap, coefficients: pd.DataFrame) -> list[Note]:

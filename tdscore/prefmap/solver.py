@@ -85,6 +85,12 @@ def _subsets(n_products: int, n_terms: int) -> IntArray:
 
 
 def _inverses(corners: FloatArray) -> tuple[FloatArray, BoolArray]:
+    if corners.shape[-1] == 2:  # Each consumer has their own lines, and LAPACK is slow on so many.
+        (a, b), (c, d) = np.moveaxis(corners, (-2, -1), (0, 1))
+        determinant = a * d - b * c
+        is_line = np.abs(determinant) > 1e-7
+        adjugate = np.stack([d, -b, -c, a], axis=-1).reshape(corners.shape)
+        return adjugate / np.where(is_line, determinant, 1)[..., None, None], is_line
     is_plane = np.abs(np.linalg.det(corners)) > 1e-7
     return np.linalg.inv(
         np.where(is_plane[..., None, None], corners, np.eye(corners.shape[-1]))

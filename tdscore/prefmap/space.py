@@ -16,10 +16,11 @@ from tdscore.data import (
     match_names,
     require,
 )
-from tdscore.panel.means import product_means
-from tdscore.panel.trust import score_trust
+from tdscore.panel.means import adjusted_means, attribute_fits
+from tdscore.panel.trust import TrustScores, score_trust
 from tdscore.prefmap.solver import spans_plane
 from tdscore.stats.pca import principal_plane
+from tdscore.stats.testing import benjamini_hochberg
 
 FEWEST_PRODUCTS = 5
 _COMFORTABLE_PRODUCTS = 8
@@ -31,13 +32,15 @@ class SensoryMap(Result):
     """`products`: product, pc1, pc2, scaled to unit SD.
 
     `loadings`: attribute, pc1, pc2 (correlations with the scores), mean, sd.
-    `liking` has products in rows and usable consumers in columns, each centred on their mean.
+    `liking` has products in rows and usable consumers in columns, each centred on their
+    `mean_liking`.
     """
 
     products: pd.DataFrame
     loadings: pd.DataFrame
     explained: tuple[float, float]
     liking: pd.DataFrame
+    mean_liking: pd.Series
 
     @property
     def design(self) -> FloatArray:
@@ -45,14 +48,29 @@ class SensoryMap(Result):
 
     def rating_groups(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """Group consumers by the products that they rated: (consumer positions, product mask)."""
-        patterns, group = np.unique(self.liking.notna().to_numpy().T, axis=0, return_inverse=True)
-        return [(np.flatnonzero(group == number), rated) for number, rated in enumerate(patterns)]
+        return rating_groups(self.liking.to_numpy().T)
+
+
+def rating_groups(ratings: FloatArray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Group the rows of a consumer × product array by their blanks: (rows, product mask)."""
+    is_rated = ~np.isnan(ratings)
+    group, patterns = pd.factorize(np.array([row.tobytes() for row in is_rated], dtype=object))
+    members = [np.flatnonzero(group == number) for number in range(len(patterns))]
+    return [(rows, is_rated[rows[0]]) for rows in members]
 
 
 def sensory_map(
-    qda: Profiles, liking: LikingScores, *, standardize: bool = True, trust_weighted: bool = False
+    qda: Profiles,
+    liking: LikingScores,
+    *,
+    standardize: bool = True,
+    trust_weighted: bool | TrustScores = False,
 ) -> SensoryMap:
-    """Map the products that have both QDA and liking by PCA. Checked against FactoMineR."""
+    """Map the products that have both QDA and liking, by PCA of their adjusted means.
+
+    `standardize` gives every attribute the same weight. `trust_weighted` is `score_trust`'s result
+    for `qda`, or True for that of its default settings. Checked against FactoMineR.
+    """
     require(isinstance(qda, Profiles), "A preference map needs QDA data, and there is none.")
     require(
         isinstance(liking, LikingScores),
@@ -62,11 +80,7 @@ def sensory_map(
         len(liking.people) <= MAX_CONSUMERS,
         f"A preference map is limited to {MAX_CONSUMERS:,} consumers.",
     )
-    means = product_means(qda)
-    if trust_weighted:
-        profiles = score_trust(qda).profiles
-        means.iloc[:, :] = profiles["weighted_mean"].to_numpy().reshape(means.shape)
-    means = means.dropna(how="all")
+    means = _product_means(qda, trust_weighted).dropna(how="all")
     ratings = liking.table().rename(index=match_names(liking.products, means.index))
     mapped = [product for product in means.index if product in ratings.index]
     notes = [
@@ -104,27 +118,45 @@ def sensory_map(
     loadings = pd.DataFrame(
         {"attribute": means.columns, "pc1": correlations[:, 0], "pc2": correlations[:, 1]}
     )
-    centred, set_aside = _usable_consumers(ratings.loc[mapped], scores)
+    kept, set_aside = _usable_consumers(ratings.loc[mapped], scores)
     return SensoryMap(
         pd.DataFrame({"product": mapped, "pc1": scores[:, 0], "pc2": scores[:, 1]}),
         loadings.assign(mean=means.mean().to_numpy(), sd=means.std().to_numpy()),
         (float(explained[0]), float(explained[1])),
-        centred,
+        kept - kept.mean(),
+        kept.mean(),
         finding=(
-            f"The map shows {explained.sum():.0%} of the sensory differences. "
+            f"The map shows {explained.sum():.0%} of the variation in the products' mean scores. "
             f"Across is {_axis_meaning(loadings, 'pc1')}; up is {_axis_meaning(loadings, 'pc2')}."
         ),
         method=(
-            "QDA scores were "
-            f"{'weighted by trust' if trust_weighted else 'averaged within, then over panelists'}, "
+            "QDA means were adjusted for who tasted what"
+            f"{' and weighted by trust' if trust_weighted else ''}, "
             f"and the {len(mapped)} products mapped by "
             f"{'standardised' if standardize else 'unstandardised'} PCA ({explained[0]:.1%} and "
             f"{explained[1]:.1%}), with scores scaled to unit SD. The liking of "
-            f"{count(centred.shape[1], 'consumer')} was centred on each one's mean."
+            f"{count(kept.shape[1], 'consumer')} was centred on each one's mean."
         ),
-        settings={"standardize": standardize, "trust_weighted": trust_weighted},
-        notes=(*notes, *set_aside),
+        settings={"standardize": standardize, "trust_weighted": bool(trust_weighted)},
+        notes=(*notes, *set_aside, *_noise_warning(qda, mapped)),
     )
+
+
+def _product_means(qda: Profiles, trust: bool | TrustScores) -> pd.DataFrame:
+    if not trust:
+        return adjusted_means(qda)
+    profiles = (trust if isinstance(trust, TrustScores) else score_trust(qda)).profiles
+    means = profiles.pivot(index="product", columns="attribute", values="weighted_mean")
+    return means.reindex(index=qda.products, columns=list(qda.attributes))
+
+
+def _noise_warning(qda: Profiles, mapped: list[str]) -> list[Note]:
+    """PCA draws a map of any scores, so say when the panel could not tell the products apart."""
+    fits = attribute_fits(qda.take(qda.reviews["product"].isin(mapped)))
+    p = benjamini_hochberg(np.array([fit.product_test().p for fit in fits]))
+    if np.isnan(p).all() or (p < 0.05).any():
+        return []
+    return [Note("The panel found no difference between these products, so the map may be noise.")]
 
 
 def _usable_consumers(ratings: pd.DataFrame, scores: FloatArray) -> tuple[pd.DataFrame, list[Note]]:
@@ -156,7 +188,7 @@ def _usable_consumers(ratings: pd.DataFrame, scores: FloatArray) -> tuple[pd.Dat
                 "gaps."
             )
         )
-    return kept - kept.mean(), notes
+    return kept, notes
 
 
 def _axis_meaning(loadings: pd.DataFrame, axis: str) -> str:

@@ -3,17 +3,22 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+import pandas as pd
+
 from tdscore.charts import consumer as consumer_charts
 from tdscore.charts import sensory
 from tdscore.charts.prefmap import ConsumerMaps
-from tdscore.data import require
+from tdscore.panel.trust import TrustScores
 from tdscore.prefmap import product_tests
 from tdscore.prefmap.consumer import consumer_detail
+from tdscore.prefmap.filtered import ShownConsumers
 from tdscore.prefmap.quantile_map import PreferenceMap, preference_map
 from tdscore.prefmap.segments import consumer_segments
+from tdscore.prefmap.shares import TESTED
 from tdscore.prefmap.space import SensoryMap, sensory_map
 from tdscore.prefmap.surfaces import available_models, preference_surfaces
 from tdscore.settings import Settings, one_of
+from tdscore.views import trust
 from tdscore.views.view import Context, View
 
 
@@ -35,6 +40,13 @@ class PrefmapSettings(Settings):
     seed: int = 0
 
 
+def _trust(context: Context, settings: PrefmapSettings) -> TrustScores | bool:
+    """Return the scores that the Trust page shows, if the map is to be weighted by them."""
+    if not settings.trust_weighted:
+        return False
+    return trust.scores(context, trust.TrustSettings.saved_in(context.study.settings))
+
+
 def _space(context: Context, settings: PrefmapSettings) -> SensoryMap:
     context.need("qda", "liking")
     return context.run(
@@ -42,7 +54,7 @@ def _space(context: Context, settings: PrefmapSettings) -> SensoryMap:
         context.qda,
         context.liking,
         standardize=settings.standardize,
-        trust_weighted=settings.trust_weighted,
+        trust_weighted=_trust(context, settings),
     )
 
 
@@ -62,14 +74,22 @@ def fitted(context: Context, settings: PrefmapSettings) -> PreferenceMap:
         pair=(settings.lower, settings.upper),
         parallel_within=settings.parallel_within,
         standardize=settings.standardize,
-        trust_weighted=settings.trust_weighted,
+        trust_weighted=_trust(context, settings),
     )
 
 
+def _shown(context: Context, settings: PrefmapSettings) -> ShownConsumers:
+    return ShownConsumers.of(fitted(context, settings), settings.largest_se)
+
+
 def chosen_consumer(context: Context, settings: PrefmapSettings) -> str:
-    """Until one is chosen, show the consumer whose quantile lines open or close most."""
-    consumers = fitted(context, settings).consumers.sort_values("delta", key=abs, ascending=False)
-    return one_of(settings.consumer, list(consumers["consumer"]))
+    """Until one is chosen, take the shown consumer whose quantile lines open or close most."""
+    result = fitted(context, settings)
+    ranked = pd.concat(
+        consumers.sort_values("delta", key=abs, ascending=False)
+        for consumers in (result.reliable(settings.largest_se), result.consumers)
+    )
+    return one_of(settings.consumer, list(ranked["consumer"]))
 
 
 def models(context: Context, settings: PrefmapSettings) -> list[str]:
@@ -77,88 +97,90 @@ def models(context: Context, settings: PrefmapSettings) -> list[str]:
 
 
 def _maps(context: Context, settings: PrefmapSettings) -> ConsumerMaps:
-    result, described = fitted(context, settings), context.liking.descriptors
-    kept = result.reliable(settings.largest_se)
-    smallest = result.consumers["largest_se"].min()
-    require(
-        len(kept), f"No consumer's standard errors are that small. The smallest is {smallest:.2f}."
-    )
+    shown, described = _shown(context, settings), context.liking.descriptors
     groups = described[described["descriptor"] == settings.colour_by].set_index("consumer")["value"]
-    return ConsumerMaps(
-        result, kept, chosen_consumer(context, settings), groups if len(groups) else None
-    )
+    return ConsumerMaps(shown, chosen_consumer(context, settings), groups if len(groups) else None)
 
 
 def consumers(context: Context, settings: PrefmapSettings) -> View:
     maps = _maps(context, settings)
-    tables = {"Consumers": maps.result.consumers, "Shares against noise": maps.result.shares}
-    return View.of([maps.result], lambda: [maps.concordance(), maps.directions()], tables)
+    shown = maps.shown
+    return View.of(
+        [shown.result],
+        lambda: [maps.concordance(), maps.directions()],
+        {"Consumers": shown.consumers, "Shares against noise": shown.result.shares},
+        shown.share_finding(TESTED),
+        shown.share_claims(TESTED),
+    )
 
 
 def consumer(context: Context, settings: PrefmapSettings) -> View:
     detail = context.run(
         consumer_detail, fitted(context, settings), chosen_consumer(context, settings)
     )
-    figures = [
-        consumer_charts.quantile_lines(detail),
-        consumer_charts.coefficients_by_quantile(detail),
-        *consumer_charts.planes(detail),
-    ]
     tables = {
         "Fitted planes": detail.planes,
         "The consumer's ratings": detail.ratings,
         "Quantile lines": detail.lines,
         "Coefficients by quantile": detail.by_quantile,
     }
-    return View.of([detail], lambda: figures, tables)
+    return View.of(
+        [detail],
+        lambda: [
+            consumer_charts.quantile_lines(detail),
+            consumer_charts.coefficients_by_quantile(detail),
+            *consumer_charts.planes(detail),
+        ],
+        tables,
+    )
 
 
 def sensory_space(context: Context, settings: PrefmapSettings) -> View:
     maps = _maps(context, settings)
-    space, coefficients = maps.result.space, maps.result.coefficients
-    figures = [
-        sensory.product_map(space, context.palette),
-        sensory.loadings(space, context.palette),
-        maps.least_squares(),
-    ]
+    space, coefficients = maps.shown.result.space, maps.shown.coefficients
     least_squares = coefficients[coefficients["quantile"].isna()].dropna(axis=1, how="all")
     tables = {
         "Scores": space.products,
         "Loadings": space.loadings,
         "Least squares": least_squares.drop(columns="tied"),
     }
-    return View.of([space], lambda: figures, tables)
+    return View.of(
+        [space],
+        lambda: [
+            sensory.product_map(space, context.palette),
+            sensory.loadings(space, context.palette),
+            maps.least_squares(),
+        ],
+        tables,
+    )
 
 
 def quantiles(context: Context, settings: PrefmapSettings) -> View:
     maps = _maps(context, settings)
-    result = maps.result
-    fits = result.coefficients.dropna(subset="quantile")
-    is_clear = (
-        fits[["pc1", "pc2"]].abs().to_numpy() > 2 * fits[["pc1_se", "pc2_se"]].to_numpy()
-    ).any(axis=1)
-    finding = (
-        "The median standard error of a slope is "
-        f"{fits[['pc1_se', 'pc2_se']].stack().median():.2f}. In {is_clear.mean():.0%} of the "
-        "fits, a slope is over twice its standard error."
+    shown = maps.shown
+    return View.of(
+        [shown.result],
+        lambda: [figure for level in _quantiles(settings) for figure in maps.at_quantile(level)],
+        {"Coefficients": shown.coefficients.dropna(subset="quantile")},
+        shown.precision_finding(),
+        claims=(),
     )
-    figures = [figure for quantile in _quantiles(settings) for figure in maps.at_quantile(quantile)]
-    return View.of([result], lambda: figures, {"Coefficients": fits}, finding)
 
 
 def arrows(context: Context, settings: PrefmapSettings) -> View:
     maps = _maps(context, settings)
-    result = maps.result
-    share = result.shares.set_index("group").loc["discordant"]
-    finding = (
-        f"Between quantiles {settings.lower:g} and {settings.upper:g}, {share['share']:.0%} of "
-        f"consumers cross an axis. Noise alone would make {share['noise']:.0%} do so."
-    )
+    shown = maps.shown
     tables = {
-        "Quadrants (the paper's Table 3)": result.quadrant_table(),
-        "Consumers": result.consumers,
+        "Quadrants (the paper's Table 3)": shown.result.quadrant_table(settings.largest_se),
+        "Consumers": shown.consumers,
     }
-    return View.of([result], lambda: [maps.arrows(), maps.arrow_lengths()], tables, finding)
+    return View.of(
+        [shown.result],
+        lambda: [maps.arrows(), maps.arrow_lengths()],
+        tables,
+        shown.share_finding(("discordant",)),
+        shown.share_claims(("discordant",)),
+    )
 
 
 def contour(context: Context, settings: PrefmapSettings) -> View:
@@ -179,7 +201,7 @@ def liking_means(context: Context, _: PrefmapSettings) -> View:
     return View.of(
         [result],
         lambda: [sensory.liking_means(result, context.palette)],
-        {"Liking means": result.means},
+        {"Liking means": result.means, "ANOVA": result.anova},
     )
 
 

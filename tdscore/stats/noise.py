@@ -1,0 +1,55 @@
+"""Is a statistic larger than simulated noise makes it?"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from tdscore.data import BoolArray, FloatArray
+from tdscore.stats.resampling import stream
+
+_FIRST_DRAWS = 25
+_SETTLED_AT = 3  # Monte Carlo standard errors between a statistic and the limit.
+
+
+@dataclass(frozen=True, eq=False)
+class NoiseTest:
+    """Each array has one entry per statistic.
+
+    `noise` is its mean under noise, and `p` is one-sided. It would count as beyond noise from
+    `limit`. `is_borderline` marks one too close to that for the draws to say on which side it is.
+    """
+
+    noise: FloatArray
+    p: FloatArray
+    limit: FloatArray
+    is_borderline: BoolArray
+    n_draws: int
+
+
+def against_noise(
+    observed: FloatArray,
+    simulate: Callable[[np.random.Generator, int], FloatArray],
+    alpha: float,
+    most_draws: int,
+    least_sd: float = 1e-9,
+) -> NoiseTest:
+    """Compare statistics with draws of them, which `simulate(rng, n)` gives as (n, statistics).
+
+    The draws double until every verdict at `alpha` is clear of their error, or `most_draws` are
+    made. They come from a fixed stream, so the same data always get the same verdict. The
+    statistics are means over people, so p comes from a t distribution fitted to the draws.
+    """
+    rng = stream(0, "noise")
+    draws = simulate(rng, _FIRST_DRAWS)
+    while True:
+        n = len(draws)
+        noise = draws.mean(axis=0)
+        sd = draws.std(axis=0, ddof=1).clip(min=least_sd) * np.sqrt(1 + 1 / n)
+        t, critical = (observed - noise) / sd, special.stdtrit(n - 1, 1 - alpha)
+        errors_from_limit = np.abs(t - critical) / np.sqrt((1 + critical**2 / 2) / n)
+        if n >= most_draws or (errors_from_limit > _SETTLED_AT).all():
+            p = special.stdtr(n - 1, -t)
+            return NoiseTest(noise, p, noise + critical * sd, errors_from_limit < 1, n)
+        draws = np.concatenate([draws, simulate(rng, min(n, most_draws - n))])
