@@ -8,7 +8,8 @@ import tdscore
 from benchmarks.measuring import against, best_times, process_mb, show, timed
 from tdscore import demo
 from tdscore.liking.network import PUBLISHED, draw_weights
-from tdscore.liking.panels import pair_tasks, resample
+from tdscore.liking.panels import pair_tasks
+from tdscore.liking.targets import resample
 
 _NETWORKS, _STEPS, _RESAMPLES = 16, 1000, 100
 _DESIGN = demo.Design(n_products=3)
@@ -23,7 +24,8 @@ def run() -> None:
     from reservoirpy.nodes import Reservoir, Ridge
 
     panels = pair_tasks(demo.simulate_tds(_DESIGN), demo.simulate_tl(_DESIGN), _STEPS).panels
-    tds, liking = resample(panels, _RESAMPLES, 0, "benchmark")
+    curves = resample(panels, _RESAMPLES, 0, "benchmark")
+    tds, liking = curves.tds, curves.from_zero
     weights = draw_weights(PUBLISHED, tds.shape[2], 0, 0).T.astype(float)
     recurrent, entering, bias = np.split(weights, [PUBLISHED.units, -1], axis=1)
 

@@ -9,8 +9,9 @@ import tdscore
 from benchmarks.measuring import against, best_times, show
 from tdscore import demo
 from tdscore.liking.factorization import stack
-from tdscore.liking.panels import pair_tasks, resample
+from tdscore.liking.panels import pair_tasks
 from tdscore.liking.splits import folds
+from tdscore.liking.targets import resample
 
 _PAPER_K = 1000
 
@@ -23,8 +24,8 @@ def run() -> None:
     validate = partial(tdscore.compare_synergy_counts, tds, tl)
     stacks = []
     for fold in folds(pair_tasks(tds, tl, _PAPER_K).panels, "product", 0, 0):
-        curves, liking = resample(fold.train, 100, 0, "synergies")
-        stacks.append(np.hstack([stack(curves), liking]))
+        curves = resample(fold.train, 100, 0, "synergies")
+        stacks.append(np.hstack([stack(curves.tds), curves.from_zero]))
 
     def plain() -> None:
         """Only the factorizations count for the peer; resampling and scoring are free."""

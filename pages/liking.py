@@ -5,6 +5,7 @@ import streamlit as st
 from pages.common.labels import PHASE_LABELS
 from pages.common.page import AnalysisPage, more_settings, row, until_ready
 from tdscore.liking.splits import FEWEST_PRODUCTS, HOLDOUTS
+from tdscore.liking.validation import MODELS
 from tdscore.views import liking as views
 from tdscore.views.liking import LikingSettings
 
@@ -13,15 +14,16 @@ page = AnalysisPage(
     "Liking prediction",
     "How will a product be liked over time, from its TDS alone, and how far can that be believed?",
 )
+RIVALS = {name: label for name, label in MODELS.items() if name != "mean_curve"}
 
 
 def product_picker() -> None:
-    paired = views.paired(page.context)
     labels = {
-        name: name if name in paired else f"{name} (no liking)"
+        name: name if views.has_liking(page.context, name) else f"{name} (no liking)"
         for name in views.targets(page.context)
     }
-    if page.select("product", "Product to predict", labels, width=380) in paired:
+    product = page.select("product", "Product to predict", labels, width=380)
+    if views.has_liking(page.context, product):
         page.toggle(
             "use_own_liking",
             "Train on its own liking trials too",
@@ -36,10 +38,12 @@ def predict() -> None:
 
 
 def validate() -> None:
-    if len(views.paired(page.context)) >= FEWEST_PRODUCTS:
-        page.select("holdout", "Test", HOLDOUTS, width=380)
-    else:
-        st.caption(f"With under {FEWEST_PRODUCTS} products, only the panelists can be held out.")
+    with row():
+        if views.can_leave_a_product_out(page.context, views.paired(page.context)):
+            page.select("holdout", "Test", HOLDOUTS, width=380)
+        else:
+            st.caption(f"With under {FEWEST_PRODUCTS} products, only panelists can be held out.")
+        page.multiselect("models", "Models to compare", RIVALS, placeholder="All")
     page.show(views.validation)
 
 
@@ -59,6 +63,8 @@ with until_ready():
         with row():
             page.select("preset", "Reservoir", views.PRESETS, width=420)
             page.number("n_networks", "Networks", 1, 64)
+            page.number("n_resamples", "Resamples a product", 10, 500)
+            page.number("n_splits", "Splits of the panel", 1, 50)
             page.seed()
         page.toggle(
             "tune",

@@ -2,9 +2,9 @@
 
 from pages.common.page import AnalysisPage, more_settings, row, until_ready
 from tdscore.liking.factorization import MAX_SYNERGIES
-from tdscore.liking.splits import FEWEST_PRODUCTS, HOLDOUTS
+from tdscore.liking.splits import HOLDOUTS
 from tdscore.views import synergies as views
-from tdscore.views.liking import paired, targets
+from tdscore.views.liking import can_leave_a_product_out, paired, targets
 from tdscore.views.synergies import SynergySettings
 
 page = AnalysisPage(
@@ -19,7 +19,7 @@ def predict() -> None:
 
 
 with until_ready():
-    products = paired(page.context)
+    products = list(paired(page.context))
     with row():
         page.multiselect("products", "Products", products, placeholder="All with TDS and liking")
         page.select("n_synergies", "Synergies", NUMBERS, width=200)
@@ -33,13 +33,15 @@ with until_ready():
                 step=0.1,
                 help="More leaves fewer attributes in each synergy.",
             )
-            if len(page.ask(views.chosen_products)) >= FEWEST_PRODUCTS:
+            if can_leave_a_product_out(page.context, page.ask(views.chosen_products)):
                 page.select(
                     "holdout",
                     "Test",
                     HOLDOUTS,
                     help="Splitting the panelists is the paper's protocol.",
                 )
+            page.number("n_resamples", "Resamples a product", 10, 500)
+            page.number("n_splits", "Splits of the panel", 1, 50)
             page.seed()
         page.toggle(
             "published",

@@ -13,17 +13,25 @@ from tdscore.data import called
 from tdscore.liking.prediction import LikingPrediction
 from tdscore.liking.sensitivity import Sensitivity, WhatIf
 from tdscore.liking.validation import MODELS, ModelComparison
-from tdscore.temporal.curves import LikingCurves
+from tdscore.liking.verdicts import ALPHA
 
 _LINE_COLOURS = (BLUE, ORANGE, PURPLE)
 _MOST_PANELS = 12
 MEAN_CURVE = "Training mean"
-ZERO_START = "Liking counts as 0 until a panelist first rates."
+AMONG_RATERS = "Liking is the mean of those who have rated."
 
 
 def _melted(wide: pd.DataFrame, names: Mapping[str, str], keep: Sequence[str] = ()) -> pd.DataFrame:
+    if "rated" in wide:
+        wide = wide.assign(observed=wide["observed"].where(wide["rated"] > 0))
     long = thinned(wide).melt([*keep, "time"], list(names), "curve", "value")
     return long.assign(curve=long["curve"].map(names)).rename(columns={"value": "liking"})
+
+
+def _scale(curves: pd.DataFrame) -> alt.Scale:
+    """Reach whole points on both sides, so that a tiny difference does not fill the chart."""
+    lowest, highest = curves["liking"].min() - 0.25, curves["liking"].max() + 0.25
+    return alt.Scale(zero=False, domain={"unionWith": [np.floor(lowest), np.ceil(highest)]})
 
 
 def _lines(curves: pd.DataFrame) -> alt.Chart:
@@ -35,7 +43,7 @@ def _lines(curves: pd.DataFrame) -> alt.Chart:
         .mark_line(strokeWidth=2.5)
         .encode(
             x=parts.time_x(),
-            y=alt.Y("liking:Q", title="Liking", axis=alt.Axis(tickCount=5)),
+            y=alt.Y("liking:Q", title="Liking", axis=alt.Axis(tickCount=5), scale=_scale(curves)),
             color=parts.legend_colour("curve", scale),
             tooltip=parts.tips(curves, "curve", "time", "liking"),
         )
@@ -49,7 +57,7 @@ def liking_lines(title: str, wide: pd.DataFrame, names: Mapping[str, str], capti
         title,
         _lines(curves).properties(height=280),
         {"curves": curves},
-        f"{caption} Normalized time. {ZERO_START}",
+        f"{caption} Normalized time. {AMONG_RATERS}",
     )
 
 
@@ -67,14 +75,14 @@ def liking_panels(title: str, wide: pd.DataFrame, names: Mapping[str, str], capt
         for number, text in enumerate(headings)
     ]
     chart = parts.small_multiples(panels, columns, ("color", "y"))
-    return Figure(title, chart, {"curves": curves}, f"{caption} Normalized time. {ZERO_START}")
+    return Figure(title, chart, {"curves": curves}, f"{caption} Normalized time. {AMONG_RATERS}")
 
 
-def prediction(result: LikingPrediction, observed: LikingCurves | None = None) -> Figure:
+def prediction(result: LikingPrediction, observed: pd.DataFrame | None = None) -> Figure:
     band = thinned(result.curve)
     curves = _melted(band, {"liking": "Predicted", "mean_curve": MEAN_CURVE})
     if observed is not None:
-        curves = pd.concat([curves, _melted(observed.liking, {"liking": "Observed"})])
+        curves = pd.concat([curves, _melted(observed, {"liking": "Observed"})])
     layers = [
         source("training")
         .mark_line(color=GREY, strokeWidth=1, opacity=0.35)
@@ -87,9 +95,7 @@ def prediction(result: LikingPrediction, observed: LikingCurves | None = None) -
         if np.isfinite(half_width).all():
             band = band.assign(
                 **{
-                    f"{name}_low": (band["liking"] - half_width).clip(
-                        lower=min(0, band["liking"].min())
-                    ),
+                    f"{name}_low": band["liking"] - half_width,
                     f"{name}_high": band["liking"] + half_width,
                 }
             )
@@ -109,7 +115,7 @@ def prediction(result: LikingPrediction, observed: LikingCurves | None = None) -
         {"curves": curves, "band": band, "training": thinned(result.training, 10_000)},
         f"From n = {result.n_trials:,} TDS trials, in normalized time. {error}Dark band: ± 2 SD "
         "between networks, which is no prediction interval. Thin lines: the training products. "
-        f"{ZERO_START}",
+        f"{AMONG_RATERS}",
     )
 
 
@@ -139,8 +145,8 @@ def model_errors(result: ModelComparison, palette: Palette) -> Figure:
         height=32 * len(summary),
     )
     caption = (
-        f"n = {by_product['product'].nunique()} products, a dot each, in normalized time. Bars "
-        "are means. To be of use, a model must end left of the dashed line."
+        f"n = {by_product['whole_product'].nunique()} products, with a dot for each sample, in "
+        "normalized time. Bars are means. To be of use, a model must end left of the dashed line."
     )
     return Figure(
         "Error of each model", chart, {"summary": summary, "by_product": by_product}, caption
@@ -174,13 +180,15 @@ def sensitivity(result: Sensitivity) -> Figure:
         "effect", ascending=False
     )
     cells = overall[["attribute"]].merge(result.effects)
+    is_stated = (cells["p_adjusted"] < ALPHA) & bool(result.claims)
     cells = cells.assign(
-        text=cells["effect"].map("{:+z.2f}".format),
+        text=cells["effect"].map("{:+z.2f}".format) + np.where(is_stated, " *", ""),
         phase=cells["phase"].replace("whole", "throughout"),
     )
     caption = (
         "Change in mean predicted liking from 10 points more of an attribute, throughout or in "
-        f"one third of normalized time; averaged over n = {result.n_products} products."
+        f"one third of normalized time; averaged over n = {result.n_products} products. A star "
+        "marks an effect that the finding states; the others could be chance."
     )
     return Figure(
         "What moves liking",

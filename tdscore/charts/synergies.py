@@ -6,11 +6,14 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.curves import RatePanels, liking_panel
 from tdscore.charts.figure import Figure, source, thinned
-from tdscore.charts.liking import ZERO_START, liking_panels
+from tdscore.charts.liking import AMONG_RATERS, MEAN_CURVE, liking_lines, liking_panels
 from tdscore.charts.theme import BLUE, GREY, Palette, scale_of
+from tdscore.data import called
 from tdscore.liking.synergies import Synergies
 from tdscore.liking.synergy_counts import SynergyCounts
 from tdscore.liking.synergy_profiles import SynergyCorrelations
+
+_ZERO_START = "As in the paper, liking counts as 0 until a panelist first rates."
 
 
 def _named(frame: pd.DataFrame) -> pd.DataFrame:
@@ -46,7 +49,7 @@ def motions(result: Synergies, palette: Palette) -> Figure:
         parts.small_multiples(charts, panels.columns),
         panels.data | {"liking": liking},
         f"TDS above liking, from n = {len(result.motions.scores):,} resampled curves in "
-        f"normalized time. {ZERO_START}",
+        f"normalized time. {_ZERO_START if result.motions.published else AMONG_RATERS}",
     )
 
 
@@ -133,3 +136,15 @@ def qda_correlations(result: SynergyCorrelations) -> Figure:
         {"cells": cells},
         f"n = {result.n_products} products. A star marks an adjusted p under 0.05.",
     )
+
+
+def prediction(product: str, curves: pd.DataFrame, n_trials: int) -> Figure:
+    names = {
+        "default_form": "Default form",
+        "equation_5": "The paper's equation 5",
+        "mean_curve": MEAN_CURVE,
+    }
+    if "observed" in curves:
+        names["observed"] = "Observed"
+    title = f"Predicted liking of {called('product', product)}"
+    return liking_lines(title, curves, names, f"From n = {n_trials:,} TDS trials.")

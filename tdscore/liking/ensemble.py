@@ -2,12 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tdscore.data import FloatArray, Progress, no_progress, require, require_range
-from tdscore.liking.network import ReservoirSettings, draw_weights, fit_readout, run_network
-from tdscore.liking.panels import Panel, resample, score_range, training_mean
+from tdscore.data import FloatArray, Progress, no_progress, part_of, require, require_range
+from tdscore.liking.network import (
+    Moments,
+    ReservoirSettings,
+    draw_weights,
+    fit_readout,
+    moments_of,
+    run_network,
+)
+from tdscore.liking.panels import Panel
+from tdscore.liking.targets import (
+    bootstrap,
+    liking_reliability,
+    mean_curves,
+    moment_weights,
+    weights_of,
+)
 from tdscore.stats.parallel import in_parallel
 
 _MOST_TRAINING_VALUES = 50_000_000
@@ -15,54 +30,92 @@ _MOST_TRAINING_VALUES = 50_000_000
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """`centre_tds` and `centre_liking` are the training mean curves, or zeros for raw curves."""
+    """`readouts` is (networks, units), and `offsets` (networks, intervals).
+
+    `centre_tds` is the mean TDS of all products, or zeros for raw curves.
+    """
 
     weights: FloatArray
     readouts: FloatArray
+    offsets: FloatArray
     leak: float
     centre_tds: FloatArray
-    centre_liking: FloatArray
-    scale: tuple[float, float]
 
-    def each_network(self, tds: FloatArray) -> FloatArray:
-        """Return (networks, curves, intervals), clipped to the liking scale."""
+    def read(self, tds: FloatArray, readouts: FloatArray) -> FloatArray:
+        """Apply readouts (networks, readouts, units): (networks, readouts, curves, intervals)."""
         inputs = (tds - self.centre_tds).astype(np.float32)
         outputs = in_parallel(
-            lambda n: run_network(self.weights[n], self.leak, self.readouts[n], inputs),
+            lambda n: run_network(self.weights[n], self.leak, readouts[n], inputs),
             range(len(self.weights)),
         )
-        return np.clip(self.centre_liking + np.stack(outputs), *self.scale)
+        return np.stack(outputs)
+
+    def each_network(self, tds: FloatArray) -> FloatArray:
+        """Return the outputs: (networks, curves, intervals)."""
+        return self.read(tds, self.readouts[:, None])[:, 0] + self.offsets[:, None]
 
     def __call__(self, tds: FloatArray) -> FloatArray:
         return self.each_network(tds).mean(axis=0)
 
 
-def train_ensemble(
-    panels: Sequence[Panel],
-    settings: ReservoirSettings,
-    n_networks: int,
-    n_resamples: int,
-    seed: int,
-    progress: Progress = no_progress,
-) -> Ensemble:
-    require_range("n_networks", n_networks, 1, 256)
-    require(
-        len(panels) * n_resamples * panels[0].tds[0].size <= _MOST_TRAINING_VALUES,
-        "Products × resamples × intervals × attributes is past the limit of "
-        f"{_MOST_TRAINING_VALUES:,}. Use fewer resamples or intervals.",
-    )
-    centre_tds, centre_liking = (mean * settings.deviations for mean in training_mean(panels))
-    n_intervals, n_attributes = centre_tds.shape
-    leak = settings.leak_per_step(n_intervals)
-    weights = np.stack([draw_weights(settings, n_attributes, seed, n) for n in range(n_networks)])
+class Networks:
+    """Untrained networks that step each panel's curves once, however many folds train on it.
 
-    def train(network: int) -> FloatArray:
-        tds, liking = resample(panels, n_resamples, seed, ("network", network))
-        tds -= centre_tds.astype(tds.dtype)
-        targets, intercept = liking - centre_liking, not settings.deviations
-        return fit_readout(
-            weights[network], leak, tds, targets, settings.ridge, intercept=intercept
+    `mean_tds` is that of all products. It holds no liking, so every fold may share it.
+    """
+
+    def __init__(
+        self,
+        settings: ReservoirSettings,
+        mean_tds: FloatArray,
+        n_networks: int,
+        n_resamples: int,
+        seed: int,
+    ) -> None:
+        require_range("n_networks", n_networks, 1, 256)
+        self._settings, self._n_resamples, self._seed = settings, n_resamples, seed
+        n_intervals, n_attributes = mean_tds.shape
+        self._centre = mean_tds if settings.deviations else np.zeros_like(mean_tds)
+        self._leak = settings.leak_per_step(n_intervals)
+        self._weights = np.stack(
+            [draw_weights(settings, n_attributes, seed, n) for n in range(n_networks)]
         )
+        self._stepped: WeakKeyDictionary[Panel, list[Moments]] = WeakKeyDictionary()
 
-    readouts = np.stack(in_parallel(train, range(n_networks), progress))
-    return Ensemble(weights, readouts, leak, centre_tds, centre_liking, score_range(panels))
+    def train(self, panels: Sequence[Panel], progress: Progress = no_progress) -> Ensemble:
+        require(
+            len(panels) * self._n_resamples * self._centre.size <= _MOST_TRAINING_VALUES,
+            "Products × resamples × intervals × attributes is past the limit of "
+            f"{_MOST_TRAINING_VALUES:,}. Use fewer resamples or intervals.",
+        )
+        new = [panel for panel in panels if panel not in self._stepped]
+        for number, panel in enumerate(new):
+            self._stepped[panel] = self._step(panel, part_of(progress, number, len(new)))
+        importance, settings = weights_of(panels), self._settings
+        # Where products differ in liking by little more than noise, so should the predictions.
+        reliability = liking_reliability(panels) if settings.deviations else 1.0
+        fits = [
+            fit_readout(
+                products,
+                importance,
+                settings.ridge,
+                deviations=settings.deviations,
+                reliability=reliability,
+            )
+            for products in zip(*(self._stepped[panel] for panel in panels), strict=True)
+        ]
+        readouts, offsets = map(np.stack, zip(*fits, strict=True))
+        return Ensemble(self._weights, readouts, offsets, self._leak, self._centre)
+
+    def _step(self, panel: Panel, progress: Progress) -> list[Moments]:
+        published = not self._settings.deviations
+        by_share = moment_weights(mean_curves([panel]), np.ones(1))[0]
+        weight = np.ones_like(by_share) if published else by_share
+
+        def step(network: int) -> Moments:
+            curves = bootstrap(panel, self._n_resamples, self._seed, ("network", network))
+            inputs = curves.tds - self._centre.astype(curves.tds.dtype)
+            targets = curves.target(published)
+            return moments_of(self._weights[network], self._leak, inputs, targets, weight)
+
+        return in_parallel(step, range(len(self._weights)), progress)

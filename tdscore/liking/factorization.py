@@ -1,16 +1,20 @@
 """Supervised non-negative factorization of stacked TDS and liking curves."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import optimize
 
 from tdscore.data import DataError, FloatArray, require, require_range
+from tdscore.liking.panels import Panel
+from tdscore.liking.targets import Curves, liking_reliability, score_range
 
 MAX_SYNERGIES = 10
 MAX_ITERATIONS = 3000
 _TOLERANCE = 1e-3
+_LEAST_SHARE = 0.05
 _SUM_TO_ONE_WEIGHT = 1e3
 
 
@@ -22,17 +26,17 @@ class TooManyComponents(DataError):
 class Motions:
     """Principal motions, a row each: `tds` is stacked, and `liking` is its curve.
 
-    Each has the TDS mass of an average fitted curve, so it reads as rates and liking scores.
-    `scores` has a row per training curve. The largest total score comes first.
+    They are scaled so that a curve's scores sum to about 1, and so read as rates and liking scores.
+    `scores` has a row per training curve. The largest total score comes first. `liking_weight` is
+    each moment's weight in the stack.
     """
 
     tds: FloatArray
     liking: FloatArray
     scores: FloatArray
-    liking_weight: float
+    liking_weight: FloatArray
     converged: bool
     published: bool
-    scale: tuple[float, float]
     reliability: float
 
     def scores_of(self, tds: FloatArray) -> FloatArray:
@@ -40,7 +44,7 @@ class Motions:
         stacked = stack(tds)
         return stacked @ np.linalg.pinv(self.tds) if self.published else mixture(self.tds, stacked)
 
-    def joint(self, liking_weight: float) -> FloatArray:
+    def joint(self, liking_weight: FloatArray) -> FloatArray:
         """Return the motions as rows of the stack."""
         return np.hstack([self.tds, liking_weight * self.liking])
 
@@ -56,7 +60,7 @@ class Motions:
             # Where products differ in liking by little more than noise, so do the motions.
             usual = self.scores.mean(axis=0)
             scores = self.reliability * scores + (1 - self.reliability) * usual
-        return np.clip(scores @ self.liking, *self.scale)
+        return scores @ self.liking
 
 
 def stack(tds: FloatArray) -> FloatArray:
@@ -77,25 +81,28 @@ def factorize(
     tds: FloatArray,
     liking: FloatArray,
     n_synergies: int,
-    scale: tuple[float, float],
     *,
+    rated: FloatArray | None = None,
     reliability: float = 1.0,
     published: bool = False,
     sparseness: float = 0.0,
     max_iterations: int = MAX_ITERATIONS,
 ) -> Motions:
-    """Factorize the stack. Its two blocks weigh the same, unless `published`."""
+    """Factorize the stack.
+
+    Unless `published`, its two blocks weigh the same, and each moment of liking is weighted by
+    the share who have `rated`.
+    """
     from sklearn.decomposition import NMF
     from sklearn.exceptions import ConvergenceWarning
 
     require_range("n_synergies", n_synergies, 1, MAX_SYNERGIES)
     require_range("sparseness", sparseness, 0, 1)
-    require(
-        scale[0] >= 0 < liking.max(),
-        "Synergies need a liking scale with no negative scores, such as 1 to 9.",
-    )
-    stacked = stack(tds)
-    weight = 1.0 if published else float(np.linalg.norm(stacked) / np.linalg.norm(liking))
+    stacked, weight = stack(tds), np.ones(liking.shape[1])
+    if not published:
+        if rated is not None:
+            weight = np.sqrt(rated.clip(min=_LEAST_SHARE))
+        weight *= np.linalg.norm(stacked) / np.linalg.norm(weight * liking)
     joint = np.hstack([stacked, weight * liking.clip(min=0)]).clip(min=0)
     start = joint[_extreme_rows(joint, n_synergies)]
     penalty = sparseness * stacked.mean() / n_synergies / 6
@@ -118,8 +125,7 @@ def factorize(
             f"Fewer than {n_synergies} components are left with any weight. Ask for fewer, or for "
             "less sparseness."
         )
-    # The fit's mass runs a little over the data's, so it is the fit's that scores must sum to.
-    mass = mass / (scores @ mass).mean()
+    mass = _unit_sizes(scores, mass)
     order = np.argsort(-(scores * mass).sum(axis=0), kind="stable")
     motions = (model.components_ / mass[:, None])[order]
     return Motions(
@@ -129,8 +135,45 @@ def factorize(
         weight,
         bool(model.n_iter_ < max_iterations),
         published,
-        scale,
         reliability,
+    )
+
+
+def _unit_sizes(scores: FloatArray, mass: FloatArray) -> FloatArray:
+    """Return the factors that make each curve's scores sum most nearly to 1.
+
+    Equal TDS mass would do if all products were first clicked as early, but otherwise it lifts
+    the liking of a late motion. It serves where the curves do not settle the factors.
+    """
+    equal_mass = mass / (scores @ mass).mean()
+    factors = np.linalg.lstsq(scores * equal_mass, np.ones(len(scores)))[0]
+    return equal_mass * factors if (factors > 0.5).all() and (factors < 2).all() else equal_mass
+
+
+def factorize_panels(
+    panels: Sequence[Panel],
+    curves: Curves,
+    n_synergies: int,
+    *,
+    published: bool,
+    sparseness: float,
+    max_iterations: int = MAX_ITERATIONS,
+) -> Motions:
+    """Factorize resampled curves of the panels."""
+    lowest, highest = score_range(panels)
+    require(
+        lowest >= 0 < highest,
+        "Synergies need a liking scale with no negative scores, such as 1 to 9.",
+    )
+    return factorize(
+        curves.tds,
+        curves.target(published),
+        n_synergies,
+        rated=curves.rated.mean(axis=0),
+        reliability=liking_reliability(panels),
+        published=published,
+        sparseness=sparseness,
+        max_iterations=max_iterations,
     )
 
 

@@ -1,154 +1,146 @@
-"""Models trained and tested on the same folds, and what their errors show."""
+"""Models trained and tested on the same folds, and their errors."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from tdscore.data import (
-    FloatArray,
-    Progress,
-    part_of,
-)
+from tdscore.data import FloatArray, Progress, part_of
 from tdscore.liking import baselines
-from tdscore.liking.panels import (
-    Pairing,
-    Panel,
-)
-from tdscore.liking.splits import count_folds, folds
+from tdscore.liking.panels import Panel
+from tdscore.liking.splits import Fold
+from tdscore.liking.targets import Curves, TrainingMean, curves_of, mean_liking
 from tdscore.stats.resampling import stream
 
 Trainer = Callable[[Sequence[Panel], Progress], baselines.Predictor]
 N_TEST_RESAMPLES = 20
 _SETTLED_SHARE = 0.9
-_WORTHWHILE_SKILL = 0.05
+_NO_VARIANCE = 1e-12
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model to test. A `published` one learns liking as 0 before the first rating."""
+
+    train: Trainer
+    published: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """A *test* is one product in one fold. Curve 0 is its mean, and the rest are its resamples.
+    """A *test* is one sample in one fold. Curve 0 is its mean, and the rest are its resamples.
 
-    `observed` and each model's `predicted` are (tests, curves, intervals).
+    `tests`: fold, product, whole_product. `observed`, `rated` and each model's `predicted` are
+    (tests, curves, intervals). `paper_rmse` is each test's error on curves that start from 0.
     """
 
     tests: pd.DataFrame
     observed: FloatArray
+    rated: FloatArray
     predicted: dict[str, FloatArray]
-    settled: np.ndarray
+    paper_rmse: dict[str, FloatArray]
 
     def rmse(self, model: str) -> FloatArray:
-        return np.sqrt(np.mean((self.predicted[model] - self.observed) ** 2, axis=2))
+        return np.sqrt(mean_liking((self.predicted[model] - self.observed) ** 2, self.rated))
 
     def errors(self) -> pd.DataFrame:
         """Return a row per model and test, measured on the held-out mean curve."""
-        observed, frames = self.observed[:, 0], []
+        observed, rated, frames = self.observed[:, 0], self.rated[:, 0], []
+        variance = mean_liking((observed - mean_liking(observed, rated)[:, None]) ** 2, rated)
+        settled = rated >= _SETTLED_SHARE
+        n_settled = np.where(settled.any(axis=1), settled.sum(axis=1), np.nan)
+        baseline_mse = mean_liking((self.predicted["mean_curve"][:, 0] - observed) ** 2, rated)
         for model, predicted in self.predicted.items():
-            squares = (predicted[:, 0] - observed) ** 2
-            mse, variance = squares.mean(axis=1), observed.var(axis=1)
-            settled = (squares * self.settled).sum(axis=1) / pd.Series(
-                self.settled.sum(axis=1)
-            ).replace(0, np.nan)
-            r2 = 1 - mse / np.where(variance > 1e-12, variance, np.nan)
-            frames.append(
-                self.tests.assign(
-                    model=model, mse=mse, rmse=np.sqrt(mse), r2=r2, rmse_settled=np.sqrt(settled)
-                )
-            )
-        errors = pd.concat(frames, ignore_index=True)
-        return errors.assign(baseline_mse=np.tile(frames[0]["mse"], len(frames)))
-
-
-def is_linked(row: pd.Series) -> bool:
-    return bool(row["skill"] > _WORTHWHILE_SKILL and row["p"] < 0.05)
-
-
-def verdict(subject: str, row: pd.Series, holdout: str) -> str:
-    """Say whether a row of `summarise` shows that TDS predicts liking."""
-    unseen = "unseen products" if holdout == "product" else "unseen panelists"
-    figures = f"RMSE {row['rmse']:.2f} against {row['baseline_rmse']:.2f}, skill {row['skill']:.2f}"
-    if is_linked(row):
-        return f"{subject} beats the mean curve on {unseen} ({figures})."
-    if row["skill"] > _WORTHWHILE_SKILL:
-        outcome = f"is ahead of the mean curve on {unseen} ({figures}), but that could be luck"
-    else:
-        outcome = f"does not beat the mean curve on {unseen} ({figures})"
-    return f"{subject} {outcome}, so no link from TDS to liking is shown."
+            error = predicted[:, 0] - observed
+            mse = mean_liking(error**2, rated)
+            columns = {
+                "model": model,
+                "mse": mse,
+                "rmse": np.sqrt(mse),
+                "r2": 1 - mse / np.where(variance > _NO_VARIANCE, variance, np.nan),
+                "rmse_settled": np.sqrt((error**2 * settled).sum(axis=1) / n_settled),
+                "rmse_paper": self.paper_rmse[model],
+                "bias": mean_liking(error, rated),
+                "baseline_mse": baseline_mse,
+                "baseline_rmse": np.sqrt(baseline_mse),
+            }
+            frames.append(pd.concat([self.tests, pd.DataFrame(columns)], axis=1))
+        return pd.concat(frames, ignore_index=True)
 
 
 def hold_out(
-    pairing: Pairing,
-    trainers: Mapping[str, Trainer],
-    holdout: str,
-    n_splits: int,
+    folds: Iterable[Fold],
+    n_folds: int,
+    candidates: Mapping[str, Candidate],
     seed: int,
     progress: Progress,
 ) -> HeldOut:
     """Train each model, after the mean curve, on each fold, and predict what the fold holds out."""
-    trainers = {"mean_curve": lambda panels, _: baselines.mean_curve(panels), **trainers}
-    n_steps = count_folds(pairing.panels, holdout, n_splits) * len(trainers)
-    tests, observed, settled = [], [], []
-    predicted: dict[str, list[FloatArray]] = {model: [] for model in trainers}
-    for number, fold in enumerate(folds(pairing.panels, holdout, n_splits, seed)):
-        inputs = []
-        for panel in fold.test:
-            draws = panel.draw(stream(seed, "test", fold.name, panel.product), N_TEST_RESAMPLES)
-            tds, liking = panel.curves(np.vstack([np.ones(draws.shape[1]), draws]))
-            inputs.append(tds)
-            observed.append(liking)
-            tests.append((fold.name, panel.product))
-            settled.append(panel.rated[panel.did_tl].mean(axis=0) >= _SETTLED_SHARE)
-        for position, (model, train) in enumerate(trainers.items()):
-            step = part_of(progress, number * len(trainers) + position, n_steps)
+    baseline = Candidate(lambda panels, _: baselines.mean_curve(panels))
+    candidates = {"mean_curve": baseline, **candidates}
+    tests, observed, rated = [], [], []
+    predicted: dict[str, list[FloatArray]] = {model: [] for model in candidates}
+    paper_rmse: dict[str, list[FloatArray]] = {model: [] for model in candidates}
+    for number, fold in enumerate(folds):
+        test = Curves.joined([_test_curves(panel, fold.name, seed) for panel in fold.test])
+        training = TrainingMean.of(fold.train)
+        tests += [(fold.name, panel.product, panel.whole_product) for panel in fold.test]
+        observed.append(test.liking)
+        rated.append(test.rated)
+        for position, (model, candidate) in enumerate(candidates.items()):
+            step = part_of(part_of(progress, number, n_folds), position, len(candidates))
             step(0)
-            outputs = train(fold.train, step)(np.concatenate(inputs))
-            predicted[model].extend(np.split(outputs, len(inputs)))
+            output = candidate.train(fold.train, step)(test.tds)
+            predicted[model].append(training.as_liking(output, candidate.published))
+            paper_error = training.from_zero(output, candidate.published) - test.from_zero
+            paper_rmse[model].append(np.sqrt(np.mean(paper_error**2, axis=1)))
+
+    def by_test(parts: list[FloatArray]) -> FloatArray:
+        return np.stack(np.split(np.concatenate(parts), len(tests)))
+
     return HeldOut(
-        pd.DataFrame(tests, columns=["fold", "product"]),
-        np.stack(observed),
-        {model: np.stack(curves) for model, curves in predicted.items()},
-        np.stack(settled),
+        pd.DataFrame(tests, columns=["fold", "product", "whole_product"]),
+        by_test(observed),
+        by_test(rated),
+        {model: by_test(parts) for model, parts in predicted.items()},
+        {model: by_test(parts)[:, 0] for model, parts in paper_rmse.items()},
     )
+
+
+def _test_curves(panel: Panel, fold: str, seed: int) -> Curves:
+    draws = panel.draw(stream(seed, "test", fold, panel.product), N_TEST_RESAMPLES)
+    return curves_of(panel, np.vstack([np.ones(draws.shape[1]), draws]))
 
 
 def summarise(errors: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """Average errors over folds. Skill is 1 − ΣMSE / ΣMSE of the mean curve."""
-    means = (
-        errors.assign(baseline_rmse=np.sqrt(errors["baseline_mse"]))
-        .groupby(by, sort=False)
-        .mean(numeric_only=True)
-    )
-    skill = 1 - means["mse"] / means["baseline_mse"].where(means["baseline_mse"] > 1e-20)
-    return means.assign(skill=skill.fillna(0))[
-        ["rmse", "skill", "r2", "rmse_settled", "baseline_rmse"]
-    ].reset_index()
-
-
-def summarise_models(errors: pd.DataFrame) -> pd.DataFrame:
-    """Add a one-sided t test over products. Folds of one product are not independent."""
-    gain = (
-        (np.sqrt(errors["baseline_mse"]) - errors["rmse"])
-        .groupby([errors["model"], errors["product"]])
-        .mean()
-    )
-    gains = gain.groupby("model").agg(["mean", "sem", "size"])
-    p = special.stdtr(gains["size"] - 1, -gains["mean"] / gains["sem"])
-    return summarise(errors, ["model"]).join(p.rename("p"), on="model")
+    means = errors.groupby(by, sort=False).mean(numeric_only=True)
+    skill = 1 - means["mse"] / means["baseline_mse"].where(means["baseline_mse"] > _NO_VARIANCE)
+    columns = ["rmse", "skill", "r2", "rmse_settled", "rmse_paper", "bias", "baseline_rmse"]
+    return means.assign(skill=skill.fillna(0))[columns].reset_index()
 
 
 def holdout_method(holdout: str, n_splits: int, seed: int) -> str:
-    split = (
-        "Each product was left out in turn"
-        if holdout == "product"
-        else (
-            f"Panelists were split in two at random {n_splits} times, each half predicting the "
-            "other"
+    if holdout == "product":
+        split = "Each product was left out in turn, with all its conditions"
+        test = (
+            "A model counts as beating it if skill exceeds 0.05, its error is lower by 0.5% "
+            "of the range of scores, and a one-sided t test over products gives p < 0.05."
         )
-    )
+    else:
+        split = (
+            f"Each product's panelists were split in two at random {n_splits} times, each half "
+            "predicting the other"
+        )
+        test = (
+            "The link within each product was tested by permuting whose liking goes with whose "
+            "TDS, on the variance that a ridge readout of the panelists' own reservoir states "
+            "explains (Benjamini–Hochberg over products)."
+        )
     return (
-        f"{split} (seed {seed}), and all models shared these splits. RMSE is the mean over folds "
-        "of the error against the held-out mean liking curve. Skill is 1 − ΣMSE / ΣMSE of the "
-        "training mean curve; a model counts as beating it if skill exceeds 0.05 and a one-sided "
-        "t test over products gives p < 0.05. No fold was dropped."
+        f"{split} (seed {seed}), and all models shared these splits. No fold was dropped. RMSE is "
+        "the mean over folds of the error against the held-out mean liking of those who have "
+        "rated, with each moment weighted by their share. Skill is 1 − ΣMSE / ΣMSE of the training "
+        f"mean curve. {test}"
     )

@@ -6,7 +6,7 @@ reservoirpy draws the weights and is the reference in the tests. It steps one cu
 keeps state between calls; here each step is one matrix product and nothing is kept.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -17,7 +17,6 @@ from tdscore.stats.resampling import stream
 
 _RECURRENT_CONNECTIVITY = 0.1
 _LEAK_STEPS = 1000
-_CURVES_AT_ONCE = 512
 _ROWS_PER_BLOCK = 2048
 
 
@@ -89,54 +88,96 @@ def draw_weights(settings: ReservoirSettings, n_inputs: int, seed: int, network:
 
 def state_blocks(
     weights: FloatArray, leak: float, inputs: FloatArray
-) -> Iterator[tuple[slice, slice, FloatArray]]:
-    """Yield curves, steps and their states (steps, curves, units), in blocks that fit the cache.
+) -> Iterator[tuple[slice, FloatArray]]:
+    """Yield steps and their states (steps, curves, units), in blocks that fit the cache.
 
     `inputs` is (curves, steps, n_inputs). The next block overwrites the last.
     """
-    units, n_steps = weights.shape[1], inputs.shape[1]
+    units, (n_curves, n_steps, _) = weights.shape[1], inputs.shape
     rate = np.float32(leak)
-    for first_curve in range(0, len(inputs), _CURVES_AT_ONCE):
-        curves = slice(first_curve, first_curve + _CURVES_AT_ONCE)
-        n_curves = len(inputs[curves])
-        block_steps = max(1, _ROWS_PER_BLOCK // n_curves)
-        block = np.empty((block_steps, n_curves, units), dtype=np.float32)
-        drive = np.ones((n_curves, len(weights)), dtype=np.float32)
-        state, change = np.zeros((2, n_curves, units), dtype=np.float32)
-        for first_step in range(0, n_steps, block_steps):
-            steps = range(first_step, min(first_step + block_steps, n_steps))
-            for slot, step in enumerate(steps):
-                drive[:, :units] = state
-                drive[:, units:-1] = inputs[curves, step]
-                np.tanh(np.matmul(drive, weights, out=change), out=change)
-                change -= state
-                change *= rate
-                state = np.add(state, change, out=block[slot])
-            yield curves, slice(steps.start, steps.stop), block[: len(steps)]
+    block_steps = min(n_steps, max(1, _ROWS_PER_BLOCK // n_curves))
+    block = np.empty((block_steps, n_curves, units), dtype=np.float32)
+    drive = np.ones((n_curves, len(weights)), dtype=np.float32)
+    state, change = drive[:, :units], np.empty((n_curves, units), dtype=np.float32)
+    state[:] = 0
+    for first_step in range(0, n_steps, block_steps):
+        steps = range(first_step, min(first_step + block_steps, n_steps))
+        previous = state.copy()
+        for slot, step in enumerate(steps):
+            drive[:, units:-1] = inputs[:, step]
+            np.tanh(np.matmul(drive, weights, out=change), out=change)
+            change -= previous
+            change *= rate
+            state[:] = previous = np.add(previous, change, out=block[slot])
+        yield slice(steps.start, steps.stop), block[: len(steps)]
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """All that a readout needs of one product's curves, so that they are stepped only once.
+
+    `states` (steps, units) and `target` (steps) are means over the curves, and `weight` is each
+    step's. `gram` and `with_target` are weighted products about those means, per curve.
+    """
+
+    states: FloatArray
+    target: FloatArray
+    weight: FloatArray
+    gram: FloatArray
+    with_target: FloatArray
+
+
+def moments_of(
+    weights: FloatArray, leak: float, inputs: FloatArray, targets: FloatArray, weight: FloatArray
+) -> Moments:
+    """Step curves (curves, steps, n_inputs), whose `targets` are (curves, steps)."""
+    units, n_curves = weights.shape[1], len(inputs)
+    share = np.full(n_curves, 1 / n_curves, dtype=np.float32)
+    root = np.sqrt(weight / n_curves).astype(np.float32)
+    target = targets.mean(axis=0)
+    target_deviations = ((targets - target) * root).T.astype(np.float32)
+    means = np.empty((len(weight), units), dtype=np.float32)
+    gram, with_target = np.zeros((units, units)), np.zeros(units)
+    for steps, states in state_blocks(weights, leak, inputs):
+        means[steps] = share @ states
+        states -= means[steps, None]
+        states *= root[steps, None, None]
+        rows = states.reshape(-1, units)
+        gram += rows.T @ rows
+        with_target += target_deviations[steps].ravel() @ rows
+    return Moments(means, target, weight, gram, with_target)
 
 
 def fit_readout(
-    weights: FloatArray,
-    leak: float,
-    inputs: FloatArray,
-    targets: FloatArray,
+    products: Sequence[Moments],
+    importance: FloatArray,
     ridge: float,
     *,
-    intercept: bool,
-) -> FloatArray:
-    """Return the ridge readout, its intercept last. Sums are float64, and no state is stored."""
-    units = weights.shape[1]
-    sums = np.zeros((units + 2, units + 2))
-    rows = np.ones((_ROWS_PER_BLOCK, units + 2))
-    for curves, steps, states in state_blocks(weights, leak, inputs):
-        filled = rows[: states.shape[0] * states.shape[1]]
-        filled[:, :units] = states.reshape(-1, units)
-        filled[:, units] = targets[curves, steps].T.ravel()
-        sums += filled.T @ filled
-    means = sums[-1, :-1] / targets.size * intercept
-    moments = sums[:-1, :-1] / targets.size - np.outer(means, means)
-    readout = solve_ridge(moments[:units, :units], moments[:units, units], ridge)
-    return np.append(readout, means[units] - means[:units] @ readout)
+    deviations: bool,
+    reliability: float = 1.0,
+) -> tuple[FloatArray, FloatArray]:
+    """Return the ridge readout, and the offset that each step adds to it.
+
+    With `deviations`, states and targets are centred on each step's training mean. Otherwise they
+    are centred on their overall mean, which makes the offset an ordinary intercept. The
+    readout is shrunk by `reliability`.
+    """
+    weight = importance[:, None] * np.stack([product.weight for product in products])
+    states = np.stack([product.states for product in products])
+    targets = np.stack([product.target for product in products])
+    over = 0 if deviations else (0, 1)
+    share = weight / weight.sum(axis=over)
+    centre_states = (share.astype(np.float32)[..., None] * states).sum(axis=over)
+    centre_target = (share * targets).sum(axis=over)
+    root = np.sqrt(weight)
+    rows = ((states - centre_states) * root.astype(np.float32)[..., None]).reshape(weight.size, -1)
+    gram = (rows.T @ rows).astype(float)
+    with_target = ((targets - centre_target) * root).ravel() @ rows
+    for product, counts_for in zip(products, importance, strict=True):
+        gram += counts_for * product.gram
+        with_target += counts_for * product.with_target
+    readout = reliability * solve_ridge(gram / weight.sum(), with_target / weight.sum(), ridge)
+    return readout, np.broadcast_to(centre_target - centre_states @ readout, targets.shape[1])
 
 
 def solve_ridge(covariance: FloatArray, with_target: FloatArray, ridge: float) -> FloatArray:
@@ -146,10 +187,10 @@ def solve_ridge(covariance: FloatArray, with_target: FloatArray, ridge: float) -
 
 
 def run_network(
-    weights: FloatArray, leak: float, readout: FloatArray, inputs: FloatArray
+    weights: FloatArray, leak: float, readouts: FloatArray, inputs: FloatArray
 ) -> FloatArray:
-    """Return the network's output for each curve and step."""
-    output = np.empty(inputs.shape[:2])
-    for curves, steps, states in state_blocks(weights, leak, inputs):
-        output[curves, steps] = (states @ readout[:-1]).T + readout[-1]
+    """Apply readouts (readouts, units) to the states, giving (readouts, curves, steps)."""
+    output = np.empty((len(readouts), *inputs.shape[:2]))
+    for steps, states in state_blocks(weights, leak, inputs):
+        output[..., steps] = (states @ readouts.T).T
     return output

@@ -1,4 +1,4 @@
-"""Each product's TDS and liking curves by panelist, and resamples of them."""
+"""TDS and temporal liking, paired by sample and panelist."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,9 +22,9 @@ from tdscore.data import (
     match_names,
     require,
 )
-from tdscore.stats.resampling import bootstrap_counts, stream
+from tdscore.stats.resampling import bootstrap_counts
 from tdscore.temporal.curves import usable
-from tdscore.temporal.grid import TimeAxis, dominance_sums, liking_sums
+from tdscore.temporal.grid import TimeAxis, answered_only, dominance_sums, liking_sums
 
 Task = TypeVar("Task", bound=Trials)
 _MOST_VALUES = 150_000_000
@@ -55,17 +55,6 @@ class Panel:
         """Return some panelists, by mask or by position."""
         by_panelist = ("panelists", "tds", "liking", "rated", "did_tds", "did_tl")
         return replace(self, **{name: getattr(self, name)[rows] for name in by_panelist})
-
-    def curves(self, counts: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """Average the panelists, each counted as often as a row of `counts` says."""
-        tds_share, tl_share = (
-            counts * did / (counts @ did)[:, None] for did in (self.did_tds, self.did_tl)
-        )
-        return np.tensordot(tds_share.astype(self.tds.dtype), self.tds, 1), tl_share @ self.liking
-
-    def mean(self) -> tuple[FloatArray, FloatArray]:
-        tds, liking = self.curves(np.ones((1, len(self.panelists))))
-        return tds[0], liking[0]
 
     def draw(self, rng: np.random.Generator, n_draws: int) -> FloatArray:
         """Resample those who did both tasks, and those who did one, each among themselves."""
@@ -130,6 +119,12 @@ def same_names(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrial
     trials stand for each of them.
     """
     tds, tl, _ = _same_conditions(tds, tl)
+    return _by_sample(tds, tl)
+
+
+def _by_sample(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrials]:
+    if all((data.trials["condition"] == "").all() for data in (tds, tl)):
+        return tds, tl
     split = tds.multi_condition_products | tl.multi_condition_products
     return tds.by_sample(split), tl.by_sample(split)
 
@@ -142,12 +137,17 @@ def pairing_notes(tds: TdsTrials, tl: LikingTrials) -> list[Note]:
 def whole_products(data: Trials, also_split: Collection[str] = ()) -> dict[str, str]:
     """Map each sample that has an answered trial to its product."""
     samples, products = data.sample_labels(also_split), data.trials["product"]
-    return dict(zip(samples[data.answered], products[data.answered], strict=True))
+    answered = samples[data.answered].drop_duplicates()
+    return dict(zip(answered, products[answered.index], strict=True))
 
 
 def paired_samples(tds: TdsTrials, tl: LikingTrials) -> dict[str, str]:
     """Map each sample that has answered trials of both tasks to its product, in order."""
     tds, tl, _ = _same_conditions(tds, tl)
+    return _paired(tds, tl)
+
+
+def _paired(tds: TdsTrials, tl: LikingTrials) -> dict[str, str]:
     split = tds.multi_condition_products | tl.multi_condition_products
     with_tds, with_tl = whole_products(tds, split), whole_products(tl, split)
     return {sample: with_tds[sample] for sample in in_order(with_tds.keys() & with_tl.keys())}
@@ -168,18 +168,18 @@ def pair_tasks(
     tds, tl, notes = _same_conditions(tds, tl)
     paired = {
         sample: product
-        for sample, product in paired_samples(tds, tl).items()
+        for sample, product in _paired(tds, tl).items()
         if products is None or sample in products or product in products
     }
-    tds, tl = same_names(tds, tl)
+    tds, tl = _by_sample(tds, tl)
     require(
         paired,
         f"No product has both TDS and temporal liking. TDS has {listing(tds.products)}; "
         f"liking has {listing(tl.products)}. Pair the names on the Data page.",
     )
     liking_only = [product for product in tl.products if product not in tds.products]
-    tds, tds_notes = usable(tds, list(paired))
-    tl, tl_notes = usable(tl, list(paired))
+    tds, tds_notes = _answered(tds, paired)
+    tl, tl_notes = _answered(tl, paired)
     axis = TimeAxis.of(tds, "normalized", n_intervals)
     panels = _panels(tds, tl, paired, axis)
     notes += [*tds_notes, *tl_notes]
@@ -201,6 +201,14 @@ def pair_tasks(
             )
         )
     return Pairing(panels, tds.attributes, axis, tuple(notes))
+
+
+def _answered(data: Task, samples: Collection[str]) -> tuple[Task, tuple[Note, ...]]:
+    """Keep the answered trials of some samples. Copying is slow, so it is done only if need be."""
+    if not set(data.products) <= set(samples):
+        data = data.take(data.trials["product"].isin(list(samples)))
+    notes = answered_only(data)
+    return (data if data.answered.all() else data.take(data.answered)), notes
 
 
 def _panels(
@@ -250,67 +258,10 @@ def _panels(
     return panels
 
 
-def mean_curves(panels: Sequence[Panel]) -> tuple[FloatArray, FloatArray]:
-    """Return each product's mean TDS (products, intervals, attributes) and liking curves."""
-    tds, liking = zip(*(panel.mean() for panel in panels), strict=True)
-    return np.stack(tds), np.stack(liking)
-
-
-def weights_of(panels: Sequence[Panel]) -> FloatArray:
-    """A product with only a few liking panelists counts for less than a full one."""
-    sizes = np.array([panel.did_tl.sum() for panel in panels])
-    return np.minimum(1, sizes / np.median(sizes))
-
-
-def training_mean(panels: Sequence[Panel]) -> tuple[FloatArray, FloatArray]:
-    tds, liking = (np.average(c, axis=0, weights=weights_of(panels)) for c in mean_curves(panels))
-    return tds, liking
-
-
-def resample(
-    panels: Sequence[Panel], n_resamples: int, seed: int, purpose: object
-) -> tuple[FloatArray, FloatArray]:
-    """Stack all products' bootstrap curves: TDS (curves, intervals, attributes) and liking."""
-    require(1 <= n_resamples <= 2000, "n_resamples must be from 1 to 2000.")
-    tds, liking = zip(
-        *(
-            panel.curves(
-                panel.draw(stream(seed, purpose, panel.product), int(np.ceil(n_resamples * weight)))
-            )
-            for panel, weight in zip(panels, weights_of(panels), strict=True)
-        ),
-        strict=True,
-    )
-    return np.concatenate(tds), np.concatenate(liking)
-
-
-def liking_reliability(panels: Sequence[Panel]) -> float:
-    """Return the share of the products' differences in liking that is not panel noise.
-
-    It is 1 − noise / spread, where noise is product × panelist variance over the panel's size.
-    """
-    if len(panels) < 2:
-        return 1.0
-    own = {p.product: pd.DataFrame(p.liking[p.did_tl], p.panelists[p.did_tl]) for p in panels}
-    curves = pd.concat(own)
-    residual = curves - curves.groupby(level=0).transform("mean")
-    by_panelist = residual.groupby(level=1)
-    residual -= by_panelist.transform("mean").mul(by_panelist.transform("size") > 1, axis=0)
-    squares = (residual**2).sum(axis=1).groupby(level=0)
-    noise = (squares.mean() / (squares.size() - 1).clip(lower=1)).mean()
-    spread = curves.groupby(level=0).mean().var(ddof=0).sum()
-    return float(max(0, 1 - noise / spread)) if spread > 0 else 1.0
-
-
-def score_range(panels: Sequence[Panel]) -> tuple[float, float]:
-    """The scale as the training products show it. Curves start from 0."""
-    return min(0, *(p.lowest_score for p in panels)), max(0, *(p.highest_score for p in panels))
-
-
 def product_curves(
     tds: TdsTrials, attributes: Sequence[str], axis: TimeAxis
 ) -> tuple[list[str], FloatArray]:
-    """Return each product's mean TDS curves on a model's attributes, as `Panel.mean` gives them."""
+    """Return each product's mean TDS on a model's attributes, each panelist counting alike."""
     tds = usable(tds)[0].relabel("attribute", match_names(tds.attributes, attributes))
     unknown = in_order(set(tds.events["attribute"].unique()) - set(attributes))
     require(
@@ -324,3 +275,8 @@ def product_curves(
     sums = dominance_sums(tds, axis, product, (1 / (replicates * panelists)).to_numpy())
     column = pd.Index(tds.attributes).get_indexer(attributes)
     return tds.products, np.where(column >= 0, sums.transpose(0, 2, 1)[..., column], 0)
+
+
+def mean_tds(tds: TdsTrials, pairing: Pairing) -> FloatArray:
+    """Return the mean TDS of all products, with liking or without: (intervals, attributes)."""
+    return product_curves(tds, pairing.attributes, pairing.axis)[1].mean(axis=0)

@@ -16,14 +16,14 @@ from tdscore.data import (
     count,
     listing,
     no_progress,
-    part_of,
     require,
 )
-from tdscore.liking.ensemble import Ensemble, train_ensemble
+from tdscore.liking.ensemble import Ensemble
 from tdscore.liking.network import PUBLISHED, ReservoirSettings
-from tdscore.liking.panels import Panel, mean_curves, pair_tasks, product_curves, weights_of
-from tdscore.liking.splits import FEWEST_PRODUCTS
-from tdscore.liking.tuning import tune_settings
+from tdscore.liking.panels import Panel, mean_tds, pair_tasks, product_curves
+from tdscore.liking.splits import FEWEST_PRODUCTS, products_of, without
+from tdscore.liking.targets import Curves, TrainingMean, mean_curves, weights_of
+from tdscore.liking.tuning import ReservoirTrainer
 from tdscore.stats.frames import long_frame
 from tdscore.temporal.grid import TimeAxis
 
@@ -32,14 +32,37 @@ CITATION = "Natsume and Okamoto (Appl. Sci. 2025, 15, 948)"
 
 @dataclass(frozen=True, eq=False)
 class ReservoirModel(Result):
-    """A trained ensemble, with the mean curves of the products that it learned from."""
+    """A trained ensemble, with the mean curves of the samples that it learned from.
+
+    `refits` holds the readouts with each product left out in turn: (networks, products, units).
+    With too few products to leave one out, it holds none.
+    """
 
     ensemble: Ensemble
     attributes: tuple[str, ...]
     axis: TimeAxis
     products: tuple[str, ...]
-    training_tds: FloatArray
-    training_liking: FloatArray
+    whole_products: tuple[str, ...]
+    training: Curves
+    mean: TrainingMean
+    refits: FloatArray
+
+    @property
+    def published(self) -> bool:
+        return not self.settings["deviations"]
+
+    def each_network(self, tds: FloatArray) -> FloatArray:
+        """Return liking among those who have rated: (networks, curves, intervals)."""
+        return self.mean.as_liking(self.ensemble.each_network(tds), self.published)
+
+    def changes(self, tds: FloatArray, changed: FloatArray) -> FloatArray:
+        """Return how liking moves from one TDS to each `changed` one, before it is clipped.
+
+        The result is (fits, curves, intervals). Fit 0 is the model, and the rest are its refits.
+        """
+        readouts = np.hstack([self.ensemble.readouts[:, None], self.refits])
+        outputs = self.ensemble.read(np.concatenate([tds[None], changed]), readouts).mean(axis=0)
+        return self.mean.unclipped(outputs[:, 1:] - outputs[:, :1], self.published)
 
     def predict(self, tds: TdsTrials) -> pd.DataFrame:
         """Return product, time, liking and spread, the SD between networks.
@@ -48,25 +71,9 @@ class ReservoirModel(Result):
         """
         products, curves = product_curves(tds, self.attributes, self.axis)
         # One product at a time, so that not even rounding depends on what else is predicted.
-        outputs = np.hstack([self.ensemble.each_network(curve[None]) for curve in curves])
+        outputs = np.hstack([self.each_network(curve[None]) for curve in curves])
         columns = {"liking": outputs.mean(axis=0), "spread": outputs.std(axis=0)}
         return long_frame(columns, product=products, time=self.axis.starts)
-
-
-def train_reservoir(
-    panels: Sequence[Panel],
-    start: ReservoirSettings,
-    n_networks: int,
-    n_resamples: int,
-    tune: bool,
-    seed: int,
-    progress: Progress = no_progress,
-) -> tuple[Ensemble, ReservoirSettings]:
-    """Tune if asked, then train, on these products and nothing else."""
-    if tune:
-        start = tune_settings(panels, start, seed, part_of(progress, 0, 2))
-        progress = part_of(progress, 1, 2)
-    return train_ensemble(panels, start, n_networks, n_resamples, seed, progress), start
 
 
 def fit_reservoir(
@@ -91,26 +98,29 @@ def fit_reservoir(
     require(n_intervals >= 5, "A reservoir needs at least 5 intervals.")
     pairing = pair_tasks(tds, tl, n_intervals, products)
     panels, start = pairing.panels, reservoir or (PUBLISHED if published else ReservoirSettings())
-    ensemble, used = train_reservoir(panels, start, n_networks, n_resamples, tune, seed, progress)
+    trainer = ReservoirTrainer(start, mean_tds(tds, pairing), n_networks, n_resamples, tune, seed)
+    ensemble, used = trainer.train(panels, progress)
+    left_out = products_of(panels) if len(products_of(panels)) >= FEWEST_PRODUCTS else []
+    refits = np.empty((n_networks, len(left_out), used.units))
+    for number, product in enumerate(left_out):
+        refits[:, number] = trainer.networks(used).train(without(panels, [product])).readouts
     names = tuple(panel.product for panel in panels)
-    notes = list(pairing.notes)
-    if len(panels) < FEWEST_PRODUCTS:
-        notes.append(
-            Note(
-                f"With {count(len(panels), 'training product')}, the model cannot learn or be "
-                "tested on how products differ. Treat a prediction for another product as a guess."
-            )
-        )
-    if few := [
-        name for name, weight in zip(names, weights_of(panels), strict=True) if weight < 0.75
-    ]:
-        notes.append(Note(f"Weighted down, for having few liking panelists: {listing(few)}."))
+    target = (
+        "deviations from the training mean, in TDS and in the liking of those who have rated, "
+        "shrunk by the reliability of the products' differences in liking"
+        if used.deviations
+        else "raw curves, with liking counted as 0 before the first rating; the output is divided "
+        "by the share who have rated"
+    )
     return ReservoirModel(
         ensemble,
         pairing.attributes,
         pairing.axis,
         names,
-        *mean_curves(panels),
+        tuple(products_of(panels)),
+        mean_curves(panels),
+        TrainingMean.of(panels),
+        refits,
         finding=f"{count(n_networks, 'network')} learned from {listing(names)}.",
         method=(
             f"After {CITATION}, {n_networks} echo state networks ({used.units} units, leak "
@@ -118,9 +128,7 @@ def fit_reservoir(
             f"{used.spectral_radius:g}, input scaling {used.input_scaling:g}"
             f"{'; tuned within the training products' if tune else ''}) were each trained on "
             f"{n_resamples} panelist bootstrap curves a product, in {n_intervals} intervals of "
-            f"normalized time (seed {seed}). They map "
-            f"{'deviations from the training mean curves' if used.deviations else 'raw curves'}, "
-            "with liking counted as 0 before the first rating."
+            f"normalized time (seed {seed}). They map {target}."
         ),
         settings={
             "n_networks": n_networks,
@@ -130,5 +138,20 @@ def fit_reservoir(
             "seed": seed,
             **asdict(used),
         },
-        notes=tuple(notes),
+        notes=(*pairing.notes, *_caveats(panels)),
     )
+
+
+def _caveats(panels: Sequence[Panel]) -> list[Note]:
+    notes, n_products = [], len(products_of(panels))
+    if n_products < FEWEST_PRODUCTS:
+        notes.append(
+            Note(
+                f"With {count(n_products, 'training product')}, the model cannot learn or be "
+                "tested on how products differ. Treat a prediction for another product as a guess."
+            )
+        )
+    weights = weights_of(panels)
+    if few := [p.product for p, weight in zip(panels, weights, strict=True) if weight < 0.75]:
+        notes.append(Note(f"Weighted down, for having few liking panelists: {listing(few)}."))
+    return notes

@@ -1,6 +1,6 @@
 """Ways to hold data out. No resample of a training panelist's curve is ever tested on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,33 +26,77 @@ class Fold:
     test: list[Panel]
 
 
-def count_folds(panels: Sequence[Panel], holdout: str, n_splits: int) -> int:
-    return len(panels) if holdout == "product" else 2 * n_splits
+def products_of(panels: Sequence[Panel]) -> list[str]:
+    """Name the products, each once however many conditions it has."""
+    return list(dict.fromkeys(panel.whole_product for panel in panels))
+
+
+def without(panels: Sequence[Panel], products: Collection[str]) -> list[Panel]:
+    """Leave out some products, with all their conditions."""
+    return [panel for panel in panels if panel.whole_product not in products]
+
+
+def leaving_out(name: str, products: Collection[str], panels: Sequence[Panel]) -> Fold:
+    return Fold(name, without(panels, products), [p for p in panels if p.whole_product in products])
 
 
 def folds(panels: Sequence[Panel], holdout: str, n_splits: int, seed: int) -> Iterator[Fold]:
+    """Leave each product out, or let half of a sample's panelists predict its other half."""
     require_choice("holdout", holdout, HOLDOUTS)
     if holdout == "product":
-        require(
-            len(panels) >= FEWEST_PRODUCTS,
-            f"Leaving a product out needs {FEWEST_PRODUCTS} products with both TDS and temporal "
-            f"liking; there {'is' if len(panels) == 1 else 'are'} {len(panels)}. Split the "
-            "panelists instead.",
-        )
-        for held in panels:
-            yield Fold(held.product, [panel for panel in panels if panel is not held], [held])
+        for product in _enough_products(panels):
+            yield leaving_out(product, [product], panels)
         return
+    for name, train, test in _halves(panels, n_splits, seed):
+        for learning, tested in zip(train, test, strict=True):
+            yield Fold(name, [learning], [tested])
+
+
+def count_folds(panels: Sequence[Panel], holdout: str, n_splits: int) -> int:
+    return len(products_of(panels)) if holdout == "product" else 2 * n_splits * len(panels)
+
+
+def half_panel_folds(panels: Sequence[Panel], n_splits: int, seed: int) -> Iterator[Fold]:
+    """Leave each product out, on the same halves of the panel as the intra-brand test."""
+    products = _enough_products(panels)
+    for name, train, test in _halves(panels, n_splits, seed):
+        for product in products:
+            fold = Fold(name, without(train, [product]), leaving_out(name, [product], test).test)
+            if fold.train and fold.test:
+                yield fold
+
+
+def _enough_products(panels: Sequence[Panel]) -> list[str]:
+    products = products_of(panels)
+    require(
+        len(products) >= FEWEST_PRODUCTS,
+        f"Leaving a product out needs {FEWEST_PRODUCTS} products with both TDS and temporal "
+        f"liking; there {'is' if len(products) == 1 else 'are'} {len(products)}. Split the "
+        "panelists instead.",
+    )
+    return products
+
+
+def _halves(
+    panels: Sequence[Panel], n_splits: int, seed: int
+) -> Iterator[tuple[str, list[Panel], list[Panel]]]:
+    """Yield a name, and the training and test halves of each panel that can be split."""
     require_range("n_splits", n_splits, 1, 200)
     panelists = in_order(name for panel in panels for name in panel.panelists)
     require(len(panelists) >= _FEWEST_PANELISTS, f"Splitting needs {_FEWEST_PANELISTS} panelists.")
     for split in range(n_splits):
-        first = set(stream(seed, "split", split).permutation(panelists)[::2])
-        sides = [_side(panels, first, inside) for inside in (True, False)]
-        require(all(sides), "Too few panelists did each task to split them in two.")
-        yield Fold(f"{split + 1}a", sides[0], sides[1])
-        yield Fold(f"{split + 1}b", sides[1], sides[0])
-
-
-def _side(panels: Sequence[Panel], first: set[str], inside: bool) -> list[Panel]:
-    halves = (p.of(np.array([(name in first) == inside for name in p.panelists])) for p in panels)
-    return [half for half in halves if half.did_tds.any() and half.did_tl.any()]
+        place = dict(
+            zip(panelists, stream(seed, "split", split).random(len(panelists)), strict=True)
+        )
+        first, second = [], []
+        for panel in panels:
+            # Dealing in turn, task by task, gives even halves in incomplete designs too.
+            places = np.array([place[name] for name in panel.panelists])
+            order = np.lexsort([places, panel.did_tds, panel.did_tl])
+            halves = panel.of(order[::2]), panel.of(order[1::2])
+            if all(half.did_tds.any() and half.did_tl.any() for half in halves):
+                first.append(halves[0])
+                second.append(halves[1])
+        require(first, "Too few panelists did each task to split them in two.")
+        yield f"{split + 1}a", first, second
+        yield f"{split + 1}b", second, first

@@ -15,21 +15,18 @@ from tdscore.data import (
     Progress,
     Result,
     TdsTrials,
-    count,
     listing,
     no_progress,
 )
-from tdscore.liking.factorization import MAX_ITERATIONS, Motions, factorize, matched_cosines, stack
-from tdscore.liking.panels import (
-    Pairing,
-    Panel,
-    liking_reliability,
-    mean_curves,
-    pair_tasks,
-    product_curves,
-    resample,
-    score_range,
+from tdscore.liking.factorization import (
+    MAX_ITERATIONS,
+    Motions,
+    factorize_panels,
+    matched_cosines,
+    stack,
 )
+from tdscore.liking.panels import Pairing, Panel, pair_tasks, product_curves
+from tdscore.liking.targets import Curves, TrainingMean, mean_curves, mean_liking, resample
 from tdscore.stats.frames import long_frame
 from tdscore.stats.resampling import stream
 from tdscore.temporal.grid import PHASES, TimeAxis
@@ -48,6 +45,7 @@ class Synergies(Result):
 
     `components`: synergy, vaf, stability, reach, description. `scores`: product, synergy, score.
     `fit`: measure, value; the paper's uncentred VAF, and each block's centred VAF.
+    `whole_products` maps each sample to its product. Motions describe, and make no claim.
     """
 
     tds: pd.DataFrame
@@ -58,11 +56,14 @@ class Synergies(Result):
     motions: Motions
     attributes: tuple[str, ...]
     axis: TimeAxis
+    mean: TrainingMean
+    whole_products: dict[str, str]
 
     def predict(self, tds: TdsTrials) -> pd.DataFrame:
         """Return product, time and liking, from the products' TDS alone."""
         products, curves = product_curves(tds, self.attributes, self.axis)
-        return long_frame({"liking": self.motions(curves)}, product=products, time=self.axis.starts)
+        liking = self.mean.as_liking(self.motions(curves), self.motions.published)
+        return long_frame({"liking": liking}, product=products, time=self.axis.starts)
 
 
 def extract_synergies(
@@ -89,14 +90,11 @@ def extract_synergies(
     pairing = pair_tasks(tds, tl, n_intervals, products)
     panels, numbers = pairing.panels, range(1, n_synergies + 1)
 
-    reliability = liking_reliability(panels)
-
-    def fit(curves: tuple[FloatArray, FloatArray]) -> Motions:
-        return factorize(
-            *curves,
+    def fit(curves: Curves) -> Motions:
+        return factorize_panels(
+            panels,
+            curves,
             n_synergies,
-            score_range(panels),
-            reliability=reliability,
             published=published,
             sparseness=sparseness,
             max_iterations=max_iterations,
@@ -117,10 +115,12 @@ def extract_synergies(
             )
 
     names = [panel.product for panel in panels]
-    product_tds, product_liking = mean_curves(panels)
-    scores = motions.joint_scores(product_tds, product_liking)
+    means, mean = mean_curves(panels), TrainingMean.of(panels)
+    scores = motions.joint_scores(means.tds, means.target(published))
+    levels = mean_liking(mean.as_liking(motions.liking, published), mean.rated)
+    gaps = levels - mean_liking(mean.liking, mean.rated)
     shaped = motions.tds.reshape(n_synergies, len(pairing.attributes), -1)
-    vaf, fit_table = _variance_accounted_for(motions, *curves)
+    vaf, fit_table = _variance_accounted_for(motions, curves.tds, curves.target(published))
     components = pd.DataFrame(
         {
             "synergy": numbers,
@@ -128,22 +128,15 @@ def extract_synergies(
             "stability": np.median(cosines, axis=0) if cosines else np.nan,
             "reach": [_reach(column, names) for column in scores.T],
             "description": [
-                _describe(
-                    motion,
-                    liking,
-                    product_tds.mean(axis=0).T,
-                    product_liking.mean(),
-                    pairing.attributes,
-                )
-                for motion, liking in zip(shaped, motions.liking, strict=True)
+                _describe(motion, means.tds.mean(axis=0).T, gap, pairing.attributes)
+                for motion, gap in zip(shaped, gaps, strict=True)
             ],
         }
     )
     mixed = (
         "from non-negative scores that sum to 1, shrunk towards their mean by the reliability of "
-        f"the products' differences in liking ({reliability:.2f})"
+        f"the products' differences in liking ({motions.reliability:.2f})"
     )
-    best = int(motions.liking.mean(axis=1).argmax())
     return Synergies(
         long_frame(
             {"weight": shaped},
@@ -158,16 +151,13 @@ def extract_synergies(
         motions,
         pairing.attributes,
         pairing.axis,
-        finding=(
-            f"{count(n_synergies, 'synergy', 'synergies')} rebuild{'s' * (n_synergies == 1)} "
-            f"{fit_table['value'][1]:.0%} of the variation in TDS and {fit_table['value'][2]:.0%} "
-            "of that in "
-            f"liking{f'; synergy {best + 1} is the best liked' if n_synergies > 1 else ''}."
-        ),
+        mean,
+        {panel.product: panel.whole_product for panel in panels},
+        finding=_rebuilt_text(n_synergies, *fit_table["value"][1:]),
         method=(
             f"After {CITATION}, {n_resamples} panelist bootstrap curves a product (seed {seed}; "
             f"{n_intervals} intervals of normalized time) were stacked attribute by attribute "
-            "with liking below, "
+            f"with {'liking from 0' if published else 'the liking of those who have rated'} below, "
             f"{'unweighted' if published else 'the two blocks scaled to equal norm'}, and "
             f"factorized into {n_synergies} non-negative components from a deterministic "
             f"start{f', with an L1 penalty of {sparseness:g}' if sparseness else ''}. Liking is "
@@ -181,8 +171,13 @@ def extract_synergies(
             "n_resamples": n_resamples,
             "seed": seed,
         },
-        notes=(*pairing.notes, *_caveats(motions, components, pairing, product_tds)),
+        notes=(*pairing.notes, *_caveats(motions, components, pairing, means.tds)),
     )
+
+
+def _rebuilt_text(n_synergies: int, of_tds: float, of_liking: float) -> str:
+    subject = "1 synergy rebuilds" if n_synergies == 1 else f"{n_synergies} synergies rebuild"
+    return f"{subject} {of_tds:.0%} of the variation in TDS and {of_liking:.0%} of that in liking."
 
 
 def _other_panel(pairing: Pairing, seed: int, repeat: int) -> list[Panel]:
@@ -231,9 +226,8 @@ def _reach(scores: FloatArray, products: list[str]) -> str:
 
 def _describe(
     motion: FloatArray,
-    liking: FloatArray,
     average: FloatArray,
-    average_liking: float,
+    gap: float,
     attributes: Sequence[str],
 ) -> str:
     thirds = np.array_split(np.arange(motion.shape[1]), 3)
@@ -245,7 +239,7 @@ def _describe(
     led = ", ".join(
         f"{name} {'throughout' if len(at) == 3 else listing(at)}" for name, at in spans.items()
     )
-    excess, gap = (motion - average).mean(axis=1), liking.mean() - average_liking
+    excess = (motion - average).mean(axis=1)
     stands_out = (
         f", with more {attributes[excess.argmax()]} than average" if excess.max() > 0.02 else ""
     )

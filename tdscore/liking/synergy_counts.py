@@ -16,19 +16,13 @@ from tdscore.data import (
     no_progress,
     require_range,
 )
-from tdscore.liking.factorization import MAX_SYNERGIES
-from tdscore.liking.holdout import (
-    N_TEST_RESAMPLES,
-    HeldOut,
-    hold_out,
-    holdout_method,
-    is_linked,
-    summarise_models,
-    verdict,
-)
-from tdscore.liking.panels import pair_tasks
-from tdscore.liking.splits import Holdout
-from tdscore.liking.validation import synergy_trainer
+from tdscore.liking.factorization import MAX_SYNERGIES, Motions, TooManyComponents, factorize_panels
+from tdscore.liking.holdout import N_TEST_RESAMPLES, Candidate, HeldOut, hold_out, holdout_method
+from tdscore.liking.panels import Panel, pair_tasks
+from tdscore.liking.splits import Holdout, count_folds, folds, products_of
+from tdscore.liking.targets import resample
+from tdscore.liking.verdicts import Verdict, tested_summary, verdicts, within_products
+from tdscore.stats.testing import benjamini_hochberg
 from tdscore.temporal.grid import TimeAxis
 
 _PERCENTILES = (50, 75, 95)
@@ -39,25 +33,50 @@ _AS_GOOD = 1.02
 class SynergyCounts(Result):
     """`errors`: n_synergies, rmse, skill, p, and lower, median, upper over held-out resamples.
 
-    n_synergies 0 is the mean curve. `examples`: n_synergies, percentile, product, rmse, time,
-    observed, predicted.
+    n_synergies 0 is the mean curve, and p is adjusted over the numbers tried. `examples`:
+    n_synergies, percentile, product, rmse, time, observed, predicted, rated.
     """
 
     errors: pd.DataFrame
     examples: pd.DataFrame
     suggested: int
     n_products: int
+    verdicts: dict[int, Verdict]
 
     def is_linked(self, n_synergies: int) -> bool:
-        return is_linked(self.errors.set_index("n_synergies").loc[n_synergies])
+        return bool(self.verdicts[n_synergies].claims)
 
     def verdict(self, n_synergies: int) -> str:
-        return _verdict(self.errors, n_synergies, self.settings["holdout"])
+        return self.verdicts[n_synergies].text
 
 
-def _verdict(errors: pd.DataFrame, n_synergies: int, holdout: str) -> str:
-    subject = f"The model with {count(n_synergies, 'synergy', 'synergies')}"
-    return verdict(subject, errors.set_index("n_synergies").loc[n_synergies], holdout)
+def synergy_candidate(
+    n_synergies: int,
+    n_resamples: int,
+    seed: int,
+    caveats: set[str],
+    *,
+    published: bool = False,
+    sparseness: float = 0.0,
+) -> Candidate:
+    """No fold is dropped, so what goes wrong in one is added to `caveats`."""
+
+    def train(panels: Sequence[Panel], _: Progress) -> Motions:
+        curves, n = resample(panels, n_resamples, seed, "synergies"), n_synergies
+        while True:
+            try:
+                motions = factorize_panels(
+                    panels, curves, n, published=published, sparseness=sparseness
+                )
+            except TooManyComponents:
+                n -= 1
+                caveats.add("Some folds could not carry so many synergies, and used fewer.")
+                continue
+            if not motions.converged:
+                caveats.add("Some factorizations did not converge, and were used as they stood.")
+            return motions
+
+    return Candidate(train, published)
 
 
 def compare_synergy_counts(
@@ -82,33 +101,41 @@ def compare_synergy_counts(
     require_range("most", most, 1, MAX_SYNERGIES)
     pairing = pair_tasks(tds, tl, n_intervals, products)
     caveats: set[str] = set()
-    trainers = {
-        str(n): synergy_trainer(
+    candidates = {
+        str(n): synergy_candidate(
             n, n_resamples, seed, caveats, published=published, sparseness=sparseness
         )
         for n in range(1, most + 1)
     }
-    held = hold_out(pairing, trainers, holdout, n_splits, seed, progress)
-    errors = summarise_models(held.errors()).drop(columns="model")
+    panels = pairing.panels
+    splits, n_folds = folds(panels, holdout, n_splits, seed), count_folds(panels, holdout, n_splits)
+    held = hold_out(splits, n_folds, candidates, seed, progress)
+    within = within_products(panels) if holdout == "panelists" else None
+    summary = tested_summary(held.errors(), within)
+    summary["p"] = benjamini_hochberg(summary["p"].to_numpy())
+    subjects = {n: f"The model with {count(int(n), 'synergy', 'synergies')}" for n in candidates}
+    judged = verdicts(summary, subjects, panels, within, "synergies")
+    errors = summary.drop(columns=["model", "most_gain"], errors="ignore")
     errors.insert(0, "n_synergies", range(most + 1))
     quartiles = [np.percentile(held.rmse(model)[:, 1:], [25, 50, 75]) for model in held.predicted]
     errors[["lower", "median", "upper"]] = quartiles
     medians = errors["median"][1:]
-    suggested = int((medians <= _AS_GOOD * medians.min()).idxmax())
+    suggested = int((medians <= _AS_GOOD * medians.min() + 1e-9).idxmax())
     return SynergyCounts(
         errors,
-        pd.concat([_examples(held, model, pairing.axis) for model in trainers], ignore_index=True),
-        suggested,
-        len(pairing.panels),
-        finding=(
-            f"The suggested number of synergies is {suggested}. "
-            f"{_verdict(errors, suggested, holdout)}"
+        pd.concat(
+            [_examples(held, model, pairing.axis) for model in candidates], ignore_index=True
         ),
+        suggested,
+        len(products_of(panels)),
+        {int(n): verdict for n, verdict in judged.items()},
+        finding=judged[str(suggested)].around(f"The suggested number of synergies is {suggested}."),
+        claims=judged[str(suggested)].claims,
         method=(
             f"{holdout_method(holdout, n_splits, seed)} Medians and quartiles are over "
             f"{N_TEST_RESAMPLES} bootstrap curves of each held-out product. The suggested number "
             "is the smallest within 2% of the best median; being the pick of several, its error "
-            "is a little optimistic."
+            "is a little optimistic, and p is adjusted over the numbers (Benjamini–Hochberg)."
         ),
         settings={
             "holdout": holdout,
@@ -137,6 +164,7 @@ def _examples(held: HeldOut, model: str, axis: TimeAxis) -> pd.DataFrame:
             "time": axis.starts,
             "observed": held.observed[test, curve + 1],
             "predicted": held.predicted[model][test, curve + 1],
+            "rated": held.rated[test, curve + 1],
         }
         frames.append(pd.DataFrame(example))
     return pd.concat(frames)

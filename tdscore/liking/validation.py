@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tdscore.data import (
+    FloatArray,
     LikingTrials,
     Note,
     Progress,
@@ -17,29 +17,21 @@ from tdscore.data import (
     require_choice,
 )
 from tdscore.liking import baselines
-from tdscore.liking.factorization import TooManyComponents, factorize
 from tdscore.liking.holdout import (
     N_TEST_RESAMPLES,
+    Candidate,
     HeldOut,
-    Trainer,
     hold_out,
     holdout_method,
-    is_linked,
     summarise,
-    summarise_models,
-    verdict,
 )
 from tdscore.liking.network import PUBLISHED, ReservoirSettings
-from tdscore.liking.panels import (
-    Pairing,
-    Panel,
-    liking_reliability,
-    pair_tasks,
-    resample,
-    score_range,
-)
-from tdscore.liking.reservoir import train_reservoir
-from tdscore.liking.splits import Holdout
+from tdscore.liking.panels import Pairing, mean_tds, pair_tasks
+from tdscore.liking.splits import Holdout, count_folds, folds, half_panel_folds, products_of
+from tdscore.liking.synergy_counts import synergy_candidate
+from tdscore.liking.targets import score_range
+from tdscore.liking.tuning import ReservoirTrainer
+from tdscore.liking.verdicts import Verdict, tested_summary, verdicts, within_products
 from tdscore.stats.frames import long_frame
 
 MODELS = {
@@ -50,54 +42,30 @@ MODELS = {
     "synergies": "Synergies",
     "synergies_published": "Synergies, as published",
 }
+_LEAD_ORDER = ("reservoir", "reservoir_published", "synergies", "linear", "synergies_published")
 
 
 @dataclass(frozen=True, eq=False)
 class ModelComparison(Result):
-    """`summary`: model, rmse, skill, r2, rmse_settled, p. `by_product`: the same, per product.
+    """`summary`: model, rmse, skill, r2, rmse_settled, rmse_paper, baseline_rmse, p.
 
-    `curves`: model, product, time, observed, predicted. `resamples`: model, product, rmse.
-    `p` tests, across products, whether a model's error is below the mean curve's.
+    `by_product`: the errors per sample, with its whole_product and the bias of its mean liking.
+    `curves`: model, product, time, observed, predicted, rated. `resamples`: model, product, rmse.
+    `within`, of the intra-brand test alone: product, n_panelists, p, p_adjusted.
     """
 
     summary: pd.DataFrame
     by_product: pd.DataFrame
     curves: pd.DataFrame
     resamples: pd.DataFrame
+    within: pd.DataFrame | None
+    verdicts: dict[str, Verdict]
 
     def is_linked(self, model: str) -> bool:
-        return is_linked(self.summary.set_index("model").loc[model])
+        return bool(self.verdicts[model].claims)
 
     def verdict(self, model: str) -> str:
-        row = self.summary.set_index("model").loc[model]
-        return verdict(model_subject(model), row, self.settings["holdout"])
-
-
-def synergy_trainer(
-    n_synergies: int, n_resamples: int, seed: int, caveats: set[str], **options: Any
-) -> Trainer:
-    """No fold is dropped, so what goes wrong in one is added to `caveats`."""
-
-    def train(panels: Sequence[Panel], _: Progress) -> baselines.Predictor:
-        curves, n = resample(panels, n_resamples, seed, "synergies"), n_synergies
-        while True:
-            try:
-                motions = factorize(
-                    *curves,
-                    n,
-                    score_range(panels),
-                    reliability=liking_reliability(panels),
-                    **options,
-                )
-            except TooManyComponents:
-                n -= 1
-                caveats.add("Some folds could not carry so many synergies, and used fewer.")
-                continue
-            if not motions.converged:
-                caveats.add("Some factorizations did not converge, and were used as they stood.")
-            return motions
-
-    return train
+        return self.verdicts[model].text
 
 
 def compare_liking_models(
@@ -114,66 +82,54 @@ def compare_liking_models(
     n_synergies: int = 3,
     n_splits: int = 20,
     tune: bool = False,
+    half_panels: bool = False,
     progress: Progress = no_progress,
 ) -> ModelComparison:
-    """Measure how well each model predicts liking that it has not seen.
+    """Measure how well each of `models` predicts liking that it has not seen.
 
-    Read `skill` first: 0 is the mean curve's, and 1 is perfect. R² flatters every model, since all
-    curves rise from 0; `rmse_settled` is the error once 90% have rated. Tuning stays in each fold.
+    `holdout="product"` leaves out one product with all its conditions, and `"panelists"` lets half
+    of one product's panel predict the other half, `n_splits` times. `half_panels` runs the first
+    on those same halves, so that the two can be compared. Tuning stays inside each fold.
+
+    Read `skill` first: 0 is the mean curve's, and 1 is perfect. `rmse_settled` is the error once
+    90% have rated, and `rmse_paper` that on curves which start from 0. The finding is about one
+    model chosen in advance: the reservoir, if it is among them.
     """
     wanted = list(dict.fromkeys([models] if isinstance(models, str) else models or MODELS))
     for model in wanted:
         require_choice("A model", model, MODELS)
     pairing = pair_tasks(tds, tl, n_intervals, products)
+    panels = pairing.panels
     caveats: set[str] = set()
-    if models is None and score_range(pairing.panels)[0] < 0:
+    if models is None and score_range(panels)[0] < 0:
         wanted = [model for model in wanted if not model.startswith("synergies")]
         caveats.add("Synergies are left out, since the liking scale has negative scores.")
-
-    def reservoir(start: ReservoirSettings) -> Trainer:
-        return lambda panels, step: train_reservoir(
-            panels, start, n_networks, n_resamples, tune, seed, step
-        )[0]
-
-    trainers: dict[str, Trainer] = {
-        "linear": lambda panels, _: baselines.linear(panels, n_resamples, seed),
-        "reservoir": reservoir(ReservoirSettings()),
-        "reservoir_published": reservoir(PUBLISHED),
-        "synergies": synergy_trainer(n_synergies, n_resamples, seed, caveats),
-        "synergies_published": synergy_trainer(
-            n_synergies, n_resamples, seed, caveats, published=True
-        ),
-    }
-    held = hold_out(
-        pairing,
-        {m: trainers[m] for m in trainers if m in wanted},
-        holdout,
-        n_splits,
-        seed,
-        progress,
-    )
+    centre = mean_tds(tds, pairing)
+    candidates = _candidates(centre, n_networks, n_resamples, n_synergies, tune, seed, caveats)
+    candidates = {model: candidates[model] for model in candidates if model in wanted}
+    if half_panels and holdout == "product":
+        splits = half_panel_folds(panels, n_splits, seed)
+        n_folds = 2 * n_splits * len(products_of(panels))
+    else:
+        splits = folds(panels, holdout, n_splits, seed)
+        n_folds = count_folds(panels, holdout, n_splits)
+    held = hold_out(splits, n_folds, candidates, seed, progress)
     errors = held.errors()
-    summary = summarise_models(errors)
-    by_skill = summary[summary["model"] != "mean_curve"].sort_values("skill")["model"]
-    lead = next(
-        (m for m in ("reservoir", "reservoir_published", *by_skill[::-1]) if m in wanted), ""
-    )
-    row = summary.set_index("model")
+    within = within_products(panels) if holdout == "panelists" else None
+    summary = tested_summary(errors, within)
+    subjects = {model: model_subject(model) for model in candidates}
+    judged = verdicts(summary, subjects, panels, within, "prediction")
+    judged["mean_curve"] = Verdict(f"The mean curve's error is {summary['rmse'][0]:.2f} points.")
+    lead = judged[next((model for model in _LEAD_ORDER if model in wanted), "mean_curve")]
     return ModelComparison(
-        summary,
-        summarise(errors, ["model", "product"]),
+        summary.drop(columns="most_gain", errors="ignore"),
+        summarise(errors, ["model", "product", "whole_product"]),
         _first_curves(held, pairing),
-        pd.concat(
-            held.tests[["product"]]
-            .loc[held.tests.index.repeat(N_TEST_RESAMPLES)]
-            .assign(model=model, rmse=held.rmse(model)[:, 1:].ravel())
-            for model in held.predicted
-        ).reset_index(drop=True),
-        finding=(
-            verdict(model_subject(lead), row.loc[lead], holdout)
-            if lead
-            else f"The mean curve's RMSE is {row.loc['mean_curve', 'rmse']:.2f}."
-        ),
+        _resample_errors(held),
+        within,
+        judged,
+        finding=lead.text,
+        claims=lead.claims,
         method=holdout_method(holdout, n_splits, seed),
         settings={
             "holdout": holdout,
@@ -183,10 +139,35 @@ def compare_liking_models(
             "n_synergies": n_synergies,
             "n_splits": n_splits,
             "tune": tune,
+            "half_panels": half_panels,
             "seed": seed,
         },
         notes=(*pairing.notes, *map(Note, sorted(caveats))),
     )
+
+
+def _candidates(
+    centre: FloatArray,
+    n_networks: int,
+    n_resamples: int,
+    n_synergies: int,
+    tune: bool,
+    seed: int,
+    caveats: set[str],
+) -> dict[str, Candidate]:
+    def reservoir(start: ReservoirSettings) -> Candidate:
+        trainer = ReservoirTrainer(start, centre, n_networks, n_resamples, tune, seed)
+        return Candidate(trainer, published=not start.deviations)
+
+    return {
+        "linear": Candidate(lambda panels, _: baselines.linear(panels, n_resamples, seed)),
+        "reservoir": reservoir(ReservoirSettings()),
+        "reservoir_published": reservoir(PUBLISHED),
+        "synergies": synergy_candidate(n_synergies, n_resamples, seed, caveats),
+        "synergies_published": synergy_candidate(
+            n_synergies, n_resamples, seed, caveats, published=True
+        ),
+    }
 
 
 def model_subject(model: str) -> str:
@@ -198,16 +179,30 @@ def _first_curves(held: HeldOut, pairing: Pairing) -> pd.DataFrame:
     """Return the observed and predicted mean curves of each product's first fold."""
     first = held.tests.drop_duplicates("product")
     predicted = np.stack([curves[first.index, 0] for curves in held.predicted.values()])
-    observed = np.broadcast_to(held.observed[first.index, 0], predicted.shape)
-    columns = {"observed": observed, "predicted": predicted}
+    columns = {
+        "observed": np.broadcast_to(held.observed[first.index, 0], predicted.shape),
+        "predicted": predicted,
+        "rated": np.broadcast_to(held.rated[first.index, 0], predicted.shape),
+    }
     return long_frame(
         columns, model=list(held.predicted), product=first["product"], time=pairing.axis.starts
     )
 
 
+def _resample_errors(held: HeldOut) -> pd.DataFrame:
+    rmse = np.stack([held.rmse(model)[:, 1:] for model in held.predicted])
+    return long_frame(
+        {"rmse": rmse},
+        model=list(held.predicted),
+        product=held.tests["product"],
+        resample=range(N_TEST_RESAMPLES),
+    ).drop(columns="resample")
+
+
 def cross_against_intra(cross: ModelComparison, intra: ModelComparison, model: str) -> pd.DataFrame:
     """Return the paper's Table 5, without its p-value: resamples are not independent.
 
+    Give `cross` with `half_panels`, so that both have panels of the same size.
     `u` is the Mann–Whitney statistic, and `share_cross_larger` is U over the number of pairs.
     """
     rows = []

@@ -1,18 +1,18 @@
 """The views of the Synergies page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from tdscore.charts import synergies as charts
-from tdscore.charts.liking import MEAN_CURVE, liking_lines
-from tdscore.data import called
+from tdscore.liking.prediction import observed_liking, training_samples
 from tdscore.liking.splits import Holdout
 from tdscore.liking.synergies import Synergies, extract_synergies
 from tdscore.liking.synergy_counts import SynergyCounts, compare_synergy_counts
+from tdscore.liking.synergy_prediction import predict_by_synergies
 from tdscore.liking.synergy_profiles import correlate_with_qda
+from tdscore.liking.verdicts import UNCHECKED, Verdict
 from tdscore.settings import Settings, one_of, some_of
-from tdscore.temporal.curves import liking_curves
-from tdscore.views.liking import holdout_for, paired, targets
+from tdscore.views.liking import can_leave_a_product_out, holdout_for, paired, targets
 from tdscore.views.view import Context, View
 
 _COUNTS_COMPARED = 5
@@ -28,11 +28,13 @@ class SynergySettings(Settings):
     published: bool = False
     sparseness: float = 0.0
     holdout: Holdout = "product"
+    n_resamples: int = 100
+    n_splits: int = 20
     seed: int = 0
 
 
 def chosen_products(context: Context, settings: SynergySettings) -> list[str]:
-    return some_of(settings.products, paired(context))
+    return some_of(settings.products, list(paired(context)))
 
 
 def _synergies(
@@ -46,6 +48,7 @@ def _synergies(
         settings.seed,
         products=products,
         sparseness=settings.sparseness,
+        n_resamples=settings.n_resamples,
         **options,
     )
 
@@ -62,12 +65,14 @@ def counts(context: Context, settings: SynergySettings) -> SynergyCounts:
         compare_synergy_counts,
         context.tds,
         context.tl,
-        holdout_for(products, settings.holdout),
+        holdout_for(context, products, settings.holdout),
         settings.seed,
         products=products,
         most=max(_COUNTS_COMPARED, settings.n_synergies or 0),
         published=settings.published,
         sparseness=settings.sparseness,
+        n_resamples=settings.n_resamples,
+        n_splits=settings.n_splits,
     )
 
 
@@ -75,12 +80,8 @@ def _number(context: Context, settings: SynergySettings) -> int:
     return settings.n_synergies or counts(context, settings).suggested
 
 
-def _with_verdict(context: Context, settings: SynergySettings, finding: str) -> str:
-    """Motions can be drawn from any data, so the lack of a link is said first."""
-    check, n = counts(context, settings), _number(context, settings)
-    return (
-        f"{finding} {check.verdict(n)}" if check.is_linked(n) else f"{check.verdict(n)} {finding}"
-    )
+def _verdict(context: Context, settings: SynergySettings) -> Verdict:
+    return counts(context, settings).verdicts[_number(context, settings)]
 
 
 def motions(context: Context, settings: SynergySettings) -> View:
@@ -94,15 +95,22 @@ def motions(context: Context, settings: SynergySettings) -> View:
         "TDS of each motion": result.tds,
         "Liking of each motion": result.liking,
     }
-    finding = "\n".join([_with_verdict(context, settings, result.finding), *described])
-    return View.of([result], lambda: [charts.motions(result, context.palette)], tables, finding)
+    verdict = _verdict(context, settings)
+    return View.of(
+        [result],
+        lambda: [charts.motions(result, context.palette)],
+        tables,
+        "\n".join([verdict.around(result.finding), *described]),
+        verdict.claims,
+    )
 
 
 def how_many(context: Context, settings: SynergySettings) -> View:
-    result = counts(context, settings)
-    figures = [charts.count_errors(result), charts.examples(result, _number(context, settings))]
+    result, number = counts(context, settings), _number(context, settings)
     return View.of(
-        [result], lambda: figures, {"Held-out error": result.errors, "Examples": result.examples}
+        [result],
+        lambda: [charts.count_errors(result), charts.examples(result, number)],
+        {"Held-out error": result.errors, "Examples": result.examples},
     )
 
 
@@ -118,7 +126,9 @@ def products(context: Context, settings: SynergySettings) -> View:
 
 def qda_correlations(context: Context, settings: SynergySettings) -> View:
     context.need("tds", "tl", "qda")
-    result = context.run(correlate_with_qda, _extracted(context, settings), context.qda)
+    samples = chosen_products(context, settings)
+    synergies = _synergies(context, settings, samples, published=settings.published, n_stability=0)
+    result = context.run(correlate_with_qda, synergies, context.qda)
     return View.of(
         [result], lambda: [charts.qda_correlations(result)], {"Correlations": result.correlations}
     )
@@ -126,41 +136,24 @@ def qda_correlations(context: Context, settings: SynergySettings) -> View:
 
 def prediction(context: Context, settings: SynergySettings) -> View:
     product, known = one_of(settings.product, targets(context)), chosen_products(context, settings)
-    training = [name for name in known if name != product] or known
-    own = context.tds.of_samples([product])
-    default, published = (
-        _synergies(context, settings, training, published=form, n_stability=0)
-        for form in (False, True)
-    )
-    curves = default.predict(own).rename(columns={"liking": "default_form"})
-    curves["equation_5"] = published.predict(own)["liking"]
-    curves["mean_curve"] = default.motions.scores.mean(axis=0) @ default.motions.liking
-    names = {
-        "default_form": "Default form",
-        "equation_5": "The paper's equation 5",
-        "mean_curve": MEAN_CURVE,
-    }
-    if product in context.tl.samples:
-        observed = context.run(liking_curves, context.tl, products=[product], unrated="zero")
-        curves["observed"], names["observed"] = observed.liking["liking"], "Observed"
-    means = curves[list(names)].mean()
-    seen = (
-        "has seen its liking, so this is a fit"
-        if product in training
-        else "has not seen its liking"
-    )
-    finding = (
-        f"{called('product', product)} is predicted a mean liking of {means['default_form']:.2f}, "
-        f"or {means['equation_5']:.2f} by equation 5, against {means['mean_curve']:.2f} for the "
-        f"training products. The model {seen}."
-    )
-    caption = f"From n = {own.answered.sum():,} TDS trials."
-    figure = liking_lines(
-        f"Predicted liking of {called('product', product)}", curves, names, caption
-    )
+    others = context.run(training_samples, context.tds, context.tl, product)
+    training = [name for name in known if name in others] or known
+    default = _synergies(context, settings, training, published=False, n_stability=0)
+    published = _synergies(context, settings, training, published=True, n_stability=0)
+    result = context.run(predict_by_synergies, default, published, context.tds, product)
+    curves, n_intervals = result.curves, default.axis.n_intervals
+    observed = context.run(observed_liking, context.tds, context.tl, product, n_intervals)
+    if observed is not None:
+        curves = curves.assign(observed=observed["liking"])
+    verdict = UNCHECKED
+    if can_leave_a_product_out(context, known):
+        # Only leaving products out says anything about a product that the model has not seen.
+        number = _number(context, settings)
+        verdict = counts(context, replace(settings, holdout="product")).verdicts[number]
     return View.of(
-        [default],
-        lambda: [figure],
+        [result],
+        lambda: [charts.prediction(product, curves, result.n_trials)],
         {"Predicted curves": curves},
-        _with_verdict(context, settings, finding),
+        verdict.around(result.finding),
+        verdict.claims,
     )

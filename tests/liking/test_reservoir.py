@@ -2,12 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import tdscore
 from tdscore import DataError, fit_reservoir
-from tdscore.liking import network
+from tdscore.liking import ensemble, network
 from tdscore.liking.prediction import predict_product
-from tdscore.liking.sensitivity import shift_attribute
+from tdscore.liking.sensitivity import jackknife, shift_attribute
+from tdscore.liking.verdicts import Verdict
 from tests.making import as_clicks, file
 
 QUICK = {"n_networks": 2, "n_resamples": 10, "n_intervals": 20}
@@ -30,21 +32,44 @@ def test_states_and_predictions_match_reservoirpy(settings):
         ]
     )
     ours = np.concatenate(
-        [states.copy() for _, _, states in network.state_blocks(weights, leak, inputs)]
+        [states.copy() for _, states in network.state_blocks(weights, leak, inputs)]
     )
     np.testing.assert_allclose(ours.transpose(1, 0, 2), theirs, atol=1e-5)
 
-    rows, has_intercept = theirs.reshape(-1, 128), not settings.deviations
-    power = np.mean(np.square(rows - has_intercept * rows.mean(axis=0)))
-    ridge = Ridge(settings.ridge * power * len(rows), fit_bias=has_intercept).fit(
-        rows, targets.reshape(-1, 1)
+    # Two products of three curves, whose moments are summed, against one fit to all the rows.
+    weight = np.linspace(0.1, 1, 80) if settings.deviations else np.ones(80)
+    over = 0 if settings.deviations else (0, 1)
+    centred, root = theirs - theirs.mean(axis=over), np.sqrt(weight)
+    rows = (centred * root[:, None]).reshape(-1, 128)
+    ridge = Ridge(settings.ridge * np.mean(rows**2) * len(rows), fit_bias=False).fit(
+        rows, ((targets - targets.mean(axis=over)) * root).reshape(-1, 1)
     )
-    readout = network.fit_readout(
-        weights, leak, inputs, targets, settings.ridge, intercept=has_intercept
+    products = [
+        network.moments_of(weights, leak, inputs[part], targets[part], weight)
+        for part in (slice(0, 3), slice(3, 6))
+    ]
+    readout, offset = network.fit_readout(
+        products, np.ones(2), settings.ridge, deviations=settings.deviations
     )
     np.testing.assert_allclose(
-        network.run_network(weights, leak, readout, inputs).ravel(),
-        ridge.run(rows)[:, 0],
+        network.run_network(weights, leak, readout[None], inputs)[0] + offset,
+        ridge.run(centred.reshape(-1, 128)).reshape(6, 80) + targets.mean(axis=over),
+        atol=1e-3,
+    )
+
+
+def test_validation_steps_each_product_once_and_predicts_as_a_model_without_it(tasks, monkeypatch):
+    stepped = []
+    monkeypatch.setattr(
+        ensemble, "moments_of", lambda *given: stepped.append(1) or network.moments_of(*given)
+    )
+    tds, tl = tasks
+    held_out = tdscore.compare_liking_models(tds, tl, models=["reservoir"], **QUICK).curves
+    assert len(stepped) == len(tl.products) * QUICK["n_networks"]
+    alone = fit_reservoir(tds, tl.of_samples(tl.products[1:]), **QUICK).predict(tds)
+    np.testing.assert_allclose(
+        held_out.query("model == 'reservoir' and product == 'Brew A'")["predicted"],
+        alone.query("product == 'Brew A'")["liking"],
         atol=1e-3,
     )
 
@@ -94,7 +119,7 @@ def test_tuning_leaves_bad_settings(tasks):
 def test_progress_is_reported_and_can_cancel(tasks):
     seen = []
     fit_reservoir(*tasks, progress=seen.append, **QUICK)
-    assert seen == [0.5, 1]
+    assert seen == pytest.approx(np.arange(1, 11) / 10)
 
     def cancel(_):
         raise KeyboardInterrupt
@@ -178,3 +203,37 @@ def test_sensitivity_on_the_shared_simulation(shared_tds, shared_tl):
     effects = effects.query("phase == 'whole'").set_index("attribute")["effect"]
     assert effects.idxmin() == "Bitter"
     assert (effects[["Sweet", "Fruity", "Creamy"]] > 0).all()
+
+
+def test_the_jackknife_of_a_mean_is_its_t_interval():
+    values = np.array([1.0, 2, 4, 7])
+    left_out = (values.sum() - values) / 3
+    found = jackknife(np.array([3.5]), left_out[:, None]).iloc[0]
+    expected = stats.ttest_1samp(values, 0)
+    assert found["p"] == pytest.approx(expected.pvalue)
+    assert (found["lower"], found["upper"]) == pytest.approx(expected.confidence_interval())
+
+
+def test_what_if_states_the_change_that_was_applied(tasks):
+    tds, _ = tasks
+    model = fit_reservoir(*tasks, **QUICK)
+    bitter = model.training.tds[0, :, model.attributes.index("Bitter")].mean()
+    result = tdscore.what_if(model, tds, "Brew A", "Bitter", -1)
+    assert result.applied == pytest.approx(-bitter, abs=1e-3)
+    assert f"With {bitter * 100:.0f} points less Bitter" in result.finding
+    assert "of the 100 asked for" in result.finding
+    assert "asked for" not in tdscore.what_if(model, tds, "Brew A", "Bitter", 0.1).finding
+
+
+def test_what_if_claims_a_gain_only_beyond_its_error_and_with_a_link(demo):
+    model = fit_reservoir(demo.tds, demo.tl, **QUICK)
+    sweet, nutty = (
+        tdscore.what_if(model, demo.tds, "Prototype", name, 0.1) for name in ("Sweet", "Nutty")
+    )
+    assert 0 < sweet.lower < sweet.gain < sweet.upper
+    assert [claim.key for claim in sweet.claims] == ["what_if/Prototype/Sweet/whole/more/rises"]
+    assert nutty.lower < 0 < nutty.upper
+    assert not nutty.claims and "no change" in nutty.finding
+    no_link = Verdict("No link.")
+    assert not tdscore.what_if(model, demo.tds, "Prototype", "Sweet", 0.1, verdict=no_link).claims
+    assert not tdscore.liking_sensitivity(model, no_link).claims

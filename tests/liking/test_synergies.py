@@ -7,6 +7,7 @@ import tdscore
 from tdscore import DataError, extract_synergies
 from tdscore.liking.factorization import Motions, factorize, matched_cosines, stack
 from tdscore.liking.synergy_profiles import correlate_with_qda
+from tests.liking.conftest import as_sips
 
 QUICK = {"n_resamples": 20, "n_intervals": 20}
 
@@ -19,7 +20,7 @@ def test_three_known_motions_are_recovered(seed):
     liking = rng.uniform(3, 7, (3, 1)) + rng.uniform(-2, 2, (3, 1)) * time.T
     mixtures = rng.dirichlet(np.ones(3), 300)
     noisy = (np.tensordot(mixtures, tds, 1) + rng.normal(0, 0.01, (300, 40, 6))).clip(0)
-    found = factorize(noisy, mixtures @ liking, 3, (0, 9))
+    found = factorize(noisy, mixtures @ liking, 3)
     known = np.hstack([stack(tds), found.liking_weight * liking])
     assert matched_cosines(known, found.joint(found.liking_weight)).min() > 0.9
 
@@ -32,10 +33,9 @@ def test_the_stack_and_equation_5_worked_by_hand():
         np.array([[1.0, 1, 0, 0], [0, 0, 1, 1]]),
         np.array([[2.0, 0], [1, 2]]),
         np.eye(2),
-        1,
+        np.ones(2),
         True,
         True,
-        (0, 9),
         1,
     )
     np.testing.assert_allclose(motions(curve), [[6.5, 7]])
@@ -68,7 +68,6 @@ def test_a_single_product_as_in_the_paper(tasks):
         *tasks, "panelists", products=["Brew A"], n_splits=3, **QUICK
     )
     assert counts.errors["n_synergies"].tolist() == [0, 1, 2, 3, 4, 5]
-    assert "used fewer" in str(counts.notes[-1])
     assert set(counts.examples["percentile"]) == {50, 75, 95}
 
 
@@ -76,6 +75,13 @@ def test_more_components_than_the_data_can_carry(tasks):
     tds, tl = (data.take(data.trials["panelist"] == "J01") for data in tasks)
     with pytest.raises(DataError, match=r"vary too little to carry 4 components.+Ask for 2"):
         extract_synergies(tds, tl, 4, products=["Brew A", "Brew B"], **QUICK)
+
+
+def test_a_fold_that_cannot_carry_so_many_synergies_uses_fewer(tasks):
+    tds, tl = (data.take(data.trials["panelist"] == "J01") for data in tasks)
+    counts = tdscore.compare_synergy_counts(tds, tl, **QUICK)
+    assert any("used fewer" in note.text for note in counts.notes)
+    assert counts.errors["rmse"].notna().all()
 
 
 def test_an_attribute_never_chosen_and_non_convergence_are_reported(tasks):
@@ -94,6 +100,19 @@ def test_scores_correlate_with_qda(demo):
     sweet = demo.qda.scores.query("attribute == 'Sweet'").groupby("product")["score"].mean()
     found = correlate_with_qda(synergies, demo.qda).correlations.set_index(["synergy", "attribute"])
     assert found.loc[(1, "Sweet"), "r"] == pytest.approx(scores.corr(sweet))
+
+
+def test_a_products_sips_count_once_in_the_correlations(demo):
+    synergies = extract_synergies(as_sips(demo.tds), as_sips(demo.tl), n_stability=0, **QUICK)
+    assert correlate_with_qda(synergies, demo.qda).n_products == len(demo.tl.products)
+
+
+def test_a_late_first_click_does_not_lift_a_motions_liking():
+    early = np.tile([1.0, 0], (10, 1))
+    late = np.vstack([np.zeros((4, 2)), np.tile([0, 1.0], (6, 1))])
+    share = np.linspace(0, 1, 20)[:, None, None]
+    motions = factorize(share * early + (1 - share) * late, np.full((20, 10), 7.0), 2)
+    np.testing.assert_allclose(motions.liking, 7, atol=0.01)
 
 
 def test_no_number_of_synergies_claims_a_link_in_the_unlinked_file(shared_tds, shared_tl):
