@@ -1,13 +1,13 @@
-"""When each attribute is significantly dominant."""
+"""When each attribute is above the significance line."""
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from tdscore.data import Result, called, listing
+from tdscore.data import Note, Result, called, in_order, listing
 from tdscore.temporal.curves import DominanceCurves
 from tdscore.temporal.grid import TimeAxis
+from tdscore.temporal.wording import highest
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,22 +42,33 @@ def dominance_bands(curves: DominanceCurves) -> DominanceBands:
     above = rates[rates["rate"] > rates["significance"]]
     bands = spans(above, ["product", "attribute"], "rate", curves.axis)
     bands = bands.rename(columns={"peak": "peak_rate"})
-    finding = "No attribute is significantly dominant at any time."
-    if len(bands):
-        longest = bands.iloc[int(np.argmax(bands["stop"] - bands["start"]))]
-        finding = (
-            f"The longest dominance is {longest['attribute']} in "
-            f"{called('product', longest['product'])}, "
-            f"{curves.axis.phrase(longest['start'], longest['stop'])}."
-        )
-        if never := sorted(set(rates["attribute"]) - set(bands["attribute"])):
-            finding += f" Never significant: {listing(never)}."
+    chance = Note(
+        "The line holds for one attribute at one moment, so short bands also arise by chance. "
+        "Bands describe each product; Differences and Durations test whether products differ."
+    )
     return DominanceBands(
         bands,
         curves.limits,
         curves.axis,
-        finding=finding,
+        finding=_finding(bands, in_order(rates["attribute"].unique()), curves.axis),
         method=f"{curves.method} A band is a span in which the unsmoothed rate is over that line.",
         settings=curves.settings,
-        notes=curves.notes,
+        notes=(*curves.notes, chance),
     )
+
+
+def _finding(bands: pd.DataFrame, attributes: list[str], axis: TimeAxis) -> str:
+    if bands.empty:
+        return "No curve rises above the significance line."
+    longest = [
+        f"{band.attribute} in {called('product', band.product)}, "
+        f"{axis.phrase(band.start, band.stop)}"
+        for band in bands.loc[highest(bands["stop"] - bands["start"], 6)].itertuples()
+    ]
+    finding = f"The longest band is {longest[0]}."
+    if len(longest) > 1:
+        finding = f"{len(longest):,} bands tie for the longest. One is {longest[0]}."
+    banded = set(bands["attribute"])
+    if never := [name for name in attributes if name not in banded]:
+        finding += f" Never above the line: {listing(never)}."
+    return finding

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Note, Result, TdsTrials, called
+from tdscore.data import Note, Result, TdsTrials, codes_of
+from tdscore.stats.anova import product_effect
 from tdscore.temporal.curves import usable
 from tdscore.temporal.grid import panelist_cells, trial_states
 from tdscore.temporal.similarity import similarity, state_weights
 from tdscore.temporal.transitions import distinct_clicks
+from tdscore.temporal.wording import highest, named, product_range
 
 _N_INTERVALS = 10
 
@@ -30,12 +32,34 @@ def trial_behaviour(tds: TdsTrials) -> pd.DataFrame:
     clicks = distinct_clicks(tds).groupby("trial")
     return pd.DataFrame(
         {
-            "first_click": clicks["start"].min(),
+            "first_click": tds.first_clicks,
             "duration": tds.trials["duration"],
-            "clicks": clicks.size(),
-            "attributes": clicks["attribute"].nunique(),
+            "clicks": clicks.size().reindex(tds.trials.index, fill_value=0),
+            "attributes": clicks["attribute"].nunique().reindex(tds.trials.index, fill_value=0),
         }
     )
+
+
+def delay_notes(tds: TdsTrials, time: str, alpha: float) -> list[Note]:
+    """Warn where products are first answered at different times, which moves every attribute."""
+    if time == "from_first_click":
+        return []
+    cells, cell = panelist_cells(tds)
+    effect = product_effect(
+        pd.DataFrame(tds.first_clicks).groupby(cell).mean().to_numpy(),
+        codes_of(cells["product"], tds.products),
+        codes_of(cells["panelist"], tds.people),
+        alpha,
+    )
+    if not effect.p[0] < alpha:
+        return []
+    delays = product_range(pd.Series(effect.means[:, 0], tds.products), 1, " s")
+    return [
+        Note(
+            f"The mean wait for the first click {delays}. That alone can make products differ "
+            "here. To compare them without it, set Time to run from the first click."
+        )
+    ]
 
 
 def panelist_behaviour(tds: TdsTrials) -> PanelistBehaviour:
@@ -59,10 +83,14 @@ def panelist_behaviour(tds: TdsTrials) -> PanelistBehaviour:
     typical = panelists.median()
     finding = (
         f"The typical panelist first clicks after {typical['first_click']:.1f} s and makes "
-        f"{typical['clicks']:.1f} selections of {typical['attributes']:.1f} attributes. "
-        f"{called('panelist', panelists['first_click'].idxmax())} is slowest to start "
-        f"({panelists['first_click'].max():.1f} s)."
+        f"{typical['clicks']:.1f} selections of {typical['attributes']:.1f} attributes."
     )
+    slowest = highest(panelists["first_click"], 1)
+    if len(slowest) < len(panelists):
+        finding += (
+            f" The longest mean wait is {panelists['first_click'].max():.1f} s, for "
+            f"{named('panelist', slowest)}."
+        )
     if own.empty:
         notes.append(Note("Repeatability needs two replicates of a product by one panelist."))
     elif np.isfinite(between):

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Result, TdsTrials, called, count, require
+from tdscore.data import Result, TdsTrials, called, count, listing, require
 from tdscore.stats.frames import long_frame
 from tdscore.temporal.behaviour import trial_behaviour
 from tdscore.temporal.curves import DominanceCurves, dominance_curves, usable
 from tdscore.temporal.grid import PHASES, TimeAxis, event_positions, trial_states
 from tdscore.temporal.outliers import trial_labels
 from tdscore.temporal.similarity import Distance, distance_parts, state_weights
+from tdscore.temporal.wording import highest
 
 NOTHING = "(nothing selected)"
 _WHEN = {"early": "early on", "middle": "in the middle", "late": "late on"}
@@ -75,6 +76,7 @@ def explain_trial(
     events = own.events.assign(start=start, stop=stop)[own.events["trial"] == position]
     habits = trial_behaviour(own)
     mine, typical = habits.loc[position], habits.median()
+    nothing = "nothing or an excluded attribute" if tds.has_excluded_attributes else "nothing"
     return TrialExplanation(
         trial,
         events[["attribute", "start", "stop"]].reset_index(drop=True),
@@ -82,7 +84,8 @@ def explain_trial(
         parts,
         pd.DataFrame({"trial": mine, "panel": typical}).rename_axis("measure").reset_index(),
         finding=(
-            f"{_largest_gaps(trial, parts)} Its first click came at {mine['first_click']:.1f} s "
+            f"{_largest_gaps(trial, parts, nothing)} Its first click came at "
+            f"{mine['first_click']:.1f} s "
             f"(panel {typical['first_click']:.1f} s), and it has "
             f"{count(int(mine['clicks']), 'selection')} (panel {typical['clicks']:g})."
         ),
@@ -100,11 +103,11 @@ def explain_trial(
     )
 
 
-def _largest_gaps(trial: str, parts: pd.DataFrame) -> str:
+def _largest_gaps(trial: str, parts: pd.DataFrame, nothing: str) -> str:
     gap = parts["trial"] - parts["panel"]
     clauses = []
     for row in parts[gap > 0.05].drop_duplicates("attribute").head(2).itertuples():
-        what = "nothing" if row.attribute == NOTHING else row.attribute
+        what = nothing if row.attribute == NOTHING else row.attribute
         clauses.append(
             f"{what} {_WHEN[row.phase]} ({row.trial:.0%} of the time; panel {row.panel:.0%})"
         )
@@ -130,15 +133,18 @@ def exclusion_effect(before: TdsTrials, after: TdsTrials, product: str) -> Exclu
         before=full.rates["smoothed"], after=trimmed.rates["smoothed"]
     )
     n_before, n_after = (int(curves.limits["n_trials"].sum()) for curves in (full, trimmed))
-    change = (rates["after"] - rates["before"]).abs()
+    points = 100 * (rates["after"] - rates["before"]).abs().groupby(rates["attribute"]).max()
+    outcome = "leaves the curves as they were"
+    if round(points.max(), 1):
+        moved = listing(highest(points, 1), 3)
+        outcome = f"moves the curves by at most {points.max():.1f} points, on {moved}"
     return ExclusionEffect(
         rates,
         (n_before, n_after),
         full.axis,
         finding=(
-            f"Excluding {count(n_before - n_after, 'trial')} of {called('product', product)} moves "
-            f"the curves by at most {100 * change.max():.1f} points, on "
-            f"{rates['attribute'][change.idxmax()]}."
+            f"Excluding {count(n_before - n_after, 'trial')} of {called('product', product)} "
+            f"{outcome}."
         ),
         method="Smoothed dominance curves were computed with and without the excluded trials.",
         settings={"product": product},

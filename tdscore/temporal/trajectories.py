@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Result, called, require
+from tdscore.data import FloatArray, Result, require
 from tdscore.stats.frames import long_frame
 from tdscore.stats.pca import principal_plane
 from tdscore.temporal.curves import DominanceCurves
 from tdscore.temporal.grid import TimeAxis
+from tdscore.temporal.wording import highest, named
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,21 +33,13 @@ def product_trajectories(curves: DominanceCurves) -> Trajectories:
     )
     require(explained[0] > 0, "The rates never change, so there is no path to draw.")
     paths = scores.reshape(len(products), -1, 2)
-    first = [attributes[i] for i in (loadings[:, 0].argmin(), loadings[:, 0].argmax())]
-    finding = (
-        f"The map shows {explained.sum():.0%} of the variation, mostly {first[1]} against "
-        f"{first[0]}."
-    )
+    first_axis = pd.Series(loadings[:, 0], attributes)
+    contrast = first_axis.idxmax()
+    if first_axis.min() < -0.1:
+        contrast += f" against {first_axis.idxmin()}"
+    finding = f"The map shows {explained.sum():.0%} of the variation, mostly {contrast}."
     if len(products) > 1:
-        spread = rates.var(axis=0).sum(axis=0)
-        widest = curves.axis.starts[spread.argmax()]
-        apart = np.square(rates - rates.mean(axis=0)).sum(axis=(1, 2)).argmax()
-        finding += (
-            f" Products are furthest apart {curves.axis.phrase(widest, widest + curves.axis.width)}"
-        )
-        finding += (
-            f", and {called('product', products[apart])} strays most." if len(products) > 2 else "."
-        )
+        finding += f" {_gaps_between(products, rates, curves.axis)}"
     return Trajectories(
         long_frame(
             {"pc1": paths[..., 0], "pc2": paths[..., 1]}, product=products, time=curves.axis.starts
@@ -62,4 +55,21 @@ def product_trajectories(curves: DominanceCurves) -> Trajectories:
             "analysed by PCA."
         ),
         settings=curves.settings,
+        notes=curves.notes,
     )
+
+
+def _gaps_between(products: list[str], rates: FloatArray, axis: TimeAxis) -> str:
+    """Describe where the paths part. `rates` is (products, attributes, intervals)."""
+    squares = np.square(rates - rates.mean(axis=0)).sum(axis=1)
+    if squares.max() < 1e-12:
+        return "The products' paths coincide."
+    widest = highest(pd.Series(squares.sum(axis=0), axis.starts))
+    when = "in several parts of the tasting"
+    if len(widest) == 1:
+        when = axis.phrase(widest[0], widest[0] + axis.width)
+    sentence = f"As observed, with no test, the paths are furthest apart {when}."
+    furthest = highest(pd.Series(squares.sum(axis=1), products))
+    if len(furthest) < len(products):
+        sentence += f" Furthest from the average path: {named('product', furthest)}."
+    return sentence

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Result, TdsTrials, called, codes_of
+from tdscore.data import Result, TdsTrials, called, codes_of, listing
 from tdscore.temporal.curves import usable
+from tdscore.temporal.wording import highest
 
 START, STOP = "(start)", "(stop)"
 
@@ -35,26 +36,18 @@ def attribute_transitions(tds: TdsTrials, product: str) -> Transitions:
     counts = np.zeros((len(states), len(states)), dtype=int)
     np.add.at(counts, (0, by_trial.first()), 1)
     np.add.at(counts, (state, by_trial.shift(-1, fill_value=len(states) - 1)), 1)
+    counts[0, -1] = len(tds) - by_trial.ngroups  # Trials of excluded attributes alone.
     source, target = np.nonzero(counts)
     seen = counts[source, target]
     transitions = pd.DataFrame({"source": states[source], "target": states[target], "count": seen})
     transitions["probability"] = seen / counts.sum(axis=1)[source]
     used = clicks.groupby("attribute")["trial"].nunique().reindex(tds.attributes, fill_value=0)
 
-    opening, closing = counts[0].argmax(), counts[:, -1].argmax()
-    finding = (
-        f"{called('product', product)} most often opens with {states[opening]} "
-        f"({counts[0, opening] / len(tds):.0%} of trials) and closes with {states[closing]} "
-        f"({counts[closing, -1] / len(tds):.0%})."
-    )
-    if (between := counts[1:-1, 1:-1]).any():
-        first, then = np.unravel_index(between.argmax(), between.shape)
-        finding += f" The commonest change is from {states[first + 1]} to {states[then + 1]}."
     return Transitions(
         transitions,
         pd.DataFrame({"state": states, "share_of_trials": [1, *(used / len(tds)), 1]}),
         len(tds),
-        finding=finding,
+        finding=_finding(product, pd.DataFrame(counts, states, states)),
         method=(
             "Repeated clicks on one attribute were collapsed, and start and stop added. Each "
             "transition's count was divided by all departures from its first state."
@@ -62,3 +55,27 @@ def attribute_transitions(tds: TdsTrials, product: str) -> Transitions:
         settings={"product": product},
         notes=tuple(notes),
     )
+
+
+def _finding(product: str, counts: pd.DataFrame) -> str:
+    """Describe the commonest first and last attributes, and the commonest change."""
+    n_trials, attributes = counts.loc[START].sum(), counts.index[1:-1]
+    opening, closing = counts.loc[START, attributes], counts.loc[attributes, STOP]
+    if not opening.any():
+        return f"Only excluded attributes were chosen for {called('product', product)}."
+
+    def commonest(trials: pd.Series) -> str:
+        names = highest(trials)
+        each = " each" if len(names) > 1 else ""
+        return f"{listing(names, 3)} ({trials.max() / n_trials:.0%} of trials{each})"
+
+    finding = (
+        f"{called('product', product)} most often opens with {commonest(opening)} and closes "
+        f"with {commonest(closing)}."
+    )
+    changes = counts.loc[attributes, attributes].stack()
+    if not changes.any():
+        return finding
+    top = [f"from {first} to {then}" for first, then in highest(changes)]
+    subject = "change is" if len(top) == 1 else "changes are"
+    return f"{finding} The commonest {subject} {listing(top, 3)}."
