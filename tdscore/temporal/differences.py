@@ -8,10 +8,8 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from tdscore.data import (
-    BoolArray,
+    Claim,
     FloatArray,
-    IntArray,
-    Note,
     Result,
     TdsTrials,
     called,
@@ -19,14 +17,12 @@ from tdscore.data import (
     require_range,
 )
 from tdscore.stats.frames import long_frame
-from tdscore.stats.resampling import stream
 from tdscore.stats.testing import p_text
 from tdscore.temporal.bands import spans
+from tdscore.temporal.behaviour import delay_notes
 from tdscore.temporal.curves import smooth, usable
-from tdscore.temporal.grid import TimeAxis, TimeMode, dominance_sums, panelist_cells
-
-_VERDICT_INTERVALS = 50
-_FEWEST_PANELISTS = 6
+from tdscore.temporal.grid import TimeAxis, TimeMode, dominance_sums
+from tdscore.temporal.verdict import Verdict, overall_verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +70,9 @@ def compare_products(
 ) -> ProductDifference:
     """Compare a product with another, or with all the rest.
 
-    Believe the spans only if `p` is small: they are tested at every attribute and time, so some
-    appear by chance. `p` comes from swapping products within each panelist.
+    The one claim is that the curves differ overall. Its `p` comes from swapping products within
+    each panelist, `n_permutations` times or until it is clearly to one side of `alpha`. The spans
+    are tested at every attribute and time, so some appear by chance.
     """
     require_range("alpha", alpha, 0.0001, 0.5)
     require_range("n_permutations", n_permutations, 1, 100_000)
@@ -102,25 +99,31 @@ def compare_products(
     found = spans(marked, ["attribute", "higher_in"], "size", axis)
     found = found.iloc[np.argsort(-found["peak"] * (found["stop"] - found["start"]), kind="stable")]
 
-    p = _verdict(tds, product, axis, n_permutations, seed)
-    if len(tds.people) < _FEWEST_PANELISTS:
-        notes.append(
-            Note(f"With under {_FEWEST_PANELISTS} panelists the verdict has little power.")
-        )
+    verdict = overall_verdict(tds, product, axis, alpha, n_permutations, seed)
+    claims: tuple[Claim, ...] = ()
+    if verdict.outcome == "differ":
+        sentence = f"{names[0]} differs from {names[1]} ({p_text(verdict.p)})."
+        claims = (Claim(f"differences/{product}/{other or 'the rest'}", sentence, verdict.p),)
+        finding = sentence + _largest_gaps(names[0], found, axis)
+        notes += delay_notes(tds, time, alpha)
+    else:
+        finding = _no_claim(names, verdict, float((np.abs(difference) + limit).max()))
+        finding += " The bold spans may be chance." if len(found) else ""
     return ProductDifference(
         frame,
         found.reset_index(drop=True),
         names,
         (n_a, n_b),
-        p,
+        verdict.p,
         axis,
-        finding=_finding(names, p, alpha, found, axis),
+        finding=finding,
+        claims=claims,
         method=(
             f"Differences in dominance rate were tested in each of {n_intervals} intervals of "
             f"{axis.label} with a {'one' if one_sided else 'two'}-sided z test on the pooled rate "
             f"(α = {alpha:g}). The overall verdict compares the squared distance between the "
-            f"curves with {n_permutations:,} permutations of products within panelist (seed "
-            f"{seed})."
+            f"curves with {verdict.n_permutations:,} permutations of products within panelist "
+            f"(seed {seed})."
         ),
         settings={
             "product": product,
@@ -136,49 +139,31 @@ def compare_products(
     )
 
 
-def _verdict(tds: TdsTrials, product: str, axis: TimeAxis, n_permutations: int, seed: int) -> float:
-    """A panelist's replicates move together, so their own quirks on a product are no evidence."""
-    cells, cell = panelist_cells(tds)
-    coarse = TimeAxis(axis.mode, min(axis.n_intervals, _VERDICT_INTERVALS), axis.span)
-    sums = dominance_sums(tds, coarse, cell).reshape(len(cells), -1)
-    n_trials, total = cells["n_trials"].to_numpy(), sums.sum(axis=0)
-
-    def distance(is_first: BoolArray) -> FloatArray:
-        chosen = is_first.astype(float)
-        n_first, first = (chosen @ n_trials)[:, None], chosen @ sums
-        return ((first / n_first - (total - first) / (n_trials.sum() - n_first)) ** 2).sum(axis=1)
-
-    panelist = pd.factorize(cells["panelist"])[0]
-    observed = (cells["product"] == product).to_numpy()
-    rng, threshold, as_large = stream(seed, "verdict"), distance(observed[None])[0] * (1 - 1e-9), 1
-    for done in range(0, n_permutations, 250):
-        shuffled = _shuffle(rng, observed, panelist, min(250, n_permutations - done))
-        as_large += int((distance(shuffled) >= threshold).sum())
-    return as_large / (n_permutations + 1)
-
-
-def _shuffle(rng: np.random.Generator, labels: BoolArray, panelist: IntArray, n: int) -> BoolArray:
-    """Shuffle labels within panelist. Those who tasted one product swap with each other."""
-    block = np.where(np.bincount(panelist)[panelist] == 1, -1, panelist)
-    by_block = np.argsort(block, kind="stable")
-    shuffled = np.empty((n, len(labels)), dtype=bool)
-    shuffled[:, by_block] = labels[np.argsort(block + rng.random((n, len(labels))), axis=1)]
-    return shuffled
-
-
-def _finding(
-    names: tuple[str, str], p: float, alpha: float, found: pd.DataFrame, axis: TimeAxis
-) -> str:
-    if p > alpha:
-        chance = " Treat the marked spans as chance." if len(found) else ""
+def _no_claim(names: tuple[str, str], verdict: Verdict, widest_gap: float) -> str:
+    """`widest_gap` is the upper confidence limit of the largest difference in rate."""
+    pair = f"{names[0]} and {names[1]}"
+    if verdict.outcome == "untestable":
         return (
-            f"No overall difference is shown between {names[0]} and {names[1]} "
-            f"({p_text(p)}).{chance}"
+            f"This design cannot tell whether {pair} differ, and needs more panelists who taste "
+            "both."
         )
+    if verdict.outcome == "borderline":
+        return (
+            f"The test of {pair} is borderline ({p_text(verdict.p)}), so no difference is claimed."
+        )
+    finding = f"No overall difference was found between {pair} ({p_text(verdict.p)})"
+    if points := round(100 * min(widest_gap, 1)):
+        finding += f", though a passing gap of up to {points} percentage points could be missed"
+    return f"{finding}."
+
+
+def _largest_gaps(name: str, found: pd.DataFrame, axis: TimeAxis) -> str:
+    """Describe the two largest spans. The overall test vouches for neither."""
     largest = [
-        f"{'more' if span.higher_in == names[0] else 'less'} {span.attribute} "
+        f"{'more' if span.higher_in == name else 'less'} {span.attribute} "
         f"{axis.phrase(span.start, span.stop)}"
         for span in found.drop_duplicates("attribute").head(2).itertuples()
     ]
-    detail = f": it has {', and '.join(largest)}" if largest else ""
-    return f"{names[0]} differs from {names[1]} ({p_text(p)}){detail}."
+    if not largest:
+        return ""
+    return f" The test does not say where; the curves of {name} show {', and '.join(largest)}."

@@ -41,6 +41,8 @@ def test_a_planted_difference_is_found_where_it_is():
     assert (span["attribute"], span["higher_in"]) == ("Nutty", "Prototype")
     assert 0.5 < span["start"] < 0.65 < span["peak_time"] < 0.75 < span["stop"] < 0.9
     assert result.p < 0.01
+    assert [claim.key for claim in result.claims] == ["differences/Prototype/the rest"]
+    assert "Nutty" not in result.claims[0].sentence
 
 
 def test_conditions_are_compared_like_products(demo):
