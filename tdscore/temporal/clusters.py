@@ -13,6 +13,8 @@ from tdscore.data import (
     Progress,
     Result,
     TdsTrials,
+    called,
+    listing,
     no_progress,
     require,
     require_choice,
@@ -50,12 +52,24 @@ def cluster_trials(
     *,
     weights: Mapping[str, float] | None = None,
     n_clusters: int = 3,
+    remaining: TdsTrials | None = None,
     progress: Progress = no_progress,
 ) -> TrialClusters:
-    """Cluster by average linkage on 1 − similarity. Time and memory grow with trials squared."""
+    """Cluster by average linkage on 1 − similarity. Time and memory grow with trials squared.
+
+    `remaining` limits the clustering to its trials, as in `screen_outliers`.
+    """
     require_choice("distance", distance, DISTANCES)
     require_range("n_clusters", n_clusters, 1, 20)
-    own, notes = usable(tds, [product])
+    own = tds.of_samples([product])
+    if remaining is not None:
+        own = own.take(tds.shares_key_with(remaining)[tds.sample_labels() == product])
+        require(
+            len(own),
+            f"Every trial of {called('product', product)} is excluded. Undo an exclusion on the "
+            "Trials tab, or choose another product.",
+        )
+    own, notes = usable(own)
     require(len(own) >= 2, "Pairwise similarity needs at least 2 trials of the product.")
     require(
         len(own) <= MAX_TRIALS,
@@ -74,18 +88,26 @@ def cluster_trials(
     cluster = pd.factorize(hierarchy.fcluster(linkage, n_clusters, "maxclust")[order])[0] + 1
     trials = own.trials.iloc[order].reset_index(drop=True)
     trials = trials.assign(trial=trial_labels(trials), cluster=cluster)
-    sizes = ", ".join(map(str, np.bincount(cluster)[1:]))
+    sizes = np.bincount(cluster)[1:]
     first, second = np.triu_indices(len(own), 1)
     panelist = pd.factorize(own.trials["panelist"])[0]
     same = panelist[first] == panelist[second]
-    finding = f"Two trials have a similarity of {1 - gaps.mean():.2f} on average"
+    finding = (
+        f"Two trials of {called('product', product)} have a similarity of {1 - gaps.mean():.2f} "
+        "on average"
+    )
     if same.any() and not same.all():
         finding += f", and {1 - gaps[same].mean():.2f} when they are one panelist's"
+    if len(sizes) > 1:
+        finding += (
+            f". The clusters hold {listing(sizes, 20)} trials. Any panel can be cut into "
+            "clusters, so they are no sign of real groups"
+        )
     return TrialClusters(
         trials[["trial", "panelist", "replicate", "cluster"]],
         1 - squareform(gaps)[np.ix_(order, order)],
         _tree(linkage, order),
-        finding=f"{finding}. The clusters hold {sizes} trials.",
+        finding=f"{finding}.",
         method=(
             f"The similarity index of {CITATION} (R = {n_intervals}, {distance} distance) was "
             "computed for all pairs of trials, and 1 − similarity clustered by average linkage. "

@@ -55,7 +55,7 @@ def screen_outliers(
 ) -> OutlierScreen:
     """Compare each trial with its product's mean curves, and flag the least similar for review.
 
-    The default rule flags 5% of a flawless panel, so a flag is no proof of a fault. Screening
+    The default rule flags 5–6% of a flawless panel, so a flag is no proof of a fault. Screening
     again after an exclusion would only flag the next 5%: pass what is left as `remaining`, and
     its trials are reported against the first cut-off. Checked against the paper's Tables 1 and 2.
     """
@@ -87,7 +87,7 @@ def screen_outliers(
                 "sd": sd,
                 "cutoff": limit,
                 "n_flagged": int((values < limit - 1e-12)[is_left[mask]].sum()),
-                "expected_by_chance": len(values) * cutoffs.chance_share(rule) * np.isfinite(limit),
+                "expected_by_chance": cutoffs.expected_flags(values, rule),
                 "ks_p": ks_p,
                 "lilliefors_p": lilliefors_p,
                 "interval_seconds": own.trials["duration"].mean() / n_intervals,
@@ -107,7 +107,8 @@ def screen_outliers(
             f"Each trial was compared with its product's mean curves by the similarity index of "
             f"{CITATION}, with R = {n_intervals} intervals of normalized time and the {distance} "
             f"distance{', attributes weighted' if weights else ''}. Trials below the "
-            f"{cutoffs.RULES[rule]} were marked for review, in one pass."
+            f"{cutoffs.RULES[rule]} were marked for review, in one pass. The count expected by "
+            "chance comes from simulating the rule on flawless panels of the same size."
         ),
         settings={
             "n_intervals": n_intervals,
@@ -127,9 +128,11 @@ def _finding(trials: pd.DataFrame, summary: pd.DataFrame) -> str:
         trial if len(summary) == 1 else f"{trial} of {called('product', sample)}"
         for trial, sample in zip(flagged["trial"], flagged["sample"], strict=True)
     ]
-    chance = f"A flawless panel would give about {summary['expected_by_chance'].sum():.1f}."
+    expected = summary["expected_by_chance"].sum()
+    amount = f"about {expected:.1f}" if expected >= 0.1 else "under 0.1 on average"
+    chance = f"A flawless panel would give {amount}."
     if flagged.empty:
-        return f"None of the {count(len(trials), 'trial')} stands out."
+        return f"None of the {count(len(trials), 'trial')} is below the cut-off. {chance}"
     return (
         f"{len(flagged)} of {count(len(trials), 'trial')} to review: {listing(names, 5)}. {chance}"
     )

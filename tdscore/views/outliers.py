@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from tdscore.charts import outliers as charts
+from tdscore.charts.figure import Figure
 from tdscore.data import Exclusion, TdsTrials, require
 from tdscore.settings import Settings, one_of
 from tdscore.temporal.clusters import cluster_trials
@@ -73,7 +74,8 @@ def trials(context: Context, settings: OutlierSettings) -> dict[str, str]:
     """Map the product's trials, the least similar first, to a label with their similarity."""
     ranked = screen(context, settings).trials.sort_values("similarity", kind="stable")
     return {
-        row.trial: f"{row.trial} · similarity {row.similarity:.3f}" + " · to review" * row.flagged
+        row.trial: f"{row.trial} · similarity {row.similarity:.3f}"
+        + (" · to review" if row.flagged else "")
         for row in ranked.itertuples()
     }
 
@@ -133,8 +135,11 @@ def before_and_after(context: Context, settings: OutlierSettings) -> View:
     product = _product(context, settings)
     require(has_excluded_trials(context, settings), f"No trial of {product} is excluded.")
     result = context.run(exclusion_effect, _screened(context), context.tds, product)
-    figure = charts.before_and_after(result, context.palette)
-    return View.of([result], lambda: [figure], {"Rates before and after": result.rates})
+    return View.of(
+        [result],
+        lambda: [charts.before_and_after(result, context.palette)],
+        {"Rates before and after": result.rates},
+    )
 
 
 def resolution_comparison(context: Context, settings: OutlierSettings) -> ResolutionComparison:
@@ -151,9 +156,11 @@ def resolution_comparison(context: Context, settings: OutlierSettings) -> Resolu
 
 def resolutions(context: Context, settings: OutlierSettings) -> View:
     result = resolution_comparison(context, settings)
-    figures = [charts.resolution_correlations(result)]
-    if len(result.flags):
-        figures.append(charts.flag_grid(result))
+
+    def draw() -> list[Figure]:
+        flags = [charts.flag_grid(result)] if len(result.flags) else []
+        return [charts.resolution_correlations(result), *flags]
+
     tables = {
         "Correlations (the paper's Table 1)": result.table(),
         "Flags (the paper's Table 2)": result.flags,
@@ -161,7 +168,7 @@ def resolutions(context: Context, settings: OutlierSettings) -> View:
             ["one_r", "other_r", "correlation"], axis=1
         ),
     }
-    return View.of([result], lambda: figures, tables)
+    return View.of([result], draw, tables)
 
 
 def panelists(context: Context, settings: OutlierSettings) -> View:
@@ -177,12 +184,13 @@ def panelists(context: Context, settings: OutlierSettings) -> View:
 def pairwise(context: Context, settings: OutlierSettings) -> View:
     result = context.run(
         cluster_trials,
-        context.tds,
-        one_of(settings.product, context.tds.samples),
+        _screened(context),
+        _product(context, settings),
         settings.n_intervals,
         settings.distance,
         weights=weights(context, settings),
         n_clusters=settings.n_clusters,
+        remaining=context.tds,
     )
     tables = {"Clusters": result.trials, "Pairwise similarity": result.table()}
     return View.of([result], lambda: [charts.pairwise_similarity(result)], tables)

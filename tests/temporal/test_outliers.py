@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 import tdscore
-from tdscore.demo import ODD_TRIALS
-from tdscore.temporal.cutoffs import RULES, cutoff
+from tdscore.demo import ODD_TRIALS, Design, simulate_tds
+from tdscore.temporal.cutoffs import RULES, cutoff, expected_flags, robust_location_and_scale
 from tdscore.temporal.explanation import exclusion_effect
 from tdscore.temporal.similarity import DISTANCES
 from tests.making import tds_of
@@ -44,6 +45,36 @@ def test_the_rules_worked_by_hand():
 def test_the_robust_rule_is_not_dragged_by_outliers():
     values = np.r_[np.random.default_rng(0).normal(0.6, 0.02, 80), np.full(20, 0.1)]
     assert cutoff(values, "sd_95") < 0.2 < 0.53 < cutoff(values, "mcd") < 0.58
+
+
+@pytest.mark.parametrize("n_trials", [8, 9, 24, 51])
+def test_the_robust_rule_matches_scikit_learn(n_trials):
+    from sklearn.covariance import MinCovDet
+
+    for values in np.random.default_rng(0).standard_t(3, (10, n_trials)):
+        fit = MinCovDet().fit(values[:, None])
+        wanted = pytest.approx((fit.location_[0], np.sqrt(fit.covariance_[0, 0])))
+        # Rounding settles a tie in scikit-learn. Mirroring the values settles ours the other way.
+        location, scale = robust_location_and_scale(np.stack([values, -values]))
+        assert wanted in [(location[0], scale[0]), (-location[1], scale[1])]
+
+
+def test_the_robust_rule_flags_the_few_where_most_trials_are_identical():
+    assert 0.5 < cutoff(np.r_[np.full(9, 0.8), 0.5, 0.2], "mcd") < 0.8
+
+
+@pytest.fixture(scope="module")
+def flawless_panels():
+    design = Design(n_products=400, n_panelists=24, n_replicates=1)
+    trials = tdscore.screen_outliers(simulate_tds(design)).trials
+    return trials["similarity"].to_numpy().reshape(400, 24)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_count_by_chance_is_what_flawless_panels_get(flawless_panels, rule):
+    flagged = [(values < cutoff(values, rule)).sum() for values in flawless_panels]
+    wanted = pytest.approx(np.mean(flagged), abs=3 * stats.sem(flagged))
+    assert expected_flags(flawless_panels[0], rule) == wanted
 
 
 @pytest.mark.parametrize("rule", RULES)
