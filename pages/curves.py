@@ -10,12 +10,10 @@ page = AnalysisPage(
 )
 
 
-def products_picker() -> None:
-    shown = page.ask(views.shown_products)
-    offered = views.samples(page.context)
-    everything = (
-        "All products" if len(shown) == len(offered) else f"The first {len(shown)} products"
-    )
+def products_picker(offered: list[str]) -> None:
+    everything = "All products"
+    if len(offered) > views.MOST_PANELS:
+        everything = f"The first {views.MOST_PANELS} of {len(offered)} products"
     page.multiselect(
         "products", "Products", offered, placeholder=everything, max_selections=views.MOST_PANELS
     )
@@ -46,7 +44,7 @@ def grid_settings(*, smoothing: bool = True) -> None:
 
 def curves() -> None:
     with row():
-        products_picker()
+        products_picker(views.samples(page.context))
         time_picker()
         page.toggle("bootstrap_bands", "95% bands", help="From resampling the panelists.")
     with more_settings(), row():
@@ -90,7 +88,7 @@ def durations() -> None:
 
 def trajectories() -> None:
     with row():
-        products_picker()
+        products_picker(page.context.tds.samples)
         time_picker()
     page.show(views.trajectories)
 
@@ -111,6 +109,16 @@ def drivers() -> None:
             "Products",
             views.driver_products(page.context),
             placeholder="All products",
+        )
+        page.select(
+            "tasks",
+            "TDS and liking were recorded",
+            {
+                "auto": "Judge by the trials' lengths",
+                "together": "In the same tasting",
+                "separate": "In separate tastings",
+            },
+            width=250,
         )
         alpha_picker()
     page.show(views.drivers)

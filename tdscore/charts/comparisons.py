@@ -66,7 +66,8 @@ def differences(result: ProductDifference, palette: Palette) -> Figure:
         chart,
         {"differences": curves, "labels": labels[["attribute", "label", "label_x", "label_y"]]},
         f"n = {n_first:,} and {n_second:,} trials, in {result.axis.label}. Bold where "
-        f"significant. Above 0 means more in {first}.",
+        f"significant at that moment alone, as some spans are by chance. "
+        f"Above 0 means more in {first}.",
     )
 
 
@@ -109,7 +110,7 @@ def bands(result: DominanceBands, palette: Palette) -> Figure:
         parts.stacked(*charts),
         {"bands": spans},
         f"n = {result.limits['n_trials'].sum():,} trials, in {result.axis.label}. A bar is a span "
-        "of significant dominance.",
+        "above the significance line.",
     )
 
 
@@ -126,7 +127,7 @@ def durations(result: DurationComparison) -> Figure:
         parts.heatmap(cells, "product", "attribute", "above_mean", text="text"),
         {"cells": cells},
         f"n = {result.n_trials:,} trials; durations in {result.unit}. In a row, products that "
-        "share a letter do not differ.",
+        "share a letter are not shown to differ.",
     )
 
 
@@ -194,7 +195,7 @@ def drivers(result: LikingDrivers) -> Figure:
     )
     x = alt.X(
         "effect:Q",
-        title="Liking while dominant, minus the panelist's mean",
+        title="Liking while dominant, minus the usual for that panelist and moment",
         scale=alt.Scale(domain=[-reach, reach]),
     )
     chart = alt.layer(

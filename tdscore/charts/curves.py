@@ -1,6 +1,7 @@
 """Dominance curves, with liking curves aligned below."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import altair as alt
@@ -15,6 +16,7 @@ from tdscore.temporal.curves import DominanceCurves, LikingCurves
 from tdscore.temporal.grid import TimeAxis
 
 _MOST_LABELS = 5
+_PANELS_A_FIGURE = 12
 
 
 class RatePanels:
@@ -118,6 +120,40 @@ def liking_panel(
     )
 
 
+def curve_figures(
+    curves: DominanceCurves | None, liking: LikingCurves | None, rated: list[str], palette: Palette
+) -> list[Figure]:
+    """Draw every product of `curves`, and the liking of `rated`: below its TDS, or else apart."""
+    products = [] if curves is None else list(curves.limits["product"])
+    figures = []
+    if curves is not None:
+        for first in range(0, len(products), _PANELS_A_FIGURE):
+            some = products[first : first + _PANELS_A_FIGURE]
+            figure = dominance(_dominance_of(curves, some), palette, _liking_of(liking, some))
+            if len(products) > len(some):
+                title = f"{figure.title}, {first + 1} to {first + len(some)} of {len(products)}"
+                figure = replace(figure, title=title)
+            figures.append(figure)
+    if apart := _liking_of(liking, [name for name in rated if name not in products]):
+        figures.append(liking_only(apart, palette))
+    return figures
+
+
+def _rows_of(frame: pd.DataFrame, products: list[str]) -> pd.DataFrame:
+    return frame[frame["product"].isin(products)]
+
+
+def _dominance_of(curves: DominanceCurves, products: list[str]) -> DominanceCurves:
+    rates, limits = _rows_of(curves.rates, products), _rows_of(curves.limits, products)
+    return replace(curves, rates=rates, limits=limits)
+
+
+def _liking_of(liking: LikingCurves | None, products: list[str]) -> LikingCurves | None:
+    if liking is None or (sizes := _rows_of(liking.sizes, products)).empty:
+        return None
+    return replace(liking, liking=_rows_of(liking.liking, products), sizes=sizes)
+
+
 def dominance(
     curves: DominanceCurves, palette: Palette, liking: LikingCurves | None = None
 ) -> Figure:
@@ -131,12 +167,14 @@ def dominance(
     )
     data, charts = panels.data, []
     caption = "Dotted line: chance. Dashed line: significance."
-    rated = {} if liking is None else dict(liking.sizes.to_numpy())
+    rated = set() if liking is None else set(liking.sizes["product"])
     if liking is not None:
         data["liking"] = parts.with_panel(
             parts.at_midpoints(thinned(liking.liking), liking.axis), "product", products
         )
         caption += f" Liking is below ({liking.sizes['n_trials'].sum():,} trials)."
+        if liking.axis.span > curves.axis.span + liking.axis.width:
+            caption += f" It is cut where the TDS ends; its table runs to {liking.axis.span:.0f} s."
     for number, limits in enumerate(curves.limits.itertuples()):
         title = f"{called('product', limits.product)} (n = {limits.n_trials:,})"
         chart = panels.panel(

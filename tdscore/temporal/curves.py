@@ -1,8 +1,7 @@
 """Dominance curves and temporal liking curves."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -16,8 +15,8 @@ from tdscore.data import (
     Result,
     TdsTrials,
     Trials,
-    called,
     count,
+    in_order,
     listing,
     require,
     require_choice,
@@ -33,9 +32,10 @@ from tdscore.temporal.grid import (
     liking_sums,
     panelist_cells,
 )
+from tdscore.temporal.leaders import describe_leaders, leading_attributes
+from tdscore.temporal.wording import named, product_range
 
 AnyTrials = TypeVar("AnyTrials", bound=Trials)
-_SHORTEST_LEAD = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +44,21 @@ class DominanceCurves(Result):
 
     `time` is the start of the interval that `rate` averages.
     `limits`: product, n_trials, n_panelists, chance, significance.
+    `leaders`: product, led_by; the attributes that are on top in turn, in words.
     """
 
     rates: pd.DataFrame
     limits: pd.DataFrame
     axis: TimeAxis
+    leaders: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)
 class LikingCurves(Result):
-    """`liking`: product, time, liking, smoothed, share_rated. `sizes`: product, n_trials."""
+    """`liking`: product, time, liking, smoothed, share_rated.
+
+    `sizes`: product, n_trials, mean_liking; the mean is over the time that has a rating.
+    """
 
     liking: pd.DataFrame
     sizes: pd.DataFrame
@@ -64,7 +69,14 @@ def usable(data: AnyTrials, products: Sequence[str] | None = None) -> tuple[AnyT
     """Return the answered trials of the products, with conditions apart, and what was left out."""
     require(products is None or len(products), "Choose at least one product.")
     chosen = data.by_sample() if products is None else data.of_samples(products)
+    require(
+        chosen.answered.any(), f"No trial of {named('product', chosen.products)} has a response."
+    )
     notes = list(answered_only(chosen))
+    if silent := in_order(
+        set(chosen.products) - set(chosen.trials["product"][chosen.answered].unique())
+    ):
+        notes.append(Note(f"Left out, with no response in any trial: {listing(silent)}."))
     return (chosen.take(chosen.answered) if notes else chosen), notes
 
 
@@ -124,11 +136,13 @@ def dominance_curves(
                 f"{count(len(tds.attributes), 'attribute')} it assumes {needed} trials or more."
             )
         )
+    leaders = leading_attributes(tds, time, significance)
     return DominanceCurves(
         long_frame(columns, product=tds.products, attribute=tds.attributes, time=axis.starts),
         limits,
         axis,
-        finding=_leaders(tds, smooth(rates, 0.02), significance),
+        leaders,
+        finding=describe_leaders(leaders),
         method=(
             f"Dominance rates are exact averages over {n_intervals} equal intervals of "
             f"{axis.label}. Chance is 1/{len(tds.attributes)}, and the significance line is its "
@@ -171,22 +185,6 @@ def _band(
     return np.stack([resampled[..., tail], resampled[..., -1 - tail]])
 
 
-def _leaders(tds: TdsTrials, rates: FloatArray, significance: FloatArray) -> str:
-    """Name the attributes that lead in turn, each significant for a noticeable time."""
-    sentences = []
-    for product, curves, limit in list(zip(tds.products, rates, significance, strict=True))[:4]:
-        leader = np.where(curves.max(axis=0) > limit, curves.argmax(axis=0), -1)
-        runs = [(attribute, len(list(run))) for attribute, run in groupby(leader)]
-        lasting = (a for a, length in runs if a >= 0 and length >= _SHORTEST_LEAD * len(leader))
-        sequence = [tds.attributes[attribute] for attribute, _ in groupby(lasting)]
-        led = f"is led by {', then '.join(sequence)}"
-        sentences.append(
-            f"{called('product', product)} "
-            f"{led if sequence else 'has no lasting dominant attribute'}."
-        )
-    return " ".join(sentences)
-
-
 def liking_curves(
     tl: LikingTrials,
     time: TimeMode = "normalized",
@@ -195,12 +193,17 @@ def liking_curves(
     products: Sequence[str] | None = None,
     unrated: Literal["missing", "zero"] = "missing",
     smoothing: float = 0.0,
+    also_split: Collection[str] = (),
 ) -> LikingCurves:
-    """Return mean liking over time, among those who have rated or with the others as 0."""
+    """Return mean liking over time, among those who have rated or with the others as 0.
+
+    Products in `also_split` are named with their condition even if they have only one, so that
+    the names match those of TDS curves with several.
+    """
     require_choice("unrated", unrated, ("missing", "zero"))
     answered_only(tl)
     axis = TimeAxis.of(tl, time, n_intervals)
-    tl, notes = usable(tl, products)
+    tl, notes = usable(tl.by_sample(also_split), products)
     product = pd.Index(tl.products).get_indexer(tl.trials["product"])
     scores, rated = liking_sums(tl, axis, product)
     n_trials = np.bincount(product)[:, None]
@@ -213,15 +216,9 @@ def liking_curves(
         )
     )
     means = pd.Series(scores.sum(axis=1) / rated.sum(axis=1), tl.products)
-    finding = (
-        f"Mean liking of {called('product', means.idxmax())} over the tasting is {means.max():.1f}."
-    )
-    if len(means) > 1:
-        finding = (
-            f"Over the tasting, {called('product', means.idxmax())} is liked most "
-            f"({means.max():.1f}) and {called('product', means.idxmin())} least "
-            f"({means.min():.1f})."
-        )
+    finding = f"Mean liking over the tasting {product_range(means, 1)}."
+    if round(means.max(), 1) > round(means.min(), 1):
+        finding += " That order is not tested."
     columns = {"liking": liking, "smoothed": smoothed, "share_rated": rated / n_trials}
     who = (
         "the trials that have a rating by then"
@@ -230,7 +227,9 @@ def liking_curves(
     )
     return LikingCurves(
         long_frame(columns, product=tl.products, time=axis.starts),
-        pd.DataFrame({"product": tl.products, "n_trials": n_trials[:, 0]}),
+        pd.DataFrame(
+            {"product": tl.products, "n_trials": n_trials[:, 0], "mean_liking": means.to_numpy()}
+        ),
         axis,
         finding=finding,
         method=f"Liking is averaged in {n_intervals} intervals of {axis.label}, over {who}.",

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from tdscore.charts import comparisons
-from tdscore.charts.curves import dominance, liking_only
+from tdscore.charts.curves import curve_figures
 from tdscore.charts.transitions import transition_graph
+from tdscore.data import in_order
 from tdscore.liking.drivers import liking_drivers
 from tdscore.liking.panels import paired_products
 from tdscore.settings import Settings, one_of, some_of
@@ -17,13 +18,14 @@ from tdscore.temporal.durations import compare_durations
 from tdscore.temporal.grid import TimeMode
 from tdscore.temporal.trajectories import product_trajectories
 from tdscore.temporal.transitions import attribute_transitions
+from tdscore.temporal.wording import named
 from tdscore.views.view import Context, View
 
 THE_REST = "(all the others)"
 MOST_PANELS = 24
-_DEFAULT_PANELS = 12
 _BOOTSTRAP_DRAWS = 500
 _TRAJECTORY_INTERVALS = 10
+_SIMULTANEOUS = {"auto": None, "together": True, "separate": False}
 
 
 @dataclass(frozen=True)
@@ -44,17 +46,42 @@ class CurveSettings(Settings):
     phase: str = "whole"
     least_transition: float = 0.15
     driver_products: tuple[str, ...] = ()
+    tasks: Literal["auto", "together", "separate"] = "auto"
     seed: int = 0
 
 
+def _split_products(context: Context) -> list[str]:
+    """The products whose TDS has several conditions. Their liking is named by condition too."""
+    tds = context.study.tds
+    return in_order(tds.multi_condition_products) if tds else []
+
+
+def _rated_samples(context: Context) -> list[str]:
+    tl = context.study.tl
+    return in_order(tl.sample_labels(_split_products(context)).unique()) if tl else []
+
+
 def samples(context: Context) -> list[str]:
-    """The products that have curves. A study with only temporal liking has some too."""
-    study = context.study
-    return context.tl.samples if study.tl and not study.tds else context.tds.samples
+    """The samples that have curves: of TDS, of temporal liking or of both."""
+    rated = _rated_samples(context)
+    if rated and not context.study.tds:
+        return rated
+    return in_order([*context.tds.samples, *rated])
 
 
-def shown_products(context: Context, settings: CurveSettings) -> list[str]:
-    return some_of(settings.products, samples(context), _DEFAULT_PANELS)[:MOST_PANELS]
+def _shown(offered: list[str], settings: CurveSettings) -> list[str]:
+    return some_of(settings.products, offered)[:MOST_PANELS]
+
+
+def _coverage(shown: list[str], offered: list[str]) -> list[str]:
+    """Return the sentence on what the charts leave out, if anything."""
+    hidden = [name for name in offered if name not in shown]
+    if not hidden:
+        return []
+    return [
+        f"{len(shown)} of the {len(offered)} products are drawn, without "
+        f"{named('product', hidden)}; choose up to {MOST_PANELS} under Products on the Curves page."
+    ]
 
 
 def rivals(context: Context, settings: CurveSettings) -> list[str]:
@@ -69,32 +96,48 @@ def driver_products(context: Context) -> list[str]:
 
 
 def curves(context: Context, settings: CurveSettings) -> View:
-    products, tl = shown_products(context, settings), context.study.tl
-    grid, tables, liking = (settings.time, settings.n_intervals), {}, None
-    if tl and (rated := [name for name in products if name in tl.samples]):
+    offered, tds = samples(context), context.study.tds
+    shown = _shown(offered, settings)
+    profiled = [name for name in shown if tds and name in tds.samples]
+    # Unless the analyst chose some, the range of liking is over all products, drawn or not.
+    chosen = some_of(settings.products, offered)
+    rated = [name for name in _rated_samples(context) if name in chosen]
+    rates, liking, tables = None, None, {}
+    if profiled:
+        rates = context.run(
+            dominance_curves,
+            context.tds,
+            settings.time,
+            settings.n_intervals,
+            products=profiled,
+            alpha=settings.alpha,
+            smoothing=settings.smoothing,
+            n_boot=_BOOTSTRAP_DRAWS if settings.bootstrap_bands else 0,
+            seed=settings.seed,
+        )
+        tables["Leaders"] = rates.leaders
+        tables["Chance and significance"] = rates.limits
+        tables["Dominance rates"] = rates.rates
+    if rated:
         liking = context.run(
             liking_curves,
-            tl,
-            *grid,
+            context.tl,
+            settings.time,
+            settings.n_intervals,
             products=rated,
             unrated=settings.unrated,
             smoothing=settings.smoothing,
+            also_split=_split_products(context),
         )
+        tables["Mean liking"] = liking.sizes
         tables["Liking"] = liking.liking
-        if not context.study.tds:
-            return View.of([liking], lambda: [liking_only(liking, context.palette)], tables)
-    rates = context.run(
-        dominance_curves,
-        context.tds,
-        *grid,
-        products=products,
-        alpha=settings.alpha,
-        smoothing=settings.smoothing,
-        n_boot=_BOOTSTRAP_DRAWS * settings.bootstrap_bands,
-        seed=settings.seed,
+    findings = [result.finding for result in (rates, liking) if result]
+    return View.of(
+        [rates, liking],
+        lambda: curve_figures(rates, liking, shown, context.palette),
+        tables,
+        " ".join([*findings, *_coverage(shown, offered)]),
     )
-    tables = {"Chance and significance": rates.limits, "Dominance rates": rates.rates, **tables}
-    return View.of([rates, liking], lambda: [dominance(rates, context.palette, liking)], tables)
 
 
 def differences(context: Context, settings: CurveSettings) -> View:
@@ -138,23 +181,25 @@ def durations(context: Context, settings: CurveSettings) -> View:
 
 
 def trajectories(context: Context, settings: CurveSettings) -> View:
-    products = shown_products(context, settings)
+    products = _shown(context.tds.samples, settings)
     rates = context.run(
         dominance_curves, context.tds, settings.time, _TRAJECTORY_INTERVALS, products=products
     )
     result = context.run(product_trajectories, rates)
     tables = {"Loadings": result.loadings, "Paths": result.paths}
-    return View.of([result], lambda: [comparisons.trajectories(result, context.palette)], tables)
+    finding = " ".join([result.finding, *_coverage(products, context.tds.samples)])
+    return View.of(
+        [result], lambda: [comparisons.trajectories(result, context.palette)], tables, finding
+    )
 
 
 def transitions(context: Context, settings: CurveSettings) -> View:
     result = context.run(
         attribute_transitions, context.tds, one_of(settings.product, context.tds.samples)
     )
-    figure = transition_graph(result, context.palette, settings.least_transition)
     return View.of(
         [result],
-        lambda: [figure],
+        lambda: [transition_graph(result, context.palette, settings.least_transition)],
         {"Transitions": result.transitions, "Attributes cited": result.states},
     )
 
@@ -162,7 +207,12 @@ def transitions(context: Context, settings: CurveSettings) -> View:
 def drivers(context: Context, settings: CurveSettings) -> View:
     products = some_of(settings.driver_products, driver_products(context))
     result = context.run(
-        liking_drivers, context.tds, context.tl, products=products, alpha=settings.alpha
+        liking_drivers,
+        context.tds,
+        context.tl,
+        products=products,
+        alpha=settings.alpha,
+        simultaneous=_SIMULTANEOUS[settings.tasks],
     )
     return View.of([result], lambda: [comparisons.drivers(result)], {"Drivers": result.drivers})
 
