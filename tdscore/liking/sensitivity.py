@@ -33,7 +33,7 @@ _SMALLEST_SHOWN = 0.005
 _NO_INTERVAL = f"that needs {FEWEST_PRODUCTS} training products"
 _JACKKNIFE = (
     "Intervals (95%) and p come from the jackknife over the training products. They are about "
-    "the model's answer, which is drawn towards no change."
+    "the model's answer, which is drawn towards no change, so a real effect tends to be larger."
 )
 
 

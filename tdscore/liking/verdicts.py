@@ -157,8 +157,10 @@ def _within_products(subject: str, row: pd.Series, within: pd.DataFrame, topic: 
         for product, name, p in zip(linked["product"], names, linked["p_adjusted"], strict=True)
     )
     weakest = ("at worst " if len(linked) > 1 else "") + _p_phrase(linked["p_adjusted"].max())
+    if row["skill"] <= _WORTHWHILE_SKILL:
+        errors += " So this model makes no use of the link."
     return Verdict(
-        f"Within {listing(names)}, {follows} ({weakest}). {errors} This says nothing about new "
-        "products.",
+        f"Within {listing(names)}, {follows} ({weakest}). That says nothing about new products. "
+        f"{errors}",
         claims,
     )
