@@ -26,7 +26,8 @@ from tdscore.stats.noise import NoiseTest, against_noise
 from tdscore.stats.resampling import stream
 
 MAX_CONSUMERS = 6000
-_ALPHA = 0.05
+# The ends of a scale make smooth tastes cluster a little, which doubles the false alarms.
+_ALPHA = 0.02
 _MOST_TESTED = 300
 _MOST_DRAWS = 400
 
@@ -91,7 +92,8 @@ def consumer_segments(liking: LikingScores, n_segments: int = 3) -> Segments:
         method=(
             f"Liking was centred per consumer and clustered by Ward's method into {len(sizes)} "
             f"segments (silhouette {silhouette:.2f}). The share of variance between them was "
-            "compared with that in normal panels of the same covariance, and in shuffled scores."
+            "compared with that in normal panels of the same covariance, and in shuffled scores "
+            f"(α = {_ALPHA:g})."
         ),
         settings={"n_segments": n_segments},
         notes=(filled,) if gaps else (),
