@@ -112,7 +112,9 @@ def compare_synergy_counts(
     held = hold_out(splits, n_folds, candidates, seed, progress)
     within = within_products(panels) if holdout == "panelists" else None
     summary = tested_summary(held.errors(), within)
-    summary["p"] = benjamini_hochberg(summary["p"].to_numpy())
+    if within is None:
+        # One synergy gives every product the same curve, so it can show no link.
+        summary["p"] = benjamini_hochberg(summary["p"].mask(summary["model"] == "1").to_numpy())
     subjects = {n: f"The model with {count(int(n), 'synergy', 'synergies')}" for n in candidates}
     judged = verdicts(summary, subjects, panels, within, "synergies")
     errors = summary.drop(columns=["model", "most_gain"], errors="ignore")

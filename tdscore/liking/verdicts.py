@@ -113,7 +113,7 @@ def _across_products(
     subject: str, row: pd.Series, n_products: int, least_gain: float, topic: str
 ) -> Verdict:
     gain = row["baseline_rmse"] - row["rmse"]
-    if row["skill"] > _WORTHWHILE_SKILL and gain > least_gain:
+    if row["skill"] > _WORTHWHILE_SKILL and gain > least_gain and np.isfinite(row["p"]):
         compared = f"the mean curve on unseen products ({_errors_text(row)}, {_p_phrase(row['p'])})"
         if row["p"] < ALPHA:
             sentence = f"{subject} beats {compared}."

@@ -119,3 +119,4 @@ def test_no_number_of_synergies_claims_a_link_in_the_unlinked_file(shared_tds, s
     counts = tdscore.compare_synergy_counts(shared_tds, shared_tl["unlinked"])
     assert not any(counts.is_linked(n) for n in range(1, 6))
     assert "no link" in counts.finding
+    assert counts.errors["p"].isna().tolist() == [True, True, False, False, False, False]
