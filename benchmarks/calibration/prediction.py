@@ -46,8 +46,8 @@ CALIBRATION = Calibration(
             n_quick=3,
         ),
         Scenario(
-            "Sweet raises liking and Bitter lowers it, in twelve products with three replicates",
-            _across(with_nuisances(n_products=12, n_replicates=3)),
+            "Sweet raises liking and Bitter lowers it, in twelve products with six attributes",
+            _across(with_nuisances(n_products=12, n_attributes=6, n_replicates=3)),
             ("sensitivity", "what_if"),
             _is_planted,
             least_power=0.8,
