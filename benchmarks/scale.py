@@ -45,7 +45,7 @@ def _round_trip(study: tdscore.Study, path: Path) -> None:
 def _jobs(times: int, folder: Path) -> dict[str, Callable[[], Any]]:
     folder.mkdir()
     study = sized_study(times)
-    tds, tl, qda, liking = (study.included[kind] for kind in ("tds", "tl", "qda", "liking"))
+    tds, tl, qda, liking = (study.first(kind) for kind in ("tds", "tl", "qda", "liking"))
     product = study.products[0]
     calls: list[Any] = [
         (tdscore.dominance_curves, tds),

@@ -7,11 +7,9 @@ from pathlib import Path
 
 import duckdb
 
-from tdscore.data import DataError, require
+from db.formats import SCHEMA_VERSION, Cursor, back_up, bring_up_to_date, version_of
+from tdscore.data import DataError
 
-SCHEMA_VERSION = 1
-Cursor = duckdb.DuckDBPyConnection
-_SCHEMA = Path(__file__).with_name("schema.sql")
 _SEALED: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -29,13 +27,18 @@ class Database:
     def __init__(self, path: Path | None, memory_limit_mb: int) -> None:
         config = _SEALED | {"memory_limit": f"{memory_limit_mb}MB"}
         self._write_lock = threading.Lock()
+        version = 0
         try:
             if path and path.exists():
                 with duckdb.connect(path, read_only=True, config=config) as untouched:
-                    _check_version(untouched, path)
+                    version = version_of(untouched, path)
+                if 0 < version < SCHEMA_VERSION:
+                    with duckdb.connect(path, config=config) as older:
+                        older.execute("CHECKPOINT")  # A copy lacks what is still in the log.
+                    back_up(path, version)
             # In memory there is no folder to spill to, so nothing of a visitor's reaches a disk.
             self._connection = duckdb.connect(path or ":memory:", config=config)
-        except duckdb.Error as error:
+        except (duckdb.Error, OSError) as error:
             if any(
                 sign in str(error) for sign in ("lock", "used by another process", "already open")
             ):
@@ -46,9 +49,7 @@ class Database:
                 f"The store {path} cannot be opened, and is left as it is: {error}"
             ) from error
         with self.writing() as cursor:
-            if not _tables(cursor):
-                cursor.execute(_SCHEMA.read_text(encoding="utf-8"))
-                cursor.execute("INSERT INTO schema_version VALUES (?)", [SCHEMA_VERSION])
+            bring_up_to_date(cursor, version)
 
     @contextmanager
     def reading(self) -> Iterator[Cursor]:
@@ -80,16 +81,3 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
-
-
-def _tables(cursor: Cursor) -> list[str]:
-    return [name for (name,) in cursor.execute("SHOW TABLES").fetchall()]
-
-
-def _check_version(cursor: Cursor, path: Path) -> None:
-    if tables := _tables(cursor):
-        require("schema_version" in tables, f"{path} is not a tdscore store, and is left as it is.")
-        [(version,)] = cursor.execute("SELECT max(version) FROM schema_version").fetchall()
-        require(
-            version <= SCHEMA_VERSION, f"{path} was written by a newer tdscore. Upgrade to open it."
-        )

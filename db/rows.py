@@ -1,19 +1,22 @@
-"""A study's parts as rows, and back. Table names come from the data types, never from a user."""
+"""A study's parts as rows, and back."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, astuple
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from db.connection import Cursor
-from tdscore.data import DATA_TYPES, Edits, Exclusion, Note, Source
+from db.formats import Cursor
+from db.tables import data_tables
+from tdscore.data import KINDS, Edits, Exclusion, Fact, Note, Source
 
-DATA_TABLES = [
-    f"{kind}_{frame}" for kind, data_type in DATA_TYPES.items() for frame in data_type.FRAMES
-]
+EDIT_TABLES = ("exclusions", "names", "offered", "study_facts")
+
+
+def source_tables() -> list[str]:
+    return [*data_tables(), "source_facts"]
 
 
 def next_id(cursor: Cursor) -> int:
@@ -24,88 +27,101 @@ def next_id(cursor: Cursor) -> int:
 def _insert(cursor: Cursor, table: str, owner_id: int, frame: pd.DataFrame) -> None:
     """Insert a frame's columns in order, after its owner and the row's position."""
     if len(frame):
-        numbered = frame.rename_axis("row_index").reset_index()
+        numbered = frame.reset_index(drop=True).rename_axis("row_index").reset_index()
         cursor.register("incoming", pa.Table.from_pandas(numbered, preserve_index=False))
         cursor.execute(f"INSERT INTO {table} SELECT ?, * FROM incoming", [owner_id])
         cursor.unregister("incoming")
 
 
+def _select(cursor: Cursor, table: str, owner: str, owner_id: int) -> Cursor:
+    query = (
+        f"SELECT * EXCLUDE ({owner}, row_index) FROM {table} WHERE {owner} = ? ORDER BY row_index"
+    )
+    return cursor.execute(query, [owner_id])
+
+
 def write_source(cursor: Cursor, study_id: int, source: Source) -> None:
     data, source_id = source.data, next_id(cursor)
-    as_json = map(
-        json.dumps, (source.mapping, data.attributes, [asdict(note) for note in data.notes])
-    )
-    cursor.execute(
-        "INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [source_id, study_id, data.KIND, source.name, source.sha256, source.on_duplicate, *as_json],
-    )
+    row = {
+        "id": source_id,
+        "study_id": study_id,
+        "kind": data.kind,
+        "name": source.name,
+        "sha256": source.sha256,
+        "on_duplicate": source.on_duplicate,
+        "mapping": json.dumps(source.mapping),
+        "attributes": json.dumps(data.attributes),
+        "notes": json.dumps([asdict(note) for note in data.notes]),
+        "dataset": source.dataset,
+    }
+    places = ", ".join(f"${column}" for column in row)
+    cursor.execute(f"INSERT INTO sources ({', '.join(row)}) VALUES ({places})", row)
     for name, frame in data.frames.items():
-        _insert(cursor, f"{data.KIND}_{name}", source_id, frame)
+        kept = frame[list(data.FRAMES[name])]
+        _insert(cursor, f"{data.kind}_{name}", source_id, kept)
+    _insert(cursor, "source_facts", source_id, data.facts)
 
 
 def read_sources(cursor: Cursor, study_id: int) -> dict[int, Source]:
-    listed = cursor.execute(
-        "SELECT * EXCLUDE study_id FROM sources WHERE study_id = ? ORDER BY id", [study_id]
+    listed = cursor.execute("SELECT * FROM sources WHERE study_id = ? ORDER BY id", [study_id])
+    return {row["id"]: _source(cursor, row) for row in listed.df().to_dict("records")}
+
+
+def _source(cursor: Cursor, row: Mapping[str, Any]) -> Source:
+    data_type = KINDS[row["kind"]].type
+    frames = {
+        frame: _select(cursor, f"{row['kind']}_{frame}", "source_id", row["id"]).df()
+        for frame in data_type.FRAMES
+    }
+    data = data_type(
+        **frames,
+        attributes=tuple(json.loads(row["attributes"])),
+        notes=tuple(Note(note["text"], tuple(note["rows"])) for note in json.loads(row["notes"])),
+        facts=_select(cursor, "source_facts", "source_id", row["id"]).df().astype("str"),
     )
-    sources = {}
-    for (
-        source_id,
-        kind,
-        name,
-        sha256,
-        on_duplicate,
-        mapping,
-        attributes,
-        notes,
-    ) in listed.fetchall():
-        data_type: Any = DATA_TYPES[kind]
-        frames = {
-            frame: cursor.execute(
-                f"SELECT * FROM {kind}_{frame} WHERE source_id = ? ORDER BY row_index", [source_id]
-            ).df()
-            for frame in data_type.FRAMES
-        }
-        data = data_type(
-            **frames,
-            attributes=tuple(json.loads(attributes)),
-            notes=tuple(Note(note["text"], tuple(note["rows"])) for note in json.loads(notes)),
-        )
-        sources[source_id] = Source(name, data, sha256, json.loads(mapping), on_duplicate)
-    return sources
+    mapping = json.loads(row["mapping"])
+    return Source(row["name"], data, row["sha256"], mapping, row["on_duplicate"], row["dataset"])
 
 
-def delete_sources(cursor: Cursor, source_ids: Sequence[int]) -> None:
+def update_source(cursor: Cursor, source_id: int, source: Source) -> None:
+    """A file's rows never change, but where it belongs can."""
+    cursor.execute(
+        "UPDATE sources SET dataset = ?, on_duplicate = ? WHERE id = ?",
+        [source.dataset, source.on_duplicate, source_id],
+    )
+
+
+def delete_sources(cursor: Cursor, source_ids: Iterable[int]) -> None:
     for source_id in source_ids:
-        for table in DATA_TABLES:
+        for table in source_tables():
             cursor.execute(f"DELETE FROM {table} WHERE source_id = ?", [source_id])
         cursor.execute("DELETE FROM sources WHERE id = ?", [source_id])
 
 
 def write_edits(cursor: Cursor, study_id: int, edits: Edits) -> None:
-    names = [
-        *(("product", *pair) for pair in edits.product_names.items()),
-        *(("attribute", *pair) for pair in edits.attribute_names.items()),
-        *(("offered", name, name) for name in edits.offered),
-    ]
-    for table, rows in (("exclusions", list(map(astuple, edits.exclusions))), ("names", names)):
+    tables: dict[str, Sequence[tuple[Any, ...]]] = {
+        "exclusions": [astuple(exclusion) for exclusion in edits.exclusions],
+        "names": [(role, *pair) for role, own in edits.renames.items() for pair in own.items()],
+        "offered": [(dataset, name) for dataset, own in edits.offered.items() for name in own],
+        "study_facts": [astuple(fact) for fact in edits.facts],
+    }
+    for table, rows in tables.items():
         cursor.execute(f"DELETE FROM {table} WHERE study_id = ?", [study_id])
         _insert(cursor, table, study_id, pd.DataFrame(rows, dtype="str").rename(columns=str))
 
 
 def read_edits(cursor: Cursor, study_id: int) -> Edits:
-    exclusions, names = (
-        cursor.execute(
-            f"SELECT * EXCLUDE (study_id, row_index) FROM {table} WHERE study_id = ? ORDER BY "
-            "row_index",
-            [study_id],
-        ).fetchall()
-        for table in ("exclusions", "names")
+    rows = {table: _select(cursor, table, "study_id", study_id).fetchall() for table in EDIT_TABLES}
+    offered: dict[str, tuple[str, ...]] = {}
+    for dataset, attribute in rows["offered"]:
+        offered[dataset] = (*offered.get(dataset, ()), attribute)
+    return Edits(
+        tuple(Exclusion(*row) for row in rows["exclusions"]),
+        {old: new for role, old, new in rows["names"] if role == "product"},
+        {old: new for role, old, new in rows["names"] if role == "attribute"},
+        offered,
+        tuple(Fact(*row) for row in rows["study_facts"]),
     )
-    products, attributes, offered = (
-        {old: new for role, old, new in names if role == wanted}
-        for wanted in ("product", "attribute", "offered")
-    )
-    return Edits(tuple(Exclusion(*row) for row in exclusions), products, attributes, tuple(offered))
 
 
 def write_setting(cursor: Cursor, study_id: int, page: str, name: str, value: object) -> None:
@@ -115,6 +131,13 @@ def write_setting(cursor: Cursor, study_id: int, page: str, name: str, value: ob
     cursor.execute(
         "INSERT INTO settings VALUES (?, ?, ?, ?)", [study_id, page, name, json.dumps(value)]
     )
+
+
+def write_settings(cursor: Cursor, study_id: int, settings: Mapping[str, dict[str, Any]]) -> None:
+    cursor.execute("DELETE FROM settings WHERE study_id = ?", [study_id])
+    for page, choices in settings.items():
+        for name, value in choices.items():
+            write_setting(cursor, study_id, page, name, value)
 
 
 def read_settings(cursor: Cursor, study_id: int) -> dict[str, dict[str, Any]]:

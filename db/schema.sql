@@ -1,5 +1,8 @@
+-- The present format. A change here, or to a kind's frames, needs a script in migrations/.
+-- The data's own tables, named <kind>_<frame>, are made from the kinds' declarations in tables.py.
+--
 -- References are enforced by the store: DuckDB cannot delete a child and then its parent in one
--- transaction under foreign keys. Times are seconds from the start of the trial.
+-- transaction under foreign keys. `row_index` keeps the order of an owner's rows.
 
 CREATE TABLE schema_version (version INTEGER NOT NULL);
 
@@ -12,66 +15,43 @@ CREATE TABLE studies (
     last_opened BIGINT NOT NULL
 );
 
--- One row per imported file. `mapping`, `attributes` and `notes` are JSON.
+-- One row for what an imported file gave of one kind. `mapping`, `attributes` and `notes` are JSON.
 CREATE TABLE sources (
-    id BIGINT NOT NULL,
-    study_id BIGINT NOT NULL,
-    kind TEXT NOT NULL,
-    name TEXT NOT NULL,
-    sha256 TEXT NOT NULL,
-    on_duplicate TEXT NOT NULL,
-    mapping TEXT NOT NULL,
-    attributes TEXT NOT NULL,
-    notes TEXT NOT NULL
+    id BIGINT,
+    study_id BIGINT,
+    kind TEXT,
+    name TEXT,
+    sha256 TEXT,
+    on_duplicate TEXT,
+    mapping TEXT,
+    attributes TEXT,
+    notes TEXT,
+    dataset TEXT
 );
 
--- A file's frames, in tables named <kind>_<frame>. `row_index` keeps their order, and `trial` and
--- `review` refer to it within the same source.
-CREATE TABLE tds_trials (
-    source_id BIGINT, row_index BIGINT,
-    product TEXT, panelist TEXT, replicate TEXT, condition TEXT, duration DOUBLE
+-- What a file says, and what the analyst says, of a product, attribute, panelist or consumer.
+CREATE TABLE source_facts (
+    source_id BIGINT, row_index BIGINT, about TEXT, name TEXT, field TEXT, value TEXT
 );
-CREATE TABLE tds_events (
-    source_id BIGINT, row_index BIGINT,
-    trial BIGINT, attribute TEXT, start DOUBLE, stop DOUBLE
-);
-CREATE TABLE tl_trials (
-    source_id BIGINT, row_index BIGINT,
-    product TEXT, panelist TEXT, replicate TEXT, condition TEXT, duration DOUBLE
-);
-CREATE TABLE tl_events (
-    source_id BIGINT, row_index BIGINT,
-    trial BIGINT, score DOUBLE, start DOUBLE, stop DOUBLE
-);
-CREATE TABLE qda_reviews (
-    source_id BIGINT, row_index BIGINT,
-    product TEXT, panelist TEXT, replicate TEXT,
-    experience DOUBLE, date TIMESTAMP, batch TEXT, quality DOUBLE
-);
-CREATE TABLE qda_ratings (
-    source_id BIGINT, row_index BIGINT,
-    review BIGINT, attribute TEXT, score DOUBLE
-);
-CREATE TABLE liking_scores (
-    source_id BIGINT, row_index BIGINT,
-    product TEXT, consumer TEXT, score DOUBLE
-);
-CREATE TABLE liking_descriptors (
-    source_id BIGINT, row_index BIGINT,
-    consumer TEXT, descriptor TEXT, value TEXT
+CREATE TABLE study_facts (
+    study_id BIGINT, row_index BIGINT, about TEXT, name TEXT, field TEXT, value TEXT
 );
 
 CREATE TABLE exclusions (
     study_id BIGINT, row_index BIGINT,
-    scope TEXT, name TEXT, reason TEXT, kind TEXT, product TEXT, replicate TEXT, condition TEXT
+    scope TEXT, name TEXT, reason TEXT, kind TEXT, product TEXT, replicate TEXT, condition TEXT,
+    dataset TEXT, file TEXT, digest TEXT
 );
 
--- `role` is product or attribute for a renaming, and offered for an attribute never clicked.
+-- `role` is product or attribute.
 CREATE TABLE names (study_id BIGINT, row_index BIGINT, role TEXT, in_file TEXT, in_study TEXT);
+
+-- Attributes that were on the screen but never clicked.
+CREATE TABLE offered (study_id BIGINT, row_index BIGINT, dataset TEXT, attribute TEXT);
 
 -- Each page's last choices. `value` is JSON.
 CREATE TABLE settings (study_id BIGINT, page TEXT, name TEXT, value TEXT);
 
--- Slow results of the current revision, as archives of Parquet and JSON. `key` holds the analysis,
--- its settings and its seed.
-CREATE TABLE results (id BIGINT, study_id BIGINT, revision BIGINT, key TEXT, archive BLOB);
+-- Slow results, as archives of Parquet and JSON. `key` holds the analysis, the fingerprints of its
+-- data, its settings and its seed.
+CREATE TABLE results (id BIGINT, study_id BIGINT, key TEXT, archive BLOB);

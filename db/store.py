@@ -1,15 +1,15 @@
 """The store: every study of one workspace."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from db import rows
-from db.connection import Cursor, Database
-from tdscore.data import Edits, Source, Study, require
+from db.connection import Database
+from db.formats import Cursor
+from tdscore.data import Source, Study, require
+from tdscore.data.names import unused_name
 
 _KEPT_RESULTS = 16
 _LONGEST_NAME = 120
@@ -51,7 +51,8 @@ class Store:
 
     def load(self, study_id: int) -> tuple[StudyEntry, Study]:
         with self._database.reading() as cursor:
-            return _entry(cursor, study_id), _load(cursor, study_id)
+            sources = rows.read_sources(cursor, study_id).values()
+            return _entry(cursor, study_id), _study(cursor, study_id, sources)
 
     def create(self, study: Study) -> int:
         """Add a study, under its name or, if that is taken, the name with a number."""
@@ -62,17 +63,12 @@ class Store:
                 len(taken) < self._max_studies,
                 f"A workspace holds {self._max_studies} studies. Delete one.",
             )
-            wanted = _clean(study.name[:_LONGEST_NAME])
-            name = next(
-                name for n in count(1) if (name := wanted + f" ({n})" * (n > 1)) not in taken
-            )
+            name = unused_name(_clean(study.name[:_LONGEST_NAME]), taken)
             study_id = rows.next_id(cursor)
             cursor.execute("INSERT INTO studies VALUES (?, ?, 1, ?)", [study_id, name, study_id])
             self._write_sources(cursor, study_id, study.sources)
             rows.write_edits(cursor, study_id, study.edits)
-            for page, settings in study.settings.items():
-                for setting, value in settings.items():
-                    rows.write_setting(cursor, study_id, page, setting, value)
+            rows.write_settings(cursor, study_id, study.settings)
         return study_id
 
     def mark_opened(self, study_id: int) -> None:
@@ -94,35 +90,31 @@ class Store:
                 "SELECT id FROM sources WHERE study_id = ?", [study_id]
             ).fetchall()
             rows.delete_sources(cursor, [source_id for (source_id,) in owned])
-            for table in ("exclusions", "names", "settings", "results"):
+            for table in (*rows.EDIT_TABLES, "settings", "results"):
                 cursor.execute(f"DELETE FROM {table} WHERE study_id = ?", [study_id])
             cursor.execute("DELETE FROM studies WHERE id = ?", [study_id])
 
-    def add_sources(self, study_id: int, sources: Sequence[Source]) -> None:
-        """Import files, all or none. One that the study already has is passed over."""
-        with self._revising(study_id) as cursor:
-            study, added = _load(cursor, study_id), []
-            for source in sources:
-                if not study.has_file(source):
-                    study = study.changed(sources=[*study.sources, source])
-                    added.append(source)
-            study.check()
+    def change(self, study_id: int, make: Callable[[Study], Study]) -> None:
+        """Apply a change to the study as it is now, so that another tab's changes are not lost."""
+        with self._database.writing() as cursor:
+            stored = rows.read_sources(cursor, study_id)
+            before = _study(cursor, study_id, stored.values())
+            after = make(before)
+            after.check()
+            remaining = {source.id: source for source in after.sources}
+            for source_id, source in stored.items():
+                if source.id in remaining:
+                    rows.update_source(cursor, source_id, remaining[source.id])
+                else:
+                    rows.delete_sources(cursor, [source_id])
+                    # Results hold their data's names, which should go with the file.
+                    cursor.execute("DELETE FROM results WHERE study_id = ?", [study_id])
+            added = [source for source in after.sources if not before.has_file(source)]
             self._write_sources(cursor, study_id, added)
-
-    def remove_source(self, study_id: int, removed: Source) -> None:
-        with self._revising(study_id) as cursor:
-            sources = rows.read_sources(cursor, study_id)
-            rows.delete_sources(
-                cursor, [i for i, s in sources.items() if s.identity == removed.identity]
-            )
-
-    def edit(self, study_id: int, change: Callable[[Study], Edits]) -> None:
-        """Apply a change to the study as it is now, so that another tab's edits are not lost."""
-        with self._revising(study_id) as cursor:
-            study = _load(cursor, study_id)
-            edits = change(study)
-            study.changed(edits=edits).check()
-            rows.write_edits(cursor, study_id, edits)
+            rows.write_edits(cursor, study_id, after.edits)
+            if after.settings != before.settings:
+                rows.write_settings(cursor, study_id, after.settings)
+            cursor.execute("UPDATE studies SET revision = revision + 1 WHERE id = ?", [study_id])
 
     def settings(self, study_id: int) -> dict[str, dict[str, Any]]:
         with self._database.reading() as cursor:
@@ -133,39 +125,31 @@ class Store:
             if _exists(cursor, study_id):
                 rows.write_setting(cursor, study_id, page, name, value)
 
-    def keep_result(self, entry: StudyEntry, key: str, archive: bytes) -> None:
-        """Keep a result, unless the study has changed since it was computed."""
+    def keep_result(self, study_id: int, key: str, archive: bytes) -> None:
+        """Keep a result among the study's latest, unless the study has been deleted."""
         with self._database.writing() as cursor:
             cursor.execute(
-                "INSERT INTO results SELECT nextval('ids'), id, revision, ?, ? FROM studies "
-                "WHERE id = ? AND revision = ?",
-                [key, archive, entry.id, entry.revision],
+                "INSERT INTO results SELECT nextval('ids'), id, ?, ? FROM studies WHERE id = ?",
+                [key, archive, study_id],
             )
             cursor.execute(
                 "DELETE FROM results WHERE id IN (SELECT id FROM results WHERE study_id = ? "
                 "ORDER BY id DESC OFFSET ?)",
-                [entry.id, _KEPT_RESULTS],
+                [study_id, _KEPT_RESULTS],
             )
 
-    def kept_result(self, entry: StudyEntry, key: str) -> bytes | None:
+    def kept_result(self, study_id: int, key: str) -> bytes | None:
         with self._database.reading() as cursor:
-            query = "SELECT archive FROM results WHERE study_id = ? AND revision = ? AND key = ?"
-            found = cursor.execute(query, [entry.id, entry.revision, key]).fetchone()
+            query = "SELECT archive FROM results WHERE study_id = ? AND key = ?"
+            found = cursor.execute(query, [study_id, key]).fetchone()
         return found[0] if found else None
 
-    @contextmanager
-    def _revising(self, study_id: int) -> Iterator[Cursor]:
-        with self._database.writing() as cursor:
-            _entry(cursor, study_id)
-            yield cursor
-            cursor.execute("UPDATE studies SET revision = revision + 1 WHERE id = ?", [study_id])
-            cursor.execute("DELETE FROM results WHERE study_id = ?", [study_id])
-
     def _write_sources(self, cursor: Cursor, study_id: int, sources: Sequence[Source]) -> None:
-        if self._max_rows is not None:
-            sizes = " + ".join(f"(SELECT count(*) FROM {table})" for table in rows.DATA_TABLES)
+        if self._max_rows is not None and sources:
+            sizes = " + ".join(f"(SELECT count(*) FROM {table})" for table in rows.source_tables())
             [(stored,)] = cursor.execute(f"SELECT {sizes}").fetchall()
-            added = sum(len(frame) for source in sources for frame in source.data.frames.values())
+            frames = (f for s in sources for f in (*s.data.frames.values(), s.data.facts))
+            added = sum(map(len, frames))
             require(
                 stored + added <= self._max_rows,
                 f"A workspace here holds {self._max_rows:,} rows of data, and this would make "
@@ -197,10 +181,10 @@ def _entry(cursor: Cursor, study_id: int) -> StudyEntry:
     return StudyEntry(*found[0])
 
 
-def _load(cursor: Cursor, study_id: int) -> Study:
+def _study(cursor: Cursor, study_id: int, sources: Iterable[Source]) -> Study:
     return Study(
         _entry(cursor, study_id).name,
-        sources=rows.read_sources(cursor, study_id).values(),
+        sources=sources,
         edits=rows.read_edits(cursor, study_id),
         settings=rows.read_settings(cursor, study_id),
     )

@@ -35,7 +35,8 @@ def report() -> None:
         page.toggle("anonymise", "Replace people's names with codes")
 
     asked = json.dumps(
-        [study.name, chosen, format, settings.anonymise, study.settings], sort_keys=True
+        [study.name, visit.entry.revision, chosen, format, settings.anonymise, study.settings],
+        sort_keys=True,
     )
     if st.session_state.get("report_asked") != (visit.entry, asked):
         st.button(
@@ -45,7 +46,7 @@ def report() -> None:
             args=("report_asked", (visit.entry, asked)),
         )
         return
-    shelf = visit.shelf
+    shelf = visit.revision_shelf
     content = shelf.get(asked) or page.runner.in_background(
         asked,
         "Making the report",
@@ -56,7 +57,7 @@ def report() -> None:
                 format,
                 chosen,
                 anonymise=settings.anonymise,
-                shelf=shelf,
+                shelf=visit.shelf,
                 progress=progress,
             ),
         ),
@@ -71,7 +72,7 @@ def report() -> None:
 
 
 with until_ready():
-    if not visit.study.included:
+    if not visit.study.datasets:
         raise MissingData("A report needs a study with at least one file.")
     with until_ready():
         report()

@@ -8,6 +8,8 @@ from .data import Note as Note
 from .data import Profiles as Profiles
 from .data import Study as Study
 from .data import TdsTrials as TdsTrials
+from .data.study_file import load_study as load_study
+from .data.study_file import save_study as save_study
 from .demo import demo_study as demo_study
 from .liking.drivers import liking_drivers as liking_drivers
 from .liking.network import ReservoirSettings as ReservoirSettings
@@ -29,8 +31,6 @@ from .readers import read_liking as read_liking
 from .readers import read_qda as read_qda
 from .readers import read_tds as read_tds
 from .readers import read_tl as read_tl
-from .report.study_file import load_study as load_study
-from .report.study_file import save_study as save_study
 from .report.writing import write_report as write_report
 from .temporal.bands import dominance_bands as dominance_bands
 from .temporal.behaviour import panelist_behaviour as panelist_behaviour

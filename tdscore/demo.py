@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import special
 
 from tdscore.data import FloatArray, LikingScores, LikingTrials, Profiles, Source, Study, TdsTrials
+from tdscore.data.information import facts_from_table
 from tdscore.data.names import in_order
 from tdscore.stats.resampling import stream
 
@@ -194,7 +195,6 @@ def simulate_consumers(design: Design) -> LikingScores:
     cells = pd.MultiIndex.from_product([design.products, consumers], names=["product", "consumer"])
     is_young = rng.random(design.n_consumers) < special.expit(1.5 - 2 * segment)
     described = {
-        "consumer": consumers,
         "Age": np.where(
             is_young, rng.integers(18, 35, len(segment)), rng.integers(35, 70, len(segment))
         ),
@@ -203,7 +203,7 @@ def simulate_consumers(design: Design) -> LikingScores:
     }
     return LikingScores(
         cells.to_frame(index=False).assign(score=scores.round().clip(1, 9).ravel()),
-        pd.DataFrame(described).astype("str").melt("consumer", var_name="descriptor"),
+        facts=facts_from_table("consumer", pd.DataFrame(described, index=consumers)),
     )
 
 

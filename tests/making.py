@@ -7,10 +7,11 @@ import pandas as pd
 import yaml
 
 import tdscore
-from tdscore.data import TRIAL_KEY
+from tdscore.data import KINDS, TRIAL_KEY, Fact
 from tdscore.demo import Design
 from tdscore.readers import open_file, propose, read_source
 
+TEMPLATES = {key: kind.template for key, kind in KINDS.items() if key != "information"}
 SMALL = Design(
     n_products=6,
     n_attributes=5,
@@ -113,7 +114,7 @@ def as_tdbear(tds):
 
 
 def as_wide(qda):
-    about = qda.reviews.dropna(axis=1, how="all")
+    about = qda.evaluations.dropna(axis=1, how="all")
     return about.join(pd.DataFrame(qda.values, columns=qda.attributes))
 
 
@@ -124,9 +125,9 @@ def as_liking_matrix(liking):
 def write_files(study, folder):
     """Save each kind of data as an analyst's CSV, and return the paths by kind."""
     writers = {"tds": as_clicks, "tl": as_clicks, "qda": as_wide, "liking": as_liking_matrix}
-    paths = {kind: folder / f"simulated_{kind}.csv" for kind in study.included}
+    paths = {kind: folder / f"simulated_{kind}.csv" for kind in writers if study.first(kind)}
     for kind, path in paths.items():
-        writers[kind](study.included[kind]).to_csv(path, index=False)
+        writers[kind](study.first(kind)).to_csv(path, index=False)
     return paths
 
 
@@ -146,7 +147,8 @@ def with_everything(folder):
         ),
         {"Brew A": "Café"},
         {"Sweet": "Sucré"},
-        ("Smoky",),
+        {"TDS": ("Smoky",)},
+        (Fact("product", "Brew B", "Origin", "Kenya"),),
     )
     settings = {"liking": {"seed": 7}, "outliers": {"n_intervals": 12, "weights": {"Sour": 2.5}}}
     sources = [read_source(opened, propose(opened)) for opened in map(open_file, paths)]
@@ -156,5 +158,8 @@ def with_everything(folder):
 def assert_same_study(first, second):
     assert (first.name, first.edits, first.settings) == (second.name, second.edits, second.settings)
     for one, other in zip(first.sources, second.sources, strict=True):
-        assert vars(one) | {"data": one.data.notes} == vars(other) | {"data": other.data.notes}
+        for field in ("name", "sha256", "mapping", "on_duplicate", "dataset"):
+            assert getattr(one, field) == getattr(other, field)
+        assert one.data.notes == other.data.notes
+        assert one.data.facts.to_numpy().tolist() == other.data.facts.to_numpy().tolist()
         assert_same(one.data, other.data)

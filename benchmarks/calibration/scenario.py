@@ -42,7 +42,7 @@ class Calibration:
 def claiming_sections(scenario: Scenario, seed: int) -> list[str]:
     """Return the sections that make a claim that counts, on the study of this seed."""
     study = scenario.make(seed)
-    context = Context(study, partial(Memo(study), no_progress))
+    context = Context(study, partial(Memo(), no_progress))
     claiming = []
     for name in scenario.sections:
         section = SECTIONS[name]

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from tdscore.report.study_file import EXTENSION
+from tdscore.data.study_file import EXTENSION
 
 
 def published_studies() -> dict[str, Path]:

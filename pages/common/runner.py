@@ -38,15 +38,16 @@ class PageRunner:
 
     def __init__(self, visit: Visit, slot: Hashable) -> None:
         self._visit, self._slot = visit, slot
-        self._memo = Memo(visit.study, visit.shelf)
+        self._memo = Memo(visit.shelf)
 
     def __call__(self, analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         key = self._memo.key(analysis, *args, **kwargs)
         if not is_slow(analysis) or self._memo.recall(key) is not None:
             return self._memo(no_progress, analysis, *args, **kwargs)
         is_kept = not IS_HOSTED and analysis.__module__.startswith(_KEPT_PACKAGE)
-        store, entry, kept_as = self._visit.store, self._visit.entry, f"{__version__} {key}"
-        if is_kept and (archive := store.kept_result(entry, kept_as)):
+        store, study_id = self._visit.store, self._visit.entry.id
+        kept_as = f"{__version__} {key}"
+        if is_kept and (archive := store.kept_result(study_id, kept_as)):
             with suppress(DataError):  # A result that no longer opens is computed again.
                 kept = Archive(archive, "result").unpack(get_type_hints(analysis)["return"])
                 return self._memo.remember(key, kept)
@@ -55,7 +56,7 @@ class PageRunner:
             result = self._memo(progress, analysis, *args, **kwargs)
             if is_kept:
                 with suppress(DataError):  # A full disk costs a later wait, and no more.
-                    store.keep_result(entry, kept_as, pack(result, {}))
+                    store.keep_result(study_id, kept_as, pack(result, {}))
             return result
 
         return self.in_background(key, _LABELS.get(analysis.__name__, "Computing"), work)

@@ -8,8 +8,8 @@ from pages.common.limits import IS_HOSTED, LIMITS
 from pages.common.published import published_studies
 from pages.common.visit import Visit, current
 from tdscore import __version__
-from tdscore.data import KIND_LABELS, summarise_exclusions
-from tdscore.report.study_file import EXTENSION, study_bytes
+from tdscore.data import summarise_exclusions
+from tdscore.data.study_file import EXTENSION, study_bytes
 from tdscore.report.tables import file_name
 
 
@@ -18,9 +18,9 @@ def show() -> None:
     with st.sidebar:
         _study_picker(visit)
         with st.container(gap="xxsmall"):
-            for kind, data in visit.study.included.items():
-                st.caption(f"**{KIND_LABELS[kind]}**: {data.describe()}")
-        if exclusions := visit.study.edits.exclusions:
+            for name, data in visit.study.datasets.items():
+                st.caption(f"**{text.literal(name)}**: {data.describe()}")
+        if exclusions := visit.study.exclusions:
             st.info(f"Excluded from every page: {summarise_exclusions(exclusions)}.")
         if IS_HOSTED:
             st.caption(

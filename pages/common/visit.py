@@ -13,9 +13,9 @@ from pages.common.cache import Shelf
 from pages.common.limits import IS_HOSTED
 from pages.common.published import published_studies
 from pages.common.workspaces import VISITORS, Workspace, local_workspace
-from tdscore.data import DataError, Edits, Exclusion, Study, require
+from tdscore.data import DataError, Exclusion, Study, editing, require
+from tdscore.data.study_file import load_study
 from tdscore.demo import DEMO_NAME, demo_study
-from tdscore.report.study_file import load_study
 
 _NO_STUDY = StudyEntry(0, "", 0)
 
@@ -38,12 +38,17 @@ class Visit:
 
     @property
     def shelf(self) -> Shelf:
-        """Where the results of this revision of the study are kept."""
+        """Where the study's results are kept, under keys that hold their data's fingerprints."""
+        return Shelf(self.workspace.id, self.entry.id)
+
+    @property
+    def revision_shelf(self) -> Shelf:
+        """Where things are kept that any change to the study outdates."""
         return Shelf(self.workspace.id, self.entry.id, self.entry.revision)
 
     def with_settings(self) -> Study:
         """Return the study as it is saved or reported, under its present name and settings."""
-        return self.study.presented(self.entry.name, self.choices)
+        return self.study.changed(name=self.entry.name, settings=self.choices)
 
     def open(self, study_id: int) -> None:
         self.store.mark_opened(study_id)
@@ -58,15 +63,15 @@ class Visit:
         require(stem in files, f"No study named “{stem}” is published here.")
         self.open(self.workspace.copy_of(stem, lambda: load_study(files[stem])))
 
-    def edit(self, change: Callable[[Study], Edits]) -> None:
-        self.workspace.jobs.cancel_all()
-        self.store.edit(self.entry.id, change)
+    def change(self, edit: Callable[..., Study], *args: Any) -> None:
+        """Apply a function of `tdscore.data.editing` to the study as it is stored now."""
+        self.store.change(self.entry.id, lambda study: edit(study, *args))
 
     def exclude(self, *exclusions: Exclusion) -> None:
-        self.edit(lambda study: study.edits.excluding(*exclusions))
+        self.change(editing.exclude, *exclusions)
 
-    def restore(self, exclusion: Exclusion) -> None:
-        self.edit(lambda study: study.edits.restoring(exclusion))
+    def restore(self, *exclusions: Exclusion) -> None:
+        self.change(editing.restore, *exclusions)
 
 
 def current() -> Visit:
@@ -90,6 +95,7 @@ def begin() -> None:
         study = Shelf(workspace.id, entry.id, entry.revision).get("study")
         if study is None:
             entry, study = workspace.store.load(entry.id)
+            study.derive()
             Shelf(workspace.id, entry.id, entry.revision)["study"] = study
         choices = st.session_state.setdefault("choices", {})
         if entry.id not in choices:

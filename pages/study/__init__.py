@@ -7,6 +7,6 @@ from tdscore.views import MissingData
 
 def study_with_files() -> Study:
     study = current().study
-    if not study.sources:
+    if not study.imported:
         raise MissingData("There is no data yet. Import a file first.")
     return study

@@ -5,17 +5,15 @@ import streamlit as st
 from pages.common import display, page, text
 from pages.common.visit import current
 from pages.study import study_with_files
-from tdscore.data import KIND_LABELS, Edits, Study, checks
+from tdscore.data import Study, checks, editing
 from tdscore.report.tables import to_csv
 from tdscore.views.view import with_headings
 
 
 def show() -> None:
-    study, shelf = study_with_files(), current().shelf
-    kind = st.selectbox(
-        "Data", list(study.imported), format_func=KIND_LABELS.__getitem__, width=300
-    )
-    result = shelf.once(("completeness", kind), lambda: checks.completeness(study.imported[kind]))
+    study, shelf = study_with_files(), current().revision_shelf
+    name = st.selectbox("Data", list(study.imported), width=300)
+    result = shelf.once(("completeness", name), lambda: checks.completeness(study.imported[name]))
     display.finding(
         " ".join(
             [
@@ -64,11 +62,5 @@ def _unmatched(study: Study) -> None:
 
 
 def _pair(name: str, other: str) -> None:
-    def pairing(study: Study) -> Edits:
-        spellings = study.names_in_files("product")
-        return study.renaming(
-            "product", {old: other for old, new in spellings.items() if new == name}
-        )
-
-    current().edit(pairing)
+    current().change(editing.rename, "product", {name: other})
     text.say(f"“{name}” is now “{other}”. This can be changed under Names and attributes.")

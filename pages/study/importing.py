@@ -10,10 +10,9 @@ from pages.common import display, page, text
 from pages.common.cache import Shelf
 from pages.common.visit import Visit, current
 from pages.study.reading import Upload
-from tdscore.data import KIND_LABELS, OnDuplicate, Source, Study, count, listing, name_key
+from tdscore.data import KINDS, OnDuplicate, Source, Study, count, editing, listing, name_key
+from tdscore.data.study_file import EXTENSION, load_study
 from tdscore.demo import DEMO_NAME
-from tdscore.readers.templates import TEMPLATES
-from tdscore.report.study_file import EXTENSION, load_study
 
 _ON_DUPLICATE: dict[OnDuplicate, str] = {
     "skip": "Keep the earlier ones",
@@ -110,7 +109,7 @@ def _new_study_name(visit: Visit, files: list[UploadedFile]) -> str | None:
 
 
 def _with_duplicates_settled(target: Study, source: Source) -> Source:
-    if not (n_repeats := target.repeats(source)):
+    if not (n_repeats := editing.n_repeats(target, source)):
         return source
     choices = [
         choice for choice in _ON_DUPLICATE if choice != "add" or "replicate" in source.data.KEY
@@ -119,7 +118,7 @@ def _with_duplicates_settled(target: Study, source: Source) -> Source:
         f"The study already has {count(n_repeats, source.data.UNIT)} of this file.",
         choices,
         format_func=_ON_DUPLICATE.__getitem__,
-        key=f"duplicates/{source.identity}",
+        key=f"duplicates/{source.id}",
         horizontal=True,
     )
     return replace(source, on_duplicate=chosen)
@@ -127,7 +126,7 @@ def _with_duplicates_settled(target: Study, source: Source) -> Source:
 
 def _import(visit: Visit, name: str | None, sources: list[Source]) -> None:
     if name is None:
-        visit.store.add_sources(visit.entry.id, sources)
+        visit.change(editing.add_files, sources)
     else:
         typed = st.session_state.get("new_study", "").strip()
         visit.open(visit.store.create(Study(typed or name, sources=sources)))
@@ -154,18 +153,16 @@ def _show_files(visit: Visit) -> None:
         with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
             sheet = f" ({sheet})" if (sheet := source.mapping.get("sheet")) else ""
             st.text(
-                f"{source.name}{sheet}\n{KIND_LABELS[source.data.KIND]}: {source.data.describe()}",
+                f"{source.name}{sheet}\n{source.dataset}: {source.data.describe()}",
                 width="stretch",
             )
-            with st.popover(
-                "Remove", type="tertiary", key=f"remove/{visit.entry}/{source.identity}"
-            ):
+            with st.popover("Remove", type="tertiary", key=f"remove/{visit.entry}/{source.id}"):
                 page.button(
                     "Remove this file from the study",
-                    visit.store.remove_source,
-                    visit.entry.id,
-                    source,
-                    key=f"removing/{source.identity}",
+                    visit.change,
+                    editing.remove_files,
+                    [source],
+                    key=f"removing/{source.id}",
                 )
     with page.row():
         for stem, label, is_ready in (
@@ -183,7 +180,7 @@ def _show_starters() -> None:
     page.demo_button()
     st.caption("Or fill in a template. Its rows are made up, so replace them.")
     with page.row():
-        for kind, label in KIND_LABELS.items():
+        for key, kind in KINDS.items():
             display.download(
-                label, TEMPLATES[kind].encode, f"{kind}_template.csv", f"template/{kind}"
+                kind.label, kind.template.encode, f"{key}_template.csv", f"template/{key}"
             )

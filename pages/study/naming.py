@@ -1,20 +1,18 @@
 """Rename products and attributes, and list attributes that nobody clicked."""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
 from pages.common import page, text
 from pages.common.visit import current
 from pages.study import study_with_files
-from tdscore.data import Study
+from tdscore.data import Study, editing
 
 
 def show() -> None:
     study = study_with_files()
-    if "tds" in study.imported:
-        _offered(study)
+    for dataset in study.of_kind("tds"):
+        _offered(study, dataset)
     st.caption(
         "Type a new name in the second column. Two things given one name become one. The files "
         "stay as they were read."
@@ -24,18 +22,17 @@ def show() -> None:
             _names(study, column)
 
 
-def _offered(study: Study) -> None:
+def _offered(study: Study, dataset: str) -> None:
     visit = current()
-    key = f"offered/{visit.entry}"
+    key = f"offered/{visit.entry}/{dataset}"
 
     def save() -> None:
-        offered = tuple(name.strip() for name in st.session_state[key] if name.strip())
-        visit.edit(lambda latest: replace(latest.edits, offered=offered))
+        visit.change(editing.offer, dataset, st.session_state[key])
 
     st.multiselect(
-        "TDS attributes that were offered but never clicked",
-        study.edits.offered,
-        study.edits.offered,
+        text.literal(f"{dataset} attributes that were offered but never clicked"),
+        study.edits.offered.get(dataset, ()),
+        study.edits.offered.get(dataset, ()),
         accept_new_options=True,
         placeholder="Type a name, and press Enter",
         key=key,
@@ -43,8 +40,7 @@ def _offered(study: Study) -> None:
         args=(save,),
     )
     st.caption(
-        "They lower the chance line, which is now "
-        f"1/{len((study.tds or study.imported['tds']).attributes)}."
+        f"They lower the chance line, which is now 1/{len(study.datasets[dataset].attributes)}."
     )
 
 
@@ -61,7 +57,7 @@ def _names(study: Study, column: str) -> None:
             spellings[int(row)]: cells[in_study] or spellings[int(row)]
             for row, cells in edited.items()
         }
-        visit.edit(lambda latest: latest.renaming(column, changes))
+        visit.change(editing.respell, column, changes)
         text.say("The names are saved.")
 
     table = pd.DataFrame({in_files: spellings, in_study: list(names.values())})

@@ -11,7 +11,7 @@ from pages.common import page, text
 from pages.common.cache import Shelf
 from pages.common.controls import Controls
 from pages.common.visit import current
-from tdscore.data import KIND_LABELS, DataError, Source
+from tdscore.data import KINDS, DataError, Source
 from tdscore.readers import (
     LAYOUT_LABELS,
     LAYOUT_ROLES,
@@ -147,7 +147,7 @@ class Upload:
                     st.warning(text.message(question), icon=":material/help:")
                 source = self._read(plan)
                 st.success(
-                    f"{KIND_LABELS[plan.kind]}: {source.data.describe()}.", icon=":material/check:"
+                    f"{KINDS[plan.kind].label}: {source.data.describe()}.", icon=":material/check:"
                 )
                 for note in source.data.notes:
                     text.caption(note)
@@ -178,7 +178,9 @@ class Upload:
         controls, columns = self._controls(sheet, proposed), file.tables[sheet].columns
         unknown: dict[Any, str] = {} if plan else {None: "(choose)"}
         with page.row():
-            kind = controls.select("kind", "Kind of data", unknown | KIND_LABELS)
+            kind = controls.select(
+                "kind", "Kind of data", unknown | {k: KINDS[k].label for k in LAYOUT_ROLES}
+            )
             layouts = {name: LAYOUT_LABELS[name] for name in LAYOUT_ROLES.get(kind, ())}
             layout = controls.select("layout", "Layout", unknown | layouts)
             if not sheet:

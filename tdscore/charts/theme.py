@@ -1,11 +1,12 @@
 """Colours, sizes and headings shared by all figures."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle
 
 import altair as alt
 
-from tdscore.data import Study, Trials
+from tdscore.data import Study
 
 # Of middle lightness, so that each shows on white and on black. The first eight come from Paul
 # Tol's schemes for colour-blind readers; past those, labels and highlighting carry the rest.
@@ -92,23 +93,29 @@ def scale_of(names: Iterable[str], colours: Sequence[str] = COLOURS) -> alt.Scal
 class Palette:
     """Gives each attribute and product of a study one colour, whatever is shown or excluded."""
 
-    attribute_order: tuple[str, ...] = ()
-    product_order: tuple[str, ...] = ()
+    attribute_colours: Mapping[str, str] = field(default_factory=dict)
+    product_colours: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, study: Study) -> "Palette":
-        timed = (data for data in study.imported.values() if isinstance(data, Trials))
-        samples = [name for data in timed for name in data.samples]
-        return cls(tuple(study.attributes), tuple(dict.fromkeys([*samples, *study.products])))
+        """The analyst's own colours stand over those given in turn."""
+        known = study.information
+        attributes = _in_turn(study.attributes) | known.colours("attribute")
+        products = _in_turn([*study.samples, *study.products]) | known.colours("product")
+        return cls(attributes, products)
 
     def attributes(self, names: Iterable[str]) -> alt.Scale:
-        return _part_of(self.attribute_order, names)
+        return _part_of(self.attribute_colours, names)
 
     def products(self, names: Iterable[str]) -> alt.Scale:
-        return _part_of(self.product_order, names)
+        return _part_of(self.product_colours, names)
 
 
-def _part_of(order: Sequence[str], names: Iterable[str]) -> alt.Scale:
+def _in_turn(names: Iterable[str]) -> dict[str, str]:
+    return dict(zip(dict.fromkeys(names), cycle(COLOURS)))
+
+
+def _part_of(colours: Mapping[str, str], names: Iterable[str]) -> alt.Scale:
     shown = list(dict.fromkeys(names))
-    position = {name: i for i, name in enumerate(dict.fromkeys([*order, *shown]))}
-    return scale_of(shown, [COLOURS[position[name] % len(COLOURS)] for name in shown])
+    every = _in_turn([*colours, *shown]) | dict(colours)
+    return scale_of(shown, [every[name] for name in shown])

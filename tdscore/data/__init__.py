@@ -1,15 +1,16 @@
 """The data types that readers make, the store keeps and analyses take."""
 
 from tdscore.data.dataset import (
-    KIND_LABELS,
     BoolArray,
     Dataset,
     FloatArray,
+    InformationSheet,
     IntArray,
-    Kind,
     codes_of,
 )
 from tdscore.data.exclusions import Exclusion, summarise_exclusions
+from tdscore.data.information import Fact, Information
+from tdscore.data.kinds import KINDS, Kind
 from tdscore.data.names import in_order, match_names, name_key
 from tdscore.data.notes import (
     DataError,
@@ -22,25 +23,36 @@ from tdscore.data.notes import (
     require_range,
 )
 from tdscore.data.result import Claim, Progress, Result, no_progress, part_of
-from tdscore.data.scores import REVIEW_KEY, LikingScores, Profiles
-from tdscore.data.sources import DATA_TYPES, AnyData, OnDuplicate, Source
+from tdscore.data.scores import (
+    EVALUATION_KEY,
+    CataTicks,
+    Evaluations,
+    JarAnswers,
+    LikingScores,
+    Profiles,
+)
+from tdscore.data.sources import OnDuplicate, Source
 from tdscore.data.study import Edits, Study
 from tdscore.data.trials import TRIAL_KEY, LikingTrials, TdsTrials, Trials
 
 __all__ = [
-    "DATA_TYPES",
-    "KIND_LABELS",
-    "REVIEW_KEY",
+    "EVALUATION_KEY",
+    "KINDS",
     "TRIAL_KEY",
-    "AnyData",
     "BoolArray",
+    "CataTicks",
     "Claim",
     "DataError",
     "Dataset",
     "Edits",
+    "Evaluations",
     "Exclusion",
+    "Fact",
     "FloatArray",
+    "Information",
+    "InformationSheet",
     "IntArray",
+    "JarAnswers",
     "Kind",
     "LikingScores",
     "LikingTrials",

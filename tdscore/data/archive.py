@@ -4,8 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Callable
-from operator import attrgetter
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, get_origin
 
 import cattrs
@@ -16,11 +15,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from cattrs.gen import make_dict_structure_fn
 from cattrs.preconf.json import make_converter
-from cattrs.strategies import configure_tagged_union
 
+from tdscore.data.dataset import Dataset
+from tdscore.data.kinds import KINDS
 from tdscore.data.notes import DataError, require
 from tdscore.data.result import Result
-from tdscore.data.sources import AnyData
 
 Record = TypeVar("Record")
 MAX_UNPACKED_BYTES = 500 * 2**20
@@ -50,7 +49,14 @@ def _converter(to_part: Callable[[Any], str] | None, from_part: Callable[[str], 
     converter = make_converter(detailed_validation=False)
     converter.register_unstructure_hook_func(_is_part, lambda part: to_part and to_part(part))
     converter.register_structure_hook_func(_is_part, lambda name, _: from_part and from_part(name))
-    configure_tagged_union(AnyData, converter, tag_name="kind", tag_generator=attrgetter("KIND"))
+    converter.register_unstructure_hook_func(
+        lambda hint: hint is Dataset,
+        lambda data: converter.unstructure(data, type(data)) | {"kind": data.kind},
+    )
+    converter.register_structure_hook_func(
+        lambda hint: hint is Dataset,
+        lambda fields, _: converter.structure(fields, KINDS[fields["kind"]].type),
+    )
     # Results have keyword-only fields first, which cattrs passes by name in this mode alone.
     converter.register_structure_hook_factory(
         lambda hint: isinstance(hint, type) and issubclass(hint, Result),
@@ -96,9 +102,17 @@ class Archive:
         except _DAMAGE as error:
             raise DataError(self._damaged) from error
 
-    def unpack(self, record_type: type[Record]) -> Record:
+    def unpack(
+        self,
+        record_type: type[Record],
+        migrations: Sequence[Callable[[dict[str, Any], "Archive"], None]] = (),
+    ) -> Record:
+        """Return the record. Each migration first edits the manifest's content in place."""
         try:
-            return _converter(None, self._part).structure(self.manifest["content"], record_type)
+            content = self.manifest["content"]
+            for migrate in migrations:
+                migrate(content, self)
+            return _converter(None, self.part).structure(content, record_type)
         except DataError:
             raise
         except (*_DAMAGE, AttributeError) as error:
@@ -114,7 +128,10 @@ class Archive:
         with self._zip.open(name) as part:
             return part.read(size + 1)
 
-    def _part(self, name: str) -> pd.DataFrame | np.ndarray:
+    def part(self, name: str | pd.DataFrame) -> Any:
+        """Return the frame or array of that name. A migration may have put the frame itself."""
+        if isinstance(name, pd.DataFrame):
+            return name
         if name.endswith(".npy"):
             return np.load(io.BytesIO(self._read(name)), allow_pickle=False)
         return self._frame(name)

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from tdscore.data.dataset import KIND_LABELS, Dataset
+from tdscore.data.dataset import Dataset
 from tdscore.data.names import name_key
 from tdscore.data.notes import count
 from tdscore.data.study import Study
-from tdscore.data.trials import Trials
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +22,13 @@ class Completeness:
 
 def completeness(data: Dataset) -> Completeness:
     """Compare each person's number of tastings of each product with the commonest number."""
-    product = data.sample_labels() if isinstance(data, Trials) else data.units["product"]
-    products = data.samples if isinstance(data, Trials) else data.products
-    cells = data.units.groupby([data.PERSON, product]).size()
-    counts = cells.unstack(fill_value=0).reindex(index=data.people, columns=products)
+    cells = data.units.groupby([data.PERSON, data.sample_labels()]).size()
+    counts = cells.unstack(fill_value=0).reindex(index=data.people, columns=data.samples)
     usual = int(cells.mode().max())
     found = counts.stack().rename("found").reset_index().assign(usual=usual)
     irregular = found[found["found"] != usual]
     missing, extra = ((sign * (usual - irregular["found"])).clip(lower=0).sum() for sign in (1, -1))
-    each = f"{count(usual, data.UNIT)} of each product"
+    each = f"{count(usual, data.unit_noun)} of each product"
     finding = f"Complete: every {data.PERSON} has {each}."
     if len(irregular):
         finding = (
@@ -53,28 +50,25 @@ def duplicates_between_files(study: Study) -> list[str]:
     return [
         f"{source.name} repeats {count(n, source.data.UNIT)} of earlier files: "
         f"{outcomes[source.on_duplicate]}."
-        for position, source in enumerate(study.sources)
-        if any(s.data.KIND == source.data.KIND for s in study.sources[:position])
-        and (n := study.changed(sources=study.sources[:position]).repeats(source))
+        for source in study.sources
+        if (n := study.joined.n_repeats.get(source.id))
     ]
 
 
 def unmatched_products(study: Study) -> pd.DataFrame:
-    """List products that some kinds of data lack, each with the likeliest other name for it."""
-    kinds = {
-        name: {k for k, d in study.imported.items() if name in d.products}
-        for name in study.products
+    """List products that some data sets lack, each with the likeliest other name for it."""
+    found_in = {
+        product: [name for name, data in study.imported.items() if product in data.products]
+        for product in study.products
     }
     rows = []
-    for name, has in kinds.items():
-        if lacks := [kind for kind in study.imported if kind not in has]:
-            others = {name_key(other): other for other, theirs in kinds.items() if not theirs & has}
-            close = difflib.get_close_matches(name_key(name), others, n=1, cutoff=0.5)
-            labels = (
-                ", ".join(KIND_LABELS[k] for k in KIND_LABELS if k in group)
-                for group in (has, lacks)
-            )
-            rows.append((name, *labels, others[close[0]] if close else ""))
+    for product, has in found_in.items():
+        if lacks := [name for name in study.imported if name not in has]:
+            apart = (other for other, theirs in found_in.items() if set(theirs).isdisjoint(has))
+            others = {name_key(other): other for other in apart}
+            close = difflib.get_close_matches(name_key(product), others, n=1, cutoff=0.5)
+            likeliest = others[close[0]] if close else ""
+            rows.append((product, ", ".join(has), ", ".join(lacks), likeliest))
     return pd.DataFrame(
         rows, columns=["product", "found_in", "missing_from", "perhaps_the_same_as"]
     )

@@ -1,84 +1,137 @@
-"""What the four kinds of data share: fixed frames, selection, renaming and joining."""
+"""What all kinds of data share: fixed frames, samples, selection, renaming and joining."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import hashlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from tdscore.data.names import in_order
-from tdscore.data.notes import Note, count, require
+from tdscore.data.information import FACT_COLUMNS, fact_frame, with_names
+from tdscore.data.names import arranged, in_order
+from tdscore.data.notes import Note, count, listing, require
 
 FloatArray = NDArray[np.floating[Any]]
 IntArray = NDArray[np.integer[Any]]
 BoolArray = NDArray[np.bool_]
-Kind = Literal["tds", "tl", "qda", "liking"]
 
-KIND_LABELS: dict[Kind, str] = {
-    "tds": "TDS",
-    "tl": "Temporal liking",
-    "qda": "QDA or reviews",
-    "liking": "Consumer liking",
-}
 MAX_ATTRIBUTES = 200
 MAX_PRODUCTS = 500
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
-    """Frames with fixed columns. The first has a row per *unit*: a trial, review or rating.
+    """Frames with fixed columns. The first has a row per *unit*: a trial, evaluation or rating.
 
     Where `LINK` is set, that column of the second frame holds each row's unit, by position.
-    `DERIVED` columns come from an exclusion, never from a file, and are kept where present.
+    `BLANKS` fill the unit frame's columns that are not given. `DERIVED` columns come from an
+    exclusion, never from a file, and are kept where present.
+
+    `facts` are what the file says of its products, attributes and people. A study gathers them in
+    its `information`, and sets the last two fields: the products that come `first`, in that order,
+    and those that are `split` into a sample for each condition.
     """
 
-    KIND: ClassVar[Kind]
+    kind: ClassVar[str]
     FRAMES: ClassVar[dict[str, dict[str, str]]]
     KEY: ClassVar[list[str]]
     UNIT: ClassVar[str]
     PERSON: ClassVar[str] = "panelist"
     LINK: ClassVar[str] = ""
+    BLANKS: ClassVar[dict[str, Any]] = {"condition": ""}
     DERIVED: ClassVar[dict[str, str]] = {}
 
     attributes: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    facts: pd.DataFrame = field(default_factory=fact_frame)
+    first: tuple[str, ...] = ()
+    split: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, columns in self.FRAMES.items():
             given = getattr(self, name)
+            if absent := [c for c in self.BLANKS if c in columns and c not in given]:
+                given = given.assign(**{column: self.BLANKS[column] for column in absent})
             kept = columns | {c: dtype for c, dtype in self.DERIVED.items() if c in given}
-            frame = given[list(kept)].astype(kept).reset_index(drop=True)
-            object.__setattr__(self, name, frame)
+            object.__setattr__(self, name, given[list(kept)].astype(kept).reset_index(drop=True))
 
     def __len__(self) -> int:
         return len(self.units)
 
     @property
     def frames(self) -> dict[str, pd.DataFrame]:
-        """The frames as they are stored, without the `DERIVED` columns."""
-        return {name: getattr(self, name)[list(columns)] for name, columns in self.FRAMES.items()}
+        return {name: getattr(self, name) for name in self.FRAMES}
 
     @property
     def units(self) -> pd.DataFrame:
         return getattr(self, next(iter(self.FRAMES)))
 
     @cached_property
+    def fingerprint(self) -> str:
+        """A digest of all that an analysis can see, under which its results are cached."""
+        digest = hashlib.sha256(repr((self.kind, self.attributes, self.first, self.split)).encode())
+        for frame in self.frames.values():
+            digest.update(pd.util.hash_pandas_object(frame).to_numpy().tobytes())
+        return digest.hexdigest()[:32]
+
+    @cached_property
     def products(self) -> list[str]:
-        return in_order(self.units["product"].unique())
+        return arranged(in_order(self.units["product"].unique()), self.first)
 
     @cached_property
     def people(self) -> list[str]:
         """The panelists or consumers."""
         return in_order(self.units[self.PERSON].unique())
 
+    @cached_property
+    def multi_condition_products(self) -> set[str]:
+        """The products that were tasted in several conditions, here or elsewhere in the study."""
+        conditions = self.units.groupby("product")["condition"].nunique()
+        return {*conditions.index[conditions > 1], *self.split}
+
+    def sample_labels(self, also_split: Collection[str] = ()) -> pd.Series:
+        """Name each unit's sample: the product, with its condition where it has several."""
+        product, condition = self.units["product"], self.units["condition"]
+        split = product.isin(self.multi_condition_products.union(also_split)) & (condition != "")
+        return product.mask(split, product + " (" + condition + ")")
+
+    @cached_property
+    def samples(self) -> list[str]:
+        labels = self.sample_labels()
+        return arranged(in_order(labels.unique()), self._first_samples(labels))
+
+    def _first_samples(self, labels: pd.Series) -> tuple[str, ...]:
+        own = (labels[self.units["product"] == product].unique() for product in self.first)
+        return tuple(label for samples in own for label in in_order(samples))
+
+    def by_sample(self, also_split: Collection[str] = ()) -> Self:
+        """Return the data with each sample as a product of its own."""
+        if (self.units["condition"] == "").all():
+            return self
+        labels = self.sample_labels(also_split)
+        relabelled = self.with_units(product=labels, condition="")
+        return replace(relabelled, first=self._first_samples(labels), split=())
+
+    def of_samples(self, samples: Iterable[str]) -> Self:
+        """Return the units of some samples, each as a product of its own."""
+        wanted = list(samples)
+        unknown = [name for name in wanted if name not in self.samples]
+        require(not unknown, f"There is no product named {listing(unknown)}.")
+        return self.by_sample().take(self.sample_labels().isin(wanted))
+
+    @property
+    def unit_noun(self) -> str:
+        return self.UNIT
+
     def describe(self) -> str:
         """Count what the data holds: "51 trials, 1 product, 17 panelists, 8 attributes"."""
         sizes = {
-            self.UNIT: len(self),
+            self.unit_noun: len(self),
             "product": len(self.products),
+            "sample": len(self.samples) if len(self.samples) > len(self.products) else 0,
             self.PERSON: len(set(self.people) - {""}),
             "attribute": len(self.attributes),
         }
@@ -86,14 +139,20 @@ class Dataset:
 
     def take(self, keep: ArrayLike) -> Self:
         """Keep the units where the mask is true."""
-        mask = np.asarray(keep, dtype=bool)
-        unit_frame, detail_frame = self.FRAMES
-        changes: dict[str, Any] = {unit_frame: self.units[mask]}
-        if self.LINK:
-            details = getattr(self, detail_frame)
-            details = details[mask[details[self.LINK].to_numpy()]]
-            position = np.cumsum(mask) - 1
-            changes[detail_frame] = details.assign(**{self.LINK: position[details[self.LINK]]})
+        return self.at(np.flatnonzero(np.asarray(keep, dtype=bool)))
+
+    def at(self, positions: IntArray) -> Self:
+        """Keep the units at these distinct positions, in that order."""
+        unit_frame, *detail_frames = self.FRAMES
+        changes: dict[str, Any] = {unit_frame: self.units.iloc[positions]}
+        moved = np.full(len(self), -1)
+        moved[positions] = np.arange(len(positions))
+        for name in detail_frames:
+            details = getattr(self, name)
+            link = moved[details[self.LINK].to_numpy()]
+            rows = np.flatnonzero(link >= 0)
+            rows = rows[np.argsort(link[rows], kind="stable")]
+            changes[name] = details.iloc[rows].assign(**{self.LINK: link[rows]})
         return replace(self, **changes)
 
     def with_units(self, **columns: Any) -> Self:
@@ -101,18 +160,27 @@ class Dataset:
         changes: dict[str, Any] = {next(iter(self.FRAMES)): self.units.assign(**columns)}
         return replace(self, **changes)
 
+    def names(self, column: str) -> list[str]:
+        """Return the distinct names in a column of the key, or the attributes."""
+        if column == "attribute":
+            return list(self.attributes)
+        return list(self.units[column].unique()) if column in self.KEY else []
+
     def relabel(self, column: str, names: Mapping[str, str]) -> Self:
-        """Rename the values of a column, in every frame that has it."""
+        """Rename the values of a column, in every frame that has it and in the facts."""
         if all(old == new for old, new in names.items()):
             return self
         changes: dict[str, Any] = {
             name: frame.assign(**{column: frame[column].map(names).fillna(frame[column])})
-            for name in self.FRAMES
-            if column in (frame := getattr(self, name)) and len(frame)
+            for name, frame in self.frames.items()
+            if column in frame and len(frame)
         }
         if column == "attribute":
             changes["attributes"] = tuple(dict.fromkeys(names.get(a, a) for a in self.attributes))
-        return replace(self, **changes)
+        if column == "product":
+            changes["first"] = tuple(names.get(name, name) for name in self.first)
+            changes["split"] = tuple(names.get(name, name) for name in self.split)
+        return replace(self, facts=with_names(self.facts, column, names), **changes)
 
     def without_attributes(self, dropped: set[str]) -> Self:
         """Drop attributes, with their events or ratings."""
@@ -126,28 +194,44 @@ class Dataset:
         kept = tuple(name for name in self.attributes if name not in dropped)
         return replace(self, attributes=kept, **changes)
 
-    def shares_key_with(self, other: Self) -> BoolArray:
+    @property
+    def keys(self) -> pd.MultiIndex:
+        return pd.MultiIndex.from_frame(self.units[self.KEY])
+
+    def shares_key_with(self, other: "Dataset") -> BoolArray:
         """Mark the units that the other data set has too."""
-        keys = pd.MultiIndex.from_frame(self.units[self.KEY])
-        return keys.isin(pd.MultiIndex.from_frame(other.units[self.KEY]))
+        return self.keys.isin(other.keys)
 
     def followed_by(self, other: Self) -> Self:
         """Join two data sets whose units differ."""
         changes: dict[str, Any] = {}
-        for name in self.FRAMES:
-            frame = getattr(other, name)
+        for name, frame in other.frames.items():
             if self.LINK in frame:
                 frame = frame.assign(**{self.LINK: frame[self.LINK] + len(self)})
             changes[name] = pd.concat([getattr(self, name), frame])
         attributes = tuple(dict.fromkeys(self.attributes + other.attributes))
         return replace(self, attributes=attributes, notes=self.notes + other.notes, **changes)
 
+    def repeatable_by(self, later: Self) -> Self:
+        """Return the units that a later file would repeat if it had their keys."""
+        return self
+
+    def completed_by(self, later: Self) -> Self:
+        """Add what a later file has and this lacks."""
+        return self.followed_by(later.take(~later.shares_key_with(self)))
+
+    def giving_way_to(self, later: Self) -> Self:
+        """Drop what a later file has too."""
+        return self.take(~self.shares_key_with(later))
+
+    def check_distinct(self) -> None:
+        require(self.keys.is_unique, f"The same {self.UNIT} appears twice.")
+
     def check(self) -> None:
         """Refuse data past the limits, or whose frames contradict each other."""
         check_limits(self.attributes, self.products)
-        keys = self.units[self.KEY]
-        require(keys.notna().all(axis=None), f"A {self.UNIT} has no name.")
-        require(not keys.duplicated().any(), f"The same {self.UNIT} appears twice.")
+        require(self.units[self.KEY].notna().all(axis=None), f"One {self.UNIT} has no name.")
+        self.check_distinct()
         for frame in self.frames.values():
             if self.LINK in frame:
                 linked = frame[self.LINK].between(0, len(self) - 1).all()
@@ -156,6 +240,35 @@ class Dataset:
                 require(frame["attribute"].isin(self.attributes).all(), "An attribute is unlisted.")
             measured = frame.filter(["duration", "start", "stop", "score"]).to_numpy(float)
             require(np.isfinite(measured).all(), "A time or score is not a number.")
+        check_facts(self.facts)
+
+
+@dataclass(frozen=True, eq=False)
+class InformationSheet(Dataset):
+    """A file that has facts, and no tastings."""
+
+    kind: ClassVar = "information"
+    FRAMES: ClassVar = {}
+    KEY: ClassVar = []
+    UNIT: ClassVar = "fact"
+
+    @property
+    def units(self) -> pd.DataFrame:
+        return self.facts
+
+    def describe(self) -> str:
+        return "; ".join(
+            f"{listing(own['field'].unique())} of {count(own['name'].nunique(), str(about))}"
+            for about, own in self.facts.groupby("about")
+        )
+
+    def check(self) -> None:
+        check_facts(self.facts)
+
+
+def check_facts(facts: pd.DataFrame) -> None:
+    is_text = list(facts.columns) == FACT_COLUMNS and all(dtype == "str" for dtype in facts.dtypes)
+    require(is_text and facts.notna().all(axis=None), "Some information is not text.")
 
 
 def check_limits(attributes: Sequence[str] = (), products: Sequence[str] = ()) -> None:

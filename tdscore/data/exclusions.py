@@ -1,16 +1,18 @@
 """Reversible exclusions, and the one place where they are applied."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar, get_args
 
 import numpy as np
+import pandas as pd
 from natsort import natsorted
 
-from tdscore.data.dataset import KIND_LABELS, Dataset, Kind
+from tdscore.data.dataset import BoolArray, Dataset
+from tdscore.data.kinds import KINDS
 from tdscore.data.names import in_order, match_names
-from tdscore.data.notes import called, count, listing
+from tdscore.data.notes import called, count, listing, require_choice
 
 Scope = Literal["trial", "panelist", "consumer", "product", "attribute"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
@@ -21,17 +23,28 @@ Data = TypeVar("Data", bound=Dataset)
 class Exclusion:
     """Something left out of every analysis, and why.
 
-    `name` is the product, person or attribute. For a trial it is the panelist, and `product`,
-    `replicate` and `condition` say which of their trials. `kind` limits it to one kind of data.
+    `name` is the product, person or attribute. For a trial it is the person, and `product`,
+    `replicate` and `condition` say which of their trials. `kind` limits it to one kind of data,
+    and `dataset` to one data set.
+
+    A study pins an exclusion to its target by setting `file` to a source's id. The names are then
+    that file's own, and `digest` stands for a trial's contents.
     """
 
     scope: Scope
     name: str
     reason: str = ""
-    kind: Kind | None = None
+    kind: str | None = None
     product: str = ""
     replicate: str = ""
     condition: str = ""
+    dataset: str = ""
+    file: str = ""
+    digest: str = ""
+
+    def __post_init__(self) -> None:
+        require_choice("An exclusion's scope", self.scope, SCOPES)
+        require_choice("An exclusion's kind", self.kind, [None, *KINDS])
 
     @property
     def label(self) -> str:
@@ -40,38 +53,54 @@ class Exclusion:
         if self.scope == "trial":
             condition = f" ({self.condition})" if self.condition else ""
             what = f"{self.name}/{self.replicate} of {called('product', self.product)}{condition}"
-        where = f" in {KIND_LABELS[self.kind]}" if self.kind else ""
-        return f"{self.scope.capitalize()} {what}{where}"
+        where = self.dataset or (KINDS[self.kind].label if self.kind else "")
+        return f"{self.scope.capitalize()} {what}" + (f" in {where}" if where else "")
 
-    def _unit_columns(self, data: Dataset) -> dict[str, str]:
-        if self.scope != "trial":
-            return {self.scope: self.name} if self.scope in data.KEY else {}
-        trial = {
-            "product": self.product,
-            "panelist": self.name,
-            "replicate": self.replicate,
-            "condition": self.condition,
-        }
-        return {column: trial[column] for column in data.KEY} if data.LINK else {}
+    @property
+    def trial(self) -> tuple[str, str, str, str]:
+        """The key of the excluded trial."""
+        return self.product, self.name, self.replicate, self.condition
+
+    def applies_to(self, dataset: str, kind: str) -> bool:
+        return self.kind in (None, kind) and self.dataset in ("", dataset)
 
 
-def apply_exclusions(data: Data, exclusions: Sequence[Exclusion]) -> Data:
-    """Return the data without what is excluded."""
-    relevant = [exclusion for exclusion in exclusions if exclusion.kind in (None, data.KIND)]
-    if not relevant:
-        return data
-    excluded = np.zeros(len(data), dtype=bool)
-    for exclusion in relevant:
-        matches = []
-        for column, name in exclusion._unit_columns(data).items():
+def excluded_units(
+    units: pd.DataFrame, data: Dataset, exclusions: Sequence[Exclusion]
+) -> BoolArray:
+    """Mark the rows of `units`, which have the data's key, that the exclusions name."""
+    targets: dict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
+    for exclusion in exclusions:
+        if exclusion.scope == "trial" and data.LINK:
+            targets[tuple(data.KEY)].append(exclusion.trial)
+        elif exclusion.scope in data.KEY:
+            targets[exclusion.scope,].append((exclusion.name,))
+    excluded = np.zeros(len(units), dtype=bool)
+    for columns, keys in targets.items():
+        named = pd.DataFrame(keys, columns=list(columns))
+        for column in columns:
             # The spelling in use changes when the file that gave it is removed.
-            spelling = match_names([name], data.units[column].unique())[name]
-            matches.append((data.units[column] == spelling).to_numpy())
-        if matches:
-            excluded |= np.logical_and.reduce(matches)
+            named[column] = named[column].map(_spellings(named[column], units[column].unique()))
+        in_data = pd.MultiIndex.from_frame(units[list(columns)])
+        excluded |= in_data.isin(pd.MultiIndex.from_frame(named))
+    return excluded
+
+
+def _spellings(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
+    """Match names one by one, since two exclusions may spell one name in two ways."""
+    exact = set(known)
+    return {
+        name: name if name in exact else match_names([name], exact)[name] for name in set(names)
+    }
+
+
+def apply_exclusions(data: Data, dataset: str, exclusions: Sequence[Exclusion]) -> Data:
+    """Return a data set without what is excluded. The exclusions are in the study's names."""
+    relevant = [exclusion for exclusion in exclusions if exclusion.applies_to(dataset, data.kind)]
+    if (excluded := excluded_units(data.units, data, relevant)).any():
+        data = data.take(~excluded)
     names = [exclusion.name for exclusion in relevant if exclusion.scope == "attribute"]
-    attributes = set(match_names(names, data.attributes).values())
-    return data.take(~excluded).without_attributes(attributes)
+    return data.without_attributes(set(_spellings(names, data.attributes).values()))
 
 
 def summarise_exclusions(exclusions: Sequence[Exclusion]) -> str:
@@ -81,23 +110,16 @@ def summarise_exclusions(exclusions: Sequence[Exclusion]) -> str:
 
 
 def possible_exclusions(
-    included: Mapping[Kind, Dataset], scope: Scope, kind: Kind | None, product: str = ""
+    datasets: Mapping[str, Dataset], scope: Scope, dataset: str = "", product: str = ""
 ) -> list[Exclusion]:
-    """List what can still be excluded, from one kind of data or all. Trials are of `product`."""
-    chosen = [data for data in included.values() if kind in (None, data.KIND)]
+    """List what can still be excluded, from one data set or from all. Trials are of `product`."""
+    chosen = [data for name, data in datasets.items() if dataset in ("", name)]
     if scope == "trial":
+        keys = {key for data in chosen if data.LINK for key in data.keys if key[0] == product}
         trials = (
-            Exclusion(
-                scope, row.panelist, "", kind, product, row.replicate, getattr(row, "condition", "")
-            )
-            for data in chosen
-            if data.LINK
-            for row in data.units[data.units["product"] == product].itertuples()
+            Exclusion(scope, person, "", None, product, replicate, condition, dataset)
+            for _, person, replicate, condition in keys
         )
-        return natsorted(set(trials), key=lambda trial: trial.label)
-    names = (
-        name
-        for data in chosen
-        for name in (data.attributes if scope == "attribute" else data.units.get(scope, ()))
-    )
-    return [Exclusion(scope, name, "", kind) for name in in_order(filter(None, names))]
+        return natsorted(trials, key=lambda trial: trial.label)
+    names = (name for data in chosen for name in data.names(scope) if name)
+    return [Exclusion(scope, name, dataset=dataset) for name in in_order(names)]

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, count
 
 from natsort import natsorted
 
@@ -23,6 +24,18 @@ def name_key(name: str) -> str:
 def in_order(names: Iterable[str]) -> list[str]:
     """Return the distinct names as a person would sort them: P2 before P10."""
     return natsorted(sorted(set(names)), key=str.casefold)
+
+
+def arranged(names: Iterable[str], first: Sequence[str]) -> list[str]:
+    """Return the names with those of `first` in front, in that order."""
+    position = {name: n for n, name in enumerate(first)}
+    return sorted(names, key=lambda name: position.get(name, len(first)))
+
+
+def unused_name(wanted: str, taken: Collection[str]) -> str:
+    """Return the name or, if that is taken, the name with a number."""
+    numbered = (f"{wanted} ({n})" for n in count(2))
+    return next(name for name in chain([wanted], numbered) if name not in taken)
 
 
 def match_names(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:

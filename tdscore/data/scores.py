@@ -1,8 +1,9 @@
-"""Static scores: descriptive profiles and consumer liking."""
+"""Static scores: descriptive profiles, ticks, just-about-right answers and consumer liking."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -10,93 +11,143 @@ import pandas as pd
 from tdscore.data.dataset import Dataset, FloatArray, codes_of
 from tdscore.data.notes import require
 
-REVIEW_KEY = ["product", "panelist", "replicate"]
+EVALUATION_KEY = ["product", "panelist", "replicate", "condition"]
+_CONSUMER_KEY = ["product", "consumer", "replicate", "condition"]
+_RATINGS = {"evaluation": "int64", "attribute": "str", "score": "float64"}
 
 
 @dataclass(frozen=True, eq=False)
-class Profiles(Dataset):
-    """`reviews` has a row per evaluation, in file order. `ratings` holds the scores given.
+class Evaluations(Dataset):
+    """`evaluations` has a row per person, sample and replicate, in file order.
 
-    Product means have one review a product, with an empty panelist.
+    `ratings` holds the scores that were given, each with the position of its evaluation.
     """
 
-    KIND: ClassVar = "qda"
-    KEY: ClassVar = REVIEW_KEY
-    UNIT: ClassVar = "review"
-    LINK: ClassVar = "review"
+    UNIT: ClassVar = "evaluation"
+    LINK: ClassVar = "evaluation"
+    BLANKS: ClassVar[dict[str, Any]] = {"replicate": "1", "condition": ""}
+
+    evaluations: pd.DataFrame
+    ratings: pd.DataFrame
+
+    @classmethod
+    def from_values(
+        cls, evaluations: pd.DataFrame, values: FloatArray, attributes: Sequence[str]
+    ) -> Self:
+        """Build from an evaluation × attribute array with NaN for a skipped score."""
+        row, column = np.nonzero(~np.isnan(values))
+        names = pd.array(attributes, dtype="str").take(column)
+        ratings = {"evaluation": row, "attribute": names, "score": values[row, column]}
+        return cls(evaluations, pd.DataFrame(ratings), attributes=tuple(attributes))
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A row per score: product, person, replicate, condition, attribute, score."""
+        joined = self.ratings.join(self.evaluations[self.KEY], on="evaluation")
+        return joined[[*self.KEY, "attribute", "score"]]
+
+    @cached_property
+    def values(self) -> FloatArray:
+        """Scores as an evaluation × attribute array, with NaN for a skipped one."""
+        values = np.full((len(self), len(self.attributes)), np.nan)
+        column = codes_of(self.ratings["attribute"], self.attributes)
+        values[self.ratings["evaluation"], column] = self.ratings["score"]
+        return values
+
+    def repeatable_by(self, later: Self) -> Self:
+        """The aromas of a tasting do not repeat its tastes."""
+        on_both = self.ratings.loc[self.ratings["attribute"].isin(later.attributes), "evaluation"]
+        return self.take(self.evaluations.index.isin(on_both))
+
+    def completed_by(self, later: Self) -> Self:
+        """An evaluation that both have gains the scores that only the later file has."""
+        joined = super().completed_by(later)
+        positions = joined.keys.get_indexer(later.keys)
+        added = later.ratings.assign(evaluation=positions[later.ratings["evaluation"]])
+        ratings = pd.concat([self.ratings, added]).drop_duplicates(["evaluation", "attribute"])
+        return replace(joined, ratings=ratings.sort_values("evaluation", kind="stable"))
+
+    def giving_way_to(self, later: Self) -> Self:
+        """An evaluation keeps its scores on the attributes that the later file lacks."""
+        is_shared = self.shares_key_with(later)
+        is_replaced = is_shared[self.ratings["evaluation"]]
+        is_replaced &= self.ratings["attribute"].isin(later.attributes).to_numpy()
+        rest = replace(self, ratings=self.ratings[~is_replaced])
+        return rest.take(~is_shared | self.evaluations.index.isin(rest.ratings["evaluation"]))
+
+    def check_distinct(self) -> None:
+        super().check_distinct()
+        repeated = self.ratings.duplicated(["evaluation", "attribute"]).any()
+        require(not repeated, "An evaluation has two scores for one attribute.")
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles(Evaluations):
+    """Intensities. Product means have one evaluation a product, with an empty panelist."""
+
+    kind: ClassVar = "qda"
+    KEY: ClassVar = EVALUATION_KEY
     FRAMES: ClassVar = {
-        "reviews": {
-            **dict.fromkeys(REVIEW_KEY, "str"),
+        "evaluations": {
+            **dict.fromkeys(EVALUATION_KEY, "str"),
             "experience": "float64",
             "date": "datetime64[us]",
             "batch": "str",
             "quality": "float64",
         },
-        "ratings": {"review": "int64", "attribute": "str", "score": "float64"},
+        "ratings": _RATINGS,
+    }
+    BLANKS: ClassVar = Evaluations.BLANKS | {
+        "experience": np.nan,
+        "date": pd.NaT,
+        "batch": "",
+        "quality": np.nan,
     }
 
-    reviews: pd.DataFrame
-    ratings: pd.DataFrame
+    @property
+    def unit_noun(self) -> str:
+        return "review" if self.evaluations["experience"].notna().any() else self.UNIT
 
-    @classmethod
-    def from_values(
-        cls, reviews: pd.DataFrame, values: FloatArray, attributes: list[str] | tuple[str, ...]
-    ) -> Self:
-        """Build from a review × attribute array with NaN for a skipped score."""
-        review, column = np.nonzero(~np.isnan(values))
-        names = pd.array(attributes, dtype="str").take(column)
-        ratings = {"review": review, "attribute": names, "score": values[review, column]}
-        optional = {"experience": np.nan, "date": pd.NaT, "batch": "", "quality": np.nan}
-        absent = {name: blank for name, blank in optional.items() if name not in reviews}
-        return cls(reviews.assign(**absent), pd.DataFrame(ratings), attributes=tuple(attributes))
 
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        """A row per score: product, panelist, replicate, attribute, score."""
-        return self.ratings.join(self.reviews[REVIEW_KEY], on="review")[
-            [*REVIEW_KEY, "attribute", "score"]
-        ]
+@dataclass(frozen=True, eq=False)
+class CataTicks(Evaluations):
+    """Check-all-that-apply: a score is 1 for a tick and 0 for none."""
 
-    @cached_property
-    def values(self) -> FloatArray:
-        """Scores as a review × attribute array, with NaN for a skipped one."""
-        values = np.full((len(self), len(self.attributes)), np.nan)
-        column = codes_of(self.ratings["attribute"], self.attributes)
-        values[self.ratings["review"], column] = self.ratings["score"]
-        return values
+    kind: ClassVar = "cata"
+    KEY: ClassVar = _CONSUMER_KEY
+    PERSON: ClassVar = "consumer"
+    FRAMES: ClassVar = {"evaluations": dict.fromkeys(_CONSUMER_KEY, "str"), "ratings": _RATINGS}
 
     def check(self) -> None:
         super().check()
-        repeated = self.ratings.duplicated(["review", "attribute"]).any()
-        require(not repeated, "A review has two scores for one attribute.")
+        require(self.ratings["score"].isin([0, 1]).all(), "A tick is neither 0 nor 1.")
+
+
+@dataclass(frozen=True, eq=False)
+class JarAnswers(Evaluations):
+    """Just-about-right: a score is 0 for just right, less for too little, more for too much."""
+
+    kind: ClassVar = "jar"
+    KEY: ClassVar = _CONSUMER_KEY
+    PERSON: ClassVar = "consumer"
+    FRAMES: ClassVar = {"evaluations": dict.fromkeys(_CONSUMER_KEY, "str"), "ratings": _RATINGS}
 
 
 @dataclass(frozen=True, eq=False)
 class LikingScores(Dataset):
-    """`scores` has a row per consumer and product. `descriptors` says who the consumers are."""
+    """One measure of liking. `scores` has a row per consumer and sample."""
 
-    KIND: ClassVar = "liking"
-    KEY: ClassVar = ["product", "consumer"]
+    kind: ClassVar = "liking"
+    KEY: ClassVar = ["product", "consumer", "condition"]
     UNIT: ClassVar = "rating"
     PERSON: ClassVar = "consumer"
     FRAMES: ClassVar = {
-        "scores": {"product": "str", "consumer": "str", "score": "float64"},
-        "descriptors": {"consumer": "str", "descriptor": "str", "value": "str"},
+        "scores": {"product": "str", "consumer": "str", "condition": "str", "score": "float64"}
     }
 
     scores: pd.DataFrame
-    descriptors: pd.DataFrame
-
-    @property
-    def descriptor_names(self) -> list[str]:
-        return list(self.descriptors["descriptor"].unique())
 
     def table(self) -> pd.DataFrame:
-        """Scores with products in rows and consumers in columns."""
-        wide = self.scores.pivot(index="product", columns="consumer", values="score")
-        return wide.reindex(index=self.products, columns=self.people)
-
-    def followed_by(self, other: Self) -> Self:
-        joined = super().followed_by(other)
-        latest = joined.descriptors.drop_duplicates(["consumer", "descriptor"], keep="last")
-        return replace(joined, descriptors=latest)
+        """Scores with samples in rows and consumers in columns."""
+        wide = self.by_sample().scores.pivot(index="product", columns="consumer", values="score")
+        return wide.reindex(index=self.samples, columns=self.people)

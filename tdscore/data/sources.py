@@ -1,90 +1,108 @@
-"""Imported files, and how the files of one study are put together."""
+"""An imported file, and the data set that it belongs to."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import count as count_from
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import PurePath
 from typing import Any, Literal
 
-import pandas as pd
+from tdscore.data.dataset import Dataset
+from tdscore.data.kinds import KINDS
+from tdscore.data.names import name_key, unused_name
+from tdscore.data.trials import Trials
 
-from tdscore.data.dataset import Dataset, Kind
-from tdscore.data.names import match_names
-from tdscore.data.notes import Note, listing
-from tdscore.data.scores import LikingScores, Profiles
-from tdscore.data.trials import LikingTrials, TdsTrials
-
-AnyData = TdsTrials | LikingTrials | Profiles | LikingScores
 OnDuplicate = Literal["skip", "replace", "add"]
-DATA_TYPES: dict[Kind, type[AnyData]] = {
-    "tds": TdsTrials,
-    "tl": LikingTrials,
-    "qda": Profiles,
-    "liking": LikingScores,
-}
+# Clicks show only the attributes that someone chose, so a short list may be part of any other.
+_FEWEST_IN_A_LIST = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """One imported file, as it was read.
+    """What one imported file gave of one kind and measure, as it was read.
 
-    `on_duplicate` settles trials that an earlier file has too: `skip` keeps the earlier ones,
-    `replace` keeps these, and `add` counts these as further replicates. Both files keep all their
-    rows, so removing one restores the other.
+    `dataset` names the data set that it is part of. A study finds one for a source that has none.
+    `on_duplicate` settles trials that an earlier file of that data set has too: `skip` keeps the
+    earlier ones, `replace` keeps these, and `add` counts these as further replicates. Both files
+    keep all their rows, so removing one restores the other.
     """
 
     name: str
-    data: AnyData
+    data: Dataset
     sha256: str = ""
     mapping: dict[str, Any] = field(default_factory=dict)
     on_duplicate: OnDuplicate = "skip"
+    dataset: str = ""
 
     @property
-    def identity(self) -> tuple[str, str, str]:
-        """What makes two imports the same file. One workbook can give several sources."""
-        return self.sha256 or self.name, self.data.KIND, self.mapping.get("sheet") or ""
+    def sheet(self) -> tuple[str, str]:
+        """Which table it was read from. One table can give several sources."""
+        return self.sha256 or self.name, self.mapping.get("sheet") or ""
+
+    @cached_property
+    def id(self) -> str:
+        """The same for two imports of the same thing."""
+        identity = (*self.sheet, self.data.kind, self.mapping.get("measure") or "")
+        return hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
+
+    @cached_property
+    def positions(self) -> dict[tuple[str, ...], int]:
+        """The position of each unit, by its key in the file."""
+        return {key: position for position, key in enumerate(self.data.keys)}
+
+    def digest_of(self, position: int) -> str:
+        """Return a digest of one trial's contents, by which a later export of it is recognised."""
+        details = list(self.data.frames.values())[-1]
+        own = details[details[self.data.LINK] == position].drop(columns=self.data.LINK)
+        return hashlib.sha256(repr(own.to_numpy().tolist()).encode()).hexdigest()[:16]
 
 
-def combine(
-    sources: Sequence[Source], product_names: Mapping[str, str], attribute_names: Mapping[str, str]
-) -> tuple[dict[Kind, Any], tuple[Note, ...]]:
-    """Join the files kind by kind, under the analyst's names and one spelling of each."""
-    combined: dict[Kind, Any] = {}
-    known: dict[str, set[str]] = {}
-    respelled: dict[str, str] = {}
-    for source in sources:
-        data = source.data.relabel("product", product_names).relabel("attribute", attribute_names)
-        names = {"attribute": list(data.attributes)} | {
-            column: list(data.units[column].unique()) for column in data.KEY
-        }
-        for column, spellings in names.items():
-            matched = match_names(spellings, known.setdefault(column, set()))
-            known[column].update(matched.values())
-            respelled |= {old: new for old, new in matched.items() if old != new}
-            data = data.relabel(column, matched)
-        earlier = combined.get(data.KIND)
-        combined[data.KIND] = data if earlier is None else _join(earlier, data, source.on_duplicate)
-    if not respelled:
-        return combined, ()
-    pairs = listing((f"“{old}” as “{new}”" for old, new in sorted(respelled.items())), 12)
-    return combined, (Note(f"Names that differ only in spelling between files are one: {pairs}."),)
+def by_consumers(sources: Sequence[Source]) -> set[str]:
+    """Return the ids of the intensities that stand beside consumers' answers in their table."""
+    asked = {source.sheet for source in sources if source.data.PERSON == "consumer"}
+    return {source.id for source in sources if source.data.kind == "qda" and source.sheet in asked}
 
 
-def _join(earlier: Dataset, later: Dataset, on_duplicate: OnDuplicate) -> Dataset:
-    if on_duplicate == "replace":
-        return earlier.take(~earlier.shares_key_with(later)).followed_by(later)
-    if on_duplicate == "add" and "replicate" in later.KEY:
-        return earlier.followed_by(_as_further_replicates(earlier, later))
-    return earlier.followed_by(later.take(~later.shares_key_with(earlier)))
+def placed(sources: Iterable[Source], attribute_names: Mapping[str, str]) -> tuple[Source, ...]:
+    """Give each source a data set of its own kind."""
+    given = list(sources)
+    of_consumers = by_consumers(given)
+    done: list[Source] = []
+    for source in given:
+        kind, label = source.data.kind, KINDS[source.data.kind].label
+        if source.dataset:
+            name = unused_name(source.dataset, {s.dataset for s in done if s.data.kind != kind})
+        else:
+            alike = [
+                earlier
+                for earlier in done
+                if earlier.data.kind == kind
+                and (earlier.id in of_consumers) == (source.id in of_consumers)
+            ]
+            name = _to_join(source, alike, attribute_names)
+            if not name:
+                taken = {earlier.dataset for earlier in done}
+                wanted = f"{label}: {PurePath(source.name).stem}" if label in taken else label
+                name = unused_name(wanted, taken)
+        done.append(source if name == source.dataset else replace(source, dataset=name))
+    return tuple(done)
 
 
-def _as_further_replicates(earlier: Dataset, later: Dataset) -> Dataset:
-    """Give each repeated unit the lowest replicate number that neither file uses."""
-    columns = [*(column for column in later.KEY if column != "replicate"), "replicate"]
-    both = pd.concat([earlier.units[columns], later.units[columns]])
-    taken = set(both.itertuples(index=False, name=None))
-    replicates = later.units["replicate"].copy()
-    for position, *who, _ in later.units.loc[later.shares_key_with(earlier), columns].itertuples():
-        free = next(key for n in count_from(1) if (key := (*who, str(n))) not in taken)
-        taken.add(free)
-        replicates[position] = free[-1]
-    return later.with_units(replicate=replicates)
+def _to_join(source: Source, alike: Sequence[Source], attribute_names: Mapping[str, str]) -> str:
+    """Scores always join. Over time each list of attributes has its own chance level, so not."""
+    if not (isinstance(source.data, Trials) and source.data.attributes):
+        return alike[0].dataset if alike else ""
+
+    def listed(files: Iterable[Source]) -> set[str]:
+        return {name_key(attribute_names.get(a, a)) for f in files for a in f.data.attributes}
+
+    own, shares = listed([source]), {}
+    for dataset in dict.fromkeys(earlier.dataset for earlier in alike):
+        files = [earlier for earlier in alike if earlier.dataset == dataset]
+        theirs = listed(files)
+        shortest = min(len(own), len(theirs))
+        share = len(own & theirs) / max(shortest, 1)
+        same_tastings = any(source.data.shares_key_with(file.data).any() for file in files)
+        if share > 0.5 or (shortest < _FEWEST_IN_A_LIST and not same_tastings):
+            shares[dataset] = share
+    return max(shares, key=shares.__getitem__, default="")

@@ -1,17 +1,23 @@
 """A study: its files, the analyst's edits, and the data that analyses see."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from tdscore.data.dataset import KIND_LABELS, Kind, check_limits
+import pandas as pd
+
+from tdscore.data.dataset import Dataset, check_limits
 from tdscore.data.exclusions import Exclusion, apply_exclusions
-from tdscore.data.names import in_order, match_names
+from tdscore.data.information import Fact, Information, fact_frame
+from tdscore.data.joining import Joined, join
+from tdscore.data.kinds import KINDS
+from tdscore.data.names import arranged, in_order, match_names
 from tdscore.data.notes import Note, require
+from tdscore.data.pinning import restated
 from tdscore.data.scores import LikingScores, Profiles
-from tdscore.data.sources import Source, combine
+from tdscore.data.sources import Source, by_consumers, placed
 from tdscore.data.trials import LikingTrials, TdsTrials
 
 
@@ -19,29 +25,28 @@ from tdscore.data.trials import LikingTrials, TdsTrials
 class Edits:
     """The analyst's changes. The files stay as they were read, so each change can be undone.
 
-    The two name maps go from a file's spelling to the study's. `offered` lists TDS attributes
-    that were on the screen but never clicked.
+    The two name maps go from a file's spelling to the study's. `offered` lists, by data set, the
+    attributes that were on the screen but never clicked. `facts` stand over those of the files,
+    and are about the files' spellings, so that they follow a renaming.
     """
 
     exclusions: tuple[Exclusion, ...] = ()
     product_names: dict[str, str] = field(default_factory=dict)
     attribute_names: dict[str, str] = field(default_factory=dict)
-    offered: tuple[str, ...] = ()
+    offered: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    facts: tuple[Fact, ...] = ()
 
-    def excluding(self, *added: Exclusion) -> "Edits":
-        by_label = {exclusion.label: exclusion for exclusion in (*self.exclusions, *added)}
-        return replace(self, exclusions=tuple(by_label.values()))
-
-    def restoring(self, restored: Exclusion) -> "Edits":
-        kept = (exclusion for exclusion in self.exclusions if exclusion.label != restored.label)
-        return replace(self, exclusions=tuple(kept))
+    @property
+    def renames(self) -> dict[str, dict[str, str]]:
+        return {"product": self.product_names, "attribute": self.attribute_names}
 
 
 class Study:
-    """Data of up to four kinds, analysed together.
+    """Named data sets that are analysed together, and what is known of their products and people.
 
-    `tds`, `tl`, `qda` and `liking` are what analyses should see: all files of that kind, without
-    what is excluded, or None. `settings` holds each page's last choices, seeds included.
+    `datasets` is what analyses should see: each data set's files, without what is excluded. `tds`,
+    `tl`, `qda` and `liking` give the first of that kind, or None. `settings` holds each page's last
+    choices, seeds included. `tdscore.data.editing` makes changed copies.
     """
 
     def __init__(
@@ -55,16 +60,18 @@ class Study:
         sources: Iterable[Source] = (),
         edits: Edits | None = None,
         settings: Mapping[str, dict[str, Any]] | None = None,
+        **other_kinds: Dataset | None,
     ) -> None:
-        given = {"tds": tds, "tl": tl, "qda": qda, "liking": liking}
+        given = {"tds": tds, "tl": tl, "qda": qda, "liking": liking, **other_kinds}
         direct = []
         for kind, data in given.items():
+            require(kind in KINDS, f"There is no kind of data named {kind}.")
             if data is not None:
-                require(getattr(data, "KIND", "") == kind, f"{kind}= takes read_{kind}'s result.")
-                direct.append(Source(KIND_LABELS[data.KIND], data))
+                require(getattr(data, "kind", "") == kind, f"{kind}= takes read_{kind}'s result.")
+                direct.append(Source(KINDS[kind].label, data))
         self.name = name
-        self.sources = (*sources, *direct)
         self.edits = edits or Edits()
+        self.sources = placed([*sources, *direct], self.edits.attribute_names)
         self.settings = dict(settings or {})
 
     def changed(
@@ -73,84 +80,135 @@ class Study:
         name: str | None = None,
         sources: Iterable[Source] | None = None,
         edits: Edits | None = None,
-        settings: Mapping[str, dict[str, Any]] | None = None,
+        settings: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> "Study":
         """Return a copy with another name, or other files, edits or settings."""
-        return Study(
-            name or self.name,
-            sources=self.sources if sources is None else sources,
-            edits=edits or self.edits,
-            settings=self.settings if settings is None else settings,
-        )
-
-    def presented(self, name: str, settings: Mapping[str, Mapping[str, Any]]) -> "Study":
-        """Return the study under another name and settings, with the very same data objects."""
-        twin = copy(self)
-        vars(twin).update(included=self.included, tds_as_screened=self.tds_as_screened)
-        twin.name = name
-        twin.settings = {page: dict(choices) for page, choices in settings.items()}
+        if sources is None and edits is None:
+            twin = copy(self)  # What has been derived from the files and edits still holds.
+        else:
+            sources = self.sources if sources is None else sources
+            twin = Study(self.name, sources=sources, edits=edits or self.edits)
+        twin.name = name or self.name
+        by_page = self.settings if settings is None else settings
+        twin.settings = {page: dict(choices) for page, choices in by_page.items()}
         return twin
 
-    @cached_property
-    def _combined(self) -> tuple[dict[Kind, Any], tuple[Note, ...]]:
-        data, notes = combine(self.sources, self.edits.product_names, self.edits.attribute_names)
-        if tds := data.get("tds"):
-            offered = match_names(self.edits.offered, tds.attributes).values()
-            data["tds"] = replace(tds, attributes=tuple(in_order([*tds.attributes, *offered])))
-        return {kind: data[kind] for kind in KIND_LABELS if kind in data}, notes
+    def derive(self) -> None:
+        """Join the files and apply the exclusions now, so that later copies share that work."""
+        _ = self.as_screened, self.datasets
 
-    @property
-    def imported(self) -> dict[Kind, Any]:
-        """The data of each kind before exclusions."""
-        return self._combined[0]
+    @cached_property
+    def joined(self) -> Joined:
+        return join(self.sources, self.edits.renames)
+
+    @cached_property
+    def information(self) -> Information:
+        stated = [*(source.data.facts for source in self.sources), fact_frame(self.edits.facts)]
+        return Information.of(self.joined.facts_in_study(facts) for facts in stated if len(facts))
+
+    @cached_property
+    def imported(self) -> dict[str, Any]:
+        """Each data set before exclusions, by kind. Consumers' intensities follow a panel's."""
+        of_consumers = by_consumers(self.sources)
+        of_panels = {source.dataset for source in self.sources if source.id not in of_consumers}
+        datasets, kinds = self.joined.datasets, list(KINDS)
+        names = sorted(datasets, key=lambda n: (kinds.index(datasets[n].kind), n not in of_panels))
+        split = _products_in_several_conditions(datasets.values())
+        return {name: self._as_presented(name, datasets[name], split) for name in names}
+
+    def _as_presented(self, name: str, data: Dataset, split: set[str]) -> Dataset:
+        attributes = list(data.attributes)
+        if isinstance(data, TdsTrials):
+            offered = match_names(self.edits.offered.get(name, ()), attributes).values()
+            attributes = in_order([*attributes, *offered])
+        in_a_condition = data.units.loc[data.units["condition"] != "", "product"].unique()
+        return replace(
+            data,
+            attributes=tuple(arranged(attributes, self.information.order("attribute"))),
+            facts=fact_frame(),
+            first=tuple(p for p in self.information.order("product") if p in data.products),
+            split=tuple(in_order(split.intersection(in_a_condition))),
+        )
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        return self._combined[1]
+        return self.joined.notes
 
     @cached_property
-    def included(self) -> dict[Kind, Any]:
-        """The data of each kind after exclusions. A kind with nothing left is absent."""
+    def exclusions(self) -> tuple[Exclusion, ...]:
+        """What is excluded now, once each, under the study's present names."""
+        current = (restated(e, self.sources, self.joined) for e in self.edits.exclusions)
+        return tuple({exclusion.label: exclusion for exclusion in current if exclusion}.values())
+
+    @cached_property
+    def datasets(self) -> dict[str, Any]:
+        """Each data set after exclusions, by name. One with nothing left is absent."""
         return {
-            kind: kept
-            for kind, data in self.imported.items()
-            if len(kept := apply_exclusions(data, self.edits.exclusions))
+            name: kept
+            for name, data in self.imported.items()
+            if len(kept := apply_exclusions(data, name, self.exclusions))
             and (kept.attributes or not data.attributes)
         }
 
+    @cached_property
+    def as_screened(self) -> dict[str, Any]:
+        """The data sets with single excluded trials put back, as screening first saw them."""
+        others = [exclusion for exclusion in self.exclusions if exclusion.scope != "trial"]
+        if len(others) == len(self.exclusions):
+            return self.datasets
+        return {name: apply_exclusions(self.imported[name], name, others) for name in self.datasets}
+
+    def of_kind(self, kind: str) -> dict[str, Any]:
+        return {name: data for name, data in self.datasets.items() if data.kind == kind}
+
+    def first(self, kind: str) -> Any:
+        return next(iter(self.of_kind(kind).values()), None)
+
     @property
     def tds(self) -> TdsTrials | None:
-        return self.included.get("tds")
+        return self.first("tds")
 
     @property
     def tl(self) -> LikingTrials | None:
-        return self.included.get("tl")
+        return self.first("tl")
 
     @property
     def qda(self) -> Profiles | None:
-        return self.included.get("qda")
+        return self.first("qda")
 
     @property
     def liking(self) -> LikingScores | None:
-        return self.included.get("liking")
-
-    @cached_property
-    def tds_as_screened(self) -> TdsTrials | None:
-        """The TDS data with single excluded trials put back, as outlier screening first saw it."""
-        others = tuple(e for e in self.edits.exclusions if e.scope != "trial")
-        if self.tds is None or others == self.edits.exclusions:
-            return self.tds
-        return apply_exclusions(self.imported["tds"], others)
+        return self.first("liking")
 
     @property
     def products(self) -> list[str]:
         """Every product, excluded or not."""
-        return in_order(name for data in self.imported.values() for name in data.products)
+        names = in_order(name for data in self.imported.values() for name in data.products)
+        return arranged(names, self.information.order("product"))
+
+    @property
+    def samples(self) -> list[str]:
+        """Every product in each of its conditions, excluded or not."""
+        return list(dict.fromkeys(name for data in self.imported.values() for name in data.samples))
 
     @property
     def attributes(self) -> list[str]:
         """Every attribute, excluded or not; those of TDS first."""
-        return list(dict.fromkeys(a for data in self.imported.values() for a in data.attributes))
+        names = dict.fromkeys(a for data in self.imported.values() for a in data.attributes)
+        return arranged(names, self.information.order("attribute"))
+
+    def people(self, person: str) -> list[str]:
+        """Return every panelist, or every consumer, excluded or not."""
+        return in_order(
+            name for data in self.imported.values() for name in data.names(person) if name
+        )
+
+    def names_in_files(self, column: str) -> dict[str, str]:
+        """Map each spelling of a product or attribute in the files to its name in the study."""
+        return dict(self.joined.names[column])
+
+    def has_file(self, source: Source) -> bool:
+        return any(source.id == known.id for known in self.sources)
 
     def check(self) -> None:
         """Refuse a study past the limits, or one in which a renaming joins distinct things."""
@@ -158,64 +216,12 @@ class Study:
         for data in self.imported.values():
             data.check()
 
-    def has_file(self, source: Source) -> bool:
-        return any(source.identity == known.identity for known in self.sources)
 
-    def repeats(self, source: Source) -> int:
-        """Count the units of a new file that the study already has."""
-        kind = source.data.KIND
-        if kind not in self.imported:
-            return 0
-        after = self.changed(sources=[*self.sources, replace(source, on_duplicate="skip")])
-        return len(self.imported[kind]) + len(source.data) - len(after.imported[kind])
-
-    def names_in_files(self, column: str) -> dict[str, str]:
-        """Map each spelling of a product or attribute in the files to its name in the study."""
-        is_product = column == "product"
-        renamed = self.edits.product_names if is_product else self.edits.attribute_names
-        in_study = self.products if is_product else self.attributes
-        names: dict[str, str] = {}
-        for source in self.sources:
-            spellings = source.data.products if is_product else source.data.attributes
-            wanted = {spelling: renamed.get(spelling, spelling) for spelling in spellings}
-            matched = match_names(wanted.values(), in_study)
-            names |= {spelling: matched[name] for spelling, name in wanted.items()}
-        return names
-
-    def renaming(self, column: str, names: Mapping[str, str]) -> Edits:
-        """Return edits that give the files' spellings new names. Exclusions follow them."""
-        require(all(name.strip() for name in names.values()), "A name cannot be empty.")
-        before = self.names_in_files(column)
-        wanted = before | {spelling: name.strip() for spelling, name in names.items()}
-        renamed = {spelling: name for spelling, name in wanted.items() if spelling != name}
-        if column == "product":
-            edits = replace(self.edits, product_names=renamed)
-        else:
-            edits = replace(self.edits, attribute_names=renamed)
-        after = self.changed(edits=edits)
-        for kind, data in after.imported.items():
-            scored_twice = kind == "qda" and data.ratings.duplicated(["review", "attribute"]).any()
-            require(
-                len(data) >= len(self.imported[kind])
-                and not (scored_twice or data.units.duplicated(data.KEY).any()),
-                f"That would join two {column}s that the same people rated separately. "
-                "Give them different names, or exclude one.",
-            )
-        moves = [(before[spelling], new) for spelling, new in after.names_in_files(column).items()]
-        followed = (
-            moved
-            for exclusion in self.edits.exclusions
-            for moved in _follow(exclusion, column, moves)
-        )
-        return replace(edits, exclusions=()).excluding(*followed)
-
-
-def _follow(exclusion: Exclusion, column: str, moves: Sequence[tuple[str, str]]) -> list[Exclusion]:
-    """Restate an exclusion under the new name, or names, of what it excludes."""
-    if exclusion.scope == column:
-        moved = [replace(exclusion, name=new) for old, new in moves if old == exclusion.name]
-    elif exclusion.scope == "trial" and column == "product":
-        moved = [replace(exclusion, product=new) for old, new in moves if old == exclusion.product]
-    else:
-        moved = []
-    return moved or [exclusion]
+def _products_in_several_conditions(datasets: Iterable[Dataset]) -> set[str]:
+    split: set[str] = set()
+    served = [pd.DataFrame(columns=["product", "condition"])]
+    for data in datasets:
+        split |= data.multi_condition_products
+        served.append(data.units.loc[data.units["condition"] != "", ["product", "condition"]])
+    n_conditions = pd.concat(served).groupby("product")["condition"].nunique()
+    return split | set(n_conditions.index[n_conditions > 1])

@@ -1,6 +1,5 @@
 """Tastings followed over time: TDS and temporal liking."""
 
-from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Self
@@ -9,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data.dataset import BoolArray, Dataset, FloatArray
-from tdscore.data.names import in_order
-from tdscore.data.notes import listing, require
+from tdscore.data.notes import require
 
 TRIAL_KEY = ["product", "panelist", "replicate", "condition"]
 _TRIALS = {**dict.fromkeys(TRIAL_KEY, "str"), "duration": "float64"}
@@ -32,21 +30,6 @@ class Trials(Dataset):
     events: pd.DataFrame
 
     @cached_property
-    def multi_condition_products(self) -> set[str]:
-        conditions = self.trials.groupby("product")["condition"].nunique()
-        return set(conditions.index[conditions > 1])
-
-    def sample_labels(self, also_split: Collection[str] = ()) -> pd.Series:
-        """Name each trial's sample: the product, with its condition where it has several."""
-        product, condition = self.trials["product"], self.trials["condition"]
-        split = product.isin(self.multi_condition_products.union(also_split)) & (condition != "")
-        return product.mask(split, product + " (" + condition + ")")
-
-    @cached_property
-    def samples(self) -> list[str]:
-        return in_order(self.sample_labels().unique())
-
-    @cached_property
     def first_clicks(self) -> FloatArray:
         """The seconds to each trial's first click, even of an excluded attribute. NaN for none."""
         first = np.full(len(self), np.nan)
@@ -59,17 +42,6 @@ class Trials(Dataset):
     def answered(self) -> BoolArray:
         """Mark the trials that have a click, even of an excluded attribute."""
         return np.isfinite(self.first_clicks)
-
-    def by_sample(self, also_split: Collection[str] = ()) -> Self:
-        """Return the trials with each sample as a product of its own."""
-        return self.with_units(product=self.sample_labels(also_split), condition="")
-
-    def of_samples(self, samples: Iterable[str]) -> Self:
-        """Return the trials of some samples, each as a product of its own."""
-        wanted = list(samples)
-        unknown = [name for name in wanted if name not in self.samples]
-        require(not unknown, f"There is no product named {listing(unknown)}.")
-        return self.by_sample().take(self.sample_labels().isin(wanted))
 
     def check(self) -> None:
         super().check()
@@ -84,7 +56,7 @@ class Trials(Dataset):
 class TdsTrials(Trials):
     """Each event is one attribute's spell of dominance. `attributes` lists all those offered."""
 
-    KIND: ClassVar = "tds"
+    kind: ClassVar = "tds"
     FRAMES: ClassVar = {
         "trials": _TRIALS,
         "events": {"trial": "int64", "attribute": "str", **_SPAN},
@@ -105,7 +77,7 @@ class TdsTrials(Trials):
 class LikingTrials(Trials):
     """Each event is one liking score, and the time for which it stood."""
 
-    KIND: ClassVar = "tl"
+    kind: ClassVar = "tl"
     FRAMES: ClassVar = {
         "trials": _TRIALS,
         "events": {"trial": "int64", "score": "float64", **_SPAN},

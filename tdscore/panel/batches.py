@@ -65,7 +65,7 @@ def compare_batches(
 
     The columns are those of `TrustScores.batches`, and p is NaN where no variation was found.
     """
-    reviews = qda.reviews[is_trusted & (qda.reviews["batch"] != "")]
+    reviews = qda.evaluations[is_trusted & (qda.evaluations["batch"] != "")]
     values = pd.DataFrame(qda.values[reviews.index], reviews.index, qda.attributes)
     cells = {
         str(product): values.loc[own.index].groupby([own["panelist"], own["batch"]]).mean()

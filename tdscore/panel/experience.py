@@ -14,7 +14,7 @@ _LONGER_HISTORY = 2
 
 def experience_of(qda: Profiles) -> tuple[FloatArray, str]:
     """Return each review's experience, NaN where unknown, and where it came from."""
-    reviews = qda.reviews
+    reviews = qda.evaluations
     if reviews["experience"].notna().any():
         return reviews["experience"].to_numpy(), "the experience column"
     if not _histories_differ(reviews.dropna(subset="date")):

@@ -35,8 +35,8 @@ def panel_performance(qda: Profiles, alpha: float = 0.05) -> PanelPerformance:
     """
     require(len(qda.people) > 1, "Panelist performance needs scores from at least two panelists.")
     values = pd.DataFrame(qda.values, columns=qda.attributes)
-    panelist, cells = qda.reviews["panelist"], panelist_means(qda)
-    cell_mean = values.groupby([qda.reviews["product"], panelist]).transform("mean")
+    panelist, cells = qda.evaluations["panelist"], panelist_means(qda)
+    cell_mean = values.groupby([qda.evaluations["product"], panelist]).transform("mean")
     within = ((values - cell_mean) ** 2).groupby(panelist).sum().round(12)
     between = (
         ((cell_mean - values.groupby(panelist).transform("mean")).where(values.notna()) ** 2)

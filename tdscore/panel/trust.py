@@ -85,7 +85,7 @@ def scale_step(values: FloatArray) -> float:
 
 
 def batch_names(qda: Profiles) -> list[str]:
-    return in_order(set(qda.reviews["batch"]) - {""})
+    return in_order(set(qda.evaluations["batch"]) - {""})
 
 
 def score_trust(
@@ -113,7 +113,7 @@ def score_trust(
     require(qda.people != [""], "Trust needs each panelist's scores, and this holds product means.")
     require(k is None or k >= 1, "k is 1 or more.")
     require(
-        qda.reviews["product"].value_counts().max() <= MAX_REVIEWS_OF_A_PRODUCT,
+        qda.evaluations["product"].value_counts().max() <= MAX_REVIEWS_OF_A_PRODUCT,
         f"Trust compares all pairs of reviews, and is limited to {MAX_REVIEWS_OF_A_PRODUCT:,} a "
         "product.",
     )
@@ -131,13 +131,13 @@ def score_trust(
     means = adjusted_means(qda)
     levels = np.zeros_like(qda.values)
     if cuts is None:
-        levels = own_levels(qda.values, qda.reviews, means)
+        levels = own_levels(qda.values, qda.evaluations, means)
     space = qda.values - levels
     if experience_as_axis:
         space = np.column_stack([space, experience_axis(experience, qda.values)])
     scorer = partial(score_product, k=k, learned_metric=learned_metric, seed=seed)
     scores = _scores(qda, space, label, rows_of, scorer, progress)
-    is_trusted = trusted_reviewers(qda.reviews, scores.trust)
+    is_trusted = trusted_reviewers(qda.evaluations, scores.trust)
     shifts, could_miss = compare_batches(qda, is_trusted, reference_batch)
     variations = shifts.dropna(subset="p").sort_values("p", kind="stable", ignore_index=True)
     if len(variations):
@@ -146,7 +146,7 @@ def score_trust(
 
     names = np.array([*CLASS_NAMES, NO_CLASS], dtype=object)
     medoids = {name: rows[scores.by_product[name].medoid] for name, rows in rows_of.items()}
-    reviews = qda.reviews[["product", "panelist", "replicate", "batch"]].assign(
+    reviews = qda.evaluations[["product", "panelist", "replicate", "batch"]].assign(
         experience=experience,
         experience_class=names[label],
         knn_class=names[scores.classes],
@@ -182,8 +182,8 @@ def score_trust(
 
 def _scorable_rows(qda: Profiles, label: IntArray) -> dict[str, IntArray]:
     """Return each product's reviews that answer half its attributes, in an order set by content."""
-    order = np.lexsort((*qda.values.T, label, codes_of(qda.reviews["panelist"], qda.people)))
-    product = codes_of(qda.reviews["product"], qda.products)[order]
+    order = np.lexsort((*qda.values.T, label, codes_of(qda.evaluations["panelist"], qda.people)))
+    product = codes_of(qda.evaluations["product"], qda.products)[order]
     rows_of = {}
     for number, name in enumerate(qda.products):
         rows = order[product == number]
@@ -202,7 +202,7 @@ def _scores(
     scorer: Callable[[FloatArray, IntArray, IntArray], ProductScores],
     progress: Progress,
 ) -> _Scores:
-    reviewer = codes_of(qda.reviews["panelist"], qda.people)
+    reviewer = codes_of(qda.evaluations["panelist"], qda.people)
     classes = np.full(len(qda), UNLABELLED)
     distance = np.full(len(qda), np.nan)
     by_product = {}
@@ -213,7 +213,7 @@ def _scores(
         distance[rows] = by_product[product].distance
     step = scale_step(qda.values)
     if (label == UNLABELLED).all():
-        distance = distance / usual_distances(distance, qda.reviews["panelist"], step)
+        distance = distance / usual_distances(distance, qda.evaluations["panelist"], step)
         step = _LEAST_RELATIVE_HALF_TRUST
     trust = np.full(len(qda), np.nan)
     half_trust = {}
@@ -225,7 +225,7 @@ def _scores(
 
 def _without_variations(qda: Profiles, space: FloatArray, variations: pd.DataFrame) -> FloatArray:
     """Blank what a batch varies on. A review with nothing left counts as its product's median."""
-    reviews = qda.reviews
+    reviews = qda.evaluations
     forgiven = space.copy()
     for row in variations.itertuples():
         in_batch = (reviews["product"] == row.product) & (reviews["batch"] == row.batch)
@@ -251,7 +251,7 @@ def _profiles(
 
 
 def _product_table(qda: Profiles, scores: _Scores, could_miss: dict[str, float]) -> pd.DataFrame:
-    product = qda.reviews["product"]
+    product = qda.evaluations["product"]
     trust = pd.Series(scores.trust, product.index)
     table = pd.DataFrame(index=pd.Index(qda.products, name="product")).assign(
         n_reviews=product.value_counts(),
@@ -278,8 +278,8 @@ def _product_table(qda: Profiles, scores: _Scores, could_miss: dict[str, float])
 
 
 def _quality(qda: Profiles, weights: FloatArray | None) -> pd.Series:
-    quality = qda.reviews[["quality"]].to_numpy()
+    quality = qda.evaluations[["quality"]].to_numpy()
     if np.isnan(quality).all():
         return pd.Series(dtype=float)
-    rated = Profiles.from_values(qda.reviews, quality, ["quality"])
+    rated = Profiles.from_values(qda.evaluations, quality, ["quality"])
     return adjusted_means(rated, weights)["quality"]

@@ -152,7 +152,7 @@ def _product_means(qda: Profiles, trust: bool | TrustScores) -> pd.DataFrame:
 
 def _noise_warning(qda: Profiles, mapped: list[str]) -> list[Note]:
     """PCA draws a map of any scores, so say when the panel could not tell the products apart."""
-    fits = attribute_fits(qda.take(qda.reviews["product"].isin(mapped)))
+    fits = attribute_fits(qda.take(qda.evaluations["product"].isin(mapped)))
     p = benjamini_hochberg(np.array([fit.product_test().p for fit in fits]))
     if np.isnan(p).all() or (p < 0.05).any():
         return []

@@ -12,7 +12,7 @@ Bad or ambiguous input raises `DataError`. Repairs are listed in the result's `n
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tdscore.data import DataError, Kind, LikingScores, LikingTrials, Profiles, TdsTrials
+from tdscore.data import DataError, LikingScores, LikingTrials, Profiles, TdsTrials
 from tdscore.readers.files import FileLike, open_file
 from tdscore.readers.plan import Columns, Options
 from tdscore.readers.propose import propose
@@ -43,7 +43,7 @@ def read_liking(
 
 
 def _read(
-    kind: Kind,
+    kind: str,
     source: FileLike,
     *,
     columns: Columns | None = None,

@@ -6,17 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO
 
 from tdscore.data import DataError, name_key, require
+from tdscore.data.files import MAX_FILE_BYTES, FileLike, read_bytes
 from tdscore.readers.roles import role_of
 from tdscore.readers.table import Table, find_table
 from tdscore.readers.tdbear import is_tdbear, tdbear_cells
 from tdscore.readers.text import decode, delimited_cells
 from tdscore.readers.workbooks import is_workbook, workbook_sheets
 
-FileLike = str | os.PathLike[str] | BinaryIO
-MAX_FILE_BYTES = 100 * 2**20
 _LABEL_COLUMNS = ("display", "label", "name", "libelle")
 
 
@@ -52,24 +50,6 @@ def open_file(source: FileLike, encoding: str | None = None) -> DataFile:
             cells = tdbear_cells(text) if is_tdbear(name, text) else delimited_cells(text)
             tables = {"": find_table(cells)}
     return DataFile(name, hashlib.sha256(content).hexdigest(), encoding, tables)
-
-
-def read_bytes(source: FileLike, limit: int) -> bytes:
-    """Read a path or a binary file object, but never past the limit."""
-    if isinstance(source, str | os.PathLike):
-        try:
-            with Path(source).open("rb") as stream:
-                return read_bytes(stream, limit)
-        except OSError as error:
-            raise DataError(f"The file cannot be opened: {error.strerror}.") from error
-    size = limit
-    if source.seekable():  # A read reserves all the memory that it asks for.
-        size = min(source.seek(0, os.SEEK_END), limit)
-        source.seek(0)
-    content = source.read(size + 1)
-    require(isinstance(content, bytes), 'Open the file in binary mode, with "rb".')
-    require(len(content) <= limit, f"The file is past the limit of {limit // 2**20} MB. Split it.")
-    return content
 
 
 def _workbook_tables(content: bytes) -> dict[str, Table]:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from tdscore.data import Kind, name_key
+from tdscore.data import name_key
 from tdscore.readers import roles
 from tdscore.readers.numbers import parse_number
 from tdscore.readers.table import Table
@@ -27,7 +27,7 @@ def score_columns(table: Table, columns: dict[str, str]) -> list[str]:
     ]
 
 
-def guess_kind(table: Table, columns: dict[str, str], title: str) -> Kind:
+def guess_kind(table: Table, columns: dict[str, str], title: str) -> str:
     """`columns` holds every role that a header names. `title` is the sheet's or file's name."""
     both_named = "product" in columns and "panelist" in columns
     moments = time_columns(table, columns)
@@ -56,7 +56,7 @@ def guess_kind(table: Table, columns: dict[str, str], title: str) -> Kind:
     return "liking" if (values[np.isfinite(values)] % 1 == 0).all() else "qda"
 
 
-def guess_layout(kind: Kind, table: Table, columns: dict[str, str]) -> str:
+def guess_layout(kind: str, table: Table, columns: dict[str, str]) -> str:
     """For a liking matrix this is only "matrix": which way round depends on the products."""
     if kind == "qda":
         return "long" if "attribute" in columns else "wide"

@@ -119,9 +119,3 @@ def group_trials(who: pd.DataFrame) -> tuple[pd.DataFrame, IntArray]:
 def trial_name(trials: pd.DataFrame, trial: int) -> str:
     row = trials.iloc[trial]
     return f"{row['panelist']}/{row['replicate']} of {row['product']}"
-
-
-def with_condition(who: pd.DataFrame) -> pd.Series:
-    """Name products after their condition, in data that has no place for one."""
-    several = who.groupby("product")["condition"].transform("nunique") > 1
-    return who["product"].mask(several, who["product"] + " (" + who["condition"] + ")")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tdscore.data import DataError, Kind
+from tdscore.data import DataError
 
 TimeUnit = Literal["seconds", "milliseconds"]
 Columns = Mapping[str, str | None]
@@ -13,7 +13,7 @@ Columns = Mapping[str, str | None]
 _TRIAL = ("panelist", "product", "replicate", "session", "condition")
 _REVIEW = (*_TRIAL, "experience", "date", "batch", "quality")
 
-LAYOUT_ROLES: dict[Kind, dict[str, tuple[str, ...]]] = {
+LAYOUT_ROLES: dict[str, dict[str, tuple[str, ...]]] = {
     "tds": {
         "clicks": (*_TRIAL, "attribute", "time", "score", "duration"),
         "intervals": (*_TRIAL, "attribute", "start", "stop", "duration"),
@@ -73,7 +73,7 @@ class Plan:
     `questions` are guesses that need the analyst's word before the file is read.
     """
 
-    kind: Kind
+    kind: str
     sheet: str
     layout: str
     columns: dict[str, str]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tdscore.data import Kind, listing, match_names, require, require_choice
+from tdscore.data import listing, match_names, require, require_choice
 from tdscore.readers import roles
 from tdscore.readers.files import DataFile, naming_file
 from tdscore.readers.guessing import guess_kind, guess_layout
@@ -19,7 +19,7 @@ _ROLE_ALIASES = {"consumer": "panelist", "reviewer": "panelist", "liking": "scor
 def propose(
     file: DataFile,
     *,
-    kind: Kind | None = None,
+    kind: str | None = None,
     sheet: str | int | None = None,
     layout: str | None = None,
     columns: Columns | None = None,
@@ -53,7 +53,7 @@ def propose(
 
 
 def _choose_sheet(
-    file: DataFile, sheet: str | int | None, kind: Kind | None
+    file: DataFile, sheet: str | int | None, kind: str | None
 ) -> tuple[str, tuple[str, ...]]:
     names = list(file.tables)
     if names == [""]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict, replace
 
-from tdscore.data import AnyData, Kind, Note, Source, listing, name_key
+from tdscore.data import Dataset, Note, Source, listing, name_key
 from tdscore.readers.files import DataFile, naming_file
 from tdscore.readers.identities import Reading
 from tdscore.readers.plan import Plan
@@ -12,7 +12,7 @@ from tdscore.readers.static import read_liking_table, read_qda_table
 from tdscore.readers.table import Table
 from tdscore.readers.temporal import read_tds_table, read_tl_table
 
-_READERS: dict[Kind, Callable[[Reading], AnyData]] = {
+_READERS: dict[str, Callable[[Reading], Dataset]] = {
     "tds": read_tds_table,
     "tl": read_tl_table,
     "qda": read_qda_table,
@@ -54,10 +54,10 @@ def _without_summary_rows(table: Table, plan: Plan) -> Table:
     return replace(table.where(~is_summary), notes=(*table.notes, *notes))
 
 
-def _what_was_used(file: DataFile, plan: Plan, data: AnyData) -> list[Note]:
+def _what_was_used(file: DataFile, plan: Plan, data: Dataset) -> list[Note]:
     """Say what the analyst would not otherwise see: roles found by shape, and what was not read."""
     headers = file.tables[plan.sheet].headers
-    descriptors = getattr(data, "descriptor_names", [])
+    descriptors = list(data.facts["field"].unique())
     used = {*plan.columns.values(), *plan.values, *descriptors}
     unused = [column for column in headers if column not in used]
     by_shape = [

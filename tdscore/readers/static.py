@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import (
-    REVIEW_KEY,
+    EVALUATION_KEY,
     FloatArray,
     LikingScores,
     Note,
@@ -16,9 +16,10 @@ from tdscore.data import (
     require,
 )
 from tdscore.data.dataset import check_limits
+from tdscore.data.information import fact_frame, facts_from_table
 from tdscore.readers import roles
 from tdscore.readers.dates import read_dates
-from tdscore.readers.identities import Reading, with_condition
+from tdscore.readers.identities import Reading
 from tdscore.readers.numbers import is_missing
 from tdscore.readers.scales import read_scores, reversed_if_asked
 from tdscore.readers.spells import TWO_TRIALS
@@ -57,7 +58,7 @@ def read_qda_table(reading: Reading) -> Profiles:
         check_limits(attributes)
         scores = read_scores(reading, [plan.column("score")])
         rows = _reviews(reading, pd.Series(codes), scores, share=1 / len(attributes))
-        by_review = rows.groupby(REVIEW_KEY, sort=False)
+        by_review = rows.groupby(EVALUATION_KEY, sort=False)
         reviews = by_review.first().reset_index()
         values = np.full((len(reviews), len(attributes)), np.nan)
         values[by_review.ngroup(), codes[rows.index]] = scores[rows.index, 0]
@@ -70,8 +71,8 @@ def read_qda_table(reading: Reading) -> Profiles:
         else:
             reading.notes.append(Note(f"Missing scores, left out: {skipped:,}."))
     profiles = Profiles.from_values(reviews, values, _without_question_prefixes(attributes))
-    product = profiles.reviews["product"]
-    is_scored = product.isin(product[profiles.ratings["review"]].unique())
+    product = profiles.evaluations["product"]
+    is_scored = product.isin(product[profiles.ratings["evaluation"]].unique())
     if not is_scored.all():
         reading.notes.append(
             Note(f"Skipped, with no score at all: {listing(product[~is_scored].unique())}.")
@@ -83,7 +84,7 @@ def _reviews(reading: Reading, part: pd.Series, scores: FloatArray, share: float
     """Describe the review of each row that is kept. Rows of one review differ in `part`."""
     table, plan = reading.table, reading.plan
     who = reading.identities(share)
-    rows = who[REVIEW_KEY].assign(product=with_condition(who))
+    rows = who[EVALUATION_KEY]
     for role in ("experience", "quality"):
         if role in plan.columns:
             rows[role] = table.numbers([plan.columns[role]])[:, 0]
@@ -92,11 +93,11 @@ def _reviews(reading: Reading, part: pd.Series, scores: FloatArray, share: float
     if "batch" in plan.columns:
         batch = table.text(plan.columns["batch"], lambda word: "" if is_missing(word) else word)
         rows["batch"] = reading.one_spelling(pd.Series(batch, dtype="str"))
-    repeat = rows.groupby([*REVIEW_KEY, part]).cumcount()
+    repeat = rows.groupby([*EVALUATION_KEY, part]).cumcount()
     if not repeat.any():
         return rows
     if "replicate" in plan.columns:
-        return rows[_first_of_repeats(reading, rows[REVIEW_KEY].assign(part=part), scores)]
+        return rows[_first_of_repeats(reading, rows[EVALUATION_KEY].assign(part=part), scores)]
     reading.repair("Further reviews of a product by one person, numbered in order", repeat > 0)
     number = (repeat + 1).astype("str")
     sessions_differ = rows["replicate"].nunique() > 1
@@ -119,7 +120,7 @@ def read_liking_table(reading: Reading) -> LikingScores:
     scores = scores.dropna(subset="score")
     require(len(scores), "The file holds no liking scores.")
     scores = scores.assign(score=reversed_if_asked(reading, scores["score"]))
-    return LikingScores(scores, _descriptors(reading, consumers))
+    return LikingScores(scores, facts=_descriptors(reading, consumers))
 
 
 def _long(reading: Reading) -> tuple[pd.DataFrame, pd.Series | None]:
@@ -128,11 +129,11 @@ def _long(reading: Reading) -> tuple[pd.DataFrame, pd.Series | None]:
     who = reading.identities()
     values = read_scores(reading, [reading.plan.column("score")])
     reading.repair("Missing scores, left out", np.isnan(values[:, 0]))
-    rows = who.assign(product=with_condition(who), consumer=who["panelist"], score=values[:, 0])
+    rows = who.assign(consumer=who["panelist"], score=values[:, 0])
     rows = rows[_first_of_repeats(reading, who, values)]
-    again = rows.index[rows.duplicated(["product", "consumer"])]
+    again = rows.index[rows.duplicated(LikingScores.KEY)]
     reading.repair("Replicates, averaged with the consumer's other scores of the product", again)
-    means = rows.groupby(["product", "consumer"], sort=False, as_index=False)["score"].mean()
+    means = rows.groupby(LikingScores.KEY, sort=False, as_index=False)["score"].mean()
     return means, who["panelist"]
 
 
@@ -153,7 +154,7 @@ def _matrix(reading: Reading) -> tuple[pd.DataFrame, pd.Series | None]:
 def _descriptors(reading: Reading, consumers: pd.Series | None) -> pd.DataFrame:
     """Other columns that say one thing about each consumer."""
     table, plan = reading.table, reading.plan
-    found = [pd.DataFrame(columns=["consumer", "descriptor", "value"])]
+    found = [fact_frame()]
     taken = {*plan.columns.values(), *plan.values}
     for column in table.columns if consumers is not None else ():
         if column in taken or roles.is_never_a_score(table.headers[column]):
@@ -162,5 +163,7 @@ def _descriptors(reading: Reading, consumers: pd.Series | None) -> pd.DataFrame:
         rows = pd.DataFrame({"consumer": consumers, "value": table.text(column)})[filled]
         rows = rows.drop_duplicates()
         if rows["consumer"].is_unique:
-            found.append(rows.assign(descriptor=column))
+            found.append(
+                facts_from_table("consumer", rows.set_index("consumer").set_axis([column], axis=1))
+            )
     return pd.concat(found)

@@ -11,18 +11,20 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import (
-    KIND_LABELS,
-    AnyData,
+    KINDS,
+    Dataset,
     Edits,
     Exclusion,
-    LikingScores,
+    InformationSheet,
     Source,
     Study,
     in_order,
     match_names,
     name_key,
 )
-from tdscore.report.descriptors import groupings, identifies
+from tdscore.data.information import with_names
+from tdscore.data.names import unused_name
+from tdscore.report.descriptors import identifies, safe_facts
 
 TITLE = "Anonymised study"
 WITHHELD = "(withheld)"
@@ -43,11 +45,16 @@ def anonymised(study: Study) -> Study:
     codes = {person: _codes(study, person) for person in ("panelist", "consumer")}
     is_a_name = _name_words(study).__contains__
     labels = {column: _safe_labels(study, column, is_a_name) for column in _LABEL_COLUMNS}
+    labels["dataset"] = _dataset_names(study, is_a_name)
     sources = [
-        Source(KIND_LABELS[kind], _coded_data(data, codes, labels, is_a_name))
-        for kind, data in study.imported.items()
+        Source(name, _coded_data(study.imported[old], codes | labels), dataset=name)
+        for old, name in labels["dataset"].items()
     ]
-    exclusions = tuple(_coded(exclusion, codes, labels) for exclusion in study.edits.exclusions)
+    facts = safe_facts(study.information.facts, lambda text: any(map(is_a_name, _words(text))))
+    sources.append(
+        Source("Information", InformationSheet(facts=_coded_facts(facts, codes | labels)))
+    )
+    exclusions = tuple(_coded(exclusion, codes, labels) for exclusion in study.exclusions)
     settings = _coded_settings(study.settings, codes, labels)
     return Study(TITLE, sources=sources, edits=Edits(exclusions), settings=settings)
 
@@ -70,9 +77,9 @@ def _codes(study: Study, person: str) -> dict[str, str]:
 def _name_words(study: Study) -> set[str]:
     """Return the words of people's names. One that most people share, like "Judge", is none."""
     rosters: list[Iterable[str]] = [data.people for data in study.imported.values()]
-    if liking := study.imported.get("liking"):
-        described = liking.descriptors.groupby("descriptor")["value"]
-        rosters += [values.unique() for heading, values in described if identifies(heading)]
+    for person in ("panelist", "consumer"):
+        headings = filter(identifies, study.information.fields(person))
+        rosters += [study.information.values(person, heading).unique() for heading in headings]
     found: set[str] = set()
     for roster in map(list, rosters):
         words = Counter(word for name in roster for word in set(_words(name)))
@@ -104,28 +111,30 @@ def _safe_labels(study: Study, column: str, is_a_name: Callable[[str], bool]) ->
     return safe
 
 
-def _coded_data(
-    data: AnyData, codes: Codes, labels: Codes, is_a_name: Callable[[str], bool]
-) -> AnyData:
-    if isinstance(data, LikingScores):
-        kept = groupings(data.descriptors, lambda text: any(map(is_a_name, _words(text))))
-        data = replace(data, descriptors=kept)
-    for column, names in {data.PERSON: codes[data.PERSON], **labels}.items():
+def _dataset_names(study: Study, is_a_name: Callable[[str], bool]) -> dict[str, str]:
+    """A data set's name may be a file's, or typed, so only a column's heading is kept."""
+    headings = {source.mapping.get("measure") for source in study.sources}
+    names: dict[str, str] = {}
+    for name, data in study.imported.items():
+        is_safe = name in headings and not any(map(is_a_name, _words(name)))
+        names[name] = unused_name(name if is_safe else KINDS[data.kind].label, names.values())
+    return names
+
+
+def _coded_data(data: Dataset, codes: Codes) -> Dataset:
+    for column, names in codes.items():
         data = data.relabel(column, names)
-    return replace(_in_order_of_people(data), notes=())
+    by_code = np.argsort(data.units[data.PERSON].to_numpy(str), kind="stable")
+    return replace(data.at(by_code), notes=())
 
 
-def _in_order_of_people(data: AnyData) -> AnyData:
-    units = data.units.sort_values(data.PERSON, kind="stable")
-    unit_frame, detail_frame = data.FRAMES
-    details, by = data.frames[detail_frame], data.LINK or data.PERSON
-    if data.LINK:
-        details = details.assign(**{by: np.argsort(units.index)[details[by]]})
-    frames: dict[str, Any] = {
-        unit_frame: units,
-        detail_frame: details.sort_values(by, kind="stable"),
-    }
-    return replace(data, **frames)
+def _coded_facts(facts: pd.DataFrame, codes: Codes) -> pd.DataFrame:
+    """Facts about anyone, or anything, that the data does not have are dropped."""
+    coded = [facts.iloc[:0]]
+    for about, own in facts.groupby("about"):
+        names = codes.get(about, {})
+        coded.append(with_names(own[own["name"].isin(names)], about, names))
+    return pd.concat(coded).sort_values("name", kind="stable")
 
 
 def _translated(name: str, names: Mapping[str, str]) -> str:
@@ -142,6 +151,7 @@ def _coded(exclusion: Exclusion, codes: Codes, labels: Codes) -> Exclusion:
         product=_translated(exclusion.product, labels["product"]),
         replicate=_translated(exclusion.replicate, labels["replicate"]),
         condition=_translated(exclusion.condition, labels["condition"]),
+        dataset=_translated(exclusion.dataset, labels["dataset"]),
     )
 
 
@@ -152,7 +162,7 @@ def _coded_settings(
 
     def relabelled(value: Any) -> Any:
         if isinstance(value, dict):
-            return {renamed.get(name, name): weight for name, weight in value.items()}
+            return {renamed.get(name, name): relabelled(own) for name, own in value.items()}
         if isinstance(value, list | tuple):
             return [renamed.get(name, name) for name in value]
         return renamed.get(value, value)

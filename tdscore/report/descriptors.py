@@ -1,4 +1,4 @@
-"""Which of people's descriptors an anonymised report may show: groups, and never a person."""
+"""Which information an anonymised report may show: groups, and never a person."""
 
 import re
 from collections.abc import Callable
@@ -20,21 +20,26 @@ def identifies(heading: str) -> bool:
     return bool(_IDENTIFYING.search(heading.replace("_", " ")))
 
 
-def groupings(descriptors: pd.DataFrame, names_someone: Callable[[str], bool]) -> pd.DataFrame:
-    """Keep the descriptors that sort people into a few groups of at least five.
+def safe_facts(facts: pd.DataFrame, names_someone: Callable[[str], bool]) -> pd.DataFrame:
+    """Keep the fields that name nobody and, of people, those that sort them into a few groups.
 
-    Numbers with many values become thirds, and a rare value is left blank.
+    A group has at least five people. Numbers with many values become thirds, and a rare value is
+    left blank.
     """
-    kept = [descriptors.iloc[:0]]
-    for heading, own in descriptors.groupby("descriptor", sort=False):
-        values = _as_thirds(own["value"])
-        is_shared = values.map(values.value_counts()) >= _SMALLEST_GROUP
-        groups = values[is_shared].unique()
-        is_a_grouping = is_shared.mean() >= 0.75 and len(groups) <= _MOST_GROUPS
-        is_personal = identifies(heading) or any(map(names_someone, [heading, *groups]))
-        if is_a_grouping and not is_personal:
-            kept.append(own.assign(value=values)[is_shared])
+    kept = [facts.iloc[:0]]
+    for (about, heading), own in facts.groupby(["about", "field"], sort=False):
+        if about in ("panelist", "consumer"):
+            own = _in_groups(own)
+        if not (identifies(heading) or any(map(names_someone, [heading, *own["value"].unique()]))):
+            kept.append(own)
     return pd.concat(kept)
+
+
+def _in_groups(descriptor: pd.DataFrame) -> pd.DataFrame:
+    values = _as_thirds(descriptor["value"])
+    is_shared = values.map(values.value_counts()) >= _SMALLEST_GROUP
+    is_a_grouping = is_shared.mean() >= 0.75 and values[is_shared].nunique() <= _MOST_GROUPS
+    return descriptor.assign(value=values)[is_shared & is_a_grouping]
 
 
 def _as_thirds(values: pd.Series) -> pd.Series:

@@ -9,9 +9,7 @@ from typing import Any
 import pandas as pd
 
 from tdscore.data import (
-    KIND_LABELS,
     DataError,
-    Kind,
     Progress,
     Study,
     listing,
@@ -48,12 +46,12 @@ class Section:
     title: str
     view: Callable[[Context, Any], View]
     settings: type[Settings]
-    needs: tuple[Kind, ...]
+    needs: tuple[str, ...]
     usual: bool = True
 
 
-_BOTH_TASKS: tuple[Kind, ...] = ("tds", "tl")
-_MAPPED: tuple[Kind, ...] = ("qda", "liking")
+_BOTH_TASKS: tuple[str, ...] = ("tds", "tl")
+_MAPPED: tuple[str, ...] = ("qda", "liking")
 SECTIONS = {
     "curves": Section("Curves over time", curves.curves, CurveSettings, ()),
     "differences": Section(
@@ -142,7 +140,7 @@ def available(study: Study) -> list[str]:
     return [
         name
         for name, section in SECTIONS.items()
-        if (study.included.keys() >= set(section.needs) if section.needs else has_curves)
+        if (all(map(study.of_kind, section.needs)) if section.needs else has_curves)
     ]
 
 
@@ -166,12 +164,12 @@ def gather(study: Study, sections: Sequence[str], memo: Memo, progress: Progress
         except DataError as error:
             left_out.append(f"{section.title}: {error}")
     require(views, f"No section could be made. {' '.join(left_out)}")
-    exclusions = study.edits.exclusions
+    exclusions = study.exclusions
     labels = listing((exclusion.label for exclusion in exclusions), 3)
     return Report(
         study.name,
         datetime.date.today().isoformat(),
-        [f"{KIND_LABELS[kind]}: {data.describe()}" for kind, data in study.included.items()],
+        [f"{name}: {data.describe()}" for name, data in study.datasets.items()],
         exclusion_table(study),
         f"Excluded: {summarise_exclusions(exclusions)} ({labels})."
         if exclusions

@@ -36,9 +36,9 @@ def make_report(
     """Return the report's bytes. `shelf` may hold results of this study that are already known."""
     require_choice("The report's format", format, FORMATS)
     if anonymise:
-        study, shelf = anonymised(study), None
+        study = anonymised(study)
     chosen = usual(study) if sections is None else sections
-    report = gather(study, chosen, Memo(study, shelf), part_of(progress, 0, 2))
+    report = gather(study, chosen, Memo(shelf), part_of(progress, 0, 2))
     return _WRITERS[format](report, part_of(progress, 1, 2))
 
 

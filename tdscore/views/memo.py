@@ -1,13 +1,17 @@
 """Results remembered under a text that says exactly how they were computed."""
 
+import hashlib
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
-from tdscore.data import Dataset, Progress, Result, Study
+import numpy as np
+import pandas as pd
 
-_names: WeakKeyDictionary[Dataset | Result, str] = WeakKeyDictionary()
+from tdscore.data import Dataset, Progress, Result
+
+_calls: WeakKeyDictionary[Result, str] = WeakKeyDictionary()
 
 
 class Shelf(Protocol):
@@ -22,24 +26,38 @@ def is_slow(analysis: Callable[..., Any]) -> bool:
     return "progress" in inspect.signature(analysis).parameters
 
 
-class Memo:
-    """Runs each analysis of one study once. The shelf must hold that study's results alone.
+def _described(value: object) -> str:
+    """Tables go by a digest, since their `repr` leaves rows out."""
+    if isinstance(value, Dataset):
+        return value.fingerprint
+    if isinstance(value, Result):
+        return _calls[value]
+    if isinstance(value, pd.DataFrame | pd.Series | np.ndarray):
+        table = pd.DataFrame(value)
+        rows = pd.util.hash_pandas_object(table).to_numpy().tobytes()
+        return hashlib.sha256(rows + repr(list(table.columns)).encode()).hexdigest()
+    if isinstance(value, Mapping):
+        return repr({name: _described(part) for name, part in value.items()})
+    if isinstance(value, list | tuple):
+        return repr([_described(part) for part in value])
+    return repr(value)
 
-    Data is named by its place in the study, and a result by the call that made it, so nothing
-    large is ever hashed, and the same call has the same key after a restart.
+
+class Memo:
+    """Runs each analysis once.
+
+    Data is named by its fingerprint, and a result by the call that made it. So an edit to one data
+    set leaves the others' results alone, and the same call has the same key after a restart.
     """
 
-    def __init__(self, study: Study, shelf: Shelf | None = None) -> None:
+    def __init__(self, shelf: Shelf | None = None) -> None:
         self._shelf: Shelf = {} if shelf is None else shelf
-        for name, data in [("tds_as_screened", study.tds_as_screened), *study.included.items()]:
-            if data is not None:
-                _names[data] = name
 
     def key(self, analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> str:
         call = inspect.signature(analysis).bind(*args, **kwargs)
         call.apply_defaults()
         described = (
-            f"{name}={_names[value] if isinstance(value, Dataset | Result) else repr(value)}"
+            f"{name}={_described(value)}"
             for name, value in call.arguments.items()
             if name != "progress"
         )
@@ -50,7 +68,7 @@ class Memo:
 
     def remember(self, key: str, result: Any) -> Any:
         if isinstance(result, Result):
-            _names[result] = key
+            _calls[result] = key
         self._shelf[key] = result
         return result
 

@@ -32,7 +32,7 @@ class OutlierSettings(Settings):
 
 
 def _screened(context: Context) -> TdsTrials:
-    return context.study.tds_as_screened or context.tds
+    return context.as_screened("tds")
 
 
 def samples(context: Context) -> list[str]:

@@ -1,7 +1,7 @@
 """A view, and what it is built from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ParamSpec, Protocol, TypeVar
 
@@ -10,10 +10,9 @@ import pandas as pd
 from tdscore.charts.figure import Figure
 from tdscore.charts.theme import Palette, heading
 from tdscore.data import (
-    KIND_LABELS,
+    KINDS,
     Claim,
     DataError,
-    Kind,
     LikingScores,
     LikingTrials,
     Note,
@@ -46,42 +45,55 @@ class MissingData(DataError):
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """A study's data without what is excluded. Asking for a kind that it lacks is an error."""
+    """A study's data without what is excluded. Asking for a kind that it lacks is an error.
+
+    `chosen` names the data set to use of each kind, where that is not the first.
+    """
 
     study: Study
     run: Runner
+    chosen: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def palette(self) -> Palette:
         return Palette.of(self.study)
 
-    def need(self, *kinds: Kind) -> None:
-        absent = [KIND_LABELS[kind] for kind in kinds if kind not in self.study.imported]
-        if absent:
+    def need(self, *kinds: str) -> None:
+        imported = {data.kind for data in self.study.imported.values()}
+        if absent := [KINDS[kind].label for kind in kinds if kind not in imported]:
             files = listing(f"a file of {label}" for label in absent)
             raise MissingData(f"This needs {files}.")
-        if emptied := [KIND_LABELS[kind] for kind in kinds if kind not in self.study.included]:
+        if emptied := [KINDS[kind].label for kind in kinds if not self.study.of_kind(kind)]:
             raise MissingData(f"All the data of {listing(emptied)} is excluded. Undo an exclusion.")
 
-    def _data(self, kind: Kind) -> Any:
+    def name_of(self, kind: str) -> str:
+        """Return the name of the data set in use of this kind."""
         self.need(kind)
-        return self.study.included[kind]
+        names = list(self.study.of_kind(kind))
+        return self.chosen[kind] if self.chosen.get(kind) in names else names[0]
+
+    def data(self, kind: str) -> Any:
+        return self.study.datasets[self.name_of(kind)]
+
+    def as_screened(self, kind: str) -> Any:
+        """Return the data set with its single excluded trials put back."""
+        return self.study.as_screened[self.name_of(kind)]
 
     @property
     def tds(self) -> TdsTrials:
-        return self._data("tds")
+        return self.data("tds")
 
     @property
     def tl(self) -> LikingTrials:
-        return self._data("tl")
+        return self.data("tl")
 
     @property
     def qda(self) -> Profiles:
-        return self._data("qda")
+        return self.data("qda")
 
     @property
     def liking(self) -> LikingScores:
-        return self._data("liking")
+        return self.data("liking")
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,5 +143,5 @@ def with_headings(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def exclusion_table(study: Study) -> pd.DataFrame:
-    rows = [(exclusion.label, exclusion.reason) for exclusion in study.edits.exclusions]
+    rows = [(exclusion.label, exclusion.reason) for exclusion in study.exclusions]
     return pd.DataFrame(rows, columns=["Excluded", "Reason"])

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import tdscore
 from app import PAGES
-from tdscore.report.study_file import save_study
+from tdscore.data.study_file import save_study
 from tests.making import SMALL
 
 CHOSEN = {

@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
 from app import PAGES
-from tdscore.report.study_file import study_bytes
+from tdscore.data.study_file import study_bytes
 
 
 class Dashboard:

@@ -1,9 +1,8 @@
 import pytest
 
 import tdscore
-from tdscore.readers.templates import TEMPLATES
 from tests.dashboard.driving import Dashboard
-from tests.making import SMALL, write_files
+from tests.making import SMALL, TEMPLATES, write_files
 
 TDS = ("tds.csv", TEMPLATES["tds"].encode())
 NO_STOP = b"Panelist,Product,Attribute,Time\nJ,P,Sweet,1\nJ,P,Sour,4"
@@ -27,8 +26,8 @@ def test_four_files_import_in_one_click(dashboard, tmp_path):
         dashboard,
         *((path.name, path.read_bytes()) for path in write_files(study, tmp_path).values()),
     )
-    assert [data.describe() for data in found.included.values()] == [
-        data.describe() for data in study.included.values()
+    assert [data.describe() for data in found.datasets.values()] == [
+        data.describe() for data in study.datasets.values()
     ]
 
 

@@ -32,7 +32,7 @@ def test_an_empty_study_says_what_each_page_needs(study):
 @pytest.mark.parametrize("kind", VIEWS_WITH_CHARTS)
 def test_a_single_kind_of_data(demo, kind):
     assert (
-        len(views_with_charts(Study("One kind", **{kind: demo.included[kind]})))
+        len(views_with_charts(Study("One kind", **{kind: demo.first(kind)})))
         == VIEWS_WITH_CHARTS[kind]
     )
 
@@ -45,10 +45,10 @@ def test_the_demo_fills_every_tab(demo):
 def test_a_study_with_one_of_something(column):
     study = tdscore.demo_study(SMALL)
     kept = {
-        kind: data.take(data.units[column] == data.units[column][0])
+        data.kind: data.take(data.units[column] == data.units[column][0])
         if column in data.units
         else data
-        for kind, data in study.included.items()
+        for data in study.datasets.values()
     }
     assert ("curves", "Curves") in views_with_charts(Study("Thin", **kept, settings=QUICK))
 

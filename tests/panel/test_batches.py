@@ -18,8 +18,8 @@ def with_faults(design, faults, seed=0):
     qda = design.profiles(seed)
     values = qda.values.copy()
     for (batch, attribute), shift in faults.items():
-        values[qda.reviews["batch"] == batch, attribute] += shift
-    return Profiles.from_values(qda.reviews, values, qda.attributes)
+        values[qda.evaluations["batch"] == batch, attribute] += shift
+    return Profiles.from_values(qda.evaluations, values, qda.attributes)
 
 
 def cells_of(scores):
@@ -89,7 +89,7 @@ def test_every_fault_is_counted():
 
 def test_reviewers_who_each_taste_one_batch_are_compared_with_each_other():
     qda = with_faults(replace(LOTS, n_people=30, scale_use=False), {("Lot 1", 0): 3})
-    strangers = qda.reviews.assign(panelist=[f"R{n}" for n in range(len(qda))])
+    strangers = qda.evaluations.assign(panelist=[f"R{n}" for n in range(len(qda))])
     result = score_trust(Profiles.from_values(strangers, qda.values, qda.attributes))
     assert [claim.key for claim in result.claims] == ["batches/P1/A1"]
 
@@ -109,5 +109,5 @@ def test_too_few_reviewers_cannot_tell():
 
 def test_a_variation_on_the_only_attribute_leaves_everyone_scored():
     qda = with_faults(LOTS, {("Lot 1", 0): 5})
-    result = score_trust(Profiles.from_values(qda.reviews, qda.values[:, :1], ["A1"]))
+    result = score_trust(Profiles.from_values(qda.evaluations, qda.values[:, :1], ["A1"]))
     assert result.claims and set(result.reviews["trust"]) == {100}

@@ -97,10 +97,10 @@ def test_a_batch_fault_is_named_and_its_detectors_keep_their_trust(demo):
 def test_a_taint_would_cost_trust_if_batches_were_unknown(demo):
     qda = demo.qda
     is_faulty = (
-        (qda.reviews["product"] == FAULT[0]) & (qda.reviews["batch"] == FAULT[1])
+        (qda.evaluations["product"] == FAULT[0]) & (qda.evaluations["batch"] == FAULT[1])
     ).to_numpy()
     tainted = Profiles.from_values(
-        qda.reviews, np.column_stack([qda.values, 10.0 * is_faulty]), [*qda.attributes, "Taint"]
+        qda.evaluations, np.column_stack([qda.values, 10.0 * is_faulty]), [*qda.attributes, "Taint"]
     )
     known, unknown = (
         score_trust(data).reviews["trust"][is_faulty].median()
@@ -158,7 +158,7 @@ def test_shuffled_perfume_reviews_are_found(real):
         rng, values = np.random.default_rng(seed), qda.values.copy()
         is_shuffled = rng.random(len(qda)) < 0.1
         values[is_shuffled] = rng.permuted(values[is_shuffled], axis=1)
-        trust = score_trust(Profiles.from_values(qda.reviews, values, qda.attributes)).reviews[
+        trust = score_trust(Profiles.from_values(qda.evaluations, values, qda.attributes)).reviews[
             "trust"
         ]
         areas.append(roc_auc_score(is_shuffled, -trust))

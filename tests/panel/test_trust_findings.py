@@ -23,9 +23,9 @@ def wines(real):
 
 def rescaled(qda, panelist, level, stretch):
     values = qda.values.copy()
-    is_theirs = qda.reviews["panelist"] == panelist
+    is_theirs = qda.evaluations["panelist"] == panelist
     values[is_theirs] = level + stretch * values[is_theirs]
-    return Profiles.from_values(qda.reviews, values, qda.attributes)
+    return Profiles.from_values(qda.evaluations, values, qda.attributes)
 
 
 def test_the_coffee_experts_keep_their_trust_and_their_profile(real):
@@ -54,7 +54,7 @@ def test_no_wine_is_called_high_in_what_it_has_little_of(wines):
 def test_a_high_score_that_every_product_has_sets_none_apart():
     qda = Reviews(lead=-2).profiles(0)
     values = qda.values + np.eye(6)[1] * 20
-    qda = Profiles.from_values(qda.reviews, values, qda.attributes)
+    qda = Profiles.from_values(qda.evaluations, values, qda.attributes)
     assert "P1 is lower in A2." in trusted_profile(score_trust(qda), qda, "P1").finding
 
 
@@ -70,7 +70,7 @@ def test_an_odd_evaluation_is_explained_at_its_panelists_level():
     qda = rescaled(PANEL.profiles(0), "J01", 4, 1)
     values = qda.values.copy()
     values[0, 2] -= 8
-    qda = Profiles.from_values(qda.reviews, values, qda.attributes)
+    qda = Profiles.from_values(qda.evaluations, values, qda.attributes)
     table = review_detail(score_trust(qda), qda, "P1", "J01/Lot 1").attributes
     assert table.set_index("attribute")["share_of_distance"].idxmax() == "A3"
 
@@ -79,10 +79,10 @@ def test_an_odd_evaluation_is_explained_at_its_panelists_level():
 @pytest.mark.parametrize("shifts", [1, 2])
 def test_the_dates_of_a_panels_sessions_give_no_experience(share_tasted, shifts):
     qda = replace(PANEL, share_tasted=share_tasted).profiles(0)
-    session = qda.reviews.groupby(["product", "batch"]).ngroup()
-    shift = qda.reviews["panelist"].factorize()[0] % shifts
+    session = qda.evaluations.groupby(["product", "batch"]).ngroup()
+    shift = qda.evaluations["panelist"].factorize()[0] % shifts
     dates = pd.Timestamp("2024-01-01") + pd.to_timedelta(7 * session + shift, unit="D")
-    dated = Profiles.from_values(qda.reviews.assign(date=dates), qda.values, qda.attributes)
+    dated = Profiles.from_values(qda.evaluations.assign(date=dates), qda.values, qda.attributes)
     pd.testing.assert_frame_equal(score_trust(dated).reviews, score_trust(qda).reviews)
 
 

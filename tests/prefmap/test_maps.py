@@ -80,7 +80,7 @@ def test_a_missing_score_changes_that_consumer_alone(demo):
 def test_an_all_zero_attribute_is_dropped_with_a_note(demo):
     qda = demo.qda
     padded = Profiles.from_values(
-        qda.reviews, np.column_stack([qda.values, np.zeros(len(qda))]), [*qda.attributes, "Smoky"]
+        qda.evaluations, np.column_stack([qda.values, np.zeros(len(qda))]), [*qda.attributes, "Smoky"]
     )
     with_zero, plain = (sensory_map(data, demo.liking) for data in (padded, qda))
     pd.testing.assert_frame_equal(with_zero.products, plain.products)
@@ -93,7 +93,7 @@ def test_a_quantile_of_zero_and_three_products_get_a_message(demo):
     with pytest.raises(
         DataError, match="needs 5 products with both QDA and liking, and there are 3"
     ):
-        preference_map(demo.qda.take(demo.qda.reviews["product"] < "Brew D"), demo.liking)
+        preference_map(demo.qda.take(demo.qda.evaluations["product"] < "Brew D"), demo.liking)
 
 
 @pytest.mark.parametrize(("sign", "beyond"), [(1, ["diverging"]), (-1, ["converging"]), (0, [])])
@@ -161,5 +161,5 @@ def test_a_consumers_detail_agrees_with_the_map(demo):
 
 
 def test_qda_means_of_one_product_say_why_there_is_no_test(demo):
-    one = demo.qda.take(demo.qda.reviews["product"] == "Brew A")
+    one = demo.qda.take(demo.qda.evaluations["product"] == "Brew A")
     assert "one product" in tdscore.qda_means(one).finding

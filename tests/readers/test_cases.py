@@ -7,8 +7,7 @@ import pytest
 import tdscore
 from tdscore import DataError, read_liking, read_qda, read_tds, read_tl
 from tdscore.readers import open_file, propose, read_source
-from tdscore.readers.templates import TEMPLATES
-from tests.making import file, workbook
+from tests.making import TEMPLATES, file, workbook
 
 CLICKS = "Panelist,Product,Attribute,Time\n"
 INTERVALS = "Panelist,Product,Attribute,Start,Stop\n"
@@ -126,12 +125,12 @@ def test_a_numbered_product_column_with_an_unknown_name_is_asked_about():
 )
 def test_dates_in_any_spelling(dates):
     qda = read_qda(file("Reviewer,Product,Date,Sweet\nR,A,{},1\nR,B,{},2".format(*dates)))
-    assert qda.reviews["date"].tolist() == [pd.Timestamp(2024, 3, 4), pd.Timestamp(2024, 3, 25)]
+    assert qda.evaluations["date"].tolist() == [pd.Timestamp(2024, 3, 4), pd.Timestamp(2024, 3, 25)]
 
 
 def test_liking_keeps_descriptors_and_can_be_reversed():
     liking = read_liking(file(TEMPLATES["liking"]), reverse=(1, 9))
-    assert liking.descriptor_names == ["Age", "Gender"]
+    assert list(liking.facts["field"].unique()) == ["Age", "Gender"]
     assert liking.table()["C001"].tolist() == [3, 6, 4]
 
 

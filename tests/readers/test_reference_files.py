@@ -41,7 +41,7 @@ def test_wine_identifiers_and_demographics_are_no_scores(real):
     qda = tdscore.read_qda(real / "wine_qda.csv", columns={"panelist": "NJ"})
     assert qda.describe() == "336 reviews, 8 products, 14 panelists, 20 attributes"
     liking = tdscore.read_liking(real / "wine_liking.csv")
-    assert (liking.products, len(liking.descriptor_names)) == (qda.products, 4)
+    assert (liking.products, liking.facts["field"].nunique()) == (qda.products, 4)
 
 
 def test_one_perfume_has_two_spellings(real):

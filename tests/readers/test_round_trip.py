@@ -54,7 +54,7 @@ def test_every_temporal_layout_reads_back_equal(seed):
             table = write(data).sample(frac=1, random_state=seed)
             assert_same(read(file(table)), data)
             assert_same(read(making.workbook(Data=table)), data)
-            assert propose(open_file(file(table))).kind == data.KIND
+            assert propose(open_file(file(table))).kind == data.kind
     assert_same(tdscore.read_tds(making.as_tdbear(tds)), tds)
 
 

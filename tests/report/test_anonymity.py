@@ -11,9 +11,10 @@ from PIL import Image
 
 import tdscore
 from tdscore import Edits, Exclusion, Note
-from tdscore.data import no_progress
+from tdscore.data import Fact, no_progress
+from tdscore.data.information import facts_from_table
 from tdscore.report.anonymity import anonymised
-from tdscore.report.descriptors import groupings
+from tdscore.report.descriptors import safe_facts
 from tdscore.report.sections import SECTIONS, gather
 from tdscore.report.writing import FORMATS, make_report
 from tdscore.views.memo import Memo
@@ -41,9 +42,9 @@ def study():
         data = data.relabel("replicate", {"1": f"with {FIRST_NAME}"})
         data = data.relabel("batch", {"Batch 1": f"{FIRST_NAME}'s lot"})
         data = data.relabel("condition", {"": f"Served by {FIRST_NAME}"})
-        if data.KIND == "liking":
+        if data.kind == "liking":
             rows = [
-                (person, heading, value)
+                ("consumer", person, heading, value)
                 for n, person in enumerate(data.people)
                 for heading, value in {
                     "Who": f"Zqwho{'x' * n}",
@@ -52,10 +53,17 @@ def study():
                     f"Knows {FIRST_NAME}": ["Yes", "No"][n % 2],
                 }.items()
             ]
-            added = pd.DataFrame(rows, columns=data.descriptors.columns)
-            data = replace(data, descriptors=pd.concat([data.descriptors, added]))
+            added = pd.DataFrame(rows, columns=data.facts.columns)
+            data = replace(data, facts=pd.concat([data.facts, added]))
         data = replace(data, notes=(Note(f"{FIRST_NAME} was respelled."),))
-        sources.append(replace(source, name="zqfile.csv", data=data))
+        sources.append(
+            replace(
+                source,
+                name="zqfile.csv",
+                data=data,
+                dataset=source.dataset.replace("QDA", "Zqmine"),
+            )
+        )
     trial = ("tds", "Brew B", "2", f"Served by {FIRST_NAME}")
     edits = Edits(
         (
@@ -67,7 +75,8 @@ def study():
         ),
         {"Brew A": f"{FIRST_NAME}'s blend"},
         {"Sweet": f"Sweet ({FIRST_NAME})"},
-        (f"{FIRST_NAME} note",),
+        {"TDS": (f"{FIRST_NAME} note",)},
+        (Fact("product", "Brew B", "Made by", FIRST_NAME),),
     )
     settings = {
         "liking": {"n_networks": 2},
@@ -110,14 +119,13 @@ def test_no_section_names_anyone(study, format, monkeypatch):
 
 @pytest.mark.parametrize("heading", ["Who", "Email", "Interviewer"])
 def test_an_identifying_descriptor_is_left_out(study, heading):
-    assert heading in study.liking.descriptor_names
-    assert heading not in anonymised(study).liking.descriptor_names
+    assert heading in study.information.fields("consumer")
+    assert heading not in anonymised(study).information.fields("consumer")
 
 
 def test_descriptors_keep_only_groups_of_five():
     values = {"Diet": ["Any"] * 28 + ["Vegan"] * 2, "Age": list(map(str, range(20, 50)))}
-    described = pd.DataFrame(values).rename_axis("consumer").reset_index()
-    kept = groupings(described.melt("consumer", var_name="descriptor"), lambda text: False)
+    kept = safe_facts(facts_from_table("consumer", pd.DataFrame(values)), lambda text: False)
     assert kept["value"].value_counts().to_dict() == {
         "Any": 28,
         "Lowest third": 10,
@@ -138,7 +146,7 @@ def test_neither_codes_nor_rows_follow_the_alphabet(demo):
 
 def test_the_chosen_trial_is_the_same_one_under_its_code(study):
     parts = [
-        gather(s, ["trial"], Memo(s), no_progress).views["One trial"].tables["Behaviour"]
+        gather(s, ["trial"], Memo(), no_progress).views["One trial"].tables["Behaviour"]
         for s in (study, anonymised(study))
     ]
     np.testing.assert_allclose(*(table.select_dtypes("number") for table in parts))

@@ -13,7 +13,7 @@ from pptx import Presentation
 import tdscore
 from tdscore import DataError, Exclusion
 from tdscore.charts.pictures import to_svg
-from tdscore.data import no_progress
+from tdscore.data import editing, no_progress
 from tdscore.report.sections import SECTIONS, gather
 from tdscore.report.tables import file_name, to_csv
 from tdscore.report.writing import make_report
@@ -31,9 +31,7 @@ SETTINGS = {
 @pytest.fixture(scope="module")
 def study():
     study = with_awkward_names(tdscore.demo_study(SMALL))
-    return study.changed(
-        name="<i>Spring</i>", edits=study.edits.excluding(EXCLUDED), settings=SETTINGS
-    )
+    return editing.exclude(study, EXCLUDED).changed(name="<i>Spring</i>", settings=SETTINGS)
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +41,7 @@ def shelf():
 
 @pytest.fixture(scope="module")
 def report(study, shelf):
-    return gather(study, list(SECTIONS), Memo(study, shelf), no_progress)
+    return gather(study, list(SECTIONS), Memo(shelf), no_progress)
 
 
 def cells(content):

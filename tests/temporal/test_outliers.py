@@ -97,9 +97,9 @@ def test_excluding_a_trial_flags_no_new_one(demo):
         edits=tdscore.Edits((tdscore.Exclusion("trial", "J07", "", "tds", "Brew A", "2"),))
     )
     before = tdscore.screen_outliers(demo.tds)
-    after = tdscore.screen_outliers(study.tds_as_screened, remaining=study.tds)
+    after = tdscore.screen_outliers(study.as_screened["TDS"], remaining=study.tds)
     assert after.trials["flagged"].sum() == before.trials["flagged"].sum() - 1
-    assert exclusion_effect(study.tds_as_screened, study.tds, "Brew A").n_trials == (48, 47)
+    assert exclusion_effect(study.as_screened["TDS"], study.tds, "Brew A").n_trials == (48, 47)
 
 
 @pytest.mark.parametrize("distance", DISTANCES)

@@ -1,0 +1,172 @@
+"""Every change to a study. Each function returns a changed copy, or refuses with `DataError`."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from tdscore.data.exclusions import Exclusion
+from tdscore.data.information import COLOUR, CONTROL, POSITION, Fact
+from tdscore.data.notes import DataError, require, require_choice
+from tdscore.data.pinning import adopted, pinned, restated
+from tdscore.data.sources import Source
+from tdscore.data.study import Study
+
+
+def _with_edits(study: Study, **edits: Any) -> Study:
+    return study.changed(edits=replace(study.edits, **edits))
+
+
+def _pins(study: Study, exclusions: Iterable[Exclusion]) -> tuple[Exclusion, ...]:
+    pins = (pin for one in exclusions for pin in pinned(one, study.sources, study.joined))
+    return tuple(dict.fromkeys(pins))
+
+
+def add_files(study: Study, sources: Iterable[Source]) -> Study:
+    """Import files, all or none. One that the study already has is passed over."""
+    added = {source.id: source for source in sources if not study.has_file(source)}
+    present = {source.id for source in study.sources}
+    exclusions = tuple(
+        adopted(pin, added.values()) if pin.digest and pin.file not in present else pin
+        for pin in _pins(study, study.edits.exclusions)
+    )
+    grown = study.changed(
+        sources=[*study.sources, *added.values()],
+        edits=replace(study.edits, exclusions=exclusions),
+    )
+    grown.check()
+    return grown
+
+
+def remove_files(study: Study, sources: Iterable[Source]) -> Study:
+    """Remove files. Their names and exclusions are kept, and hold again if they come back."""
+    removed = {source.id for source in sources}
+    # Another file may hold a copy of an excluded trial, which was skipped until now.
+    on_copies = [exclusion for exclusion in study.exclusions if exclusion.scope == "trial"]
+    return study.changed(
+        sources=[source for source in study.sources if source.id not in removed],
+        edits=replace(study.edits, exclusions=_pins(study, [*study.edits.exclusions, *on_copies])),
+    )
+
+
+def n_repeats(study: Study, source: Source) -> int:
+    """Count the units of a new file that its data set already has."""
+    return study.changed(sources=[*study.sources, source]).joined.n_repeats.get(source.id, 0)
+
+
+def exclude(study: Study, *exclusions: Exclusion) -> Study:
+    """Exclude things by the study's present names. Doing so again replaces the reason."""
+    kept = restore(study, *exclusions).edits.exclusions
+    return _with_edits(study, exclusions=(*kept, *_pins(study, exclusions)))
+
+
+def restore(study: Study, *exclusions: Exclusion) -> Study:
+    """Undo exclusions, given by the study's present names."""
+
+    def label(pin: Exclusion) -> str | None:
+        current = restated(pin, study.sources, study.joined)
+        return current.label if current else None
+
+    undone = {*(exclusion.label for exclusion in exclusions), *map(label, _pins(study, exclusions))}
+    pins = _pins(study, study.edits.exclusions)
+    return _with_edits(study, exclusions=tuple(pin for pin in pins if label(pin) not in undone))
+
+
+def respell(study: Study, column: str, names: Mapping[str, str]) -> Study:
+    """Give the files' spellings of products, or of attributes, new names in the study."""
+    require_choice("What is renamed", column, study.edits.renames)
+    require(all(name.strip() for name in names.values()), "A name cannot be empty.")
+    wanted = study.edits.renames[column] | {old: new.strip() for old, new in names.items()}
+    renamed = _with_edits(
+        study,
+        exclusions=_pins(study, study.edits.exclusions),
+        **{f"{column}_names": {old: new for old, new in wanted.items() if old != new}},
+    )
+    refusal = (
+        f"That would join two {column}s that the same people rated separately. "
+        "Give them different names, or exclude one."
+    )
+    try:
+        renamed.check()
+    except DataError as clash:
+        raise DataError(refusal) from clash
+    for source in study.sources:
+        before, after = (s.joined.n_repeats.get(source.id, 0) for s in (study, renamed))
+        require(after <= before or source.on_duplicate == "add", refusal)
+    return renamed
+
+
+def rename(study: Study, column: str, names: Mapping[str, str]) -> Study:
+    """Rename products or attributes by their names in the study. Two given one name become one."""
+    spellings = study.names_in_files(column)
+    return respell(
+        study, column, {old: names[now] for old, now in spellings.items() if now in names}
+    )
+
+
+def moved_names(before: Study, after: Study, column: str) -> dict[str, str]:
+    """Map each name that a change did away with to its new one. `column` may also be "sample"."""
+    if column == "sample":
+        products = moved_names(before, after, "product")
+        return {
+            label: products[product] + label.removeprefix(product)
+            for data in before.imported.values()
+            for product, label in set(zip(data.units["product"], data.sample_labels(), strict=True))
+            if product in products
+        }
+    old = before.names_in_files(column)
+    new = after.joined.in_study(column, list(old))
+    unmoved = {name for spelling, name in old.items() if new[spelling] == name}
+    return {name: new[spelling] for spelling, name in old.items() if name not in unmoved}
+
+
+def rename_dataset(study: Study, old: str, new: str) -> Study:
+    new = " ".join(new.split())
+    require(new, "A name cannot be empty.")
+    is_free = new == old or all(source.dataset != new for source in study.sources)
+    require(is_free, f"There is already a data set named “{new}”.")
+    exclusions = _pins(study, study.edits.exclusions)
+    edits = replace(
+        study.edits,
+        exclusions=tuple(replace(e, dataset=new) if e.dataset == old else e for e in exclusions),
+        offered={new if name == old else name: own for name, own in study.edits.offered.items()},
+    )
+    sources = (replace(s, dataset=new) if s.dataset == old else s for s in study.sources)
+    return study.changed(sources=sources, edits=edits)
+
+
+def offer(study: Study, dataset: str, attributes: Iterable[str]) -> Study:
+    """List a TDS data set's attributes that were on the screen but never clicked."""
+    offered = study.edits.offered | {dataset: tuple(a.strip() for a in attributes if a.strip())}
+    return _with_edits(study, offered={name: own for name, own in offered.items() if own})
+
+
+def describe(study: Study, facts: Iterable[Fact]) -> Study:
+    """State facts, by the study's present names. An empty value takes one back."""
+    stated = {(fact.about, fact.name, fact.field): fact for fact in study.edits.facts}
+    for fact in facts:
+        require(fact.field.strip(), "A column of information needs a name.")
+        is_a_colour = fact.field != COLOUR or re.fullmatch("(#[0-9a-fA-F]{6})?", fact.value)
+        require(is_a_colour, f"“{fact.value}” is no colour. Write one as #0077BB.")
+        names = study.joined.names[fact.about]
+        for spelling in [old for old, now in names.items() if now == fact.name] or [fact.name]:
+            stated.pop((fact.about, spelling, fact.field), None)  # The latest must come last.
+            stated[fact.about, spelling, fact.field] = replace(fact, name=spelling)
+    return _with_edits(study, facts=tuple(stated.values()))
+
+
+def set_control(study: Study, product: str | None) -> Study:
+    """Name the product that the others are compared with, or none."""
+    marked = study.information.values("product", CONTROL).index
+    facts = [Fact("product", name, CONTROL, "") for name in marked]
+    if product is not None:
+        require_choice("The control", product, study.products)
+        facts.append(Fact("product", product, CONTROL, "yes"))
+    return describe(study, facts)
+
+
+def set_order(study: Study, column: str, names: Sequence[str]) -> Study:
+    """Put these products, or attributes, first and in this order, in every table and chart."""
+    cleared = [Fact(column, name, POSITION, "") for name in study.information.order(column)]
+    placed = [Fact(column, name, POSITION, str(n)) for n, name in enumerate(names, 1)]
+    return describe(study, [*cleared, *placed])

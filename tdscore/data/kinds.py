@@ -1,0 +1,35 @@
+"""Each kind of data, declared once. The store's tables, the study file and the pages follow."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+from tdscore.data.dataset import Dataset, InformationSheet
+from tdscore.data.scores import LikingScores, Profiles
+from tdscore.data.trials import LikingTrials, TdsTrials
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`type` has the frames. `layouts` names the readers that can make it, the usual one first."""
+
+    label: str
+    type: type[Dataset]
+    layouts: tuple[str, ...]
+
+    @property
+    def template(self) -> str:
+        """A small made-up file, for analysts who start from a blank sheet."""
+        folder = files("tdscore.data") / "templates"
+        return (folder / f"{self.type.kind}.csv").read_text(encoding="utf-8")
+
+
+KINDS: dict[str, Kind] = {
+    kind.type.kind: kind
+    for kind in (
+        Kind("TDS", TdsTrials, ("clicks", "intervals", "matrix", "slices")),
+        Kind("Temporal liking", LikingTrials, ("clicks", "intervals", "slices")),
+        Kind("QDA or reviews", Profiles, ("wide", "long")),
+        Kind("Consumer liking", LikingScores, ("long", "consumers_in_rows", "products_in_rows")),
+        Kind("Information", InformationSheet, ("information",)),
+    )
+}

@@ -1,0 +1,117 @@
+"""What earlier releases wrote keeps opening. Both fixtures hold one simulated study in format 1."""
+
+import gzip
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import tdscore
+from db import Store
+from db.formats import SCHEMA_VERSION
+from db.rows import source_tables
+from tdscore import Exclusion
+from tdscore.data import Source, editing
+from tests.making import assert_same_study, tds_of
+
+ROOT = Path(__file__).parents[2]
+STUDY_FILE = ROOT / "tests" / "fixtures" / "simulated_v1.tdscore"
+KILLED_MIGRATION = """
+import os, sys
+from pathlib import Path
+from db import Store, connection
+step = getattr(connection, sys.argv[2])
+def step_then_die(*args):
+    step(*args)
+    os._exit(9)
+setattr(connection, sys.argv[2], step_then_die)
+Store(Path(sys.argv[1]))
+"""
+
+
+@pytest.fixture
+def old_store(tmp_path):
+    packed = STUDY_FILE.with_suffix(".duckdb.gz").read_bytes()
+    (tmp_path / "studies.duckdb").write_bytes(gzip.decompress(packed))
+    return tmp_path / "studies.duckdb"
+
+
+def assert_whole(study):
+    assert_same_study(study, tdscore.load_study(STUDY_FILE))
+    assert [len(data) for data in study.datasets.values()] == [95, 80, 108, 138]
+    assert study.exclusions[0] == Exclusion("trial", "J02", "Coughed", "tds", "Brew B", "1")
+    assert study.tds.attributes == ("Bitter", "Creamy", "Roasted", "Smoky", "Sour", "Sucré")
+    assert "Café" in study.products
+    assert study.settings["liking"] == {"seed": 7}
+    assert study.sources[0].mapping["layout"] == "clicks"
+
+
+def only_study(path):
+    store = Store(path)
+    study = store.load(store.studies()[0].id)[1]
+    store.close()
+    return study
+
+
+def test_format_1_opens_whole_and_is_backed_up_first(old_store):
+    assert_whole(only_study(old_store))
+    backup = old_store.with_name("studies.format1.duckdb")
+    with duckdb.connect(backup, read_only=True) as connection:
+        assert connection.execute("SELECT max(version) FROM schema_version").fetchone() == (1,)
+    assert_whole(only_study(backup))
+
+
+def test_consumers_descriptors_come_through(old_store, tmp_path):
+    with duckdb.connect(old_store) as connection:
+        [(source,)] = connection.execute("SELECT id FROM sources WHERE kind = 'liking'").fetchall()
+        connection.execute(
+            "INSERT INTO liking_descriptors VALUES (?, 0, 'C01', 'Age', '34')", [source]
+        )
+    described = tdscore.load_study(STUDY_FILE.with_name("described_v1.tdscore"))
+    for study in (only_study(old_store), described):
+        assert study.information.values("consumer", "Age")["C01"] == "34"
+
+
+@pytest.mark.parametrize("origin", ["store", "study file"])
+def test_an_old_study_can_be_added_to_edited_and_deleted(old_store, origin):
+    store = Store(old_store)
+    study_id = store.studies()[0].id
+    if origin == "study file":
+        store.delete(study_id)
+        study_id = store.create(tdscore.load_study(STUDY_FILE))
+    store.change(study_id, lambda s: editing.add_files(s, [Source("More", tds_of(Z="AB"))]))
+    store.change(study_id, lambda s: editing.rename(s, "product", {"Brew B": "Mocha"}))
+    study = store.load(study_id)[1]
+    assert (len(study.tds), study.exclusions[0].label) == (96, "Trial J02/1 of Mocha in TDS")
+    store.change(study_id, lambda s: editing.restore(s, study.exclusions[0]))
+    assert len(store.load(study_id)[1].tds) == 97
+    store.delete(study_id)
+    store.close()
+    with duckdb.connect(old_store) as connection:
+        for table in source_tables():
+            assert connection.execute(f"SELECT count(*) FROM {table}").fetchone() == (0,)
+
+
+@pytest.mark.parametrize("step", ["back_up", "bring_up_to_date"])
+def test_killing_the_process_during_a_migration_loses_nothing(old_store, step):
+    killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATION, old_store, step], cwd=ROOT)
+    assert killed.returncode == 9
+    assert_whole(only_study(old_store))
+
+
+def test_a_migrated_store_has_the_tables_of_a_new_one(old_store, tmp_path):
+    """If this fails, a table or a kind's frames have changed without a migration."""
+    query = (
+        "SELECT table_name, column_name, data_type FROM information_schema.columns "
+        "ORDER BY table_name, ordinal_position"
+    )
+    layouts = []
+    for path in (old_store, tmp_path / "new.duckdb"):
+        Store(path).close()
+        with duckdb.connect(path) as connection:
+            version = connection.execute("SELECT max(version) FROM schema_version").fetchone()
+            layouts.append((version, connection.execute(query).fetchall()))
+    assert layouts[0] == layouts[1]
+    assert layouts[0][0] == (SCHEMA_VERSION,)
