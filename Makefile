@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench requirements
+.PHONY: run test test-browser lint bench requirements
 
 run: .venv/installed
 	$(BIN)/tdscore $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist loadfile -m "not browser and not install" $(ARGS)
+
+test-browser: .venv/installed-dev
+	$(BIN)/python -m pytest -m "browser or install" $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -4,10 +4,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from app import PAGES
 from benchmarks.measuring import growth, in_fresh_process, peak_mb, show, timed
 from benchmarks.serving import dashboard_on, stored
 from benchmarks.studies import SIZES
+from pages.widgets.navigation import PAGES
 
 
 def run() -> None:

@@ -15,8 +15,8 @@ from benchmarks.measuring import against, best_times, process_mb, show
 from benchmarks.studies import reference_data
 from tdscore import demo
 from tdscore.data import FloatArray
-from tdscore.prefmap.solver import fit_quantiles, full_rank_draws
-from tdscore.prefmap.space import SensoryMap, sensory_map
+from tdscore.topics.prefmap.analyses.solver import fit_quantiles, full_rank_draws
+from tdscore.topics.prefmap.analyses.space import PreferenceSpace, preference_space
 
 _QUANTILES = np.array([0.25, 0.5, 0.75])
 _DRAWS = 1000
@@ -36,18 +36,18 @@ def _large_map() -> None:
     tdscore.preference_map(*_simulated(25, 3000))
 
 
-def _maps() -> Iterator[tuple[str, SensoryMap]]:
+def _maps() -> Iterator[tuple[str, PreferenceSpace]]:
     if not (folder := reference_data("real")):
         print("TDSCORE_REFERENCE_DIR is not set, so a simulated study stands in for the real ones.")
-        yield "simulated", sensory_map(*_simulated(8, 106))
+        yield "simulated", preference_space(*_simulated(8, 106))
         return
     for name, columns in {"wine": {"panelist": "NJ", "replicate": "NR"}, "cocktail": {}}.items():
         qda = tdscore.read_qda(folder / f"{name}_qda.csv", columns=columns)
         liking = tdscore.read_liking(folder / f"{name}_liking.csv", qda.products)
-        yield name, sensory_map(qda, liking)
+        yield name, preference_space(qda, liking)
 
 
-def _races(name: str, space: SensoryMap) -> Iterator[dict[str, Any]]:
+def _races(name: str, space: PreferenceSpace) -> Iterator[dict[str, Any]]:
     from statsmodels.regression.quantile_regression import QuantReg
 
     design, scores = space.design, space.liking.to_numpy().T

@@ -7,9 +7,9 @@ import numpy as np
 import tdscore
 from benchmarks.measuring import against, best_times, process_mb, show, timed
 from tdscore import demo
-from tdscore.liking.network import PUBLISHED, draw_weights
-from tdscore.liking.panels import pair_tasks
-from tdscore.liking.targets import resample
+from tdscore.topics.prediction.analyses.network import PUBLISHED, draw_weights
+from tdscore.topics.prediction.analyses.panels import pair_tasks
+from tdscore.topics.prediction.analyses.targets import resample
 
 _NETWORKS, _STEPS, _RESAMPLES = 16, 1000, 100
 _DESIGN = demo.Design(n_products=3)

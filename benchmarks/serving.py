@@ -22,6 +22,6 @@ def dashboard_on(store: Path) -> Any:
     """Start as the `tdscore` command does. The pages read the variable when first imported."""
     os.environ[STORE_VARIABLE] = str(store)
     logging.disable(logging.WARNING)
-    from tests.dashboard.driving import Dashboard
+    from tests.pages.driving import Dashboard
 
     return Dashboard()

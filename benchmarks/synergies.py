@@ -8,10 +8,10 @@ import numpy as np
 import tdscore
 from benchmarks.measuring import against, best_times, show
 from tdscore import demo
-from tdscore.liking.factorization import stack
-from tdscore.liking.panels import pair_tasks
-from tdscore.liking.splits import folds
-from tdscore.liking.targets import resample
+from tdscore.topics.prediction.analyses.factorization import stack
+from tdscore.topics.prediction.analyses.panels import pair_tasks
+from tdscore.topics.prediction.analyses.splits import folds
+from tdscore.topics.prediction.analyses.targets import resample
 
 _PAPER_K = 1000
 

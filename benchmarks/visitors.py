@@ -10,8 +10,8 @@ from threading import Barrier
 
 from playwright.sync_api import sync_playwright
 
-from app import PAGES
 from benchmarks.measuring import family_mb, show
+from pages.widgets.navigation import PAGES
 from tdscore.report.writing import FORMATS
 from tests.browser.driving import BROWSER_FLAGS, HOSTED, ROOT, Analyst, server
 
@@ -55,7 +55,7 @@ def _visit(url: str, together: Barrier) -> None:
         visitor = Analyst(browser, url, height=900)
         visitor.open()
         visitor.click("Open the simulated demo study")
-        for title, _ in PAGES.values():
+        for title in (entry.title for entry in PAGES.values()):
             visitor.go(title)
             for tab in visitor.tabs():
                 visitor.tab(tab)

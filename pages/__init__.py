@@ -1,1 +1,1 @@
-"""The dashboard: a script per page, and what they share in `common`."""
+"""The dashboard: a thin script per page, on `widgets` and `server`."""

@@ -1,7 +1,7 @@
 """Bring files in, and check and clean the study."""
 
-from pages.common import page
-from pages.study import checking, excluding, importing, managing, naming
+from pages.data_tabs import checking, excluding, importing, managing, naming
+from pages.widgets import page
 
 page.heading(
     "Data",

@@ -4,35 +4,33 @@ import json
 
 import streamlit as st
 
-from pages.common import display
-from pages.common.page import AnalysisPage, row, until_ready
-from pages.common.sidebar import study_file_button
-from pages.common.visit import current
+from pages.server.visit import current
+from pages.widgets import display
+from pages.widgets.page import heading, until_ready
+from pages.widgets.settings import PageSettings
+from pages.widgets.sidebar import study_file_button
 from tdscore.report import sections
 from tdscore.report.anonymity import TITLE
+from tdscore.report.settings import ReportSettings
 from tdscore.report.tables import file_name
-from tdscore.report.writing import FORMATS, make_report
-from tdscore.settings import ReportSettings
-from tdscore.views import MissingData
+from tdscore.report.writing import make_report
+from tdscore.sections import MissingData
 
-page = AnalysisPage(
-    ReportSettings,
+heading(
     "Report",
     "Hand the results to someone else. Each section uses the settings last chosen on its page.",
 )
-visit = current()
+visit, page = current(), PageSettings(ReportSettings)
 
 
 def report() -> None:
-    study, settings = visit.with_settings(), page.settings
-    titles = {name: sections.SECTIONS[name].title for name in sections.available(study)}
-    chosen = page.multiselect(
-        "sections", "Sections", titles, placeholder="The usual ones"
-    ) or sections.usual(study)
-    st.caption(" · ".join(title for name, title in titles.items() if name in chosen))
-    with row():
-        format = page.select("format", "Format", FORMATS, width=380)
-        page.toggle("anonymise", "Replace people's names with codes")
+    page.show(["sections"])
+    page.show(["format", "anonymise"])
+    study, settings = visit.with_settings(), page.values
+    chosen, format = settings.sections or sections.usual(study), settings.format
+    st.caption(
+        " · ".join(sections.SECTIONS[name].title for name in sections.SECTIONS if name in chosen)
+    )
 
     asked = json.dumps(
         [study.name, visit.entry.revision, chosen, format, settings.anonymise, study.settings],

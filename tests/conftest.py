@@ -3,8 +3,15 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
 
 import tdscore
+
+
+def pytest_configure():
+    """Each worker has a core, and more BLAS threads would only fight over it."""
+    if os.environ.get("PYTEST_XDIST_WORKER"):
+        threadpool_limits(1)
 
 
 def pytest_sessionfinish(session):

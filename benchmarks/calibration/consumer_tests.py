@@ -83,8 +83,7 @@ class ConsumerTest:
             "consumer": _named("C", consumer),
             "score": scores[tasted],
         }
-        undescribed = pd.DataFrame(columns=["consumer", "descriptor", "value"], dtype="str")
-        return LikingScores(pd.DataFrame(given), undescribed)
+        return LikingScores(pd.DataFrame(given))
 
     def _rated(self, rng: np.random.Generator, felt: FloatArray) -> tuple[FloatArray, BoolArray]:
         """Turn (people, products, …) impressions into scores, and mark who tasted what."""

@@ -6,8 +6,8 @@ from functools import partial
 
 from tdscore.data import Claim, Study, no_progress
 from tdscore.report.sections import SECTIONS
-from tdscore.views import Context
-from tdscore.views.memo import Memo
+from tdscore.sections import Context
+from tdscore.sections.memo import Memo
 
 
 def any_claim(claim: Claim) -> bool:
@@ -45,8 +45,7 @@ def claiming_sections(scenario: Scenario, seed: int) -> list[str]:
     context = Context(study, partial(Memo(), no_progress))
     claiming = []
     for name in scenario.sections:
-        section = SECTIONS[name]
-        view = section.view(context, section.settings.saved_in(study.settings))
+        view = SECTIONS[name].build(context)
         if any(map(scenario.counts, view.claims)):
             claiming.append(name)
     return claiming

@@ -31,5 +31,7 @@ CREATE TABLE offered AS
 SELECT study_id, row_index, 'TDS' AS dataset, in_file AS attribute FROM names WHERE role = 'offered';
 DELETE FROM names WHERE role = 'offered';
 
+UPDATE settings SET page = 'consumers' WHERE page = 'prefmap' AND name = 'n_segments';
+
 -- Kept results are only a cache, and these have another version's numbers.
 CREATE OR REPLACE TABLE results (id BIGINT, study_id BIGINT, key TEXT, archive BLOB);

@@ -10,7 +10,7 @@ import pandas as pd
 from tdscore.charts.figure import Spec, source, spec_of
 from tdscore.charts.labels import Box
 from tdscore.charts.theme import DIVERGING, FULL_WIDTH, GREY, MAP_SIZE, heading
-from tdscore.temporal.grid import TimeAxis
+from tdscore.stats.grid import TimeAxis
 
 Layers = alt.LayerChart | alt.FacetChart
 PICK = "pick"

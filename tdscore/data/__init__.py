@@ -1,5 +1,6 @@
 """The data types that readers make, the store keeps and analyses take."""
 
+from tdscore.data.analysis import analysis
 from tdscore.data.dataset import (
     BoolArray,
     Dataset,
@@ -65,6 +66,7 @@ __all__ = [
     "Study",
     "TdsTrials",
     "Trials",
+    "analysis",
     "called",
     "codes_of",
     "count",

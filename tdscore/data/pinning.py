@@ -22,7 +22,7 @@ def pinned(exclusion: Exclusion, sources: Sequence[Source], joined: Joined) -> l
     relevant = [s for s in relevant if exclusion.applies_to(s.dataset, s.data.kind)]
     if exclusion.scope == "trial":
         pins = [
-            _on_trial(exclusion, source, position)
+            _on_trial(exclusion, source, int(position))
             for source in relevant
             for position in np.flatnonzero(
                 excluded_units(joined.keys[source.id], source.data, [exclusion])

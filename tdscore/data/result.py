@@ -1,7 +1,7 @@
 """What every analysis returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from tdscore.data.notes import Note
@@ -42,6 +42,6 @@ class Result:
 
     finding: str
     method: str
-    settings: dict[str, Any]
+    settings: dict[str, Any] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     claims: tuple[Claim, ...] = ()

@@ -74,7 +74,7 @@ def load_study(path: FileLike) -> Study:
 
 
 def _to_format_2(content: dict[str, Any], archive: Archive) -> None:
-    """Reviews become evaluations, descriptors become facts, and `offered` names its data set."""
+    """Make the changes that db/migrations/2.sql makes to a store."""
     for data in (source["data"] for source in content["sources"]):
         if data["kind"] == "qda":
             data["evaluations"] = data.pop("reviews")
@@ -84,6 +84,8 @@ def _to_format_2(content: dict[str, Any], archive: Archive) -> None:
             described = archive.part(data.pop("descriptors"))
             facts = described.rename(columns={"consumer": "name", "descriptor": "field"})
             data["facts"] = facts.assign(about="consumer")[FACT_COLUMNS].astype("str")
+    if "n_segments" in (prefmap := content["settings"].get("prefmap", {})):
+        content["settings"]["consumers"] = {"n_segments": prefmap.pop("n_segments")}
     offered = content["edits"]["offered"]
     content["edits"]["offered"] = {"TDS": offered} if offered else {}
 

@@ -25,6 +25,8 @@ from tdscore.data import (
 from tdscore.data.information import with_names
 from tdscore.data.names import unused_name
 from tdscore.report.descriptors import identifies, safe_facts
+from tdscore.sections.controls import Names
+from tdscore.topics.catalogue import renamed_settings
 
 TITLE = "Anonymised study"
 WITHHELD = "(withheld)"
@@ -55,7 +57,7 @@ def anonymised(study: Study) -> Study:
         Source("Information", InformationSheet(facts=_coded_facts(facts, codes | labels)))
     )
     exclusions = tuple(_coded(exclusion, codes, labels) for exclusion in study.exclusions)
-    settings = _coded_settings(study.settings, codes, labels)
+    settings = _coded_settings(study.settings, codes, labels | {"sample": _samples(study, labels)})
     return Study(TITLE, sources=sources, edits=Edits(exclusions), settings=settings)
 
 
@@ -155,22 +157,21 @@ def _coded(exclusion: Exclusion, codes: Codes, labels: Codes) -> Exclusion:
     )
 
 
+def _samples(study: Study, labels: Codes) -> dict[str, str]:
+    samples: dict[str, str] = {}
+    for data in study.imported.values():
+        safe = data.relabel("product", labels["product"]).relabel("condition", labels["condition"])
+        samples |= dict(zip(data.sample_labels(), safe.sample_labels(), strict=True))
+    return samples
+
+
 def _coded_settings(
     settings: Mapping[str, dict[str, Any]], codes: Codes, labels: Codes
 ) -> dict[str, dict[str, Any]]:
-    renamed = {old: new for names in labels.values() for old, new in names.items() if old != new}
+    def rename(names: Names, name: str) -> str:
+        if names == "tasting":
+            person, _, replicate = name.rpartition("/")
+            return f"{codes['panelist'].get(person, '')}/{labels['replicate'].get(replicate, '')}"
+        return {**codes, **labels}[names].get(name, "")
 
-    def relabelled(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {renamed.get(name, name): relabelled(own) for name, own in value.items()}
-        if isinstance(value, list | tuple):
-            return [renamed.get(name, name) for name in value]
-        return renamed.get(value, value)
-
-    coded = {page: {k: relabelled(v) for k, v in own.items()} for page, own in settings.items()}
-    for page, setting in (("outliers", "trial"), ("trust", "review")):
-        name, _, replicate = str(coded.setdefault(page, {}).get(setting, "")).rpartition("/")
-        coded[page][setting] = f"{codes['panelist'].get(name, '')}/{relabelled(replicate)}"
-    chosen = coded.setdefault("prefmap", {}).get("consumer", "")
-    coded["prefmap"]["consumer"] = codes["consumer"].get(str(chosen), "")
-    return coded
+    return renamed_settings(settings, rename, labels["dataset"])

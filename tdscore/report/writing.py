@@ -10,7 +10,7 @@ from tdscore.report.html import to_html
 from tdscore.report.sections import Report, gather, usual
 from tdscore.report.slides import to_slides
 from tdscore.report.workbook import to_workbook
-from tdscore.views.memo import Memo, Shelf
+from tdscore.sections.memo import Memo, Shelf
 
 FORMATS = {
     "html": "Web page, with interactive charts",

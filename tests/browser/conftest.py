@@ -7,6 +7,10 @@ from playwright.sync_api import sync_playwright
 from tests.browser.driving import BROWSER_FLAGS, HOSTED, LOCAL, Analyst, server
 
 
+def pytest_itemcollected(item):
+    item.add_marker("browser")
+
+
 @pytest.fixture(scope="package")
 def browser():
     if not (chromium := shutil.which("chromium")):

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import tdscore
-from app import PAGES
+from pages.widgets.navigation import PAGES
 from tests.browser.driving import ROOT, Analyst
 from tests.browser.jobs import clean_the_strawberries
 from tests.making import SMALL, write_files
@@ -22,6 +22,7 @@ def run(*command):
     subprocess.run([sys.executable, "-m", *map(str, command)], check=True)
 
 
+@pytest.mark.install
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_tdscore_does_the_same_job(at_home, real, tmp_path, origin):
     package = f"git+{ROOT.as_uri()}"
@@ -38,7 +39,7 @@ def test_an_installed_tdscore_does_the_same_job(at_home, real, tmp_path, origin)
 def test_a_deep_link_opens_on_a_cold_server(at_home, stem):
     with at_home() as analyst:
         analyst.open(stem)
-        expect(analyst.page.locator("h1")).to_have_text(PAGES[stem][0])
+        expect(analyst.page.locator("h1")).to_have_text(PAGES[stem].title)
         expect(analyst.page.get_by_test_id("stSidebarNavLink")).to_have_count(len(PAGES))
         analyst.sees("Open the simulated demo study")
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import tdscore
-from app import PAGES
+from pages.widgets.navigation import PAGES
 from tdscore.data.study_file import save_study
 from tests.making import SMALL
 
@@ -51,7 +51,7 @@ def visit_impatiently(analyst, title):
 
 
 def test_no_setting_changes_by_itself(analyst, tmp_path):
-    for title, _ in PAGES.values():
+    for title in (entry.title for entry in PAGES.values()):
         visit_impatiently(analyst, title)
         if title == "Outliers":
             expect(analyst.main.get_by_test_id("stSliderThumbValue")).to_have_text("12")

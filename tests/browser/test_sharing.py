@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import tdscore
-from app import PAGES
+from pages.widgets.navigation import PAGES
 from tests.browser.driving import HOSTED, Analyst, server
 from tests.making import AWKWARD_NAMES, SMALL, as_clicks, file, tds_of, with_awkward_names
 

@@ -17,7 +17,7 @@ from tdscore.report.anonymity import anonymised
 from tdscore.report.descriptors import safe_facts
 from tdscore.report.sections import SECTIONS, gather
 from tdscore.report.writing import FORMATS, make_report
-from tdscore.views.memo import Memo
+from tdscore.sections.memo import Memo
 from tests.making import SMALL
 
 # Every invented name starts with Zq, which no word of a report does.

@@ -17,7 +17,7 @@ from tdscore.data import editing, no_progress
 from tdscore.report.sections import SECTIONS, gather
 from tdscore.report.tables import file_name, to_csv
 from tdscore.report.writing import make_report
-from tdscore.views.memo import Memo
+from tdscore.sections.memo import Memo
 from tests.making import AWKWARD_NAMES, SMALL, tds_of, with_awkward_names
 
 EXCLUDED = Exclusion("trial", "J02", "{=A1} J02 coughed", "tds", "=1+1 p", "1")

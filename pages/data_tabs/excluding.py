@@ -1,0 +1,29 @@
+"""The one list of what is left out."""
+
+import streamlit as st
+
+from pages.data_tabs import study_with_files
+from pages.server.visit import current
+from pages.widgets import exclusions, page
+from tdscore.data.exclusions import SCOPES, possible_exclusions
+
+
+def show() -> None:
+    study, entry = study_with_files(), current().entry
+    with page.row():
+        scope = st.selectbox("Exclude a", SCOPES, width=200)
+        places = {name: name or "All the data" for name in ("", *study.datasets)}
+        dataset = st.selectbox("From", list(places), format_func=places.__getitem__, width=250)
+        product = st.selectbox("Of product", study.products) if scope == "trial" else ""
+    offered = {e.label: e for e in possible_exclusions(study.datasets, scope, dataset, product)}
+    chosen = st.multiselect(
+        "Which", list(offered), key=f"excluding/{entry}/{scope}/{dataset}/{product}"
+    )
+    with page.row():
+        exclusions.exclude_form(
+            "Exclude", [offered[label] for label in chosen if label in offered], "list"
+        )
+    st.subheader("Excluded from every page", anchor=False)
+    exclusions.undo_list(study.exclusions)
+    if not study.exclusions:
+        st.caption("Nothing is excluded.")

@@ -1,0 +1,42 @@
+"""Create, rename, save and delete studies."""
+
+import streamlit as st
+
+from pages.server.cache import Shelf
+from pages.server.visit import Visit, current
+from pages.widgets import page, text
+from pages.widgets.sidebar import study_file_button
+from tdscore.data import Study
+
+
+def show() -> None:
+    visit, state = current(), st.session_state
+    with page.row():
+        st.text_input("Name of a new study", max_chars=120, key="created", width=380)
+        page.button(
+            "Create",
+            lambda: visit.open(visit.store.create(Study(state["created"]))),
+            icon=":material/add:",
+        )
+    if not visit.entry.id:
+        return
+    st.caption("Switch between studies in the sidebar.")
+    key = f"renamed/{visit.entry.id}"
+    with page.row():
+        st.text_input("Name of the open study", visit.entry.name, max_chars=120, key=key, width=380)
+        page.button(
+            "Rename", lambda: visit.store.rename(visit.entry.id, state[key]), icon=":material/edit:"
+        )
+    with page.row():
+        study_file_button(visit, "studies")
+        with st.popover(
+            "Delete the open study", icon=":material/delete:", key=f"delete/{visit.entry.id}"
+        ):
+            st.text(f"“{visit.entry.name}” and its data will be gone. This cannot be undone.")
+            page.button("Delete for good", _delete, visit, type="primary")
+
+
+def _delete(visit: Visit) -> None:
+    visit.store.delete(visit.entry.id)
+    Shelf(visit.workspace.id, visit.entry.id).clear()
+    text.say(f"Deleted “{visit.entry.name}”.")

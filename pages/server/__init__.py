@@ -1,0 +1,1 @@
+"""The server's runtime: workspaces, the cache, background jobs and limits."""

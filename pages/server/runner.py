@@ -1,0 +1,70 @@
+"""How the dashboard runs an analysis: from the cache, from the store, or as a background job."""
+
+from collections.abc import Callable, Hashable
+from concurrent.futures import wait
+from contextlib import suppress
+from typing import Any, get_type_hints
+
+from pages.server.jobs import Job
+from pages.server.limits import IS_HOSTED
+from pages.server.visit import Visit
+from tdscore import __version__
+from tdscore.data import DataError, Progress, no_progress
+from tdscore.data.archive import Archive, pack
+from tdscore.sections.memo import Memo, is_slow
+
+# The liking models take seconds to minutes, so their results are there after a restart.
+_KEPT_PACKAGE = "tdscore.topics.prediction"
+_LABELS = {
+    "fit_reservoir": "Training the networks",
+    "compare_liking_models": "Testing on held-out data",
+    "extract_synergies": "Extracting synergies",
+    "compare_synergy_counts": "Testing synergies on held-out data",
+    "preference_map": "Fitting each consumer",
+    "score_trust": "Scoring the reviews",
+}
+_PATIENCE_SECONDS = 0.6
+
+
+class Pending(Exception):
+    """A result is not there yet. `job` is None if the workspace has too many to start another."""
+
+    def __init__(self, job: Job | None, label: str) -> None:
+        self.job, self.label = job, label
+
+
+class PageRunner:
+    """`slot` names the view that asks, so that new settings replace its own earlier job alone."""
+
+    def __init__(self, visit: Visit, slot: Hashable) -> None:
+        self._visit, self._slot = visit, slot
+        self._memo = Memo(visit.shelf)
+
+    def __call__(self, analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        key = self._memo.key(analysis, *args, **kwargs)
+        if not is_slow(analysis) or self._memo.recall(key) is not None:
+            return self._memo(no_progress, analysis, *args, **kwargs)
+        is_kept = not IS_HOSTED and analysis.__module__.startswith(_KEPT_PACKAGE)
+        store, study_id = self._visit.store, self._visit.entry.id
+        kept_as = f"{__version__} {key}"
+        if is_kept and (archive := store.kept_result(study_id, kept_as)):
+            with suppress(DataError):  # A result that no longer opens is computed again.
+                kept = Archive(archive, "result").unpack(get_type_hints(analysis)["return"])
+                return self._memo.remember(key, kept)
+
+        def work(progress: Progress) -> Any:
+            result = self._memo(progress, analysis, *args, **kwargs)
+            if is_kept:
+                with suppress(DataError):  # A full disk costs a later wait, and no more.
+                    store.keep_result(study_id, kept_as, pack(result, {}))
+            return result
+
+        return self.in_background(key, _LABELS.get(analysis.__name__, "Computing"), work)
+
+    def in_background(self, key: str, label: str, work: Callable[[Progress], Any]) -> Any:
+        """Return the work's result if it comes at once, or else raise `Pending`."""
+        jobs = self._visit.workspace.jobs
+        job = jobs.ensure((*self._visit.shelf.prefix, key), self._slot, work)
+        if job is None or job.is_cancelled or not wait([job.outcome], _PATIENCE_SECONDS).done:
+            raise Pending(job, label)
+        return job.outcome.result()

@@ -1,0 +1,134 @@
+"""One browser tab's workspace and open study. Every page gets them through `current`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from db import Store, StudyEntry
+from pages.server.browser_token import browser_token
+from pages.server.cache import Shelf
+from pages.server.limits import IS_HOSTED
+from pages.server.published import published_studies
+from pages.server.workspaces import VISITORS, Workspace, local_workspace
+from pages.widgets import text
+from tdscore.data import DataError, Exclusion, Study, editing, require
+from tdscore.data.study_file import load_study
+from tdscore.demo import DEMO_NAME, demo_study
+from tdscore.topics.catalogue import with_settings_following
+
+_NO_STUDY = StudyEntry(0, "", 0)
+
+
+@dataclass(frozen=True)
+class Visit:
+    """`entry` is the open study's; its id is 0 if there is none.
+
+    `choices` are the settings that this browser tab shows, by page.
+    """
+
+    workspace: Workspace
+    entry: StudyEntry
+    study: Study
+    choices: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def store(self) -> Store:
+        return self.workspace.store
+
+    @property
+    def shelf(self) -> Shelf:
+        """Where the study's results are kept, under keys that hold their data's fingerprints."""
+        return Shelf(self.workspace.id, self.entry.id)
+
+    @property
+    def revision_shelf(self) -> Shelf:
+        """Where things are kept that any change to the study outdates."""
+        return Shelf(self.workspace.id, self.entry.id, self.entry.revision)
+
+    def with_settings(self) -> Study:
+        """Return the study as it is saved or reported, under its present name and settings."""
+        return self.study.changed(name=self.entry.name, settings=self.choices)
+
+    def open(self, study_id: int) -> None:
+        self.store.mark_opened(study_id)
+        st.session_state["study_id"] = study_id
+
+    def open_demo(self) -> None:
+        known = {entry.name: entry.id for entry in self.store.studies()}
+        self.open(known.get(DEMO_NAME) or self.workspace.copy_of("", demo_study))
+
+    def open_published(self, stem: str) -> None:
+        files = published_studies()
+        require(stem in files, f"No study named “{stem}” is published here.")
+        self.open(self.workspace.copy_of(stem, lambda: load_study(files[stem])))
+
+    def change(self, edit: Callable[..., Study], *args: Any) -> None:
+        """Apply a function of `tdscore.data.editing` to the study as it is stored now."""
+        self.store.change(
+            self.entry.id, lambda study: with_settings_following(study, edit(study, *args))
+        )
+
+    def exclude(self, *exclusions: Exclusion) -> None:
+        self.change(editing.exclude, *exclusions)
+
+    def restore(self, *exclusions: Exclusion) -> None:
+        self.change(editing.restore, *exclusions)
+
+
+def current() -> Visit:
+    return st.session_state["visit"]
+
+
+def begin() -> None:
+    """Find the workspace and the open study for this run of the page."""
+    try:
+        workspace = _workspace()
+    except DataError as error:
+        text.error(error)
+        st.stop()
+    visit = Visit(workspace, _NO_STUDY, Study(""))
+    if st.session_state.get("workspace_id") != workspace.id:
+        _arrive(visit)
+    if studies := workspace.store.studies():
+        wanted = st.session_state.get("study_id")
+        entry = next((entry for entry in studies if entry.id == wanted), studies[0])
+        st.session_state["study_id"] = entry.id
+        study = Shelf(workspace.id, entry.id, entry.revision).get("study")
+        if study is None:
+            entry, study = workspace.store.load(entry.id)
+            study.derive()
+            Shelf(workspace.id, entry.id, entry.revision)["study"] = study
+        visit = Visit(workspace, entry, study, _choices(workspace.store, entry))
+    st.session_state["visit"] = visit
+
+
+def _choices(store: Store, entry: StudyEntry) -> dict[str, dict[str, Any]]:
+    """A change to the study may rename what its settings name, so they are read again."""
+    known = st.session_state.setdefault("choices", {})
+    if entry.id not in known or known[entry.id][0] != entry.revision:
+        known[entry.id] = entry.revision, store.settings(entry.id)
+    return known[entry.id][1]
+
+
+def _workspace() -> Workspace:
+    if not IS_HOSTED:
+        return local_workspace()
+    token = browser_token()
+    if token is None:
+        st.stop()
+    return VISITORS.workspace(token)
+
+
+def _arrive(visit: Visit) -> None:
+    """Open the study that the link names, or for a newcomer the first published one."""
+    state = st.session_state
+    if "workspace_id" in state:
+        text.say("Your workspace was idle for too long, and has expired.", is_error=True)
+        for key in ("study_id", "choices"):
+            state.pop(key, None)
+    state["workspace_id"] = visit.workspace.id
+    first = [] if visit.store.studies() or not IS_HOSTED else list(published_studies())
+    if stem := st.query_params.get("study") or next(iter(first), None):
+        text.attempt(visit.open_published, stem)

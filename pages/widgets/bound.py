@@ -1,0 +1,106 @@
+"""Widgets bound to named values, so that a choice outlives its widget."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from tdscore.sections.controls import Options, labelled
+
+
+def _labels_and_values(options: Options) -> tuple[Mapping[Any, str], dict[str, Any]]:
+    """Return the label of each value, and the value of each label."""
+    labels = labelled(options)
+    return labels, {label: value for value, label in labels.items()}
+
+
+@dataclass
+class _Shown:
+    """The value that a widget was last known to hold, and how often it has been replaced."""
+
+    value: Any
+    generation: int = 0
+
+
+class Bound:
+    """Each widget shows `get(name)`, and calls `put(name, value)` when it is changed.
+
+    A widget gets its value as its default. One set through the session state is sent once, and a
+    browser that misses it falls to the widget's minimum and reports that as a change. So where a
+    value changes by any other hand than its widget's, a new widget takes the old one's place.
+    """
+
+    def __init__(
+        self, prefix: str, get: Callable[[str], Any], put: Callable[[str, Any], None]
+    ) -> None:
+        self._prefix, self.get, self.put = prefix, get, put
+
+    def _bind(
+        self, name: str, value: Any, decode: Callable[[Any], Any] = lambda shown: shown
+    ) -> dict[str, Any]:
+        state, place = st.session_state, f"{self._prefix}/{name}"
+        shown = state.setdefault("widgets", {}).setdefault(place, _Shown(value))
+        if shown.value != value or state.get(f"{place}/{shown.generation}", value) != value:
+            shown.value = value
+            shown.generation += 1
+        key = f"{place}/{shown.generation}"
+
+        def changed() -> None:
+            shown.value = state[key]
+            self.put(name, decode(state[key]))
+
+        return {"key": key, "on_change": changed}
+
+    def select(
+        self, name: str, label: str, options: Options, default: Any = None, **looks: Any
+    ) -> Any:
+        """A choice that the options no longer offer gives way to `default`, or to the first."""
+        labels, values = _labels_and_values(options)
+        chosen = next(value for value in (self.get(name), default, *labels) if value in labels)
+        bound = self._bind(name, labels[chosen], lambda shown: values.get(shown, chosen))
+        st.selectbox(label, list(values), list(values).index(labels[chosen]), **bound, **looks)
+        return chosen
+
+    def multiselect(self, name: str, label: str, options: Options, **looks: Any) -> list[Any]:
+        labels, values = _labels_and_values(options)
+        chosen = [value for value in self.get(name) or () if value in labels]
+        chosen = chosen[: looks.get("max_selections")]
+        selected = [labels[value] for value in chosen]
+        bound = self._bind(
+            name, selected, lambda shown: tuple(values[one] for one in shown if one in values)
+        )
+        st.multiselect(label, list(values), selected, **bound, **looks)
+        return chosen
+
+    def slider(self, name: str, label: str, lowest: Any, highest: Any, **looks: Any) -> None:
+        value = min(max(self.get(name), lowest), highest)
+        st.slider(label, lowest, highest, value, **self._bind(name, value), **looks)
+
+    def number(
+        self,
+        name: str,
+        label: str,
+        lowest: Any = None,
+        highest: Any = None,
+        *,
+        optional: bool = False,
+        **looks: Any,
+    ) -> Any:
+        value = self.get(name)
+        if value is not None and lowest is not None:
+            value = max(value, lowest) if highest is None else min(max(value, lowest), highest)
+        typed = st.number_input(label, lowest, highest, value, **self._bind(name, value), **looks)
+        if optional and value is not None:  # Streamlit lets only a box with no default be emptied.
+            st.button(
+                "Clear",
+                key=f"{self._prefix}/{name}/clear",
+                on_click=self.put,
+                args=(name, None),
+                type="tertiary",
+            )
+        return typed
+
+    def toggle(self, name: str, label: str, **looks: Any) -> bool:
+        value = bool(self.get(name))
+        return st.toggle(label, value, **self._bind(name, value), **looks)

@@ -1,0 +1,98 @@
+"""Findings, charts and tables on the page."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pages.widgets import text
+from tdscore.charts.figure import Figure, can_stretch, in_rows
+from tdscore.charts.parts import PICK
+from tdscore.charts.pictures import to_png, to_svg
+from tdscore.report.tables import file_name, to_csv
+from tdscore.sections import View
+
+OnPick = Callable[[str, Any], None]
+_MOST_ROWS, _MOST_COLUMNS = 500, 150
+_FEW_ROWS = 16
+_COMPACT_WIDTH = 470
+
+
+def finding(words: str) -> None:
+    with st.container(border=True, horizontal=True, wrap=False):
+        st.markdown(":primary[:material/lightbulb:]", width="content")
+        st.text(words, width="stretch")
+
+
+def download(label: str, make: Callable[[], Any], name: str, key: str, **looks: Any) -> None:
+    """Offer a file that is made when clicked. `make` runs on a thread without the session."""
+    looks = {"type": "tertiary", "icon": ":material/download:"} | looks
+    st.download_button(label, make, name, key=f"download/{key}", on_click="ignore", **looks)
+
+
+def chart(figure: Figure, key: str, on_pick: OnPick | None = None) -> None:
+    spec = figure.spec()
+    clicks: dict[str, Any] = {}
+    if figure.pick and on_pick:
+
+        def picked() -> None:
+            for point in st.session_state[key]["selection"].get(PICK) or ():
+                if figure.pick in point:
+                    on_pick(figure.pick, str(point[figure.pick]))
+
+        clicks = {"key": key, "on_select": picked, "selection_mode": PICK}
+    with st.container(gap="xxsmall", width=_COMPACT_WIDTH if figure.compact else "stretch"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f"**{text.literal(figure.title)}**", width="stretch")
+            for extension, draw in (("png", to_png), ("svg", to_svg)):
+                download(
+                    extension.upper(),
+                    partial(draw, figure),
+                    file_name(figure.title, extension),
+                    f"{key}/{extension}",
+                )
+        st.vega_lite_chart(
+            spec=spec | {"datasets": figure.data},
+            width="stretch" if can_stretch(spec) else "content",
+            alt=figure.title,
+            **clicks,
+        )
+        hint = "Click a mark to see it in detail." if clicks else figure.hint
+        text.caption(f"{figure.caption} {hint}".strip())
+
+
+def table(title: str, frame: pd.DataFrame, key: str) -> None:
+    shown = frame.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+    digits = {
+        str(column): st.column_config.NumberColumn(format="%.4g")
+        for column, dtype in shown.dtypes.items()
+        if dtype.kind == "f" and not shown[column].abs().max() >= 1e4
+    }
+    st.dataframe(shown, hide_index=not frame.index.name, column_config=digits, placeholder="")
+    if shown.shape != frame.shape:
+        st.caption(f"This is the start of {len(frame):,} rows. The download has the whole table.")
+    download("CSV", partial(to_csv, frame), file_name(title, "csv"), key)
+
+
+def view(shown: View, key: str, on_pick: OnPick | None = None) -> None:
+    """Show the finding, its caveats and the figures."""
+    finding(shown.finding)
+    for note in shown.notes:
+        st.caption(f":material/info: {text.literal(note)}")
+    for number, row in enumerate(in_rows(shown.figures)):
+        with st.container(horizontal=True):
+            for position, figure in enumerate(row):
+                chart(figure, f"{key}/figure {number}.{position}", on_pick)
+
+
+def numbers(shown: View, key: str) -> None:
+    """Show the tables and the method. The first table is open if it is short."""
+    with st.container(gap="xxsmall"):
+        for position, (title, frame) in enumerate(shown.tables.items()):
+            is_open = not position and 0 < len(frame) <= _FEW_ROWS
+            with st.expander(title, is_open, icon=":material/table:", type="compact"):
+                table(title, frame, f"{key}/{title}")
+        with st.expander("Method", icon=":material/menu_book:", type="compact"):
+            st.text(shown.method)

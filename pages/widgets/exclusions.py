@@ -1,0 +1,43 @@
+"""The exclusion list, with undo, and the form that adds to it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from pages.server.visit import current
+from pages.widgets import page, text
+from tdscore.data import Exclusion, listing
+
+_MOST_LISTED = 100
+
+
+def exclude_form(label: str, exclusions: Sequence[Exclusion], place: str) -> None:
+    """Offer one button for some exclusions. The first's reason stands unless one is typed."""
+    visit, usual_reason = current(), exclusions[0].reason if exclusions else ""
+    key = f"reason/{place}/{visit.entry.id}/{visit.entry.revision}"
+
+    def exclude() -> None:
+        reason = st.session_state.get(key, "").strip() or usual_reason
+        visit.exclude(*(replace(exclusion, reason=reason) for exclusion in exclusions))
+        st.toast(text.literal(f"Excluded: {listing(exclusion.label for exclusion in exclusions)}."))
+
+    st.text_input("Reason for excluding", placeholder=usual_reason, max_chars=500, key=key)
+    page.button(
+        label, exclude, icon=":material/block:", disabled=not exclusions, key=f"exclude/{place}"
+    )
+
+
+def undo_list(exclusions: Sequence[Exclusion]) -> None:
+    for exclusion in list(exclusions)[::-1][:_MOST_LISTED]:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            page.button(
+                "Undo",
+                current().restore,
+                exclusion,
+                icon=":material/undo:",
+                key=f"undo/{exclusion.label}",
+            )
+            st.text(exclusion.label + (f": {exclusion.reason}" if exclusion.reason else ""))
+    if len(exclusions) > _MOST_LISTED:
+        st.caption(f"These are the latest {_MOST_LISTED} of {len(exclusions):,}.")

@@ -1,0 +1,63 @@
+"""The open study, what is excluded from it, and how long it is kept."""
+
+import streamlit as st
+
+from pages.server.limits import IS_HOSTED, LIMITS
+from pages.server.published import published_studies
+from pages.server.visit import Visit, current
+from pages.widgets import display, text
+from pages.widgets.bound import Bound
+from tdscore import __version__
+from tdscore.data import summarise_exclusions
+from tdscore.data.study_file import EXTENSION, study_bytes
+from tdscore.report.tables import file_name
+
+
+def show() -> None:
+    visit = current()
+    with st.sidebar:
+        _study_picker(visit)
+        with st.container(gap="xxsmall"):
+            for name, data in visit.study.datasets.items():
+                st.caption(f"**{text.literal(name)}**: {data.describe()}")
+        if exclusions := visit.study.exclusions:
+            st.info(f"Excluded from every page: {summarise_exclusions(exclusions)}.")
+        if IS_HOSTED:
+            st.caption(
+                "This workspace is private and temporary. It is erased after "
+                f"{LIMITS.idle_minutes} idle minutes, or when the server restarts. Save a study "
+                "file to keep your work."
+            )
+            if visit.entry.id:
+                study_file_button(visit, "sidebar")
+        st.caption(f"tdscore {__version__}")
+
+
+def study_file_button(visit: Visit, place: str) -> None:
+    name = file_name(visit.entry.name, EXTENSION)
+    display.download(
+        "Save the study file",
+        lambda: study_bytes(visit.with_settings()),
+        name,
+        f"study/{place}",
+        type="secondary",
+    )
+
+
+def _study_picker(visit: Visit) -> None:
+    options: dict[int | str, str] = {
+        entry.id: entry.name for entry in sorted(visit.store.studies(), key=lambda e: e.id)
+    }
+    options |= {
+        stem: f"{stem} (published)"
+        for stem in published_studies()
+        if not visit.workspace.has_copy_of(stem)
+    }
+
+    def switch(_: str, chosen: int | str) -> None:
+        text.attempt(visit.open if isinstance(chosen, int) else visit.open_published, chosen)
+
+    if options:
+        Bound("sidebar", lambda _: visit.entry.id, switch).select(
+            "study", "Study", options if visit.entry.id else {0: "(none open)", **options}
+        )

@@ -1,0 +1,95 @@
+"""A topic's page, built from its declared sections."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from pages.server.runner import Pending
+from pages.widgets import display, exclusions, page, text
+from pages.widgets.settings import PageSettings
+from tdscore.data import DataError
+from tdscore.sections import Action, Apply, Exclude, Section, Undo
+from tdscore.topics.catalogue import TOPICS
+
+
+def show_topic(address: str) -> None:
+    topic = TOPICS[address]
+    page.heading(topic.title, topic.question)
+    settings, sections = PageSettings(topic.settings), list(topic.sections.values())
+    with page.until_ready():
+        if not any(section.is_possible(settings.context.study) for section in sections):
+            sections[0].require_data(settings.context)
+        tabs: dict[str, list[Section]] = {}
+        for section in sections:
+            tabs.setdefault(section.tab, []).append(section)
+        page.tabs(
+            address,
+            {
+                tab: partial(_show_tab, own, settings)
+                for tab, own in tabs.items()
+                if any(_applies(section, settings) for section in own)
+            },
+        )
+
+
+def _applies(section: Section, settings: PageSettings) -> bool:
+    try:
+        return section.applies(settings.context)
+    except Pending:
+        return False
+
+
+def _show_tab(sections: Sequence[Section], settings: PageSettings) -> None:
+    """A tab's later sections look closer at its first, so they wait for it."""
+    is_first = True
+    for section in sections:
+        if _applies(section, settings):
+            if not is_first:
+                st.subheader(section.title, anchor=False)
+            _show_section(section, settings)
+            is_first = False
+
+
+def _show_section(section: Section, settings: PageSettings) -> None:
+    key, view = f"{settings.prefix}/{section.key}", None
+    section.require_data(settings.context)
+    try:
+        settings.show(section.reads, (*section.needs, *section.uses))
+        with st.spinner("Computing…"):
+            view = section.view(settings.context, settings.values)
+        display.view(view, key, settings.put)
+    finally:
+        # An exclusion may be the very reason that there is no view, so its undo shows regardless.
+        for position, offer in enumerate(section.actions):
+            with suppress(DataError, Pending):
+                _show_action(
+                    offer(settings.context, settings.values), f"{key}/{position}", settings
+                )
+    display.numbers(view, key)
+
+
+def _show_action(action: Action | None, key: str, settings: PageSettings) -> None:
+    match action:
+        case Apply():
+            st.button(text.literal(action.label), key=key, on_click=_apply, args=(action, settings))
+        case Exclude():
+            with page.row():
+                exclusions.exclude_form(action.label, _picked(action, key), key)
+        case Undo():
+            exclusions.undo_list(action.exclusions)
+
+
+def _apply(action: Apply, settings: PageSettings) -> None:
+    for name, value in action.values.items():
+        settings.put(name, value)
+
+
+def _picked(action: Exclude, key: str) -> Sequence[Any]:
+    if not action.picker:
+        return action.exclusions
+    by_name = {exclusion.name: exclusion for exclusion in action.exclusions}
+    name = st.selectbox(action.picker, list(by_name), None, key=f"{key}/picked")
+    return [by_name[name]] if name else []

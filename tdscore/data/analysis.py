@@ -1,0 +1,56 @@
+"""What makes a function an analysis."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from numbers import Number
+from typing import Any, ParamSpec, TypeVar
+
+from tdscore.data.result import Result
+from tdscore.data.scores import Evaluations, LikingScores
+
+Arguments = ParamSpec("Arguments")
+Output = TypeVar("Output", bound=Result)
+
+
+def analysis(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]:
+    """Record an analysis' arguments in its result's `settings`, and give it scores by sample.
+
+    A product that was scored in two conditions is two products to the analysis, so that they never
+    merge. The arguments follow the settings of any result that it was given. What the analysis puts
+    there itself, such as a value that it worked out in place of None, stands over both.
+    """
+    signature = inspect.signature(function)
+
+    @functools.wraps(function)
+    def recording(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Output:
+        call = signature.bind(*args, **kwargs)
+        call.apply_defaults()
+        inherited: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for name, value in call.arguments.items():
+            if isinstance(value, Result):
+                inherited = value.settings | inherited
+            elif isinstance(value, Evaluations | LikingScores):
+                call.arguments[name] = value.by_sample()
+            elif name != "progress" and _is_plain(value):
+                own[name] = _as_json(value)
+        result = function(*call.args, **call.kwargs)
+        return replace(result, settings=inherited | own | result.settings)
+
+    return recording
+
+
+def _is_plain(value: object) -> bool:
+    """Say whether an argument is a choice, and not data."""
+    if isinstance(value, Mapping):
+        return all(map(_is_plain, value.values()))
+    if isinstance(value, list | tuple):
+        return all(map(_is_plain, value))
+    return value is None or isinstance(value, str | Number)
+
+
+def _as_json(value: Any) -> Any:
+    """A kept result comes back with lists, so a fresh one has them too."""
+    return [_as_json(part) for part in value] if isinstance(value, list | tuple) else value

@@ -1,1 +1,0 @@
-"""Temporal liking from TDS: prediction, validation, synergies and drivers."""

@@ -1,1 +1,0 @@
-"""Analyses of descriptive panels and reviews: trust and panelist performance."""

@@ -1,0 +1,104 @@
+"""What a view is built from: a study's data sets, and a way to run analyses on them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ParamSpec, Protocol, TypeVar
+
+from tdscore.charts.theme import Palette
+from tdscore.data import (
+    KINDS,
+    DataError,
+    LikingScores,
+    LikingTrials,
+    Profiles,
+    Study,
+    TdsTrials,
+    listing,
+)
+
+Arguments = ParamSpec("Arguments")
+Output = TypeVar("Output")
+
+
+class Runner(Protocol):
+    """Calls an analysis. The dashboard's runner also caches it, or runs it in the background."""
+
+    def __call__(
+        self,
+        analysis: Callable[Arguments, Output],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Output: ...
+
+
+class MissingData(DataError):
+    """The study lacks a kind of data that a view needs."""
+
+
+def fitting(datasets: Mapping[str, Any], need: str) -> list[str]:
+    """Name the data sets that meet a need, which is a kind or a choice of kinds: "tds|tcata"."""
+    return [name for name, data in datasets.items() if data.kind in need.split("|")]
+
+
+def label_of(need: str) -> str:
+    return " or ".join(KINDS[kind].label for kind in need.split("|"))
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """A study's data without what is excluded. Asking for a kind that it lacks is an error.
+
+    `chosen` names the data set to use for each need, where that is not the first that fits.
+    """
+
+    study: Study
+    run: Runner
+    chosen: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def palette(self) -> Palette:
+        return Palette.of(self.study)
+
+    def has(self, need: str) -> bool:
+        return bool(fitting(self.study.datasets, need))
+
+    def need(self, *needs: str) -> None:
+        if absent := [need for need in needs if not fitting(self.study.imported, need)]:
+            raise MissingData(f"This needs {listing(f'a file of {label_of(n)}' for n in absent)}.")
+        if emptied := [label_of(need) for need in needs if not self.has(need)]:
+            raise MissingData(f"All the data of {listing(emptied)} is excluded. Undo an exclusion.")
+
+    def name_of(self, need: str) -> str:
+        """Return the name of the data set in use."""
+        self.need(need)
+        names = fitting(self.study.datasets, need)
+        return self.chosen[need] if self.chosen.get(need) in names else names[0]
+
+    def data(self, need: str) -> Any:
+        return self.study.datasets[self.name_of(need)]
+
+    def optional(self, need: str) -> Any:
+        """Return the data set in use, or None if the study has none."""
+        return self.data(need) if self.has(need) else None
+
+    def as_screened(self, need: str) -> Any:
+        """Return the data set in use, with its single excluded trials put back."""
+        return self.study.as_screened[self.name_of(need)]
+
+    @property
+    def tds(self) -> TdsTrials:
+        return self.data("tds")
+
+    @property
+    def tl(self) -> LikingTrials:
+        return self.data("tl")
+
+    @property
+    def qda(self) -> Profiles:
+        return self.data("qda")
+
+    @property
+    def liking(self) -> LikingScores:
+        return self.data("liking")

@@ -1,0 +1,129 @@
+"""A topic, which is a page, and its sections, which are its tabs and the parts of a report."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from tdscore.data import DataError, Study, listing
+from tdscore.sections.actions import Action
+from tdscore.sections.context import Context, MissingData, fitting, label_of
+from tdscore.sections.settings import Settings
+from tdscore.sections.view import View
+
+ViewFunction = TypeVar("ViewFunction", bound=Callable[[Context, Any], View])
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """One view of a study. `Topic.section` describes the fields."""
+
+    key: str
+    title: str
+    tab: str
+    view: Callable[[Context, Any], View]
+    settings: type[Settings]
+    reads: tuple[str, ...]
+    needs: tuple[str, ...]
+    uses: tuple[str, ...]
+    repeats: tuple[str, ...]
+    usual: bool
+    when: Callable[[Context, Any], bool] | None
+    actions: tuple[Callable[[Context, Any], Action | None], ...]
+
+    def is_possible(self, study: Study) -> bool:
+        """Say whether the study has the kinds of data that it takes."""
+        if self.needs:
+            return all(fitting(study.datasets, need) for need in self.needs)
+        return not self.uses or any(fitting(study.datasets, need) for need in self.uses)
+
+    def applies(self, context: Context) -> bool:
+        """One that cannot tell does, so that it can say why."""
+        if self.when is None:
+            return True
+        try:
+            return self.when(*self.prepared(context))
+        except DataError:
+            return True
+
+    def require_data(self, context: Context) -> None:
+        context.need(*self.needs)
+        if not self.is_possible(context.study):
+            raise MissingData(f"This needs a file of {' or '.join(map(label_of, self.uses))}.")
+
+    def prepared(self, context: Context, **overrides: Any) -> tuple[Context, Any]:
+        """Return the context and the settings, as the study keeps them and fitted to its data."""
+        saved = {**context.study.settings.get(self.settings.PAGE, {}), **overrides}
+        settings = self.settings.saved_in({self.settings.PAGE: saved})
+        context = replace(context, chosen=settings.datasets)
+        self.require_data(context)
+        for name in self.reads:
+            settings, _ = settings.fitted(name, context)
+        return context, settings
+
+    def build(self, context: Context, **overrides: Any) -> View:
+        """Return the view under the study's settings, or under `overrides` of them."""
+        return self.view(*self.prepared(context, **overrides))
+
+
+@dataclass(frozen=True, eq=False)
+class Topic:
+    """A page: the question that it answers, its place in the navigation, and its sections."""
+
+    title: str
+    question: str
+    settings: type[Settings]
+    group: str
+    icon: str
+    sections: dict[str, Section] = field(default_factory=dict)
+
+    @property
+    def address(self) -> str:
+        return self.settings.PAGE
+
+    def section(
+        self,
+        key: str,
+        title: str,
+        *,
+        tab: str,
+        needs: Sequence[str] = (),
+        uses: Sequence[str] = (),
+        settings: Sequence[str] = (),
+        repeats: Sequence[str] = (),
+        usual: bool = True,
+        when: Callable[[Context, Any], bool] | None = None,
+        actions: Sequence[Callable[[Context, Any], Action | None]] = (),
+    ) -> Callable[[ViewFunction], ViewFunction]:
+        """Declare the decorated view as a section.
+
+        - `key` names it for programs, and `title` heads it in a report.
+        - `tab` is its tab on the page. Sections of one tab stand below each other.
+        - `needs` are the kinds of data that it must have, and `uses` those that it can do without.
+        - `settings` are all those that the view reads, in the order of their widgets.
+        - `repeats` are those among them that a report can run through: a product, or a pair.
+        - A `usual` section is in a report by default.
+        - Unless `when` holds, the page does not show it, and a report does not have it by default.
+        - Each of `actions` gives something that the analyst can do below its figures.
+        """
+        unknown = {*settings, *repeats} - self.settings.controls().keys()
+        if unknown:
+            raise ValueError(f"{self.title} has no setting named {listing(sorted(unknown))}.")
+
+        def declare(view: ViewFunction) -> ViewFunction:
+            self.sections[key] = Section(
+                key=key,
+                title=title,
+                tab=tab,
+                view=view,
+                settings=self.settings,
+                reads=tuple(settings),
+                needs=tuple(needs),
+                uses=tuple(uses),
+                repeats=tuple(repeats),
+                usual=usual,
+                when=when,
+                actions=tuple(actions),
+            )
+            return view
+
+        return declare

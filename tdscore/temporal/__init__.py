@@ -1,1 +1,0 @@
-"""Analyses of tastings over time: curves, comparisons, similarity and outliers."""

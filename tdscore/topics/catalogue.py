@@ -1,0 +1,80 @@
+"""Every topic and section, and what follows from their declarations."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from tdscore.data import Study, editing
+from tdscore.sections import Section, Topic
+from tdscore.sections.controls import Names
+
+_FOLDERS = (
+    "curves",
+    "outliers",
+    "prediction",
+    "synergies",
+    "profiles",
+    "trust",
+    "consumers",
+    "prefmap",
+)
+
+
+def load_topic(folder: str) -> Topic:
+    """Return a folder's topic, with the sections of `sections.py` and of any `*_sections.py`."""
+    package = importlib.import_module(f"tdscore.topics.{folder}")
+    first = importlib.import_module(f"{package.__name__}.sections")
+    for module in pkgutil.iter_modules(package.__path__):
+        if module.name.endswith("_sections"):
+            importlib.import_module(f"{package.__name__}.{module.name}")
+    return first.TOPIC
+
+
+TOPICS = {topic.address: topic for topic in map(load_topic, _FOLDERS)}
+
+
+class _Sections(Mapping[str, Section]):
+    """The topics' sections by key, as they are now."""
+
+    def __getitem__(self, key: str) -> Section:
+        for topic in TOPICS.values():
+            if key in topic.sections:
+                return topic.sections[key]
+        raise KeyError(key)
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for topic in TOPICS.values() for key in topic.sections)
+
+    def __len__(self) -> int:
+        return sum(len(topic.sections) for topic in TOPICS.values())
+
+
+SECTIONS: Mapping[str, Section] = _Sections()
+
+
+def renamed_settings(
+    settings: Mapping[str, Mapping[str, Any]],
+    rename: Callable[[Names, str], str],
+    datasets: Mapping[str, str],
+) -> dict[str, dict[str, Any]]:
+    """Return a study's settings with the names in them changed, those of its data sets too."""
+    renamed = {page: dict(choices) for page, choices in settings.items()}
+    for page in renamed.keys() & TOPICS.keys():
+        settings_type = TOPICS[page].settings
+        renamed[page] = settings_type.renamed(settings[page], rename)
+        if chosen := settings_type.saved_in(settings).datasets:
+            renamed[page]["datasets"] = {n: datasets.get(name, name) for n, name in chosen.items()}
+    return renamed
+
+
+def with_settings_following(before: Study, after: Study) -> Study:
+    """Return the changed study with its settings under the names that the change gave."""
+    moves = {c: editing.moved_names(before, after, c) for c in ("sample", "product", "attribute")}
+    new_places = {source.id: source.dataset for source in after.sources}
+    datasets = {s.dataset: new_places[s.id] for s in before.sources if s.id in new_places}
+
+    def rename(names: Names, name: str) -> str:
+        return moves.get(names, {}).get(name, name)
+
+    return after.changed(settings=renamed_settings(after.settings, rename, datasets))

@@ -1,0 +1,1 @@
+"""The Consumer test page."""

@@ -1,0 +1,138 @@
+"""Mean liking of each product, with its test and Tukey letters."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import (
+    Claim,
+    FloatArray,
+    LikingScores,
+    Result,
+    analysis,
+    called,
+    codes_of,
+    listing,
+)
+from tdscore.stats.anova import ProductEffect, product_effect
+from tdscore.stats.comparisons import (
+    ADJUSTED,
+    ONE_PRODUCT,
+    could_be_missed,
+    tukey_letters,
+    tukey_pairs,
+)
+from tdscore.stats.mixed import MixedFit, ProductTest, fit_mixed
+from tdscore.stats.testing import p_text
+
+
+@dataclass(frozen=True, eq=False)
+class LikingMeans(Result):
+    """`means`: product, n, liking (adjusted), letters; the highest first.
+
+    `anova`: f, df1, df2, p.
+    """
+
+    means: pd.DataFrame
+    anova: pd.DataFrame
+    n_consumers: int
+
+
+@analysis
+def liking_means(liking: LikingScores, alpha: float = 0.05) -> LikingMeans:
+    """Compare the products' mean liking, adjusted for who rated what, at the level `alpha`.
+
+    Products that share a letter are not shown to differ. Pairs are compared only where the
+    products differ overall.
+    """
+    scores = liking.scores
+    product = codes_of(scores["product"], liking.products)
+    consumer = codes_of(scores["consumer"], liking.people)
+    [fit] = fit_mixed(scores[["score"]].to_numpy(), product, consumer)
+    test = fit.product_test()
+    is_adjusted = fit.within_people and len(scores) < len(liking.products) * len(liking.people)
+    if is_adjusted:
+        test = _weaker(test, product_effect(scores[["score"]].to_numpy(), product, consumer))
+    pair_p = np.maximum(tukey_pairs(fit), test.p)
+    means = pd.DataFrame(
+        {
+            "product": liking.products,
+            "n": np.bincount(product),
+            "liking": fit.means.round(10),
+            "letters": tukey_letters(fit, pair_p, alpha),
+        }
+    ).sort_values("liking", ascending=False, kind="stable")
+    if test.p < alpha:
+        finding, claims = _liking_differs(means, test.p, pair_p, alpha)
+    else:
+        finding, claims = _liking_alike(fit, test.p, alpha), []
+    return LikingMeans(
+        means.reset_index(drop=True),
+        pd.DataFrame([asdict(test)]),
+        len(liking.people),
+        finding=finding,
+        method=(
+            "Liking was analysed by "
+            + (
+                "a mixed model with consumers as a random effect (REML, Satterthwaite's df)"
+                if fit.within_people
+                else "one-way ANOVA"
+            )
+            + f", followed by Tukey's test (α = {alpha:g})."
+            + (" The products had to differ within consumers too." if is_adjusted else "")
+        ),
+        notes=(ADJUSTED,) if is_adjusted else (),
+        claims=tuple(claims),
+    )
+
+
+def _weaker(mixed: ProductTest, within: ProductEffect) -> ProductTest:
+    """The mixed model also compares between people, which misleads where groups of generous raters
+    got certain products. So a difference has to show within people as well.
+    """
+    if within.within_people and within.p[0] > mixed.p:
+        return ProductTest(within.f[0], within.df_product, within.df_error, within.p[0])
+    return mixed
+
+
+def _liking_differs(
+    means: pd.DataFrame, p: float, pair_p: FloatArray, alpha: float
+) -> tuple[str, list[Claim]]:
+    """`means` is sorted, and its index gives each product's place in `pair_p`."""
+    names = means["product"].map(lambda name: called("product", name))
+    highest = means["liking"].iloc[0]
+    leaders = means.index[means["liking"] == highest]
+    others = means.index[len(leaders) :]
+    p_against = pd.Series(pair_p[np.ix_(leaders, others)].max(axis=0), others)
+    beaten, rivals = others[p_against < alpha], others[p_against >= alpha]
+    overall = Claim("liking_means/products", f"The products differ in liking ({p_text(p)}).", p)
+    claims = [overall] + [
+        Claim(
+            f"liking_means/{means['product'][leader]}/{means['product'][other]}",
+            f"{names[leader]} is liked more than {names[other]}.",
+            float(pair_p[leader, other]),
+        )
+        for leader in leaders
+        for other in beaten
+    ]
+    if beaten.empty:
+        standing = "but not clearly above any other product"
+    elif rivals.empty:
+        standing = f"clearly above {'all others' if len(beaten) > 1 else names[beaten[0]]}"
+    else:
+        standing = f"clearly above all others except {listing(names[rivals], 12)}"
+        if len(beaten) <= len(rivals):
+            standing = f"but is clearly above only {listing(names[beaten], 12)}"
+    lead = f"{listing(names[leaders])} {'has' if len(leaders) == 1 else 'share'} the highest mean"
+    return f"{overall.sentence} {lead} ({highest:.2f}), {standing}.", claims
+
+
+def _liking_alike(fit: MixedFit, p: float, alpha: float) -> str:
+    if len(fit.means) == 1:
+        return f"Mean liking is {fit.means[0]:.2f}. {ONE_PRODUCT}"
+    if fit.is_constant:
+        return f"Every score is {fit.means[0]:g}, so nothing tells the products apart."
+    if np.isnan(p):
+        return "This design cannot tell whether liking differs, and needs several consumers."
+    return f"No difference in liking was found ({p_text(p)}){could_be_missed([fit], alpha)}."

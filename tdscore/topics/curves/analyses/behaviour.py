@@ -1,0 +1,112 @@
+"""How panelists use the task: delay, clicks, attributes and repeatability."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import Note, Result, TdsTrials, analysis, codes_of
+from tdscore.stats.anova import product_effect
+from tdscore.stats.grid import panelist_cells, trial_states
+from tdscore.stats.similarity import similarity, state_weights
+from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.transitions import distinct_clicks
+from tdscore.topics.curves.analyses.wording import highest, named, product_range
+
+_N_INTERVALS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class PanelistBehaviour(Result):
+    """`panelists`: panelist, n_trials, first_click, duration, clicks, attributes, repeatability.
+
+    `between_panelists` is the similarity of two panelists on one product, to judge that by.
+    """
+
+    panelists: pd.DataFrame
+    between_panelists: float
+
+
+def trial_behaviour(tds: TdsTrials) -> pd.DataFrame:
+    """Return each trial's first-click delay, duration, changes of attribute and attributes used."""
+    clicks = distinct_clicks(tds).groupby("trial")
+    return pd.DataFrame(
+        {
+            "first_click": tds.first_clicks,
+            "duration": tds.trials["duration"],
+            "clicks": clicks.size().reindex(tds.trials.index, fill_value=0),
+            "attributes": clicks["attribute"].nunique().reindex(tds.trials.index, fill_value=0),
+        }
+    )
+
+
+def delay_notes(tds: TdsTrials, time: str, alpha: float) -> list[Note]:
+    """Warn where products are first answered at different times, which moves every attribute."""
+    if time == "from_first_click":
+        return []
+    cells, cell = panelist_cells(tds)
+    effect = product_effect(
+        pd.DataFrame(tds.first_clicks).groupby(cell).mean().to_numpy(),
+        codes_of(cells["product"], tds.products),
+        codes_of(cells["panelist"], tds.people),
+        alpha,
+    )
+    if not effect.p[0] < alpha:
+        return []
+    delays = product_range(pd.Series(effect.means[:, 0], tds.products), 1, " s")
+    return [
+        Note(
+            f"The mean wait for the first click {delays}. That alone can make products differ "
+            "here. To compare them without it, set Time to run from the first click."
+        )
+    ]
+
+
+@analysis
+def panelist_behaviour(tds: TdsTrials) -> PanelistBehaviour:
+    """Average each panelist's trials. Repeatability is the similarity of successive replicates."""
+    tds, notes = usable(tds)
+    panelist = tds.trials["panelist"]
+    panelists = trial_behaviour(tds).groupby(panelist).mean().reindex(tds.people)
+    panelists.insert(0, "n_trials", panelist.value_counts())
+
+    states, weights = trial_states(tds, _N_INTERVALS), state_weights(tds, None)
+    cell, product = panelist_cells(tds)[1], pd.factorize(tds.trials["product"])[0]
+    order = np.lexsort((tds.trials["replicate"], cell))
+    first, second = order[:-1], order[1:]
+    alike = similarity(states[first], states[second], "euclidean", weights)
+    is_replicate = cell[first] == cell[second]
+    is_neighbour = ~is_replicate & (product[first] == product[second])
+    own = pd.Series(alike[is_replicate]).groupby(panelist.to_numpy()[first[is_replicate]]).mean()
+    panelists["repeatability"] = own
+    between = float(alike[is_neighbour].mean()) if is_neighbour.any() else np.nan
+
+    typical = panelists.median()
+    finding = (
+        f"The typical panelist first clicks after {typical['first_click']:.1f} s and makes "
+        f"{typical['clicks']:.1f} selections of {typical['attributes']:.1f} attributes."
+    )
+    slowest = highest(panelists["first_click"], 1)
+    if len(slowest) < len(panelists):
+        finding += (
+            f" The longest mean wait is {panelists['first_click'].max():.1f} s, for "
+            f"{named('panelist', slowest)}."
+        )
+    if own.empty:
+        notes.append(Note("Repeatability needs two replicates of a product by one panelist."))
+    elif np.isfinite(between):
+        finding += (
+            f" A panelist's replicates have a similarity of {own.mean():.2f}, against "
+            f"{between:.2f} between panelists."
+        )
+    return PanelistBehaviour(
+        panelists.rename_axis("panelist").reset_index(),
+        between,
+        finding=finding,
+        method=(
+            "Delay to the first click, duration, selections (repeats collapsed) and attributes "
+            "used were averaged over each panelist's trials. Repeatability is the mean similarity "
+            f"index (R = {_N_INTERVALS}) between successive replicates of a product."
+        ),
+        notes=tuple(notes),
+    )

@@ -1,0 +1,232 @@
+"""Dominance curves and temporal liking curves."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+import numpy as np
+import pandas as pd
+from scipy import ndimage, special
+
+from tdscore.data import (
+    FloatArray,
+    LikingTrials,
+    Note,
+    Result,
+    TdsTrials,
+    Trials,
+    analysis,
+    count,
+    in_order,
+    listing,
+    require,
+    require_choice,
+    require_range,
+)
+from tdscore.stats.frames import long_frame
+from tdscore.stats.grid import (
+    TimeAxis,
+    TimeMode,
+    answered_only,
+    dominance_sums,
+    liking_sums,
+    panelist_cells,
+)
+from tdscore.stats.resampling import bootstrap_counts, stream
+from tdscore.topics.curves.analyses.leaders import describe_leaders, leading_attributes
+from tdscore.topics.curves.analyses.wording import named, product_range
+
+AnyTrials = TypeVar("AnyTrials", bound=Trials)
+
+
+@dataclass(frozen=True, eq=False)
+class DominanceCurves(Result):
+    """`rates`: product, attribute, time, rate, smoothed, and with bands, lower and upper.
+
+    `time` is the start of the interval that `rate` averages.
+    `limits`: product, n_trials, n_panelists, chance, significance.
+    `leaders`: product, led_by; the attributes that are on top in turn, in words.
+    """
+
+    rates: pd.DataFrame
+    limits: pd.DataFrame
+    axis: TimeAxis
+    leaders: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class LikingCurves(Result):
+    """`liking`: product, time, liking, smoothed, share_rated.
+
+    `sizes`: product, n_trials, mean_liking; the mean is over the time that has a rating.
+    """
+
+    liking: pd.DataFrame
+    sizes: pd.DataFrame
+    axis: TimeAxis
+
+
+def usable(data: AnyTrials, products: Sequence[str] | None = None) -> tuple[AnyTrials, list[Note]]:
+    """Return the answered trials of the products, with conditions apart, and what was left out."""
+    require(products is None or len(products), "Choose at least one product.")
+    chosen = data.by_sample() if products is None else data.of_samples(products)
+    require(
+        chosen.answered.any(), f"No trial of {named('product', chosen.products)} has a response."
+    )
+    notes = list(answered_only(chosen))
+    if silent := in_order(
+        set(chosen.products) - set(chosen.trials["product"][chosen.answered].unique())
+    ):
+        notes.append(Note(f"Left out, with no response in any trial: {listing(silent)}."))
+    return (chosen.take(chosen.answered) if notes else chosen), notes
+
+
+def significance_limit(n_attributes: int, n_trials: FloatArray, alpha: float = 0.05) -> FloatArray:
+    """Return the rate that chance exceeds with probability alpha (Pineau et al., 2009)."""
+    chance = 1 / n_attributes
+    return chance + special.ndtri(1 - alpha) * np.sqrt(chance * (1 - chance) / n_trials)
+
+
+def smooth(curves: FloatArray, smoothing: float) -> FloatArray:
+    """Smooth the last axis with a Gaussian whose SD is `smoothing` × the axis' length."""
+    require_range("smoothing", smoothing, 0, 0.5)
+    if not smoothing:
+        return curves
+    return ndimage.gaussian_filter1d(curves, smoothing * curves.shape[-1], mode="nearest")
+
+
+@analysis
+def dominance_curves(
+    tds: TdsTrials,
+    time: TimeMode = "normalized",
+    n_intervals: int = 100,
+    *,
+    products: Sequence[str] | None = None,
+    alpha: float = 0.05,
+    smoothing: float = 0.0,
+    n_boot: int = 0,
+    seed: int = 0,
+) -> DominanceCurves:
+    """Return the share of each product's trials in which each attribute is dominant, over time.
+
+    A rate above `significance` is more than panelists choosing at random would give. With
+    `n_boot`, 95% bands come from resampling panelists. Checked against tempR.
+    """
+    require_range("alpha", alpha, 0.0001, 0.5)
+    require_range("n_boot", n_boot, 0, 10_000)
+    answered_only(tds)
+    axis = TimeAxis.of(tds, time, n_intervals)
+    tds, notes = usable(tds, products)
+    cells, _ = panelist_cells(tds)
+    limits = cells.groupby("product", sort=False, as_index=False).agg(
+        n_trials=("n_trials", "sum"), n_panelists=("panelist", "size")
+    )
+    n_trials, chance = limits["n_trials"].to_numpy(), 1 / len(tds.attributes)
+    significance = significance_limit(len(tds.attributes), n_trials, alpha)
+    limits = limits.assign(chance=chance, significance=significance)
+    product = pd.Index(tds.products).get_indexer(tds.trials["product"])
+    rates = dominance_sums(tds, axis, product) / n_trials[:, None, None]
+    columns = {"rate": rates, "smoothed": smooth(rates, smoothing)}
+    if n_boot:
+        bands = [_band(tds, name, axis, smoothing, n_boot, seed) for name in tds.products]
+        columns["lower"], columns["upper"] = np.stack(bands, axis=1)
+    if few := list(limits["product"][n_trials * chance * (1 - chance) < 5]):
+        needed = int(np.ceil(5 / (chance * (1 - chance)))) if chance < 1 else 0
+        notes.append(
+            Note(
+                f"The significance line is approximate for {listing(few)}: with "
+                f"{count(len(tds.attributes), 'attribute')} it assumes {needed} trials or more."
+            )
+        )
+    leaders = leading_attributes(tds, time, significance)
+    return DominanceCurves(
+        long_frame(columns, product=tds.products, attribute=tds.attributes, time=axis.starts),
+        limits,
+        axis,
+        leaders,
+        finding=describe_leaders(leaders),
+        method=(
+            f"Dominance rates are exact averages over {n_intervals} equal intervals of "
+            f"{axis.label}. Chance is 1/{len(tds.attributes)}, and the significance line is its "
+            f"one-sided binomial limit at α = {alpha:g} (normal approximation), tested at each "
+            "time without correction."
+            + (
+                f" Curves are drawn with Gaussian smoothing (SD {smoothing:.1%} of the axis)."
+                if smoothing
+                else ""
+            )
+            + (
+                f" Bands hold 95% of {n_boot} resamples of panelists (seed {seed})."
+                if n_boot
+                else ""
+            )
+        ),
+        notes=tuple(notes),
+    )
+
+
+def _band(
+    tds: TdsTrials, product: str, axis: TimeAxis, smoothing: float, n_boot: int, seed: int
+) -> FloatArray:
+    trials = tds.take(tds.trials["product"] == product)
+    cells, cell = panelist_cells(trials)
+    sums = smooth(dominance_sums(trials, axis, cell), smoothing)
+    draws = bootstrap_counts(stream(seed, "bands", product), len(cells), n_boot)
+    weights = draws / (draws @ cells["n_trials"].to_numpy())[:, None]
+    resampled = np.tensordot(sums, weights, axes=(0, 1))
+    resampled.sort()  # Several times faster than `np.quantile`, which partitions.
+    tail = int(0.025 * n_boot)
+    return np.stack([resampled[..., tail], resampled[..., -1 - tail]])
+
+
+@analysis
+def liking_curves(
+    tl: LikingTrials,
+    time: TimeMode = "normalized",
+    n_intervals: int = 100,
+    *,
+    products: Sequence[str] | None = None,
+    unrated: Literal["missing", "zero"] = "missing",
+    smoothing: float = 0.0,
+    also_split: Collection[str] = (),
+) -> LikingCurves:
+    """Return mean liking over time, among those who have rated or with the others as 0.
+
+    Products in `also_split` are named with their condition even if they have only one, so that
+    the names match those of TDS curves with several.
+    """
+    require_choice("unrated", unrated, ("missing", "zero"))
+    answered_only(tl)
+    axis = TimeAxis.of(tl, time, n_intervals)
+    tl, notes = usable(tl.by_sample(also_split), products)
+    product = pd.Index(tl.products).get_indexer(tl.trials["product"])
+    scores, rated = liking_sums(tl, axis, product)
+    n_trials = np.bincount(product)[:, None]
+    raters = rated if unrated == "missing" else np.broadcast_to(n_trials, rated.shape)
+    liking, smoothed = (
+        np.divide(total, n, out=np.full_like(total, np.nan), where=raters > 0)
+        for total, n in (
+            (scores, raters),
+            (smooth(scores, smoothing), smooth(raters * 1.0, smoothing)),
+        )
+    )
+    means = pd.Series(scores.sum(axis=1) / rated.sum(axis=1), tl.products)
+    finding = f"Mean liking over the tasting {product_range(means, 1)}."
+    if round(means.max(), 1) > round(means.min(), 1):
+        finding += " That order is not tested."
+    columns = {"liking": liking, "smoothed": smoothed, "share_rated": rated / n_trials}
+    who = (
+        "the trials that have a rating by then"
+        if unrated == "missing"
+        else "all trials, with 0 before the first rating"
+    )
+    return LikingCurves(
+        long_frame(columns, product=tl.products, time=axis.starts),
+        pd.DataFrame(
+            {"product": tl.products, "n_trials": n_trials[:, 0], "mean_liking": means.to_numpy()}
+        ),
+        axis,
+        finding=finding,
+        method=f"Liking is averaged in {n_intervals} intervals of {axis.label}, over {who}.",
+        notes=tuple(notes),
+    )

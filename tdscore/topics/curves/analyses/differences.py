@@ -1,0 +1,161 @@
+"""Does one product differ from another, on what, and when?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from tdscore.data import (
+    Claim,
+    FloatArray,
+    Result,
+    TdsTrials,
+    analysis,
+    called,
+    require,
+    require_range,
+)
+from tdscore.stats.frames import long_frame
+from tdscore.stats.grid import TimeAxis, TimeMode, dominance_sums
+from tdscore.stats.testing import p_text
+from tdscore.topics.curves.analyses.bands import spans
+from tdscore.topics.curves.analyses.behaviour import delay_notes
+from tdscore.topics.curves.analyses.curves import smooth, usable
+from tdscore.topics.curves.analyses.verdict import Verdict, overall_verdict
+
+
+@dataclass(frozen=True, eq=False)
+class ProductDifference(Result):
+    """`differences`: attribute, time, difference, smoothed, limit, significant.
+
+    `spans`: attribute, higher_in, start, stop, peak, peak_time. `p` is the overall verdict's.
+    """
+
+    differences: pd.DataFrame
+    spans: pd.DataFrame
+    names: tuple[str, str]
+    n_trials: tuple[int, int]
+    p: float
+    axis: TimeAxis
+
+
+def difference_limit(
+    count_a: ArrayLike,
+    n_a: int,
+    count_b: ArrayLike,
+    n_b: int,
+    alpha: float = 0.05,
+    *,
+    one_sided: bool = False,
+) -> FloatArray:
+    """Return the least significant difference of two rates. tempR's is the one-sided one."""
+    pooled = (np.add(count_a, count_b) / (n_a + n_b)).clip(0, 1)
+    z = special.ndtri(1 - alpha / (1 if one_sided else 2))
+    return z * np.sqrt(pooled * (1 - pooled) * (1 / n_a + 1 / n_b))
+
+
+@analysis
+def compare_products(
+    tds: TdsTrials,
+    product: str,
+    other: str | None = None,
+    *,
+    time: TimeMode = "normalized",
+    n_intervals: int = 100,
+    alpha: float = 0.05,
+    one_sided: bool = False,
+    smoothing: float = 0.0,
+    n_permutations: int = 1999,
+    seed: int = 0,
+) -> ProductDifference:
+    """Compare a product with another, or with all the rest.
+
+    The one claim is that the curves differ overall. Its `p` comes from swapping products within
+    each panelist, `n_permutations` times or until it is clearly to one side of `alpha`. The spans
+    are tested at every attribute and time, so some appear by chance.
+    """
+    require_range("alpha", alpha, 0.0001, 0.5)
+    require_range("n_permutations", n_permutations, 1, 100_000)
+    require(len(tds.samples) > 1, "A comparison needs two products or conditions; there is one.")
+    require(product != other, "Choose two different products.")
+    axis = TimeAxis.of(tds, time, n_intervals)
+    tds, notes = usable(tds, [product, other] if other else [product, *tds.samples])
+    names = (called("product", product), called("product", other) if other else "the rest")
+    side = (tds.trials["product"] != product).to_numpy().astype(int)
+    n_a, n_b = (int(n) for n in np.bincount(side, minlength=2))
+    require(n_a and n_b, f"{names[bool(n_a)]} has no trial with a selection.")
+
+    count_a, count_b = dominance_sums(tds, axis, side)
+    difference = count_a / n_a - count_b / n_b
+    limit = difference_limit(count_a, n_a, count_b, n_b, alpha, one_sided=one_sided)
+    columns = {"difference": difference, "smoothed": smooth(difference, smoothing), "limit": limit}
+    frame = long_frame(columns, attribute=tds.attributes, time=axis.starts)
+    frame["significant"] = frame["difference"].abs() > frame["limit"] + 1e-9
+    marked = frame[frame["significant"]].assign(
+        higher_in=lambda rows: np.where(rows["difference"] > 0, *names),
+        size=lambda rows: rows["difference"].abs(),
+    )
+    marked = marked.sort_values(["attribute", "higher_in", "time"])
+    found = spans(marked, ["attribute", "higher_in"], "size", axis)
+    found = found.iloc[np.argsort(-found["peak"] * (found["stop"] - found["start"]), kind="stable")]
+
+    verdict = overall_verdict(tds, product, axis, alpha, n_permutations, seed)
+    claims: tuple[Claim, ...] = ()
+    if verdict.outcome == "differ":
+        sentence = f"{names[0]} differs from {names[1]} ({p_text(verdict.p)})."
+        claims = (Claim(f"differences/{product}/{other or 'the rest'}", sentence, verdict.p),)
+        finding = sentence + _largest_gaps(names[0], found, axis)
+        notes += delay_notes(tds, time, alpha)
+    else:
+        finding = _no_claim(names, verdict, float((np.abs(difference) + limit).max()))
+        finding += " The bold spans may be chance." if len(found) else ""
+    return ProductDifference(
+        frame,
+        found.reset_index(drop=True),
+        names,
+        (n_a, n_b),
+        verdict.p,
+        axis,
+        finding=finding,
+        claims=claims,
+        method=(
+            f"Differences in dominance rate were tested in each of {n_intervals} intervals of "
+            f"{axis.label} with a {'one' if one_sided else 'two'}-sided z test on the pooled rate "
+            f"(α = {alpha:g}). The overall verdict compares the squared distance between the "
+            f"curves with {verdict.n_permutations:,} permutations of products within panelist "
+            f"(seed {seed})."
+        ),
+        notes=tuple(notes),
+    )
+
+
+def _no_claim(names: tuple[str, str], verdict: Verdict, widest_gap: float) -> str:
+    """`widest_gap` is the upper confidence limit of the largest difference in rate."""
+    pair = f"{names[0]} and {names[1]}"
+    if verdict.outcome == "untestable":
+        return (
+            f"This design cannot tell whether {pair} differ, and needs more panelists who taste "
+            "both."
+        )
+    if verdict.outcome == "borderline":
+        return (
+            f"The test of {pair} is borderline ({p_text(verdict.p)}), so no difference is claimed."
+        )
+    finding = f"No overall difference was found between {pair} ({p_text(verdict.p)})"
+    if points := round(100 * min(widest_gap, 1)):
+        finding += f", though a passing gap of up to {points} percentage points could be missed"
+    return f"{finding}."
+
+
+def _largest_gaps(name: str, found: pd.DataFrame, axis: TimeAxis) -> str:
+    """Describe the two largest spans. The overall test vouches for neither."""
+    largest = [
+        f"{'more' if span.higher_in == name else 'less'} {span.attribute} "
+        f"{axis.phrase(span.start, span.stop)}"
+        for span in found.drop_duplicates("attribute").head(2).itertuples()
+    ]
+    if not largest:
+        return ""
+    return f" The test does not say where; the curves of {name} show {', and '.join(largest)}."

@@ -1,0 +1,273 @@
+"""Temporal drivers of liking: is liking higher or lower while an attribute is dominant?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from tdscore.data import (
+    TRIAL_KEY,
+    Claim,
+    FloatArray,
+    IntArray,
+    LikingTrials,
+    Note,
+    Result,
+    TdsTrials,
+    analysis,
+    count,
+    in_order,
+    listing,
+    require,
+    require_range,
+)
+from tdscore.stats.grid import TimeAxis, dominance_sums
+from tdscore.stats.testing import benjamini_hochberg
+from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.pairing import paired_samples, pairing_notes, same_names
+from tdscore.topics.curves.analyses.time_course import liking_departures
+
+_AXIS = TimeAxis("normalized", 200)
+_FEWEST_PANELISTS = 3
+_SAME_LENGTH_SECONDS = 0.05
+_SHARE_OF_SAME_LENGTH = 0.9
+_NOT_SHOWN = "not shown"
+_DIRECTIONS = {"higher": "raises liking", "lower": "lowers liking"}
+
+
+@dataclass(frozen=True, eq=False)
+class LikingDrivers(Result):
+    """`drivers`: attribute, n_panelists, effect, lower, upper, p, p_adjusted, direction."""
+
+    drivers: pd.DataFrame
+    n_panelists: int
+
+
+@analysis
+def liking_drivers(
+    tds: TdsTrials,
+    tl: LikingTrials,
+    *,
+    products: Sequence[str] | None = None,
+    alpha: float = 0.05,
+    simultaneous: bool | None = None,
+) -> LikingDrivers:
+    """Return liking while each attribute is dominant, minus the usual for that panelist and moment.
+
+    The usual is their mean for the product, plus the time course that the `products` share. So an
+    attribute gets no credit for coming early in tastings whose liking fades.
+
+    `simultaneous` says whether one tasting recorded both tasks. Such tastings are paired one to
+    one. Separate ones are paired through each panelist's mean curves in normalized time, which
+    weakens every effect. With None, trials of the same name and length count as one tasting.
+    """
+    require_range("alpha", alpha, 0.0001, 0.5)
+    tds, tl, notes = _with_both_tasks(tds, tl, products)
+    at_once, pairing_note = _pairing(tds, tl, simultaneous)
+    key = TRIAL_KEY if at_once else ["product", "panelist"]
+    pairs = tds.trials[key].drop_duplicates().merge(tl.trials[key].drop_duplicates())
+    require(len(pairs), "No panelist did both TDS and temporal liking on one product.")
+    index = pd.MultiIndex.from_frame(pairs)
+    of_tds, of_tl = (index.get_indexer(pd.MultiIndex.from_frame(d.trials[key])) for d in (tds, tl))
+    if n_unpaired := int((of_tds < 0).sum() + (of_tl < 0).sum()):
+        notes.append(
+            Note(f"Left out, with no partner in the other task: {count(n_unpaired, 'trial')}.")
+        )
+    tds, of_tds = tds.take(of_tds >= 0), of_tds[of_tds >= 0]
+    tl, of_tl = tl.take(of_tl >= 0), of_tl[of_tl >= 0]
+    departures, rated = liking_departures(tl, _AXIS, of_tl)
+    off_own_slope, _ = liking_departures(tl, _AXIS, of_tl, own_slopes=True)
+    effects, steady_effects = _while_dominant(
+        tds, of_tds, pairs, rated, [departures, off_own_slope]
+    )
+    tests, steady = _t_tests(effects, alpha), _t_tests(steady_effects, alpha)
+    # A product whose liking fades faster moves all panelists alike, and credits whatever opens it.
+    # One tasting can rule that out. Separate ones have little else to go on, so they only say so.
+    steady_p = steady["p"].where(steady["effect"] * tests["effect"] > 0, 1.0)
+    drivers = _drivers(tests, np.maximum(tests["p"], steady_p) if at_once else tests["p"], alpha)
+    is_shown = drivers["direction"] != _NOT_SHOWN
+    doubtful = drivers["attribute"][is_shown & (drivers["attribute"].map(steady_p) >= alpha)]
+    claims = _claims(drivers)
+    if pairs["product"].nunique() == 1:
+        notes.append(
+            Note(
+                "With one product, what everyone perceives at the same moment cannot be told from "
+                "the passing of time. Only differences between tastings count."
+            )
+        )
+    return LikingDrivers(
+        drivers,
+        pairs["panelist"].nunique(),
+        finding=_finding(drivers, list(doubtful), at_once),
+        claims=claims,
+        method=(
+            "The time course that the products share was taken out of the liking ratings. For "
+            "each panelist and product, the time-weighted liking while an attribute was dominant "
+            "was then centred on their mean liking, from the first rating on, in normalized time, "
+            f"with the tasks paired by {'tasting' if at_once else 'panelist and product'}. These "
+            "were averaged within panelist, weighted by the time dominant, and tested against 0 "
+            f"across panelists (t test), and again without each product's own linear trend. "
+            f"The {'larger' if at_once else 'first'} p was adjusted by Benjamini and Hochberg's "
+            f"method (α = {alpha:g})."
+        ),
+        settings={"simultaneous": at_once},
+        notes=(*notes, *pairing_note),
+    )
+
+
+def _with_both_tasks(
+    tds: TdsTrials, tl: LikingTrials, products: Sequence[str] | None
+) -> tuple[TdsTrials, LikingTrials, list[Note]]:
+    """Return the answered trials of the samples that have both tasks, and what was left out."""
+    paired, notes = paired_samples(tds, tl), pairing_notes(tds, tl)
+    chosen = [
+        sample
+        for sample, product in paired.items()
+        if products is None or sample in products or product in products
+    ]
+    tds, tl = same_names(tds, tl)
+    require(
+        chosen,
+        f"No product has both TDS and temporal liking. TDS has {listing(tds.products)}; "
+        f"liking has {listing(tl.products)}. Pair the names on the Data page.",
+    )
+    if one_task := in_order({*tds.products, *tl.products} - set(paired)):
+        notes.append(Note(f"Left out, with only one of the two tasks: {listing(one_task)}."))
+    tds, tds_notes = usable(tds, chosen)
+    tl, tl_notes = usable(tl, chosen)
+    return tds, tl, [*notes, *tds_notes, *tl_notes]
+
+
+def _pairing(
+    tds: TdsTrials, tl: LikingTrials, simultaneous: bool | None
+) -> tuple[bool, list[Note]]:
+    """Say whether to pair trials one to one, with what the analyst should know about that."""
+    both = tds.trials.merge(tl.trials, on=TRIAL_KEY, suffixes=("_tds", "_tl"))
+    require(
+        len(both) or not simultaneous,
+        "No TDS trial has a liking trial of the same panelist, product and replicate. Say that "
+        "they were recorded in separate tastings.",
+    )
+    notes = []
+    if simultaneous is None:
+        agrees = (both["duration_tds"] - both["duration_tl"]).abs() < _SAME_LENGTH_SECONDS
+        most_have_partners = len(both) > max(len(tds), len(tl)) / 2
+        simultaneous = bool(most_have_partners and agrees.mean() >= _SHARE_OF_SAME_LENGTH)
+        if simultaneous and np.ptp(both["duration_tds"]) < _SAME_LENGTH_SECONDS:
+            notes.append(
+                Note(
+                    "All trials are equally long, so each TDS trial and the liking trial of the "
+                    "same replicate are taken as one tasting. If they were separate, say so."
+                )
+            )
+    if not simultaneous:
+        notes.append(
+            Note(
+                "TDS and liking are taken to come from separate tastings. That weakens every "
+                "effect, and an attribute can take the sign of anything else that happens in the "
+                "same products at the same time. Record both in one tasting to be sure."
+            )
+        )
+    return simultaneous, notes
+
+
+def _while_dominant(
+    tds: TdsTrials,
+    of_tds: IntArray,
+    pairs: pd.DataFrame,
+    rated: FloatArray,
+    likings: list[FloatArray],
+) -> list[pd.DataFrame]:
+    """Average each of `likings` over the time that an attribute dominates: panelists × attributes.
+
+    They and `rated` are sums of (pairs, intervals). `of_tds` gives each trial's row of `pairs`.
+    """
+    curves = np.stack([rated, *likings])
+    sums = np.zeros((len(curves), len(pairs), len(tds.attributes)))
+    for rows in pairs.groupby("product").indices.values():  # One at a time, to bound the memory.
+        is_own = np.isin(of_tds, rows)
+        dominance = dominance_sums(tds.take(is_own), _AXIS, np.searchsorted(rows, of_tds[is_own]))
+        sums[:, rows] = np.einsum("pat,cpt->cpa", dominance, curves[:, rows])
+    # Products count by how long the attribute dominates. The departures of all products sum to
+    # zero at each moment, so counted equally they would cancel any attribute's usual timing.
+    time, *gains = (
+        pd.DataFrame(by_pair, columns=tds.attributes).groupby(pairs["panelist"]).sum()
+        for by_pair in sums
+    )
+    return [(gain / time.where(time > 1e-6)).round(9) for gain in gains]
+
+
+def _t_tests(effects: pd.DataFrame, alpha: float) -> pd.DataFrame:
+    n, mean = effects.count(), effects.mean()
+    error = effects.sem().where(n >= _FEWEST_PANELISTS)
+    margin = special.stdtrit(n - 1, 1 - alpha / 2) * error
+    p = 2 * special.stdtr(n - 1, -mean.abs().round(9) / error.round(9))
+    return pd.DataFrame(
+        {"n_panelists": n, "effect": mean, "lower": mean - margin, "upper": mean + margin, "p": p}
+    )
+
+
+def _drivers(tests: pd.DataFrame, p: ArrayLike, alpha: float) -> pd.DataFrame:
+    """Add the corrected `p` and the direction that it supports, and sort by effect."""
+    drivers, mean = tests.assign(p_adjusted=benjamini_hochberg(np.asarray(p))), tests["effect"]
+    direction = np.where(mean > 0, _DIRECTIONS["higher"], _DIRECTIONS["lower"])
+    # An effect that reads as 0.00 points is no driver, however steady.
+    is_shown = (drivers["p_adjusted"] < alpha) & (mean.round(2) != 0)
+    drivers["direction"] = np.where(is_shown, direction, _NOT_SHOWN)
+    return drivers.sort_values("effect", ascending=False).rename_axis("attribute").reset_index()
+
+
+def _strongest_first(drivers: pd.DataFrame, word: str) -> pd.DataFrame:
+    shown = drivers[drivers["direction"] == _DIRECTIONS[word]]
+    return shown.sort_values("effect", key=abs, ascending=False)
+
+
+def _claims(drivers: pd.DataFrame) -> tuple[Claim, ...]:
+    return tuple(
+        Claim(
+            f"drivers/{row.attribute}",
+            f"Liking is {abs(row.effect):.2f} points {word} than usual while {row.attribute} "
+            "is dominant.",
+            float(row.p_adjusted),
+        )
+        for word in _DIRECTIONS
+        for row in _strongest_first(drivers, word).itertuples()
+    )
+
+
+def _finding(drivers: pd.DataFrame, doubtful: list[str], at_once: bool) -> str:
+    clauses = [
+        f"{word} with {listing(shown['attribute'])}"
+        for word in _DIRECTIONS
+        if len(shown := _strongest_first(drivers, word))
+    ]
+    if clauses:
+        finding = f"In these products, liking is {', and '.join(clauses)}."
+        if doubtful:
+            is_all = len(doubtful) == (drivers["direction"] != _NOT_SHOWN).sum()
+            which = "this" if is_all else f"the effect of {listing(doubtful)}"
+            finding += (
+                f" Separate tastings cannot tell {which} from liking that fades faster in some "
+                "products for another reason."
+            )
+        return finding
+    reach = drivers[["lower", "upper"]].abs().max(axis=None)
+    if np.isnan(reach):
+        return (
+            f"This design cannot tell what drives liking, and needs {_FEWEST_PANELISTS} panelists "
+            "who did both tasks and chose the same attribute."
+        )
+    if not round(reach, 2):
+        return (
+            "No driver of liking was found: within a tasting, liking never departs from the "
+            "course that all tastings share."
+        )
+    finding = (
+        f"No driver of liking was found, though one of up to {reach:.2f} points could be missed."
+    )
+    if not at_once:
+        finding += " Separate tastings can shrink even a strong driver to that size."
+    return finding

@@ -1,0 +1,158 @@
+"""For how long each attribute is dominant, and whether products differ in that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from tdscore.data import (
+    Claim,
+    FloatArray,
+    Note,
+    Result,
+    TdsTrials,
+    analysis,
+    codes_of,
+    listing,
+    require_choice,
+    require_range,
+)
+from tdscore.stats.anova import ProductEffect, product_effect
+from tdscore.stats.frames import long_frame
+from tdscore.stats.grid import (
+    PHASES,
+    TimeAxis,
+    TimeMode,
+    dominance_sums,
+    panelist_cells,
+)
+from tdscore.stats.testing import benjamini_hochberg, p_text
+from tdscore.topics.curves.analyses.behaviour import delay_notes
+from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.wording import highest, product_range
+
+
+@dataclass(frozen=True, eq=False)
+class DurationComparison(Result):
+    """`anova`: attribute, f, p, p_adjusted, df1, df2. Claims follow `p_adjusted`.
+
+    `means`: attribute, product, duration, letters. The letters are each attribute's own.
+    """
+
+    anova: pd.DataFrame
+    means: pd.DataFrame
+    n_trials: int
+    unit: str
+
+
+@analysis
+def compare_durations(
+    tds: TdsTrials, time: TimeMode = "seconds", *, phase: str = "whole", alpha: float = 0.05
+) -> DurationComparison:
+    """Test each attribute's dominance duration for a product effect. Checked against R's `lm`.
+
+    `phase` is `whole`, or the `early`, `middle` or `late` third of each trial. Products that
+    share a letter are not shown to differ. Claims are corrected over the attributes.
+    """
+    require_choice("phase", phase, ("whole", *PHASES))
+    require_choice("time", time, ("seconds", "normalized", "from_first_click"))
+    require_range("alpha", alpha, 0.0001, 0.5)
+    subject = "Samples" if tds.multi_condition_products else "Products"
+    tds, notes = usable(tds)
+    axis = TimeAxis.of(tds, "normalized" if time == "seconds" else time, 3)
+    thirds = dominance_sums(tds, axis, np.arange(len(tds))) / 3
+    durations = thirds.sum(axis=2) if phase == "whole" else thirds[:, :, PHASES.index(phase)]
+    if time == "seconds":
+        durations = durations * tds.trials["duration"].to_numpy()[:, None]
+    cells, cell = panelist_cells(tds)
+    cell_means = pd.DataFrame(durations).groupby(cell).mean().to_numpy()
+    effect = product_effect(
+        cell_means,
+        codes_of(cells["product"], tds.products),
+        codes_of(cells["panelist"], tds.people),
+        alpha,
+    )
+    anova = pd.DataFrame({"attribute": tds.attributes, "f": effect.f, "p": effect.p})
+    anova = anova.assign(
+        p_adjusted=benjamini_hochberg(effect.p), df1=effect.df_product, df2=effect.df_error
+    )
+    columns = {"duration": effect.means.T, "letters": np.array(effect.letters)}
+    means = long_frame(columns, attribute=tds.attributes, product=tds.products)
+
+    balanced = (
+        len(cells) == len(tds.products) * len(tds.people) and cells["n_trials"].nunique() == 1
+    )
+    if len(tds.products) > 1 and not effect.within_people:
+        notes.append(Note("Panelists do not link all products, so they count as separate groups."))
+    elif not balanced:
+        notes.append(Note("The panel is unbalanced. Means are adjusted for who tasted what."))
+    unit = "seconds" if time == "seconds" else "share of the trial"
+    when = "" if phase == "whole" else f" in the {phase} third"
+    differing = anova[anova["p_adjusted"] < alpha].sort_values("f", ascending=False)
+    claims = tuple(
+        Claim(
+            f"durations/{row.attribute}",
+            f"{subject} differ in the duration of {row.attribute}{when}.",
+            float(row.p_adjusted),
+        )
+        for row in differing.itertuples()
+    )
+    digits, suffix = (1, " s") if time == "seconds" else (2, " of the trial")
+    if claims:
+        clearest = differing["attribute"].iloc[0]
+        of_clearest = means[means["attribute"] == clearest].set_index("product")["duration"]
+        finding = (
+            f"{subject} differ in the duration of {listing(differing['attribute'], 8)}{when}. "
+            f"The mean for {clearest} ({p_text(claims[0].p)}) "
+            f"{product_range(of_clearest, digits, suffix)}."
+        )
+        notes += delay_notes(tds, time, alpha)
+    elif effect.df_product < 1 or effect.df_error < 1:
+        longest = highest(means.groupby("attribute")["duration"].mean(), digits)
+        finding = (
+            f"Dominant longest{when}: {listing(longest)}. This design cannot tell whether "
+            "products differ: that needs two products and two panelists."
+        )
+    else:
+        missed = _largest_possible_gap(cell_means, cells, effect, alpha)
+        finding = f"No difference in duration{when} was found between the {subject.lower()}"
+        if round(missed, digits):
+            finding += f", though one of up to {missed:.{digits}f}{suffix} could be missed"
+        finding += "."
+    if len(lone := anova["attribute"][(anova["p"] < alpha) & (anova["p_adjusted"] >= alpha)]):
+        notes.append(
+            Note(
+                f"Taken alone, {listing(lone)} would pass the test, and the letters may differ. "
+                "Among this many attributes, that could be chance."
+            )
+        )
+    return DurationComparison(
+        anova,
+        means,
+        len(tds),
+        unit,
+        finding=finding,
+        claims=claims,
+        method=(
+            f"Dominance durations{when} ({unit}; 0 where an attribute was not chosen) were "
+            "averaged within panelist and product. Product was tested against "
+            f"{'product × panelist' if effect.within_people else 'the variation within products'}, "
+            f"and means were compared by Tukey's test on the same error term (α = {alpha:g}). "
+            "Claims were corrected over the attributes by Benjamini and Hochberg's method."
+        ),
+        notes=tuple(notes),
+    )
+
+
+def _largest_possible_gap(
+    cell_means: FloatArray, cells: pd.DataFrame, effect: ProductEffect, alpha: float
+) -> float:
+    """Return the upper confidence limit of the widest gap between two products' means."""
+    residuals = pd.DataFrame(cell_means - effect.means[pd.factorize(cells["product"])[0]])
+    if effect.within_people:
+        residuals -= residuals.groupby(cells["panelist"]).transform("mean")
+    variance = np.square(residuals.to_numpy()).sum(axis=0) / effect.df_error
+    error = np.sqrt(2 * variance / cells["product"].value_counts().min())
+    margin = special.stdtrit(effect.df_error, 1 - alpha / 2) * error
+    return float((np.ptp(effect.means, axis=0) + margin).max())

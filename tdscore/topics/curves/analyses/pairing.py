@@ -1,0 +1,99 @@
+"""Which samples of TDS and of temporal liking go together."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import TypeVar
+
+from tdscore.data import (
+    LikingTrials,
+    Note,
+    TdsTrials,
+    Trials,
+    in_order,
+    listing,
+    match_names,
+    require,
+)
+
+Task = TypeVar("Task", bound=Trials)
+
+
+def same_conditions(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrials, list[Note]]:
+    """Spell both tasks' names alike, and give a task without conditions those of the other."""
+    require(isinstance(tds, TdsTrials), "This needs TDS data, and there is none.")
+    require(isinstance(tl, LikingTrials), "This needs temporal liking (TL), and there is none.")
+    for column in ("product", "panelist", "condition"):
+        tl = tl.relabel(
+            column, match_names(tl.trials[column].unique(), tds.trials[column].unique())
+        )
+    tl, tl_notes = _in_conditions_of(tl, tds, "liking", "TDS")
+    tds, tds_notes = _in_conditions_of(tds, tl, "TDS", "liking")
+    return tds, tl, [*tl_notes, *tds_notes]
+
+
+def _in_conditions_of(
+    data: Task, other: Trials, task: str, other_task: str
+) -> tuple[Task, list[Note]]:
+    """Repeat a product's trials for each condition, where only the other task has conditions."""
+    if not other.multi_condition_products:
+        return data, []
+    named = set(data.trials["product"][data.trials["condition"] != ""])
+    products = other.multi_condition_products.intersection(data.products) - named
+    if not products:
+        return data, []
+    wanted = other.trials[other.trials["product"].isin(products)]
+    repeated = data.take(~data.trials["product"].isin(products))
+    for condition, trials in wanted.groupby("condition"):
+        copies = data.take(data.trials["product"].isin(trials["product"]))
+        repeated = repeated.followed_by(copies.with_units(condition=condition))
+    note = Note(
+        f"The {other_task} of {listing(in_order(products))} has several conditions, such as sips, "
+        f"and the {task} does not say which it belongs to. Each is paired with the same {task}."
+    )
+    return replace(repeated, notes=data.notes), [note]
+
+
+def same_names(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrials]:
+    """Return both tasks with each sample as a product of its own, under the same names.
+
+    Where one task has a product in several conditions and the other names none, the other's
+    trials stand for each of them.
+    """
+    tds, tl, _ = same_conditions(tds, tl)
+    return by_sample_alike(tds, tl)
+
+
+def by_sample_alike(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrials]:
+    if all((data.trials["condition"] == "").all() for data in (tds, tl)):
+        return tds, tl
+    split = tds.multi_condition_products | tl.multi_condition_products
+    return tds.by_sample(split), tl.by_sample(split)
+
+
+def pairing_notes(tds: TdsTrials, tl: LikingTrials) -> list[Note]:
+    """Say where `same_names` lets one task's trials stand for several conditions."""
+    return same_conditions(tds, tl)[2]
+
+
+def whole_products(data: Trials, also_split: Collection[str] = ()) -> dict[str, str]:
+    """Map each sample that has an answered trial to its product."""
+    samples, products = data.sample_labels(also_split), data.trials["product"]
+    answered = samples[data.answered].drop_duplicates()
+    return dict(zip(answered, products[answered.index], strict=True))
+
+
+def paired_samples(tds: TdsTrials, tl: LikingTrials) -> dict[str, str]:
+    """Map each sample that has answered trials of both tasks to its product, in order."""
+    tds, tl, _ = same_conditions(tds, tl)
+    return _paired(tds, tl)
+
+
+def _paired(tds: TdsTrials, tl: LikingTrials) -> dict[str, str]:
+    split = tds.multi_condition_products | tl.multi_condition_products
+    with_tds, with_tl = whole_products(tds, split), whole_products(tl, split)
+    return {sample: with_tds[sample] for sample in in_order(with_tds.keys() & with_tl.keys())}
+
+
+def paired_products(tds: TdsTrials, tl: LikingTrials) -> list[str]:
+    """Return the samples that have answered trials of both tasks."""
+    return list(paired_samples(tds, tl))

@@ -1,0 +1,81 @@
+"""Which attribute follows which."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import Result, TdsTrials, analysis, called, codes_of, listing
+from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.wording import highest
+
+START, STOP = "(start)", "(stop)"
+
+
+@dataclass(frozen=True, eq=False)
+class Transitions(Result):
+    """`transitions`: source, target, count, probability. `states`: state, share_of_trials."""
+
+    transitions: pd.DataFrame
+    states: pd.DataFrame
+    n_trials: int
+
+
+def distinct_clicks(tds: TdsTrials) -> pd.DataFrame:
+    """Return the events without repeats of the attribute that was already dominant."""
+    steps = tds.events[["trial", "attribute"]]
+    return tds.events[(steps != steps.shift()).any(axis=1)]
+
+
+@analysis
+def attribute_transitions(tds: TdsTrials, product: str) -> Transitions:
+    """Return the share of departures from each attribute that go to each other, or to the stop."""
+    tds, notes = usable(tds, [product])
+    clicks, states = distinct_clicks(tds), np.array([START, *tds.attributes, STOP], dtype=object)
+    state = pd.Series(codes_of(clicks["attribute"], tds.attributes) + 1, clicks.index)
+    by_trial = state.groupby(clicks["trial"])
+    counts = np.zeros((len(states), len(states)), dtype=int)
+    np.add.at(counts, (0, by_trial.first()), 1)
+    np.add.at(counts, (state, by_trial.shift(-1, fill_value=len(states) - 1)), 1)
+    counts[0, -1] = len(tds) - by_trial.ngroups  # Trials of excluded attributes alone.
+    source, target = np.nonzero(counts)
+    seen = counts[source, target]
+    transitions = pd.DataFrame({"source": states[source], "target": states[target], "count": seen})
+    transitions["probability"] = seen / counts.sum(axis=1)[source]
+    used = clicks.groupby("attribute")["trial"].nunique().reindex(tds.attributes, fill_value=0)
+
+    return Transitions(
+        transitions,
+        pd.DataFrame({"state": states, "share_of_trials": [1, *(used / len(tds)), 1]}),
+        len(tds),
+        finding=_finding(product, pd.DataFrame(counts, states, states)),
+        method=(
+            "Repeated clicks on one attribute were collapsed, and start and stop added. Each "
+            "transition's count was divided by all departures from its first state."
+        ),
+        notes=tuple(notes),
+    )
+
+
+def _finding(product: str, counts: pd.DataFrame) -> str:
+    """Describe the commonest first and last attributes, and the commonest change."""
+    n_trials, attributes = counts.loc[START].sum(), counts.index[1:-1]
+    opening, closing = counts.loc[START, attributes], counts.loc[attributes, STOP]
+    if not opening.any():
+        return f"Only excluded attributes were chosen for {called('product', product)}."
+
+    def commonest(trials: pd.Series) -> str:
+        names = highest(trials)
+        each = " each" if len(names) > 1 else ""
+        return f"{listing(names, 3)} ({trials.max() / n_trials:.0%} of trials{each})"
+
+    finding = (
+        f"{called('product', product)} most often opens with {commonest(opening)} and closes "
+        f"with {commonest(closing)}."
+    )
+    changes = counts.loc[attributes, attributes].stack()
+    if not changes.any():
+        return finding
+    top = [f"from {first} to {then}" for first, then in highest(changes)]
+    subject = "change is" if len(top) == 1 else "changes are"
+    return f"{finding} The commonest {subject} {listing(top, 3)}."

@@ -1,0 +1,221 @@
+"""Dominance curves, with liking curves aligned below."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from tdscore.charts import parts
+from tdscore.charts.figure import MAX_ROWS, Figure, Spec, source, spec_of, thinned
+from tdscore.charts.labels import label_layer, place_labels
+from tdscore.charts.theme import INK, Palette
+from tdscore.data import called
+from tdscore.stats.grid import TimeAxis
+from tdscore.topics.curves.analyses.curves import DominanceCurves, LikingCurves
+
+_MOST_LABELS = 5
+_PANELS_A_FIGURE = 12
+
+
+class RatePanels:
+    """Small multiples of attribute curves, which share their scales and one legend.
+
+    `rates` has panel, attribute, time and the column `field`. Curves that rise above their
+    panel's entry in `notable` are labelled at their peak.
+    """
+
+    def __init__(
+        self,
+        rates: pd.DataFrame,
+        field: str,
+        axis: TimeAxis,
+        palette: Palette,
+        notable: Sequence[float],
+        n_rows: int = MAX_ROWS,
+    ) -> None:
+        self.field, self.axis = field, axis
+        self.columns, self.width, self.height = parts.grid_size(len(notable))
+        self.rates = parts.at_midpoints(thinned(rates, n_rows), axis)
+        self.top = 1.15 * max(self.rates.filter([field, "upper"]).max(axis=None), *notable)
+        self.colour = parts.legend_colour("attribute", palette.attributes(rates["attribute"]))
+        self.selection = parts.highlight("attribute")
+        # Building each panel's layers anew would take Altair most of a second for 12 products.
+        self._specs: dict[tuple[bool, bool], list[Spec]] = {}
+        peaks = self.rates.sort_values(field, ascending=False).drop_duplicates(
+            ["panel", "attribute"]
+        )
+        frame = ((0, axis.span), (0, self.top)), (self.width, self.height)
+        self.labels = pd.concat(
+            place_labels(
+                peaks[(peaks["panel"] == n) & (peaks[field] > limit)].head(_MOST_LABELS),
+                "time",
+                field,
+                "attribute",
+                *frame,
+            )
+            for n, limit in enumerate(notable)
+        )[["panel", "attribute", "label", "label_x", "label_y"]]
+
+    @property
+    def data(self) -> dict[str, pd.DataFrame]:
+        return {"rates": self.rates, "labels": self.labels}
+
+    def panel(
+        self, number: int, title: str, *, under: Sequence[Any] = (), untimed: bool = False
+    ) -> Spec:
+        own = {"transform": [{"filter": spec_of(parts.rows_of_panel(number))}]}
+        titled = not untimed, not number % self.columns
+        if titled not in self._specs:
+            self._specs[titled] = [spec_of(layer) for layer in self._layers(*titled)]
+        *band, lines, labels = (spec | own for spec in self._specs[titled])
+        if not number:
+            lines["params"] = [spec_of(self.selection.param)]
+        return {
+            "layer": [*band, *map(spec_of, under), lines, labels],
+            "width": self.width,
+            "height": self.height,
+            "title": spec_of(parts.panel_title(title, self.width)),
+        }
+
+    def _layers(self, has_x_title: bool, has_y_title: bool) -> Iterator[alt.Chart]:
+        x, y = parts.time_x(self.axis), parts.rate_y(self.field, self.top)
+        base = source("rates").encode(x=x if has_x_title else x.title(None), color=self.colour)
+        if "upper" in self.rates:
+            yield base.mark_area().encode(
+                y="lower:Q", y2="upper:Q", opacity=parts.emphasis(self.selection, 0.16)
+            )
+        shown = self.rates.filter(["attribute", "time", self.field, "lower", "upper"])
+        yield base.mark_line(strokeWidth=2).encode(
+            y=y if has_y_title else y.title(None),
+            opacity=parts.emphasis(self.selection),
+            tooltip=parts.tips(shown),
+        )
+        yield label_layer("labels").encode(opacity=parts.emphasis(self.selection))
+
+
+def limit_lines(limits: Any) -> list[alt.Chart]:
+    """Return the chance line, dotted, and the significance line, dashed."""
+    return [parts.rule("y", limits.chance, (1, 3)), parts.rule("y", limits.significance, (6, 3))]
+
+
+def liking_panel(
+    number: int, field: str, axis: TimeAxis, domain: list[float], width: int, *, titled: bool
+) -> alt.Chart:
+    """Return a low chart of the data named "liking", to stand under a panel of rates."""
+    y = alt.Y(
+        f"{field}:Q",
+        title="Liking" if titled else None,
+        scale=alt.Scale(domain=domain, zero=False),
+        axis=alt.Axis(tickCount=3),
+    )
+    tooltip = [
+        alt.Tooltip("time:Q", title="Time", format=".2f"),
+        alt.Tooltip(f"{field}:Q", title="Liking", format=".2f"),
+    ]
+    line = parts.in_panel(source("liking"), number).mark_line(color=INK, strokeWidth=2, clip=True)
+    return line.encode(x=parts.time_x(axis), y=y, tooltip=tooltip).properties(
+        width=width, height=80
+    )
+
+
+def curve_figures(
+    curves: DominanceCurves | None, liking: LikingCurves | None, rated: list[str], palette: Palette
+) -> list[Figure]:
+    """Draw every product of `curves`, and the liking of `rated`: below its TDS, or else apart."""
+    products = [] if curves is None else list(curves.limits["product"])
+    figures = []
+    if curves is not None:
+        for first in range(0, len(products), _PANELS_A_FIGURE):
+            some = products[first : first + _PANELS_A_FIGURE]
+            figure = dominance(_dominance_of(curves, some), palette, _liking_of(liking, some))
+            if len(products) > len(some):
+                title = f"{figure.title}, {first + 1} to {first + len(some)} of {len(products)}"
+                figure = replace(figure, title=title)
+            figures.append(figure)
+    if apart := _liking_of(liking, [name for name in rated if name not in products]):
+        figures.append(liking_only(apart, palette))
+    return figures
+
+
+def _rows_of(frame: pd.DataFrame, products: list[str]) -> pd.DataFrame:
+    return frame[frame["product"].isin(products)]
+
+
+def _dominance_of(curves: DominanceCurves, products: list[str]) -> DominanceCurves:
+    rates, limits = _rows_of(curves.rates, products), _rows_of(curves.limits, products)
+    return replace(curves, rates=rates, limits=limits)
+
+
+def _liking_of(liking: LikingCurves | None, products: list[str]) -> LikingCurves | None:
+    if liking is None or (sizes := _rows_of(liking.sizes, products)).empty:
+        return None
+    return replace(liking, liking=_rows_of(liking.liking, products), sizes=sizes)
+
+
+def dominance(
+    curves: DominanceCurves, palette: Palette, liking: LikingCurves | None = None
+) -> Figure:
+    products = list(curves.limits["product"])
+    panels = RatePanels(
+        parts.with_panel(curves.rates, "product", products),
+        "smoothed",
+        curves.axis,
+        palette,
+        curves.limits["significance"],
+    )
+    data, charts = panels.data, []
+    caption = "Dotted line: chance. Dashed line: significance."
+    rated = set() if liking is None else set(liking.sizes["product"])
+    if liking is not None:
+        data["liking"] = parts.with_panel(
+            parts.at_midpoints(thinned(liking.liking), liking.axis), "product", products
+        )
+        caption += f" Liking is below ({liking.sizes['n_trials'].sum():,} trials)."
+        if liking.axis.span > curves.axis.span + liking.axis.width:
+            caption += f" It is cut where the TDS ends; its table runs to {liking.axis.span:.0f} s."
+    for number, limits in enumerate(curves.limits.itertuples()):
+        title = f"{called('product', limits.product)} (n = {limits.n_trials:,})"
+        chart = panels.panel(
+            number, title, under=limit_lines(limits), untimed=limits.product in rated
+        )
+        if limits.product in rated:
+            domain = parts.padded(data["liking"]["smoothed"])
+            below = liking_panel(
+                number,
+                "smoothed",
+                curves.axis,
+                domain,
+                panels.width,
+                titled=not number % panels.columns,
+            )
+            chart = parts.stacked(chart, below)
+        charts.append(chart)
+    return Figure(
+        "Dominance curves",
+        parts.small_multiples(charts, panels.columns),
+        data,
+        f"n is trials, in {curves.axis.label}. {caption}",
+        hint="Click the legend to highlight an attribute.",
+    )
+
+
+def liking_only(liking: LikingCurves, palette: Palette) -> Figure:
+    curves = parts.at_midpoints(thinned(liking.liking), liking.axis)
+    selection = parts.highlight("product")
+    chart = (
+        source("liking")
+        .mark_line(strokeWidth=2)
+        .encode(
+            x=parts.time_x(liking.axis),
+            y=alt.Y("smoothed:Q", title="Liking", scale=alt.Scale(zero=False)),
+            color=parts.legend_colour("product", palette.products(liking.sizes["product"])),
+            opacity=parts.emphasis(selection),
+            tooltip=parts.tips(curves),
+        )
+        .add_params(selection)
+        .properties(height=300)
+    )
+    caption = f"n = {liking.sizes['n_trials'].sum():,} trials, in {liking.axis.label}."
+    return Figure("Liking curves", chart, {"liking": curves}, caption)

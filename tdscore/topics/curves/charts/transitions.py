@@ -1,0 +1,115 @@
+"""The graph of transitions between attributes."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from tdscore.charts import parts
+from tdscore.charts.figure import Figure, source
+from tdscore.charts.labels import shorten
+from tdscore.charts.theme import GREY, INK, Palette, scale_of
+from tdscore.stats.frames import long_frame
+from tdscore.topics.curves.analyses.transitions import START, STOP, Transitions
+
+_SIZE = 540
+_FEWEST_SEEN = 2
+_MOST_ARROWS = 400
+
+
+def transition_graph(result: Transitions, palette: Palette, least: float) -> Figure:
+    """Draw transitions of probability `least` or more, from start on the left to stop."""
+    edges = result.transitions
+    edges = edges[
+        (edges["probability"] >= least) & (edges["count"] >= min(_FEWEST_SEEN, result.n_trials))
+    ]
+    edges = edges.nlargest(_MOST_ARROWS, "count").reset_index(drop=True)
+    nodes = _around_a_circle(result.states[result.states["share_of_trials"] > 0])
+    position = nodes.set_index("state")["x"] + 1j * nodes.set_index("state")["y"]
+    start, end = (position[edges[column]].to_numpy()[:, None] for column in ("source", "target"))
+    # Every arrow bends to its right, so the two directions of a pair stay apart.
+    bend = (start + end) / 2 - 0.12j * (end - start)
+    clear = np.minimum(0.11 / np.abs(end - start), 0.4)
+    t = clear + (1 - 2 * clear) * np.linspace(0, 1, 12)
+    curve = (1 - t) ** 2 * start + 2 * t * (1 - t) * bend + t**2 * end
+    paths = long_frame({"x": curve.real, "y": curve.imag}, edge=edges.index, step=range(12)).join(
+        edges, on="edge"
+    )
+    heads = edges.assign(
+        x=curve[:, -1].real, y=curve[:, -1].imag, from_x=curve[:, -2].real, from_y=curve[:, -2].imag
+    )
+    heads = parts.with_angle(heads, ["from_x", "from_y"], ["x", "y"])
+
+    attributes = [state for state in nodes["state"] if state not in (START, STOP)]
+    scale = scale_of(
+        [*attributes, START, STOP], [*palette.attributes(attributes)["range"], GREY, GREY]
+    )
+    place = {
+        "x": alt.X("x:Q", axis=None, scale=alt.Scale(domain=[-1.65, 1.65])),
+        "y": alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[-1.25, 1.25])),
+    }
+    hovered = alt.selection_point(
+        name="hovered", fields=["source"], on="pointerover", clear="pointerout"
+    )
+    styled: dict[str, Any] = {
+        **place,
+        "color": alt.Color("source:N", scale=scale, legend=None),
+        "opacity": parts.emphasis(hovered, 0.85),
+    }
+    width = alt.StrokeWidth(
+        "probability:Q", scale=alt.Scale(domain=[0, 1], range=[0, 12]), legend=None
+    )
+    size = alt.Size(
+        "share_of_trials:Q", scale=alt.Scale(domain=[0, 1], range=[60, 900]), legend=None
+    )
+    names = [
+        source("nodes")
+        .transform_filter(side)
+        .mark_text(color=INK, fontSize=12, align=alt.Align(align))
+        .encode(x="label_x:Q", y="label_y:Q", text="label:N")
+        for side, align in (
+            ("datum.x < -0.2", "right"),
+            ("abs(datum.x) <= 0.2", "center"),
+            ("datum.x > 0.2", "left"),
+        )
+    ]
+    chart = alt.layer(
+        source("paths")
+        .mark_line()
+        .encode(
+            **styled, detail="edge:N", order="step:Q", strokeWidth=width, tooltip=parts.tips(edges)
+        ),
+        parts.arrowheads("heads", 150).encode(**styled),
+        source("nodes")
+        .mark_circle()
+        .encode(**styled | {"opacity": alt.value(1)}, size=size, tooltip=parts.tips(result.states))
+        .add_params(hovered),
+        *names,
+        width=round(_SIZE * 1.65 / 1.25),
+        height=_SIZE,
+    )
+    return Figure(
+        "Transitions",
+        chart,
+        {"paths": paths, "heads": heads, "nodes": nodes.assign(source=nodes["state"])},
+        f"n = {result.n_trials:,} trials; order only, not time. Arrows carry at least {least:.0%} "
+        "of the departures from their attribute, and wider ones more. A circle's size is the "
+        "share of trials that cite it.",
+        hint="Point at a circle to see its arrows alone.",
+    )
+
+
+def _around_a_circle(states: pd.DataFrame) -> pd.DataFrame:
+    n_attributes = len(states) - 2
+    n_above = (n_attributes + 1) // 2
+    above = np.linspace(np.pi, 0, n_above + 2)[1:-1]
+    below = np.linspace(np.pi, 2 * np.pi, n_attributes - n_above + 2)[1:-1]
+    point = np.exp(1j * np.array([np.pi, *above, *below, 0]))
+    return states.assign(
+        x=point.real,
+        y=point.imag,
+        label_x=1.13 * point.real,
+        label_y=1.14 * point.imag,
+        label=states["state"].map(shorten),
+    )

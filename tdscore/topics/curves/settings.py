@@ -1,0 +1,130 @@
+"""The Curves page's settings."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from tdscore.data import in_order
+from tdscore.data.names import arranged
+from tdscore.sections import (
+    Choice,
+    Context,
+    Number,
+    Settings,
+    Several,
+    Slider,
+    Toggle,
+    alpha_setting,
+    seed_setting,
+    setting,
+)
+from tdscore.stats.grid import TimeMode
+from tdscore.topics.curves.analyses.pairing import paired_products
+
+THE_REST = "(all the others)"
+MOST_PANELS = 24
+PHASE_LABELS = {
+    "whole": "Throughout",
+    "early": "First third",
+    "middle": "Middle third",
+    "late": "Last third",
+}
+_TIME_LABELS = {
+    "normalized": "Normalized, start to stop",
+    "seconds": "Seconds",
+    "from_first_click": "Normalized, from first click",
+}
+_UNRATED_LABELS = {"missing": "Liking is missing", "zero": "Liking is 0"}
+_TASK_LABELS = {
+    "auto": "Judge by the trials' lengths",
+    "together": "In the same tasting",
+    "separate": "In separate tastings",
+}
+
+
+def curve_samples(context: Context) -> list[str]:
+    """Return the samples that have curves: of TDS, of temporal liking or of both."""
+    timed = (context.optional(kind) for kind in ("tds", "tl"))
+    names = in_order(name for data in timed if data for name in data.samples)
+    first = (
+        name for data in context.study.datasets.values() if data.first for name in data.samples
+    )
+    return arranged(names, list(dict.fromkeys(first)))
+
+
+def _all_products(context: Context, _: "CurveSettings") -> str:
+    n_samples = len(curve_samples(context))
+    if n_samples > MOST_PANELS:
+        return f"The first {MOST_PANELS} of {n_samples} products"
+    return "All products"
+
+
+def _rivals(context: Context, settings: "CurveSettings") -> list[str]:
+    others = [name for name in context.tds.samples if name != settings.product]
+    return others if len(others) == 1 else [*others, THE_REST]
+
+
+def _paired(context: Context, _: "CurveSettings") -> list[str]:
+    return context.run(paired_products, context.tds, context.tl)
+
+
+@dataclass(frozen=True)
+class CurveSettings(Settings):
+    PAGE: ClassVar = "curves"
+
+    products: tuple[str, ...] = setting(
+        (),
+        Several(
+            "Products",
+            lambda context, _: curve_samples(context),
+            _all_products,
+            MOST_PANELS,
+            names="sample",
+        ),
+    )
+    product: str = setting(
+        "", Choice("Product", lambda context, _: context.tds.samples, names="sample")
+    )
+    other: str = setting("", Choice("Against", _rivals, names="sample"))
+    time: TimeMode = setting("normalized", Choice("Time", _TIME_LABELS, width=250))
+    n_intervals: int = setting(100, Number("Time intervals", 10, 500, 10, expert=True))
+    smoothing: float = setting(
+        0.02,
+        Slider(
+            "Smoothing",
+            0.0,
+            0.1,
+            0.005,
+            format="%.3f",
+            help="For the drawing only. Tests use the raw rates.",
+            expert=True,
+        ),
+    )
+    alpha: float = alpha_setting()
+    bootstrap_bands: bool = setting(
+        False, Toggle("95% bands", help="From resampling the panelists.")
+    )
+    unrated: Literal["missing", "zero"] = setting(
+        "missing",
+        Choice(
+            "Before the first rating",
+            _UNRATED_LABELS,
+            expert=True,
+            when=lambda context, _: context.has("tl"),
+        ),
+    )
+    one_sided: bool = setting(
+        False,
+        Toggle("tempR's one-sided limit", help="It gives twice the false alarms.", expert=True),
+    )
+    duration_time: TimeMode = setting("seconds", Choice("Time", _TIME_LABELS))
+    phase: str = setting("whole", Choice("Part of the tasting", PHASE_LABELS))
+    least_transition: float = setting(
+        0.15, Slider("Weakest arrow shown", 0.0, 0.5, 0.05, format="percent")
+    )
+    driver_products: tuple[str, ...] = setting(
+        (), Several("Products", _paired, "All products", names="sample")
+    )
+    tasks: Literal["auto", "together", "separate"] = setting(
+        "auto", Choice("TDS and liking were recorded", _TASK_LABELS, width=250)
+    )
+    seed: int = seed_setting()

@@ -1,0 +1,136 @@
+"""Similarity between all pairs of a product's trials, and its hierarchical clustering."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist, squareform
+
+from tdscore.data import (
+    FloatArray,
+    Progress,
+    Result,
+    TdsTrials,
+    analysis,
+    called,
+    listing,
+    no_progress,
+    require,
+    require_choice,
+    require_range,
+)
+from tdscore.stats.grid import trial_states
+from tdscore.stats.similarity import CITATION, DISTANCES, Distance, state_weights
+from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.outliers.analyses.outliers import trial_labels
+
+MAX_TRIALS = 2500
+
+
+@dataclass(frozen=True, eq=False)
+class TrialClusters(Result):
+    """`trials`: trial, panelist, replicate, cluster, in the tree's order, as is `similarity`.
+
+    `tree`: left, right, left_height, right_height, height; a join of two branches per row.
+    """
+
+    trials: pd.DataFrame
+    similarity: FloatArray
+    tree: pd.DataFrame
+
+    def table(self) -> pd.DataFrame:
+        labels = self.trials["trial"]
+        return pd.DataFrame(self.similarity, labels.rename("Trial"), list(labels))
+
+
+@analysis
+def cluster_trials(
+    tds: TdsTrials,
+    product: str,
+    n_intervals: int = 20,
+    distance: Distance = "euclidean",
+    *,
+    weights: Mapping[str, float] | None = None,
+    n_clusters: int = 3,
+    remaining: TdsTrials | None = None,
+    progress: Progress = no_progress,
+) -> TrialClusters:
+    """Cluster by average linkage on 1 − similarity. Time and memory grow with trials squared.
+
+    `remaining` limits the clustering to its trials, as in `screen_outliers`.
+    """
+    require_choice("distance", distance, DISTANCES)
+    require_range("n_clusters", n_clusters, 1, 20)
+    own = tds.of_samples([product])
+    if remaining is not None:
+        own = own.take(tds.shares_key_with(remaining)[tds.sample_labels() == product])
+        require(
+            len(own),
+            f"Every trial of {called('product', product)} is excluded. Undo an exclusion on the "
+            "Trials tab, or choose another product.",
+        )
+    own, notes = usable(own)
+    require(len(own) >= 2, "Pairwise similarity needs at least 2 trials of the product.")
+    require(
+        len(own) <= MAX_TRIALS,
+        f"Pairwise similarity is limited to {MAX_TRIALS:,} trials a product.",
+    )
+    weight, states = state_weights(tds, weights), trial_states(own, n_intervals)
+    metric = {"euclidean": "euclidean", "rms": "sqeuclidean", "manhattan": "cityblock"}[distance]
+    scaled = states * (weight / 2 if distance == "manhattan" else np.sqrt(weight / 2))
+    gaps = np.zeros(len(own) * (len(own) - 1) // 2)
+    for interval in range(n_intervals):
+        progress(interval / n_intervals)
+        gaps += pdist(np.ascontiguousarray(scaled[:, interval]), metric) / n_intervals
+    gaps = np.sqrt(gaps) if distance == "rms" else gaps
+    linkage = hierarchy.linkage(gaps, "average")
+    order = hierarchy.leaves_list(linkage)
+    cluster = pd.factorize(hierarchy.fcluster(linkage, n_clusters, "maxclust")[order])[0] + 1
+    trials = own.trials.iloc[order].reset_index(drop=True)
+    trials = trials.assign(trial=trial_labels(trials), cluster=cluster)
+    sizes = np.bincount(cluster)[1:]
+    first, second = np.triu_indices(len(own), 1)
+    panelist = pd.factorize(own.trials["panelist"])[0]
+    same = panelist[first] == panelist[second]
+    finding = (
+        f"Two trials of {called('product', product)} have a similarity of {1 - gaps.mean():.2f} "
+        "on average"
+    )
+    if same.any() and not same.all():
+        finding += f", and {1 - gaps[same].mean():.2f} when they are one panelist's"
+    if len(sizes) > 1:
+        finding += (
+            f". The clusters hold {listing(sizes, 20)} trials. Any panel can be cut into "
+            "clusters, so they are no sign of real groups"
+        )
+    return TrialClusters(
+        trials[["trial", "panelist", "replicate", "cluster"]],
+        1 - squareform(gaps)[np.ix_(order, order)],
+        _tree(linkage, order),
+        finding=f"{finding}.",
+        method=(
+            f"The similarity index of {CITATION} (R = {n_intervals}, {distance} distance) was "
+            "computed for all pairs of trials, and 1 − similarity clustered by average linkage. "
+            "Clustering always gives groups; it does not test them."
+        ),
+        notes=tuple(notes),
+    )
+
+
+def _tree(linkage: FloatArray, order: np.ndarray) -> pd.DataFrame:
+    place = list(np.argsort(order).astype(float))
+    height = np.concatenate([np.zeros(len(order)), linkage[:, 2]])
+    left, right = linkage[:, :2].astype(int).T
+    for a, b in zip(left, right, strict=True):
+        place.append((place[a] + place[b]) / 2)
+    return pd.DataFrame(
+        {
+            "left": np.take(place, left),
+            "right": np.take(place, right),
+            "left_height": height[left],
+            "right_height": height[right],
+            "height": linkage[:, 2],
+        }
+    )

@@ -1,0 +1,146 @@
+"""Why one trial is unlike the panel, and what leaving trials out does to the curves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import Result, TdsTrials, analysis, called, count, listing, require
+from tdscore.stats.frames import long_frame
+from tdscore.stats.grid import PHASES, TimeAxis, event_positions, trial_states
+from tdscore.stats.similarity import Distance, distance_parts, state_weights
+from tdscore.topics.curves.analyses.behaviour import trial_behaviour
+from tdscore.topics.curves.analyses.curves import DominanceCurves, dominance_curves, usable
+from tdscore.topics.curves.analyses.wording import highest
+from tdscore.topics.outliers.analyses.outliers import trial_labels
+
+NOTHING = "(nothing selected)"
+_WHEN = {"early": "early on", "middle": "in the middle", "late": "late on"}
+_DISPLAY_SMOOTHING = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class TrialExplanation(Result):
+    """`events`: attribute, start, stop, in normalized time. `behaviour`: measure, trial, panel.
+
+    `parts`: attribute, phase, trial, panel, share_of_distance, the largest first.
+    """
+
+    trial: str
+    events: pd.DataFrame
+    curves: DominanceCurves
+    parts: pd.DataFrame
+    behaviour: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class ExclusionEffect(Result):
+    """`rates`: attribute, time, before, after, both smoothed."""
+
+    rates: pd.DataFrame
+    n_trials: tuple[int, int]
+    axis: TimeAxis
+
+
+@analysis
+def explain_trial(
+    tds: TdsTrials,
+    product: str,
+    trial: str,
+    n_intervals: int = 20,
+    distance: Distance = "euclidean",
+    *,
+    weights: Mapping[str, float] | None = None,
+) -> TrialExplanation:
+    """Split the distance of a trial, named panelist/replicate, over attributes and thirds."""
+    own, _ = usable(tds, [product])
+    matches = np.flatnonzero(trial_labels(own.trials) == trial)
+    require(len(matches), f"{product} has no trial {trial} with a selection.")
+    position = int(matches[0])
+    states = trial_states(own, n_intervals)
+    by_interval = distance_parts(
+        states[position], states.mean(axis=0), distance, state_weights(tds, weights)
+    )
+    # An interval can straddle two thirds, so each is cut in three before they are pooled.
+    by_phase = np.repeat(by_interval, 3, axis=0).reshape(3, n_intervals, -1).sum(axis=1)
+    thirds = trial_states(own, 3)
+    columns = {
+        "trial": thirds[position].T,
+        "panel": thirds.mean(axis=0).T,
+        "share_of_distance": by_phase.T / (by_phase.sum() or 1),
+    }
+    parts = long_frame(columns, attribute=[NOTHING, *tds.attributes], phase=PHASES)
+    parts = parts.sort_values("share_of_distance", ascending=False, ignore_index=True)
+
+    start, stop = event_positions(own, TimeAxis("normalized", 1))
+    events = own.events.assign(start=start, stop=stop)[own.events["trial"] == position]
+    habits = trial_behaviour(own)
+    mine, typical = habits.loc[position], habits.median()
+    nothing = "nothing or an excluded attribute" if tds.has_excluded_attributes else "nothing"
+    return TrialExplanation(
+        trial,
+        events[["attribute", "start", "stop"]].reset_index(drop=True),
+        dominance_curves(own, smoothing=_DISPLAY_SMOOTHING),
+        parts,
+        pd.DataFrame({"trial": mine, "panel": typical}).rename_axis("measure").reset_index(),
+        finding=(
+            f"{_largest_gaps(trial, parts, nothing)} Its first click came at "
+            f"{mine['first_click']:.1f} s "
+            f"(panel {typical['first_click']:.1f} s), and it has "
+            f"{count(int(mine['clicks']), 'selection')} (panel {typical['clicks']:g})."
+        ),
+        method=(
+            f"The trial's {distance} distance from the mean curves (R = {n_intervals}) was split "
+            "over attributes and thirds of the tasting, in proportion to their differences. "
+            "Panel figures for behaviour are medians."
+        ),
+    )
+
+
+def _largest_gaps(trial: str, parts: pd.DataFrame, nothing: str) -> str:
+    gap = parts["trial"] - parts["panel"]
+    clauses = []
+    for row in parts[gap > 0.05].drop_duplicates("attribute").head(2).itertuples():
+        what = nothing if row.attribute == NOTHING else row.attribute
+        clauses.append(
+            f"{what} {_WHEN[row.phase]} ({row.trial:.0%} of the time; panel {row.panel:.0%})"
+        )
+    if not clauses:
+        return f"{trial} follows the panel closely."
+    sentence = f"{trial} chose {' and '.join(clauses)}"
+    overall = parts[parts["attribute"] != NOTHING].groupby("attribute")[["trial", "panel"]].mean()
+    missed = overall["panel"][overall["trial"] == 0]
+    if len(missed) and missed.max() > 1 / len(overall):
+        sentence += (
+            f", and never {missed.idxmax()}, which fills {missed.max():.0%} of the panel's time"
+        )
+    return f"{sentence}."
+
+
+@analysis
+def exclusion_effect(before: TdsTrials, after: TdsTrials, product: str) -> ExclusionEffect:
+    """Compare a product's curves with and without its excluded trials."""
+    own = before.take(before.sample_labels() == product)
+    kept = own.take(own.shares_key_with(after))
+    require(kept.answered.any(), f"Every trial of {product} is excluded.")
+    full, trimmed = (dominance_curves(data, smoothing=_DISPLAY_SMOOTHING) for data in (own, kept))
+    rates = full.rates[["attribute", "time"]].assign(
+        before=full.rates["smoothed"], after=trimmed.rates["smoothed"]
+    )
+    n_before, n_after = (int(curves.limits["n_trials"].sum()) for curves in (full, trimmed))
+    points = 100 * (rates["after"] - rates["before"]).abs().groupby(rates["attribute"]).max()
+    outcome = "leaves the curves as they were"
+    if round(points.max(), 1):
+        moved = listing(highest(points, 1), 3)
+        outcome = f"moves the curves by at most {points.max():.1f} points, on {moved}"
+    return ExclusionEffect(
+        rates,
+        (n_before, n_after),
+        full.axis,
+        finding=(
+            f"Excluding {count(n_before - n_after, 'trial')} of {called('product', product)} "
+            f"{outcome}."
+        ),
+        method="Smoothed dominance curves were computed with and without the excluded trials.",
+    )

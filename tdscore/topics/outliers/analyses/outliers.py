@@ -1,0 +1,167 @@
+"""Which trials are unlike the rest of their product's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import (
+    TRIAL_KEY,
+    Note,
+    Progress,
+    Result,
+    TdsTrials,
+    analysis,
+    called,
+    count,
+    in_order,
+    listing,
+    no_progress,
+)
+from tdscore.stats.grid import trial_states
+from tdscore.stats.similarity import (
+    CITATION,
+    Distance,
+    similarity,
+    state_weights,
+)
+from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.outliers.analyses import cutoffs
+
+
+@dataclass(frozen=True, eq=False)
+class OutlierScreen(Result):
+    """`trials`: product, panelist, replicate, condition, sample, trial, similarity, z, flagged.
+
+    `products`: product, n_trials, mean, sd, cutoff, n_flagged, expected_by_chance, ks_p,
+    lilliefors_p, interval_seconds. `panelists`: panelist, n_trials, n_flagged, mean_z.
+    """
+
+    trials: pd.DataFrame
+    products: pd.DataFrame
+    panelists: pd.DataFrame
+
+
+def trial_labels(trials: pd.DataFrame) -> pd.Series:
+    """Name trials within their product, as panelist/replicate."""
+    return trials["panelist"] + "/" + trials["replicate"]
+
+
+@analysis
+def screen_outliers(
+    tds: TdsTrials,
+    n_intervals: int = 20,
+    distance: Distance = "euclidean",
+    *,
+    rule: cutoffs.Rule = "sd_95",
+    weights: Mapping[str, float] | None = None,
+    products: Sequence[str] | None = None,
+    remaining: TdsTrials | None = None,
+    progress: Progress = no_progress,
+) -> OutlierScreen:
+    """Compare each trial with its product's mean curves, and flag the least similar for review.
+
+    The default rule flags 5–6% of a flawless panel, so a flag is no proof of a fault. Screening
+    again after an exclusion would only flag the next 5%: pass what is left as `remaining`, and
+    its trials are reported against the first cut-off. Checked against the paper's Tables 1 and 2.
+    """
+    screened, notes = usable(tds, products)
+    is_screened = tds.answered & tds.sample_labels().isin(screened.products)
+    trials = tds.trials.loc[is_screened, TRIAL_KEY].reset_index(drop=True)
+    trials = trials.assign(sample=screened.trials["product"], trial=trial_labels(trials))
+    is_left = np.ones(len(trials), dtype=bool)
+    if remaining is not None:
+        is_left = tds.shares_key_with(remaining)[is_screened]
+    state_weight = state_weights(tds, weights)
+    scores, z, limits = np.zeros((3, len(trials)))
+    summaries = []
+    for position, sample in enumerate(screened.products):
+        progress(position / len(screened.products))
+        mask = (trials["sample"] == sample).to_numpy()
+        own = screened.take(mask)
+        states = trial_states(own, n_intervals)
+        scores[mask] = values = similarity(states, states.mean(axis=0), distance, state_weight)
+        limits[mask] = limit = cutoffs.cutoff(values, rule)
+        sd = values.std(ddof=1) if np.ptp(values) > 1e-9 else np.nan
+        z[mask] = (values - values.mean()) / sd
+        ks_p, lilliefors_p = cutoffs.normality(values)
+        summaries.append(
+            {
+                "product": sample,
+                "n_trials": int(is_left[mask].sum()),
+                "mean": values.mean(),
+                "sd": sd,
+                "cutoff": limit,
+                "n_flagged": int((values < limit - 1e-12)[is_left[mask]].sum()),
+                "expected_by_chance": cutoffs.expected_flags(values, rule),
+                "ks_p": ks_p,
+                "lilliefors_p": lilliefors_p,
+                "interval_seconds": own.trials["duration"].mean() / n_intervals,
+            }
+        )
+    trials = trials.assign(similarity=scores, z=z, flagged=scores < limits - 1e-12)[is_left]
+    summary = pd.DataFrame(summaries)
+    panelists = trials.groupby("panelist").agg(
+        n_trials=("z", "size"), n_flagged=("flagged", "sum"), mean_z=("z", "mean")
+    )
+    return OutlierScreen(
+        trials.reset_index(drop=True),
+        summary,
+        panelists.reindex(in_order(panelists.index)).reset_index(),
+        finding=_finding(trials, summary),
+        method=(
+            f"Each trial was compared with its product's mean curves by the similarity index of "
+            f"{CITATION}, with R = {n_intervals} intervals of normalized time and the {distance} "
+            f"distance{', attributes weighted' if weights else ''}. Trials below the "
+            f"{cutoffs.RULES[rule]} were marked for review, in one pass. The count expected by "
+            "chance comes from simulating the rule on flawless panels of the same size."
+        ),
+        notes=(*notes, *_caveats(summary, rule, int((~is_left).sum()))),
+    )
+
+
+def _finding(trials: pd.DataFrame, summary: pd.DataFrame) -> str:
+    if summary["cutoff"].isna().all():
+        return f"No trial can be flagged: that needs {cutoffs.FEWEST_TRIALS} trials that differ."
+    flagged = trials[trials["flagged"]].sort_values("z")
+    names = [
+        trial if len(summary) == 1 else f"{trial} of {called('product', sample)}"
+        for trial, sample in zip(flagged["trial"], flagged["sample"], strict=True)
+    ]
+    expected = summary["expected_by_chance"].sum()
+    amount = f"about {expected:.1f}" if expected >= 0.1 else "under 0.1 on average"
+    chance = f"A flawless panel would give {amount}."
+    if flagged.empty:
+        return f"None of the {count(len(trials), 'trial')} is below the cut-off. {chance}"
+    return (
+        f"{len(flagged)} of {count(len(trials), 'trial')} to review: {listing(names, 5)}. {chance}"
+    )
+
+
+def _caveats(summary: pd.DataFrame, rule: str, n_excluded: int) -> list[Note]:
+    notes, products = [], summary["product"].map(lambda name: called("product", name))
+    unscreened = products[summary["cutoff"].isna()]
+    if len(unscreened):
+        notes.append(
+            Note(
+                f"No flags for {listing(unscreened)}: under {cutoffs.FEWEST_TRIALS} trials, or "
+                "all alike."
+            )
+        )
+    skewed = products[summary["lilliefors_p"] < 0.05]
+    if len(skewed) and rule != "fence":
+        notes.append(
+            Note(
+                f"The similarities of {listing(skewed)} are not normal (Lilliefors p < 0.05). "
+                "The box-plot fence suits them better than this rule."
+            )
+        )
+    if n_excluded:
+        notes.append(
+            Note(
+                f"Screening is done once: the cut-off stays where it was before excluding "
+                f"{count(n_excluded, 'trial')}, so that trimming does not feed on itself."
+            )
+        )
+    return notes

@@ -1,0 +1,106 @@
+"""How the similarity index and its flags depend on the number of intervals, R."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import Progress, Result, TdsTrials, analysis, listing, no_progress, require
+from tdscore.stats.frames import long_frame
+from tdscore.stats.grid import trial_states
+from tdscore.stats.similarity import (
+    CITATION,
+    Distance,
+    similarity,
+    state_weights,
+)
+from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.outliers.analyses import cutoffs
+from tdscore.topics.outliers.analyses.outliers import trial_labels
+
+RESOLUTIONS = np.arange(1, 101)
+TABLE_RESOLUTIONS = (1, 3, 10, 30, 50, 100)
+
+
+@dataclass(frozen=True, eq=False)
+class ResolutionComparison(Result):
+    """`correlations`: r1, r2, correlation, for all R in 1–100.
+
+    `flags`: trial, panelist, replicate, n_intervals, flagged, at the six R of the paper's Table 2,
+    for trials flagged at any of them.
+    """
+
+    correlations: pd.DataFrame
+    flags: pd.DataFrame
+    suggested: int
+    n_trials: int
+
+    def table(self) -> pd.DataFrame:
+        """Return the paper's Table 1."""
+        square = self.correlations.pivot(index="r1", columns="r2", values="correlation")
+        shown = list(TABLE_RESOLUTIONS)
+        return square.loc[shown, shown].rename(columns=str).rename_axis(index="R", columns=None)
+
+
+@analysis
+def compare_resolutions(
+    tds: TdsTrials,
+    product: str,
+    distance: Distance = "euclidean",
+    *,
+    rule: cutoffs.Rule = "sd_95",
+    weights: Mapping[str, float] | None = None,
+    remaining: TdsTrials | None = None,
+    progress: Progress = no_progress,
+) -> ResolutionComparison:
+    """Suggest the R whose worst correlation with the other R values is highest.
+
+    `remaining` limits the flags to its trials, as in `screen_outliers`.
+    """
+    own, notes = usable(tds, [product])
+    require(len(own) >= 3, "Comparing R values needs at least 3 trials of the product.")
+    state_weight = state_weights(tds, weights)
+    scores = np.empty((len(RESOLUTIONS), len(own)))
+    for row, n_intervals in enumerate(RESOLUTIONS):
+        progress((row / len(RESOLUTIONS)) ** 2)
+        states = trial_states(own, int(n_intervals))
+        scores[row] = similarity(states, states.mean(axis=0), distance, state_weight)
+    varies = np.ptp(scores, axis=1) > 1e-9
+    require(varies.sum() > 1, "The trials are all equally similar, so R makes no difference.")
+    correlation = np.full((len(RESOLUTIONS),) * 2, np.nan)
+    correlation[np.ix_(varies, varies)] = np.corrcoef(scores[varies])
+    worst = np.where(varies, correlation[:, varies].min(axis=1), -np.inf)
+    suggested = int(RESOLUTIONS[worst.argmax()])
+
+    tabled = scores[np.searchsorted(RESOLUTIONS, TABLE_RESOLUTIONS)]
+    flagged = np.array([values < cutoffs.cutoff(values, rule) - 1e-12 for values in tabled]).T
+    if remaining is not None:
+        is_own = tds.answered & (tds.sample_labels() == product)
+        flagged &= tds.shares_key_with(remaining)[is_own][:, None]
+    ever = np.flatnonzero(flagged.any(axis=1))
+    flags = long_frame({"flagged": flagged[ever]}, position=ever, n_intervals=TABLE_RESOLUTIONS)
+    names = own.trials[["panelist", "replicate"]].assign(trial=trial_labels(own.trials))
+    always = names["trial"][flagged.all(axis=1)]
+    seconds = own.trials["duration"].mean() / suggested
+    return ResolutionComparison(
+        long_frame({"correlation": correlation}, r1=RESOLUTIONS, r2=RESOLUTIONS),
+        flags.join(names, on="position").drop(columns="position"),
+        suggested,
+        len(own),
+        finding=(
+            f"R = {suggested} is suggested: intervals of about {seconds:.1f} s, correlating at "
+            f"least {worst.max():.2f} with every other R. "
+            + (
+                f"Flagged at all six tabled R: {listing(always)}."
+                if len(always)
+                else "No trial is flagged at all six tabled R."
+            )
+        ),
+        method=(
+            f"Following {CITATION}, each trial's similarity to the mean curves ({distance} "
+            "distance) was computed at every R from 1 to 100, and correlated between R values "
+            "(Pearson). The suggested R has the highest worst correlation."
+        ),
+        notes=tuple(notes),
+    )

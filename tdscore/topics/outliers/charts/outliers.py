@@ -1,0 +1,309 @@
+"""Figures of the similarity index and what it flags."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from tdscore.charts import parts
+from tdscore.charts.figure import MAX_ROWS, Figure, source
+from tdscore.charts.labels import label_layer, place_labels
+from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, INK, RED, SEQUENTIAL, Palette, scale_of
+from tdscore.stats.frames import long_frame
+from tdscore.topics.curves.charts.curves import RatePanels, limit_lines
+from tdscore.topics.outliers.analyses.clusters import TrialClusters
+from tdscore.topics.outliers.analyses.explanation import ExclusionEffect, TrialExplanation
+from tdscore.topics.outliers.analyses.outliers import OutlierScreen
+from tdscore.topics.outliers.analyses.resolutions import ResolutionComparison
+
+_STATUS = scale_of(["To review", "Typical"], [RED, BLUE])
+_MOST_CELLS_A_SIDE = 130
+_FEWEST_ROWS, _MOST_ROWS = 12, 40
+
+
+def similarity_distribution(screen: OutlierScreen, chosen: str) -> Figure:
+    """Stack one product's trials into a histogram of dots, under the fitted normal curve."""
+    summary, trials = (
+        screen.products.iloc[0],
+        screen.trials.sort_values("similarity").head(MAX_ROWS),
+    )
+    domain = parts.padded([*trials["similarity"], summary["cutoff"]])
+    bin_width = np.ptp(domain) / np.clip(4 * np.sqrt(len(trials)), 20, 70)
+    # Bins start at the cut-off, so that no dot is drawn on the wrong side of it.
+    origin = np.nan_to_num(summary["cutoff"])
+    position = origin + (np.floor((trials["similarity"] - origin) / bin_width) + 0.5) * bin_width
+    trials = trials.assign(position=position, height=trials.groupby(position).cumcount() + 0.5)
+    trials = trials.assign(status=np.where(trials["flagged"], "To review", "Typical"))
+    edges = np.linspace(domain[0], domain[1], 80)
+    below = [
+        special.ndtr((edges + side * bin_width / 2 - summary["mean"]) / summary["sd"])
+        for side in (1, -1)
+    ]
+    normal = pd.DataFrame(
+        {"position": edges, "height": len(trials) * (below[0] - below[1])}
+    ).dropna()
+    top, height = 1.1 * max(trials["height"].max() + 0.5, *normal["height"], 4), 210
+    place = {
+        "x": alt.X(
+            "position:Q",
+            title="Similarity to the panel's curves",
+            scale=alt.Scale(domain=domain, nice=False),
+            axis=alt.Axis(grid=False, tickCount=8),
+        ),
+        "y": alt.Y(
+            "height:Q",
+            title="Trials",
+            scale=alt.Scale(domain=[0, top]),
+            axis=alt.Axis(tickMinStep=1, tickCount=5, grid=False),
+        ),
+    }
+    dot = float(np.clip((height / top) ** 2 * 0.75, 14, 190))
+    dots = (
+        source("trials")
+        .mark_circle(size=dot, opacity=0.9, cursor="pointer")
+        .encode(
+            **place,
+            color=parts.legend_colour("status", _STATUS),
+            tooltip=parts.tips(trials, "trial", "similarity", "z"),
+        )
+    )
+    named = trials[(trials["flagged"] & (np.arange(len(trials)) < 6)) | (trials["trial"] == chosen)]
+    lifted = named.assign(height=named["height"] + 5 * top / height)
+    labels = place_labels(
+        lifted,
+        "position",
+        "height",
+        "trial",
+        ((domain[0], domain[1]), (0, top)),
+        (FULL_WIDTH - 60, height),
+    )
+    layers = [
+        source("normal").mark_line(color=GREY, strokeWidth=1).encode(**place),
+        dots.add_params(parts.picker("trial")),
+        source("chosen")
+        .mark_point(size=dot * 1.7, color=INK, strokeWidth=2, fill=None)
+        .encode(**place),
+        label_layer("labels"),
+    ]
+    if np.isfinite(summary["cutoff"]):
+        layers.append(parts.rule("x", summary["cutoff"], (6, 3)))
+    return Figure(
+        "Similarity of each trial",
+        alt.layer(*layers, height=height),
+        {
+            "trials": trials,
+            "normal": normal,
+            "labels": labels[["label", "label_x", "label_y"]],
+            "chosen": trials[trials["trial"] == chosen],
+        },
+        f"n = {len(screen.trials):,} trials, in normalized time with R = "
+        f"{screen.settings['n_intervals']}. Each dot is a trial. Dashed line: the cut-off. Curve: "
+        "a normal distribution.",
+        pick="trial",
+    )
+
+
+def trial_over_panel(result: TrialExplanation, palette: Palette) -> Figure:
+    curves, limits = result.curves, result.curves.limits.iloc[0]
+    panels = RatePanels(
+        curves.rates.assign(panel=0),
+        "smoothed",
+        curves.axis,
+        palette,
+        [limits["significance"]],
+        10_000,
+    )
+    panels.height = 240
+    events = result.events.assign(middle=(result.events["start"] + result.events["stop"]) / 2)
+    has_room = (events["stop"] - events["start"]) * panels.width > 6.5 * events[
+        "attribute"
+    ].str.len()
+    events = events.assign(label=events["attribute"].where(has_room, ""))
+    strip = alt.layer(
+        source("events")
+        .mark_rect()
+        .encode(
+            x=parts.time_x(field="start").axis(None),
+            x2="stop:Q",
+            color=panels.colour,
+            tooltip=parts.tips(result.events),
+        ),
+        source("events")
+        .mark_text(color="white", fontWeight=600)
+        .encode(x="middle:Q", text="label:N"),
+        width=panels.width,
+        height=28,
+        title=f"Trial {result.trial}",
+    )
+    return Figure(
+        "The trial over the panel's curves",
+        parts.stacked(strip, panels.panel(0, "The panel", under=limit_lines(limits)), spacing=10),
+        panels.data | {"events": events},
+        f"The panel is n = {limits['n_trials']:,} trials, in normalized time.",
+    )
+
+
+def before_and_after(result: ExclusionEffect, palette: Palette) -> Figure:
+    panels = RatePanels(
+        result.rates.assign(panel=0),
+        "after",
+        result.axis,
+        palette,
+        [1 / result.rates["attribute"].nunique()],
+        10_000,
+    )
+    before = (
+        source("rates")
+        .mark_line(strokeDash=[3, 3], strokeWidth=1, clip=True)
+        .encode(
+            x="time:Q", y="before:Q", color=panels.colour, opacity=parts.emphasis(panels.selection)
+        )
+    )
+    n_before, n_after = result.n_trials
+    caption = (
+        f"Dashed: before (n = {n_before:,} trials). Solid: after (n = {n_after:,}). Normalized "
+        "time."
+    )
+    return Figure(
+        "Curves before and after excluding",
+        panels.panel(0, "", under=[before]),
+        panels.data,
+        caption,
+    )
+
+
+def resolution_correlations(result: ResolutionComparison) -> Figure:
+    against = sorted({1, 5, 20, 100, result.suggested})
+    lines = result.correlations[result.correlations["r2"].isin(against)]
+    lines = lines.assign(against=lines["r2"].map("R = {}".format)).drop(columns="r2")
+    selection = parts.highlight("against")
+    chart = (
+        source("correlations")
+        .mark_line(strokeWidth=2)
+        .encode(
+            x=alt.X(
+                "r1:Q",
+                title="R",
+                scale=alt.Scale(domain=[1, 100], nice=False),
+                axis=alt.Axis(grid=False),
+            ),
+            y=alt.Y("correlation:Q", title="Correlation of the similarities"),
+            color=parts.legend_colour("against", scale_of(f"R = {r}" for r in against)),
+            opacity=parts.emphasis(selection),
+            tooltip=parts.tips(lines),
+        )
+    )
+    return Figure(
+        "Agreement between R values",
+        alt.layer(
+            parts.rule("x", result.suggested, (6, 3)), chart.add_params(selection), height=260
+        ),
+        {"correlations": lines},
+        f"n = {result.n_trials:,} trials, in normalized time. Dashed line: the suggested R.",
+    )
+
+
+def flag_grid(result: ResolutionComparison) -> Figure:
+    order = result.flags.groupby("trial", sort=False)["flagged"].sum().nlargest(_MOST_ROWS).index
+    flags = result.flags[result.flags["trial"].isin(order)]
+    chart = (
+        source("flags")
+        .mark_circle(cursor="pointer", opacity=1)
+        .encode(
+            x=alt.X(
+                "n_intervals:O", title="R", axis=alt.Axis(orient="top", labelAngle=0, ticks=False)
+            ),
+            y=parts.rows_y("trial", order),
+            color=alt.when("datum.flagged").then(alt.value(RED)).otherwise(alt.value(GREY)),
+            size=alt.when("datum.flagged").then(alt.value(130)).otherwise(alt.value(12)),
+            tooltip=parts.tips(flags, "trial", "n_intervals", "flagged"),
+        )
+    )
+    return Figure(
+        "Flags by R",
+        chart.add_params(parts.picker("trial")).properties(
+            width=330, height=parts.rows_height(len(order))
+        ),
+        {"flags": flags},
+        f"The {len(order)} of n = {result.n_trials:,} trials flagged most. At small R a trial is "
+        "odd in what it chose; at large R, in when.",
+        pick="trial",
+    )
+
+
+def flags_by_panelist(screen: OutlierScreen) -> Figure:
+    rows = screen.panelists.sort_values(["n_flagged", "mean_z"], ascending=[False, True])
+    rows = rows.head(np.clip((rows["n_flagged"] > 0).sum(), _FEWEST_ROWS, _MOST_ROWS))
+    chance = screen.products["expected_by_chance"].sum() / len(screen.trials)
+    rows = rows.assign(by_chance=rows["n_trials"] * chance)
+    base = source("panelists").encode(
+        y=parts.rows_y("panelist", rows["panelist"]), tooltip=parts.tips(rows)
+    )
+    x = alt.X("n_flagged:Q", title="Trials flagged", axis=alt.Axis(tickMinStep=1))
+    chart = alt.layer(
+        base.mark_bar(color=BLUE).encode(x=x),
+        base.mark_tick(color=INK, thickness=2).encode(x="by_chance:Q"),
+        height=parts.rows_height(len(rows)),
+    )
+    caption = (
+        f"{len(rows)} of {len(screen.panelists):,} panelists, over n = {len(screen.trials):,} "
+        "trials of all products, in normalized time. A tick marks what chance alone would give."
+    )
+    return Figure("Flags per panelist", chart, {"panelists": rows}, caption)
+
+
+def pairwise_similarity(result: TrialClusters) -> Figure:
+    n_trials, size = len(result.trials), 520
+    starts = np.unique(np.linspace(0, n_trials, min(n_trials, _MOST_CELLS_A_SIDE) + 1).astype(int))
+    sizes = np.diff(starts)
+    means = np.add.reduceat(
+        np.add.reduceat(result.similarity, starts[:-1]), starts[:-1], axis=1
+    ) / np.outer(sizes, sizes)
+    names = result.trials["trial"].to_numpy()[starts[:-1]] + np.where(sizes > 1, " …", "")
+    cells = long_frame({"similarity": means}, trial=names, other=names)
+    axis = alt.Axis(labelFontSize=9, ticks=False, labelOverlap="greedy")
+    off_diagonal = means[~np.eye(len(means), dtype=bool)]
+    scale = alt.Scale(
+        domain=np.quantile(off_diagonal, [0, 0.5, 1]).tolist(),
+        range=SEQUENTIAL,
+        clamp=True,
+        interpolate="rgb",
+    )
+    matrix = (
+        source("cells")
+        .mark_rect(cursor="pointer")
+        .encode(
+            x=alt.X("other:N", title=None, scale=alt.Scale(domain=list(names)), axis=axis),
+            y=alt.Y("trial:N", title=None, scale=alt.Scale(domain=list(names)), axis=axis),
+            color=alt.Color(
+                "similarity:Q", scale=scale, legend=alt.Legend(orient="right", title="Similarity")
+            ),
+            tooltip=parts.tips(cells),
+        )
+    )
+    across = alt.Scale(domain=[-0.5, n_trials - 0.5], nice=False)
+    branch = (
+        source("tree")
+        .mark_rule(color=INK)
+        .encode(
+            y=alt.Y(
+                "height:Q",
+                title="1 − similarity",
+                scale=alt.Scale(zero=False),
+                axis=alt.Axis(tickCount=3, grid=False),
+            )
+        )
+    )
+    tree = alt.layer(
+        branch.encode(x=alt.X("left:Q", scale=across, axis=None), x2="right:Q"),
+        *(branch.encode(x=f"{side}:Q", y2=f"{side}_height:Q") for side in ("left", "right")),
+        width=size,
+        height=120,
+    )
+    pooled = " Neighbouring trials are pooled to fit." if sizes.max() > 1 else ""
+    return Figure(
+        "Pairwise similarity",
+        alt.vconcat(tree, matrix.properties(width=size, height=size), spacing=2),
+        {"cells": cells, "tree": result.tree},
+        f"n = {n_trials:,} trials, in normalized time and in the order of the tree above.{pooled}",
+    )

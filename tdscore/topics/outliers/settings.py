@@ -1,0 +1,72 @@
+"""The Outliers page's settings, and the screening that they ask for."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from tdscore.data import require
+from tdscore.sections import Choice, Context, Number, Settings, Slider, Weights, setting
+from tdscore.stats.similarity import DISTANCES, Distance
+from tdscore.topics.outliers.analyses.cutoffs import RULES, Rule
+from tdscore.topics.outliers.analyses.outliers import OutlierScreen, screen_outliers
+
+SCREENING = ("n_intervals", "rule", "distance", "weights")
+
+
+def screened(
+    context: Context, settings: "OutlierSettings", products: list[str] | None
+) -> OutlierScreen:
+    """Cut-offs date from before single trials were excluded."""
+    return context.run(
+        screen_outliers,
+        context.as_screened("tds"),
+        settings.n_intervals,
+        settings.distance,
+        rule=settings.rule,
+        weights=settings.weights,
+        products=products,
+        remaining=context.tds,
+    )
+
+
+def screened_product(context: Context, settings: "OutlierSettings") -> OutlierScreen:
+    result = screened(context, settings, [settings.product])
+    require(len(result.trials), f"Every trial of {settings.product} is excluded.")
+    return result
+
+
+def _trials(context: Context, settings: "OutlierSettings") -> dict[str, str]:
+    ranked = screened_product(context, settings).trials.sort_values("similarity", kind="stable")
+    return {
+        row.trial: f"{row.trial} · similarity {row.similarity:.3f}"
+        + (" · to review" if row.flagged else "")
+        for row in ranked.itertuples()
+    }
+
+
+@dataclass(frozen=True)
+class OutlierSettings(Settings):
+    PAGE: ClassVar = "outliers"
+
+    product: str = setting(
+        "", Choice("Product", lambda context, _: context.as_screened("tds").samples, names="sample")
+    )
+    trial: str = setting("", Choice("Trial, the least similar first", _trials, names="tasting"))
+    n_intervals: int = setting(
+        20,
+        Slider(
+            "Time intervals (R)", 1, 100, help="1 compares durations only. More compare timing too."
+        ),
+    )
+    distance: Distance = setting("euclidean", Choice("Distance", DISTANCES, width=380, expert=True))
+    rule: Rule = setting("sd_95", Choice("Flag trials below", RULES))
+    weights: dict[str, float] = setting(
+        {},
+        Weights(
+            "Attribute weights",
+            lambda context, _: context.tds.attributes,
+            help="A disagreement on a heavier attribute counts for more.",
+            names="attribute",
+            expert=True,
+        ),
+    )
+    n_clusters: int = setting(3, Number("Clusters", 1, 20, width=150))

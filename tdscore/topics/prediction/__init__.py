@@ -1,0 +1,1 @@
+"""The Liking prediction page."""

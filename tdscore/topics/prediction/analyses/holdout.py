@@ -1,0 +1,146 @@
+"""Models trained and tested on the same folds, and their errors."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import FloatArray, Progress, part_of
+from tdscore.stats.resampling import stream
+from tdscore.topics.prediction.analyses import baselines
+from tdscore.topics.prediction.analyses.panels import SampleCurves
+from tdscore.topics.prediction.analyses.splits import Fold
+from tdscore.topics.prediction.analyses.targets import Curves, TrainingMean, curves_of, mean_liking
+
+Trainer = Callable[[Sequence[SampleCurves], Progress], baselines.Predictor]
+N_TEST_RESAMPLES = 20
+_SETTLED_SHARE = 0.9
+_NO_VARIANCE = 1e-12
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model to test. A `published` one learns liking as 0 before the first rating."""
+
+    train: Trainer
+    published: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """A *test* is one sample in one fold. Curve 0 is its mean, and the rest are its resamples.
+
+    `tests`: fold, product, whole_product. `observed`, `rated` and each model's `predicted` are
+    (tests, curves, intervals). `paper_rmse` is each test's error on curves that start from 0.
+    """
+
+    tests: pd.DataFrame
+    observed: FloatArray
+    rated: FloatArray
+    predicted: dict[str, FloatArray]
+    paper_rmse: dict[str, FloatArray]
+
+    def rmse(self, model: str) -> FloatArray:
+        return np.sqrt(mean_liking((self.predicted[model] - self.observed) ** 2, self.rated))
+
+    def errors(self) -> pd.DataFrame:
+        """Return a row per model and test, measured on the held-out mean curve."""
+        observed, rated, frames = self.observed[:, 0], self.rated[:, 0], []
+        variance = mean_liking((observed - mean_liking(observed, rated)[:, None]) ** 2, rated)
+        settled = rated >= _SETTLED_SHARE
+        n_settled = np.where(settled.any(axis=1), settled.sum(axis=1), np.nan)
+        baseline_mse = mean_liking((self.predicted["mean_curve"][:, 0] - observed) ** 2, rated)
+        for model, predicted in self.predicted.items():
+            error = predicted[:, 0] - observed
+            mse = mean_liking(error**2, rated)
+            columns = {
+                "model": model,
+                "mse": mse,
+                "rmse": np.sqrt(mse),
+                "r2": 1 - mse / np.where(variance > _NO_VARIANCE, variance, np.nan),
+                "rmse_settled": np.sqrt((error**2 * settled).sum(axis=1) / n_settled),
+                "rmse_paper": self.paper_rmse[model],
+                "bias": mean_liking(error, rated),
+                "baseline_mse": baseline_mse,
+                "baseline_rmse": np.sqrt(baseline_mse),
+            }
+            frames.append(pd.concat([self.tests, pd.DataFrame(columns)], axis=1))
+        return pd.concat(frames, ignore_index=True)
+
+
+def hold_out(
+    folds: Iterable[Fold],
+    n_folds: int,
+    candidates: Mapping[str, Candidate],
+    seed: int,
+    progress: Progress,
+) -> HeldOut:
+    """Train each model, after the mean curve, on each fold, and predict what the fold holds out."""
+    baseline = Candidate(lambda panels, _: baselines.mean_curve(panels))
+    candidates = {"mean_curve": baseline, **candidates}
+    tests, observed, rated = [], [], []
+    predicted: dict[str, list[FloatArray]] = {model: [] for model in candidates}
+    paper_rmse: dict[str, list[FloatArray]] = {model: [] for model in candidates}
+    for number, fold in enumerate(folds):
+        test = Curves.joined([_test_curves(panel, fold.name, seed) for panel in fold.test])
+        training = TrainingMean.of(fold.train)
+        tests += [(fold.name, panel.product, panel.whole_product) for panel in fold.test]
+        observed.append(test.liking)
+        rated.append(test.rated)
+        for position, (model, candidate) in enumerate(candidates.items()):
+            step = part_of(part_of(progress, number, n_folds), position, len(candidates))
+            step(0)
+            output = candidate.train(fold.train, step)(test.tds)
+            predicted[model].append(training.as_liking(output, candidate.published))
+            paper_error = training.from_zero(output, candidate.published) - test.from_zero
+            paper_rmse[model].append(np.sqrt(np.mean(paper_error**2, axis=1)))
+
+    def by_test(parts: list[FloatArray]) -> FloatArray:
+        return np.stack(np.split(np.concatenate(parts), len(tests)))
+
+    return HeldOut(
+        pd.DataFrame(tests, columns=["fold", "product", "whole_product"]),
+        by_test(observed),
+        by_test(rated),
+        {model: by_test(parts) for model, parts in predicted.items()},
+        {model: by_test(parts)[:, 0] for model, parts in paper_rmse.items()},
+    )
+
+
+def _test_curves(panel: SampleCurves, fold: str, seed: int) -> Curves:
+    draws = panel.draw(stream(seed, "test", fold, panel.product), N_TEST_RESAMPLES)
+    return curves_of(panel, np.vstack([np.ones(draws.shape[1]), draws]))
+
+
+def summarise(errors: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Average errors over folds. Skill is 1 − ΣMSE / ΣMSE of the mean curve."""
+    means = errors.groupby(by, sort=False).mean(numeric_only=True)
+    skill = 1 - means["mse"] / means["baseline_mse"].where(means["baseline_mse"] > _NO_VARIANCE)
+    columns = ["rmse", "skill", "r2", "rmse_settled", "rmse_paper", "bias", "baseline_rmse"]
+    return means.assign(skill=skill.fillna(0))[columns].reset_index()
+
+
+def holdout_method(holdout: str, n_splits: int, seed: int) -> str:
+    if holdout == "product":
+        split = "Each product was left out in turn, with all its conditions"
+        test = (
+            "A model counts as beating it if skill exceeds 0.05, its error is lower by 0.5% "
+            "of the range of scores, and a one-sided t test over products gives p < 0.05."
+        )
+    else:
+        split = (
+            f"Each product's panelists were split in two at random {n_splits} times, each half "
+            "predicting the other"
+        )
+        test = (
+            "The link within each product was tested by permuting whose liking goes with whose "
+            "TDS, on the variance that a ridge readout of the panelists' own reservoir states "
+            "explains (Benjamini–Hochberg over products)."
+        )
+    return (
+        f"{split} (seed {seed}), and all models shared these splits. No fold was dropped. RMSE is "
+        "the mean over folds of the error against the held-out mean liking of those who have "
+        "rated, with each moment weighted by their share. Skill is 1 − ΣMSE / ΣMSE of the training "
+        f"mean curve. {test}"
+    )

@@ -1,0 +1,200 @@
+"""TDS and temporal liking, paired by sample and panelist."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import (
+    BoolArray,
+    FloatArray,
+    IntArray,
+    LikingTrials,
+    Note,
+    TdsTrials,
+    Trials,
+    codes_of,
+    count,
+    in_order,
+    listing,
+    match_names,
+    require,
+)
+from tdscore.stats.grid import TimeAxis, answered_only, dominance_sums, liking_sums
+from tdscore.stats.resampling import bootstrap_counts
+from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.pairing import by_sample_alike, paired_samples, same_conditions
+
+Task = TypeVar("Task", bound=Trials)
+_MOST_VALUES = 150_000_000
+_DIFFERENT_LENGTH = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class SampleCurves:
+    """One sample. Each row is a panelist's mean over replicates, or zeros for a task not done.
+
+    `product` is the sample's name, and `whole_product` that name without its condition.
+    `tds` is (panelists, intervals, attributes). `liking` is (panelists, intervals) and counts as 0
+    before the first rating, as in the papers; `rated` is the share of trials past that point.
+    """
+
+    product: str
+    whole_product: str
+    panelists: np.ndarray
+    tds: FloatArray
+    liking: FloatArray
+    rated: FloatArray
+    did_tds: BoolArray
+    did_tl: BoolArray
+    highest_score: float
+    lowest_score: float
+
+    def of(self, rows: np.ndarray) -> "SampleCurves":
+        """Return some panelists, by mask or by position."""
+        by_panelist = ("panelists", "tds", "liking", "rated", "did_tds", "did_tl")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_panelist})
+
+    def draw(self, rng: np.random.Generator, n_draws: int) -> FloatArray:
+        """Resample those who did both tasks, and those who did one, each among themselves."""
+        counts = np.zeros((n_draws, len(self.panelists)))
+        tasks = self.did_tds + 2 * self.did_tl
+        for group in np.unique(tasks):
+            counts[:, tasks == group] = bootstrap_counts(rng, (tasks == group).sum(), n_draws)
+        return counts
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """The products that have both tasks, in a fixed order."""
+
+    panels: list[SampleCurves]
+    attributes: tuple[str, ...]
+    axis: TimeAxis
+    notes: tuple[Note, ...]
+
+
+def pair_tasks(
+    tds: TdsTrials, tl: LikingTrials, n_intervals: int, products: Collection[str] | None = None
+) -> Pairing:
+    """Pair the tasks by sample and panelist, in normalized time.
+
+    `products` names samples, or products with all their conditions.
+    """
+    tds, tl, notes = same_conditions(tds, tl)
+    paired = {
+        sample: product
+        for sample, product in paired_samples(tds, tl).items()
+        if products is None or sample in products or product in products
+    }
+    tds, tl = by_sample_alike(tds, tl)
+    require(
+        paired,
+        f"No product has both TDS and temporal liking. TDS has {listing(tds.products)}; "
+        f"liking has {listing(tl.products)}. Pair the names on the Data page.",
+    )
+    liking_only = [product for product in tl.products if product not in tds.products]
+    tds, tds_notes = _answered(tds, paired)
+    tl, tl_notes = _answered(tl, paired)
+    axis = TimeAxis.of(tds, "normalized", n_intervals)
+    panels = _panels(tds, tl, paired, axis)
+    notes += [*tds_notes, *tl_notes]
+    if liking_only:
+        notes.append(Note(f"Left out, with liking but no TDS: {listing(liking_only)}."))
+    if one_task := in_order(name for p in panels for name in p.panelists[p.did_tds != p.did_tl]):
+        notes.append(
+            Note(
+                f"{count(len(one_task), 'panelist')} did only one task for some product, and "
+                f"count for that task alone: {listing(one_task)}."
+            )
+        )
+    lengths = [data.trials["duration"].median() for data in (tds, tl)]
+    if max(lengths) > _DIFFERENT_LENGTH * min(lengths):
+        notes.append(
+            Note(
+                f"TDS trials last about {lengths[0]:.0f} s and liking trials {lengths[1]:.0f} s. "
+                "Both are stretched from start to stop, so check that they cover the same tasting."
+            )
+        )
+    return Pairing(panels, tds.attributes, axis, tuple(notes))
+
+
+def _answered(data: Task, samples: Collection[str]) -> tuple[Task, tuple[Note, ...]]:
+    """Keep the answered trials of some samples. Copying is slow, so it is done only if need be."""
+    if not set(data.products) <= set(samples):
+        data = data.take(data.trials["product"].isin(list(samples)))
+    notes = answered_only(data)
+    return (data if data.answered.all() else data.take(data.answered)), notes
+
+
+def _panels(
+    tds: TdsTrials, tl: LikingTrials, paired: Mapping[str, str], axis: TimeAxis
+) -> list[SampleCurves]:
+    """Average the replicates of each *cell*: one sample and one panelist."""
+    people = in_order([*tds.people, *tl.people])
+    codes = [
+        codes_of(data.trials["product"], list(paired)) * len(people)
+        + codes_of(data.trials["panelist"], people)
+        for data in (tds, tl)
+    ]
+    cells = np.union1d(*codes)
+    require(
+        len(cells) * len(tds.attributes) * axis.n_intervals <= _MOST_VALUES,
+        f"Panelists × products × attributes × intervals is past the limit of {_MOST_VALUES:,}. "
+        "Use fewer intervals.",
+    )
+    in_tds, in_tl = (np.searchsorted(cells, code) for code in codes)
+
+    def mean(sums: FloatArray, cell: IntArray, dtype: type = float) -> FloatArray:
+        means: FloatArray = np.zeros((len(cells), *sums.shape[1:]), dtype)
+        np.divide(sums.T, np.bincount(cell).clip(min=1), out=means[: len(sums)].T)
+        return means
+
+    liking, rated = (mean(sums, in_tl) for sums in liking_sums(tl, axis, in_tl))
+    dominance = mean(dominance_sums(tds, axis, in_tds).transpose(0, 2, 1), in_tds, np.float32)
+    sample_of, panelist_of = np.divmod(cells, len(people))
+    scores = tl.events["score"].groupby(sample_of[in_tl][tl.events["trial"]]).agg(["min", "max"])
+    panels = []
+    for number, (sample, product) in enumerate(paired.items()):
+        rows = np.flatnonzero(sample_of == number)
+        panels.append(
+            SampleCurves(
+                product=sample,
+                whole_product=product,
+                panelists=np.array(people, dtype=object)[panelist_of[rows]],
+                tds=dominance[rows],
+                liking=liking[rows],
+                rated=rated[rows],
+                did_tds=np.isin(rows, in_tds),
+                did_tl=np.isin(rows, in_tl),
+                highest_score=float(scores["max"][number]),
+                lowest_score=float(scores["min"][number]),
+            )
+        )
+    return panels
+
+
+def product_curves(
+    tds: TdsTrials, attributes: Sequence[str], axis: TimeAxis
+) -> tuple[list[str], FloatArray]:
+    """Return each product's mean TDS on a model's attributes, each panelist counting alike."""
+    tds = usable(tds)[0].relabel("attribute", match_names(tds.attributes, attributes))
+    unknown = in_order(set(tds.events["attribute"].unique()) - set(attributes))
+    require(
+        not unknown,
+        f"The model was trained without {listing(unknown)}. Train on the same attribute list, "
+        "or exclude what it lacks.",
+    )
+    replicates = tds.trials.groupby(["product", "panelist"])["duration"].transform("size")
+    panelists = tds.trials.groupby("product")["panelist"].transform("nunique")
+    product = codes_of(tds.trials["product"], tds.products)
+    sums = dominance_sums(tds, axis, product, (1 / (replicates * panelists)).to_numpy())
+    column = pd.Index(tds.attributes).get_indexer(attributes)
+    return tds.products, np.where(column >= 0, sums.transpose(0, 2, 1)[..., column], 0)
+
+
+def mean_tds(tds: TdsTrials, pairing: Pairing) -> FloatArray:
+    """Return the mean TDS of all products, with liking or without: (intervals, attributes)."""
+    return product_curves(tds, pairing.attributes, pairing.axis)[1].mean(axis=0)

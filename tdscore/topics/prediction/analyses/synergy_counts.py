@@ -1,0 +1,181 @@
+"""How many synergies predict held-out liking best."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import (
+    LikingTrials,
+    Note,
+    Progress,
+    Result,
+    TdsTrials,
+    analysis,
+    count,
+    no_progress,
+    require_range,
+)
+from tdscore.stats.grid import TimeAxis
+from tdscore.stats.testing import benjamini_hochberg
+from tdscore.topics.prediction.analyses.factorization import (
+    MAX_SYNERGIES,
+    Motions,
+    TooManyComponents,
+    factorize_panels,
+)
+from tdscore.topics.prediction.analyses.holdout import (
+    N_TEST_RESAMPLES,
+    Candidate,
+    HeldOut,
+    hold_out,
+    holdout_method,
+)
+from tdscore.topics.prediction.analyses.panels import SampleCurves, pair_tasks
+from tdscore.topics.prediction.analyses.splits import Holdout, count_folds, folds, products_of
+from tdscore.topics.prediction.analyses.targets import resample
+from tdscore.topics.prediction.analyses.verdicts import (
+    Verdict,
+    tested_summary,
+    verdicts,
+    within_products,
+)
+
+_PERCENTILES = (50, 75, 95)
+_AS_GOOD = 1.02
+
+
+@dataclass(frozen=True, eq=False)
+class SynergyCounts(Result):
+    """`errors`: n_synergies, rmse, skill, p, and lower, median, upper over held-out resamples.
+
+    n_synergies 0 is the mean curve, and p is adjusted over the numbers tried. `examples`:
+    n_synergies, percentile, product, rmse, time, observed, predicted, rated.
+    """
+
+    errors: pd.DataFrame
+    examples: pd.DataFrame
+    suggested: int
+    n_products: int
+    verdicts: dict[int, Verdict]
+
+    def is_linked(self, n_synergies: int) -> bool:
+        return bool(self.verdicts[n_synergies].claims)
+
+    def verdict(self, n_synergies: int) -> str:
+        return self.verdicts[n_synergies].text
+
+
+def synergy_candidate(
+    n_synergies: int,
+    n_resamples: int,
+    seed: int,
+    caveats: set[str],
+    *,
+    published: bool = False,
+    sparseness: float = 0.0,
+) -> Candidate:
+    """No fold is dropped, so what goes wrong in one is added to `caveats`."""
+
+    def train(panels: Sequence[SampleCurves], _: Progress) -> Motions:
+        curves, n = resample(panels, n_resamples, seed, "synergies"), n_synergies
+        while True:
+            try:
+                motions = factorize_panels(
+                    panels, curves, n, published=published, sparseness=sparseness
+                )
+            except TooManyComponents:
+                n -= 1
+                caveats.add("Some folds could not carry so many synergies, and used fewer.")
+                continue
+            if not motions.converged:
+                caveats.add("Some factorizations did not converge, and were used as they stood.")
+            return motions
+
+    return Candidate(train, published)
+
+
+@analysis
+def compare_synergy_counts(
+    tds: TdsTrials,
+    tl: LikingTrials,
+    holdout: Holdout = "product",
+    seed: int = 0,
+    *,
+    products: Sequence[str] | None = None,
+    most: int = 5,
+    published: bool = False,
+    sparseness: float = 0.0,
+    n_intervals: int = 100,
+    n_resamples: int = 100,
+    n_splits: int = 20,
+    progress: Progress = no_progress,
+) -> SynergyCounts:
+    """Suggest the fewest synergies whose median held-out error is within 2% of the best.
+
+    `holdout="panelists"` is the paper's protocol, and the only one for a single product.
+    """
+    require_range("most", most, 1, MAX_SYNERGIES)
+    pairing = pair_tasks(tds, tl, n_intervals, products)
+    caveats: set[str] = set()
+    candidates = {
+        str(n): synergy_candidate(
+            n, n_resamples, seed, caveats, published=published, sparseness=sparseness
+        )
+        for n in range(1, most + 1)
+    }
+    panels = pairing.panels
+    splits, n_folds = folds(panels, holdout, n_splits, seed), count_folds(panels, holdout, n_splits)
+    held = hold_out(splits, n_folds, candidates, seed, progress)
+    within = within_products(panels) if holdout == "panelists" else None
+    summary = tested_summary(held.errors(), within)
+    if within is None:
+        # One synergy gives every product the same curve, so it can show no link.
+        summary["p"] = benjamini_hochberg(summary["p"].mask(summary["model"] == "1").to_numpy())
+    subjects = {n: f"The model with {count(int(n), 'synergy', 'synergies')}" for n in candidates}
+    judged = verdicts(summary, subjects, panels, within, "synergies")
+    errors = summary.drop(columns=["model", "most_gain"], errors="ignore")
+    errors.insert(0, "n_synergies", range(most + 1))
+    quartiles = [np.percentile(held.rmse(model)[:, 1:], [25, 50, 75]) for model in held.predicted]
+    errors[["lower", "median", "upper"]] = quartiles
+    medians = errors["median"][1:]
+    suggested = int((medians <= _AS_GOOD * medians.min() + 1e-9).idxmax())
+    return SynergyCounts(
+        errors,
+        pd.concat(
+            [_examples(held, model, pairing.axis) for model in candidates], ignore_index=True
+        ),
+        suggested,
+        len(products_of(panels)),
+        {int(n): verdict for n, verdict in judged.items()},
+        finding=judged[str(suggested)].around(f"The suggested number of synergies is {suggested}."),
+        claims=judged[str(suggested)].claims,
+        method=(
+            f"{holdout_method(holdout, n_splits, seed)} Medians and quartiles are over "
+            f"{N_TEST_RESAMPLES} bootstrap curves of each held-out product. The suggested number "
+            "is the smallest within 2% of the best median; being the pick of several, its error "
+            "is a little optimistic, and p is adjusted over the numbers (Benjamini–Hochberg)."
+        ),
+        notes=(*pairing.notes, *map(Note, sorted(caveats))),
+    )
+
+
+def _examples(held: HeldOut, model: str, axis: TimeAxis) -> pd.DataFrame:
+    """Return the held-out curves at the median, 75th and 95th percentile of error."""
+    errors, frames = held.rmse(model)[:, 1:], []
+    for percentile in _PERCENTILES:
+        nearest = np.abs(errors - np.percentile(errors, percentile)).argmin()
+        test, curve = np.unravel_index(nearest, errors.shape)
+        example = {
+            "n_synergies": int(model),
+            "percentile": percentile,
+            "product": held.tests["product"][test],
+            "rmse": errors[test, curve],
+            "time": axis.starts,
+            "observed": held.observed[test, curve + 1],
+            "predicted": held.predicted[model][test, curve + 1],
+            "rated": held.rated[test, curve + 1],
+        }
+        frames.append(pd.DataFrame(example))
+    return pd.concat(frames)

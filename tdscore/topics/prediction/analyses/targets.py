@@ -1,0 +1,161 @@
+"""What the models learn: mean curves of a panel, with liking among those who have rated."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tdscore.data import FloatArray, in_order, require
+from tdscore.stats.resampling import stream
+from tdscore.topics.prediction.analyses.panels import SampleCurves
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """`tds` is (curves, intervals, attributes), and the others are (curves, intervals).
+
+    `liking` is that of those who have rated, and `rated` is their share. `from_zero` is the
+    papers' curve, in which liking is 0 before the first rating.
+    """
+
+    tds: FloatArray
+    liking: FloatArray
+    from_zero: FloatArray
+    rated: FloatArray
+
+    @classmethod
+    def joined(cls, parts: Sequence["Curves"]) -> "Curves":
+        return cls(
+            np.concatenate([part.tds for part in parts]),
+            np.concatenate([part.liking for part in parts]),
+            np.concatenate([part.from_zero for part in parts]),
+            np.concatenate([part.rated for part in parts]),
+        )
+
+    def target(self, published: bool) -> FloatArray:
+        return self.from_zero if published else self.liking
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingMean:
+    """The training products' mean curves, their usual panel size, and the scores that they got."""
+
+    liking: FloatArray
+    rated: FloatArray
+    n_panelists: float
+    scale: tuple[float, float]
+
+    @classmethod
+    def of(cls, panels: Sequence[SampleCurves]) -> "TrainingMean":
+        curves, weights = mean_curves(panels), weights_of(panels)
+        return cls(
+            np.average(curves.liking, axis=0, weights=moment_weights(curves, weights)),
+            np.average(curves.rated, axis=0, weights=weights),
+            float(np.median([panel.did_tl.sum() for panel in panels])),
+            score_range(panels),
+        )
+
+    def unclipped(self, output: FloatArray, published: bool) -> FloatArray:
+        """Divide a published model's output by the share who have rated, so that all read alike."""
+        return among_raters(output, self.rated, self.n_panelists) if published else output
+
+    def as_liking(self, output: FloatArray, published: bool) -> FloatArray:
+        """Turn a model's output into liking among those who have rated, within the scale."""
+        return np.clip(self.unclipped(output, published), *self.scale)
+
+    def from_zero(self, output: FloatArray, published: bool) -> FloatArray:
+        """Turn a model's output into the papers' curve."""
+        if published:
+            return np.clip(output, min(0, self.scale[0]), max(0, self.scale[1]))
+        return self.as_liking(output, published) * self.rated
+
+
+def among_raters(from_zero: FloatArray, rated: FloatArray, n_panelists: float) -> FloatArray:
+    """Return the mean of those who have rated, drawn towards the tasting's mean where few have.
+
+    The tasting's mean counts as one more panelist at the start, and as none once all have rated.
+    """
+    overall = from_zero.sum(axis=-1, keepdims=True) / rated.sum(axis=-1, keepdims=True)
+    pull = (1 - rated) / n_panelists
+    return (from_zero + pull * overall) / (rated + pull)
+
+
+def mean_liking(liking: FloatArray, rated: FloatArray) -> FloatArray:
+    """Average over the tasting, weighting each moment by the share who have rated."""
+    return (liking * rated).sum(axis=-1) / rated.sum(axis=-1)
+
+
+def curves_of(panel: SampleCurves, counts: FloatArray) -> Curves:
+    """Average the panelists, each counted as often as a row of `counts` says."""
+    tds_share = counts * panel.did_tds / (counts @ panel.did_tds)[:, None]
+    tl_share = counts * panel.did_tl / (counts @ panel.did_tl)[:, None]
+    from_zero, rated = tl_share @ panel.liking, tl_share @ panel.rated
+    return Curves(
+        np.tensordot(tds_share.astype(panel.tds.dtype), panel.tds, 1),
+        among_raters(from_zero, rated, panel.did_tl.sum()),
+        from_zero,
+        rated,
+    )
+
+
+def mean_curves(panels: Sequence[SampleCurves]) -> Curves:
+    """Return one curve for each panel."""
+    return Curves.joined([curves_of(p, np.ones((1, len(p.panelists)))) for p in panels])
+
+
+def weights_of(panels: Sequence[SampleCurves]) -> FloatArray:
+    """A product with only a few liking panelists counts for less than a full one."""
+    sizes = np.array([panel.did_tl.sum() for panel in panels])
+    return np.minimum(1, sizes / np.median(sizes))
+
+
+def moment_weights(curves: Curves, weights: FloatArray) -> FloatArray:
+    """Weigh each curve's moments by the share who have rated, and never by exactly 0."""
+    return weights[:, None] * curves.rated.clip(min=1e-9)
+
+
+def bootstrap(panel: SampleCurves, n_resamples: int, seed: int, purpose: object) -> Curves:
+    require(1 <= n_resamples <= 2000, "n_resamples must be from 1 to 2000.")
+    return curves_of(panel, panel.draw(stream(seed, purpose, panel.product), n_resamples))
+
+
+def resample(
+    panels: Sequence[SampleCurves], n_resamples: int, seed: int, purpose: object
+) -> Curves:
+    """Stack all products' bootstrap curves, with fewer of those that count for less."""
+    sizes = np.ceil(n_resamples * weights_of(panels)).astype(int)
+    return Curves.joined(list(map(partial(bootstrap, seed=seed, purpose=purpose), panels, sizes)))
+
+
+def own_deviations(panel: SampleCurves) -> FloatArray:
+    """Return each panelist's liking minus the panel's, times their share of trials rated."""
+    return panel.liking - panel.rated * mean_curves([panel]).liking
+
+
+def liking_reliability(panels: Sequence[SampleCurves]) -> float:
+    """Return the share of the products' differences in liking that is not panel noise.
+
+    It is 1 − noise / spread, where noise is product × panelist variance over the panel's size.
+    """
+    if len({panel.whole_product for panel in panels}) < 2:
+        return 1.0
+    people = {name: n for n, name in enumerate(in_order(x for p in panels for x in p.panelists))}
+    did = np.zeros((len(panels), len(people)), dtype=bool)
+    residual = np.zeros((*did.shape, panels[0].liking.shape[1]))
+    for row, panel in enumerate(panels):
+        columns = [people[name] for name in panel.panelists]
+        did[row, columns], residual[row, columns] = panel.did_tl, own_deviations(panel)
+    n_tasted, n_raters = did.sum(axis=0), did.sum(axis=1)
+    repeaters = n_tasted > 1
+    habits = residual[:, repeaters].sum(axis=0) / n_tasted[repeaters, None]
+    residual[:, repeaters] -= did[:, repeaters, None] * habits
+    noise = np.mean(np.square(residual).sum(axis=(1, 2)) / n_raters / (n_raters - 1).clip(min=1))
+    curves = mean_curves(panels)
+    spread = curves.liking.var(axis=0) @ curves.rated.mean(axis=0) ** 2
+    return float(max(0, 1 - noise / spread)) if spread > 0 else 1.0
+
+
+def score_range(panels: Sequence[SampleCurves]) -> tuple[float, float]:
+    """The scale as these products show it."""
+    return min(p.lowest_score for p in panels), max(p.highest_score for p in panels)

@@ -1,0 +1,107 @@
+"""Training a reservoir, after the paper's neighbourhood search inside the training products."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache, partial
+
+import numpy as np
+
+from tdscore.data import FloatArray, Progress, no_progress, part_of
+from tdscore.topics.prediction.analyses.ensemble import Ensemble, Networks
+from tdscore.topics.prediction.analyses.network import ReservoirSettings
+from tdscore.topics.prediction.analyses.panels import SampleCurves
+from tdscore.topics.prediction.analyses.splits import (
+    FEWEST_PRODUCTS,
+    Fold,
+    folds,
+    leaving_out,
+    products_of,
+)
+from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_curves, mean_liking
+
+_SMALLEST_GAIN = 0.01
+_MOST_ROUNDS = 5
+_MOST_FOLDS = 6
+_NETWORKS, _RESAMPLES = 2, 20
+
+
+class ReservoirTrainer:
+    """Trains on any choice of one study's panels, and shares the stepping between the choices."""
+
+    def __init__(
+        self,
+        start: ReservoirSettings,
+        mean_tds: FloatArray,
+        n_networks: int,
+        n_resamples: int,
+        tune: bool,
+        seed: int,
+    ) -> None:
+        self._start, self._tune, self._seed = start, tune, seed
+        networks = partial(Networks, mean_tds=mean_tds, seed=seed)
+        self.networks = lru_cache(4)(
+            partial(networks, n_networks=n_networks, n_resamples=n_resamples)
+        )
+        self._scouts = lru_cache(64)(
+            partial(networks, n_networks=_NETWORKS, n_resamples=_RESAMPLES)
+        )
+
+    def __call__(
+        self, panels: Sequence[SampleCurves], progress: Progress = no_progress
+    ) -> Ensemble:
+        return self.train(panels, progress)[0]
+
+    def train(
+        self, panels: Sequence[SampleCurves], progress: Progress
+    ) -> tuple[Ensemble, ReservoirSettings]:
+        """Tune if asked, then train, on these panels' liking and no other."""
+        settings = self._start
+        if self._tune:
+            settings = self._search(panels, part_of(progress, 0, 2))
+            progress = part_of(progress, 1, 2)
+        return self.networks(settings).train(panels, progress), settings
+
+    def _search(self, panels: Sequence[SampleCurves], progress: Progress) -> ReservoirSettings:
+        """Move to the best neighbour until the held-out RMSE falls by less than 0.01."""
+        inner = [
+            (fold.train, TrainingMean.of(fold.train), mean_curves(fold.test))
+            for fold in _inner_folds(panels, self._seed)
+        ]
+
+        @cache
+        def error(settings: ReservoirSettings) -> float:
+            errors: list[float] = []
+            for train, training, test in inner:
+                progress(done)
+                output = self._scouts(settings).train(train)(test.tds)
+                predicted = training.as_liking(output, published=not settings.deviations)
+                errors.extend(np.sqrt(mean_liking((predicted - test.liking) ** 2, test.rated)))
+            return float(np.mean(errors))
+
+        best = self._start
+        for round_number in range(_MOST_ROUNDS):
+            done = round_number / _MOST_ROUNDS
+            challenger = min(_neighbours(best), key=error)
+            if error(best) - error(challenger) < _SMALLEST_GAIN:
+                break
+            best = challenger
+        return best
+
+
+def _inner_folds(panels: Sequence[SampleCurves], seed: int) -> list[Fold]:
+    products = products_of(panels)
+    if len(products) < FEWEST_PRODUCTS:
+        return list(folds(panels, "panelists", 2, seed))
+    n_folds = min(len(products), _MOST_FOLDS)
+    return [leaving_out(str(n), products[n::n_folds], panels) for n in range(n_folds)]
+
+
+def _neighbours(settings: ReservoirSettings) -> Iterator[ReservoirSettings]:
+    for factor, step in ((0.5, -0.2), (2, 0.2)):
+        yield replace(settings, units=int(np.clip(settings.units * factor, 32, 256)))
+        yield replace(settings, leak=float(np.clip(settings.leak * factor, 1e-3, 1)))
+        yield replace(
+            settings, input_scaling=float(np.clip(settings.input_scaling * factor, 0.01, 16))
+        )
+        radius = np.clip(settings.spectral_radius + step, 0.1, 1.3)
+        yield replace(settings, spectral_radius=round(float(radius), 2))

@@ -1,0 +1,1 @@
+"""The QR-PREFMAP page."""

@@ -1,0 +1,176 @@
+"""How many consumers are discordant, diverging or converging, against what noise gives."""
+
+from dataclasses import dataclass
+from math import comb
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import Claim, FloatArray, IntArray, Progress, listing
+from tdscore.stats.noise import against_noise
+from tdscore.topics.prefmap.analyses import patterns
+from tdscore.topics.prefmap.analyses.solver import fit_quantiles
+from tdscore.topics.prefmap.analyses.space import PreferenceSpace, rating_groups
+
+TESTED = ("discordant", "diverging", "converging")
+_GROUPS = {
+    **dict.fromkeys(patterns.CONCORDANCES, "concordance"),
+    **dict.fromkeys(patterns.PATTERNS[:3], "pattern"),
+}
+_ALPHA = 0.05
+_LARGEST_PANEL = 150
+_MOST_PANELS = 200
+_RESIDUALS_AFFORDED = 45_000_000
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """The two quantiles that are compared, and how nearly parallel counts as parallel."""
+
+    pair: tuple[float, float]
+    parallel_within: float
+
+    def classify(self, design: FloatArray, ratings: FloatArray) -> pd.DataFrame:
+        """Return concordance, delta, pattern and crossing for each consumer, panel after panel.
+
+        `ratings` is (panels, consumers, products), with NaN where a product was not rated.
+        """
+        quantiles, scores = np.array(self.pair), ratings.reshape(-1, len(design))
+        concordance = np.empty(len(scores), dtype=object)
+        delta, gap = np.zeros((2, len(scores)))
+        crossing = np.zeros(len(scores), dtype=bool)
+        for rows, rated in rating_groups(scores):
+            own = scores[np.ix_(rows, rated)]
+            slopes = fit_quantiles(design[rated], own, quantiles).coefficients[:, :, 0, 1:]
+            concordance[rows] = patterns.concordance(slopes[:, 0], slopes[:, 1])
+            lines = patterns.directions(design[rated], own, quantiles)
+            delta[rows], gap[rows], crossing[rows] = lines.delta, lines.gap, lines.crossing
+        pattern = [
+            patterns.pattern(delta[panel], gap[panel], self.parallel_within)
+            for panel in np.arange(len(scores)).reshape(len(ratings), -1)
+        ]
+        return pd.DataFrame(
+            {
+                "concordance": concordance,
+                "delta": delta,
+                "pattern": np.concatenate(pattern),
+                "crossing": crossing,
+            }
+        )
+
+
+def share_of(consumers: pd.DataFrame, group: str) -> float:
+    """Return the share of the consumers who are, for instance, "diverging"."""
+    return float((consumers[_GROUPS[group]] == group).mean())
+
+
+def shares_against_noise(
+    space: PreferenceSpace, consumers: pd.DataFrame, classifier: Classifier, progress: Progress
+) -> pd.DataFrame:
+    """Return group, share, noise, limit, p, beyond_noise, borderline.
+
+    `limit` is the share from which a group is beyond noise. It and `p` are corrected over the
+    groups in `TESTED`, and blank for the rest.
+    """
+    n_products, panel_size = len(space.products), min(len(consumers), _LARGEST_PANEL)
+    afforded = _RESIDUALS_AFFORDED // (panel_size * n_products * comb(n_products, 3))
+    most_panels = min(afforded, _MOST_PANELS)
+    simulated: list[pd.DataFrame] = []
+
+    def simulate(rng: np.random.Generator, n_panels: int) -> FloatArray:
+        progress(sum(map(len, simulated)) / max(most_panels, 1) / panel_size)
+        panels = _noise_panels(rng, space, n_panels, panel_size)
+        simulated.append(classifier.classify(space.design, panels))
+        is_in = np.column_stack([simulated[-1][_GROUPS[group]] == group for group in TESTED])
+        return is_in.reshape(n_panels, panel_size, -1).mean(axis=1)
+
+    observed = np.array([share_of(consumers, group) for group in TESTED])
+    test = against_noise(
+        observed, simulate, _ALPHA / len(TESTED), most_panels, least_sd=1 / panel_size
+    )
+    p = (test.p * len(TESTED)).clip(max=1)
+    noise = pd.concat(simulated)
+    shares = pd.DataFrame(
+        [(group, share_of(consumers, group), share_of(noise, group)) for group in _GROUPS],
+        columns=["group", "share", "noise"],
+    ).join(pd.DataFrame({"limit": test.limit, "p": p}, index=list(TESTED)), on="group")
+    borderline = shares["group"].isin(np.array(TESTED)[test.is_borderline])
+    return shares.assign(beyond_noise=(shares["p"] < _ALPHA) & ~borderline, borderline=borderline)
+
+
+def _noise_panels(
+    rng: np.random.Generator, space: PreferenceSpace, n_panels: int, panel_size: int
+) -> FloatArray:
+    """Return panels whose consumers keep their plane and error, and have no quantile effect.
+
+    A panel's residuals are all mixed by one rotation. A product that everyone likes for reasons
+    off the map then weighs as one product, and not as a hundred consumers' evidence.
+    """
+    ratings = space.liking.to_numpy().T
+    fitted = np.full(ratings.shape, np.nan)
+    for rows, rated in space.rating_groups():
+        design, cells = space.design[rated], np.ix_(rows, rated)
+        fitted[cells] = patterns.least_squares(design, ratings[cells]) @ design.T
+    members: IntArray = np.array(
+        [rng.choice(len(ratings), panel_size, replace=False) for _ in range(n_panels)]
+    )
+    n_products = ratings.shape[1]
+    residuals = np.nan_to_num(ratings - fitted)[members]
+    rotations, triangles = np.linalg.qr(rng.normal(size=(n_panels, n_products, n_products)))
+    rotations *= np.sign(np.diagonal(triangles, axis1=1, axis2=2))[:, None]
+    mixed = (residuals @ rotations).reshape(-1, n_products)
+    sizes = np.linalg.norm(residuals, axis=2).reshape(-1, 1)
+    panels = fitted[members.ravel()]
+    for rows, rated in rating_groups(panels):
+        # Mixing turns some noise into slope, and such consumers are discordant too seldom.
+        design, own = space.design[rated], mixed[np.ix_(rows, rated)]
+        own -= own @ design @ np.linalg.pinv(design)
+        own *= sizes[rows] / np.linalg.norm(own, axis=1, keepdims=True).clip(min=1e-9)
+        panels[np.ix_(rows, rated)] += own
+    scores = _as_rated(panels + space.mean_liking.to_numpy()[members].reshape(-1, 1), space)
+    return (scores - np.nanmean(scores, axis=1, keepdims=True)).reshape(residuals.shape)
+
+
+def _as_rated(scores: FloatArray, space: PreferenceSpace) -> FloatArray:
+    """Put scores on the scale's steps, within its ends. Ties are what put consumers on an axis."""
+    used = (space.liking + space.mean_liking).stack().dropna().round(9)
+    # A stray half point or a filled-in mean does not make the scale finer.
+    for step in (10, 5, 1, 0.5, 0.1):
+        if np.isclose(used / step, (used / step).round()).mean() > 0.9:
+            scores = (scores / step).round() * step
+            break
+    return scores.clip(used.min(), used.max())
+
+
+def share_claims(shares: pd.DataFrame) -> tuple[Claim, ...]:
+    """Return a claim for each group that is beyond noise."""
+    beyond = shares[shares["beyond_noise"]]
+    return tuple(
+        Claim(f"prefmap/{group}", f"More consumers are {group} than noise explains.", p)
+        for group, p in zip(beyond["group"], beyond["p"], strict=True)
+    )
+
+
+def share_finding(shares: pd.DataFrame, groups: tuple[str, ...] = TESTED) -> str:
+    """Word some groups' shares beside noise, and the verdict on them."""
+    rows = shares.set_index("group").loc[list(groups)]
+    figures = listing(
+        f"{row.share:.0%} are {row.Index} (noise alone: {row.noise:.0%})"
+        for row in rows.itertuples()
+    )
+    verdicts = []
+    if beyond := listing(rows.index[rows["beyond_noise"]]):
+        verdicts.append(f"There are more {beyond} consumers than noise explains.")
+    if borderline := listing(rows.index[rows["borderline"]]):
+        verdicts.append(f"The share of {borderline} consumers is borderline: do not act on it.")
+    if not verdicts and rows["limit"].max() >= 1:
+        verdicts.append(
+            "This design cannot tell that from noise, and needs more products or people."
+        )
+    if not verdicts:
+        margin = 100 * (rows["limit"] - rows["noise"]).max()
+        verdicts.append(
+            f"{'None of these shares is' if len(groups) > 1 else 'That is no'} more than noise "
+            f"would give, though an excess of up to {margin:.0f} points could be missed."
+        )
+    return f"Of all consumers, {figures}. {' '.join(verdicts)}"

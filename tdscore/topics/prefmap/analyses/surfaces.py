@@ -1,0 +1,230 @@
+"""The classic preference map: the share of consumers satisfied at each point, and the best one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import spatial
+
+from tdscore.data import (
+    Claim,
+    FloatArray,
+    Note,
+    Result,
+    analysis,
+    called,
+    count,
+    listing,
+    require,
+    require_choice,
+)
+from tdscore.stats.frames import long_frame
+from tdscore.stats.noise import NoiseTest, against_noise
+from tdscore.stats.testing import p_text
+from tdscore.topics.prefmap.analyses.models import (
+    TERMS,
+    Surfaces,
+    carried_models,
+    fit_surfaces,
+    powers,
+)
+from tdscore.topics.prefmap.analyses.space import PreferenceSpace
+
+_GRID = 61
+_CONSUMERS_AT_ONCE = 500
+_MOST_SHUFFLES = 400
+_CONSUMERS_AFFORDED = 80_000
+_VISIBLE_CHANGE = 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class PreferenceSurfaces(Result):
+    """`consumers`: consumer, model, r2, p, point (ideal, anti-ideal, saddle), point_pc1, point_pc2.
+
+    `grid`: pc1, pc2, share, among_products. `best_profile`: attribute, mean, at_best, change; the
+    largest rise first. `best_share` is satisfied at `best`, and `noise_share` at the best point of
+    shuffled liking.
+    """
+
+    consumers: pd.DataFrame
+    grid: pd.DataFrame
+    best: tuple[float, float]
+    best_profile: pd.DataFrame
+    space: PreferenceSpace
+    best_share: float
+    noise_share: float
+
+
+def available_models(space: PreferenceSpace) -> list[str]:
+    """Return the models that the products can carry, with two degrees of freedom to spare."""
+    return carried_models(space.design[:, 1:])
+
+
+@analysis
+def preference_surfaces(
+    space: PreferenceSpace, model: str = "best", alpha: float = 0.05
+) -> PreferenceSurfaces:
+    """Fit each consumer's liking on the map `space`, and find the point that satisfies most.
+
+    `model` is one of `available_models`, or `best`: for each consumer the richest one whose last
+    term passes a nested F test. The best point is claimed, at the level `alpha`, if it beats
+    shuffled liking and the products' mean liking follows the map.
+    """
+    require_choice("model", model, ("best", *TERMS))
+    require(
+        model == "best" or model in available_models(space),
+        f"{len(space.products)} products cannot carry the {model} model. Use "
+        f"{listing(available_models(space))}.",
+    )
+    points, ratings = space.design[:, 1:], space.liking.to_numpy().T
+    surfaces = fit_surfaces(points, ratings, model, alpha)
+    axis = np.linspace(-1, 1, _GRID) * np.abs(points).max() * 1.15
+    grid = long_frame({}, pc1=axis, pc2=axis)
+    spots = grid.to_numpy()
+    grid["share"] = _satisfied(surfaces.coefficients, spots)
+    grid["among_products"] = spatial.Delaunay(points).find_simplex(spots) >= 0
+    top = grid[grid["among_products"]].nlargest(1, "share", keep="all")[["pc1", "pc2", "share"]]
+    peak = top.loc[((top - top.mean()) ** 2).sum(axis=1).idxmin()]
+    best, share = (float(peak["pc1"]), float(peak["pc2"])), float(peak["share"])
+    profile = _profile_at(space, best)
+
+    shuffled = _against_shuffles(space, share, spots[grid["among_products"]], model, alpha)
+    mean_liking = space.liking.mean(axis=1).to_numpy()[None]
+    p_map = fit_surfaces(points, mean_liking - np.nanmean(mean_liking), model, alpha).p[0]
+    finding, claims = _verdict(space, share, _where(space, best, profile), shuffled, p_map, alpha)
+    return PreferenceSurfaces(
+        _consumer_table(space, surfaces),
+        grid,
+        best,
+        profile,
+        space,
+        share,
+        float(shuffled.noise[0]),
+        finding=finding,
+        method=_method(space, model, alpha),
+        notes=(
+            *space.notes,
+            Note(
+                f"The map explains the liking of {(surfaces.p < alpha).mean():.0%} of "
+                f"{count(len(ratings), 'consumer')}, where chance gives {alpha:.0%}. All count on "
+                "the map."
+            ),
+        ),
+        claims=claims,
+    )
+
+
+def _satisfied(coefficients: FloatArray, spots: FloatArray) -> FloatArray:
+    """Return the share of consumers predicted above their own mean at each spot."""
+    blocks = np.array_split(coefficients, 1 + len(coefficients) // _CONSUMERS_AT_ONCE)
+    counts = [np.count_nonzero(block @ powers(spots).T > 1e-9, axis=0) for block in blocks]
+    return np.sum(counts, axis=0) / len(coefficients)
+
+
+def _against_shuffles(
+    space: PreferenceSpace, share: float, spots: FloatArray, model: str, alpha: float
+) -> NoiseTest:
+    """Shuffle each consumer's scores, then choose the models and seek the best point again."""
+    points, ratings = space.design[:, 1:], space.liking.to_numpy().T
+    groups = space.rating_groups()
+
+    def best_shares(rng: np.random.Generator, n_panels: int) -> FloatArray:
+        panels = np.tile(ratings, (n_panels, 1, 1))
+        for rows, rated in groups:
+            cells = np.ix_(np.arange(n_panels), rows, rated)
+            panels[cells] = rng.permuted(panels[cells], axis=2)
+        fitted = fit_surfaces(points, np.concatenate(panels), model, alpha).coefficients
+        return np.array([[_satisfied(own, spots).max()] for own in np.split(fitted, n_panels)])
+
+    most = min(_MOST_SHUFFLES, _CONSUMERS_AFFORDED // len(ratings))
+    return against_noise(np.array([share]), best_shares, alpha, most, least_sd=0.5 / len(ratings))
+
+
+def _profile_at(space: PreferenceSpace, point: tuple[float, float]) -> pd.DataFrame:
+    loadings = space.loadings
+    change = loadings[["pc1", "pc2"]] @ np.array(point) * loadings["sd"]
+    profile = loadings[["attribute", "mean"]].assign(
+        at_best=loadings["mean"] + change, change=change
+    )
+    return profile.sort_values("change", ascending=False, ignore_index=True)
+
+
+def _where(space: PreferenceSpace, best: tuple[float, float], profile: pd.DataFrame) -> str:
+    """Name the nearest product, and the longest bars of the profile's chart."""
+    distance = np.linalg.norm(space.design[:, 1:] - best, axis=1)
+    nearest = called("product", space.products["product"][distance.argmin()])
+    change = profile.set_index("attribute")["change"]
+    contrasts = [
+        f"{word} {listing(sizes[sizes > _VISIBLE_CHANGE].nlargest(2).index)}"
+        for word, sizes in (("more", change), ("less", -change))
+        if sizes.max() > _VISIBLE_CHANGE
+    ]
+    if not contrasts:
+        return f"It is nearest to {nearest}, and has the mean product's profile."
+    return f"It is nearest to {nearest}, and has {', and '.join(contrasts)} than the mean product."
+
+
+def _verdict(
+    space: PreferenceSpace,
+    share: float,
+    where: str,
+    shuffled: NoiseTest,
+    p_map: float,
+    alpha: float,
+) -> tuple[str, tuple[Claim, ...]]:
+    """Consumers who agree beat the shuffles even if the map is not why, hence `p_map` too."""
+    figures = f"{share:.0%} of consumers, where random liking gives {shuffled.noise[0]:.0%}"
+    peak = f"The map's highest point satisfies {figures}."
+    if shuffled.limit[0] >= 1:
+        return f"{peak} This design cannot tell that from noise, and needs more consumers.", ()
+    if shuffled.is_borderline[0]:
+        return f"{peak} That is borderline, so do not take it as a target.", ()
+    if shuffled.p[0] >= alpha:
+        return (
+            f"No best point was found. {peak} One that satisfies up to "
+            f"{shuffled.limit[0]:.0%} could be missed."
+        ), ()
+    if p_map >= alpha:
+        return (
+            f"{peak} But these {len(space.products)} products do not show that mean liking "
+            f"follows the map ({p_text(p_map)}), so it is no safe target. That needs more "
+            "products, or the attributes that drive liking."
+        ), ()
+    sentence = f"The best point satisfies {figures}."
+    claim = Claim("contour/best_point", sentence, float(max(shuffled.p[0], p_map)))
+    return f"{sentence} {where}", (claim,)
+
+
+def _method(space: PreferenceSpace, model: str, alpha: float) -> str:
+    fitted_by = f"the {model} model"
+    if model == "best":
+        fitted_by = (
+            f"the richest of the {listing(available_models(space))} models whose last term passed "
+            f"an F test (α = {alpha:g} over the terms), with p corrected for that choice"
+        )
+    return (
+        f"{space.method} Each was fitted by {fitted_by}. The map shows the share of consumers "
+        "predicted above their own mean, and the best point is sought among the products, not "
+        "beyond them. It was compared with that of liking shuffled within consumers, and the "
+        "products' mean liking was tested on the map in the same way as a consumer's."
+    )
+
+
+def _consumer_table(space: PreferenceSpace, surfaces: Surfaces) -> pd.DataFrame:
+    _, x, y, xx, yy, xy = surfaces.coefficients.T
+    determinant = 4 * xx * yy - xy**2
+    determinant[(surfaces.model == "vector") | (np.abs(determinant) < 1e-12)] = np.nan
+    point = np.select(
+        [np.isnan(determinant), determinant < 0, xx < 0], ["", "saddle", "ideal"], "anti-ideal"
+    )
+    return pd.DataFrame(
+        {
+            "consumer": space.liking.columns,
+            "model": surfaces.model,
+            "r2": surfaces.r2,
+            "p": surfaces.p,
+            "point": point,
+            "point_pc1": (xy * y - 2 * yy * x) / determinant,
+            "point_pc2": (xy * x - 2 * xx * y) / determinant,
+        }
+    )

@@ -1,0 +1,116 @@
+"""The QR-PREFMAP page's settings, and the map that they ask for."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import pandas as pd
+
+from tdscore.sections import (
+    Choice,
+    Context,
+    Number,
+    Settings,
+    Slider,
+    Toggle,
+    seed_setting,
+    setting,
+)
+from tdscore.topics.prefmap.analyses.quantile_map import PreferenceMap, preference_map
+from tdscore.topics.prefmap.analyses.space import PreferenceSpace, preference_space
+from tdscore.topics.prefmap.analyses.surfaces import available_models
+from tdscore.topics.trust.analyses.trust import TrustScores
+from tdscore.topics.trust.settings import scores_as_on_the_page
+
+SPACE = ("standardize", "trust_weighted")
+FITTING = ("lower", "upper", "parallel_within", "largest_se", "n_boot", "seed", *SPACE)
+
+
+def _trust(context: Context, settings: "PrefmapSettings") -> TrustScores | bool:
+    return scores_as_on_the_page(context) if settings.trust_weighted else False
+
+
+def space(context: Context, settings: "PrefmapSettings") -> PreferenceSpace:
+    return context.run(
+        preference_space,
+        context.qda,
+        context.liking,
+        standardize=settings.standardize,
+        trust_weighted=_trust(context, settings),
+    )
+
+
+def fitted_map(context: Context, settings: "PrefmapSettings") -> PreferenceMap:
+    return context.run(
+        preference_map,
+        context.qda,
+        context.liking,
+        settings.quantiles,
+        settings.n_boot,
+        settings.seed,
+        pair=(settings.lower, settings.upper),
+        parallel_within=settings.parallel_within,
+        standardize=settings.standardize,
+        trust_weighted=_trust(context, settings),
+    )
+
+
+def _consumers(context: Context, settings: "PrefmapSettings") -> list[str]:
+    """First comes the shown consumer whose quantile lines open or close most."""
+    result = fitted_map(context, settings)
+    ranked = pd.concat(
+        consumers.sort_values("delta", key=abs, ascending=False)
+        for consumers in (result.reliable(settings.largest_se), result.consumers)
+    )
+    return [*ranked["consumer"][:1], *result.consumers["consumer"]]
+
+
+def _descriptors(context: Context, _: "PrefmapSettings") -> dict[str, str]:
+    descriptors = context.study.information.fields("consumer")
+    return {"": "The map's own groups"} | {name: name for name in descriptors}
+
+
+def _models(context: Context, settings: "PrefmapSettings") -> dict[str, str]:
+    models = available_models(space(context, settings))
+    return {"best": "Best for each consumer"} | {name: name.capitalize() for name in models}
+
+
+@dataclass(frozen=True)
+class PrefmapSettings(Settings):
+    PAGE: ClassVar = "prefmap"
+
+    lower: float = setting(0.25, Slider("Lower quantile", 0.05, 0.45, 0.05))
+    upper: float = setting(0.75, Slider("Upper quantile", 0.55, 0.95, 0.05))
+    consumer: str = setting("", Choice("Consumer", _consumers, width=250, names="consumer"))
+    colour_by: str = setting("", Choice("Colour by", _descriptors))
+    largest_se: float | None = setting(
+        None,
+        Number("Hide standard errors over", 0.0, step=0.1, placeholder="Show all", expert=True),
+    )
+    parallel_within: float = setting(
+        0.5,
+        Slider(
+            "Parallel within",
+            0.0,
+            2.0,
+            0.05,
+            help="As a multiple of the panel's median gap between the two lines.",
+            expert=True,
+        ),
+    )
+    standardize: bool = setting(True, Toggle("Standardise the attributes", expert=True))
+    trust_weighted: bool = setting(False, Toggle("Weight the QDA means by trust", expert=True))
+    n_boot: int = setting(200, Number("Bootstrap draws", 20, 2000, 100, expert=True))
+    model: str = setting(
+        "best",
+        Choice(
+            "Model",
+            _models,
+            width=280,
+            help="Only models that this many products can carry are offered.",
+        ),
+    )
+    seed: int = seed_setting()
+
+    @property
+    def quantiles(self) -> list[float]:
+        return sorted({self.lower, 0.5, self.upper})

@@ -1,0 +1,155 @@
+"""Figures of the principal motions."""
+
+import altair as alt
+import pandas as pd
+
+from tdscore.charts import parts
+from tdscore.charts.figure import Figure, source, thinned
+from tdscore.charts.theme import BLUE, GREY, Palette, scale_of
+from tdscore.data import called
+from tdscore.topics.curves.charts.curves import RatePanels, liking_panel
+from tdscore.topics.prediction.analyses.synergies import Synergies
+from tdscore.topics.prediction.analyses.synergy_counts import SynergyCounts
+from tdscore.topics.prediction.charts.prediction import (
+    AMONG_RATERS,
+    MEAN_CURVE,
+    liking_lines,
+    liking_panels,
+)
+from tdscore.topics.synergies.analyses.correlations import SynergyCorrelations
+
+_ZERO_START = "As in the paper, liking counts as 0 until a panelist first rates."
+
+
+def _named(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(synergy=frame["synergy"].map("Synergy {}".format))
+
+
+def motions(result: Synergies, palette: Palette) -> Figure:
+    numbers = list(result.components["synergy"])
+    notable = [1.5 / len(result.attributes)] * len(numbers)
+    panels = RatePanels(
+        parts.with_panel(result.tds, "synergy", numbers), "weight", result.axis, palette, notable
+    )
+    liking = parts.with_panel(
+        parts.at_midpoints(thinned(result.liking), result.axis), "synergy", numbers
+    )
+    domain = [0, 1.1 * liking["weight"].max()]
+    charts = [
+        parts.stacked(
+            panels.panel(number, f"Synergy {row.synergy} (VAF {row.vaf:.2f})", untimed=True),
+            liking_panel(
+                number,
+                "weight",
+                result.axis,
+                domain,
+                panels.width,
+                titled=not number % panels.columns,
+            ),
+        )
+        for number, row in enumerate(result.components.itertuples())
+    ]
+    return Figure(
+        "Principal motions",
+        parts.small_multiples(charts, panels.columns),
+        panels.data | {"liking": liking},
+        f"TDS above liking, from n = {len(result.motions.scores):,} resampled curves in "
+        f"normalized time. {_ZERO_START if result.motions.published else AMONG_RATERS}",
+    )
+
+
+def product_scores(result: Synergies) -> Figure:
+    scores = _named(result.scores)
+    n_products = scores["product"].nunique()
+    chart = (
+        source("scores")
+        .mark_bar()
+        .encode(
+            x=alt.X(
+                "score:Q",
+                title="Share of the product's curves",
+                scale=alt.Scale(domain=[0, 1]),
+                axis=alt.Axis(format=".0%"),
+            ),
+            y=parts.rows_y("product", scores["product"]),
+            color=parts.legend_colour("synergy", scale_of(scores["synergy"].unique())),
+            order="synergy:N",
+            tooltip=parts.tips(scores),
+        )
+    )
+    caption = f"Each of n = {n_products} products as a mixture of the synergies."
+    return Figure(
+        "Scores per product",
+        chart.properties(height=parts.rows_height(n_products)),
+        {"scores": scores},
+        caption,
+    )
+
+
+def count_errors(result: SynergyCounts) -> Figure:
+    errors = result.errors.assign(
+        model=result.errors["n_synergies"].astype(str).replace("0", "Mean curve")
+    )
+    base = source("errors").encode(
+        x=alt.X(
+            "model:N",
+            title="Synergies",
+            scale=alt.Scale(domain=list(errors["model"])),
+            axis=alt.Axis(labelAngle=0),
+        ),
+        color=alt.when("datum.n_synergies == 0").then(alt.value(GREY)).otherwise(alt.value(BLUE)),
+        tooltip=parts.tips(errors, "model", "lower", "median", "upper", "rmse", "skill"),
+    )
+    chart = alt.layer(
+        parts.rule("y", errors["median"].iloc[0], (6, 3)),
+        base.mark_rule(strokeWidth=3).encode(y="lower:Q", y2="upper:Q"),
+        base.mark_circle(size=130, opacity=1).encode(y=alt.Y("median:Q", title="Held-out RMSE")),
+        height=260,
+    )
+    caption = (
+        f"Median and quartiles over resampled held-out curves of n = {result.n_products} "
+        "products, in normalized time."
+    )
+    return Figure("Error by number of synergies", chart, {"errors": errors}, caption)
+
+
+def examples(result: SynergyCounts, n_synergies: int) -> Figure:
+    rows = result.examples[result.examples["n_synergies"] == n_synergies]
+    rank = rows["percentile"].map("{}th percentile".format).replace("50th percentile", "Median")
+    wide = rows.assign(heading=rank + rows["rmse"].map(" ({:.2f}): ".format) + rows["product"])
+    caption = (
+        f"With {n_synergies} synergies, on n = {result.n_products} products. Each is one "
+        "resampled held-out curve, with its RMSE."
+    )
+    return liking_panels(
+        "Typical and bad predictions",
+        wide,
+        {"predicted": "Predicted", "observed": "Observed"},
+        caption,
+    )
+
+
+def qda_correlations(result: SynergyCorrelations) -> Figure:
+    cells = _named(result.correlations)
+    cells["text"] = cells["r"].map("{:.2f}".format) + (cells["p_adjusted"] < 0.05).map(
+        {True: " *", False: ""}
+    )
+    chart = parts.heatmap(cells, "synergy", "attribute", "r", text="text", limit=1)
+    return Figure(
+        "Correlation with QDA",
+        chart,
+        {"cells": cells},
+        f"n = {result.n_products} products. A star marks an adjusted p under 0.05.",
+    )
+
+
+def prediction(product: str, curves: pd.DataFrame, n_trials: int) -> Figure:
+    names = {
+        "default_form": "Default form",
+        "equation_5": "The paper's equation 5",
+        "mean_curve": MEAN_CURVE,
+    }
+    if "observed" in curves:
+        names["observed"] = "Observed"
+    title = f"Predicted liking of {called('product', product)}"
+    return liking_lines(title, curves, names, f"From n = {n_trials:,} TDS trials.")

@@ -1,0 +1,285 @@
+"""A trust score for every review, and the flavour profile that the trusted ones give."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import (
+    FloatArray,
+    IntArray,
+    Profiles,
+    Progress,
+    Result,
+    analysis,
+    codes_of,
+    in_order,
+    no_progress,
+    require,
+    require_choice,
+)
+from tdscore.stats.testing import benjamini_hochberg
+from tdscore.topics.profiles.analyses.means import adjusted_means
+from tdscore.topics.trust.analyses import trust_words
+from tdscore.topics.trust.analyses.batches import batch_claims, compare_batches, trusted_reviewers
+from tdscore.topics.trust.analyses.experience import (
+    CLASS_NAMES,
+    experience_axis,
+    experience_classes,
+    experience_of,
+    tertiles,
+)
+from tdscore.topics.trust.analyses.neighbours import UNLABELLED
+from tdscore.topics.trust.analyses.scale_use import own_levels, usual_distances
+from tdscore.topics.trust.analyses.scoring import (
+    ProductScores,
+    half_trust_distance,
+    score_product,
+    trust_function,
+)
+
+NO_CLASS = "Unlabelled"
+MAX_REVIEWS_OF_A_PRODUCT = 50_000
+# On a trained panel 1 is the panelist's usual distance, which is never odd.
+_LEAST_RELATIVE_HALF_TRUST = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class TrustScores(Result):
+    """`reviews`, in file order: product, panelist, replicate, batch, experience, experience_class,
+    knn_class, distance, trust, is_medoid. Trust is NaN where under half the attributes are scored.
+
+    `profiles`: product, attribute, mean, weighted_mean, medoid. Both means are adjusted for who
+    tasted what. `products`: product, n_reviews, effective_n, quality, weighted_quality, basis,
+    half_trust, k, accuracy, majority_share, p_adjusted (of kNN beating that share), and
+    could_miss (the shift between batches that could go unnoticed).
+
+    `batch_shifts`: product, batch, attribute, shift, n_reviewers, n_detecting, p, is_off,
+    reference. `batches` has its rows where a variation was found. Batches that only differ have a
+    row each, and none `is_off`.
+
+    `cuts` are the highest experience of the two lower classes, or None on a trained panel. There
+    `levels` (review × attribute) holds what was taken off the scores for their panelist's level.
+    """
+
+    reviews: pd.DataFrame
+    profiles: pd.DataFrame
+    products: pd.DataFrame
+    batches: pd.DataFrame
+    cuts: tuple[float, float] | None
+    batch_shifts: pd.DataFrame
+    levels: FloatArray
+
+
+@dataclass(frozen=True, eq=False)
+class _Scores:
+    """Arrays have a row per review."""
+
+    by_product: dict[str, ProductScores]
+    half_trust: dict[str, float]
+    classes: IntArray
+    distance: FloatArray
+    trust: FloatArray
+
+
+def scale_step(values: FloatArray) -> float:
+    """Return the smallest difference between two scores."""
+    steps = np.diff(np.unique(values[~np.isnan(values)].round(9)))
+    return float(steps.min()) if len(steps) else 1.0
+
+
+def batch_names(qda: Profiles) -> list[str]:
+    return in_order(set(qda.evaluations["batch"]) - {""})
+
+
+@analysis
+def score_trust(
+    qda: Profiles,
+    *,
+    cuts: tuple[float, float] | None = None,
+    k: int | None = None,
+    experience_as_axis: bool = False,
+    learned_metric: bool = False,
+    reference_batch: str = "",
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> TrustScores:
+    """Score each review from 0 to 100 by its distance from the experienced reviewers' medoid.
+
+    The classes and medoid follow the Gastrograph article on reviewer trust. It withholds its trust
+    function, so 100 · 2^(−(d/h)⁴) is tdscore's. Without differences in experience, each evaluation
+    is judged against its own panelist's level and usual distance, so only odd ones score low.
+
+    `cuts` are the highest experience of the two lower classes, by default tertiles. `k` is the
+    number of neighbours, by default about √n. `experience_as_axis` and `learned_metric` are the
+    article's extensions, and `seed` serves the second. Every product that has a batch named
+    `reference_batch` has its other batches compared with that one.
+    """
+    require(qda.people != [""], "Trust needs each panelist's scores, and this holds product means.")
+    require(k is None or k >= 1, "k is 1 or more.")
+    require(
+        qda.evaluations["product"].value_counts().max() <= MAX_REVIEWS_OF_A_PRODUCT,
+        f"Trust compares all pairs of reviews, and is limited to {MAX_REVIEWS_OF_A_PRODUCT:,} a "
+        "product.",
+    )
+    if reference_batch:
+        require(batch_names(qda), "A reference batch needs a column named Batch or Lot.")
+        require_choice("The reference batch", reference_batch, batch_names(qda))
+    experience, origin = experience_of(qda)
+    if cuts is None or np.isnan(experience).all():
+        cuts = tertiles(experience)
+    label = experience_classes(experience, cuts)
+    experience_as_axis = experience_as_axis and cuts is not None
+    rows_of = _scorable_rows(qda, label)
+    require(rows_of, "No review scores at least half of the attributes.")
+
+    means = adjusted_means(qda)
+    levels = np.zeros_like(qda.values)
+    if cuts is None:
+        levels = own_levels(qda.values, qda.evaluations, means)
+    space = qda.values - levels
+    if experience_as_axis:
+        space = np.column_stack([space, experience_axis(experience, qda.values)])
+    scorer = partial(score_product, k=k, learned_metric=learned_metric, seed=seed)
+    scores = _scores(qda, space, label, rows_of, scorer, progress)
+    is_trusted = trusted_reviewers(qda.evaluations, scores.trust)
+    shifts, could_miss = compare_batches(qda, is_trusted, reference_batch)
+    variations = shifts.dropna(subset="p").sort_values("p", kind="stable", ignore_index=True)
+    if len(variations):
+        forgiven = _without_variations(qda, space, variations)
+        scores = _scores(qda, forgiven, label, rows_of, scorer, lambda _: progress(1))
+
+    names = np.array([*CLASS_NAMES, NO_CLASS], dtype=object)
+    medoids = {name: rows[scores.by_product[name].medoid] for name, rows in rows_of.items()}
+    reviews = qda.evaluations[["product", "panelist", "replicate", "batch"]].assign(
+        experience=experience,
+        experience_class=names[label],
+        knn_class=names[scores.classes],
+        distance=scores.distance,
+        trust=scores.trust,
+        is_medoid=np.isin(np.arange(len(qda)), list(medoids.values())),
+    )
+    products = _product_table(qda, scores, could_miss)
+    if experience_as_axis:
+        products[["accuracy", "majority_share", "p_adjusted"]] = np.nan
+    claims = batch_claims(variations)
+    return TrustScores(
+        reviews,
+        _profiles(qda, means, scores.trust, medoids),
+        products,
+        variations,
+        None if cuts is None else (float(cuts[0]), float(cuts[1])),
+        shifts,
+        levels,
+        finding=trust_words.finding(reviews, claims, is_panel=cuts is None),
+        claims=tuple(claims),
+        method=trust_words.method(cuts, origin, as_axis=experience_as_axis, learned=learned_metric),
+        notes=tuple(trust_words.caveats(reviews, products, is_panel=cuts is None)),
+    )
+
+
+def _scorable_rows(qda: Profiles, label: IntArray) -> dict[str, IntArray]:
+    """Return each product's reviews that answer half its attributes, in an order set by content."""
+    order = np.lexsort((*qda.values.T, label, codes_of(qda.evaluations["panelist"], qda.people)))
+    product = codes_of(qda.evaluations["product"], qda.products)[order]
+    rows_of = {}
+    for number, name in enumerate(qda.products):
+        rows = order[product == number]
+        answered = ~np.isnan(qda.values[rows])
+        enough = answered.sum(axis=1) >= max(1, answered.any(axis=0).sum() / 2)
+        if enough.any():
+            rows_of[name] = rows[enough]
+    return rows_of
+
+
+def _scores(
+    qda: Profiles,
+    space: FloatArray,
+    label: IntArray,
+    rows_of: dict[str, IntArray],
+    scorer: Callable[[FloatArray, IntArray, IntArray], ProductScores],
+    progress: Progress,
+) -> _Scores:
+    reviewer = codes_of(qda.evaluations["panelist"], qda.people)
+    classes = np.full(len(qda), UNLABELLED)
+    distance = np.full(len(qda), np.nan)
+    by_product = {}
+    for done, (product, rows) in enumerate(rows_of.items()):
+        progress(done / len(rows_of))
+        by_product[product] = scorer(space[rows], reviewer[rows], label[rows])
+        classes[rows] = by_product[product].classes
+        distance[rows] = by_product[product].distance
+    step = scale_step(qda.values)
+    if (label == UNLABELLED).all():
+        distance = distance / usual_distances(distance, qda.evaluations["panelist"], step)
+        step = _LEAST_RELATIVE_HALF_TRUST
+    trust = np.full(len(qda), np.nan)
+    half_trust = {}
+    for product, rows in rows_of.items():
+        half_trust[product] = half_trust_distance(distance[rows], label[rows], step)
+        trust[rows] = trust_function(distance[rows], half_trust[product])
+    return _Scores(by_product, half_trust, classes, distance, trust)
+
+
+def _without_variations(qda: Profiles, space: FloatArray, variations: pd.DataFrame) -> FloatArray:
+    """Blank what a batch varies on. A review with nothing left counts as its product's median."""
+    reviews = qda.evaluations
+    forgiven = space.copy()
+    for row in variations.itertuples():
+        in_batch = (reviews["product"] == row.product) & (reviews["batch"] == row.batch)
+        forgiven[in_batch, qda.attributes.index(row.attribute)] = np.nan
+    medians = pd.DataFrame(space, reviews.index).groupby(reviews["product"]).transform("median")
+    return np.where(np.isnan(forgiven).all(axis=1, keepdims=True), medians, forgiven)
+
+
+def _profiles(
+    qda: Profiles, means: pd.DataFrame, trust: FloatArray, medoids: dict[str, int]
+) -> pd.DataFrame:
+    medoid = pd.DataFrame(qda.values[list(medoids.values())], list(medoids), qda.attributes)
+    tables = {
+        "mean": means,
+        "weighted_mean": adjusted_means(qda, trust),
+        "medoid": medoid.reindex(qda.products),
+    }
+    index = pd.MultiIndex.from_product(
+        [qda.products, qda.attributes], names=["product", "attribute"]
+    )
+    columns = {name: table.to_numpy().ravel() for name, table in tables.items()}
+    return index.to_frame(index=False).assign(**columns)
+
+
+def _product_table(qda: Profiles, scores: _Scores, could_miss: dict[str, float]) -> pd.DataFrame:
+    product = qda.evaluations["product"]
+    trust = pd.Series(scores.trust, product.index)
+    table = pd.DataFrame(index=pd.Index(qda.products, name="product")).assign(
+        n_reviews=product.value_counts(),
+        effective_n=trust.groupby(product).sum() ** 2 / (trust**2).groupby(product).sum(),
+        quality=_quality(qda, None),
+        weighted_quality=_quality(qda, scores.trust),
+    )
+    scored = pd.DataFrame(
+        [
+            {
+                "basis": own.basis,
+                "half_trust": scores.half_trust[name],
+                "k": own.k,
+                "accuracy": own.knn.accuracy,
+                "majority_share": own.knn.majority_share,
+            }
+            for name, own in scores.by_product.items()
+        ],
+        list(scores.by_product),
+    )
+    p = np.array([own.knn.p for own in scores.by_product.values()])
+    table = table.join(scored.assign(p_adjusted=benjamini_hochberg(p)))
+    return table.assign(could_miss=pd.Series(could_miss, dtype=float)).reset_index()
+
+
+def _quality(qda: Profiles, weights: FloatArray | None) -> pd.Series:
+    quality = qda.evaluations[["quality"]].to_numpy()
+    if np.isnan(quality).all():
+        return pd.Series(dtype=float)
+    rated = Profiles.from_values(qda.evaluations, quality, ["quality"])
+    return adjusted_means(rated, weights)["quality"]

@@ -1,0 +1,98 @@
+"""The finding, method and caveats of the trust scores."""
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import Claim, Note, count, listing
+from tdscore.topics.trust.analyses import batches
+from tdscore.topics.trust.analyses.experience import CLASS_NAMES
+from tdscore.topics.trust.analyses.scale_use import FEWEST_EVALUATIONS, shows_own_scale
+from tdscore.topics.trust.analyses.scoring import CLEAR_ADVANTAGE, LOW_TRUST
+
+_FEW_REVIEWS = 10
+
+
+def expected_low(reviews: pd.DataFrame) -> int:
+    """Count the evaluations that rank above their product's 95th percentile, however sound."""
+    sizes = reviews.groupby("product")["trust"].count()
+    return int(np.ceil((sizes - 1).clip(lower=0) / 20).sum())
+
+
+def finding(reviews: pd.DataFrame, claims: list[Claim], *, is_panel: bool) -> str:
+    trust = reviews["trust"].dropna()
+    n_low = (trust < LOW_TRUST).sum()
+    if is_panel:
+        low = (
+            f"{n_low:,} of {count(len(trust), 'evaluation')} score under {LOW_TRUST}, where about "
+            f"{expected_low(reviews):,} would by chance. The line always marks each product's "
+            "oddest few, so check the lowest first."
+        )
+        if not n_low:
+            low = f"0 of {count(len(trust), 'evaluation')} score under {LOW_TRUST}."
+    else:
+        has_experts = (reviews["experience_class"] == CLASS_NAMES[-1]).any()
+        low = (
+            f"{n_low:,} of {count(len(trust), 'review')} ({n_low / len(trust):.0%}) score under "
+            f"{LOW_TRUST} for trust. The line is drawn so that up to about 5% of "
+            f"{'the most experienced' if has_experts else 'them'} fall under it."
+        )
+    return f"{low} {batches.describe_batches(claims)}".strip()
+
+
+def method(cuts: tuple[float, float] | None, origin: str, *, as_axis: bool, learned: bool) -> str:
+    if cuts is None:
+        reference = (
+            "Each panelist's level on each attribute was taken off their scores. d is an "
+            "evaluation's Manhattan distance to its product's medoid, over that panelist's median "
+            "distance, and h the 95th percentile of d in the product."
+        )
+    else:
+        reference = (
+            f"Reviews were put in three classes of experience ({origin}; cuts at {cuts[0]:g} and "
+            f"{cuts[1]:g}), and reclassified within product by their nearest neighbours among "
+            "other reviewers' "
+            f"reviews{', with experience as a further axis' if as_axis else ''}"
+            f"{', under a metric learned by NCA with reviewers held out' if learned else ''}, as "
+            "in the Gastrograph article on reviewer trust. The medoid was taken among those "
+            "classified most experienced where that clearly beat naming the largest class, and "
+            "else among those labelled so. d is the Manhattan distance to it, and h the 95th "
+            "percentile of d among the reviews labelled most experienced."
+        )
+    return (
+        f"{reference} The score, 100 · 2^(−(d/h)⁴), is tdscore's own. Means come from a mixed "
+        "model with panelist and product × panelist as random effects, with and without the "
+        "scores as weights. An attribute on which a batch's trusted reviewers deviate together "
+        f"(permutation within reviewer, p < {batches.ALPHA:g} over the study) is left out of d."
+    )
+
+
+def caveats(reviews: pd.DataFrame, products: pd.DataFrame, *, is_panel: bool) -> list[Note]:
+    notes = []
+    if is_panel:
+        notes.append(
+            "With no differences in experience to go by, the score finds odd evaluations and does "
+            "not rank people. Panel performance judges the panelists."
+        )
+        if occasional := reviews["panelist"][~shows_own_scale(reviews["panelist"])].nunique():
+            notes.append(
+                f"{count(occasional, 'panelist')} gave under {FEWEST_EVALUATIONS} evaluations, so "
+                "a low score of theirs may only be their use of the scale."
+            )
+    if unscored := int(reviews["trust"].isna().sum()):
+        notes.append(
+            f"No score for {count(unscored, 'review')} that skip over half the attributes."
+        )
+    if reviews["panelist"].nunique() == 1:
+        notes.append("All reviews are one person's, so the score only shows their consistency.")
+    if few := list(products["product"][products["n_reviews"] < _FEW_REVIEWS]):
+        notes.append(
+            f"Under {_FEW_REVIEWS} reviews of {listing(few)}: too few to tell good ones from bad."
+        )
+    if (products["accuracy"] - products["majority_share"]).mean() < CLEAR_ADVANTAGE:
+        notes.append(
+            "Flavour says little about experience here: the scores give the experience class "
+            f"{products['accuracy'].mean():.0%} of the time, and always naming the largest "
+            f"class {products['majority_share'].mean():.0%}. Read trust as closeness to the "
+            "typical experienced review."
+        )
+    return [Note(text) for text in notes]

@@ -1,0 +1,10 @@
+import pytest
+
+from pages.server.limits import LIMITS
+from pages.server.workspaces import Visitors
+
+
+@pytest.fixture(autouse=True)
+def empty_server(monkeypatch):
+    """Earlier tests' workspaces would fill the server."""
+    monkeypatch.setattr("pages.server.visit.VISITORS", Visitors(LIMITS))

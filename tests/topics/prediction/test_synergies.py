@@ -1,0 +1,127 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from tests.liking.conftest import as_sips
+
+import tdscore
+from tdscore import DataError, extract_synergies
+from tdscore.topics.prediction.analyses.factorization import (
+    Motions,
+    factorize,
+    matched_cosines,
+    stack,
+)
+from tdscore.topics.synergies.analyses.correlations import correlate_with_qda
+
+QUICK = {"n_resamples": 20, "n_intervals": 20}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_three_known_motions_are_recovered(seed):
+    rng, time = np.random.default_rng(seed), np.linspace(0, 1, 40)[:, None]
+    tds = rng.random((3, 1, 6)) * np.exp(-(((time - rng.random((3, 1, 6))) / 0.2) ** 2))
+    tds /= tds.sum(axis=(1, 2), keepdims=True) / 40
+    liking = rng.uniform(3, 7, (3, 1)) + rng.uniform(-2, 2, (3, 1)) * time.T
+    mixtures = rng.dirichlet(np.ones(3), 300)
+    noisy = (np.tensordot(mixtures, tds, 1) + rng.normal(0, 0.01, (300, 40, 6))).clip(0)
+    found = factorize(noisy, mixtures @ liking, 3)
+    known = np.hstack([stack(tds), found.liking_weight * liking])
+    assert matched_cosines(known, found.joint(found.liking_weight)).min() > 0.9
+
+
+def test_the_stack_and_equation_5_worked_by_hand():
+    curve = np.array([[[1.0, 3], [2, 4]]])
+    assert stack(curve).tolist() == [[1, 2, 3, 4]]
+    # The scores are the projections on the two orthogonal motions: 3/2 and 7/2.
+    motions = Motions(
+        np.array([[1.0, 1, 0, 0], [0, 0, 1, 1]]),
+        np.array([[2.0, 0], [1, 2]]),
+        np.eye(2),
+        np.ones(2),
+        True,
+        True,
+        1,
+    )
+    np.testing.assert_allclose(motions(curve), [[6.5, 7]])
+    np.testing.assert_allclose(
+        replace(motions, published=False)(np.array([[[0.25, 0.75]] * 2])), [[1.25, 1.5]]
+    )
+
+
+def test_every_run_gives_the_same_components(tasks):
+    first, second = (extract_synergies(*tasks, **QUICK) for _ in range(2))
+    assert first.tds.equals(second.tds) and first.liking.equals(second.liking)
+    assert (first.tds["weight"] >= 0).all()
+    assert first.components["vaf"].sum() == pytest.approx(first.fit["value"][0])
+    assert first.scores.groupby("product")["score"].sum().tolist() == pytest.approx([1] * 5)
+    assert first.components["stability"].between(-1, 1).all()
+
+
+def test_sparseness_empties_weights(tasks):
+    dense, sparse = (
+        (extract_synergies(*tasks, sparseness=s, n_stability=0, **QUICK).tds["weight"] == 0).mean()
+        for s in (0, 1)
+    )
+    assert sparse > dense + 0.05
+
+
+def test_a_single_product_as_in_the_paper(tasks):
+    result = extract_synergies(*tasks, products=["Brew A"], **QUICK)
+    assert "differences between panelists" in str(result.notes[0])
+    counts = tdscore.compare_synergy_counts(
+        *tasks, "panelists", products=["Brew A"], n_splits=3, **QUICK
+    )
+    assert counts.errors["n_synergies"].tolist() == [0, 1, 2, 3, 4, 5]
+    assert set(counts.examples["percentile"]) == {50, 75, 95}
+
+
+def test_more_components_than_the_data_can_carry(tasks):
+    tds, tl = (data.take(data.trials["panelist"] == "J01") for data in tasks)
+    with pytest.raises(DataError, match=r"vary too little to carry 4 components.+Ask for 2"):
+        extract_synergies(tds, tl, 4, products=["Brew A", "Brew B"], **QUICK)
+
+
+def test_a_fold_that_cannot_carry_so_many_synergies_uses_fewer(tasks):
+    tds, tl = (data.take(data.trials["panelist"] == "J01") for data in tasks)
+    counts = tdscore.compare_synergy_counts(tds, tl, **QUICK)
+    assert any("used fewer" in note.text for note in counts.notes)
+    assert counts.errors["rmse"].notna().all()
+
+
+def test_an_attribute_never_chosen_and_non_convergence_are_reported(tasks):
+    tds, tl = tasks
+    result = extract_synergies(
+        replace(tds, attributes=(*tds.attributes, "Smoky")), tl, max_iterations=2, **QUICK
+    )
+    assert not result.tds.query("attribute == 'Smoky'")["weight"].any()
+    notes = " ".join(map(str, result.notes))
+    assert "did not converge" in notes and "0 in every synergy: Smoky" in notes
+
+
+def test_scores_correlate_with_qda(demo):
+    synergies = extract_synergies(demo.tds, demo.tl, n_stability=0, **QUICK)
+    scores = synergies.scores.query("synergy == 1").set_index("product")["score"]
+    sweet = demo.qda.scores.query("attribute == 'Sweet'").groupby("product")["score"].mean()
+    found = correlate_with_qda(synergies, demo.qda).correlations.set_index(["synergy", "attribute"])
+    assert found.loc[(1, "Sweet"), "r"] == pytest.approx(scores.corr(sweet))
+
+
+def test_a_products_sips_count_once_in_the_correlations(demo):
+    synergies = extract_synergies(as_sips(demo.tds), as_sips(demo.tl), n_stability=0, **QUICK)
+    assert correlate_with_qda(synergies, demo.qda).n_products == len(demo.tl.products)
+
+
+def test_a_late_first_click_does_not_lift_a_motions_liking():
+    early = np.tile([1.0, 0], (10, 1))
+    late = np.vstack([np.zeros((4, 2)), np.tile([0, 1.0], (6, 1))])
+    share = np.linspace(0, 1, 20)[:, None, None]
+    motions = factorize(share * early + (1 - share) * late, np.full((20, 10), 7.0), 2)
+    np.testing.assert_allclose(motions.liking, 7, atol=0.01)
+
+
+def test_no_number_of_synergies_claims_a_link_in_the_unlinked_file(shared_tds, shared_tl):
+    counts = tdscore.compare_synergy_counts(shared_tds, shared_tl["unlinked"])
+    assert not any(counts.is_linked(n) for n in range(1, 6))
+    assert "no link" in counts.finding
+    assert counts.errors["p"].isna().tolist() == [True, True, False, False, False, False]
