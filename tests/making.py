@@ -1,15 +1,19 @@
 """Small studies typed by hand or simulated, and files of them in every layout."""
 
 import io
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import yaml
 
 import tdscore
-from tdscore.data import KINDS, TRIAL_KEY, Fact
+from tdscore.data import KINDS, TRIAL_KEY, Fact, no_progress
 from tdscore.demo import Design
 from tdscore.readers import open_file, propose, read_source
+from tdscore.sections import Context
+from tdscore.sections.memo import Memo
+from tdscore.topics.catalogue import SECTIONS
 
 TEMPLATES = {key: kind.template for key, kind in KINDS.items() if key != "information"}
 SMALL = Design(
@@ -163,3 +167,13 @@ def assert_same_study(first, second):
         assert one.data.notes == other.data.notes
         assert one.data.facts.to_numpy().tolist() == other.data.facts.to_numpy().tolist()
         assert_same(one.data, other.data)
+
+
+def as_sips(data):
+    """Turn the replicates into conditions."""
+    return data.with_units(condition=data.trials["replicate"], replicate="1")
+
+
+def view_of(study, key, **settings):
+    """Build a section as its page would, with some settings changed."""
+    return SECTIONS[key].build(Context(study, partial(Memo(), no_progress)), **settings)

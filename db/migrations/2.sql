@@ -12,8 +12,9 @@ DROP TABLE qda_reviews;
 CREATE OR REPLACE TABLE qda_ratings AS
 SELECT source_id, row_index, review AS evaluation, attribute, score FROM qda_ratings;
 
-CREATE OR REPLACE TABLE liking_scores AS
+CREATE TABLE liking_ratings AS
 SELECT source_id, row_index, product, consumer, '' AS condition, score FROM liking_scores;
+DROP TABLE liking_scores;
 
 CREATE TABLE source_facts AS
 SELECT source_id, row_index, 'consumer' AS about, consumer AS name, descriptor AS field, value

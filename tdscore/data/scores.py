@@ -42,9 +42,9 @@ class Evaluations(Dataset):
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        """A row per score: product, person, replicate, condition, attribute, score."""
-        joined = self.ratings.join(self.evaluations[self.KEY], on="evaluation")
-        return joined[[*self.KEY, "attribute", "score"]]
+        """A row per score: product, person, replicate, attribute, score. Products are samples."""
+        who = self.by_sample().evaluations[self.KEY].drop(columns="condition")
+        return self.ratings.join(who, on="evaluation")[[*who.columns, "attribute", "score"]]
 
     @cached_property
     def values(self) -> FloatArray:
@@ -135,19 +135,24 @@ class JarAnswers(Evaluations):
 
 @dataclass(frozen=True, eq=False)
 class LikingScores(Dataset):
-    """One measure of liking. `scores` has a row per consumer and sample."""
+    """One measure of liking. `ratings` has a row per consumer and sample."""
 
     kind: ClassVar = "liking"
     KEY: ClassVar = ["product", "consumer", "condition"]
     UNIT: ClassVar = "rating"
     PERSON: ClassVar = "consumer"
     FRAMES: ClassVar = {
-        "scores": {"product": "str", "consumer": "str", "condition": "str", "score": "float64"}
+        "ratings": {"product": "str", "consumer": "str", "condition": "str", "score": "float64"}
     }
 
-    scores: pd.DataFrame
+    ratings: pd.DataFrame
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A row per score: product, consumer, score. Products are samples."""
+        return self.by_sample().ratings.drop(columns="condition")
 
     def table(self) -> pd.DataFrame:
         """Scores with samples in rows and consumers in columns."""
-        wide = self.by_sample().scores.pivot(index="product", columns="consumer", values="score")
+        wide = self.scores.pivot(index="product", columns="consumer", values="score")
         return wide.reindex(index=self.samples, columns=self.people)

@@ -81,6 +81,7 @@ def _to_format_2(content: dict[str, Any], archive: Archive) -> None:
             ratings = archive.part(data["ratings"])
             data["ratings"] = ratings.rename(columns={"review": "evaluation"})
         if data["kind"] == "liking":
+            data["ratings"] = data.pop("scores")
             described = archive.part(data.pop("descriptors"))
             facts = described.rename(columns={"consumer": "name", "descriptor": "field"})
             data["facts"] = facts.assign(about="consumer")[FACT_COLUMNS].astype("str")

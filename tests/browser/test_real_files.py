@@ -9,7 +9,7 @@ COUNTS = {
     "strawberry_tds.yml": "51 trials",
     "snackbars_tds.csv": "288 trials",
     "crisps_tds.csv": "280 trials",
-    "wine_qda.csv": "336 reviews, 8 products, 14 panelists, 20 attributes",
+    "wine_qda.csv": "336 evaluations, 8 products, 14 panelists, 20 attributes",
     "wine_qda_with_blanks.csv": "8 products, 14 panelists, 20 attributes",
     "wine_liking.csv": "8 products, 106 consumers",
     "cocktail_qda.csv": "16 products",

@@ -39,7 +39,7 @@ def test_wine_identifiers_and_demographics_are_no_scores(real):
     with pytest.raises(tdscore.DataError, match=r'columns=\{"panelist": "NJ"\}'):
         tdscore.read_qda(real / "wine_qda.csv")
     qda = tdscore.read_qda(real / "wine_qda.csv", columns={"panelist": "NJ"})
-    assert qda.describe() == "336 reviews, 8 products, 14 panelists, 20 attributes"
+    assert qda.describe() == "336 evaluations, 8 products, 14 panelists, 20 attributes"
     liking = tdscore.read_liking(real / "wine_liking.csv")
     assert (liking.products, liking.facts["field"].nunique()) == (qda.products, 4)
 

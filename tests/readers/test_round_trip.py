@@ -163,7 +163,7 @@ def tables():
 
 def content(data):
     """Every row of the data with its names, in no order and no particular spelling."""
-    details = list(data.frames.values())[1]
+    details = list(data.frames.values())[-1]
     rows = (
         details.join(data.units[data.KEY], on=data.LINK).drop(columns=data.LINK)
         if data.LINK

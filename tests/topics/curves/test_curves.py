@@ -32,7 +32,7 @@ def test_the_significance_line():
 
 
 def test_an_attribute_offered_but_never_clicked_lowers_chance():
-    study = tdscore.Study("s", tds_of(J="AB"), edits=tdscore.Edits(offered=("C", "D")))
+    study = tdscore.Study("s", tds_of(J="AB"), edits=tdscore.Edits(offered={"TDS": ("C", "D")}))
     assert tdscore.dominance_curves(study.tds).limits["chance"][0] == 0.25
 
 

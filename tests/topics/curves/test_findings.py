@@ -1,7 +1,6 @@
 """What the Curves and Outliers pages say: no claim from noise, and nothing left out silently."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,21 +8,12 @@ import pytest
 from scipy import stats
 
 import tdscore
-from tdscore.data import no_progress
+from db import Store
 from tdscore.demo import Design, simulate_tds, simulate_tl
-from tdscore.report.sections import SECTIONS
-from tdscore.sections import Context
-from tdscore.sections.memo import Memo
 from tdscore.topics.curves.analyses.wording import product_range
-from tests.making import file, tds_of
+from tests.making import file, tds_of, view_of
 
 ALIKE = Design(n_products=2, n_panelists=12, product_spread=0)
-
-
-def view_of(study, key):
-    section = SECTIONS[key]
-    context = Context(study, partial(Memo(study), no_progress))
-    return section.view(context, section.settings.saved_in(study.settings))
 
 
 def without(tds, attribute):
@@ -127,7 +117,10 @@ def test_excluding_an_attribute_keeps_first_clicks_and_answered_trials():
     starts = tdscore.attribute_transitions(kept, "P").transitions.query("source == '(start)'")
     assert dict(starts[["target", "count"]].values) == {"A": 2, "(stop)": 1}
     assert "first click came at 2.0 s" in tdscore.explain_trial(kept, "P", "K/1").finding
-    assert list(kept.frames["trials"]) == list(tds.trials)
+    store = Store()
+    assert list(store.load(store.create(tdscore.Study("s", kept)))[1].tds.trials) == list(
+        tds.trials
+    )
     np.testing.assert_array_equal(
         kept.relabel("product", {"P": "Q"}).first_clicks, tds.first_clicks
     )

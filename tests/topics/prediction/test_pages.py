@@ -5,24 +5,23 @@ from functools import partial
 
 import numpy as np
 import pytest
-from tests.liking.conftest import as_sips
 
 from benchmarks.calibration.tastings import first_click_delay, tastings
 from tdscore.data import Study, no_progress
 from tdscore.report.sections import SECTIONS
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
+from tests.making import as_sips
 
 QUICK = {"n_networks": 2, "n_resamples": 10, "n_synergies": 2}
 
 
 def viewer(tds, tl, **choices):
     study = Study("Simulated", tds, tl)
-    context = Context(study, partial(Memo(study), no_progress))
+    context = Context(study, partial(Memo(), no_progress))
 
     def view(key):
-        kind = SECTIONS[key].settings
-        return SECTIONS[key].view(context, kind.saved_in({kind.PAGE: QUICK | choices}))
+        return SECTIONS[key].build(context, **QUICK | choices)
 
     return view
 

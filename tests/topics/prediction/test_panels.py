@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from tests.liking.conftest import as_sips
 
 from tdscore.topics.curves.analyses.pairing import paired_samples
 from tdscore.topics.prediction.analyses.panels import pair_tasks
+from tests.making import as_sips
 
 
 @pytest.mark.parametrize("task_with_sips", ["tds", "tl"])

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tests.liking.conftest import as_sips
 
 import tdscore
 from tdscore import DataError, extract_synergies
@@ -13,6 +12,7 @@ from tdscore.topics.prediction.analyses.factorization import (
     stack,
 )
 from tdscore.topics.synergies.analyses.correlations import correlate_with_qda
+from tests.making import as_sips
 
 QUICK = {"n_resamples": 20, "n_intervals": 20}
 

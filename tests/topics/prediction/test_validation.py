@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
-from tests.liking.conftest import as_sips
 
 import tdscore
 from tdscore.demo import Design, simulate_tds, simulate_tl
@@ -12,7 +11,7 @@ from tdscore.topics.prediction.analyses.permutation import within_product_p
 from tdscore.topics.prediction.analyses.splits import folds
 from tdscore.topics.prediction.analyses.targets import among_raters
 from tdscore.topics.prediction.analyses.validation import MODELS, cross_against_intra
-from tests.making import file
+from tests.making import as_sips, file
 
 QUICK = {"n_networks": 2, "n_resamples": 10, "n_intervals": 20, "n_splits": 1}
 

@@ -17,11 +17,11 @@ from tdscore.topics.prefmap import sections as views
 from tdscore.topics.prefmap.analyses.models import fit_surfaces
 from tdscore.topics.prefmap.analyses.space import preference_space
 from tdscore.topics.prefmap.sections import PrefmapSettings
-from tdscore.topics.trust import sections as trust
+from tdscore.topics.trust import settings as trust
 
 
 def context_of(study):
-    return Context(study, partial(Memo(study), no_progress))
+    return Context(study, partial(Memo(), no_progress))
 
 
 def contour_of(test, seed=0):
@@ -32,7 +32,7 @@ def contour_of(test, seed=0):
 def test_the_noise_baseline_is_what_random_whole_numbers_give():
     study = ConsumerTest(n_consumers=3000, error="uniform").study(0)
     five_point = study.liking.scores.assign(score=lambda rows: np.ceil(rows["score"] / 2))
-    result = tdscore.preference_map(study.qda, replace(study.liking, scores=five_point), n_boot=0)
+    result = tdscore.preference_map(study.qda, replace(study.liking, ratings=five_point), n_boot=0)
     shares = result.shares.set_index("group")
     assert shares["noise"]["on an axis"] > 0.1
     assert shares["noise"].to_numpy() == pytest.approx(shares["share"], abs=0.05)
@@ -81,7 +81,7 @@ def test_a_favourite_that_the_map_does_not_explain_is_no_target():
 
 
 def test_the_best_points_sentence_names_the_longest_bars(demo):
-    view = views.contour(context_of(demo), PrefmapSettings())
+    view = views.TOPIC.sections["contour"].build(context_of(demo))
     bars = view.figures[1].data["profile"].sort_values("change")["attribute"].tolist()
     assert f"more {bars[-1]} and {bars[-2]}, and less {bars[0]} and {bars[1]} than" in view.finding
     assert [claim.key for claim in view.claims] == ["contour/best_point"]
@@ -96,8 +96,9 @@ def test_segments_do_not_follow_who_tasted_what():
 
 
 def test_words_and_tables_follow_the_filter(demo):
-    context, settings = context_of(demo), PrefmapSettings(largest_se=1.0, n_boot=50)
-    everyone = views.fitted(context, settings).consumers
+    section = views.TOPIC.sections["prefmap"]
+    context, settings = section.prepared(context_of(demo), largest_se=1.0, n_boot=50)
+    everyone = views.fitted_map(context, settings).consumers
     kept = everyone[everyone["largest_se"] <= 1]
     share = f"{(kept['concordance'] == 'discordant').mean():.0%}"
     assert share != f"{(everyone['concordance'] == 'discordant').mean():.0%}"
@@ -108,13 +109,13 @@ def test_words_and_tables_follow_the_filter(demo):
     quantiles = views.quantiles(context, settings)
     assert len(quantiles.tables["Coefficients"]) == 3 * len(kept)
     assert f"{len(kept)} of 120" in quantiles.finding
-    assert views.chosen_consumer(context, settings) in set(kept["consumer"])
+    assert settings.consumer in set(kept["consumer"])
 
 
 def test_trust_weighting_follows_the_trust_pages_settings(demo):
     def mapped_and_trusted(saved):
         context = context_of(demo.changed(settings={"trust": saved}))
-        space = views.fitted(context, PrefmapSettings(trust_weighted=True, n_boot=0)).space
+        space = views.fitted_map(context, PrefmapSettings(trust_weighted=True, n_boot=0)).space
         profiles = trust.scores(context, trust.TrustSettings(**saved)).profiles
         trusted = profiles.groupby("attribute")["weighted_mean"].mean()
         mapped = space.loadings.set_index("attribute")["mean"].sort_index()

@@ -131,7 +131,9 @@ def test_a_planted_ideal_point_is_found():
 
 def test_planted_segments_are_found(demo):
     found = tdscore.consumer_segments(demo.liking).consumers
-    planted = found.merge(demo.liking.descriptors.query("descriptor == 'Planted segment'"))
+    planted = found.join(
+        demo.information.values("consumer", "Planted segment").rename("value"), on="consumer"
+    )
     assert pd.crosstab(planted["segment"], planted["value"]).max(axis=1).sum() > 0.9 * len(found)
 
 

@@ -19,8 +19,3 @@ def shared_tds(simulated):
 @pytest.fixture(scope="session")
 def shared_tl(simulated):
     return {name: tdscore.read_tl(simulated / f"{name}_tl.csv") for name in ("linked", "unlinked")}
-
-
-def as_sips(data):
-    """Turn the replicates into conditions."""
-    return data.with_units(condition=data.trials["replicate"], replicate="1")
