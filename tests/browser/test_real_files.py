@@ -69,13 +69,19 @@ def test_trust_in_incomplete_reviews(visitor, real, name):
 
 
 @pytest.mark.parametrize(
-    ("link", "verdict"),
-    [("linked", "ahead of the mean curve"), ("unlinked", "does not beat the mean curve.*no link")],
+    ("link", "verdict"), [("linked", "beats the mean curve"), ("unlinked", "no link")]
 )
-def test_synergies_gain_only_where_a_link_is_planted(visitor, simulated, link, verdict):
+def test_the_reservoir_gains_only_where_a_link_is_planted(visitor, simulated, link, verdict):
     visitor.import_files(simulated / "tds.csv", simulated / f"{link}_tl.csv")
+    visitor.go("Liking prediction")
+    expect(visitor.charts.first).to_be_visible()
+    assert verdict in visitor.finding
+
+
+def test_synergies_claim_no_link_where_none_is_planted(visitor, simulated):
+    visitor.import_files(simulated / "tds.csv", simulated / "unlinked_tl.csv")
     visitor.go("Synergies")
     for tab in ("Motions", "How many"):
         visitor.tab(tab)
         expect(visitor.charts.first).to_be_visible()
-        assert re.search(verdict, visitor.finding)
+        assert "no link" in visitor.finding
