@@ -1,12 +1,16 @@
+from .data import CataTicks as CataTicks
 from .data import Claim as Claim
 from .data import DataError as DataError
 from .data import Edits as Edits
 from .data import Exclusion as Exclusion
+from .data import Fact as Fact
+from .data import JarAnswers as JarAnswers
 from .data import LikingScores as LikingScores
 from .data import LikingTrials as LikingTrials
 from .data import Note as Note
 from .data import Profiles as Profiles
 from .data import Study as Study
+from .data import TcataTrials as TcataTrials
 from .data import TdsTrials as TdsTrials
 from .data.study_file import load_study as load_study
 from .data.study_file import save_study as save_study

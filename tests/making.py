@@ -15,7 +15,9 @@ from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import SECTIONS
 
-TEMPLATES = {key: kind.template for key, kind in KINDS.items() if key != "information"}
+TEMPLATES = {
+    key: kind.template for key, kind in KINDS.items() if key in ("tds", "tl", "qda", "liking")
+}
 SMALL = Design(
     n_products=6,
     n_attributes=5,

@@ -34,12 +34,20 @@ from tdscore.data.scores import (
 )
 from tdscore.data.sources import OnDuplicate, Source
 from tdscore.data.study import Edits, Study
-from tdscore.data.trials import TRIAL_KEY, LikingTrials, TdsTrials, Trials
+from tdscore.data.trials import (
+    TRIAL_KEY,
+    AttributeTrials,
+    LikingTrials,
+    TcataTrials,
+    TdsTrials,
+    Trials,
+)
 
 __all__ = [
     "EVALUATION_KEY",
     "KINDS",
     "TRIAL_KEY",
+    "AttributeTrials",
     "BoolArray",
     "CataTicks",
     "Claim",
@@ -64,6 +72,7 @@ __all__ = [
     "Result",
     "Source",
     "Study",
+    "TcataTrials",
     "TdsTrials",
     "Trials",
     "analysis",

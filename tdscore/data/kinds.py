@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from tdscore.data.dataset import Dataset, InformationSheet
-from tdscore.data.scores import LikingScores, Profiles
-from tdscore.data.trials import LikingTrials, TdsTrials
+from tdscore.data.scores import CataTicks, JarAnswers, LikingScores, Profiles
+from tdscore.data.trials import LikingTrials, TcataTrials, TdsTrials
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,12 @@ KINDS: dict[str, Kind] = {
     kind.type.kind: kind
     for kind in (
         Kind("TDS", TdsTrials, ("clicks", "intervals", "matrix", "slices")),
+        Kind("TCATA", TcataTrials, ("clicks", "intervals", "matrix")),
         Kind("Temporal liking", LikingTrials, ("clicks", "intervals", "slices")),
         Kind("QDA or reviews", Profiles, ("wide", "long")),
         Kind("Consumer liking", LikingScores, ("long", "consumers_in_rows", "products_in_rows")),
+        Kind("CATA", CataTicks, ("wide", "long")),
+        Kind("JAR", JarAnswers, ("wide", "long")),
         Kind("Information", InformationSheet, ("information",)),
     )
 }

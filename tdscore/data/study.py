@@ -16,9 +16,9 @@ from tdscore.data.kinds import KINDS
 from tdscore.data.names import arranged, in_order, match_names
 from tdscore.data.notes import Note, require
 from tdscore.data.pinning import restated
-from tdscore.data.scores import LikingScores, Profiles
+from tdscore.data.scores import CataTicks, JarAnswers, LikingScores, Profiles
 from tdscore.data.sources import Source, by_consumers, placed
-from tdscore.data.trials import LikingTrials, TdsTrials
+from tdscore.data.trials import AttributeTrials, LikingTrials, TcataTrials, TdsTrials
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Study:
     """Named data sets that are analysed together, and what is known of their products and people.
 
     `datasets` is what analyses should see: each data set's files, without what is excluded. `tds`,
-    `tl`, `qda` and `liking` give the first of that kind, or None. `settings` holds each page's last
+    `qda` and their like give the first of that kind, or None. `settings` holds each page's last
     choices, seeds included. `tdscore.data.editing` makes changed copies.
     """
 
@@ -118,7 +118,7 @@ class Study:
 
     def _as_presented(self, name: str, data: Dataset, split: set[str]) -> Dataset:
         attributes = list(data.attributes)
-        if isinstance(data, TdsTrials):
+        if isinstance(data, AttributeTrials):
             offered = match_names(self.edits.offered.get(name, ()), attributes).values()
             attributes = in_order([*attributes, *offered])
         in_a_condition = data.units.loc[data.units["condition"] != "", "product"].unique()
@@ -179,6 +179,18 @@ class Study:
     @property
     def liking(self) -> LikingScores | None:
         return self.first("liking")
+
+    @property
+    def tcata(self) -> TcataTrials | None:
+        return self.first("tcata")
+
+    @property
+    def cata(self) -> CataTicks | None:
+        return self.first("cata")
+
+    @property
+    def jar(self) -> JarAnswers | None:
+        return self.first("jar")
 
     @property
     def products(self) -> list[str]:

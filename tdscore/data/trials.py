@@ -1,4 +1,4 @@
-"""Tastings followed over time: TDS and temporal liking."""
+"""Tastings followed over time: TDS, TCATA and temporal liking."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +17,7 @@ _SPAN = {"start": "float64", "stop": "float64"}
 
 @dataclass(frozen=True, eq=False)
 class Trials(Dataset):
-    """`trials` has a row per tasting. `events` are in time order and never overlap in a trial.
+    """`trials` has a row per tasting. `events` are in order of trial and start.
 
     Times are seconds from the trial's start. A *sample* is a product in one condition.
     """
@@ -25,6 +25,7 @@ class Trials(Dataset):
     KEY: ClassVar = TRIAL_KEY
     UNIT: ClassVar = "trial"
     LINK: ClassVar = "trial"
+    ALLOWS_OVERLAP: ClassVar = False
 
     trials: pd.DataFrame
     events: pd.DataFrame
@@ -48,15 +49,15 @@ class Trials(Dataset):
         trial, start, stop = (self.events[c].to_numpy() for c in ("trial", "start", "stop"))
         duration = self.trials["duration"].to_numpy()
         inside = (start >= 0) & (start < stop) & (stop <= duration[trial])
-        ordered = (np.diff(trial) > 0) | (np.diff(trial) == 0) & (start[1:] >= stop[:-1])
+        earliest = start if self.ALLOWS_OVERLAP else stop
+        ordered = (np.diff(trial) > 0) | (np.diff(trial) == 0) & (start[1:] >= earliest[:-1])
         require(inside.all() and ordered.all(), "Events overlap, or lie outside their trial.")
 
 
 @dataclass(frozen=True, eq=False)
-class TdsTrials(Trials):
-    """Each event is one attribute's spell of dominance. `attributes` lists all those offered."""
+class AttributeTrials(Trials):
+    """Each event is a spell of one attribute. `attributes` lists all those offered."""
 
-    kind: ClassVar = "tds"
     FRAMES: ClassVar = {
         "trials": _TRIALS,
         "events": {"trial": "int64", "attribute": "str", **_SPAN},
@@ -71,6 +72,28 @@ class TdsTrials(Trials):
         """Drop attributes with their events. Each trial keeps the time of its first click."""
         kept = super().without_attributes(dropped)
         return self if kept is self else kept.with_units(first_click=self.first_clicks)
+
+
+@dataclass(frozen=True, eq=False)
+class TdsTrials(AttributeTrials):
+    """One attribute at a time is dominant."""
+
+    kind: ClassVar = "tds"
+
+
+@dataclass(frozen=True, eq=False)
+class TcataTrials(AttributeTrials):
+    """Any number of attributes apply at once."""
+
+    kind: ClassVar = "tcata"
+    ALLOWS_OVERLAP: ClassVar = True
+
+    def check_distinct(self) -> None:
+        super().check_distinct()
+        last_stop = self.events.groupby(["trial", "attribute"])["stop"].shift()
+        require(
+            not (self.events["start"] < last_stop).any(), "An attribute is ticked twice at once."
+        )
 
 
 @dataclass(frozen=True, eq=False)
