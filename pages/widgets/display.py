@@ -1,5 +1,6 @@
 """Findings, charts and tables on the page."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -36,13 +37,18 @@ def chart(figure: Figure, key: str, on_pick: OnPick | None = None) -> None:
     spec = figure.spec()
     clicks: dict[str, Any] = {}
     if figure.pick and on_pick:
+        # A selection would outlive a choice made elsewhere, and its mark could not be clicked
+        # again. So each click makes a new chart.
+        n_clicks = st.session_state.setdefault("clicks", Counter())
+        chart_key = f"{key}/{n_clicks[key]}"
 
         def picked() -> None:
-            for point in st.session_state[key]["selection"].get(PICK) or ():
+            n_clicks[key] += 1
+            for point in st.session_state[chart_key]["selection"].get(PICK) or ():
                 if figure.pick in point:
                     on_pick(figure.pick, str(point[figure.pick]))
 
-        clicks = {"key": key, "on_select": picked, "selection_mode": PICK}
+        clicks = {"key": chart_key, "on_select": picked, "selection_mode": PICK}
     with st.container(gap="xxsmall", width=_COMPACT_WIDTH if figure.compact else "stretch"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(f"**{text.literal(figure.title)}**", width="stretch")

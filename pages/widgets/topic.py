@@ -1,6 +1,6 @@
 """A topic's page, built from its declared sections."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from pages.server.runner import Pending
 from pages.widgets import display, exclusions, page, text
 from pages.widgets.settings import PageSettings
 from tdscore.data import DataError
-from tdscore.sections import Action, Apply, Exclude, Section, Undo
+from tdscore.sections import Action, Apply, Exclude, Section, Undo, View
 from tdscore.topics.catalogue import TOPICS
 
 
@@ -23,12 +23,13 @@ def show_topic(address: str) -> None:
         if not any(section.is_possible(settings.context.study) for section in sections):
             sections[0].require_data(settings.context)
         tabs: dict[str, list[Section]] = {}
-        for section in sections:
+        for section in (section for section in sections if section.tab):
             tabs.setdefault(section.tab, []).append(section)
+        details = {section.opens_on: section for section in sections if section.opens_on}
         page.tabs(
             address,
             {
-                tab: partial(_show_tab, own, settings)
+                tab: partial(_show_tab, own, details, settings)
                 for tab, own in tabs.items()
                 if any(_applies(section, settings) for section in own)
             },
@@ -42,25 +43,44 @@ def _applies(section: Section, settings: PageSettings) -> bool:
         return False
 
 
-def _show_tab(sections: Sequence[Section], settings: PageSettings) -> None:
-    """A tab's later sections look closer at its first, so they wait for it."""
-    is_first = True
-    for section in sections:
-        if _applies(section, settings):
-            if not is_first:
+def _show_tab(
+    sections: Sequence[Section], details: Mapping[str, Section], settings: PageSettings
+) -> None:
+    """A tab's later sections look closer at its first, so they wait for it. Numbers come last."""
+    shown: list[tuple[Section, View]] = []
+    try:
+        for section in (section for section in sections if _applies(section, settings)):
+            if shown:
                 st.subheader(section.title, anchor=False)
-            _show_section(section, settings)
-            is_first = False
+            shown.append((section, _show_section(section, details, settings)))
+    finally:
+        for section, view in shown:
+            display.numbers(view, f"{settings.prefix}/{section.key}")
+    if opened := details.get(st.session_state.pop("opened_detail", "")):
+        st.dialog(opened.title, width="large")(_show_detail)(opened, settings)
 
 
-def _show_section(section: Section, settings: PageSettings) -> None:
-    key, view = f"{settings.prefix}/{section.key}", None
+def _show_section(section: Section, details: Mapping[str, Section], settings: PageSettings) -> View:
+    key = f"{settings.prefix}/{section.key}"
+
+    def pick(name: str, value: str) -> None:
+        settings.put(name, value)
+        _open_detail(name)
+
     section.require_data(settings.context)
     try:
         settings.show(section.reads, (*section.needs, *section.uses))
         with st.spinner("Computing…"):
             view = section.view(settings.context, settings.values)
-        display.view(view, key, settings.put)
+        display.view(view, key, pick)
+        for name in details.keys() & section.reads:
+            st.button(
+                details[name].title,
+                f"{key}/{name}",
+                on_click=_open_detail,
+                args=(name,),
+                icon=":material/zoom_in:",
+            )
     finally:
         # An exclusion may be the very reason that there is no view, so its undo shows regardless.
         for position, offer in enumerate(section.actions):
@@ -68,7 +88,19 @@ def _show_section(section: Section, settings: PageSettings) -> None:
                 _show_action(
                     offer(settings.context, settings.values), f"{key}/{position}", settings
                 )
-    display.numbers(view, key)
+    return view
+
+
+def _open_detail(name: str) -> None:
+    st.session_state["opened_detail"] = name
+
+
+def _show_detail(section: Section, settings: PageSettings) -> None:
+    key = f"{settings.prefix}/{section.key}"
+    with page.until_ready():
+        view = section.build(settings.context)
+        display.view(view, key)
+        display.numbers(view, key)
 
 
 def _show_action(action: Action | None, key: str, settings: PageSettings) -> None:

@@ -20,6 +20,7 @@ class Section:
     key: str
     title: str
     tab: str
+    opens_on: str
     view: Callable[[Context, Any], View]
     settings: type[Settings]
     reads: tuple[str, ...]
@@ -85,7 +86,8 @@ class Topic:
         key: str,
         title: str,
         *,
-        tab: str,
+        tab: str = "",
+        opens_on: str = "",
         needs: Sequence[str] = (),
         uses: Sequence[str] = (),
         settings: Sequence[str] = (),
@@ -98,6 +100,8 @@ class Topic:
 
         - `key` names it for programs, and `title` heads it in a report.
         - `tab` is its tab on the page. Sections of one tab stand below each other.
+        - In place of a tab, `opens_on` names a setting. A click on a mark that picks that setting
+          opens the section in a dialog.
         - `needs` are the kinds of data that it must have, and `uses` those that it can do without.
         - `settings` are all those that the view reads, in the order of their widgets.
         - `repeats` are those among them that a report can run through: a product, or a pair.
@@ -114,6 +118,7 @@ class Topic:
                 key=key,
                 title=title,
                 tab=tab,
+                opens_on=opens_on,
                 view=view,
                 settings=self.settings,
                 reads=tuple(settings),
