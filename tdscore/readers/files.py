@@ -4,11 +4,13 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
-from tdscore.data import DataError, name_key, require
+from tdscore.data import DataError, listing, name_key, require
 from tdscore.data.files import MAX_FILE_BYTES, FileLike, read_bytes
+from tdscore.readers.result_sheets import is_result_sheet
 from tdscore.readers.roles import role_of
 from tdscore.readers.table import Table, find_table
 from tdscore.readers.tdbear import is_tdbear, tdbear_cells
@@ -25,7 +27,19 @@ class DataFile:
     name: str
     sha256: str
     encoding: str | None
+    """The encoding that the analyst chose, if any."""
     tables: dict[str, Table]
+    read_as: str = ""
+    """The encoding that a text file was read in, chosen or detected."""
+    set_aside: dict[str, Table] = field(default_factory=dict)
+    """Hidden sheets and another program's results, which are read only if asked for by name."""
+
+    @property
+    def accented_names(self) -> list[str]:
+        """A few names by which to check the encoding of a file that is not Unicode."""
+        if not self.read_as or self.read_as.startswith("utf"):
+            return []
+        return list(islice((w[:40] for w in self.tables[""].words if not w.isascii()), 8))
 
 
 @contextmanager
@@ -34,7 +48,8 @@ def naming_file(name: str) -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        raise DataError(f"{name}: {error}") from error
+        error.args = (f"{name}: {error}",)  # The error keeps its type and fields.
+        raise
 
 
 def open_file(source: FileLike, encoding: str | None = None) -> DataFile:
@@ -43,30 +58,36 @@ def open_file(source: FileLike, encoding: str | None = None) -> DataFile:
     with naming_file(name):
         content = read_bytes(source, MAX_FILE_BYTES)
         require(content.strip(), "The file is empty.")
+        sha256 = hashlib.sha256(content).hexdigest()
         if is_workbook(content):
-            tables = _workbook_tables(content)
-        else:
-            text = decode(content, encoding)
-            cells = tdbear_cells(text) if is_tdbear(name, text) else delimited_cells(text)
-            tables = {"": find_table(cells)}
-    return DataFile(name, hashlib.sha256(content).hexdigest(), encoding, tables)
+            tables, set_aside = _workbook_tables(content)
+            return DataFile(name, sha256, encoding, tables, set_aside=set_aside)
+        decoded = decode(content, encoding)
+        to_cells = tdbear_cells if is_tdbear(name, decoded.text) else delimited_cells
+        table = find_table(to_cells(decoded.text))
+        return DataFile(name, sha256, encoding, {"": table}, read_as=decoded.encoding)
 
 
-def _workbook_tables(content: bytes) -> dict[str, Table]:
-    tables = {}
-    for sheet, cells in workbook_sheets(content).items():
+def _workbook_tables(content: bytes) -> tuple[dict[str, Table], dict[str, Table]]:
+    """Return the tables that may hold data, and those set aside."""
+    tables: dict[str, Table] = {}
+    set_aside: dict[str, Table] = {}
+    for name, sheet in workbook_sheets(content).items():
+        group = set_aside if sheet.is_hidden or is_result_sheet(sheet.cells) else tables
         with suppress(DataError):  # A cover sheet or a chart's sheet holds no table.
-            tables[sheet] = find_table(cells)
+            group[name] = find_table(sheet.cells)
+    require(
+        tables or not set_aside,
+        f"The sheets with a table ({listing(set_aside)}) are hidden, or hold another program's "
+        "results. Unhide the sheet of raw data, or copy the data to a sheet of its own.",
+    )
     require(tables, "The workbook is empty: no sheet has a header with rows of data below it.")
-    code_lists = {sheet: found for sheet, t in tables.items() if (found := _code_list(sheet, t))}
-    if len(code_lists) == len(tables):
-        return tables
-    labels = dict(code_lists.values())
-    return {
-        sheet: replace(table, labels=labels)
-        for sheet, table in tables.items()
-        if sheet not in code_lists
+    code_lists = {
+        name: found for name, t in (set_aside | tables).items() if (found := _code_list(name, t))
     }
+    labels = dict(code_lists.values())
+    labelled = {n: replace(t, labels=labels) for n, t in tables.items() if n not in code_lists}
+    return labelled or tables, set_aside
 
 
 def _code_list(sheet: str, table: Table) -> tuple[str, dict[str, str]] | None:

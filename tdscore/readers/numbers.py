@@ -13,7 +13,18 @@ _MISSING = frozenset(
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[.,'’])\d{3}((?P=mark)\d{3})*([.,]\d+)?")
 _SPACED = re.compile(r"[+-]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?")
-_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
+_CLOCK = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):([0-5]?\d(?:[.,]\d+)?)")
+_SPELLED_TIME = re.compile(
+    r"(?:(?P<h>\d+) ?h ?)?(?:(?P<min>[\d.,]+) ?(?:min|mn|m(?!s)|') ?)?"
+    r"(?:(?P<s>[\d.,]+) ?(?P<unit>ms|sec|s|\")?)?"
+)
+_HALF_DAY = re.compile(r"(?P<hours>\d\d?):(?P<rest>\d\d:[\d.,]+) ?(?P<half>[ap])m", re.IGNORECASE)
+_SCORE = r"(?P<score>[+−-]?\d{1,3}(?:[.,]\d+)?)"
+_LABEL = r"[^\W\d_][^\d]*"
+_LABELLED = (
+    re.compile(rf"[(\[]?{_SCORE}(?: ?[-–—=:.)\]] ?| ?[(\[]| (?=\D{{4}})){_LABEL}"),
+    re.compile(rf"{_LABEL}(?:[(\[=]|[-–—:] ) ?{_SCORE}[)\]]?"),
+)
 MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -37,10 +48,24 @@ def parse_number(word: str) -> float:
     return number if abs(number) < 1e15 else math.nan
 
 
-def parse_time(word: str) -> float:
-    """Return a bare number as it is, and `12 s`, `mm:ss`, `h:mm:ss` or a date-time in seconds."""
-    if not math.isnan(number := parse_number(re.sub(r"(?<=\d) ?(s|sec)$", "", word))):
+def parse_score(word: str) -> float:
+    """Return the number, also of a score that carries its label: "7 - Like moderately"."""
+    if not math.isnan(number := parse_number(word)):
         return number
+    labelled = _LABELLED[0].fullmatch(word) or _LABELLED[1].fullmatch(word)
+    return parse_number(labelled["score"]) if labelled else math.nan
+
+
+def parse_time(word: str) -> float:
+    """Return a bare number as it is, and `1 min 12 s`, `mm:ss` or a clock time in seconds."""
+    if not math.isnan(number := parse_number(word)):
+        return number
+    if word and (spelled := _SPELLED_TIME.fullmatch(word)):
+        whole_hours, mins, rest = (parse_number(spelled[part] or "0") for part in ("h", "min", "s"))
+        return 3600 * whole_hours + 60 * mins + (rest / 1000 if spelled["unit"] == "ms" else rest)
+    if half_day := _HALF_DAY.fullmatch(word):
+        hour = int(half_day["hours"]) % 12 + (12 if half_day["half"] in "pP" else 0)
+        word = f"{hour}:{half_day['rest']}"
     if clock := _CLOCK.fullmatch(word):
         hours, minutes, seconds = clock.groups("0")
         return 3600 * int(hours) + 60 * int(minutes) + parse_number(seconds)

@@ -1,6 +1,5 @@
 """Cells under a header: named columns as text or numbers, with errors that point at a cell."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,12 +10,15 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from tdscore.data import BoolArray, DataError, FloatArray, IntArray, Note, name_key, require
-from tdscore.readers.cells import Cells
-from tdscore.readers.numbers import MAY_BE_THOUSANDS, is_missing, parse_number, parse_switch
-from tdscore.readers.roles import role_of
-
-_HEADER_SEARCH_ROWS = 50
-_MOST_ROWS_IN_A_NOTE = 1000
+from tdscore.readers.cells import Cells, note_on_rows
+from tdscore.readers.headers import find_header, is_row_of_units, unique_labels
+from tdscore.readers.numbers import (
+    MAY_BE_THOUSANDS,
+    is_missing,
+    parse_number,
+    parse_score,
+    parse_switch,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,10 @@ class Table:
     notes: tuple[Note, ...] = ()
     labels: dict[str, dict[str, str]] = field(default_factory=dict)
     """Per role, the names that other sheets of the workbook give to its codes."""
+    parts: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """Under a header of two rows: each column's upper heading, which spans several, and its own."""
+    units: dict[str, str] = field(default_factory=dict)
+    """What a row of units below the header says of each column."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -58,7 +64,7 @@ class Table:
         return np.array([convert(word) for word in self.words[distinct]], dtype=object)[inverse]
 
     def numbers(
-        self, columns: Sequence[str], parse: Callable[[str], float] = parse_number
+        self, columns: Sequence[str], parse: Callable[[str], float] = parse_score
     ) -> FloatArray:
         """Return a row × column array, with NaN where a value is marked missing."""
         block = self.block(columns)
@@ -118,11 +124,7 @@ class Table:
 
     def note(self, text: str, positions: ArrayLike) -> list[Note]:
         """Return a note about the rows at these positions, or none if there are none."""
-        rows = self.rows[np.asarray(positions)]
-        if not len(rows):
-            return []
-        listed = tuple(np.unique(rows)[:_MOST_ROWS_IN_A_NOTE].tolist())
-        return [Note(f"{text}: {len(rows):,}.", listed)]
+        return note_on_rows(text, self.rows[np.asarray(positions)])
 
     def refuse(self, wrong: ArrayLike, columns: Sequence[str], problem: str) -> None:
         """Raise about the first marked cell, if any is marked."""
@@ -143,53 +145,43 @@ class Table:
 
 
 def find_table(cells: Cells) -> Table:
-    """Find the header, and set aside titles, footers and empty columns."""
+    """Find the header, and set aside titles, units, footers and empty columns."""
     require(len(cells.rows), "The file is empty.")
-    top = _header_position(cells)
-    header, body = cells.codes[top], cells.codes[top + 1 :]
-    rows, lengths = cells.rows[top + 1 :], cells.lengths[top + 1 :]
+    header = find_header(cells)
+    below = slice(header.last + 1, None)
+    body, rows, texts = cells.codes[below], cells.rows[below], header.texts
     require(len(body), "The file has a header but no rows of data.")
-    if (lengths == cells.lengths[top] + 1).all() and body[:, -1].any():
-        # R's write.table gives the row names no header cell.
-        header = np.roll(header, 1)
+    length = cells.lengths[header.last]
+    if (cells.lengths[below] == length + 1).all() and body[:, length:].any():
+        texts = ["", *texts[:-1]]  # R's write.table gives the row names no header cell.
     else:
-        spilled = body[:, cells.lengths[top] :].any(axis=1)
+        spilled = body[:, length:].any(axis=1)
         require(
             not spilled.any(),
             f"Row {rows[spilled.argmax()]} has more cells than the header. Look for a decimal "
             "comma or a separator inside a name, and put that cell in quotes.",
         )
-    repeated = (body == header).all(axis=1)
+    is_units = np.zeros(len(body), dtype=bool)
+    is_units[0] = is_row_of_units(body, cells.words)
+    repeated = (body == cells.codes[header.last]).all(axis=1)
     lone = np.count_nonzero(body, axis=1) == 1
     footer = np.logical_and.accumulate(lone[::-1])[::-1]
-    keep = ~(repeated | footer)
+    keep = ~(is_units | repeated | footer)
     require(keep.any(), "There is no table here: no row below the header has two filled cells.")
-    filled = (header > 0) | body[keep].any(axis=0)
-    whole = Table(_label_columns(cells.words[header], filled), body[:, filled], cells.words, rows)
-    notes = whole.note("Repeats of the header, skipped", repeated)
-    notes += whole.note("Rows with a single cell below the table, skipped", footer)
-    return replace(whole if keep.all() else whole.where(keep), notes=tuple(notes))
-
-
-def _header_position(cells: Cells) -> int:
-    """The first full row, unless one naming more roles follows it."""
-    top = cells.codes[:_HEADER_SEARCH_ROWS]
-    filled = np.count_nonzero(top, axis=1)
-    n_roles = np.array([len(set(map(role_of, cells.words[row[:60]])) - {None}) for row in top])
-    # A data row can name one role by chance, as a START row or an attribute "Duration" does.
-    wide = (filled >= 2) & (filled >= np.median(filled) / 2)
-    if (n_roles * wide).max() >= 2:
-        return int((n_roles * wide).argmax())
-    return int((filled >= max(min(2, filled.max()), 0.75 * (filled.max() - 1))).argmax())
-
-
-def _label_columns(texts: NDArray[np.object_], filled: BoolArray) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    seen: Counter[str] = Counter()
-    for number, text in enumerate(texts[filled], 1):
-        label = base = text or f"(unnamed column {number})"
-        while label in headers:
-            seen[base] += 1
-            label = f"{base} ({seen[base] + 1})"
-        headers[label] = text
-    return headers
+    kept = body if keep.all() else body[keep]
+    filled = np.flatnonzero(np.array(texts, dtype=bool) | kept.any(axis=0)).tolist()
+    labels = dict(zip(filled, unique_labels([texts[c] for c in filled]), strict=True))
+    return Table(
+        headers={label: texts[c] for c, label in labels.items()},
+        codes=np.asfortranarray(kept[:, filled]),  # It is read a column at a time.
+        words=cells.words,
+        rows=rows[keep],
+        notes=(
+            *cells.notes,
+            *note_on_rows("Rows of units below the header, skipped", rows[is_units]),
+            *note_on_rows("Repeats of the header, skipped", rows[repeated]),
+            *note_on_rows("Rows with a single cell below the table, skipped", rows[footer]),
+        ),
+        parts={labels[c]: parts for c, parts in header.parts.items()},
+        units={labels[c]: cells.words[body[0, c]] for c in filled if is_units[0] and body[0, c]},
+    )
