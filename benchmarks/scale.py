@@ -10,7 +10,7 @@ import tdscore
 from benchmarks.measuring import allocated_mb, best_times, growth, show, timed
 from benchmarks.studies import SIZES, sized_study
 from db import Store
-from tdscore.readers import open_file, propose, read_source
+from tdscore.readers import open_file, propose, read_plan
 from tests.making import write_files
 
 _QUICK_SECONDS = 2
@@ -30,7 +30,7 @@ def _compare(name: str, usual: Callable[[], Any], large: Callable[[], Any]) -> d
 
 def _import(path: Path) -> None:
     opened = open_file(path)
-    study = tdscore.Study("Imported", sources=[read_source(opened, propose(opened))])
+    study = tdscore.Study("Imported", sources=read_plan(opened, propose(opened)))
     with tempfile.TemporaryDirectory() as folder:
         store = Store(Path(folder) / "store.duckdb")
         store.load(store.create(study))

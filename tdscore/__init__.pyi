@@ -15,8 +15,13 @@ from .data import TdsTrials as TdsTrials
 from .data.study_file import load_study as load_study
 from .data.study_file import save_study as save_study
 from .demo import demo_study as demo_study
+from .readers import Question as Question
+from .readers import read_cata as read_cata
+from .readers import read_files as read_files
+from .readers import read_jar as read_jar
 from .readers import read_liking as read_liking
 from .readers import read_qda as read_qda
+from .readers import read_tcata as read_tcata
 from .readers import read_tds as read_tds
 from .readers import read_tl as read_tl
 from .report.writing import write_report as write_report

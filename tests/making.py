@@ -10,7 +10,7 @@ import yaml
 import tdscore
 from tdscore.data import KINDS, TRIAL_KEY, Fact, no_progress
 from tdscore.demo import Design
-from tdscore.readers import open_file, propose, read_source
+from tdscore.readers import open_file, propose, read_plan
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import SECTIONS
@@ -157,7 +157,7 @@ def with_everything(folder):
         (Fact("product", "Brew B", "Origin", "Kenya"),),
     )
     settings = {"liking": {"seed": 7}, "outliers": {"n_intervals": 12, "weights": {"Sour": 2.5}}}
-    sources = [read_source(opened, propose(opened)) for opened in map(open_file, paths)]
+    sources = [s for opened in map(open_file, paths) for s in read_plan(opened, propose(opened))]
     return tdscore.Study("Simulated", sources=sources, edits=edits, settings=settings)
 
 

@@ -1,23 +1,61 @@
-"""File → cells → table → plan → data."""
+"""File → cells → table → plan → data sets. `importing` tells how the pieces fit."""
 
-from tdscore.readers.api import read_liking, read_qda, read_tds, read_tl
+from tdscore.readers.api import (
+    read_cata,
+    read_jar,
+    read_liking,
+    read_qda,
+    read_tcata,
+    read_tds,
+    read_tl,
+)
 from tdscore.readers.files import DataFile, open_file
-from tdscore.readers.plan import LAYOUT_LABELS, LAYOUT_ROLES, VALUE_COLUMNS, Options, Plan
+from tdscore.readers.importing import Upload, chosen_sources, read_uploads, shares_products
+from tdscore.readers.pairing import propose_pairs
+from tdscore.readers.plan import (
+    LAYOUT_LABELS,
+    STATIC_LAYOUTS,
+    TEMPORAL_KINDS,
+    TEMPORAL_LAYOUTS,
+    USES,
+    Corrections,
+    Options,
+    Plan,
+)
 from tdscore.readers.propose import propose
-from tdscore.readers.reading import read_source
+from tdscore.readers.questions import Question
+from tdscore.readers.reading import read_plan
+from tdscore.readers.sheets import SheetImport, read_sheet
+from tdscore.readers.study_reading import is_study_file, read_files
 
 __all__ = [
-    "LAYOUT_LABELS",
-    "LAYOUT_ROLES",
-    "VALUE_COLUMNS",
+    "Corrections",
     "DataFile",
+    "LAYOUT_LABELS",
     "Options",
     "Plan",
+    "Question",
+    "STATIC_LAYOUTS",
+    "SheetImport",
+    "TEMPORAL_KINDS",
+    "TEMPORAL_LAYOUTS",
+    "USES",
+    "Upload",
+    "chosen_sources",
+    "is_study_file",
     "open_file",
     "propose",
+    "propose_pairs",
+    "read_cata",
+    "read_files",
+    "read_jar",
     "read_liking",
+    "read_plan",
     "read_qda",
-    "read_source",
+    "read_sheet",
+    "read_tcata",
     "read_tds",
     "read_tl",
+    "read_uploads",
+    "shares_products",
 ]

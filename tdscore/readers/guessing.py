@@ -89,3 +89,21 @@ def _is_timed(table: Table, columns: dict[str, str]) -> bool:
 
 def _labels_repeat(table: Table, columns: dict[str, str]) -> bool:
     return len(set(table.text(columns.get("product", table.columns[0])))) < len(table)
+
+
+def propose_temporal(draft) -> bool:  # type: ignore[no-untyped-def]
+    """Stands in until `proposals.temporal.propose_temporal` exists."""
+    from tdscore.readers.proposals.key import find_key
+
+    draft.take_named(
+        "panelist", "product", "attribute", "time", "start", "stop", "duration", "score"
+    )
+    named = {use: column for column, use in draft.uses.items()}
+    draft.kind = draft.kind or guess_kind(draft.table, named, draft.title)
+    if draft.kind not in ("tds", "tl", "tcata"):
+        return False
+    draft.layout = draft.layout or guess_layout(draft.kind, draft.table, named)
+    if draft.layout in ("matrix", "slices"):
+        draft.uses |= dict.fromkeys(time_columns(draft.table, named), "moment")
+    find_key(draft, None)
+    return True

@@ -1,7 +1,7 @@
 """Who tasted what: identifier columns as clean text, and rows grouped into trials."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from tdscore.data import TRIAL_KEY, IntArray, Note, codes_of, in_order, listing,
 from tdscore.data.dataset import check_limits
 from tdscore.readers.numbers import is_missing
 from tdscore.readers.plan import Plan
+from tdscore.readers.questions import Doubts
 from tdscore.readers.table import Table
 
 _DEFAULTS = {"product": "Product", "panelist": "", "replicate": "1", "condition": ""}
@@ -23,6 +24,8 @@ class Reading:
     table: Table
     plan: Plan
     notes: list[Note]
+    doubts: Doubts = field(default_factory=Doubts)
+    """A reader that is unsure calls `doubts.ask`, and goes on with the answer."""
 
     def repair(self, text: str, positions: ArrayLike) -> None:
         self.notes.extend(self.table.note(text, positions))

@@ -1,80 +1,57 @@
-"""Propose a plan for a file, around whatever the analyst has already settled."""
+"""Propose a plan for a table, around whatever the analyst has already settled."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from tdscore.data import listing, match_names, require, require_choice
-from tdscore.readers import roles
+from tdscore.data import KINDS, listing, match_names, require, require_choice
+from tdscore.readers import guessing
 from tdscore.readers.files import DataFile, naming_file
-from tdscore.readers.guessing import guess_kind, guess_layout
-from tdscore.readers.plan import LAYOUT_ROLES, Columns, Options, Plan
-from tdscore.readers.proposals.liking import complete_liking, orient
-from tdscore.readers.proposals.qda import complete_qda
-from tdscore.readers.proposals.temporal import complete_temporal
+from tdscore.readers.plan import (
+    LAYOUT_LABELS,
+    STATIC_LAYOUTS,
+    TEMPORAL_KINDS,
+    TEMPORAL_LAYOUTS,
+    USES,
+    Corrections,
+    Plan,
+)
+from tdscore.readers.proposals import temporal
+from tdscore.readers.proposals.draft import Draft
+from tdscore.readers.proposals.static import propose_static
+from tdscore.readers.questions import Doubts
 from tdscore.readers.table import Table
 
-_ROLE_ALIASES = {"consumer": "panelist", "reviewer": "panelist", "liking": "score"}
+# `propose_temporal(draft) -> bool` says whether the table is over time. If so it has set the
+# draft's kind and layout, placed the times, attributes and scores, and called `key.find_key`.
+# `read_plan` then calls `temporal.read_<kind>_table(reading)`.
+propose_temporal = getattr(temporal, "propose_temporal", guessing.propose_temporal)
 
 
 def propose(
     file: DataFile,
-    *,
-    kind: str | None = None,
-    sheet: str | int | None = None,
-    layout: str | None = None,
-    columns: Columns | None = None,
-    values: Sequence[str] | None = None,
-    products: Sequence[str] | None = None,
-    options: Options | None = None,
+    sheet: str | None = None,
+    corrections: Corrections | None = None,
+    products: Sequence[str] = (),
 ) -> Plan:
-    """`products` are those known from other files; they settle a liking matrix."""
+    """Say how one sheet, by default the first, is best read. Call again after each correction.
+
+    `products` are those known from other files. Each doubt is in the plan's `questions`, and the
+    plan follows its answer in `corrections`, or else its likeliest choice.
+    """
+    sheet = next(iter(file.tables)) if sheet is None else sheet
+    said = corrections or Corrections()
     with naming_file(file.name):
-        sheet, questions = _choose_sheet(file, sheet, kind)
-        table = file.tables[sheet]
-        settled = _settled_roles(table, columns or {})
-        named = _named_roles(table, settled)
-        kind = kind or guess_kind(table, named, f"{sheet} {file.name}")
-        layout = layout or guess_layout(kind, table, named)
-        if layout == "matrix" and kind == "liking":
-            layout, doubts = orient(table, named, products)
-            questions += doubts
-        require_choice("layout", layout, LAYOUT_ROLES[kind])
-        usable = {role: c for role, c in named.items() if role in LAYOUT_ROLES[kind][layout]}
-        plan = Plan(kind, sheet, layout, usable, options=options or Options(), questions=questions)
-        if kind == "qda":
-            plan = complete_qda(table, plan, settled)
-        elif kind == "liking":
-            plan = complete_liking(table, plan, products)
-        else:
-            plan = complete_temporal(table, plan, named, settled)
-        if values is not None:
-            plan = replace(plan, values=tuple(_find_column(table, name) for name in values))
-    return plan
+        draft = _start(file.tables[sheet], f"{sheet} {file.name}", said, products)
+        may_be_temporal = draft.kind in ("", *TEMPORAL_KINDS) and draft.layout not in STATIC_LAYOUTS
+        if not (may_be_temporal and propose_temporal(draft)):
+            draft = _start(draft.table, draft.title, said, products, draft.doubts)
+            propose_static(draft)
+    uses = {column: draft.uses.get(column, "unused") for column in draft.table.columns}
+    questions = tuple(draft.doubts.asked.values())
+    return Plan(draft.kind, sheet, draft.layout, uses, draft.options, draft.blocks, questions, said)
 
 
-def _choose_sheet(
-    file: DataFile, sheet: str | int | None, kind: str | None
-) -> tuple[str, tuple[str, ...]]:
-    names = list(file.tables)
-    if names == [""]:
-        return "", ()
-    if sheet is not None:
-        by_position = isinstance(sheet, int) and 0 <= sheet < len(names)
-        name = names[int(sheet)] if by_position else match_names([str(sheet)], names)[str(sheet)]
-        require(name in names, f"No sheet “{sheet}” holds data. These do: {listing(names, 20)}.")
-        return name, ()
-
-    def fitness(name: str) -> tuple[bool, int]:
-        named = _named_roles(file.tables[name], {})
-        return kind == guess_kind(file.tables[name], named, name), len(named)
-
-    fitnesses = {name: fitness(name) for name in names}
-    best = [name for name in names if fitnesses[name] == max(fitnesses.values())]
-    question = f"The sheets {listing(best)} all hold data. Choose one (in Python, sheet=)."
-    return best[0], (question,) if len(best) > 1 else ()
-
-
-def _find_column(table: Table, name: str) -> str:
+def find_column(table: Table, name: str) -> str:
+    """Return the column that the analyst means, however they spelled it."""
     column = match_names([name], table.columns)[name]
     require(
         column in table.headers,
@@ -83,26 +60,22 @@ def _find_column(table: Table, name: str) -> str:
     return column
 
 
-def _settled_roles(table: Table, columns: Columns) -> dict[str, str | None]:
-    settled = {}
-    for role, name in columns.items():
-        role = _ROLE_ALIASES.get(role, role)
-        require_choice("A role", role, roles.ROLES)
-        settled[role] = None if name is None else _find_column(table, str(name))
-    chosen = list(filter(None, settled.values()))
-    require(len(set(chosen)) == len(chosen), "One column is given two roles. Give it one.")
-    return settled
-
-
-def _named_roles(table: Table, settled: Columns) -> dict[str, str]:
-    named = {role: column for role, column in settled.items() if column}
-    free = [c for c, text in table.headers.items() if c == text and c not in named.values()]
-    free = [column for column in free if roles.role_of(column)]
-    for role in roles.ROLES:
-        candidates = [] if role in settled else roles.columns_for(role, free)
-        # Exports keep columns that a test did not use, and constant ones beside the real one.
-        n_words = {column: len(set(table.text(column)) - {""}) for column in candidates}
-        filled = sorted((c for c in candidates if n_words[c]), key=lambda c: n_words[c] == 1)
-        if filled:
-            named[role] = filled[0]
-    return named
+def _start(
+    table: Table,
+    title: str,
+    said: Corrections,
+    products: Sequence[str],
+    doubts: Doubts | None = None,
+) -> Draft:
+    layouts = LAYOUT_LABELS
+    if said.kind:
+        require_choice("kind", said.kind, KINDS)
+        layouts = TEMPORAL_LAYOUTS if said.kind in TEMPORAL_KINDS else STATIC_LAYOUTS
+    if said.layout:
+        require_choice("layout", said.layout, layouts)
+    for use in said.uses.values():
+        require_choice("A column's use", use, USES)
+    uses = {find_column(table, column): use for column, use in said.uses.items()}
+    kind, layout = said.kind or "", said.layout or ""
+    doubts = doubts or Doubts(said.answers)
+    return Draft(table, title, said, products, kind, layout, uses, said.options, doubts)

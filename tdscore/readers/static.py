@@ -167,3 +167,7 @@ def _descriptors(reading: Reading, consumers: pd.Series | None) -> pd.DataFrame:
                 facts_from_table("consumer", rows.set_index("consumer").set_axis([column], axis=1))
             )
     return pd.concat(found)
+
+
+def read_static(reading: Reading) -> list[tuple[str, Profiles]]:
+    return [("", read_qda_table(reading))]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from tdscore.data import DataError, listing, match_names, name_key
 from tdscore.readers import roles
 from tdscore.readers.guessing import score_columns
-from tdscore.readers.plan import LAYOUT_ROLES, Plan, how_to_name
+from tdscore.readers.plan import Plan, how_to_name
 from tdscore.readers.proposals.columns import with_role
 from tdscore.readers.table import Table
 

@@ -1,0 +1,104 @@
+"""Several files read together, as the Data page and `read_files` both do.
+
+`read_uploads` says what each sheet gives and asks. After an answer or a correction, call it again
+with `Upload.corrected`. Then `editing.add_files` imports `chosen_sources`, and `propose_pairs`
+finds the products that the files name differently.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from tdscore.data import DataError, Source, Study, name_key
+from tdscore.readers.files import DataFile
+from tdscore.readers.pairing import propose_pairs
+from tdscore.readers.plan import Corrections
+from tdscore.readers.reading import headers_digest
+from tdscore.readers.sheets import SheetImport, choose_sheets, read_sheet
+
+_MATRICES = ("consumers_in_rows", "products_in_rows", "survey")
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """An opened file, with the analyst's `corrections` by sheet and, if they chose, its `sheets`."""
+
+    file: DataFile
+    sheets: tuple[str, ...] | None = None
+    corrections: dict[str, Corrections] = field(default_factory=dict)
+
+    def corrected(self, sheet: str, corrections: Corrections) -> Self:
+        return replace(self, corrections=self.corrections | {sheet: corrections})
+
+
+def read_uploads(uploads: Sequence[Upload], study: Study | None = None) -> list[list[SheetImport]]:
+    """Read every sheet of each upload. A refusal is returned with its sheet, and never raised.
+
+    The products of `study` and of the other uploads help to read each table. Answers given for
+    the same headers before, in `study` or in an earlier upload, are given again.
+    """
+    earlier = list(study.sources) if study else []
+    known = study.products if study else []
+    first: list[list[SheetImport]] = []
+    for upload in uploads:
+        first.append([_read(upload, sheet, earlier, known) for sheet in upload.file.tables])
+        earlier += [source for sheet in first[-1] for source in sheet.sources]
+    sure = [sheet for sheets in first for sheet in sheets if not _needs_products(sheet)]
+    products = list(dict.fromkeys([*known, *_products(s for one in sure for s in one.sources)]))
+    second = [
+        [
+            read_sheet(upload.file, one.sheet, one.corrections, products)
+            if products != known and _needs_products(one)
+            else one
+            for one in sheets
+        ]
+        for upload, sheets in zip(uploads, first, strict=True)
+    ]
+    return [choose_sheets(s, upload.sheets) for upload, s in zip(uploads, second, strict=True)]
+
+
+def chosen_sources(imports: Iterable[Iterable[SheetImport]]) -> list[Source]:
+    """Return what the chosen sheets give, for `editing.add_files`."""
+    return [s for sheets in imports for sheet in sheets if sheet.chosen for s in sheet.sources]
+
+
+def shares_products(study: Study, sources: Sequence[Source]) -> bool:
+    """Whether files belong with a study: they name or pair with a product of it, or name none."""
+    own = {name_key(name) for name in [*study.products, *study.names_in_files("product")]}
+    theirs = _products(sources)
+    if not own or not theirs or not own.isdisjoint(map(name_key, theirs)):
+        return True
+    try:
+        pairs = propose_pairs(study.changed(sources=[*study.sources, *sources]))
+    except DataError:
+        return False
+    return any((old in theirs) != (new in theirs) for old, new in pairs.items())
+
+
+def _read(
+    upload: Upload, sheet: str, earlier: Sequence[Source], products: Sequence[str]
+) -> SheetImport:
+    said = upload.corrections.get(sheet, Corrections())
+    digest = headers_digest(upload.file.tables[sheet])
+    for source in reversed(earlier):
+        if source.mapping.get("headers") == digest:
+            answers = source.mapping["answers"] | said.answers
+            # An odd value is one file's accident, so the next file is asked about its own.
+            kept = {k: a for k, a in answers.items() if k in said.answers or "value:" not in k}
+            remembered = replace(said, uses=dict(source.mapping["corrected_uses"]), answers=kept)
+            for column, use in said.uses.items():
+                remembered = remembered.with_use(column, use)
+            said = remembered
+            break
+    return read_sheet(upload.file, sheet, said, products)
+
+
+def _needs_products(sheet: SheetImport) -> bool:
+    """Whether knowing the products could change how a sheet is read."""
+    if sheet.plan is None or sheet.refusal or sheet.plan.layout in _MATRICES:
+        return True
+    return any(question.key in ("product", "layout") for question in sheet.open_questions)
+
+
+def _products(sources: Iterable[Source]) -> list[str]:
+    return [name for s in sources if s.data.kind != "information" for name in s.data.products]
