@@ -208,7 +208,10 @@ def simulate_consumers(design: Design) -> LikingScores:
 
 
 def demo_study(design: Design | None = None) -> Study:
-    """Return a study with every kind of data. The prototype has no temporal liking."""
+    """Return a study with every kind of data. The prototype has no temporal liking.
+
+    `design` sets the size of the simulated study.
+    """
     design = design or Design(simultaneous=True, odd_trials=ODD_TRIALS)
     tl = simulate_tl(design)
     return Study(

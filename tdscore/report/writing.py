@@ -53,6 +53,9 @@ def write_report(
     """Write an `.html`, `.xlsx` or `.pptx` report, by the path's ending.
 
     `sections` are keys of `tdscore.report.sections.SECTIONS`, by default the usual ones.
+
+    `study` is what to report on. `path` is the file to write. `anonymise` replaces people's names
+    with codes. `progress` is called with the share done.
     """
     format = Path(path).suffix.lower().removeprefix(".")
     Path(path).write_bytes(

@@ -1,1 +1,4 @@
-"""The Synergies page."""
+"""The Synergies page.
+
+The synergy modules are in prediction/analyses, because Validate compares them with other models.
+"""

@@ -45,6 +45,8 @@ def liking_means(liking: LikingScores, alpha: float = 0.05) -> LikingMeans:
 
     Products that share a letter are not shown to differ. Pairs are compared only where the
     products differ overall.
+
+    `liking` holds the consumers' scores.
     """
     scores = liking.scores
     product = codes_of(scores["product"], liking.products)

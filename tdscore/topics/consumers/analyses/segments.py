@@ -54,6 +54,8 @@ def consumer_segments(liking: LikingScores, n_segments: int = 3) -> Segments:
 
     Clustering always gives groups. They are claimed only if they are more distinct than those of
     one crowd, whether its tastes vary smoothly or at random.
+
+    `liking` holds the consumers' scores.
     """
     require_range("n_segments", n_segments, 2, 12)
     ratings = liking.table().T

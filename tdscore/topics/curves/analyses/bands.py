@@ -12,7 +12,10 @@ from tdscore.topics.curves.analyses.wording import highest
 
 @dataclass(frozen=True, eq=False)
 class DominanceBands(Result):
-    """`bands`: product, attribute, start, stop, peak_rate, peak_time."""
+    """`bands`: product, attribute, start, stop, peak_rate, peak_time.
+
+    `limits`: product, n_trials, n_panelists, chance, significance.
+    """
 
     bands: pd.DataFrame
     limits: pd.DataFrame
@@ -38,7 +41,10 @@ def spans(marked: pd.DataFrame, by: list[str], size: str, axis: TimeAxis) -> pd.
 
 @analysis
 def dominance_bands(curves: DominanceCurves) -> DominanceBands:
-    """Return the spans in which an unsmoothed rate exceeds its significance line."""
+    """Return the spans in which an unsmoothed rate exceeds its significance line.
+
+    `curves` is from `dominance_curves`.
+    """
     rates = curves.rates.merge(curves.limits[["product", "significance"]])
     above = rates[rates["rate"] > rates["significance"]]
     bands = spans(above, ["product", "attribute"], "rate", curves.axis)

@@ -64,7 +64,10 @@ def delay_notes(tds: TdsTrials, time: str, alpha: float) -> list[Note]:
 
 @analysis
 def panelist_behaviour(tds: TdsTrials) -> PanelistBehaviour:
-    """Average each panelist's trials. Repeatability is the similarity of successive replicates."""
+    """Average each panelist's trials. Repeatability is the similarity of successive replicates.
+
+    `tds` holds the TDS trials.
+    """
     tds, notes = usable(tds)
     panelist = tds.trials["panelist"]
     panelists = trial_behaviour(tds).groupby(panelist).mean().reindex(tds.people)

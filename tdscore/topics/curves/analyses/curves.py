@@ -111,6 +111,11 @@ def dominance_curves(
 
     A rate above `significance` is more than panelists choosing at random would give. With
     `n_boot`, 95% bands come from resampling panelists. Checked against tempR.
+
+    `tds` holds the TDS trials. `time` is "normalized", "seconds" or "from_first_click". Time is cut
+    into `n_intervals`. `products` limits it to those named. `alpha` is the tests' level.
+    `smoothing` sets how much the `smoothed` column is smoothed; 0 is not at all. `seed` fixes the
+    random draws.
     """
     require_range("alpha", alpha, 0.0001, 0.5)
     require_range("n_boot", n_boot, 0, 10_000)
@@ -194,6 +199,11 @@ def liking_curves(
 
     Products in `also_split` are named with their condition even if they have only one, so that
     the names match those of TDS curves with several.
+
+    `tl` holds the temporal liking. `time` is "normalized", "seconds" or "from_first_click". Time is
+    cut into `n_intervals`. `products` limits it to those named. `unrated` is "missing" or "zero",
+    for the time before a first rating. `smoothing` sets how much the `smoothed` column is smoothed;
+    0 is not at all.
     """
     require_choice("unrated", unrated, ("missing", "zero"))
     answered_only(tl)

@@ -75,6 +75,11 @@ def compare_products(
     The one claim is that the curves differ overall. Its `p` comes from swapping products within
     each panelist, `n_permutations` times or until it is clearly to one side of `alpha`. The spans
     are tested at every attribute and time, so some appear by chance.
+
+    `product` names one product of the trials in `tds`. With no `other`, the rest are pooled. `time`
+    is "normalized", "seconds" or "from_first_click". Time is cut into `n_intervals`. `one_sided`
+    takes the spans' limit from a one-sided test. `smoothing` sets how much the `smoothed` column is
+    smoothed; 0 is not at all. `seed` fixes the random draws.
     """
     require_range("alpha", alpha, 0.0001, 0.5)
     require_range("n_permutations", n_permutations, 1, 100_000)

@@ -63,6 +63,8 @@ def liking_drivers(
     `simultaneous` says whether one tasting recorded both tasks. Such tastings are paired one to
     one. Separate ones are paired through each panelist's mean curves in normalized time, which
     weakens every effect. With None, trials of the same name and length count as one tasting.
+
+    `tds` and `tl` hold the TDS and temporal liking trials. `alpha` is the tests' level.
     """
     require_range("alpha", alpha, 0.0001, 0.5)
     tds, tl, notes = _with_both_tasks(tds, tl, products)

@@ -54,6 +54,9 @@ def compare_durations(
 
     `phase` is `whole`, or the `early`, `middle` or `late` third of each trial. Products that
     share a letter are not shown to differ. Claims are corrected over the attributes.
+
+    `tds` holds the TDS trials. `time` is "normalized", "seconds" or "from_first_click". `alpha` is
+    the tests' level.
     """
     require_choice("phase", phase, ("whole", *PHASES))
     require_choice("time", time, ("seconds", "normalized", "from_first_click"))

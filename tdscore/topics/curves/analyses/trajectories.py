@@ -26,7 +26,10 @@ class Trajectories(Result):
 
 @analysis
 def product_trajectories(curves: DominanceCurves) -> Trajectories:
-    """PCA of product × time rows of dominance rates, centred and not scaled."""
+    """PCA of product × time rows of dominance rates, centred and not scaled.
+
+    `curves` is from `dominance_curves`.
+    """
     products, attributes = list(curves.limits["product"]), list(curves.rates["attribute"].unique())
     rates = curves.rates["rate"].to_numpy().reshape(len(products), len(attributes), -1)
     scores, loadings, explained = principal_plane(

@@ -29,7 +29,10 @@ def distinct_clicks(tds: TdsTrials) -> pd.DataFrame:
 
 @analysis
 def attribute_transitions(tds: TdsTrials, product: str) -> Transitions:
-    """Return the share of departures from each attribute that go to each other, or to the stop."""
+    """Return the share of departures from each attribute that go to each other, or to the stop.
+
+    `product` names one product of the trials in `tds`.
+    """
     tds, notes = usable(tds, [product])
     clicks, states = distinct_clicks(tds), np.array([START, *tds.attributes, STOP], dtype=object)
     state = pd.Series(codes_of(clicks["attribute"], tds.attributes) + 1, clicks.index)

@@ -60,6 +60,10 @@ def cluster_trials(
     """Cluster by average linkage on 1 − similarity. Time and memory grow with trials squared.
 
     `remaining` limits the clustering to its trials, as in `screen_outliers`.
+
+    `product` names one product of the trials in `tds`. Time is cut into `n_intervals`. `distance`
+    is how two curves are compared. `weights` maps attributes to their weight in the distance. The
+    tree is cut into `n_clusters`. `progress` is called with the share done.
     """
     require_choice("distance", distance, DISTANCES)
     require_range("n_clusters", n_clusters, 1, 20)

@@ -53,7 +53,12 @@ def explain_trial(
     *,
     weights: Mapping[str, float] | None = None,
 ) -> TrialExplanation:
-    """Split the distance of a trial, named panelist/replicate, over attributes and thirds."""
+    """Split the distance of a trial, named panelist/replicate, over attributes and thirds.
+
+    `product` names one product of the trials in `tds`. `trial` is that name. Time is cut into
+    `n_intervals`. `distance` is how two curves are compared. `weights` maps attributes to their
+    weight in the distance.
+    """
     own, _ = usable(tds, [product])
     matches = np.flatnonzero(trial_labels(own.trials) == trial)
     require(len(matches), f"{product} has no trial {trial} with a selection.")

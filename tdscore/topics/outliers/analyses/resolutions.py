@@ -57,6 +57,10 @@ def compare_resolutions(
     """Suggest the R whose worst correlation with the other R values is highest.
 
     `remaining` limits the flags to its trials, as in `screen_outliers`.
+
+    `product` names one product of the trials in `tds`. `distance` is how two curves are compared.
+    `rule` sets the cut-off. `weights` maps attributes to their weight in the distance. `progress`
+    is called with the share done.
     """
     own, notes = usable(tds, [product])
     require(len(own) >= 3, "Comparing R values needs at least 3 trials of the product.")

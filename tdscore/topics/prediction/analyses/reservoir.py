@@ -101,6 +101,11 @@ def fit_reservoir(
 
     The default learns deviations from the training mean curves. `published` is the paper's network
     on raw curves, and `reservoir` sets every setting. Checked against reservoirpy.
+
+    `tds` and `tl` hold the TDS and temporal liking trials. `n_networks` are averaged. Training uses
+    `n_resamples` bootstrap curves a product. Time is cut into `n_intervals`. `seed` fixes the
+    random draws. `tune` searches for the reservoir's settings. `progress` is called with the share
+    done.
     """
     require(n_intervals >= 5, "A reservoir needs at least 5 intervals.")
     pairing = pair_tasks(tds, tl, n_intervals, products)

@@ -99,6 +99,8 @@ def liking_sensitivity(model: ReservoirModel, verdict: Verdict | None = None) ->
     """Raise each attribute by 10 points in each training product, and average the change.
 
     `verdict` is from the model's cross-brand validation. If it shows no link, nothing is claimed.
+
+    `model` is from `fit_reservoir`.
     """
     cases = [(a, phase) for a in range(len(model.attributes)) for phase in _PERIODS]
     changes = np.zeros((1 + len(model.refits[0]), len(cases), model.axis.n_intervals))
@@ -183,6 +185,9 @@ def what_if(
 
     A rate cannot fall below 0, nor take more than the other attributes have. `phase` is "whole",
     "early", "middle" or "late". `verdict` is as in `liking_sensitivity`.
+
+    `model` is from `fit_reservoir`. `product` names one product of the trials in `tds`. `attribute`
+    is the one to move.
     """
     require_choice("attribute", attribute, model.attributes)
     require_range("change", change, -1, 1)

@@ -99,6 +99,12 @@ def extract_synergies(
     A high VAF is no evidence of a link between TDS and liking: it is 0.99 on unrelated data. For
     that, see `compare_synergy_counts`. `stability` is a motion's median cosine with its match in
     `n_stability` resampled panels.
+
+    `tds` and `tl` hold the TDS and temporal liking trials. `seed` fixes the random draws.
+    `products` limits it to those named. `published` follows the paper: unweighted blocks, and
+    liking from 0. `sparseness` is the L1 penalty. Time is cut into `n_intervals`. Training uses
+    `n_resamples` bootstrap curves a product. The factorization stops after `max_iterations`.
+    `progress` is called with the share done.
     """
     pairing = pair_tasks(tds, tl, n_intervals, products)
     panels, numbers = pairing.panels, range(1, n_synergies + 1)

@@ -115,6 +115,12 @@ def compare_synergy_counts(
     """Suggest the fewest synergies whose median held-out error is within 2% of the best.
 
     `holdout="panelists"` is the paper's protocol, and the only one for a single product.
+
+    `tds` and `tl` hold the TDS and temporal liking trials. `holdout` is "product" or "panelists".
+    `seed` fixes the random draws. `products` limits it to those named. Up to `most` synergies are
+    tried. `published` follows the paper: unweighted blocks, and liking from 0. `sparseness` is the
+    L1 penalty. Time is cut into `n_intervals`. Training uses `n_resamples` bootstrap curves a
+    product. A panel is halved `n_splits` times. `progress` is called with the share done.
     """
     require_range("most", most, 1, MAX_SYNERGIES)
     pairing = pair_tasks(tds, tl, n_intervals, products)

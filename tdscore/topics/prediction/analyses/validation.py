@@ -107,6 +107,12 @@ def compare_liking_models(
     Read `skill` first: 0 is the mean curve's, and 1 is perfect. `rmse_settled` is the error once
     90% have rated, and `rmse_paper` that on curves which start from 0. The finding is about one
     model chosen in advance: the reservoir, if it is among them.
+
+    `tds` and `tl` hold the TDS and temporal liking trials. `holdout` is "product" or "panelists".
+    `seed` fixes the random draws. `products` limits it to those named. `n_networks` are averaged.
+    Training uses `n_resamples` bootstrap curves a product. Time is cut into `n_intervals`. The
+    synergy model has `n_synergies`. `tune` searches for the reservoir's settings. `progress` is
+    called with the share done.
     """
     wanted = list(dict.fromkeys([models] if isinstance(models, str) else models or MODELS))
     for model in wanted:

@@ -38,7 +38,10 @@ class ConsumerDetail(Result):
 
 @analysis
 def consumer_detail(result: PreferenceMap, consumer: str) -> ConsumerDetail:
-    """Return what the paper's Figures 10, 12 and 13 show."""
+    """Return what the paper's Figures 10, 12 and 13 show.
+
+    `result` is from `preference_map`. `consumer` names one of its consumers.
+    """
     space, pair = result.space, np.array(result.pair)
     require(consumer in space.liking, f"Consumer {consumer} is not on the map.")
     rated = space.liking[consumer].notna().to_numpy()

@@ -101,6 +101,10 @@ def preference_map(
     of all consumers discordant, so read each share against `noise`. `n_boot` and `seed` concern
     the standard errors alone. `standardize` and `trust_weighted` are those of `preference_space`.
     Checked against quantreg.
+
+    `qda` holds the descriptive scores. `liking` holds the consumers' scores. `quantiles` lie
+    between 0 and 1. Lines are parallel if their gap changes by at most `parallel_within` × the
+    median gap. `progress` is called with the share done.
     """
     levels = np.unique(np.asarray([*quantiles, *(pair or ())], dtype=float))
     require(

@@ -47,6 +47,8 @@ def qda_means(qda: Profiles, alpha: float = 0.05) -> QdaMeans:
 
     The letters and `p` are each attribute's own, at the level `alpha`. Claims rest on
     `p_adjusted`. Checked against lmerTest.
+
+    `qda` holds the descriptive scores.
     """
     fits = attribute_fits(qda)
     anova = pd.DataFrame([asdict(fit.product_test()) for fit in fits])

@@ -33,6 +33,8 @@ def panel_performance(qda: Profiles, alpha: float = 0.05) -> PanelPerformance:
     Repeatability is the SD between their replicates. The relative one is over the SD of all their
     scores, so that a wide use of the scale does not raise it. Agreement is the correlation of their
     product means with the other panelists', averaged over attributes. `alpha` is the tests' level.
+
+    `qda` holds the descriptive scores.
     """
     require(len(qda.people) > 1, "Panelist performance needs scores from at least two panelists.")
     values = pd.DataFrame(qda.values, columns=qda.attributes)

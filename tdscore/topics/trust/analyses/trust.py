@@ -116,6 +116,8 @@ def score_trust(
     number of neighbours, by default about √n. `experience_as_axis` and `learned_metric` are the
     article's extensions, and `seed` serves the second. Every product that has a batch named
     `reference_batch` has its other batches compared with that one.
+
+    `qda` holds the descriptive scores. `progress` is called with the share done.
     """
     require(qda.people != [""], "Trust needs each panelist's scores, and this holds product means.")
     require(k is None or k >= 1, "k is 1 or more.")
