@@ -8,7 +8,7 @@ import tdscore
 from benchmarks.measuring import against, best_times, process_mb, show, timed
 from tdscore import demo
 from tdscore.topics.prediction.analyses.network import PUBLISHED, draw_weights
-from tdscore.topics.prediction.analyses.panels import pair_tasks
+from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
 from tdscore.topics.prediction.analyses.targets import resample
 
 _NETWORKS, _STEPS, _RESAMPLES = 16, 1000, 100
@@ -23,8 +23,8 @@ def _train() -> None:
 def run() -> None:
     from reservoirpy.nodes import Reservoir, Ridge
 
-    panels = pair_tasks(demo.simulate_tds(_DESIGN), demo.simulate_tl(_DESIGN), _STEPS).panels
-    curves = resample(panels, _RESAMPLES, 0, "benchmark")
+    samples = pair_tasks(demo.simulate_tds(_DESIGN), demo.simulate_tl(_DESIGN), _STEPS).samples
+    curves = resample(samples, _RESAMPLES, 0, "benchmark")
     tds, liking = curves.tds, curves.from_zero
     weights = draw_weights(PUBLISHED, tds.shape[2], 0, 0).T.astype(float)
     recurrent, entering, bias = np.split(weights, [PUBLISHED.units, -1], axis=1)

@@ -9,7 +9,7 @@ import tdscore
 from benchmarks.measuring import against, best_times, show
 from tdscore import demo
 from tdscore.topics.prediction.analyses.factorization import stack
-from tdscore.topics.prediction.analyses.panels import pair_tasks
+from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
 from tdscore.topics.prediction.analyses.splits import folds
 from tdscore.topics.prediction.analyses.targets import resample
 
@@ -23,7 +23,7 @@ def run() -> None:
     tds, tl = demo.simulate_tds(design), demo.simulate_tl(design)
     validate = partial(tdscore.compare_synergy_counts, tds, tl)
     stacks = []
-    for fold in folds(pair_tasks(tds, tl, _PAPER_K).panels, "product", 0, 0):
+    for fold in folds(pair_tasks(tds, tl, _PAPER_K).samples, "product", 0, 0):
         curves = resample(fold.train, 100, 0, "synergies")
         stacks.append(np.hstack([stack(curves.tds), curves.from_zero]))
 

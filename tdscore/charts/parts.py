@@ -87,7 +87,7 @@ def highlight(field: str) -> alt.Parameter:
 
 
 def emphasis(selection: alt.Parameter, full: float = 1.0) -> alt.OpacityValue:
-    # Altair takes five milliseconds to find the class of an `alt.when`, and panels have many.
+    # Altair takes five milliseconds to find the class of an `alt.when`, and facets have many.
     return alt.OpacityValue(full * 0.12, condition={"param": selection.name, "value": full})
 
 
@@ -103,40 +103,40 @@ def rule(channel: str, position: float, dash: Sequence[int] = ()) -> alt.Chart:
     return line.encode(alt.XDatum(at) if channel == "x" else alt.YDatum(at))
 
 
-def grid_size(n_panels: int, most_columns: int = 3) -> tuple[int, int, int]:
+def grid_size(n_facets: int, most_columns: int = 3) -> tuple[int, int, int]:
     """Return the columns, width and height of small multiples that fill the page."""
-    columns = 2 if n_panels == 4 and most_columns == 3 else max(1, min(n_panels, most_columns))
+    columns = 2 if n_facets == 4 and most_columns == 3 else max(1, min(n_facets, most_columns))
     width = FULL_WIDTH // columns - 40
     return columns, width, int(np.clip(width * 0.65, 110, 300))
 
 
-def rows_of_panel(number: int) -> alt.FieldEqualPredicate:
+def rows_of_facet(number: int) -> alt.FieldEqualPredicate:
     """Pick the rows of one small multiple. A number, unlike a name, is safe in an expression."""
-    return alt.FieldEqualPredicate(field="panel", equal=number)
+    return alt.FieldEqualPredicate(field="facet", equal=number)
 
 
-def in_panel(chart: alt.Chart, number: int) -> alt.Chart:
-    return chart.transform_filter(rows_of_panel(number))
+def in_facet(chart: alt.Chart, number: int) -> alt.Chart:
+    return chart.transform_filter(rows_of_facet(number))
 
 
-def with_panel(frame: pd.DataFrame, column: str, names: Sequence[object]) -> pd.DataFrame:
-    return frame.assign(panel=pd.Index(names).get_indexer(frame[column]))
+def with_facet(frame: pd.DataFrame, column: str, names: Sequence[object]) -> pd.DataFrame:
+    return frame.assign(facet=pd.Index(names).get_indexer(frame[column]))
 
 
 def small_multiples(
-    panels: Sequence[Any], columns: int, shared: Sequence[str] = ("color",)
+    facets: Sequence[Any], columns: int, shared: Sequence[str] = ("color",)
 ) -> Spec:
-    """Join panels as specs. Altair would copy each one thrice, which takes longer than all else."""
+    """Join facets as specs. Altair would copy each one thrice, which takes longer than all else."""
     resolve = {"scale": dict.fromkeys(shared, "shared")}
-    specs = [spec_of(panel) for panel in panels]
+    specs = [spec_of(facet) for facet in facets]
     return {"concat": specs, "columns": columns, "spacing": 18, "resolve": resolve}
 
 
-def stacked(*panels: Any, spacing: int = 6) -> Spec:
-    return small_multiples(panels, 1) | {"spacing": spacing}
+def stacked(*facets: Any, spacing: int = 6) -> Spec:
+    return small_multiples(facets, 1) | {"spacing": spacing}
 
 
-def panel_title(text: str, width: int) -> alt.Title:
+def facet_title(text: str, width: int) -> alt.Title:
     return alt.Title(text, limit=width)
 
 

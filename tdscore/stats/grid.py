@@ -121,7 +121,7 @@ def trial_states(tds: TdsTrials, n_intervals: int) -> FloatArray:
     return np.concatenate([nothing, shares], axis=1).transpose(0, 2, 1)
 
 
-def liking_sums(tl: LikingTrials, axis: TimeAxis, group: IntArray) -> tuple[FloatArray, FloatArray]:
+def tl_sums(tl: LikingTrials, axis: TimeAxis, group: IntArray) -> tuple[FloatArray, FloatArray]:
     """Sum each group's scores, and its trials that have a score: two (n_groups, n_intervals)."""
     line, n_groups = group[tl.events["trial"]], int(group.max()) + 1
     scores = _sums(tl, axis, line, n_groups, tl.events["score"].to_numpy())

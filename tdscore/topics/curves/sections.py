@@ -13,7 +13,7 @@ from tdscore.topics.curves.analyses.wording import named
 from tdscore.topics.curves.charts import comparisons
 from tdscore.topics.curves.charts.curves import curve_figures
 from tdscore.topics.curves.charts.transitions import transition_graph
-from tdscore.topics.curves.settings import MOST_PANELS, THE_REST, CurveSettings, curve_samples
+from tdscore.topics.curves.settings import MOST_FACETS, THE_REST, CurveSettings, curve_samples
 
 _BOOTSTRAP_DRAWS = 500
 _TRAJECTORY_INTERVALS = 10
@@ -36,7 +36,7 @@ def _coverage(shown: list[str], offered: list[str]) -> list[str]:
         return []
     return [
         f"{len(shown)} of the {len(offered)} products are drawn, without "
-        f"{named('product', hidden)}; choose up to {MOST_PANELS} under Products on the Curves page."
+        f"{named('product', hidden)}; choose up to {MOST_FACETS} under Products on the Curves page."
     ]
 
 
@@ -59,7 +59,7 @@ def _coverage(shown: list[str], offered: list[str]) -> list[str]:
 def curves(context: Context, settings: CurveSettings) -> View:
     offered, tds, tl = curve_samples(context), context.optional("tds"), context.optional("tl")
     chosen = list(settings.products or offered)
-    shown = chosen[:MOST_PANELS]
+    shown = chosen[:MOST_FACETS]
     profiled = [name for name in shown if tds and name in tds.samples]
     # Unless the analyst chose some, the range of liking is over all products, drawn or not.
     rated = [name for name in chosen if tl and name in tl.samples]
@@ -171,7 +171,7 @@ def durations(context: Context, settings: CurveSettings) -> View:
 )
 def trajectories(context: Context, settings: CurveSettings) -> View:
     chosen = [name for name in settings.products if name in context.tds.samples]
-    products = (chosen or context.tds.samples)[:MOST_PANELS]
+    products = (chosen or context.tds.samples)[:MOST_FACETS]
     rates = context.run(
         dominance_curves, context.tds, settings.time, _TRAJECTORY_INTERVALS, products=products
     )

@@ -21,7 +21,7 @@ from tdscore.stats.grid import TimeMode
 from tdscore.topics.curves.analyses.pairing import paired_products
 
 THE_REST = "(all the others)"
-MOST_PANELS = 24
+MOST_FACETS = 24
 PHASE_LABELS = {
     "whole": "Throughout",
     "early": "First third",
@@ -53,8 +53,8 @@ def curve_samples(context: Context) -> list[str]:
 
 def _all_products(context: Context, _: "CurveSettings") -> str:
     n_samples = len(curve_samples(context))
-    if n_samples > MOST_PANELS:
-        return f"The first {MOST_PANELS} of {n_samples} products"
+    if n_samples > MOST_FACETS:
+        return f"The first {MOST_FACETS} of {n_samples} products"
     return "All products"
 
 
@@ -77,7 +77,7 @@ class CurveSettings(Settings):
             "Products",
             lambda context, _: curve_samples(context),
             _all_products,
-            MOST_PANELS,
+            MOST_FACETS,
             names="sample",
         ),
     )

@@ -6,7 +6,7 @@ from typing import Any
 from tdscore.sections import Context, Topic, View
 from tdscore.topics.prediction.analyses import sensitivity
 from tdscore.topics.prediction.analyses.prediction import (
-    observed_liking,
+    observed_tl,
     predict_product,
     training_samples,
 )
@@ -115,7 +115,7 @@ def prediction(context: Context, settings: PredictionSettings) -> View:
     result = context.run(predict_product, model, context.tds, product, check, _model_name(settings))
     tables = {"Predicted curve": result.curve, "Training curves": result.training}
     n_intervals = model.axis.n_intervals
-    observed = context.run(observed_liking, context.tds, context.tl, product, n_intervals)
+    observed = context.run(observed_tl, context.tds, context.tl, product, n_intervals)
     if observed is not None:
         tables["Observed curve"] = observed
     return View.of(

@@ -35,14 +35,14 @@ def paired(context: Context) -> dict[str, str]:
     return context.run(paired_samples, context.tds, context.tl)
 
 
-def _has_liking(context: Context, sample: str) -> bool:
+def _has_tl(context: Context, sample: str) -> bool:
     return bool(context.run(rated_samples, context.tds, context.tl, sample))
 
 
 def targets(context: Context, _: Any) -> dict[str, str]:
     """Label the samples to predict, those with the least liking data first."""
     samples = context.run(samples_to_predict, context.tds, context.tl)
-    return {name: name if _has_liking(context, name) else f"{name} (no liking)" for name in samples}
+    return {name: name if _has_tl(context, name) else f"{name} (no liking)" for name in samples}
 
 
 def can_leave_a_product_out(context: Context, samples: Iterable[str]) -> bool:
@@ -74,7 +74,7 @@ class PredictionSettings(Settings):
         Toggle(
             "Train on its own liking trials too",
             help="A few trials of a prototype can help. Otherwise its liking is held out.",
-            when=lambda context, settings: _has_liking(context, settings.product),
+            when=lambda context, settings: _has_tl(context, settings.product),
         ),
     )
     preset: Literal["default", "published", "paper"] = setting(

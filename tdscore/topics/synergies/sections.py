@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from tdscore.sections import Context, Topic, View
-from tdscore.topics.prediction.analyses.prediction import observed_liking, training_samples
+from tdscore.topics.prediction.analyses.prediction import observed_tl, training_samples
 from tdscore.topics.prediction.analyses.synergies import Synergies, extract_synergies
 from tdscore.topics.prediction.analyses.synergy_counts import SynergyCounts, compare_synergy_counts
 from tdscore.topics.prediction.analyses.verdicts import UNCHECKED, Verdict
@@ -147,7 +147,7 @@ def prediction(context: Context, settings: SynergySettings) -> View:
     published = _synergies(context, settings, training, published=True, n_stability=0)
     result = context.run(predict_by_synergies, default, published, context.tds, product)
     curves, n_intervals = result.curves, default.axis.n_intervals
-    observed = context.run(observed_liking, context.tds, context.tl, product, n_intervals)
+    observed = context.run(observed_tl, context.tds, context.tl, product, n_intervals)
     if observed is not None:
         curves = curves.assign(observed=observed["liking"])
     verdict = UNCHECKED

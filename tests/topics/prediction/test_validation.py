@@ -6,8 +6,8 @@ from scipy import stats
 
 import tdscore
 from tdscore.demo import Design, simulate_tds, simulate_tl
-from tdscore.topics.prediction.analyses.panels import pair_tasks
 from tdscore.topics.prediction.analyses.permutation import within_product_p
+from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
 from tdscore.topics.prediction.analyses.splits import folds
 from tdscore.topics.prediction.analyses.targets import among_raters
 from tdscore.topics.prediction.analyses.validation import MODELS, cross_against_intra
@@ -37,12 +37,13 @@ def test_error_and_skill_worked_by_hand():
 
 
 def test_no_panelist_is_on_both_sides_of_a_split(tasks):
-    splits = list(folds(pair_tasks(*tasks, 10).panels, "panelists", 20, 0))
+    splits = list(folds(pair_tasks(*tasks, 10).samples, "panelists", 20, 0))
     assert len(splits) == 40 * len(tasks[1].products)
     for fold in splits:
-        assert [panel.product for panel in fold.train] == [fold.test[0].product]
+        assert [sample.product for sample in fold.train] == [fold.test[0].product]
         train, test = (
-            {name for panel in side for name in panel.panelists} for side in (fold.train, fold.test)
+            {name for sample in side for name in sample.panelists}
+            for side in (fold.train, fold.test)
         )
         assert (len(train), len(test), train & test) == (4, 4, set())
 
@@ -108,17 +109,17 @@ def test_liking_among_those_who_have_rated_worked_by_hand():
 
 def test_a_product_is_left_out_with_all_its_sips(tasks):
     tds, tl = tasks
-    splits = list(folds(pair_tasks(as_sips(tds), tl, 10).panels, "product", 0, 0))
+    splits = list(folds(pair_tasks(as_sips(tds), tl, 10).samples, "product", 0, 0))
     assert [fold.name for fold in splits] == tl.products
     for fold in splits:
-        assert [panel.product for panel in fold.test] == [f"{fold.name} (1)", f"{fold.name} (2)"]
-        assert not any(panel.product.startswith(fold.name) for panel in fold.train)
+        assert [sample.product for sample in fold.test] == [f"{fold.name} (1)", f"{fold.name} (2)"]
+        assert not any(sample.product.startswith(fold.name) for sample in fold.train)
 
 
 def test_within_a_product_unrelated_liking_gives_uniform_p():
     designs = [Design(n_products=1, simultaneous=True, link=0, seed=seed) for seed in range(30)]
-    panels = [pair_tasks(simulate_tds(d), simulate_tl(d), 10).panels[0] for d in designs]
-    assert stats.kstest(list(map(within_product_p, panels)), "uniform").pvalue > 0.05
+    samples = [pair_tasks(simulate_tds(d), simulate_tl(d), 10).samples[0] for d in designs]
+    assert stats.kstest(list(map(within_product_p, samples)), "uniform").pvalue > 0.05
 
 
 def test_one_product_can_show_a_link_whatever_the_seed():

@@ -29,8 +29,8 @@ from tdscore.stats.grid import (
     TimeMode,
     answered_only,
     dominance_sums,
-    liking_sums,
     panelist_cells,
+    tl_sums,
 )
 from tdscore.stats.resampling import bootstrap_counts, stream
 from tdscore.topics.curves.analyses.leaders import describe_leaders, leading_attributes
@@ -210,7 +210,7 @@ def liking_curves(
     axis = TimeAxis.of(tl, time, n_intervals)
     tl, notes = usable(tl.by_sample(also_split), products)
     product = pd.Index(tl.products).get_indexer(tl.trials["product"])
-    scores, rated = liking_sums(tl, axis, product)
+    scores, rated = tl_sums(tl, axis, product)
     n_trials = np.bincount(product)[:, None]
     raters = rated if unrated == "missing" else np.broadcast_to(n_trials, rated.shape)
     liking, smoothed = (

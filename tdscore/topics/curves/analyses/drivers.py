@@ -28,7 +28,7 @@ from tdscore.stats.grid import TimeAxis, dominance_sums
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.curves.analyses.curves import usable
 from tdscore.topics.curves.analyses.pairing import paired_samples, pairing_notes, same_names
-from tdscore.topics.curves.analyses.time_course import liking_departures
+from tdscore.topics.curves.analyses.time_course import tl_departures
 
 _AXIS = TimeAxis("normalized", 200)
 _FEWEST_PANELISTS = 3
@@ -80,8 +80,8 @@ def liking_drivers(
         )
     tds, of_tds = tds.take(of_tds >= 0), of_tds[of_tds >= 0]
     tl, of_tl = tl.take(of_tl >= 0), of_tl[of_tl >= 0]
-    departures, rated = liking_departures(tl, _AXIS, of_tl)
-    off_own_slope, _ = liking_departures(tl, _AXIS, of_tl, own_slopes=True)
+    departures, rated = tl_departures(tl, _AXIS, of_tl)
+    off_own_slope, _ = tl_departures(tl, _AXIS, of_tl, own_slopes=True)
     effects, steady_effects = _while_dominant(
         tds, of_tds, pairs, rated, [departures, off_own_slope]
     )

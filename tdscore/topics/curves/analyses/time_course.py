@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import FloatArray, IntArray, LikingTrials, codes_of
-from tdscore.stats.grid import TimeAxis, event_positions, liking_sums
+from tdscore.stats.grid import TimeAxis, event_positions, tl_sums
 
 _DEGREE = 2
 
 
-def liking_departures(
+def tl_departures(
     tl: LikingTrials, axis: TimeAxis, group: IntArray, *, own_slopes: bool = False
 ) -> tuple[FloatArray, FloatArray]:
     """Return each group's summed departures from the usual liking, and its trials with a rating.
@@ -21,7 +21,7 @@ def liking_departures(
     the other, a late first rating would pass for a low level. With `own_slopes`, each product's
     own steady rise or fall is taken out too.
     """
-    scores, rated = liking_sums(_without_drift(tl, own_slopes), axis, np.arange(len(tl)))
+    scores, rated = tl_sums(_without_drift(tl, own_slopes), axis, np.arange(len(tl)))
     shares = rated / rated.sum(axis=1, keepdims=True)
     centred = scores - shares * scores.sum(axis=1, keepdims=True)
     information = np.diag(rated.sum(axis=0)) - rated.T @ shares

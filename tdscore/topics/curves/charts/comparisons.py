@@ -79,15 +79,15 @@ def bands(result: DominanceBands, palette: Palette) -> Figure:
     # Each product has a lane per attribute that is ever significant in it, the earliest on top.
     first_start = spans.groupby(["product", "attribute"])["start"].min().sort_values()
     lanes = first_start.groupby("product").cumcount().rename("lane")
-    spans = parts.with_panel(spans.join(lanes, on=["product", "attribute"]), "product", products)
+    spans = parts.with_facet(spans.join(lanes, on=["product", "attribute"]), "product", products)
     selection, charts = parts.highlight("attribute"), []
     for number, product in enumerate(products):
-        own = spans[spans["panel"] == number].sort_values("lane")
+        own = spans[spans["facet"] == number].sort_values("lane")
         x = parts.time_x(result.axis, "start")
         if number < len(products) - 1:
             x = x.axis(labels=False, ticks=False, title=None, tickCount=5, grid=True)
         bars = (
-            parts.in_panel(source("bands"), number)
+            parts.in_facet(source("bands"), number)
             .mark_bar(height=10, cornerRadius=2)
             .encode(
                 x=x,

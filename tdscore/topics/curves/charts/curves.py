@@ -16,14 +16,14 @@ from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.curves import DominanceCurves, LikingCurves
 
 _MOST_LABELS = 5
-_PANELS_A_FIGURE = 12
+_FACETS_A_FIGURE = 12
 
 
-class RatePanels:
+class RateFacets:
     """Small multiples of attribute curves, which share their scales and one legend.
 
-    `rates` has panel, attribute, time and the column `field`. Curves that rise above their
-    panel's entry in `notable` are labelled at their peak.
+    `rates` has facet, attribute, time and the column `field`. Curves that rise above their
+    facet's entry in `notable` are labelled at their peak.
     """
 
     def __init__(
@@ -41,31 +41,31 @@ class RatePanels:
         self.top = 1.15 * max(self.rates.filter([field, "upper"]).max(axis=None), *notable)
         self.colour = parts.legend_colour("attribute", palette.attributes(rates["attribute"]))
         self.selection = parts.highlight("attribute")
-        # Building each panel's layers anew would take Altair most of a second for 12 products.
+        # Building each facet's layers anew would take Altair most of a second for 12 products.
         self._specs: dict[tuple[bool, bool], list[Spec]] = {}
         peaks = self.rates.sort_values(field, ascending=False).drop_duplicates(
-            ["panel", "attribute"]
+            ["facet", "attribute"]
         )
         frame = ((0, axis.span), (0, self.top)), (self.width, self.height)
         self.labels = pd.concat(
             place_labels(
-                peaks[(peaks["panel"] == n) & (peaks[field] > limit)].head(_MOST_LABELS),
+                peaks[(peaks["facet"] == n) & (peaks[field] > limit)].head(_MOST_LABELS),
                 "time",
                 field,
                 "attribute",
                 *frame,
             )
             for n, limit in enumerate(notable)
-        )[["panel", "attribute", "label", "label_x", "label_y"]]
+        )[["facet", "attribute", "label", "label_x", "label_y"]]
 
     @property
     def data(self) -> dict[str, pd.DataFrame]:
         return {"rates": self.rates, "labels": self.labels}
 
-    def panel(
+    def facet(
         self, number: int, title: str, *, under: Sequence[Any] = (), untimed: bool = False
     ) -> Spec:
-        own = {"transform": [{"filter": spec_of(parts.rows_of_panel(number))}]}
+        own = {"transform": [{"filter": spec_of(parts.rows_of_facet(number))}]}
         titled = not untimed, not number % self.columns
         if titled not in self._specs:
             self._specs[titled] = [spec_of(layer) for layer in self._layers(*titled)]
@@ -76,7 +76,7 @@ class RatePanels:
             "layer": [*band, *map(spec_of, under), lines, labels],
             "width": self.width,
             "height": self.height,
-            "title": spec_of(parts.panel_title(title, self.width)),
+            "title": spec_of(parts.facet_title(title, self.width)),
         }
 
     def _layers(self, has_x_title: bool, has_y_title: bool) -> Iterator[alt.Chart]:
@@ -100,10 +100,10 @@ def limit_lines(limits: Any) -> list[alt.Chart]:
     return [parts.rule("y", limits.chance, (1, 3)), parts.rule("y", limits.significance, (6, 3))]
 
 
-def liking_panel(
+def tl_facet(
     number: int, field: str, axis: TimeAxis, domain: list[float], width: int, *, titled: bool
 ) -> alt.Chart:
-    """Return a low chart of the data named "liking", to stand under a panel of rates."""
+    """Return a low chart of the data named "liking", to stand under a facet of rates."""
     y = alt.Y(
         f"{field}:Q",
         title="Liking" if titled else None,
@@ -114,7 +114,7 @@ def liking_panel(
         alt.Tooltip("time:Q", title="Time", format=".2f"),
         alt.Tooltip(f"{field}:Q", title="Liking", format=".2f"),
     ]
-    line = parts.in_panel(source("liking"), number).mark_line(color=INK, strokeWidth=2, clip=True)
+    line = parts.in_facet(source("liking"), number).mark_line(color=INK, strokeWidth=2, clip=True)
     return line.encode(x=parts.time_x(axis), y=y, tooltip=tooltip).properties(
         width=width, height=80
     )
@@ -127,14 +127,14 @@ def curve_figures(
     products = [] if curves is None else list(curves.limits["product"])
     figures = []
     if curves is not None:
-        for first in range(0, len(products), _PANELS_A_FIGURE):
-            some = products[first : first + _PANELS_A_FIGURE]
-            figure = dominance(_dominance_of(curves, some), palette, _liking_of(liking, some))
+        for first in range(0, len(products), _FACETS_A_FIGURE):
+            some = products[first : first + _FACETS_A_FIGURE]
+            figure = dominance(_dominance_of(curves, some), palette, _tl_of(liking, some))
             if len(products) > len(some):
                 title = f"{figure.title}, {first + 1} to {first + len(some)} of {len(products)}"
                 figure = replace(figure, title=title)
             figures.append(figure)
-    if apart := _liking_of(liking, [name for name in rated if name not in products]):
+    if apart := _tl_of(liking, [name for name in rated if name not in products]):
         figures.append(liking_only(apart, palette))
     return figures
 
@@ -148,7 +148,7 @@ def _dominance_of(curves: DominanceCurves, products: list[str]) -> DominanceCurv
     return replace(curves, rates=rates, limits=limits)
 
 
-def _liking_of(liking: LikingCurves | None, products: list[str]) -> LikingCurves | None:
+def _tl_of(liking: LikingCurves | None, products: list[str]) -> LikingCurves | None:
     if liking is None or (sizes := _rows_of(liking.sizes, products)).empty:
         return None
     return replace(liking, liking=_rows_of(liking.liking, products), sizes=sizes)
@@ -158,18 +158,18 @@ def dominance(
     curves: DominanceCurves, palette: Palette, liking: LikingCurves | None = None
 ) -> Figure:
     products = list(curves.limits["product"])
-    panels = RatePanels(
-        parts.with_panel(curves.rates, "product", products),
+    facets = RateFacets(
+        parts.with_facet(curves.rates, "product", products),
         "smoothed",
         curves.axis,
         palette,
         curves.limits["significance"],
     )
-    data, charts = panels.data, []
+    data, charts = facets.data, []
     caption = "Dotted line: chance. Dashed line: significance."
     rated = set() if liking is None else set(liking.sizes["product"])
     if liking is not None:
-        data["liking"] = parts.with_panel(
+        data["liking"] = parts.with_facet(
             parts.at_midpoints(thinned(liking.liking), liking.axis), "product", products
         )
         caption += f" Liking is below ({liking.sizes['n_trials'].sum():,} trials)."
@@ -177,31 +177,31 @@ def dominance(
             caption += f" It is cut where the TDS ends; its table runs to {liking.axis.span:.0f} s."
     for number, limits in enumerate(curves.limits.itertuples()):
         title = f"{called('product', limits.product)} (n = {limits.n_trials:,})"
-        chart = panels.panel(
+        chart = facets.facet(
             number, title, under=limit_lines(limits), untimed=limits.product in rated
         )
         if limits.product in rated:
             domain = parts.padded(data["liking"]["smoothed"])
-            below = liking_panel(
+            below = tl_facet(
                 number,
                 "smoothed",
                 curves.axis,
                 domain,
-                panels.width,
-                titled=not number % panels.columns,
+                facets.width,
+                titled=not number % facets.columns,
             )
             chart = parts.stacked(chart, below)
         charts.append(chart)
     return Figure(
         "Dominance curves",
-        parts.small_multiples(charts, panels.columns),
+        parts.small_multiples(charts, facets.columns),
         data,
         f"n is trials, in {curves.axis.label}. {caption}",
         hint="Click the legend to highlight an attribute.",
     )
 
 
-def liking_only(liking: LikingCurves, palette: Palette) -> Figure:
+def tl_only(liking: LikingCurves, palette: Palette) -> Figure:
     curves = parts.at_midpoints(thinned(liking.liking), liking.axis)
     selection = parts.highlight("product")
     chart = (

@@ -6,7 +6,7 @@ import numpy as np
 
 from tdscore.data import FloatArray
 from tdscore.topics.prediction.analyses.network import solve_ridge
-from tdscore.topics.prediction.analyses.panels import SampleCurves
+from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.targets import (
     TrainingMean,
     mean_curves,
@@ -21,19 +21,19 @@ Predictor = Callable[[FloatArray], FloatArray]
 _LINEAR_RIDGE = 0.1
 
 
-def mean_curve(panels: Sequence[SampleCurves]) -> Predictor:
+def mean_curve(samples: Sequence[SampleCurves]) -> Predictor:
     """Ignore the TDS, and give every product the training products' mean liking curve."""
-    liking = TrainingMean.of(panels).liking
+    liking = TrainingMean.of(samples).liking
     return lambda tds: np.tile(liking, (len(tds), 1))
 
 
-def linear(panels: Sequence[SampleCurves], n_resamples: int, seed: int) -> Predictor:
+def linear(samples: Sequence[SampleCurves], n_resamples: int, seed: int) -> Predictor:
     """Ridge from this moment's TDS deviation to this moment's liking deviation, with no memory."""
-    means = mean_curves(panels)
-    weights = moment_weights(means, weights_of(panels))
+    means = mean_curves(samples)
+    weights = moment_weights(means, weights_of(samples))
     centre_tds = np.einsum("pt,pta->ta", weights / weights.sum(axis=0), means.tds)
     centre_liking = np.average(means.liking, axis=0, weights=weights)
-    curves = resample(panels, n_resamples, seed, "linear")
+    curves = resample(samples, n_resamples, seed, "linear")
     inputs = (curves.tds - centre_tds).reshape(-1, centre_tds.shape[1])
     weighted = inputs.T * (curves.rated / curves.rated.sum()).ravel()
     with_target = weighted @ (curves.liking - centre_liking).ravel()

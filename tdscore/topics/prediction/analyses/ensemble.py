@@ -16,12 +16,12 @@ from tdscore.topics.prediction.analyses.network import (
     moments_of,
     run_network,
 )
-from tdscore.topics.prediction.analyses.panels import SampleCurves
+from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.targets import (
     bootstrap,
-    liking_reliability,
     mean_curves,
     moment_weights,
+    tl_reliability,
     weights_of,
 )
 
@@ -59,7 +59,7 @@ class Ensemble:
 
 
 class Networks:
-    """Untrained networks that step each panel's curves once, however many folds train on it.
+    """Untrained networks that step each sample's curves once, however many folds train on it.
 
     `mean_tds` is that of all products. It holds no liking, so every fold may share it.
     """
@@ -82,18 +82,18 @@ class Networks:
         )
         self._stepped: WeakKeyDictionary[SampleCurves, list[Moments]] = WeakKeyDictionary()
 
-    def train(self, panels: Sequence[SampleCurves], progress: Progress = no_progress) -> Ensemble:
+    def train(self, samples: Sequence[SampleCurves], progress: Progress = no_progress) -> Ensemble:
         require(
-            len(panels) * self._n_resamples * self._centre.size <= _MOST_TRAINING_VALUES,
+            len(samples) * self._n_resamples * self._centre.size <= _MOST_TRAINING_VALUES,
             "Products × resamples × intervals × attributes is past the limit of "
             f"{_MOST_TRAINING_VALUES:,}. Use fewer resamples or intervals.",
         )
-        new = [panel for panel in panels if panel not in self._stepped]
-        for number, panel in enumerate(new):
-            self._stepped[panel] = self._step(panel, part_of(progress, number, len(new)))
-        importance, settings = weights_of(panels), self._settings
+        new = [sample for sample in samples if sample not in self._stepped]
+        for number, sample in enumerate(new):
+            self._stepped[sample] = self._step(sample, part_of(progress, number, len(new)))
+        importance, settings = weights_of(samples), self._settings
         # Where products differ in liking by little more than noise, so should the predictions.
-        reliability = liking_reliability(panels) if settings.deviations else 1.0
+        reliability = tl_reliability(samples) if settings.deviations else 1.0
         fits = [
             fit_readout(
                 products,
@@ -102,18 +102,18 @@ class Networks:
                 deviations=settings.deviations,
                 reliability=reliability,
             )
-            for products in zip(*(self._stepped[panel] for panel in panels), strict=True)
+            for products in zip(*(self._stepped[sample] for sample in samples), strict=True)
         ]
         readouts, offsets = map(np.stack, zip(*fits, strict=True))
         return Ensemble(self._weights, readouts, offsets, self._leak, self._centre)
 
-    def _step(self, panel: SampleCurves, progress: Progress) -> list[Moments]:
+    def _step(self, sample: SampleCurves, progress: Progress) -> list[Moments]:
         published = not self._settings.deviations
-        by_share = moment_weights(mean_curves([panel]), np.ones(1))[0]
+        by_share = moment_weights(mean_curves([sample]), np.ones(1))[0]
         weight = np.ones_like(by_share) if published else by_share
 
         def step(network: int) -> Moments:
-            curves = bootstrap(panel, self._n_resamples, self._seed, ("network", network))
+            curves = bootstrap(sample, self._n_resamples, self._seed, ("network", network))
             inputs = curves.tds - self._centre.astype(curves.tds.dtype)
             targets = curves.target(published)
             return moments_of(self._weights[network], self._leak, inputs, targets, weight)

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import optimize
 
 from tdscore.data import DataError, FloatArray, require, require_range
-from tdscore.topics.prediction.analyses.panels import SampleCurves
-from tdscore.topics.prediction.analyses.targets import Curves, liking_reliability, score_range
+from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
+from tdscore.topics.prediction.analyses.targets import Curves, score_range, tl_reliability
 
 MAX_SYNERGIES = 10
 MAX_ITERATIONS = 3000
@@ -150,8 +150,8 @@ def _unit_sizes(scores: FloatArray, mass: FloatArray) -> FloatArray:
     return equal_mass * factors if (factors > 0.5).all() and (factors < 2).all() else equal_mass
 
 
-def factorize_panels(
-    panels: Sequence[SampleCurves],
+def factorize_samples(
+    samples: Sequence[SampleCurves],
     curves: Curves,
     n_synergies: int,
     *,
@@ -159,8 +159,8 @@ def factorize_panels(
     sparseness: float,
     max_iterations: int = MAX_ITERATIONS,
 ) -> Motions:
-    """Factorize resampled curves of the panels."""
-    lowest, highest = score_range(panels)
+    """Factorize resampled curves of the samples."""
+    lowest, highest = score_range(samples)
     require(
         lowest >= 0 < highest,
         "Synergies need a liking scale with no negative scores, such as 1 to 9.",
@@ -170,7 +170,7 @@ def factorize_panels(
         curves.target(published),
         n_synergies,
         rated=curves.rated.mean(axis=0),
-        reliability=liking_reliability(panels),
+        reliability=tl_reliability(samples),
         published=published,
         sparseness=sparseness,
         max_iterations=max_iterations,

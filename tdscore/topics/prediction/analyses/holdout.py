@@ -9,7 +9,7 @@ import pandas as pd
 from tdscore.data import FloatArray, Progress, part_of
 from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses import baselines
-from tdscore.topics.prediction.analyses.panels import SampleCurves
+from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.splits import Fold
 from tdscore.topics.prediction.analyses.targets import Curves, TrainingMean, curves_of, mean_liking
 
@@ -77,15 +77,15 @@ def hold_out(
     progress: Progress,
 ) -> HeldOut:
     """Train each model, after the mean curve, on each fold, and predict what the fold holds out."""
-    baseline = Candidate(lambda panels, _: baselines.mean_curve(panels))
+    baseline = Candidate(lambda samples, _: baselines.mean_curve(samples))
     candidates = {"mean_curve": baseline, **candidates}
     tests, observed, rated = [], [], []
     predicted: dict[str, list[FloatArray]] = {model: [] for model in candidates}
     paper_rmse: dict[str, list[FloatArray]] = {model: [] for model in candidates}
     for number, fold in enumerate(folds):
-        test = Curves.joined([_test_curves(panel, fold.name, seed) for panel in fold.test])
+        test = Curves.joined([_test_curves(sample, fold.name, seed) for sample in fold.test])
         training = TrainingMean.of(fold.train)
-        tests += [(fold.name, panel.product, panel.whole_product) for panel in fold.test]
+        tests += [(fold.name, sample.product, sample.whole_product) for sample in fold.test]
         observed.append(test.liking)
         rated.append(test.rated)
         for position, (model, candidate) in enumerate(candidates.items()):
@@ -108,9 +108,9 @@ def hold_out(
     )
 
 
-def _test_curves(panel: SampleCurves, fold: str, seed: int) -> Curves:
-    draws = panel.draw(stream(seed, "test", fold, panel.product), N_TEST_RESAMPLES)
-    return curves_of(panel, np.vstack([np.ones(draws.shape[1]), draws]))
+def _test_curves(sample: SampleCurves, fold: str, seed: int) -> Curves:
+    draws = sample.draw(stream(seed, "test", fold, sample.product), N_TEST_RESAMPLES)
+    return curves_of(sample, np.vstack([np.ones(draws.shape[1]), draws]))
 
 
 def summarise(errors: pd.DataFrame, by: list[str]) -> pd.DataFrame:

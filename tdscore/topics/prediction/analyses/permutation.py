@@ -5,7 +5,7 @@ import numpy as np
 from tdscore.data import FloatArray
 from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses.network import ReservoirSettings, draw_weights, state_blocks
-from tdscore.topics.prediction.analyses.panels import SampleCurves
+from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.targets import own_deviations
 
 FEWEST_IN_BOTH = 5
@@ -18,18 +18,18 @@ _VALUES_AT_ONCE = 2_000_000
 _SEED = 0
 
 
-def within_product_p(panel: SampleCurves) -> float:
+def within_product_p(sample: SampleCurves) -> float:
     """Permute whose liking goes with whose TDS. Return NaN if too few panelists did both.
 
     The statistic is the variance that a ridge readout of the panelists' own reservoir states
     explains. It is linear in the pairing, so every permutation is refitted exactly, by a sum.
     """
-    both = panel.did_tds & panel.did_tl
+    both = sample.did_tds & sample.did_tl
     if both.sum() < FEWEST_IN_BOTH:
         return np.nan
-    panel = panel.of(both)
-    liking = own_deviations(panel).round(9).astype(np.float32)
-    products = liking @ _whitened_states(panel)
+    sample = sample.of(both)
+    liking = own_deviations(sample).round(9).astype(np.float32)
+    products = liking @ _whitened_states(sample)
     people = np.arange(len(liking))
 
     def explained(pairings: np.ndarray) -> FloatArray:
@@ -45,12 +45,12 @@ def within_product_p(panel: SampleCurves) -> float:
     return n_as_large / n_drawn
 
 
-def _whitened_states(panel: SampleCurves) -> FloatArray:
+def _whitened_states(sample: SampleCurves) -> FloatArray:
     """Return (panelists, intervals, components), scaled as the ridge readout scales them."""
-    settings, (n_people, n_intervals, n_attributes) = ReservoirSettings(), panel.tds.shape
+    settings, (n_people, n_intervals, n_attributes) = ReservoirSettings(), sample.tds.shape
     weights = draw_weights(settings, n_attributes, _SEED, 0)
     states = np.empty((n_intervals, n_people, settings.units), dtype=np.float32)
-    inputs = panel.tds - panel.tds.mean(axis=0)
+    inputs = sample.tds - sample.tds.mean(axis=0)
     for steps, block in state_blocks(weights, settings.leak_per_step(n_intervals), inputs):
         states[steps] = block - block.mean(axis=1, keepdims=True)
     rows = states.reshape(-1, settings.units)

@@ -19,8 +19,8 @@ from tdscore.data import (
 )
 from tdscore.stats.frames import long_frame
 from tdscore.topics.curves.analyses.pairing import paired_samples, same_names, whole_products
-from tdscore.topics.prediction.analyses.panels import pair_tasks, product_curves
 from tdscore.topics.prediction.analyses.reservoir import ReservoirModel
+from tdscore.topics.prediction.analyses.sample_curves import pair_tasks, product_curves
 from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_liking
 from tdscore.topics.prediction.analyses.validation import ModelComparison
 from tdscore.topics.prediction.analyses.verdicts import UNCHECKED
@@ -73,14 +73,14 @@ def rated_samples(tds: TdsTrials, tl: LikingTrials, sample: str) -> list[str]:
     return [sample] if sample in paired else [name for name in paired if paired[name] == sample]
 
 
-def observed_liking(
+def observed_tl(
     tds: TdsTrials, tl: LikingTrials, sample: str, n_intervals: int
 ) -> pd.DataFrame | None:
     """Return time and liking, missing before the first rating; or None if it was never rated."""
     if not (rated := rated_samples(tds, tl, sample)):
         return None
     pairing = pair_tasks(tds, tl, n_intervals, rated)
-    mean = TrainingMean.of(pairing.panels)
+    mean = TrainingMean.of(pairing.samples)
     liking = np.where(mean.rated > 0, mean.liking, np.nan)
     return pd.DataFrame({"time": pairing.axis.starts, "liking": liking})
 

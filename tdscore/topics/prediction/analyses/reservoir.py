@@ -23,7 +23,7 @@ from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis
 from tdscore.topics.prediction.analyses.ensemble import Ensemble
 from tdscore.topics.prediction.analyses.network import PUBLISHED, ReservoirSettings
-from tdscore.topics.prediction.analyses.panels import (
+from tdscore.topics.prediction.analyses.sample_curves import (
     SampleCurves,
     mean_tds,
     pair_tasks,
@@ -109,14 +109,14 @@ def fit_reservoir(
     """
     require(n_intervals >= 5, "A reservoir needs at least 5 intervals.")
     pairing = pair_tasks(tds, tl, n_intervals, products)
-    panels, start = pairing.panels, reservoir or (PUBLISHED if published else ReservoirSettings())
+    samples, start = pairing.samples, reservoir or (PUBLISHED if published else ReservoirSettings())
     trainer = ReservoirTrainer(start, mean_tds(tds, pairing), n_networks, n_resamples, tune, seed)
-    ensemble, used = trainer.train(panels, progress)
-    left_out = products_of(panels) if len(products_of(panels)) >= FEWEST_PRODUCTS else []
+    ensemble, used = trainer.train(samples, progress)
+    left_out = products_of(samples) if len(products_of(samples)) >= FEWEST_PRODUCTS else []
     refits = np.empty((n_networks, len(left_out), used.units))
     for number, product in enumerate(left_out):
-        refits[:, number] = trainer.networks(used).train(without(panels, [product])).readouts
-    names = tuple(panel.product for panel in panels)
+        refits[:, number] = trainer.networks(used).train(without(samples, [product])).readouts
+    names = tuple(sample.product for sample in samples)
     target = (
         "deviations from the training mean, in TDS and in the liking of those who have rated, "
         "shrunk by the reliability of the products' differences in liking"
@@ -129,9 +129,9 @@ def fit_reservoir(
         pairing.attributes,
         pairing.axis,
         names,
-        tuple(products_of(panels)),
-        mean_curves(panels),
-        TrainingMean.of(panels),
+        tuple(products_of(samples)),
+        mean_curves(samples),
+        TrainingMean.of(samples),
         refits,
         finding=f"{count(n_networks, 'network')} learned from {listing(names)}.",
         method=(
@@ -143,12 +143,12 @@ def fit_reservoir(
             f"normalized time (seed {seed}). They map {target}."
         ),
         settings=asdict(used),
-        notes=(*pairing.notes, *_caveats(panels)),
+        notes=(*pairing.notes, *_caveats(samples)),
     )
 
 
-def _caveats(panels: Sequence[SampleCurves]) -> list[Note]:
-    notes, n_products = [], len(products_of(panels))
+def _caveats(samples: Sequence[SampleCurves]) -> list[Note]:
+    notes, n_products = [], len(products_of(samples))
     if n_products < FEWEST_PRODUCTS:
         notes.append(
             Note(
@@ -156,7 +156,7 @@ def _caveats(panels: Sequence[SampleCurves]) -> list[Note]:
                 "tested on how products differ. Treat a prediction for another product as a guess."
             )
         )
-    weights = weights_of(panels)
-    if few := [p.product for p, weight in zip(panels, weights, strict=True) if weight < 0.75]:
+    weights = weights_of(samples)
+    if few := [p.product for p, weight in zip(samples, weights, strict=True) if weight < 0.75]:
         notes.append(Note(f"Weighted down, for having few liking panelists: {listing(few)}."))
     return notes

@@ -22,8 +22,8 @@ from tdscore.data import (
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import PHASES
 from tdscore.stats.testing import benjamini_hochberg
-from tdscore.topics.prediction.analyses.panels import product_curves
 from tdscore.topics.prediction.analyses.reservoir import ReservoirModel
+from tdscore.topics.prediction.analyses.sample_curves import product_curves
 from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS
 from tdscore.topics.prediction.analyses.targets import mean_liking
 from tdscore.topics.prediction.analyses.verdicts import ALPHA, Verdict

@@ -8,7 +8,7 @@ import numpy as np
 
 from tdscore.data import in_order, require, require_choice, require_range
 from tdscore.stats.resampling import stream
-from tdscore.topics.prediction.analyses.panels import SampleCurves
+from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 
 Holdout = Literal["product", "panelists"]
 HOLDOUTS: dict[str, str] = {
@@ -26,48 +26,52 @@ class Fold:
     test: list[SampleCurves]
 
 
-def products_of(panels: Sequence[SampleCurves]) -> list[str]:
+def products_of(samples: Sequence[SampleCurves]) -> list[str]:
     """Name the products, each once however many conditions it has."""
-    return list(dict.fromkeys(panel.whole_product for panel in panels))
+    return list(dict.fromkeys(sample.whole_product for sample in samples))
 
 
-def without(panels: Sequence[SampleCurves], products: Collection[str]) -> list[SampleCurves]:
+def without(samples: Sequence[SampleCurves], products: Collection[str]) -> list[SampleCurves]:
     """Leave out some products, with all their conditions."""
-    return [panel for panel in panels if panel.whole_product not in products]
+    return [sample for sample in samples if sample.whole_product not in products]
 
 
-def leaving_out(name: str, products: Collection[str], panels: Sequence[SampleCurves]) -> Fold:
-    return Fold(name, without(panels, products), [p for p in panels if p.whole_product in products])
+def leaving_out(name: str, products: Collection[str], samples: Sequence[SampleCurves]) -> Fold:
+    return Fold(
+        name, without(samples, products), [p for p in samples if p.whole_product in products]
+    )
 
 
-def folds(panels: Sequence[SampleCurves], holdout: str, n_splits: int, seed: int) -> Iterator[Fold]:
+def folds(
+    samples: Sequence[SampleCurves], holdout: str, n_splits: int, seed: int
+) -> Iterator[Fold]:
     """Leave each product out, or let half of a sample's panelists predict its other half."""
     require_choice("holdout", holdout, HOLDOUTS)
     if holdout == "product":
-        for product in _enough_products(panels):
-            yield leaving_out(product, [product], panels)
+        for product in _enough_products(samples):
+            yield leaving_out(product, [product], samples)
         return
-    for name, train, test in _halves(panels, n_splits, seed):
+    for name, train, test in _halves(samples, n_splits, seed):
         for learning, tested in zip(train, test, strict=True):
             yield Fold(name, [learning], [tested])
 
 
-def count_folds(panels: Sequence[SampleCurves], holdout: str, n_splits: int) -> int:
-    return len(products_of(panels)) if holdout == "product" else 2 * n_splits * len(panels)
+def count_folds(samples: Sequence[SampleCurves], holdout: str, n_splits: int) -> int:
+    return len(products_of(samples)) if holdout == "product" else 2 * n_splits * len(samples)
 
 
-def half_panel_folds(panels: Sequence[SampleCurves], n_splits: int, seed: int) -> Iterator[Fold]:
+def half_panel_folds(samples: Sequence[SampleCurves], n_splits: int, seed: int) -> Iterator[Fold]:
     """Leave each product out, on the same halves of the panel as the intra-brand test."""
-    products = _enough_products(panels)
-    for name, train, test in _halves(panels, n_splits, seed):
+    products = _enough_products(samples)
+    for name, train, test in _halves(samples, n_splits, seed):
         for product in products:
             fold = Fold(name, without(train, [product]), leaving_out(name, [product], test).test)
             if fold.train and fold.test:
                 yield fold
 
 
-def _enough_products(panels: Sequence[SampleCurves]) -> list[str]:
-    products = products_of(panels)
+def _enough_products(samples: Sequence[SampleCurves]) -> list[str]:
+    products = products_of(samples)
     require(
         len(products) >= FEWEST_PRODUCTS,
         f"Leaving a product out needs {FEWEST_PRODUCTS} products with both TDS and temporal "
@@ -78,22 +82,22 @@ def _enough_products(panels: Sequence[SampleCurves]) -> list[str]:
 
 
 def _halves(
-    panels: Sequence[SampleCurves], n_splits: int, seed: int
+    samples: Sequence[SampleCurves], n_splits: int, seed: int
 ) -> Iterator[tuple[str, list[SampleCurves], list[SampleCurves]]]:
-    """Yield a name, and the training and test halves of each panel that can be split."""
+    """Yield a name, and the training and test halves of each sample that can be split."""
     require_range("n_splits", n_splits, 1, 200)
-    panelists = in_order(name for panel in panels for name in panel.panelists)
+    panelists = in_order(name for sample in samples for name in sample.panelists)
     require(len(panelists) >= _FEWEST_PANELISTS, f"Splitting needs {_FEWEST_PANELISTS} panelists.")
     for split in range(n_splits):
         place = dict(
             zip(panelists, stream(seed, "split", split).random(len(panelists)), strict=True)
         )
         first, second = [], []
-        for panel in panels:
+        for sample in samples:
             # Dealing in turn, task by task, gives even halves in incomplete designs too.
-            places = np.array([place[name] for name in panel.panelists])
-            order = np.lexsort([places, panel.did_tds, panel.did_tl])
-            halves = panel.of(order[::2]), panel.of(order[1::2])
+            places = np.array([place[name] for name in sample.panelists])
+            order = np.lexsort([places, sample.did_tds, sample.did_tl])
+            halves = sample.of(order[::2]), sample.of(order[1::2])
             if all(half.did_tds.any() and half.did_tl.any() for half in halves):
                 first.append(halves[0])
                 second.append(halves[1])

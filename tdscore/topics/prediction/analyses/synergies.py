@@ -25,11 +25,11 @@ from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses.factorization import (
     MAX_ITERATIONS,
     Motions,
-    factorize_panels,
+    factorize_samples,
     matched_cosines,
     stack,
 )
-from tdscore.topics.prediction.analyses.panels import (
+from tdscore.topics.prediction.analyses.sample_curves import (
     Pairing,
     SampleCurves,
     pair_tasks,
@@ -107,11 +107,11 @@ def extract_synergies(
     `progress` is called with the share done.
     """
     pairing = pair_tasks(tds, tl, n_intervals, products)
-    panels, numbers = pairing.panels, range(1, n_synergies + 1)
+    samples, numbers = pairing.samples, range(1, n_synergies + 1)
 
     def fit(curves: Curves) -> Motions:
-        return factorize_panels(
-            panels,
+        return factorize_samples(
+            samples,
             curves,
             n_synergies,
             published=published,
@@ -119,7 +119,7 @@ def extract_synergies(
             max_iterations=max_iterations,
         )
 
-    curves = resample(panels, n_resamples, seed, "synergies")
+    curves = resample(samples, n_resamples, seed, "synergies")
     motions = fit(curves)
     cosines: list[FloatArray] = []
     for repeat in range(n_stability if n_synergies > 1 else 0):
@@ -133,8 +133,8 @@ def extract_synergies(
                 *(m.joint(motions.liking_weight) for m in (motions, other))
             )
 
-    names = [panel.product for panel in panels]
-    means, mean = mean_curves(panels), TrainingMean.of(panels)
+    names = [sample.product for sample in samples]
+    means, mean = mean_curves(samples), TrainingMean.of(samples)
     scores = motions.joint_scores(means.tds, means.target(published))
     levels = mean_liking(mean.as_liking(motions.liking, published), mean.rated)
     gaps = levels - mean_liking(mean.liking, mean.rated)
@@ -171,7 +171,7 @@ def extract_synergies(
         pairing.attributes,
         pairing.axis,
         mean,
-        {panel.product: panel.whole_product for panel in panels},
+        {sample.product: sample.whole_product for sample in samples},
         finding=_rebuilt_text(n_synergies, *fit_table["value"][1:]),
         method=(
             f"After {CITATION}, {n_resamples} panelist bootstrap curves a product (seed {seed}; "
@@ -194,13 +194,13 @@ def _rebuilt_text(n_synergies: int, of_tds: float, of_liking: float) -> str:
 def _other_panel(pairing: Pairing, seed: int, repeat: int) -> list[SampleCurves]:
     """Return the study as another draw of panelists might have given it."""
     return [
-        panel.of(
+        sample.of(
             np.repeat(
-                np.arange(len(panel.panelists)),
-                panel.draw(stream(seed, "stability", repeat), 1)[0].astype(int),
+                np.arange(len(sample.panelists)),
+                sample.draw(stream(seed, "stability", repeat), 1)[0].astype(int),
             )
         )
-        for panel in pairing.panels
+        for sample in pairing.samples
     ]
 
 
@@ -265,7 +265,7 @@ def _describe(
 def _caveats(
     motions: Motions, components: pd.DataFrame, pairing: Pairing, product_tds: FloatArray
 ) -> list[Note]:
-    notes, n_products = [], len(pairing.panels)
+    notes, n_products = [], len(pairing.samples)
     if not motions.converged:
         notes.append(
             Note("The factorization did not converge, so the motions are rough. Ask for fewer.")

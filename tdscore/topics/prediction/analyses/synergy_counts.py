@@ -23,7 +23,7 @@ from tdscore.topics.prediction.analyses.factorization import (
     MAX_SYNERGIES,
     Motions,
     TooManyComponents,
-    factorize_panels,
+    factorize_samples,
 )
 from tdscore.topics.prediction.analyses.holdout import (
     N_TEST_RESAMPLES,
@@ -32,7 +32,7 @@ from tdscore.topics.prediction.analyses.holdout import (
     hold_out,
     holdout_method,
 )
-from tdscore.topics.prediction.analyses.panels import SampleCurves, pair_tasks
+from tdscore.topics.prediction.analyses.sample_curves import SampleCurves, pair_tasks
 from tdscore.topics.prediction.analyses.splits import Holdout, count_folds, folds, products_of
 from tdscore.topics.prediction.analyses.targets import resample
 from tdscore.topics.prediction.analyses.verdicts import (
@@ -78,12 +78,12 @@ def synergy_candidate(
 ) -> Candidate:
     """No fold is dropped, so what goes wrong in one is added to `caveats`."""
 
-    def train(panels: Sequence[SampleCurves], _: Progress) -> Motions:
-        curves, n = resample(panels, n_resamples, seed, "synergies"), n_synergies
+    def train(samples: Sequence[SampleCurves], _: Progress) -> Motions:
+        curves, n = resample(samples, n_resamples, seed, "synergies"), n_synergies
         while True:
             try:
-                motions = factorize_panels(
-                    panels, curves, n, published=published, sparseness=sparseness
+                motions = factorize_samples(
+                    samples, curves, n, published=published, sparseness=sparseness
                 )
             except TooManyComponents:
                 n -= 1
@@ -131,16 +131,19 @@ def compare_synergy_counts(
         )
         for n in range(1, most + 1)
     }
-    panels = pairing.panels
-    splits, n_folds = folds(panels, holdout, n_splits, seed), count_folds(panels, holdout, n_splits)
+    samples = pairing.samples
+    splits, n_folds = (
+        folds(samples, holdout, n_splits, seed),
+        count_folds(samples, holdout, n_splits),
+    )
     held = hold_out(splits, n_folds, candidates, seed, progress)
-    within = within_products(panels) if holdout == "panelists" else None
+    within = within_products(samples) if holdout == "panelists" else None
     summary = tested_summary(held.errors(), within)
     if within is None:
         # One synergy gives every product the same curve, so it can show no link.
         summary["p"] = benjamini_hochberg(summary["p"].mask(summary["model"] == "1").to_numpy())
     subjects = {n: f"The model with {count(int(n), 'synergy', 'synergies')}" for n in candidates}
-    judged = verdicts(summary, subjects, panels, within, "synergies")
+    judged = verdicts(summary, subjects, samples, within, "synergies")
     errors = summary.drop(columns=["model", "most_gain"], errors="ignore")
     errors.insert(0, "n_synergies", range(most + 1))
     quartiles = [np.percentile(held.rmse(model)[:, 1:], [25, 50, 75]) for model in held.predicted]
@@ -153,7 +156,7 @@ def compare_synergy_counts(
             [_examples(held, model, pairing.axis) for model in candidates], ignore_index=True
         ),
         suggested,
-        len(products_of(panels)),
+        len(products_of(samples)),
         {int(n): verdict for n, verdict in judged.items()},
         finding=judged[str(suggested)].around(f"The suggested number of synergies is {suggested}."),
         claims=judged[str(suggested)].claims,

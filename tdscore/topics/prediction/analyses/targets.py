@@ -8,7 +8,7 @@ import numpy as np
 
 from tdscore.data import FloatArray, in_order, require
 from tdscore.stats.resampling import stream
-from tdscore.topics.prediction.analyses.panels import SampleCurves
+from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +47,13 @@ class TrainingMean:
     scale: tuple[float, float]
 
     @classmethod
-    def of(cls, panels: Sequence[SampleCurves]) -> "TrainingMean":
-        curves, weights = mean_curves(panels), weights_of(panels)
+    def of(cls, samples: Sequence[SampleCurves]) -> "TrainingMean":
+        curves, weights = mean_curves(samples), weights_of(samples)
         return cls(
             np.average(curves.liking, axis=0, weights=moment_weights(curves, weights)),
             np.average(curves.rated, axis=0, weights=weights),
-            float(np.median([panel.did_tl.sum() for panel in panels])),
-            score_range(panels),
+            float(np.median([sample.did_tl.sum() for sample in samples])),
+            score_range(samples),
         )
 
     def unclipped(self, output: FloatArray, published: bool) -> FloatArray:
@@ -86,27 +86,27 @@ def mean_liking(liking: FloatArray, rated: FloatArray) -> FloatArray:
     return (liking * rated).sum(axis=-1) / rated.sum(axis=-1)
 
 
-def curves_of(panel: SampleCurves, counts: FloatArray) -> Curves:
+def curves_of(sample: SampleCurves, counts: FloatArray) -> Curves:
     """Average the panelists, each counted as often as a row of `counts` says."""
-    tds_share = counts * panel.did_tds / (counts @ panel.did_tds)[:, None]
-    tl_share = counts * panel.did_tl / (counts @ panel.did_tl)[:, None]
-    from_zero, rated = tl_share @ panel.liking, tl_share @ panel.rated
+    tds_share = counts * sample.did_tds / (counts @ sample.did_tds)[:, None]
+    tl_share = counts * sample.did_tl / (counts @ sample.did_tl)[:, None]
+    from_zero, rated = tl_share @ sample.liking, tl_share @ sample.rated
     return Curves(
-        np.tensordot(tds_share.astype(panel.tds.dtype), panel.tds, 1),
-        among_raters(from_zero, rated, panel.did_tl.sum()),
+        np.tensordot(tds_share.astype(sample.tds.dtype), sample.tds, 1),
+        among_raters(from_zero, rated, sample.did_tl.sum()),
         from_zero,
         rated,
     )
 
 
-def mean_curves(panels: Sequence[SampleCurves]) -> Curves:
-    """Return one curve for each panel."""
-    return Curves.joined([curves_of(p, np.ones((1, len(p.panelists)))) for p in panels])
+def mean_curves(samples: Sequence[SampleCurves]) -> Curves:
+    """Return one curve for each sample."""
+    return Curves.joined([curves_of(p, np.ones((1, len(p.panelists)))) for p in samples])
 
 
-def weights_of(panels: Sequence[SampleCurves]) -> FloatArray:
+def weights_of(samples: Sequence[SampleCurves]) -> FloatArray:
     """A product with only a few liking panelists counts for less than a full one."""
-    sizes = np.array([panel.did_tl.sum() for panel in panels])
+    sizes = np.array([sample.did_tl.sum() for sample in samples])
     return np.minimum(1, sizes / np.median(sizes))
 
 
@@ -115,47 +115,47 @@ def moment_weights(curves: Curves, weights: FloatArray) -> FloatArray:
     return weights[:, None] * curves.rated.clip(min=1e-9)
 
 
-def bootstrap(panel: SampleCurves, n_resamples: int, seed: int, purpose: object) -> Curves:
+def bootstrap(sample: SampleCurves, n_resamples: int, seed: int, purpose: object) -> Curves:
     require(1 <= n_resamples <= 2000, "n_resamples must be from 1 to 2000.")
-    return curves_of(panel, panel.draw(stream(seed, purpose, panel.product), n_resamples))
+    return curves_of(sample, sample.draw(stream(seed, purpose, sample.product), n_resamples))
 
 
 def resample(
-    panels: Sequence[SampleCurves], n_resamples: int, seed: int, purpose: object
+    samples: Sequence[SampleCurves], n_resamples: int, seed: int, purpose: object
 ) -> Curves:
     """Stack all products' bootstrap curves, with fewer of those that count for less."""
-    sizes = np.ceil(n_resamples * weights_of(panels)).astype(int)
-    return Curves.joined(list(map(partial(bootstrap, seed=seed, purpose=purpose), panels, sizes)))
+    sizes = np.ceil(n_resamples * weights_of(samples)).astype(int)
+    return Curves.joined(list(map(partial(bootstrap, seed=seed, purpose=purpose), samples, sizes)))
 
 
-def own_deviations(panel: SampleCurves) -> FloatArray:
+def own_deviations(sample: SampleCurves) -> FloatArray:
     """Return each panelist's liking minus the panel's, times their share of trials rated."""
-    return panel.liking - panel.rated * mean_curves([panel]).liking
+    return sample.liking - sample.rated * mean_curves([sample]).liking
 
 
-def liking_reliability(panels: Sequence[SampleCurves]) -> float:
+def tl_reliability(samples: Sequence[SampleCurves]) -> float:
     """Return the share of the products' differences in liking that is not panel noise.
 
     It is 1 − noise / spread, where noise is product × panelist variance over the panel's size.
     """
-    if len({panel.whole_product for panel in panels}) < 2:
+    if len({sample.whole_product for sample in samples}) < 2:
         return 1.0
-    people = {name: n for n, name in enumerate(in_order(x for p in panels for x in p.panelists))}
-    did = np.zeros((len(panels), len(people)), dtype=bool)
-    residual = np.zeros((*did.shape, panels[0].liking.shape[1]))
-    for row, panel in enumerate(panels):
-        columns = [people[name] for name in panel.panelists]
-        did[row, columns], residual[row, columns] = panel.did_tl, own_deviations(panel)
+    people = {name: n for n, name in enumerate(in_order(x for p in samples for x in p.panelists))}
+    did = np.zeros((len(samples), len(people)), dtype=bool)
+    residual = np.zeros((*did.shape, samples[0].liking.shape[1]))
+    for row, sample in enumerate(samples):
+        columns = [people[name] for name in sample.panelists]
+        did[row, columns], residual[row, columns] = sample.did_tl, own_deviations(sample)
     n_tasted, n_raters = did.sum(axis=0), did.sum(axis=1)
     repeaters = n_tasted > 1
     habits = residual[:, repeaters].sum(axis=0) / n_tasted[repeaters, None]
     residual[:, repeaters] -= did[:, repeaters, None] * habits
     noise = np.mean(np.square(residual).sum(axis=(1, 2)) / n_raters / (n_raters - 1).clip(min=1))
-    curves = mean_curves(panels)
+    curves = mean_curves(samples)
     spread = curves.liking.var(axis=0) @ curves.rated.mean(axis=0) ** 2
     return float(max(0, 1 - noise / spread)) if spread > 0 else 1.0
 
 
-def score_range(panels: Sequence[SampleCurves]) -> tuple[float, float]:
+def score_range(samples: Sequence[SampleCurves]) -> tuple[float, float]:
     """The scale as these products show it."""
-    return min(p.lowest_score for p in panels), max(p.highest_score for p in panels)
+    return min(p.lowest_score for p in samples), max(p.highest_score for p in samples)

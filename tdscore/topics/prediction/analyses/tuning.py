@@ -9,7 +9,7 @@ import numpy as np
 from tdscore.data import FloatArray, Progress, no_progress, part_of
 from tdscore.topics.prediction.analyses.ensemble import Ensemble, Networks
 from tdscore.topics.prediction.analyses.network import ReservoirSettings
-from tdscore.topics.prediction.analyses.panels import SampleCurves
+from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.splits import (
     FEWEST_PRODUCTS,
     Fold,
@@ -26,7 +26,7 @@ _NETWORKS, _RESAMPLES = 2, 20
 
 
 class ReservoirTrainer:
-    """Trains on any choice of one study's panels, and shares the stepping between the choices."""
+    """Trains on any choice of one study's samples, and shares the stepping between the choices."""
 
     def __init__(
         self,
@@ -47,25 +47,25 @@ class ReservoirTrainer:
         )
 
     def __call__(
-        self, panels: Sequence[SampleCurves], progress: Progress = no_progress
+        self, samples: Sequence[SampleCurves], progress: Progress = no_progress
     ) -> Ensemble:
-        return self.train(panels, progress)[0]
+        return self.train(samples, progress)[0]
 
     def train(
-        self, panels: Sequence[SampleCurves], progress: Progress
+        self, samples: Sequence[SampleCurves], progress: Progress
     ) -> tuple[Ensemble, ReservoirSettings]:
-        """Tune if asked, then train, on these panels' liking and no other."""
+        """Tune if asked, then train, on these samples' liking and no other."""
         settings = self._start
         if self._tune:
-            settings = self._search(panels, part_of(progress, 0, 2))
+            settings = self._search(samples, part_of(progress, 0, 2))
             progress = part_of(progress, 1, 2)
-        return self.networks(settings).train(panels, progress), settings
+        return self.networks(settings).train(samples, progress), settings
 
-    def _search(self, panels: Sequence[SampleCurves], progress: Progress) -> ReservoirSettings:
+    def _search(self, samples: Sequence[SampleCurves], progress: Progress) -> ReservoirSettings:
         """Move to the best neighbour until the held-out RMSE falls by less than 0.01."""
         inner = [
             (fold.train, TrainingMean.of(fold.train), mean_curves(fold.test))
-            for fold in _inner_folds(panels, self._seed)
+            for fold in _inner_folds(samples, self._seed)
         ]
 
         @cache
@@ -88,12 +88,12 @@ class ReservoirTrainer:
         return best
 
 
-def _inner_folds(panels: Sequence[SampleCurves], seed: int) -> list[Fold]:
-    products = products_of(panels)
+def _inner_folds(samples: Sequence[SampleCurves], seed: int) -> list[Fold]:
+    products = products_of(samples)
     if len(products) < FEWEST_PRODUCTS:
-        return list(folds(panels, "panelists", 2, seed))
+        return list(folds(samples, "panelists", 2, seed))
     n_folds = min(len(products), _MOST_FOLDS)
-    return [leaving_out(str(n), products[n::n_folds], panels) for n in range(n_folds)]
+    return [leaving_out(str(n), products[n::n_folds], samples) for n in range(n_folds)]
 
 
 def _neighbours(settings: ReservoirSettings) -> Iterator[ReservoirSettings]:

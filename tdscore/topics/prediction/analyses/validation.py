@@ -28,7 +28,7 @@ from tdscore.topics.prediction.analyses.holdout import (
     summarise,
 )
 from tdscore.topics.prediction.analyses.network import PUBLISHED, ReservoirSettings
-from tdscore.topics.prediction.analyses.panels import Pairing, mean_tds, pair_tasks
+from tdscore.topics.prediction.analyses.sample_curves import Pairing, mean_tds, pair_tasks
 from tdscore.topics.prediction.analyses.splits import (
     Holdout,
     count_folds,
@@ -118,26 +118,26 @@ def compare_liking_models(
     for model in wanted:
         require_choice("A model", model, MODELS)
     pairing = pair_tasks(tds, tl, n_intervals, products)
-    panels = pairing.panels
+    samples = pairing.samples
     caveats: set[str] = set()
-    if models is None and score_range(panels)[0] < 0:
+    if models is None and score_range(samples)[0] < 0:
         wanted = [model for model in wanted if not model.startswith("synergies")]
         caveats.add("Synergies are left out, since the liking scale has negative scores.")
     centre = mean_tds(tds, pairing)
     candidates = _candidates(centre, n_networks, n_resamples, n_synergies, tune, seed, caveats)
     candidates = {model: candidates[model] for model in candidates if model in wanted}
     if half_panels and holdout == "product":
-        splits = half_panel_folds(panels, n_splits, seed)
-        n_folds = 2 * n_splits * len(products_of(panels))
+        splits = half_panel_folds(samples, n_splits, seed)
+        n_folds = 2 * n_splits * len(products_of(samples))
     else:
-        splits = folds(panels, holdout, n_splits, seed)
-        n_folds = count_folds(panels, holdout, n_splits)
+        splits = folds(samples, holdout, n_splits, seed)
+        n_folds = count_folds(samples, holdout, n_splits)
     held = hold_out(splits, n_folds, candidates, seed, progress)
     errors = held.errors()
-    within = within_products(panels) if holdout == "panelists" else None
+    within = within_products(samples) if holdout == "panelists" else None
     summary = tested_summary(errors, within)
     subjects = {model: model_subject(model) for model in candidates}
-    judged = verdicts(summary, subjects, panels, within, "prediction")
+    judged = verdicts(summary, subjects, samples, within, "prediction")
     judged["mean_curve"] = Verdict(f"The mean curve's error is {summary['rmse'][0]:.2f} points.")
     lead = judged[next((model for model in _LEAD_ORDER if model in wanted), "mean_curve")]
     return ModelComparison(
@@ -168,7 +168,7 @@ def _candidates(
         return Candidate(trainer, published=not start.deviations)
 
     return {
-        "linear": Candidate(lambda panels, _: baselines.linear(panels, n_resamples, seed)),
+        "linear": Candidate(lambda samples, _: baselines.linear(samples, n_resamples, seed)),
         "reservoir": reservoir(ReservoirSettings()),
         "reservoir_published": reservoir(PUBLISHED),
         "synergies": synergy_candidate(n_synergies, n_resamples, seed, caveats),

@@ -10,8 +10,8 @@ from scipy import special
 from tdscore.data import Claim, called, count, listing
 from tdscore.stats.testing import benjamini_hochberg, p_text
 from tdscore.topics.prediction.analyses.holdout import summarise
-from tdscore.topics.prediction.analyses.panels import SampleCurves
 from tdscore.topics.prediction.analyses.permutation import FEWEST_IN_BOTH, within_product_p
+from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, products_of
 from tdscore.topics.prediction.analyses.targets import score_range
 
@@ -63,13 +63,13 @@ def tested_summary(errors: pd.DataFrame, within: pd.DataFrame | None) -> pd.Data
     return summary.join(pd.DataFrame(tests), on="model")
 
 
-def within_products(panels: Sequence[SampleCurves]) -> pd.DataFrame:
+def within_products(samples: Sequence[SampleCurves]) -> pd.DataFrame:
     """Return product, n_panelists who did both tasks, and the permutation's p and p_adjusted."""
-    p = np.array([within_product_p(panel) for panel in panels])
+    p = np.array([within_product_p(sample) for sample in samples])
     return pd.DataFrame(
         {
-            "product": [panel.product for panel in panels],
-            "n_panelists": [(panel.did_tds & panel.did_tl).sum() for panel in panels],
+            "product": [sample.product for sample in samples],
+            "n_panelists": [(sample.did_tds & sample.did_tl).sum() for sample in samples],
             "p": p,
             "p_adjusted": benjamini_hochberg(p),
         }
@@ -79,13 +79,13 @@ def within_products(panels: Sequence[SampleCurves]) -> pd.DataFrame:
 def verdicts(
     summary: pd.DataFrame,
     subjects: Mapping[str, str],
-    panels: Sequence[SampleCurves],
+    samples: Sequence[SampleCurves],
     within: pd.DataFrame | None,
     topic: str,
 ) -> dict[str, Verdict]:
     """Judge each model of a `tested_summary`. `subjects` names them, and keys begin `topic`."""
-    rows, n_products = summary.set_index("model"), len(products_of(panels))
-    lowest, highest = score_range(panels)
+    rows, n_products = summary.set_index("model"), len(products_of(samples))
+    lowest, highest = score_range(samples)
     least_gain = _WORTHWHILE_GAIN * (highest - lowest)
     judged = {}
     for model, subject in subjects.items():

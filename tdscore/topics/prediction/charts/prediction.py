@@ -16,7 +16,7 @@ from tdscore.topics.prediction.analyses.validation import MODELS, ModelCompariso
 from tdscore.topics.prediction.analyses.verdicts import ALPHA
 
 _LINE_COLOURS = (BLUE, ORANGE, PURPLE)
-_MOST_PANELS = 12
+_MOST_FACETS = 12
 MEAN_CURVE = "Training mean"
 AMONG_RATERS = "Liking is the mean of those who have rated."
 
@@ -50,7 +50,7 @@ def _lines(curves: pd.DataFrame) -> alt.Chart:
     )
 
 
-def liking_lines(title: str, wide: pd.DataFrame, names: Mapping[str, str], caption: str) -> Figure:
+def tl_lines(title: str, wide: pd.DataFrame, names: Mapping[str, str], caption: str) -> Figure:
     """Draw some columns of a frame over its `time`."""
     curves = _melted(wide, names)
     return Figure(
@@ -61,20 +61,20 @@ def liking_lines(title: str, wide: pd.DataFrame, names: Mapping[str, str], capti
     )
 
 
-def liking_panels(title: str, wide: pd.DataFrame, names: Mapping[str, str], caption: str) -> Figure:
-    """Draw some columns over `time`, in a panel for each value of `heading`."""
-    headings = list(dict.fromkeys(wide["heading"]))[:_MOST_PANELS]
-    curves = parts.with_panel(
+def tl_facets(title: str, wide: pd.DataFrame, names: Mapping[str, str], caption: str) -> Figure:
+    """Draw some columns over `time`, in a facet for each value of `heading`."""
+    headings = list(dict.fromkeys(wide["heading"]))[:_MOST_FACETS]
+    curves = parts.with_facet(
         _melted(wide[wide["heading"].isin(headings)], names, ["heading"]), "heading", headings
     )
     columns, width, height = parts.grid_size(len(headings))
-    panels = [
-        parts.in_panel(_lines(curves), number).properties(
-            width=width, height=height, title=parts.panel_title(text, width)
+    facets = [
+        parts.in_facet(_lines(curves), number).properties(
+            width=width, height=height, title=parts.facet_title(text, width)
         )
         for number, text in enumerate(headings)
     ]
-    chart = parts.small_multiples(panels, columns, ("color", "y"))
+    chart = parts.small_multiples(facets, columns, ("color", "y"))
     return Figure(title, chart, {"curves": curves}, f"{caption} Normalized time. {AMONG_RATERS}")
 
 
@@ -167,7 +167,7 @@ def observed_and_predicted(result: ModelComparison, model: str) -> Figure:
         else "The first split of the panelists."
     )
     names = {"predicted": MODELS[model], "observed": "Observed", "mean_curve": MEAN_CURVE}
-    return liking_panels(
+    return tl_facets(
         "Observed against predicted",
         wide,
         names,
@@ -225,7 +225,7 @@ def sensitivity_over_time(result: Sensitivity, palette: Palette) -> Figure:
 
 def what_if(result: WhatIf) -> Figure:
     names = {"as_tasted": "As tasted", "changed": "With the change"}
-    return liking_lines(
+    return tl_lines(
         "What if",
         result.curve,
         names,

@@ -7,14 +7,14 @@ from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source, thinned
 from tdscore.charts.theme import BLUE, GREY, Palette, scale_of
 from tdscore.data import called
-from tdscore.topics.curves.charts.curves import RatePanels, liking_panel
+from tdscore.topics.curves.charts.curves import RateFacets, tl_facet
 from tdscore.topics.prediction.analyses.synergies import Synergies
 from tdscore.topics.prediction.analyses.synergy_counts import SynergyCounts
 from tdscore.topics.prediction.charts.prediction import (
     AMONG_RATERS,
     MEAN_CURVE,
-    liking_lines,
-    liking_panels,
+    tl_facets,
+    tl_lines,
 )
 from tdscore.topics.synergies.analyses.correlations import SynergyCorrelations
 
@@ -28,31 +28,31 @@ def _named(frame: pd.DataFrame) -> pd.DataFrame:
 def motions(result: Synergies, palette: Palette) -> Figure:
     numbers = list(result.components["synergy"])
     notable = [1.5 / len(result.attributes)] * len(numbers)
-    panels = RatePanels(
-        parts.with_panel(result.tds, "synergy", numbers), "weight", result.axis, palette, notable
+    facets = RateFacets(
+        parts.with_facet(result.tds, "synergy", numbers), "weight", result.axis, palette, notable
     )
-    liking = parts.with_panel(
+    liking = parts.with_facet(
         parts.at_midpoints(thinned(result.liking), result.axis), "synergy", numbers
     )
     domain = [0, 1.1 * liking["weight"].max()]
     charts = [
         parts.stacked(
-            panels.panel(number, f"Synergy {row.synergy} (VAF {row.vaf:.2f})", untimed=True),
-            liking_panel(
+            facets.facet(number, f"Synergy {row.synergy} (VAF {row.vaf:.2f})", untimed=True),
+            tl_facet(
                 number,
                 "weight",
                 result.axis,
                 domain,
-                panels.width,
-                titled=not number % panels.columns,
+                facets.width,
+                titled=not number % facets.columns,
             ),
         )
         for number, row in enumerate(result.components.itertuples())
     ]
     return Figure(
         "Principal motions",
-        parts.small_multiples(charts, panels.columns),
-        panels.data | {"liking": liking},
+        parts.small_multiples(charts, facets.columns),
+        facets.data | {"liking": liking},
         f"TDS above liking, from n = {len(result.motions.scores):,} resampled curves in "
         f"normalized time. {_ZERO_START if result.motions.published else AMONG_RATERS}",
     )
@@ -121,7 +121,7 @@ def examples(result: SynergyCounts, n_synergies: int) -> Figure:
         f"With {n_synergies} synergies, on n = {result.n_products} products. Each is one "
         "resampled held-out curve, with its RMSE."
     )
-    return liking_panels(
+    return tl_facets(
         "Typical and bad predictions",
         wide,
         {"predicted": "Predicted", "observed": "Observed"},
@@ -152,4 +152,4 @@ def prediction(product: str, curves: pd.DataFrame, n_trials: int) -> Figure:
     if "observed" in curves:
         names["observed"] = "Observed"
     title = f"Predicted liking of {called('product', product)}"
-    return liking_lines(title, curves, names, f"From n = {n_trials:,} TDS trials.")
+    return tl_lines(title, curves, names, f"From n = {n_trials:,} TDS trials.")

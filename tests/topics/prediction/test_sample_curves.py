@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tdscore.topics.curves.analyses.pairing import paired_samples
-from tdscore.topics.prediction.analyses.panels import pair_tasks
+from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
 from tests.making import as_sips
 
 
@@ -11,15 +11,15 @@ def test_a_task_without_sips_stands_for_each_sip_of_the_other(tasks, task_with_s
     tds, tl = tasks
     mixed = (as_sips(tds), tl) if task_with_sips == "tds" else (tds, as_sips(tl))
     pairing = pair_tasks(*mixed, 10, ["Brew A"])
-    assert [(p.product, p.whole_product) for p in pairing.panels] == [
+    assert [(p.product, p.whole_product) for p in pairing.samples] == [
         ("Brew A (1)", "Brew A"),
         ("Brew A (2)", "Brew A"),
     ]
-    whole = pair_tasks(tds, tl, 10, ["Brew A"]).panels[0]
+    whole = pair_tasks(tds, tl, 10, ["Brew A"]).samples[0]
     shared, split = ("liking", "tds") if task_with_sips == "tds" else ("tds", "liking")
-    for panel in pairing.panels:
-        np.testing.assert_allclose(getattr(panel, shared), getattr(whole, shared), atol=1e-6)
-        assert not np.allclose(getattr(panel, split), getattr(whole, split))
+    for sample in pairing.samples:
+        np.testing.assert_allclose(getattr(sample, shared), getattr(whole, shared), atol=1e-6)
+        assert not np.allclose(getattr(sample, split), getattr(whole, split))
     assert "Each is paired with the same" in pairing.notes[0].text
 
 

@@ -22,7 +22,7 @@ from tdscore.data import (
     match_names,
     require,
 )
-from tdscore.stats.grid import TimeAxis, answered_only, dominance_sums, liking_sums
+from tdscore.stats.grid import TimeAxis, answered_only, dominance_sums, tl_sums
 from tdscore.stats.resampling import bootstrap_counts
 from tdscore.topics.curves.analyses.curves import usable
 from tdscore.topics.curves.analyses.pairing import by_sample_alike, paired_samples, same_conditions
@@ -70,7 +70,7 @@ class SampleCurves:
 class Pairing:
     """The products that have both tasks, in a fixed order."""
 
-    panels: list[SampleCurves]
+    samples: list[SampleCurves]
     attributes: tuple[str, ...]
     axis: TimeAxis
     notes: tuple[Note, ...]
@@ -95,15 +95,15 @@ def pair_tasks(
         f"No product has both TDS and temporal liking. TDS has {listing(tds.products)}; "
         f"liking has {listing(tl.products)}. Pair the names on the Data page.",
     )
-    liking_only = [product for product in tl.products if product not in tds.products]
+    tl_only = [product for product in tl.products if product not in tds.products]
     tds, tds_notes = _answered(tds, paired)
     tl, tl_notes = _answered(tl, paired)
     axis = TimeAxis.of(tds, "normalized", n_intervals)
-    panels = _panels(tds, tl, paired, axis)
+    samples = _sample_curves(tds, tl, paired, axis)
     notes += [*tds_notes, *tl_notes]
-    if liking_only:
-        notes.append(Note(f"Left out, with liking but no TDS: {listing(liking_only)}."))
-    if one_task := in_order(name for p in panels for name in p.panelists[p.did_tds != p.did_tl]):
+    if tl_only:
+        notes.append(Note(f"Left out, with liking but no TDS: {listing(tl_only)}."))
+    if one_task := in_order(name for p in samples for name in p.panelists[p.did_tds != p.did_tl]):
         notes.append(
             Note(
                 f"{count(len(one_task), 'panelist')} did only one task for some product, and "
@@ -118,7 +118,7 @@ def pair_tasks(
                 "Both are stretched from start to stop, so check that they cover the same tasting."
             )
         )
-    return Pairing(panels, tds.attributes, axis, tuple(notes))
+    return Pairing(samples, tds.attributes, axis, tuple(notes))
 
 
 def _answered(data: Task, samples: Collection[str]) -> tuple[Task, tuple[Note, ...]]:
@@ -129,7 +129,7 @@ def _answered(data: Task, samples: Collection[str]) -> tuple[Task, tuple[Note, .
     return (data if data.answered.all() else data.take(data.answered)), notes
 
 
-def _panels(
+def _sample_curves(
     tds: TdsTrials, tl: LikingTrials, paired: Mapping[str, str], axis: TimeAxis
 ) -> list[SampleCurves]:
     """Average the replicates of each *cell*: one sample and one panelist."""
@@ -152,14 +152,14 @@ def _panels(
         np.divide(sums.T, np.bincount(cell).clip(min=1), out=means[: len(sums)].T)
         return means
 
-    liking, rated = (mean(sums, in_tl) for sums in liking_sums(tl, axis, in_tl))
+    liking, rated = (mean(sums, in_tl) for sums in tl_sums(tl, axis, in_tl))
     dominance = mean(dominance_sums(tds, axis, in_tds).transpose(0, 2, 1), in_tds, np.float32)
     sample_of, panelist_of = np.divmod(cells, len(people))
     scores = tl.events["score"].groupby(sample_of[in_tl][tl.events["trial"]]).agg(["min", "max"])
-    panels = []
+    samples = []
     for number, (sample, product) in enumerate(paired.items()):
         rows = np.flatnonzero(sample_of == number)
-        panels.append(
+        samples.append(
             SampleCurves(
                 product=sample,
                 whole_product=product,
@@ -173,7 +173,7 @@ def _panels(
                 lowest_score=float(scores["min"][number]),
             )
         )
-    return panels
+    return samples
 
 
 def product_curves(
