@@ -18,7 +18,9 @@ _QUICK_SECONDS = 2
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        usual, large = (_jobs(times, Path(folder) / str(times)) for times in SIZES)
+        usual_size, large_size = SIZES
+        usual = _jobs(usual_size, Path(folder) / "usual")
+        large = _jobs(large_size, Path(folder) / "large")
         show([_compare(name, usual[name], large[name]) for name in usual])
 
 
@@ -45,7 +47,10 @@ def _round_trip(study: tdscore.Study, path: Path) -> None:
 def _jobs(times: int, folder: Path) -> dict[str, Callable[[], Any]]:
     folder.mkdir()
     study = sized_study(times)
-    tds, tl, qda, liking = (study.first(kind) for kind in ("tds", "tl", "qda", "liking"))
+    tds = study.first("tds")
+    tl = study.first("tl")
+    qda = study.first("qda")
+    liking = study.first("liking")
     product = study.products[0]
     calls: list[Any] = [
         (tdscore.dominance_curves, tds),

@@ -35,7 +35,8 @@ def run() -> None:
                     NMF(n_synergies, random_state=0).fit(joint)
 
     show([against("6 folds × 5 sizes", "scikit-learn NMF", *best_times(validate, plain, rounds=2))])
-    default, fine = (validate(n_intervals=k).errors["rmse"] for k in (100, _PAPER_K))
+    default = validate(n_intervals=100).errors["rmse"]
+    fine = validate(n_intervals=_PAPER_K).errors["rmse"]
     show(
         [
             {

@@ -159,8 +159,12 @@ def simulate_reviews(design: Design) -> Profiles:
         reviews["panelist"].isin(WEAK_REVIEWERS), 2.6, 0.5 + 1.1 * np.exp(-experience / 70)
     )
     truth = design.intensities()[product]
-    is_faulty = ((reviews["product"] == FAULT[0]) & (reviews["batch"] == FAULT[1])).to_numpy()
-    truth = truth + 3 * np.outer(is_faulty, np.array(design.attributes) == FAULT[2])
+    faulty_product, faulty_batch, off_attribute = FAULT
+    is_faulty = (
+        (reviews["product"] == faulty_product) & (reviews["batch"] == faulty_batch)
+    ).to_numpy()
+    is_off = np.outer(is_faulty, np.array(design.attributes) == off_attribute)
+    truth = np.where(is_off, truth + 3, truth)
     values = (truth + noise[:, None] * rng.normal(size=truth.shape)).round().clip(0, 10)
     quality = (
         6

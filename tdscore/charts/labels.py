@@ -42,7 +42,7 @@ def place_labels(
     centres, halves = list(pixels), [np.array([3.0, 3.0])] * len(pixels)
     placed = np.full(pixels.shape, np.nan)
     for row, (point, text) in enumerate(zip(pixels, texts, strict=True)):
-        letters = sum(1 + (unicodedata.east_asian_width(letter) == "W") for letter in text)
+        letters = sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text)
         half = np.array([letters * _LETTER, _LINE]) / 2
         is_below = away_from_zero and points[y].iloc[row] < 0
         directions = -_DIRECTIONS if is_below else _DIRECTIONS

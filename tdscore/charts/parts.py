@@ -177,7 +177,8 @@ class Plane:
 
 def with_angle(arrows: pd.DataFrame, start: Sequence[str], end: Sequence[str]) -> pd.DataFrame:
     """Add the clockwise angle from straight up, by which a triangle becomes an arrowhead."""
-    dx, dy = (arrows[to] - arrows[origin] for origin, to in zip(start, end, strict=True))
+    dx = arrows[end[0]] - arrows[start[0]]
+    dy = arrows[end[1]] - arrows[start[1]]
     return arrows.assign(angle=np.degrees(np.arctan2(dx, dy)) % 360)
 
 
@@ -201,7 +202,8 @@ def heatmap(
     colours: Sequence[str] = DIVERGING,
 ) -> Layers:
     """Colour the data named "cells" around 0, and write `text` in each cell that has room."""
-    columns, rows = (list(dict.fromkeys(cells[field])) for field in (column, row))
+    columns = list(dict.fromkeys(cells[column]))
+    rows = list(dict.fromkeys(cells[row]))
     limit = limit or float(np.nan_to_num(cells[value].abs().max())) or 1.0
     slanted = max(len(str(name)) for name in columns) * len(columns) > 85
     axis = alt.Axis(orient="top", labelAngle=-40 if slanted else 0, ticks=False, labelOverlap=False)

@@ -47,7 +47,8 @@ def product_effect(
     between = (effects * totals).sum(axis=0)
     residual = (centred**2).sum(axis=0) - between
     negligible = 1e-12 * (values**2).sum(axis=0)
-    between, residual = (np.where(ss > negligible, ss, 0) for ss in (between, residual))
+    between = np.where(between > negligible, between, 0)
+    residual = np.where(residual > negligible, residual, 0)
     df_product, df_error = n_products - 1, len(block) - len(sizes) - n_products + 1
     means = effects + (block_means - incidence.T @ effects / sizes[:, None]).mean(axis=0)
     within = len(sizes) > 1
