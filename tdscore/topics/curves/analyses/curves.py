@@ -213,13 +213,14 @@ def liking_curves(
     scores, rated = tl_sums(tl, axis, product)
     n_trials = np.bincount(product)[:, None]
     raters = rated if unrated == "missing" else np.broadcast_to(n_trials, rated.shape)
-    liking, smoothed = (
-        np.divide(total, n, out=np.full_like(total, np.nan), where=raters > 0)
-        for total, n in (
-            (scores, raters),
-            (smooth(scores, smoothing), smooth(raters * 1.0, smoothing)),
-        )
-    )
+
+    def among_raters(total: FloatArray, n: np.ndarray) -> FloatArray:
+        means: FloatArray = np.full_like(total, np.nan)
+        np.divide(total, n, out=means, where=raters > 0)
+        return means
+
+    liking = among_raters(scores, raters)
+    smoothed = among_raters(smooth(scores, smoothing), smooth(raters.astype(float), smoothing))
     means = pd.Series(scores.sum(axis=1) / rated.sum(axis=1), tl.products)
     finding = f"Mean liking over the tasting {product_range(means, 1)}."
     if round(means.max(), 1) > round(means.min(), 1):

@@ -89,7 +89,7 @@ def compare_products(
     tds, notes = usable(tds, [product, other] if other else [product, *tds.samples])
     names = (called("product", product), called("product", other) if other else "the rest")
     side = (tds.trials["product"] != product).to_numpy().astype(int)
-    n_a, n_b = (int(n) for n in np.bincount(side, minlength=2))
+    n_a, n_b = np.bincount(side, minlength=2).tolist()
     require(n_a and n_b, f"{names[bool(n_a)]} has no trial with a selection.")
 
     count_a, count_b = dominance_sums(tds, axis, side)

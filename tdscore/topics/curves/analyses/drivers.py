@@ -73,7 +73,8 @@ def liking_drivers(
     pairs = tds.trials[key].drop_duplicates().merge(tl.trials[key].drop_duplicates())
     require(len(pairs), "No panelist did both TDS and temporal liking on one product.")
     index = pd.MultiIndex.from_frame(pairs)
-    of_tds, of_tl = (index.get_indexer(pd.MultiIndex.from_frame(d.trials[key])) for d in (tds, tl))
+    of_tds = index.get_indexer(pd.MultiIndex.from_frame(tds.trials[key]))
+    of_tl = index.get_indexer(pd.MultiIndex.from_frame(tl.trials[key]))
     if n_unpaired := int((of_tds < 0).sum() + (of_tl < 0).sum()):
         notes.append(
             Note(f"Left out, with no partner in the other task: {count(n_unpaired, 'trial')}.")
@@ -195,10 +196,12 @@ def _while_dominant(
         sums[:, rows] = np.einsum("pat,cpt->cpa", dominance, curves[:, rows])
     # Products count by how long the attribute dominates. The departures of all products sum to
     # zero at each moment, so counted equally they would cancel any attribute's usual timing.
-    time, *gains = (
-        pd.DataFrame(by_pair, columns=tds.attributes).groupby(pairs["panelist"]).sum()
-        for by_pair in sums
-    )
+
+    def by_panelist(by_pair: FloatArray) -> pd.DataFrame:
+        return pd.DataFrame(by_pair, columns=tds.attributes).groupby(pairs["panelist"]).sum()
+
+    time = by_panelist(sums[0])
+    gains = [by_panelist(by_pair) for by_pair in sums[1:]]
     return [(gain / time.where(time > 1e-6)).round(9) for gain in gains]
 
 

@@ -63,11 +63,7 @@ def compare_durations(
     require_range("alpha", alpha, 0.0001, 0.5)
     subject = "Samples" if tds.multi_condition_products else "Products"
     tds, notes = usable(tds)
-    axis = TimeAxis.of(tds, "normalized" if time == "seconds" else time, 3)
-    thirds = dominance_sums(tds, axis, np.arange(len(tds))) / 3
-    durations = thirds.sum(axis=2) if phase == "whole" else thirds[:, :, PHASES.index(phase)]
-    if time == "seconds":
-        durations = durations * tds.trials["duration"].to_numpy()[:, None]
+    durations = _trial_durations(tds, time, phase)
     cells, cell = panelist_cells(tds)
     cell_means = pd.DataFrame(durations).groupby(cell).mean().to_numpy()
     effect = product_effect(
@@ -83,13 +79,7 @@ def compare_durations(
     columns = {"duration": effect.means.T, "letters": np.array(effect.letters)}
     means = long_frame(columns, attribute=tds.attributes, product=tds.products)
 
-    balanced = (
-        len(cells) == len(tds.products) * len(tds.people) and cells["n_trials"].nunique() == 1
-    )
-    if len(tds.products) > 1 and not effect.within_people:
-        notes.append(Note("Panelists do not link all products, so they count as separate groups."))
-    elif not balanced:
-        notes.append(Note("The panel is unbalanced. Means are adjusted for who tasted what."))
+    notes += _design_notes(tds, cells, effect)
     unit = "seconds" if time == "seconds" else "share of the trial"
     when = "" if phase == "whole" else f" in the {phase} third"
     differing = anova[anova["p_adjusted"] < alpha].sort_values("f", ascending=False)
@@ -101,35 +91,15 @@ def compare_durations(
         )
         for row in differing.itertuples()
     )
-    digits, suffix = (1, " s") if time == "seconds" else (2, " of the trial")
     if claims:
-        clearest = differing["attribute"].iloc[0]
-        of_clearest = means[means["attribute"] == clearest].set_index("product")["duration"]
-        finding = (
-            f"{subject} differ in the duration of {listing(differing['attribute'], 8)}{when}. "
-            f"The mean for {clearest} ({p_text(claims[0].p)}) "
-            f"{product_range(of_clearest, digits, suffix)}."
-        )
+        finding = _difference_found(subject, when, time, differing, means)
         notes += delay_notes(tds, time, alpha)
     elif effect.df_product < 1 or effect.df_error < 1:
-        longest = highest(means.groupby("attribute")["duration"].mean(), digits)
-        finding = (
-            f"Dominant longest{when}: {listing(longest)}. This design cannot tell whether "
-            "products differ: that needs two products and two panelists."
-        )
+        finding = _cannot_tell(when, time, means)
     else:
         missed = _largest_possible_gap(cell_means, cells, effect, alpha)
-        finding = f"No difference in duration{when} was found between the {subject.lower()}"
-        if round(missed, digits):
-            finding += f", though one of up to {missed:.{digits}f}{suffix} could be missed"
-        finding += "."
-    if len(lone := anova["attribute"][(anova["p"] < alpha) & (anova["p_adjusted"] >= alpha)]):
-        notes.append(
-            Note(
-                f"Taken alone, {listing(lone)} would pass the test, and the letters may differ. "
-                "Among this many attributes, that could be chance."
-            )
-        )
+        finding = _none_found(subject, when, time, missed)
+    notes += _uncorrected_notes(anova, alpha)
     return DurationComparison(
         anova,
         means,
@@ -137,15 +107,21 @@ def compare_durations(
         unit,
         finding=finding,
         claims=claims,
-        method=(
-            f"Dominance durations{when} ({unit}; 0 where an attribute was not chosen) were "
-            "averaged within panelist and product. Product was tested against "
-            f"{'product × panelist' if effect.within_people else 'the variation within products'}, "
-            f"and means were compared by Tukey's test on the same error term (α = {alpha:g}). "
-            "Claims were corrected over the attributes by Benjamini and Hochberg's method."
-        ),
+        method=_method(when, unit, effect, alpha),
         notes=tuple(notes),
     )
+
+
+def _trial_durations(tds: TdsTrials, time: TimeMode, phase: str) -> FloatArray:
+    """Return (trials, attributes), in seconds or as a share of the trial."""
+    axis = TimeAxis.of(tds, "normalized" if time == "seconds" else time, 3)
+    thirds = dominance_sums(tds, axis, np.arange(len(tds))) / 3
+    durations: FloatArray = (
+        thirds.sum(axis=2) if phase == "whole" else thirds[:, :, PHASES.index(phase)]
+    )
+    if time == "seconds":
+        durations = durations * tds.trials["duration"].to_numpy()[:, None]
+    return durations
 
 
 def _largest_possible_gap(
@@ -159,3 +135,71 @@ def _largest_possible_gap(
     error = np.sqrt(2 * variance / cells["product"].value_counts().min())
     margin = special.stdtrit(effect.df_error, 1 - alpha / 2) * error
     return float((np.ptp(effect.means, axis=0) + margin).max())
+
+
+def _number_format(time: TimeMode) -> tuple[int, str]:
+    """Return a duration's decimals, and the words after it."""
+    return (1, " s") if time == "seconds" else (2, " of the trial")
+
+
+def _difference_found(
+    subject: str, when: str, time: TimeMode, differing: pd.DataFrame, means: pd.DataFrame
+) -> str:
+    digits, suffix = _number_format(time)
+    clearest = differing.iloc[0]
+    durations = means[means["attribute"] == clearest["attribute"]].set_index("product")["duration"]
+    return (
+        f"{subject} differ in the duration of {listing(differing['attribute'], 8)}{when}. "
+        f"The mean for {clearest['attribute']} ({p_text(float(clearest['p_adjusted']))}) "
+        f"{product_range(durations, digits, suffix)}."
+    )
+
+
+def _cannot_tell(when: str, time: TimeMode, means: pd.DataFrame) -> str:
+    digits, _ = _number_format(time)
+    longest = highest(means.groupby("attribute")["duration"].mean(), digits)
+    return (
+        f"Dominant longest{when}: {listing(longest)}. This design cannot tell whether "
+        "products differ: that needs two products and two panelists."
+    )
+
+
+def _none_found(subject: str, when: str, time: TimeMode, missed: float) -> str:
+    digits, suffix = _number_format(time)
+    finding = f"No difference in duration{when} was found between the {subject.lower()}"
+    if round(missed, digits):
+        finding += f", though one of up to {missed:.{digits}f}{suffix} could be missed"
+    return f"{finding}."
+
+
+def _uncorrected_notes(anova: pd.DataFrame, alpha: float) -> list[Note]:
+    lone = anova["attribute"][(anova["p"] < alpha) & (anova["p_adjusted"] >= alpha)]
+    if lone.empty:
+        return []
+    return [
+        Note(
+            f"Taken alone, {listing(lone)} would pass the test, and the letters may differ. "
+            "Among this many attributes, that could be chance."
+        )
+    ]
+
+
+def _design_notes(tds: TdsTrials, cells: pd.DataFrame, effect: ProductEffect) -> list[Note]:
+    balanced = (
+        len(cells) == len(tds.products) * len(tds.people) and cells["n_trials"].nunique() == 1
+    )
+    if len(tds.products) > 1 and not effect.within_people:
+        return [Note("Panelists do not link all products, so they count as separate groups.")]
+    if not balanced:
+        return [Note("The panel is unbalanced. Means are adjusted for who tasted what.")]
+    return []
+
+
+def _method(when: str, unit: str, effect: ProductEffect, alpha: float) -> str:
+    return (
+        f"Dominance durations{when} ({unit}; 0 where an attribute was not chosen) were "
+        "averaged within panelist and product. Product was tested against "
+        f"{'product × panelist' if effect.within_people else 'the variation within products'}, "
+        f"and means were compared by Tukey's test on the same error term (α = {alpha:g}). "
+        "Claims were corrected over the attributes by Benjamini and Hochberg's method."
+    )

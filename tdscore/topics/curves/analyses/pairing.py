@@ -72,7 +72,8 @@ def by_sample_alike(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, Liking
 
 def pairing_notes(tds: TdsTrials, tl: LikingTrials) -> list[Note]:
     """Say where `same_names` lets one task's trials stand for several conditions."""
-    return same_conditions(tds, tl)[2]
+    _, _, notes = same_conditions(tds, tl)
+    return notes
 
 
 def whole_products(data: Trials, also_split: Collection[str] = ()) -> dict[str, str]:

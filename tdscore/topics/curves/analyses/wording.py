@@ -20,7 +20,8 @@ def named(noun: str, names: Iterable[object], most: int = 3) -> str:
 
 def product_range(values: pd.Series, digits: int, unit: str = "") -> str:
     """Finish a sentence on the products' values: "runs from 4.1 (A) to 6.0 (B and C)"."""
-    low, high = (f"{value:z.{digits}f}{unit}" for value in (values.min(), values.max()))
+    low = f"{values.min():z.{digits}f}{unit}"
+    high = f"{values.max():z.{digits}f}{unit}"
     if low == high:
         return f"is {high} for {named('product', values.index)}"
     lowest_names = named("product", highest(-values, digits))

@@ -69,7 +69,8 @@ class RateFacets:
         titled = not untimed, not number % self.columns
         if titled not in self._specs:
             self._specs[titled] = [spec_of(layer) for layer in self._layers(*titled)]
-        *band, lines, labels = (spec | own for spec in self._specs[titled])
+        layers = [spec | own for spec in self._specs[titled]]
+        *band, lines, labels = layers
         if not number:
             lines["params"] = [spec_of(self.selection.param)]
         return {
@@ -135,7 +136,7 @@ def curve_figures(
                 figure = replace(figure, title=title)
             figures.append(figure)
     if apart := _tl_of(liking, [name for name in rated if name not in products]):
-        figures.append(liking_only(apart, palette))
+        figures.append(tl_only(apart, palette))
     return figures
 
 

@@ -27,7 +27,8 @@ def transition_graph(result: Transitions, palette: Palette, least: float) -> Fig
     edges = edges.nlargest(_MOST_ARROWS, "count").reset_index(drop=True)
     nodes = _around_a_circle(result.states[result.states["share_of_trials"] > 0])
     position = nodes.set_index("state")["x"] + 1j * nodes.set_index("state")["y"]
-    start, end = (position[edges[column]].to_numpy()[:, None] for column in ("source", "target"))
+    start = position[edges["source"]].to_numpy()[:, None]
+    end = position[edges["target"]].to_numpy()[:, None]
     # Every arrow bends to its right, so the two directions of a pair stay apart.
     bend = (start + end) / 2 - 0.12j * (end - start)
     clear = np.minimum(0.11 / np.abs(end - start), 0.4)
