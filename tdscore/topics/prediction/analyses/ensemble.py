@@ -104,7 +104,8 @@ class Networks:
             )
             for products in zip(*(self._stepped[sample] for sample in samples), strict=True)
         ]
-        readouts, offsets = map(np.stack, zip(*fits, strict=True))
+        readouts = np.stack([readout for readout, _ in fits])
+        offsets = np.stack([offset for _, offset in fits])
         return Ensemble(self._weights, readouts, offsets, self._leak, self._centre)
 
     def _step(self, sample: SampleCurves, progress: Progress) -> list[Moments]:

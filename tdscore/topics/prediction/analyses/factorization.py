@@ -204,6 +204,7 @@ def matched_cosines(first: FloatArray, second: FloatArray) -> FloatArray:
 
     Each set's mean is removed first, since raw non-negative curves all look alike.
     """
-    a, b = (motions - motions.mean(axis=0) for motions in (first, second))
+    a = first - first.mean(axis=0)
+    b = second - second.mean(axis=0)
     cosines = a @ b.T / np.outer(np.linalg.norm(a, axis=1), np.linalg.norm(b, axis=1))
     return cosines[optimize.linear_sum_assignment(cosines, maximize=True)]

@@ -81,7 +81,7 @@ def draw_weights(settings: ReservoirSettings, n_inputs: int, seed: int, network:
     scaled = [
         recurrent * settings.spectral_radius,
         inputs * settings.input_scaling,
-        bias * (not settings.deviations),
+        np.zeros_like(bias) if settings.deviations else bias,
     ]
     return np.ascontiguousarray(np.hstack(scaled).T, dtype=np.float32)
 

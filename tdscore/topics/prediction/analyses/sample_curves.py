@@ -60,9 +60,10 @@ class SampleCurves:
     def draw(self, rng: np.random.Generator, n_draws: int) -> FloatArray:
         """Resample those who did both tasks, and those who did one, each among themselves."""
         counts = np.zeros((n_draws, len(self.panelists)))
-        tasks = self.did_tds + 2 * self.did_tl
-        for group in np.unique(tasks):
-            counts[:, tasks == group] = bootstrap_counts(rng, (tasks == group).sum(), n_draws)
+        tds, tl = self.did_tds, self.did_tl
+        for group in (~tds & ~tl, tds & ~tl, ~tds & tl, tds & tl):
+            if group.any():
+                counts[:, group] = bootstrap_counts(rng, group.sum(), n_draws)
         return counts
 
 
@@ -134,25 +135,29 @@ def _sample_curves(
 ) -> list[SampleCurves]:
     """Average the replicates of each *cell*: one sample and one panelist."""
     people = in_order([*tds.people, *tl.people])
-    codes = [
-        codes_of(data.trials["product"], list(paired)) * len(people)
-        + codes_of(data.trials["panelist"], people)
-        for data in (tds, tl)
-    ]
-    cells = np.union1d(*codes)
+
+    def cell_codes(data: Trials) -> IntArray:
+        sample = codes_of(data.trials["product"], list(paired))
+        return sample * len(people) + codes_of(data.trials["panelist"], people)
+
+    tds_codes, tl_codes = cell_codes(tds), cell_codes(tl)
+    cells = np.union1d(tds_codes, tl_codes)
     require(
         len(cells) * len(tds.attributes) * axis.n_intervals <= _MOST_VALUES,
         f"Panelists × products × attributes × intervals is past the limit of {_MOST_VALUES:,}. "
         "Use fewer intervals.",
     )
-    in_tds, in_tl = (np.searchsorted(cells, code) for code in codes)
+    in_tds = np.searchsorted(cells, tds_codes)
+    in_tl = np.searchsorted(cells, tl_codes)
 
     def mean(sums: FloatArray, cell: IntArray, dtype: type = float) -> FloatArray:
         means: FloatArray = np.zeros((len(cells), *sums.shape[1:]), dtype)
         np.divide(sums.T, np.bincount(cell).clip(min=1), out=means[: len(sums)].T)
         return means
 
-    liking, rated = (mean(sums, in_tl) for sums in tl_sums(tl, axis, in_tl))
+    score_sums, rated_sums = tl_sums(tl, axis, in_tl)
+    liking = mean(score_sums, in_tl)
+    rated = mean(rated_sums, in_tl)
     dominance = mean(dominance_sums(tds, axis, in_tds).transpose(0, 2, 1), in_tds, np.float32)
     sample_of, panelist_of = np.divmod(cells, len(people))
     scores = tl.events["score"].groupby(sample_of[in_tl][tl.events["trial"]]).agg(["min", "max"])

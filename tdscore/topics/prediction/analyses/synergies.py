@@ -1,6 +1,6 @@
 """Synergies: the few paired patterns of TDS and liking of which all the curves are mixtures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,17 +11,16 @@ from tdscore.data import (
     DataError,
     FloatArray,
     LikingTrials,
-    Note,
     Progress,
     Result,
     TdsTrials,
     analysis,
-    listing,
     no_progress,
 )
 from tdscore.stats.frames import long_frame
-from tdscore.stats.grid import PHASES, TimeAxis
+from tdscore.stats.grid import TimeAxis
 from tdscore.stats.resampling import stream
+from tdscore.topics.prediction.analyses import synergy_words
 from tdscore.topics.prediction.analyses.factorization import (
     MAX_ITERATIONS,
     Motions,
@@ -42,13 +41,6 @@ from tdscore.topics.prediction.analyses.targets import (
     mean_liking,
     resample,
 )
-
-CITATION = (
-    "“Synergy Analysis Between the Temporal Dominance of Sensations and Temporal Liking Curves "
-    "of Strawberries”"
-)
-_STABLE = 0.8
-_PRESENT = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,18 +113,12 @@ def extract_synergies(
 
     curves = resample(samples, n_resamples, seed, "synergies")
     motions = fit(curves)
-    cosines: list[FloatArray] = []
-    for repeat in range(n_stability if n_synergies > 1 else 0):
-        progress(repeat / n_stability)
-        cosines.append(np.zeros(n_synergies))
-        with suppress(DataError):  # A panel that cannot carry the motions does not confirm them.
-            other = fit(
-                resample(_other_panel(pairing, seed, repeat), n_resamples, seed, "synergies")
-            )
-            cosines[-1] = matched_cosines(
-                *(m.joint(motions.liking_weight) for m in (motions, other))
-            )
 
+    def refit(repeat: int) -> Motions:
+        progress(repeat / n_stability)
+        return fit(resample(_other_panel(pairing, seed, repeat), n_resamples, seed, "synergies"))
+
+    stability = _stability(motions, refit, n_stability if n_synergies > 1 else 0)
     names = [sample.product for sample in samples]
     means, mean = mean_curves(samples), TrainingMean.of(samples)
     scores = motions.joint_scores(means.tds, means.target(published))
@@ -140,21 +126,18 @@ def extract_synergies(
     gaps = levels - mean_liking(mean.liking, mean.rated)
     shaped = motions.tds.reshape(n_synergies, len(pairing.attributes), -1)
     vaf, fit_table = _variance_accounted_for(motions, curves.tds, curves.target(published))
+    _, of_tds, of_tl = fit_table["value"]
     components = pd.DataFrame(
         {
             "synergy": numbers,
             "vaf": vaf,
-            "stability": np.median(cosines, axis=0) if cosines else np.nan,
-            "reach": [_reach(column, names) for column in scores.T],
+            "stability": stability,
+            "reach": [synergy_words.reach(column, names) for column in scores.T],
             "description": [
-                _describe(motion, means.tds.mean(axis=0).T, gap, pairing.attributes)
+                synergy_words.describe(motion, means.tds.mean(axis=0).T, gap, pairing.attributes)
                 for motion, gap in zip(shaped, gaps, strict=True)
             ],
         }
-    )
-    mixed = (
-        "from non-negative scores that sum to 1, shrunk towards their mean by the reliability of "
-        f"the products' differences in liking ({motions.reliability:.2f})"
     )
     return Synergies(
         long_frame(
@@ -172,23 +155,24 @@ def extract_synergies(
         pairing.axis,
         mean,
         {sample.product: sample.whole_product for sample in samples},
-        finding=_rebuilt_text(n_synergies, *fit_table["value"][1:]),
-        method=(
-            f"After {CITATION}, {n_resamples} panelist bootstrap curves a product (seed {seed}; "
-            f"{n_intervals} intervals of normalized time) were stacked attribute by attribute "
-            f"with {'liking from 0' if published else 'the liking of those who have rated'} below, "
-            f"{'unweighted' if published else 'the two blocks scaled to equal norm'}, and "
-            f"factorized into {n_synergies} non-negative components from a deterministic "
-            f"start{f', with an L1 penalty of {sparseness:g}' if sparseness else ''}. Liking is "
-            f"predicted {'by the pseudo-inverse (equation 5)' if published else mixed}."
-        ),
-        notes=(*pairing.notes, *_caveats(motions, components, pairing, means.tds)),
+        finding=synergy_words.finding(n_synergies, of_tds, of_tl),
+        method=synergy_words.method(motions, n_resamples, n_intervals, seed, sparseness),
+        notes=(*pairing.notes, *synergy_words.caveats(motions, components, pairing, means.tds)),
     )
 
 
-def _rebuilt_text(n_synergies: int, of_tds: float, of_liking: float) -> str:
-    subject = "1 synergy rebuilds" if n_synergies == 1 else f"{n_synergies} synergies rebuild"
-    return f"{subject} {of_tds:.0%} of the variation in TDS and {of_liking:.0%} of that in liking."
+def _stability(motions: Motions, refit: Callable[[int], Motions], n_repeats: int) -> FloatArray:
+    """Return each motion's median cosine with its match in the refits, or NaN with none."""
+    n_synergies = len(motions.liking)
+    if not n_repeats:
+        return np.full(n_synergies, np.nan)
+    own = motions.joint(motions.liking_weight)
+    cosines = np.zeros((n_repeats, n_synergies))
+    for repeat in range(n_repeats):
+        with suppress(DataError):  # A panel that cannot carry the motions does not confirm them.
+            cosines[repeat] = matched_cosines(own, refit(repeat).joint(motions.liking_weight))
+    medians: FloatArray = np.median(cosines, axis=0)
+    return medians
 
 
 def _other_panel(pairing: Pairing, seed: int, repeat: int) -> list[SampleCurves]:
@@ -219,79 +203,3 @@ def _variance_accounted_for(
     measures = ["Uncentred VAF (the paper's)", "Centred VAF of TDS", "Centred VAF of liking"]
     table = pd.DataFrame({"measure": measures, "value": [total, *centred]})
     return total * overlap.sum(axis=1) / overlap.sum(), table
-
-
-def _reach(scores: FloatArray, products: list[str]) -> str:
-    """Say whether a motion is common to the products or belongs to one."""
-    carriers = [products[i] for i in np.argsort(-scores, kind="stable") if scores[i] >= _PRESENT]
-    if len(products) == 1 or not carriers:
-        return "Differences between panelists"
-    if len(carriers) == 1:
-        return f"Specific to {carriers[0]}"
-    return (
-        "Common to all products"
-        if len(carriers) == len(products)
-        else f"Shared by {listing(carriers, 4)}"
-    )
-
-
-def _describe(
-    motion: FloatArray,
-    average: FloatArray,
-    gap: float,
-    attributes: Sequence[str],
-) -> str:
-    thirds = np.array_split(np.arange(motion.shape[1]), 3)
-    leaders = [attributes[motion[:, third].sum(axis=1).argmax()] for third in thirds]
-    when = dict(zip(PHASES, ("early", "in the middle", "late"), strict=True))
-    spans: dict[str, list[str]] = {}
-    for leader, phase in zip(leaders, PHASES, strict=True):
-        spans.setdefault(leader, []).append(when[phase])
-    led = ", ".join(
-        f"{name} {'throughout' if len(at) == 3 else listing(at)}" for name, at in spans.items()
-    )
-    excess = (motion - average).mean(axis=1)
-    stands_out = (
-        f", with more {attributes[excess.argmax()]} than average" if excess.max() > 0.02 else ""
-    )
-    level = (
-        "about average"
-        if abs(gap) < 0.05
-        else f"{abs(gap):.1f} {'above' if gap > 0 else 'below'} average"
-    )
-    return f"Led by {led}{stands_out}. Liking is {level}."
-
-
-def _caveats(
-    motions: Motions, components: pd.DataFrame, pairing: Pairing, product_tds: FloatArray
-) -> list[Note]:
-    notes, n_products = [], len(pairing.samples)
-    if not motions.converged:
-        notes.append(
-            Note("The factorization did not converge, so the motions are rough. Ask for fewer.")
-        )
-    if n_products == 1:
-        notes.append(
-            Note("With one product, the synergies describe differences between panelists.")
-        )
-    elif len(components) > n_products:
-        notes.append(
-            Note(
-                "There are more synergies than products, so some describe differences between "
-                "panelists."
-            )
-        )
-    if shaky := list(components["synergy"][components["stability"] < _STABLE]):
-        notes.append(
-            Note(
-                f"Another panel would not give the same synergy {listing(shaky)} (stability under "
-                f"{_STABLE})."
-            )
-        )
-    if unused := [
-        a
-        for a, used in zip(pairing.attributes, product_tds.sum(axis=(0, 1)), strict=True)
-        if not used
-    ]:
-        notes.append(Note(f"Never chosen, and so 0 in every synergy: {listing(unused)}."))
-    return notes

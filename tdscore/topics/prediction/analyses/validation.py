@@ -214,7 +214,8 @@ def cross_against_intra(cross: ModelComparison, intra: ModelComparison, model: s
     `u` is the Mann–Whitney statistic, and `share_cross_larger` is U over the number of pairs.
     """
     rows = []
-    own_cross, own_intra = (c.resamples[c.resamples["model"] == model] for c in (cross, intra))
+    own_cross = cross.resamples[cross.resamples["model"] == model]
+    own_intra = intra.resamples[intra.resamples["model"] == model]
     for product, errors in own_cross.groupby("product", sort=False)["rmse"]:
         others = np.sort(own_intra["rmse"][own_intra["product"] == product])
         if len(others):

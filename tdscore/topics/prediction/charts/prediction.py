@@ -120,10 +120,8 @@ def prediction(result: LikingPrediction, observed: pd.DataFrame | None = None) -
 
 
 def model_errors(result: ModelComparison, palette: Palette) -> Figure:
-    summary, by_product = (
-        frame.assign(model=frame["model"].map(MODELS))
-        for frame in (result.summary, result.by_product)
-    )
+    summary = result.summary.assign(model=result.summary["model"].map(MODELS))
+    by_product = result.by_product.assign(model=result.by_product["model"].map(MODELS))
     y = parts.rows_y("model", summary["model"])
     chart = alt.layer(
         source("summary")
@@ -154,9 +152,8 @@ def model_errors(result: ModelComparison, palette: Palette) -> Figure:
 
 
 def observed_and_predicted(result: ModelComparison, model: str) -> Figure:
-    own, baseline = (
-        result.curves[result.curves["model"] == name] for name in (model, "mean_curve")
-    )
+    own = result.curves[result.curves["model"] == model]
+    baseline = result.curves[result.curves["model"] == "mean_curve"]
     wide = own.assign(
         mean_curve=baseline["predicted"].to_numpy(),
         heading=[called("product", p) for p in own["product"]],

@@ -45,12 +45,14 @@ def correlate_with_qda(synergies: Synergies, qda: Profiles) -> SynergyCorrelatio
         f"there are {len(shared)}.",
     )
     scores, means = scores.loc[shared], means.loc[shared].dropna(axis=1)
-    scores, means = (table.loc[:, table.std() > 1e-9] for table in (scores, means))
+    scores = scores.loc[:, scores.std() > 1e-09]
+    means = means.loc[:, means.std() > 1e-09]
     require(
         scores.size and means.size,
         "The synergy scores or the QDA means are the same for all products.",
     )
-    z_scores, z_means = (((t - t.mean()) / t.std(ddof=0)).to_numpy() for t in (scores, means))
+    z_scores = ((scores - scores.mean()) / scores.std(ddof=0)).to_numpy()
+    z_means = ((means - means.mean()) / means.std(ddof=0)).to_numpy()
     r = (z_scores.T @ z_means / len(shared)).clip(-1, 1)
     p = special.betainc((len(shared) - 2) / 2, 0.5, 1 - r**2)
     columns = {"r": r, "p": p, "p_adjusted": benjamini_hochberg(np.ravel(p))}

@@ -1,0 +1,126 @@
+"""What is said of the synergies: their descriptions, finding, method and caveats."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import (
+    FloatArray,
+    Note,
+    listing,
+)
+from tdscore.stats.grid import PHASES
+from tdscore.topics.prediction.analyses.factorization import (
+    Motions,
+)
+from tdscore.topics.prediction.analyses.sample_curves import (
+    Pairing,
+)
+
+CITATION = (
+    "“Synergy Analysis Between the Temporal Dominance of Sensations and Temporal Liking Curves "
+    "of Strawberries”"
+)
+_STABLE = 0.8
+_PRESENT = 0.2
+
+
+def finding(n_synergies: int, of_tds: float, of_liking: float) -> str:
+    subject = "1 synergy rebuilds" if n_synergies == 1 else f"{n_synergies} synergies rebuild"
+    return f"{subject} {of_tds:.0%} of the variation in TDS and {of_liking:.0%} of that in liking."
+
+
+def method(
+    motions: Motions, n_resamples: int, n_intervals: int, seed: int, sparseness: float
+) -> str:
+    published, n_synergies = motions.published, len(motions.liking)
+    mixed = (
+        "from non-negative scores that sum to 1, shrunk towards their mean by the reliability of "
+        f"the products' differences in liking ({motions.reliability:.2f})"
+    )
+    return (
+        f"After {CITATION}, {n_resamples} panelist bootstrap curves a product (seed {seed}; "
+        f"{n_intervals} intervals of normalized time) were stacked attribute by attribute "
+        f"with {'liking from 0' if published else 'the liking of those who have rated'} below, "
+        f"{'unweighted' if published else 'the two blocks scaled to equal norm'}, and "
+        f"factorized into {n_synergies} non-negative components from a deterministic "
+        f"start{f', with an L1 penalty of {sparseness:g}' if sparseness else ''}. Liking is "
+        f"predicted {'by the pseudo-inverse (equation 5)' if published else mixed}."
+    )
+
+
+def reach(scores: FloatArray, products: list[str]) -> str:
+    """Say whether a motion is common to the products or belongs to one."""
+    carriers = [products[i] for i in np.argsort(-scores, kind="stable") if scores[i] >= _PRESENT]
+    if len(products) == 1 or not carriers:
+        return "Differences between panelists"
+    if len(carriers) == 1:
+        return f"Specific to {carriers[0]}"
+    return (
+        "Common to all products"
+        if len(carriers) == len(products)
+        else f"Shared by {listing(carriers, 4)}"
+    )
+
+
+def describe(
+    motion: FloatArray,
+    average: FloatArray,
+    gap: float,
+    attributes: Sequence[str],
+) -> str:
+    thirds = np.array_split(np.arange(motion.shape[1]), 3)
+    leaders = [attributes[motion[:, third].sum(axis=1).argmax()] for third in thirds]
+    when = dict(zip(PHASES, ("early", "in the middle", "late"), strict=True))
+    spans: dict[str, list[str]] = {}
+    for leader, phase in zip(leaders, PHASES, strict=True):
+        spans.setdefault(leader, []).append(when[phase])
+    led = ", ".join(
+        f"{name} {'throughout' if len(at) == 3 else listing(at)}" for name, at in spans.items()
+    )
+    excess = (motion - average).mean(axis=1)
+    stands_out = (
+        f", with more {attributes[excess.argmax()]} than average" if excess.max() > 0.02 else ""
+    )
+    level = (
+        "about average"
+        if abs(gap) < 0.05
+        else f"{abs(gap):.1f} {'above' if gap > 0 else 'below'} average"
+    )
+    return f"Led by {led}{stands_out}. Liking is {level}."
+
+
+def caveats(
+    motions: Motions, components: pd.DataFrame, pairing: Pairing, product_tds: FloatArray
+) -> list[Note]:
+    notes, n_products = [], len(pairing.samples)
+    if not motions.converged:
+        notes.append(
+            Note("The factorization did not converge, so the motions are rough. Ask for fewer.")
+        )
+    if n_products == 1:
+        notes.append(
+            Note("With one product, the synergies describe differences between panelists.")
+        )
+    elif len(components) > n_products:
+        notes.append(
+            Note(
+                "There are more synergies than products, so some describe differences between "
+                "panelists."
+            )
+        )
+    if shaky := list(components["synergy"][components["stability"] < _STABLE]):
+        notes.append(
+            Note(
+                f"Another panel would not give the same synergy {listing(shaky)} (stability under "
+                f"{_STABLE})."
+            )
+        )
+    if unused := [
+        a
+        for a, used in zip(pairing.attributes, product_tds.sum(axis=(0, 1)), strict=True)
+        if not used
+    ]:
+        notes.append(Note(f"Never chosen, and so 0 in every synergy: {listing(unused)}."))
+    return notes
