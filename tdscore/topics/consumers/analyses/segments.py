@@ -116,7 +116,8 @@ def _adjusted_means(liking: LikingScores, segment: IntArray) -> FloatArray:
 
 def _between_segments(tastes: FloatArray, n_segments: int) -> float:
     """Each of Ward's merges adds half its squared height to the sum of squares within groups."""
-    added = hierarchy.ward(tastes)[:, 2] ** 2
+    _, _, heights, _ = hierarchy.ward(tastes).T
+    added = heights**2
     return float(added[1 - n_segments :].sum() / max(added.sum(), 1e-18))
 
 

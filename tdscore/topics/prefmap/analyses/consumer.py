@@ -57,10 +57,11 @@ def consumer_detail(result: PreferenceMap, consumer: str) -> ConsumerDetail:
     pair_names = [f"Quantile {quantile:g}" for quantile in pair]
 
     fits = fit_quantiles(design, scores, np.array([*pair, 0.5, *_QUANTILES])).coefficients[0, :, 0]
+    at_lower, at_upper, at_median = fits[:3]
     named = {
         "Least squares": plane[0],
-        "Median": fits[2],
-        **dict(zip(pair_names, fits, strict=False)),
+        "Median": at_median,
+        **dict(zip(pair_names, (at_lower, at_upper), strict=True)),
     }
     columns = {
         "coefficient": fits[3:, 1:],

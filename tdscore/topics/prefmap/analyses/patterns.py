@@ -67,8 +67,12 @@ def directions(design: FloatArray, scores: FloatArray, pair: FloatArray) -> Dire
         ends[has_direction] = np.quantile(s, [0, 0.25, 0.75, 1], axis=1).T
     between = lines[:, 1] - lines[:, 0]
     gaps = (between[:, :1] + between[:, 1:] * ends).round(9)
+    _, first_quartile, third_quartile, _ = gaps.T
     return Directions(
-        lines, gaps[:, 2] - gaps[:, 1], gaps[:, 1:3].mean(axis=1), gaps.min(axis=1) < 0
+        lines,
+        third_quartile - first_quartile,
+        (first_quartile + third_quartile) / 2,
+        gaps.min(axis=1) < 0,
     )
 
 

@@ -38,6 +38,20 @@ _IQR_OF_A_NORMAL = 1.349
 _COLUMNS = ["intercept", "pc1", "pc2", "pc1_se", "pc2_se", "pc1_spread", "pc2_spread", "tied"]
 
 
+def _columns(first: str, last: str) -> slice:
+    return slice(_COLUMNS.index(first), _COLUMNS.index(last) + 1)
+
+
+_PLANE = _columns("intercept", "pc2")
+_SLOPES = _columns("pc1", "pc2")
+_ERRORS = _columns("pc1_se", "pc2_se")
+_SPREADS = _columns("pc1_spread", "pc2_spread")
+_TIED = _COLUMNS.index("tied")
+# Each consumer's fits: least squares, and then one for each quantile.
+_LEAST_SQUARES = 0
+_QUANTILES = slice(1, None)
+
+
 @dataclass(frozen=True, eq=False)
 class PreferenceMap(Result):
     """`products`: product, pc1, pc2.
@@ -119,15 +133,11 @@ def preference_map(
     fitted = np.unique([*levels, lower, upper])
     table = _coefficients(space, fitted, n_boot, seed, part_of(progress, 0, 2))
 
-    ends = table[:, 1 + np.searchsorted(fitted, [lower, upper])]
-    consumers = pd.DataFrame({"consumer": space.liking.columns})
-    for prefix, fit in (("", table[:, 0]), ("lower_", ends[:, 0]), ("upper_", ends[:, 1])):
-        consumers[[f"{prefix}pc1", f"{prefix}pc2"]] = fit[:, 1:3]
-        consumers[f"{prefix}quadrant"] = patterns.quadrant(fit[:, 1:3])
-    consumers["arrow_length"] = np.linalg.norm(ends[:, 1, 1:3] - ends[:, 0, 1:3], axis=1)
     classifier = Classifier((lower, upper), parallel_within)
-    consumers = consumers.join(classifier.classify(space.design, space.liking.to_numpy().T[None]))
-    consumers["largest_se"] = ends[:, :, 3:5].max(axis=(1, 2))
+    at_lower, at_upper = 1 + np.searchsorted(fitted, [lower, upper])
+    consumers = _consumers(
+        space, classifier, table[:, _LEAST_SQUARES], table[:, at_lower], table[:, at_upper]
+    )
     shares = shares_against_noise(space, consumers, classifier, part_of(progress, 1, 2))
 
     index = pd.MultiIndex.from_product(
@@ -146,23 +156,7 @@ def preference_map(
         (float(lower), float(upper)),
         finding=share_finding(shares),
         claims=share_claims(shares),
-        method=(
-            f"{space.method} After {CITATION}, it was regressed on the two scores by least "
-            f"squares and by exact quantile regression, and the {lower:g} and {upper:g} quantiles "
-            "compared. "
-            + (
-                f"Standard errors come from {n_boot} xy-pair bootstrap draws with the PCA fixed "
-                f"(seed {seed}). "
-                if n_boot
-                else ""
-            )
-            + (
-                "Lines along the direction of preference count as parallel if their gap changes "
-                f"by at most {parallel_within:g} × the panel's median gap. Noise shares come from "
-                "rotating the panel's least-squares residuals over the products, with each "
-                "consumer's fit and error held and the scores rounded as the data are."
-            )
-        ),
+        method=_method(space, lower, upper, n_boot, seed, parallel_within),
         settings={**space.settings, "quantiles": levels.tolist()},
         notes=(*space.notes, *_caveats(space, coefficients)),
     )
@@ -181,21 +175,22 @@ def _coefficients(
         counts = np.vstack([np.ones(len(design)), draws])
         for rows in np.split(members, range(size, len(members), size)):
             scores = ratings[np.ix_(rows, rated)]
-            table[rows, 0, :3] = plane = patterns.least_squares(design, scores)
+            table[rows, _LEAST_SQUARES, _PLANE] = plane = patterns.least_squares(design, scores)
             variance = np.square(scores - plane @ design.T).sum(axis=1) / (len(design) - 3)
-            table[rows, 0, 3:5] = np.sqrt(
+            table[rows, _LEAST_SQUARES, _ERRORS] = np.sqrt(
                 np.outer(variance, np.diag(np.linalg.inv(design.T @ design))[1:])
             )
-            table[rows, 0, 7] = False
+            table[rows, _LEAST_SQUARES, _TIED] = False
             step = part_of(progress, done / len(rows), len(ratings) / len(rows))
             step(0)
             fits = fit_quantiles(design, scores, quantiles, counts, step)
-            table[rows, 1:, :3], table[rows, 1:, 7] = fits.coefficients[:, :, 0], fits.tied[:, :, 0]
+            table[rows, _QUANTILES, _PLANE] = fits.coefficients[:, :, 0]
+            table[rows, _QUANTILES, _TIED] = fits.tied[:, :, 0]
             if n_boot:
                 slopes = fits.coefficients[:, :, 1:, 1:]
                 first, third = np.quantile(slopes, [0.25, 0.75], axis=2)
-                table[rows, 1:, 3:5] = slopes.std(axis=2, ddof=1)
-                table[rows, 1:, 5:7] = (third - first) / _IQR_OF_A_NORMAL
+                table[rows, _QUANTILES, _ERRORS] = slopes.std(axis=2, ddof=1)
+                table[rows, _QUANTILES, _SPREADS] = (third - first) / _IQR_OF_A_NORMAL
             done += len(rows)
     return table
 
@@ -210,3 +205,48 @@ def _caveats(space: PreferenceSpace, coefficients: pd.DataFrame) -> list[Note]:
         ]
     n_tied = int(coefficients["tied"].sum())
     return [Note(f"{count(n_tied, 'fit')} had tied optima, and show their mean.")] if n_tied else []
+
+
+def _consumers(
+    space: PreferenceSpace,
+    classifier: Classifier,
+    least_squares: FloatArray,
+    lower: FloatArray,
+    upper: FloatArray,
+) -> pd.DataFrame:
+    """Describe each consumer from three fits, each (consumers, `_COLUMNS`)."""
+    consumers = pd.DataFrame({"consumer": space.liking.columns})
+    for prefix, fit in (("", least_squares), ("lower_", lower), ("upper_", upper)):
+        consumers[[f"{prefix}pc1", f"{prefix}pc2"]] = fit[:, _SLOPES]
+        consumers[f"{prefix}quadrant"] = patterns.quadrant(fit[:, _SLOPES])
+    consumers["arrow_length"] = np.linalg.norm(upper[:, _SLOPES] - lower[:, _SLOPES], axis=1)
+    consumers = consumers.join(classifier.classify(space.design, space.liking.to_numpy().T[None]))
+    consumers["largest_se"] = np.maximum(lower[:, _ERRORS], upper[:, _ERRORS]).max(axis=1)
+    return consumers
+
+
+def _method(
+    space: PreferenceSpace,
+    lower: float,
+    upper: float,
+    n_boot: int,
+    seed: int,
+    parallel_within: float,
+) -> str:
+    return (
+        f"{space.method} After {CITATION}, it was regressed on the two scores by least "
+        f"squares and by exact quantile regression, and the {lower:g} and {upper:g} quantiles "
+        "compared. "
+        + (
+            f"Standard errors come from {n_boot} xy-pair bootstrap draws with the PCA fixed "
+            f"(seed {seed}). "
+            if n_boot
+            else ""
+        )
+        + (
+            "Lines along the direction of preference count as parallel if their gap changes "
+            f"by at most {parallel_within:g} × the panel's median gap. Noise shares come from "
+            "rotating the panel's least-squares residuals over the products, with each "
+            "consumer's fit and error held and the scores rounded as the data are."
+        )
+    )

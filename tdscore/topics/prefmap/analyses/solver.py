@@ -30,7 +30,7 @@ class QuantileFits:
 
 
 def check_loss(residuals: FloatArray, quantile: float | FloatArray) -> FloatArray:
-    return residuals * (quantile - (residuals < 0))
+    return residuals * np.where(residuals < 0, quantile - 1, quantile)
 
 
 def fit_quantiles(
@@ -75,7 +75,8 @@ def fit_quantiles(
 
     blocks = [slice(start, start + size) for start in range(0, len(scores), size)]
     solved = [solve(blocks[0])] if len(blocks) == 1 else in_parallel(solve, blocks, progress)
-    coefficients, tied = (np.concatenate(part) for part in zip(*solved, strict=True))
+    coefficients = np.concatenate([block for block, _ in solved])
+    tied = np.concatenate([block for _, block in solved])
     return QuantileFits(_snapped(coefficients, scores), tied)
 
 

@@ -84,35 +84,8 @@ def preference_space(
     )
     means = _product_means(qda, trust_weighted).dropna(how="all")
     ratings = liking.table().rename(index=match_names(liking.products, means.index))
-    mapped = [product for product in means.index if product in ratings.index]
-    notes = [
-        Note(
-            f"Left out, with {has} but no {lacks}: {listing(names, 12)}. Names can be paired on "
-            "the Data page."
-        )
-        for has, lacks, table in (("QDA", "liking", means), ("liking", "QDA", ratings))
-        if (names := [product for product in table.index if product not in mapped])
-    ]
-    require(
-        len(mapped) >= FEWEST_PRODUCTS,
-        f"A preference map needs {FEWEST_PRODUCTS} products with both QDA and liking, and there "
-        f"{'is' if len(mapped) == 1 else 'are'} {len(mapped)}. {' '.join(map(str, notes))}".strip(),
-    )
-    if len(mapped) < _COMFORTABLE_PRODUCTS:
-        notes.append(
-            Note(f"With only {len(mapped)} products, each consumer's fit is very uncertain.")
-        )
-    means = means.loc[mapped]
-    for why, dropped in (
-        ("no score for some product", means.isna().any()),
-        ("the same mean for all", means.std() < 1e-12),
-    ):
-        if dropped.any():
-            notes.append(
-                Note(f"Attributes left out, with {why}: {listing(dropped.index[dropped], 12)}.")
-            )
-    means = means.loc[:, means.notna().all() & (means.std() >= 1e-12)]
-    require(means.shape[1] >= 2, "A map needs two attributes on which the products differ.")
+    mapped, product_notes = _mapped_products(means, ratings)
+    means, attribute_notes = _usable_attributes(means.loc[mapped])
     scores, _, explained = principal_plane((means / (means.std() if standardize else 1)).to_numpy())
     require(explained[1] > 1e-10, "The products lie on one line, so there is no plane to map.")
     scores /= scores.std(axis=0, ddof=1)
@@ -131,16 +104,15 @@ def preference_space(
             f"The map shows {explained.sum():.0%} of the variation in the products' mean scores. "
             f"Across is {_axis_meaning(loadings, 'pc1')}; up is {_axis_meaning(loadings, 'pc2')}."
         ),
-        method=(
-            "QDA means were adjusted for who tasted what"
-            f"{' and weighted by trust' if trust_weighted else ''}, "
-            f"and the {len(mapped)} products mapped by "
-            f"{'standardised' if standardize else 'unstandardised'} PCA ({explained[0]:.1%} and "
-            f"{explained[1]:.1%}), with scores scaled to unit SD. The liking of "
-            f"{count(kept.shape[1], 'consumer')} was centred on each one's mean."
+        method=_method(
+            len(mapped),
+            kept.shape[1],
+            explained,
+            standardize=standardize,
+            weighted=bool(trust_weighted),
         ),
         settings={"trust_weighted": bool(trust_weighted)},
-        notes=(*notes, *set_aside, *_noise_warning(qda, mapped)),
+        notes=(*product_notes, *attribute_notes, *set_aside, *_noise_warning(qda, mapped)),
     )
 
 
@@ -194,15 +166,60 @@ def _usable_consumers(ratings: pd.DataFrame, scores: FloatArray) -> tuple[pd.Dat
 
 
 def _axis_meaning(loadings: pd.DataFrame, axis: str) -> str:
-    rising, falling = (
-        listing(
-            loadings[sign * loadings[axis] > 0.4].sort_values(axis, key=abs, ascending=False)[
-                "attribute"
-            ][:2]
-        )
-        for sign in (1, -1)
-    )
+    strongest = loadings.sort_values(axis, key=abs, ascending=False)
+    rising = listing(strongest["attribute"][strongest[axis] > 0.4].head(2))
+    falling = listing(strongest["attribute"][strongest[axis] < -0.4].head(2))
     return (
         ", and ".join(f"{w} {n}" for w, n in (("more", rising), ("less", falling)) if n)
         or "no one attribute"
+    )
+
+
+def _mapped_products(means: pd.DataFrame, ratings: pd.DataFrame) -> tuple[list[str], list[Note]]:
+    mapped = [product for product in means.index if product in ratings.index]
+    notes = [
+        Note(
+            f"Left out, with {has} but no {lacks}: {listing(names, 12)}. Names can be paired on "
+            "the Data page."
+        )
+        for has, lacks, table in (("QDA", "liking", means), ("liking", "QDA", ratings))
+        if (names := [product for product in table.index if product not in mapped])
+    ]
+    require(
+        len(mapped) >= FEWEST_PRODUCTS,
+        f"A preference map needs {FEWEST_PRODUCTS} products with both QDA and liking, and there "
+        f"{'is' if len(mapped) == 1 else 'are'} {len(mapped)}. {' '.join(map(str, notes))}".strip(),
+    )
+    if len(mapped) < _COMFORTABLE_PRODUCTS:
+        notes.append(
+            Note(f"With only {len(mapped)} products, each consumer's fit is very uncertain.")
+        )
+    return mapped, notes
+
+
+def _usable_attributes(means: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    notes = []
+    for why, dropped in (
+        ("no score for some product", means.isna().any()),
+        ("the same mean for all", means.std() < 1e-12),
+    ):
+        if dropped.any():
+            notes.append(
+                Note(f"Attributes left out, with {why}: {listing(dropped.index[dropped], 12)}.")
+            )
+    means = means.loc[:, means.notna().all() & (means.std() >= 1e-12)]
+    require(means.shape[1] >= 2, "A map needs two attributes on which the products differ.")
+    return means, notes
+
+
+def _method(
+    n_products: int, n_consumers: int, explained: FloatArray, *, standardize: bool, weighted: bool
+) -> str:
+    return (
+        "QDA means were adjusted for who tasted what"
+        f"{' and weighted by trust' if weighted else ''}, "
+        f"and the {n_products} products mapped by "
+        f"{'standardised' if standardize else 'unstandardised'} PCA ({explained[0]:.1%} and "
+        f"{explained[1]:.1%}), with scores scaled to unit SD. The liking of "
+        f"{count(n_consumers, 'consumer')} was centred on each one's mean."
     )

@@ -79,7 +79,9 @@ class ConsumerMaps:
     def _style(self, by: str, *, shapes: bool = True) -> dict[str, Any]:
         shown = self._drawn
         present = [style for style in zip(*_STYLES[by], strict=True) if style[0] in set(shown[by])]
-        names, colours, symbols = ([style[part] for style in present] for part in range(3))
+        names = [name for name, _, _ in present]
+        colours = [colour for _, colour, _ in present]
+        symbols = [symbol for _, _, symbol in present]
         colour = alt.Color(f"{by}:N", scale=scale_of(names, colours), title=None)
         if self.groups is not None:
             colour = parts.legend_colour("group", scale_of(in_order(shown["group"]), COLOURS), 4)
@@ -262,7 +264,8 @@ class ConsumerMaps:
         lengths = self.shown.consumers[["concordance", "arrow_length"]]
         lengths = lengths[lengths.groupby("concordance")["arrow_length"].transform("nunique") > 1]
         lengths = lengths[lengths["concordance"] != ON_AN_AXIS]
-        names, colours, _ = (style[:2] for style in _STYLES["concordance"])
+        names, colours, _ = _STYLES["concordance"]
+        names, colours = names[:2], colours[:2]  # Without those on an axis.
         chart = (
             source("lengths")
             .transform_density(
