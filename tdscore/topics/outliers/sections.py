@@ -7,6 +7,7 @@ from tdscore.topics.outliers.analyses.clusters import cluster_trials
 from tdscore.topics.outliers.analyses.explanation import exclusion_effect, explain_trial
 from tdscore.topics.outliers.analyses.resolutions import ResolutionComparison, compare_resolutions
 from tdscore.topics.outliers.charts import outliers as charts
+from tdscore.topics.outliers.charts import trial as trial_charts
 from tdscore.topics.outliers.settings import SCREENING, OutlierSettings, screened, screened_product
 
 _TRIAL_COLUMNS = ["product", "condition", "panelist", "replicate", "similarity", "z", "flagged"]
@@ -106,7 +107,9 @@ def trial(context: Context, settings: OutlierSettings) -> View:
         "The trial's selections": result.events,
         "The panel's rates": result.curves.rates,
     }
-    return View.of([result], lambda: [charts.trial_over_panel(result, context.palette)], tables)
+    return View.of(
+        [result], lambda: [trial_charts.trial_over_panel(result, context.palette)], tables
+    )
 
 
 @TOPIC.section(
@@ -125,7 +128,7 @@ def before_and_after(context: Context, settings: OutlierSettings) -> View:
     result = context.run(exclusion_effect, context.as_screened("tds"), context.tds, product)
     return View.of(
         [result],
-        lambda: [charts.before_and_after(result, context.palette)],
+        lambda: [trial_charts.before_and_after(result, context.palette)],
         {"Rates before and after": result.rates},
     )
 

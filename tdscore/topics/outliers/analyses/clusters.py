@@ -125,7 +125,8 @@ def cluster_trials(
 
 def _tree(linkage: FloatArray, order: np.ndarray) -> pd.DataFrame:
     place = list(np.argsort(order).astype(float))
-    height = np.concatenate([np.zeros(len(order)), linkage[:, 2]])
+    _, _, join_heights, _ = linkage.T
+    height = np.concatenate([np.zeros(len(order)), join_heights])
     left, right = linkage[:, :2].astype(int).T
     for a, b in zip(left, right, strict=True):
         place.append((place[a] + place[b]) / 2)
@@ -135,6 +136,6 @@ def _tree(linkage: FloatArray, order: np.ndarray) -> pd.DataFrame:
             "right": np.take(place, right),
             "left_height": height[left],
             "right_height": height[right],
-            "height": linkage[:, 2],
+            "height": join_heights,
         }
     )

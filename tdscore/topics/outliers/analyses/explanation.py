@@ -129,11 +129,13 @@ def exclusion_effect(before: TdsTrials, after: TdsTrials, product: str) -> Exclu
     own = before.take(before.sample_labels() == product)
     kept = own.take(own.shares_key_with(after))
     require(kept.answered.any(), f"Every trial of {product} is excluded.")
-    full, trimmed = (dominance_curves(data, smoothing=_DISPLAY_SMOOTHING) for data in (own, kept))
+    full = dominance_curves(own, smoothing=_DISPLAY_SMOOTHING)
+    trimmed = dominance_curves(kept, smoothing=_DISPLAY_SMOOTHING)
     rates = full.rates[["attribute", "time"]].assign(
         before=full.rates["smoothed"], after=trimmed.rates["smoothed"]
     )
-    n_before, n_after = (int(curves.limits["n_trials"].sum()) for curves in (full, trimmed))
+    n_before = int(full.limits["n_trials"].sum())
+    n_after = int(trimmed.limits["n_trials"].sum())
     points = 100 * (rates["after"] - rates["before"]).abs().groupby(rates["attribute"]).max()
     outcome = "leaves the curves as they were"
     if round(points.max(), 1):
