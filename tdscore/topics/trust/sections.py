@@ -3,8 +3,10 @@
 from tdscore.data import Exclusion
 from tdscore.sections import Context, Exclude, Topic, Undo, View
 from tdscore.topics.trust.analyses import reviewers as closer
+from tdscore.topics.trust.analyses import trends
 from tdscore.topics.trust.analyses.performance import panel_performance
 from tdscore.topics.trust.analyses.trusted_profile import trusted_profile
+from tdscore.topics.trust.charts import people as people_charts
 from tdscore.topics.trust.charts import trust as charts
 from tdscore.topics.trust.settings import SCORING, TrustSettings, scores
 
@@ -116,11 +118,11 @@ def classes(context: Context, settings: TrustSettings) -> View:
     actions=[_exclude_panelist, _undo_panelists],
 )
 def reviewers(context: Context, settings: TrustSettings) -> View:
-    result = context.run(closer.reviewer_trends, scores(context, settings))
+    result = context.run(trends.reviewer_trends, scores(context, settings))
     table = result.reviewers.dropna(axis=1, how="all")
     if not result.is_panel:
         table = table.sort_values("trust")
-    return View.of([result], lambda: [charts.reviewer_trends(result)], {"Reviewers": table})
+    return View.of([result], lambda: [people_charts.reviewer_trends(result)], {"Reviewers": table})
 
 
 @TOPIC.section(
@@ -149,4 +151,4 @@ def batches(context: Context, settings: TrustSettings) -> View:
 def performance(context: Context, _: TrustSettings) -> View:
     result = context.run(panel_performance, context.qda)
     tables = {"Panelists": result.panelists, "By attribute": result.by_attribute}
-    return View.of([result], lambda: [charts.performance(result)], tables)
+    return View.of([result], lambda: [people_charts.performance(result)], tables)

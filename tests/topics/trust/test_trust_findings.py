@@ -9,7 +9,8 @@ from benchmarks.calibration.reviews import Reviews
 from tdscore import Profiles, score_trust
 from tdscore.topics.profiles.analyses.means import adjusted_means
 from tdscore.topics.trust.analyses.experience import experience_axis
-from tdscore.topics.trust.analyses.reviewers import flavour_map, review_detail, reviewer_trends
+from tdscore.topics.trust.analyses.reviewers import flavour_map, review_detail
+from tdscore.topics.trust.analyses.trends import reviewer_trends
 from tdscore.topics.trust.analyses.trusted_profile import trusted_profile
 from tests.making import qda_of
 

@@ -221,9 +221,11 @@ def batch_claims(variations: pd.DataFrame) -> list[Claim]:
     ]
     undecided = variations[~variations["is_off"]].groupby(["product", "attribute"])
     for (product, attribute), rows in undecided:
-        higher, lower = (
-            listing(called("batch", name) for name in in_order(rows["batch"][side]))
-            for side in (rows["shift"] > 0, rows["shift"] <= 0)
+        higher = listing(
+            called("batch", name) for name in in_order(rows["batch"][rows["shift"] > 0])
+        )
+        lower = listing(
+            called("batch", name) for name in in_order(rows["batch"][rows["shift"] <= 0])
         )
         size = f"{_points(rows['shift'].max())} " if len(rows) == 2 else ""
         sentence = (

@@ -81,10 +81,10 @@ def mean_distances_of_fullest(values: FloatArray) -> FloatArray:
         rows, shared = fullest[pattern_of == number], answered & pattern
         n_shared = shared.sum(axis=1, keepdims=True)
         weights = np.take_along_axis(shared * values.shape[1] / n_shared.clip(min=1), order, 0)
-        weight_balance, score_balance = (
-            2 * np.take_along_axis(running, rank[rows], 0) - running[-1]
-            for running in (weights.cumsum(axis=0), (weights * ascending).cumsum(axis=0))
-        )
+        running = weights.cumsum(axis=0)
+        weight_balance = 2 * np.take_along_axis(running, rank[rows], 0) - running[-1]
+        running = (weights * ascending).cumsum(axis=0)
+        score_balance = 2 * np.take_along_axis(running, rank[rows], 0) - running[-1]
         totals = np.nansum(values[rows] * weight_balance - score_balance, axis=1)
         means[rows] = totals / np.count_nonzero(n_shared)
     return means

@@ -171,13 +171,12 @@ def _agreement(cells: pd.DataFrame) -> pd.DataFrame:
     others = (by_product.transform("sum") - cells) / (by_product.transform("count") - 1).replace(
         0, np.nan
     )
-    own, rest = (
-        t - t.groupby(level="panelist").transform("mean")
-        for t in (cells.where(others.notna()), others)
-    )
-    own_squares, rest_squares, cross = (
-        t.groupby(level="panelist").sum() for t in (own**2, rest**2, own * rest)
-    )
+    shared = cells.where(others.notna())
+    own = shared - shared.groupby(level="panelist").transform("mean")
+    rest = others - others.groupby(level="panelist").transform("mean")
+    own_squares = (own**2).groupby(level="panelist").sum()
+    rest_squares = (rest**2).groupby(level="panelist").sum()
+    cross = (own * rest).groupby(level="panelist").sum()
     enough = own.groupby(level="panelist").count() >= _FEWEST_PRODUCTS_TO_CORRELATE
     return (cross / np.sqrt(own_squares * rest_squares)).where(
         enough & (own_squares * rest_squares > 1e-18)

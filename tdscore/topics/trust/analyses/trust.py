@@ -119,16 +119,7 @@ def score_trust(
 
     `qda` holds the descriptive scores. `progress` is called with the share done.
     """
-    require(qda.people != [""], "Trust needs each panelist's scores, and this holds product means.")
-    require(k is None or k >= 1, "k is 1 or more.")
-    require(
-        qda.evaluations["product"].value_counts().max() <= MAX_REVIEWS_OF_A_PRODUCT,
-        f"Trust compares all pairs of reviews, and is limited to {MAX_REVIEWS_OF_A_PRODUCT:,} a "
-        "product.",
-    )
-    if reference_batch:
-        require(batch_names(qda), "A reference batch needs a column named Batch or Lot.")
-        require_choice("The reference batch", reference_batch, batch_names(qda))
+    _check(qda, k, reference_batch)
     experience, origin = experience_of(qda)
     if cuts is None or np.isnan(experience).all():
         cuts = tertiles(experience)
@@ -153,16 +144,8 @@ def score_trust(
         forgiven = _without_variations(qda, space, variations)
         scores = _scores(qda, forgiven, label, rows_of, scorer, lambda _: progress(1))
 
-    names = np.array([*CLASS_NAMES, NO_CLASS], dtype=object)
     medoids = {name: rows[scores.by_product[name].medoid] for name, rows in rows_of.items()}
-    reviews = qda.evaluations[["product", "panelist", "replicate", "batch"]].assign(
-        experience=experience,
-        experience_class=names[label],
-        knn_class=names[scores.classes],
-        distance=scores.distance,
-        trust=scores.trust,
-        is_medoid=np.isin(np.arange(len(qda)), list(medoids.values())),
-    )
+    reviews = _review_table(qda, experience, label, scores, medoids)
     products = _product_table(qda, scores, could_miss)
     if experience_as_axis:
         products[["accuracy", "majority_share", "p_adjusted"]] = np.nan
@@ -179,6 +162,33 @@ def score_trust(
         claims=tuple(claims),
         method=trust_words.method(cuts, origin, as_axis=experience_as_axis, learned=learned_metric),
         notes=tuple(trust_words.caveats(reviews, products, is_panel=cuts is None)),
+    )
+
+
+def _check(qda: Profiles, k: int | None, reference_batch: str) -> None:
+    require(qda.people != [""], "Trust needs each panelist's scores, and this holds product means.")
+    require(k is None or k >= 1, "k is 1 or more.")
+    require(
+        qda.evaluations["product"].value_counts().max() <= MAX_REVIEWS_OF_A_PRODUCT,
+        f"Trust compares all pairs of reviews, and is limited to {MAX_REVIEWS_OF_A_PRODUCT:,} a "
+        "product.",
+    )
+    if reference_batch:
+        require(batch_names(qda), "A reference batch needs a column named Batch or Lot.")
+        require_choice("The reference batch", reference_batch, batch_names(qda))
+
+
+def _review_table(
+    qda: Profiles, experience: FloatArray, label: IntArray, scores: _Scores, medoids: dict[str, int]
+) -> pd.DataFrame:
+    names = np.array([*CLASS_NAMES, NO_CLASS], dtype=object)
+    return qda.evaluations[["product", "panelist", "replicate", "batch"]].assign(
+        experience=experience,
+        experience_class=names[label],
+        knn_class=names[scores.classes],
+        distance=scores.distance,
+        trust=scores.trust,
+        is_medoid=np.isin(np.arange(len(qda)), list(medoids.values())),
     )
 
 
