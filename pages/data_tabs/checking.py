@@ -2,17 +2,19 @@
 
 import streamlit as st
 
-from pages.data_tabs import study_with_files
+from pages.data_tabs import pairing, study_with_files
 from pages.server.visit import current
 from pages.widgets import display, page, text
-from tdscore.data import Study, checks, editing
+from tdscore.data import Study, checks, count, editing
 from tdscore.report.tables import to_csv
 from tdscore.sections.view import with_headings
 
 
 def show() -> None:
     study, shelf = study_with_files(), current().revision_shelf
-    name = st.selectbox("Data", list(study.imported), width=300)
+    _unmatched(study)
+    st.subheader("Completeness", anchor=False)
+    name = st.selectbox("Data set", list(study.imported), width=300)
     result = shelf.once(("completeness", name), lambda: checks.completeness(study.imported[name]))
     display.finding(
         " ".join(
@@ -26,7 +28,6 @@ def show() -> None:
     if len(result.irregular):
         st.subheader("Missing and extra", anchor=False)
         display.table("Missing and extra", with_headings(result.irregular), "irregular")
-    _unmatched(study)
     st.subheader("Repairs", anchor=False)
     repairs = checks.repairs(study)
     if len(repairs):
@@ -47,20 +48,18 @@ def show() -> None:
 
 
 def _unmatched(study: Study) -> None:
+    visit = current()
+    possible = visit.revision_shelf.once("pairing", lambda: pairing.possible_pairs(study))
+    if len(possible.table):
+        pairs = pairing.show(possible, f"check/{visit.entry}")
+        page.button("Accept all", _pair, pairs, type="primary", disabled=not pairs)
     unmatched = checks.unmatched_products(study)
-    if unmatched.empty:
-        return
-    st.subheader("Products that some files lack", anchor=False)
-    display.table("Unmatched products", with_headings(unmatched), "unmatched")
-    likely = dict(unmatched[["product", "perhaps_the_same_as"]].to_numpy())
-    with page.row():
-        name = st.selectbox("This product", list(likely))
-        others = [other for other in study.products if other != name]
-        guess = others.index(likely[name]) if likely[name] in others else None
-        other = st.selectbox("is the same as", others, guess)
-        page.button("Pair them", _pair, name, other, disabled=other is None)
+    if len(unmatched):
+        label = f"{count(len(unmatched), 'product')} that some data sets lack"
+        with st.expander(label, possible.table.empty, icon=":material/table:", type="compact"):
+            display.table("Unmatched products", with_headings(unmatched), "unmatched")
 
 
-def _pair(name: str, other: str) -> None:
-    current().change(editing.rename, "product", {name: other})
-    text.say(f"“{name}” is now “{other}”. This can be changed under Names and attributes.")
+def _pair(pairs: dict[str, str]) -> None:
+    current().change(editing.pair_products, pairs)
+    text.say(f"Paired {count(len(pairs), 'product')}. To undo one, empty its name under Products.")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.data_tabs.new_studies import NewStudies, new_studies
 from pages.server.cache import Shelf
 from pages.server.visit import Visit, current
 from pages.widgets import page, text
@@ -13,11 +14,7 @@ def show() -> None:
     visit, state = current(), st.session_state
     with page.row():
         st.text_input("Name of a new study", max_chars=120, key="created", width=380)
-        page.button(
-            "Create",
-            lambda: visit.open(visit.store.create(Study(state["created"]))),
-            icon=":material/add:",
-        )
+        page.button("Create", _create, visit, new_studies(), icon=":material/add:")
     if not visit.entry.id:
         return
     st.caption("Switch between studies in the sidebar.")
@@ -34,6 +31,11 @@ def show() -> None:
         ):
             st.text(f"“{visit.entry.name}” and its data will be gone. This cannot be undone.")
             page.button("Delete for good", _delete, visit, type="primary")
+
+
+def _create(visit: Visit, made: NewStudies) -> None:
+    name = st.session_state["created"]
+    made.open(visit, ("created", name), lambda: Study(name))
 
 
 def _delete(visit: Visit) -> None:

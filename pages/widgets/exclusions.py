@@ -15,16 +15,24 @@ _MOST_LISTED = 100
 def exclude_form(label: str, exclusions: Sequence[Exclusion], place: str) -> None:
     """Offer one button for some exclusions. The first's reason stands unless one is typed."""
     visit, usual_reason = current(), exclusions[0].reason if exclusions else ""
-    key = f"reason/{place}/{visit.entry.id}/{visit.entry.revision}"
+    # A reason, or a second click, that was meant for one thing must not reach the next.
+    target = f"{place}/{visit.entry}/{exclusions[0].label if exclusions else ''}"
+    key = f"reason/{target}"
 
     def exclude() -> None:
         reason = st.session_state.get(key, "").strip() or usual_reason
         visit.exclude(*(replace(exclusion, reason=reason) for exclusion in exclusions))
         st.toast(text.literal(f"Excluded: {listing(exclusion.label for exclusion in exclusions)}."))
 
-    st.text_input("Reason for excluding", placeholder=usual_reason, max_chars=500, key=key)
+    st.text_input(
+        "Reason for excluding",
+        placeholder=usual_reason,
+        max_chars=500,
+        key=key,
+        disabled=not exclusions,
+    )
     page.button(
-        label, exclude, icon=":material/block:", disabled=not exclusions, key=f"exclude/{place}"
+        label, exclude, icon=":material/block:", disabled=not exclusions, key=f"exclude/{target}"
     )
 
 

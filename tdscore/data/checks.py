@@ -1,12 +1,12 @@
 """What an analyst looks at before trusting an import: gaps, repeats and unmatched names."""
 
-import difflib
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
 
 from tdscore.data.dataset import Dataset
-from tdscore.data.names import name_key
+from tdscore.data.names import in_order
 from tdscore.data.notes import count
 from tdscore.data.study import Study
 
@@ -56,22 +56,55 @@ def duplicates_between_files(study: Study) -> list[str]:
 
 
 def unmatched_products(study: Study) -> pd.DataFrame:
-    """List products that some data sets lack, each with the likeliest other name for it."""
-    found_in = {
+    """List the products that some data sets lack: product, found_in and missing_from."""
+    rows = [
+        (product, ", ".join(has), ", ".join(name for name in study.imported if name not in has))
+        for product, has in _datasets_of_products(study).items()
+        if len(has) < len(study.imported)
+    ]
+    return pd.DataFrame(rows, columns=["product", "found_in", "missing_from"])
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """`table` has product, found_in and same_as, which is "" or one of `candidates`."""
+
+    table: pd.DataFrame
+    candidates: list[str]
+
+
+def pairing(study: Study, proposed: Mapping[str, str]) -> Pairing:
+    """List the `proposed` pairs, then each other product that an earlier data set may name."""
+    found_in = _datasets_of_products(study)
+    position = {name: n for n, name in enumerate(study.imported)}
+
+    def apart_from(product: str) -> list[str]:
+        own = set(found_in[product])
+        return [other for other, theirs in found_in.items() if own.isdisjoint(theirs)]
+
+    paired = {*proposed, *proposed.values()}
+    unsure = [
+        product
+        for product, has in found_in.items()
+        if product not in paired
+        and any(
+            other not in paired and position[found_in[other][0]] < position[has[0]]
+            for other in apart_from(product)
+        )
+    ]
+    listed = [*in_order(proposed), *unsure]
+    rows = [(name, ", ".join(found_in[name]), proposed.get(name, "")) for name in listed]
+    return Pairing(
+        pd.DataFrame(rows, columns=["product", "found_in", "same_as"], dtype="str"),
+        in_order(other for product in listed for other in apart_from(product)),
+    )
+
+
+def _datasets_of_products(study: Study) -> dict[str, list[str]]:
+    return {
         product: [name for name, data in study.imported.items() if product in data.products]
         for product in study.products
     }
-    rows = []
-    for product, has in found_in.items():
-        if lacks := [name for name in study.imported if name not in has]:
-            apart = (other for other, theirs in found_in.items() if set(theirs).isdisjoint(has))
-            others = {name_key(other): other for other in apart}
-            close = difflib.get_close_matches(name_key(product), others, n=1, cutoff=0.5)
-            likeliest = others[close[0]] if close else ""
-            rows.append((product, ", ".join(has), ", ".join(lacks), likeliest))
-    return pd.DataFrame(
-        rows, columns=["product", "found_in", "missing_from", "perhaps_the_same_as"]
-    )
 
 
 def repairs(study: Study) -> pd.DataFrame:

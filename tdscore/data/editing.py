@@ -104,6 +104,29 @@ def rename(study: Study, column: str, names: Mapping[str, str]) -> Study:
     )
 
 
+def pair_products(study: Study, pairs: Mapping[str, str]) -> Study:
+    """Give products the names that other data sets have for them. Those of one set stay apart."""
+    final: dict[str, str] = {}
+    for name, other in pairs.items():
+        merged, kept = final.get(name, name), final.get(other, other)
+        final = {old: kept if new == merged else new for old, new in final.items()} | {merged: kept}
+    for dataset, data in study.imported.items():
+        first_named: dict[str, str] = {}
+        for product in data.products:
+            first = first_named.setdefault(final.get(product, product), product)
+            require(
+                first == product,
+                f"“{first}” and “{product}” are two products of {dataset}, and these pairs would "
+                "make them one. Change the pairs.",
+            )
+    return rename(study, "product", final) if final else study
+
+
+def add_and_pair(study: Study, sources: Iterable[Source], pairs: Mapping[str, str]) -> Study:
+    """Import files and pair their products, as one change."""
+    return pair_products(add_files(study, sources), pairs)
+
+
 def moved_names(before: Study, after: Study, column: str) -> dict[str, str]:
     """Map each name that a change did away with to its new one. `column` may also be "sample"."""
     if column == "sample":

@@ -83,10 +83,7 @@ def merlots():
 
 def test_pairing_two_names_carries_an_exclusion_along():
     study = merlots()
-    assert checks.unmatched_products(study)["perhaps_the_same_as"].tolist()[:2] == [
-        "Merlot",
-        "Merlo",
-    ]
+    assert checks.unmatched_products(study)["product"].tolist() == ["Merlo", "Merlot", "Syrah"]
     study = editing.exclude(study, Exclusion("trial", "J", "", "tds", "Merlo", "1"))
     paired = editing.rename(study, "product", {"Merlo": "Merlot"})
     assert (paired.products, paired.tds) == (["Merlot", "Syrah"], None)

@@ -1,0 +1,136 @@
+"""A sheet's columns and first rows, and the controls that change how it is read."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import Any, get_args
+
+import pandas as pd
+import streamlit as st
+
+from pages.data_tabs.batch import FileChoices
+from pages.widgets import page
+from pages.widgets.bound import Bound
+from tdscore.data import KINDS
+from tdscore.readers import (
+    LAYOUT_LABELS,
+    STATIC_LAYOUTS,
+    TEMPORAL_KINDS,
+    TEMPORAL_LAYOUTS,
+    USES,
+    Corrections,
+    SheetImport,
+)
+from tdscore.readers.plan import TimeUnit
+
+Correct = Callable[[Corrections], None]
+_ROWS_SHOWN, _ROW_HEIGHT = 7, 28
+_MOST_HEIGHT = 235
+_USE_OF_LABEL = {label: use for use, label in USES.items()}
+_USUAL_SCALE = (1.0, 9.0)
+
+
+def show(sheet: SheetImport, choices: FileChoices, place: str) -> None:
+    def correct(said: Corrections) -> None:
+        choices.corrections[sheet.sheet] = said
+
+    table = sheet.file.tables[sheet.sheet]
+    left, right = st.columns(2)
+    with left:
+        st.caption("What each column is read as. Double-click to change it.")
+        _columns(sheet, correct, place)
+    with right:
+        st.caption("The first rows of the file")
+        st.dataframe(table.preview(_ROWS_SHOWN), placeholder="", row_height=_ROW_HEIGHT)
+    with st.expander(
+        "Kind, layout and units", bool(sheet.refusal), icon=":material/tune:", type="compact"
+    ):
+        _kind_and_layout(sheet, correct, place)
+        with page.row():
+            _options(sheet, correct, place)
+        if sheet.sheet in choices.corrections:
+            page.button(
+                "Undo my changes",
+                choices.corrections.pop,
+                sheet.sheet,
+                None,
+                icon=":material/undo:",
+                type="tertiary",
+                key=f"afresh/{place}",
+            )
+
+
+def _columns(sheet: SheetImport, correct: Correct, place: str) -> None:
+    columns = list(sheet.file.tables[sheet.sheet].columns)
+    uses = sheet.plan.uses if sheet.plan else sheet.corrections.uses
+    shown = pd.DataFrame(
+        {"Column": columns, "Read as": [USES.get(uses.get(c, "")) for c in columns]}, dtype="str"
+    )
+    if sheet.plan and sheet.plan.blocks:
+        shown["Product: question"] = [": ".join(sheet.plan.blocks.get(c, ())) for c in columns]
+    key = f"columns/{place}/{hash(repr((uses, sheet.corrections)))}"
+
+    def changed() -> None:
+        said = sheet.corrections
+        for row, cells in st.session_state[key]["edited_rows"].items():
+            said = said.with_use(columns[int(row)], _USE_OF_LABEL.get(cells["Read as"], "unused"))
+        correct(said)
+
+    st.data_editor(
+        shown,
+        column_config={"Read as": st.column_config.SelectboxColumn(options=list(_USE_OF_LABEL))},
+        disabled=["Column", "Product: question"],
+        hide_index=True,
+        placeholder="",
+        height=_MOST_HEIGHT if len(columns) > _ROWS_SHOWN else "auto",
+        row_height=_ROW_HEIGHT,
+        key=key,
+        on_change=changed,
+    )
+
+
+def _kind_and_layout(sheet: SheetImport, correct: Correct, place: str) -> None:
+    said, now = sheet.corrections, sheet.plan or sheet.corrections
+
+    def put(name: str, value: str | None) -> None:
+        """The columns' uses belong to a layout, and a layout to a kind."""
+        if name == "kind":
+            correct(Corrections(kind=value))
+        else:
+            correct(Corrections(kind=said.kind, layout=value, options=said.options))
+
+    controls = Bound(place, {"kind": now.kind, "layout": now.layout}.get, put)
+    unknown: dict[Any, str] = {} if sheet.plan else {None: "(choose)"}
+    layouts = TEMPORAL_LAYOUTS if now.kind in TEMPORAL_KINDS else STATIC_LAYOUTS
+    with page.row():
+        controls.select("kind", "Kind of data", unknown | {k: KINDS[k].label for k in KINDS})
+        controls.select("layout", "Layout", unknown | (layouts if now.kind else LAYOUT_LABELS))
+
+
+def _options(sheet: SheetImport, correct: Correct, place: str) -> None:
+    said, now = sheet.corrections, sheet.plan or sheet.corrections
+    lowest, highest = now.options.reverse or _USUAL_SCALE
+
+    def put(name: str, value: Any) -> None:
+        changes = {name: value}
+        if name == "reverse":
+            changes = {"reverse": (lowest, highest) if value else None}
+        elif name in ("lowest", "highest"):
+            changes = {"reverse": (value, highest) if name == "lowest" else (lowest, value)}
+        correct(replace(said, options=replace(said.options, **changes)))
+
+    controls = Bound(place, (asdict(now.options) | {"lowest": lowest, "highest": highest}).get, put)
+    if now.kind in TEMPORAL_KINDS:
+        units = {None: "Detected"} | {unit: unit.capitalize() for unit in get_args(TimeUnit)}
+        controls.select("time_unit", "Time unit", units, width=170)
+        if now.layout == "clicks":
+            label = "Seconds a trial, where there is no stop"
+            controls.number("duration", label, 0.1, optional=True, width=280)
+        elif now.layout != "intervals":
+            controls.toggle("fixed_length", "Every trial runs to the last time column")
+    if "date" in now.uses.values():
+        orders = {None: "Detected", True: "Day first", False: "Month first"}
+        controls.select("day_first", "Dates", orders, width=170)
+    has_liking = now.kind in ("tl", "liking") or "liking" in now.uses.values()
+    if has_liking and controls.toggle("reverse", "Low scores mean liked"):
+        controls.number("lowest", "The scale runs from", step=1.0, width=170)
+        controls.number("highest", "to", step=1.0, width=170)
