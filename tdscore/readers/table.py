@@ -79,12 +79,14 @@ class Table:
         self._refuse_thousands(block, columns, used, values)
         return values[block]
 
-    def switches(self, columns: Sequence[str]) -> IntArray:
+    def switches(
+        self, columns: Sequence[str], parse: Callable[[str], float] = parse_switch
+    ) -> IntArray:
         """Return a row × column array of 0 and 1, at a byte a cell. Missing is 0."""
         block = self.block(columns)
         states = np.zeros(len(self.words), dtype=np.int8)
         for code in self.words_in(block):
-            number = 0 if self.is_blank(self.words[code]) else parse_switch(self.words[code])
+            number = 0 if self.is_blank(self.words[code]) else parse(self.words[code])
             if number not in (0, 1):
                 self.refuse(block == code, columns, "should be 0 or 1. Correct it.")
             states[code] = number

@@ -1,26 +1,48 @@
-"""TDS and temporal liking from any of their layouts."""
+"""TDS, TCATA and temporal liking from any of their layouts."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from tdscore.data import LikingTrials, Note, TdsTrials, Trials, count, in_order, listing, require
+from tdscore.data import (
+    LikingTrials,
+    Note,
+    TcataTrials,
+    TdsTrials,
+    Trials,
+    count,
+    in_order,
+    listing,
+    require,
+)
 from tdscore.data.dataset import check_limits
-from tdscore.readers import roles, spells
+from tdscore.readers import grids, roles, spells
 from tdscore.readers.identities import Reading, rival_spellings, trial_name
-from tdscore.readers.numbers import is_missing, parse_number, parse_switch
-from tdscore.readers.overlaps import to_events
-from tdscore.readers.scales import reversed_if_asked
+from tdscore.readers.numbers import is_missing, parse_number
+from tdscore.readers.overlaps import to_events, to_ticks
+from tdscore.readers.scales import read_scores, reversed_if_asked
+from tdscore.readers.states import parse_state, read_states
 
 
 def read_tds_table(reading: Reading) -> TdsTrials:
-    reading.plan.column("panelist")
-    reader = {"matrix": _tds_matrix, "slices": _tds_slices}.get(reading.plan.layout, _tds_rows)
-    read, attributes = reader(reading)
+    read, attributes = attribute_spells(reading)
     events = to_events(reading, read).rename(columns={"value": "attribute"})
     tds = TdsTrials(read.trials, events, attributes=tuple(attributes))
     return replace(tds, notes=_silent_trials(tds, "selection"))
+
+
+def read_tcata_table(reading: Reading) -> TcataTrials:
+    read, attributes = attribute_spells(reading)
+    events = to_ticks(reading, read).rename(columns={"value": "attribute"})
+    return TcataTrials(read.trials, events, attributes=tuple(attributes))
+
+
+def attribute_spells(reading: Reading) -> tuple[spells.Spells, list[str]]:
+    """Return the spells of TDS or TCATA, and the attributes that were offered."""
+    reading.plan.column("panelist")
+    by_layout = {"matrix": _tds_matrix, "slices": _tds_slices, "moments": _tds_moments}
+    return by_layout.get(reading.plan.layout, _tds_rows)(reading)
 
 
 def _attribute_list(names: pd.Series) -> list[str]:
@@ -37,7 +59,7 @@ def _tds_rows(reading: Reading) -> tuple[spells.Spells, list[str]]:
     is_liking = table.text(plan.column("attribute"), roles.is_liking).astype(bool) & scored
     require(
         not is_liking.any() or not (is_liking | (markers != "")).all(),
-        "This is temporal liking, not TDS. Import it as that kind.",
+        f"This is temporal liking, not {plan.kind.upper()}. Import it as that kind.",
     )
     reading.repair("Liking rows, left for an import of this file as temporal liking", is_liking)
     names = reading.one_spelling(names.where((markers == "") & ~is_liking))
@@ -46,35 +68,53 @@ def _tds_rows(reading: Reading) -> tuple[spells.Spells, list[str]]:
         return spells.from_intervals(reading, names, markers), attributes
     releases = np.zeros(len(table), dtype=bool)
     if scored:
-        is_click = names.notna().to_numpy()
-        releases[is_click] = (
-            table.where(is_click).numbers([plan.column("score")], parse_switch)[:, 0] == 0
-        )
+        releases = read_states(reading, names.notna().to_numpy()) == 0
     return spells.from_clicks(reading, names, markers, releases), attributes
+
+
+def _tds_moments(reading: Reading) -> tuple[spells.Spells, list[str]]:
+    table, plan = reading.table, reading.plan
+    rows = np.arange(len(table))
+    if columns := plan.having("cata"):
+        names = pd.Series(np.tile(columns, len(table)), dtype="str")
+        is_on = table.switches(columns, parse_state).ravel() == 1
+        rows, parts = rows.repeat(len(columns)), names
+    elif "score" in plan.columns:
+        names = parts = reading.one_spelling(reading.required_names("attribute"))
+        is_on = read_states(reading, np.ones(len(table), dtype=bool)) > 0
+    else:
+        names = reading.names("attribute")
+        is_on = np.array([_is_attribute(name) for name in names.unique()])[pd.factorize(names)[0]]
+        names = reading.one_spelling(names.where(is_on))
+        parts = names.fillna("")
+    states = pd.DataFrame({"row": rows, "part": parts, "value": names.where(is_on)})
+    return grids.from_moments(reading, states), _attribute_list(names)
+
+
+def _is_attribute(word: str) -> bool:
+    return not (is_missing(word) or parse_number(word) == 0 or roles.marker_of(word))
 
 
 def _tds_matrix(reading: Reading) -> tuple[spells.Spells, list[str]]:
     table = reading.table
-    columns, edges = spells.time_axis(reading)
+    columns, edges = grids.time_axis(reading)
     names = reading.one_spelling(reading.required_names("attribute"))
     attributes = _attribute_list(names)
-    on = table.switches(columns)
+    on = table.switches(columns, parse_state)
     who = reading.identities(share=1 / len(attributes))
-    read = spells.from_time_columns(reading, who, on, edges, names)
+    read = grids.from_time_columns(reading, who, on, edges, names)
     named = read.spells.assign(value=names.to_numpy()[read.spells["row"]])
     return replace(read, spells=named), attributes
 
 
 def _tds_slices(reading: Reading) -> tuple[spells.Spells, list[str]]:
     table = reading.table
-    columns, edges = spells.time_axis(reading)
+    columns, edges = grids.time_axis(reading)
     block = table.block(columns)
     used = table.words_in(block)
     labels = table.labels.get("attribute", {})
     words = pd.Series([labels.get(word, word) for word in table.words[used]], used, dtype="str")
-    words = words[
-        [not (is_missing(w) or parse_number(w) == 0 or roles.marker_of(w)) for w in words]
-    ]
+    words = words[words.map(_is_attribute).astype(bool)]
     uses = pd.Series(np.bincount(block.ravel())[words.index]).groupby(words.to_numpy()).sum()
     for commonest, *others in rival_spellings(uses):
         rows = np.isin(block, words.index[words.isin(others)]).any(axis=1)
@@ -84,7 +124,7 @@ def _tds_slices(reading: Reading) -> tuple[spells.Spells, list[str]]:
     state_of_word = np.zeros(len(table.words), dtype=np.int16)
     state_of_word[words.index] = [attributes.index(word) + 1 for word in words]
     one_row = pd.Series(0, range(len(table)))
-    read = spells.from_time_columns(
+    read = grids.from_time_columns(
         reading, reading.identities(), state_of_word[block], edges, one_row
     )
     named = read.spells.assign(value=np.array(attributes, dtype=object)[read.spells["value"] - 1])
@@ -118,16 +158,22 @@ def _tl_rows(reading: Reading) -> spells.Spells:
             reading.repair(f"Rows about other things than “{liking[0]}”, skipped", other)
             is_rating &= ~other
     scores = np.full(len(table), np.nan)
-    scores[is_rating] = table.where(is_rating).numbers([score_column])[:, 0]
+    rated = replace(reading, table=table.where(is_rating))
+    scores[is_rating] = read_scores(rated, [score_column])[:, 0]
     reading.repair("Ratings with no score, skipped", is_rating & np.isnan(scores))
+    if plan.layout == "moments":
+        rows = np.flatnonzero(is_rating)
+        return grids.from_moments(
+            reading, pd.DataFrame({"row": rows, "part": "", "value": scores[rows]})
+        )
     if plan.layout == "intervals":
         return spells.from_intervals(reading, pd.Series(scores), markers)
     return spells.from_clicks(reading, pd.Series(scores), markers, np.zeros(len(table), dtype=bool))
 
 
 def _tl_slices(reading: Reading) -> spells.Spells:
-    columns, edges = spells.time_axis(reading)
-    scores = pd.DataFrame(reading.table.numbers(columns))
+    columns, edges = grids.time_axis(reading)
+    scores = pd.DataFrame(read_scores(reading, columns))
     rated = scores.where(scores != 0)
     is_inside = rated.ffill(axis=1).notna() & rated.bfill(axis=1).notna()
     if not ((scores == 0) & is_inside).any(axis=None):
@@ -141,7 +187,7 @@ def _tl_slices(reading: Reading) -> spells.Spells:
     )
     codes, distinct = pd.factorize(held.to_numpy().ravel())
     states, one_row = codes.reshape(held.shape) + 1, pd.Series(0, scores.index)
-    read = spells.from_time_columns(reading, reading.identities(), states, edges, one_row)
+    read = grids.from_time_columns(reading, reading.identities(), states, edges, one_row)
     return replace(read, spells=read.spells.assign(value=distinct[read.spells["value"] - 1]))
 
 

@@ -1,0 +1,163 @@
+"""TDS, TCATA and temporal liking, found by a file's structure. All values are made up."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tdscore import DataError, read_files, read_tcata, read_tds, read_tl
+from tdscore.readers.questions import Question
+from tests.making import file
+from tests.readers.timed_designs import LAYOUTS, random_design
+
+SEEDS = range(4 * len(LAYOUTS))
+
+
+def events(data):
+    return [tuple(row) for row in data.events.drop(columns="trial").to_numpy()]
+
+
+def only(text, ask=None):
+    [data] = read_files(file(text), ask=ask).datasets.values()
+    return data
+
+
+def outcome(seed, nonsense):
+    """Return "right", "asks" or "wrong"."""
+    design = random_design(seed, nonsense)
+    try:
+        found = list(read_files(file(design.table)).datasets.values())
+    except Question:
+        return "asks"
+    if [data.kind for data in found] != [design.kind]:
+        return "wrong"
+    rows = found[0].events.join(found[0].trials, on="trial")
+    value = "score" if design.kind == "tl" else "attribute"
+    read = rows[["product", "panelist", "replicate", value, "start", "stop"]]
+    is_same = set(map(tuple, read.to_numpy())) == set(map(tuple, design.spells.to_numpy()))
+    return "right" if is_same else "wrong"
+
+
+def test_random_designs_with_ordinary_headers_need_no_question():
+    outcomes = [outcome(seed, nonsense=False) for seed in SEEDS]
+    assert "wrong" not in outcomes
+    assert outcomes.count("right") >= 0.95 * len(outcomes)
+
+
+def test_random_designs_with_nonsense_headers_are_right_or_ask():
+    assert [seed for seed in SEEDS if outcome(seed, nonsense=True) == "wrong"] == []
+
+
+@pytest.mark.parametrize(("on", "off"), [("1", "0"), ("TRUE", "FALSE"), ("Selected", "Deselected")])
+def test_a_tick_holds_until_its_release_or_the_stop(on, off):
+    rows = f"J,P,START,,0\nJ,P,Sweet,{on},1\nJ,P,Sour,{on},2\nJ,P,Sweet,{off},7\nJ,P,STOP,,9"
+    data = only("Judge,Product,Attribute,Event,Time\n" + rows)
+    assert (data.kind, events(data)) == ("tcata", [("Sweet", 1, 7), ("Sour", 2, 9)])
+
+
+def test_without_states_a_second_click_unticks():
+    text = "Judge,Product,Attribute,Time\nJ,P,Sweet,1\nJ,P,Sour,2\nJ,P,Sweet,7\nJ,P,STOP,9"
+    assert events(read_tcata(file(text))) == [("Sweet", 1, 7), ("Sour", 2, 9)]
+
+
+def test_two_trials_under_one_name_are_not_taken_for_tcata():
+    rows = "J,P,Sweet,0,5\nJ,P,Sour,5,9\nJ,P,Sweet,1,6\nJ,P,Dry,6,9"
+    with pytest.raises(DataError, match="replicate column"):
+        only("Judge,Product,Attribute,Start,Stop\n" + rows)
+
+
+def test_a_row_per_moment_may_name_the_dominant_attribute():
+    names = ["", "Sweet", "Sweet", "Sweet", "Sour", "Sour", "Sour", "Sour"]
+    rows = "".join(f"J,P,{time / 2},{name}\n" for time, name in enumerate(names))
+    data = only("Judge,Product,Time,Attribute\n" + rows)
+    assert (data.kind, events(data)) == ("tds", [("Sweet", 0.5, 2), ("Sour", 2, 4)])
+
+
+def test_a_row_per_moment_may_have_a_column_per_attribute():
+    rows = "".join(f"J,P,{t},{int(1 <= t < 9)},{int(t >= 4)},0\n" for t in range(12))
+    data = only("Judge,Product,Time,Sweet,Sour,Dry\n" + rows)
+    assert (data.kind, events(data)) == ("tcata", [("Sweet", 1, 9), ("Sour", 4, 12)])
+    assert data.attributes == ("Dry", "Sour", "Sweet")
+
+
+@pytest.mark.parametrize(
+    ("header", "times", "length"),
+    [
+        ("Time (min)", (0, 1, 10), 600),
+        ("Time (min)", ("0:00", "1:00", "10:00"), 600),
+        ("Time (s)", (0, 240, 2400), 2400),
+        ("time_ms", (0, 150, 1500), 1.5),
+        ("Time\n,,,min", (0, 1, 10), 600),
+        ("Time", (0, 3 / 86400, 30 / 86400), 30),
+        ("Time", (0.5, 0.5 + 3 / 86400, 0.5 + 30 / 86400), 30),
+        ("Time", ("10:59:58", "11:00:01", "11:00:28"), 30),
+    ],
+)
+def test_a_stated_unit_wins_and_others_are_worked_out(header, times, length):
+    rows = "J,P,START,{}\nJ,P,Mint,{}\nJ,P,STOP,{}".format(*times)
+    data = only(f"Judge,Product,Attribute,{header}\n{rows}")
+    assert events(data) == [("Mint", length / 10, length)]
+
+
+def test_clock_times_count_from_a_trial_s_first():
+    rows = "J,P,Sweet,10:15:02,10:15:12\nJ,P,Sour,10:15:12,10:15:30"
+    data = only("Judge,Product,Attribute,Start,Stop\n" + rows)
+    assert events(data) == [("Sweet", 0, 10), ("Sour", 10, 28)]
+
+
+def test_a_missing_stop_is_asked_for():
+    text = "Judge,Product,Attribute,Time\nJ,P,Sweet,1\nJ,P,Sour,17"
+    assert events(only(text, ask=lambda _: "30 s")) == [("Sweet", 1, 17), ("Sour", 17, 30)]
+
+
+def test_a_missing_code_is_no_rating():
+    rows = "J,P,Liking,6,2\nJ,P,Liking,999,10\nJ,P,Liking,7,20\nJ,P,STOP,,30"
+    data = read_tl(file("Judge,Product,Attribute,Score,Time\n" + rows))
+    assert events(data) == [(6, 2, 20), (7, 20, 30)]
+
+
+RATED = (
+    "Judge,Product,0,1,2,3,4,5\nJ,A,5,5,6,6,7,7\nJ,B,4,4,4,3,3,3\nK,A,5,6,6,6,8,8\nK,B,2,2,3,3,3,3"
+)
+
+
+def test_a_rating_over_time_is_liking_only_if_someone_says_so():
+    with pytest.raises(Question, match="what was rated"):
+        only(RATED)
+    assert only(RATED, ask=lambda _: "Liking").kind == "tl"
+    with pytest.raises(DataError, match="This is time-intensity"):
+        only(RATED, ask=lambda question: question.choices[1])
+
+
+def test_intensities_of_several_attributes_at_each_moment_are_refused_by_name():
+    rows = [
+        f"J,P,{a},{t},{t * (12 - t) / n}" for t in range(12) for a, n in (("Hot", 4), ("Dry", 5))
+    ]
+    with pytest.raises(DataError, match="This is time-intensity"):
+        only("Judge,Product,Attribute,Time,Score\n" + "\n".join(rows))
+
+
+@pytest.mark.parametrize("header", ["Time", "Onset", "Duration", "Timestamp"])
+def test_one_time_for_each_tasting_is_not_data_over_time(header):
+    rng = np.random.default_rng(0)
+    table = pd.MultiIndex.from_product([list("JKLMNO"), list("ABC")], names=["Judge", "Product"])
+    scores = pd.DataFrame(rng.integers(1, 90, (18, 3)) / 10, table, [header, "Sweet", "Sour"])
+    assert only(scores.reset_index()).kind == "qda"
+
+
+def test_the_orange_juices_give_the_expected_proportions(real, expected):
+    tcata = read_files(real / "orange_juice_tcata.csv").tcata
+    spells = tcata.events.join(tcata.trials["product"], on="trial")
+    wanted = expected("orange_tcata_proportions").astype({"product": "str"})
+    both = wanted.merge(spells, on=["product", "attribute"])
+    both["on"] = (both["start"] <= both["time"]) & (both["time"] < both["stop"])
+    counted = both.groupby(["product", "attribute", "time"]).agg(
+        {"on": "sum", "proportion": "first"}
+    )
+    assert len(counted) == len(wanted)
+    assert set(tcata.trials["product"].value_counts()) == {50}
+    np.testing.assert_allclose(counted["on"] / 50, counted["proportion"])
+
+
+@pytest.mark.parametrize("name", ["crisps_tds.csv", "snackbars_tds.csv", "strawberry_tds.yml"])
+def test_real_tds_needs_no_question(real, name):
+    assert read_files(real / name).tds.events.equals(read_tds(real / name).events)
