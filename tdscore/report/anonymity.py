@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,9 @@ from tdscore.topics.catalogue import renamed_settings
 TITLE = "Anonymised study"
 WITHHELD = "(withheld)"
 _LABEL_COLUMNS = ("product", "attribute", "condition", "replicate", "batch")
-_WORD = re.compile(r"[^\W\d_]+")
-_SHORTEST_NAME = 3
+# A capital inside a word starts another, as in BrewOmar.
+_WORD = re.compile(r"[^\W\d_](?:(?<![a-z])[^\W\d_]|[^\W\d_A-Z])*")
+_SHORTEST_NAME, _SHORTEST_INSIDE_A_WORD = 3, 5
 
 Codes = Mapping[str, Mapping[str, str]]
 """The code of each name, for panelists and for consumers."""
@@ -45,8 +47,9 @@ def anonymised(study: Study) -> Study:
     figures therefore move as they would with another seed.
     """
     codes = {person: _codes(study, person) for person in ("panelist", "consumer")}
-    is_a_name = _name_words(study).__contains__
-    labels = {column: _safe_labels(study, column, is_a_name) for column in _LABEL_COLUMNS}
+    name_words = _name_words(study)
+    is_a_name = partial(_is_among, name_words)
+    labels = {column: _safe_labels(study, column, name_words) for column in _LABEL_COLUMNS}
     labels["dataset"] = _dataset_names(study, is_a_name)
     sources = [
         Source(name, _coded_data(study.imported[old], codes | labels), dataset=name)
@@ -85,15 +88,31 @@ def _name_words(study: Study) -> set[str]:
     found: set[str] = set()
     for roster in map(list, rosters):
         words = Counter(word for name in roster for word in set(_words(name)))
-        found |= {word for word, n in words.items() if n == 1 or n <= len(roster) / 2}
-    return {word for word in found if len(word) >= _SHORTEST_NAME or not word.isascii()}
+        # Two letters alone are initials or a code, but beside another word they are a name.
+        in_full_names = {word for name in roster if len(own := _words(name)) > 1 for word in own}
+        found |= {
+            word
+            for word, n in words.items()
+            if (n == 1 or n <= len(roster) / 2)
+            and (
+                len(word) >= _SHORTEST_NAME
+                or not word.isascii()
+                or (len(word) > 1 and word in in_full_names)
+            )
+        }
+    return found
+
+
+def _is_among(names: set[str], word: str) -> bool:
+    inside = (name for name in names if len(name) >= _SHORTEST_INSIDE_A_WORD)
+    return word in names or word.removesuffix("s") in names or any(name in word for name in inside)
 
 
 def _words(text: str) -> list[str]:
     return [name_key(word) for word in _WORD.findall(text)]
 
 
-def _safe_labels(study: Study, column: str, is_a_name: Callable[[str], bool]) -> dict[str, str]:
+def _safe_labels(study: Study, column: str, names: set[str]) -> dict[str, str]:
     """Map each label of a column to itself, less any name. Labels that differed still differ."""
     if column == "attribute":
         labels = study.attributes
@@ -103,8 +122,8 @@ def _safe_labels(study: Study, column: str, is_a_name: Callable[[str], bool]) ->
     safe: dict[str, str] = {}
     for label in labels:
         # The attribute Rose is vocabulary. To hide it would only tell that a Rose took part.
-        is_vocabulary = column in ("product", "attribute") and _WORD.fullmatch(label)
-        hidden = _WORD.sub(lambda w: "[name]" if is_a_name(name_key(w[0])) else w[0], label)
+        is_vocabulary = column in ("product", "attribute") and name_key(label) in names
+        hidden = _WORD.sub(lambda w: "[name]" if _is_among(names, name_key(w[0])) else w[0], label)
         if is_vocabulary:
             hidden = label
         elif hidden != label and hidden in safe.values():

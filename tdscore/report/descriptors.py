@@ -7,6 +7,13 @@ import pandas as pd
 
 _SMALLEST_GROUP, _MOST_GROUPS = 5, 12
 _THIRDS = ["Lowest third", "Middle third", "Highest third"]
+_EVERYDAY_WORDS = """
+male female man woman men women other non binary homme femme yes no oui non ja nein true false
+never rarely sometimes often always daily weekly monthly once twice times day week month year
+years low medium high light heavy user users under over less more than to or and per lowest middle
+highest third
+"""
+_HARMLESS = set(_EVERYDAY_WORDS.split())
 _IDENTIFYING = re.compile(
     r"name|\bnom\b|pr[eé]nom|nombre|\bnome\b|navn|naam|apellido|initials|mail|courriel|phone|mobile"
     r"|\bt[eé]l\b|address|adresse|zip|post.?code|birth|naissance|\bid\b|\bip\b|user|login|comment"
@@ -39,7 +46,15 @@ def _in_groups(descriptor: pd.DataFrame) -> pd.DataFrame:
     values = _as_thirds(descriptor["value"])
     is_shared = values.map(values.value_counts()) >= _SMALLEST_GROUP
     is_a_grouping = is_shared.mean() >= 0.75 and values[is_shared].nunique() <= _MOST_GROUPS
-    return descriptor.assign(value=values)[is_shared & is_a_grouping]
+    return descriptor.assign(value=_without_free_text(values))[is_shared & is_a_grouping]
+
+
+def _without_free_text(values: pd.Series) -> pd.Series:
+    """A group may be named for its host or interviewer, so unknown words give way to numbers."""
+    groups = values.value_counts().index
+    if all(set(re.findall(r"[^\W\d_]{2,}", group.casefold())) <= _HARMLESS for group in groups):
+        return values
+    return values.map({group: f"Group {number}" for number, group in enumerate(groups, 1)})
 
 
 def _as_thirds(values: pd.Series) -> pd.Series:

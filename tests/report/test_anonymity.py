@@ -18,7 +18,7 @@ from tdscore.report.descriptors import safe_facts
 from tdscore.report.sections import SECTIONS, gather
 from tdscore.report.writing import FORMATS, make_report
 from tdscore.sections.memo import Memo
-from tests.making import SMALL
+from tests.making import SMALL, qda_of
 
 # Every invented name starts with Zq, which no word of a report does.
 PLANTED = re.compile(rb"\bzq[a-z]{3,}\b|taster 4711", re.IGNORECASE)
@@ -127,7 +127,7 @@ def test_descriptors_keep_only_groups_of_five():
     values = {"Diet": ["Any"] * 28 + ["Vegan"] * 2, "Age": list(map(str, range(20, 50)))}
     kept = safe_facts(facts_from_table("consumer", pd.DataFrame(values)), lambda text: False)
     assert kept["value"].value_counts().to_dict() == {
-        "Any": 28,
+        "Group 1": 28,
         "Lowest third": 10,
         "Middle third": 10,
         "Highest third": 10,
@@ -165,3 +165,16 @@ def test_the_chosen_trial_is_the_same_one_under_its_code(study):
 def test_anonymising_changes_no_estimate(study, numbers):
     hidden = anonymised(study)
     np.testing.assert_allclose(np.sort(numbers(study)), np.sort(numbers(hidden)), atol=1e-7)
+
+
+def test_names_are_found_inside_words_and_unknown_groups_are_numbered():
+    people = ["Ingrid Falk", "Omar Haddad", "Tomasz Wojcik", "Bo Li", "Rose Dale"]
+    products = ["BrewOmar", "Wojciks", "Bo mix", "ingridfalk", "Rose", "Body"]
+    rows = [(person, product, 5) for person in people for product in products]
+    study = tdscore.Study("s", qda=qda_of(rows, "Panelist Product Sweet"))
+    hidden = anonymised(study).qda.products
+    assert not re.search("omar|wojcik|bo |ingrid", " ".join(hidden), re.IGNORECASE)
+    assert len(hidden) == 6 and {"Rose", "Body"} < set(hidden)
+    hosts = pd.DataFrame({"Host": ["Marguerite Duval", "Jo"] * 5, "Sex": ["Male", "Female"] * 5})
+    kept = safe_facts(facts_from_table("consumer", hosts), lambda text: False)
+    assert set(kept["value"]) == {"Group 1", "Group 2", "Male", "Female"}
