@@ -122,10 +122,12 @@ class PageSettings:
 
     def _weights(self, name: str, control: Weights, labels: Labels) -> None:
         weights = getattr(self.values, name)
+        # Those of another data set's options are not in use, but are still the analyst's.
+        kept = getattr(type(self.values).saved_in(self._visit.choices), name)
         bound = Bound(
             f"{self.prefix}/{name}",
             lambda option: float(weights.get(option, control.usual)),
-            lambda option, weight: self.put(name, weights | {option: weight}),
+            lambda option, weight: self.put(name, kept | {option: weight}),
         )
         with st.container(gap="xxsmall"):
             st.caption(f"{control.label}. {control.help or ''}")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from tdscore.data import DataError, Study, listing
+from tdscore.data import DataError, Note, Study, listing
 from tdscore.sections.actions import Action
 from tdscore.sections.context import Context, MissingData, fitting, label_of
 from tdscore.sections.settings import Settings
@@ -63,7 +63,15 @@ class Section:
 
     def build(self, context: Context, **overrides: Any) -> View:
         """Return the view under the study's settings, or under `overrides` of them."""
-        return self.view(*self.prepared(context, **overrides))
+        context, settings = self.prepared(context, **overrides)
+        view = self.view(context, settings)
+        notes = []
+        for need in (*self.needs, *self.uses):
+            if len(names := fitting(context.study.datasets, need)) > 1:
+                used = context.name_of(need)
+                others = listing(f"“{name}”" for name in names if name != used)
+                notes.append(Note(f"This is of the data set “{used}”, and not of {others}."))
+        return replace(view, notes=(*notes, *view.notes))
 
 
 @dataclass(frozen=True, eq=False)
