@@ -23,6 +23,9 @@ from tdscore.data.result import Result
 
 Record = TypeVar("Record")
 MAX_UNPACKED_BYTES = 500 * 2**20
+# Measured data shrink far less than this, so a small file may not unpack to the whole budget.
+_MOST_EXPANSION = 500
+_LEAST_BUDGET = 100 * 2**20
 _MANIFEST = "manifest.json"
 _MAX_MANIFEST_BYTES = 20 * 2**20
 _DAMAGE = (
@@ -90,6 +93,7 @@ class Archive:
 
     def __init__(self, content: bytes, what: str, budget: int = MAX_UNPACKED_BYTES) -> None:
         self._damaged = f"This is not a whole {what}. It may be cut short, or from another program."
+        budget = min(budget, max(_LEAST_BUDGET, _MOST_EXPANSION * len(content)))
         self._too_big = f"The {what} unpacks to more than the limit of {budget // 2**20} MB."
         self._budget = budget
         try:

@@ -1,24 +1,32 @@
 """A file past a limit is refused, without the memory that reading it would take."""
 
+import io
 import os
 import subprocess
 import sys
 import zipfile
+from functools import partial
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
-from tdscore import DataError, read_qda
-from tests.making import file
+from tdscore import DataError, demo_study, read_qda
+from tdscore.data.study_file import study_bytes
+from tests.making import SMALL, file
 
 CAPPED_READ = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 import tdscore
 try:
-    tdscore.read_qda(sys.argv[1])
+    print(tdscore.read_files(sys.argv[1]).products)
 except tdscore.DataError as refusal:
     print(refusal)
+# Unlike getrusage, this does not count the peak of the process that started this one.
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
@@ -43,17 +51,47 @@ def is_too_long(path):
         stream.truncate(3 * 2**30)
 
 
+def repeats_a_long_text(path):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Product", "Comment"])
+        sheet.write_column(1, 1, ["x" * 32_000] * 20_000)
+
+
+def has_trailing_commas(path, stray=""):
+    rows = "".join(f"C{n // 2},P{n % 2},{n % 9 + 1}\n" for n in range(3600))
+    path.write_text("Consumer,Product,Liking" + "," * 16_000 + f"{stray}\n{rows}")
+
+
+def repeats_a_rating(path):
+    n_rows = 1_000_000
+    same = pa.DictionaryArray.from_arrays(np.zeros(n_rows, dtype=np.int8), ["A"])
+    rows = pa.table({"product": same, "consumer": same, "score": np.ones(n_rows)})
+    part = io.BytesIO()
+    with pq.ParquetWriter(part, rows.schema, compression="none") as writer:
+        for _ in range(15):
+            writer.write_table(rows)
+    saved = zipfile.ZipFile(io.BytesIO(study_bytes(demo_study(SMALL))))
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in saved.namelist():
+            archive.writestr(name, part.getvalue() if "parquet" in name else saved.read(name))
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="The memory cap is Linux's")
 @pytest.mark.parametrize(
-    ("write", "limit"),
+    ("write", "name", "outcome"),
     [
-        (unpacks_to_gigabytes, "limit is 500 MB"),
-        (has_a_stray_cell_far_away, "5,000,000 cells"),
-        (is_too_long, "limit of 100 MB"),
+        (unpacks_to_gigabytes, "huge.xlsx", "limit is 500 MB"),
+        (has_a_stray_cell_far_away, "huge.xlsx", "5,000,000 cells"),
+        (is_too_long, "huge.xlsx", "limit of 100 MB"),
+        (repeats_a_long_text, "huge.xlsx", "limit of 64 MB"),
+        (has_trailing_commas, "huge.csv", "['P0', 'P1']"),
+        (partial(has_trailing_commas, stray="x"), "huge.csv", "10,000,000 cells"),
+        (repeats_a_rating, "huge.tdscore", "limit of 100 MB"),
     ],
 )
-def test_a_huge_file_is_refused_under_a_memory_cap(tmp_path, write, limit):
-    write(path := tmp_path / "huge.xlsx")
+def test_a_huge_file_is_read_or_refused_in_under_400_mb(tmp_path, write, name, outcome):
+    write(path := tmp_path / name)
     single_threaded = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     run = subprocess.run(
         [sys.executable, "-c", CAPPED_READ, path],
@@ -61,7 +99,8 @@ def test_a_huge_file_is_refused_under_a_memory_cap(tmp_path, write, limit):
         text=True,
         env=single_threaded,
     )
-    assert limit in run.stdout, run.stderr
+    assert outcome in run.stdout, run.stderr
+    assert int(run.stdout.split()[-1]) < 400 * 1024
 
 
 def test_too_many_attributes_or_products_are_refused():
