@@ -19,12 +19,6 @@ _SPELLED_TIME = re.compile(
     r"(?:(?P<s>[\d.,]+) ?(?P<unit>ms|sec|s|\")?)?"
 )
 _HALF_DAY = re.compile(r"(?P<hours>\d\d?):(?P<rest>\d\d:[\d.,]+) ?(?P<half>[ap])m", re.IGNORECASE)
-_SCORE = r"(?P<score>[+−-]?\d{1,3}(?:[.,]\d+)?)"
-_LABEL = r"[^\W\d_][^\d]*"
-_LABELLED = (
-    re.compile(rf"[(\[]?{_SCORE}(?: ?[-–—=:.)\]] ?| ?[(\[]| (?=\D{{4}})){_LABEL}"),
-    re.compile(rf"{_LABEL}(?:[(\[=]|[-–—:] ) ?{_SCORE}[)\]]?"),
-)
 MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -48,14 +42,6 @@ def parse_number(word: str) -> float:
     return number if abs(number) < 1e15 else math.nan
 
 
-def parse_score(word: str) -> float:
-    """Return the number, also of a score that carries its label: "7 - Like moderately"."""
-    if not math.isnan(number := parse_number(word)):
-        return number
-    labelled = _LABELLED[0].fullmatch(word) or _LABELLED[1].fullmatch(word)
-    return parse_number(labelled["score"]) if labelled else math.nan
-
-
 def parse_time(word: str) -> float:
     """Return a bare number as it is, and `1 min 12 s`, `mm:ss` or a clock time in seconds."""
     if not math.isnan(number := parse_number(word)):
@@ -74,9 +60,3 @@ def parse_time(word: str) -> float:
     except ValueError:
         return math.nan
     return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
-
-
-def parse_switch(word: str) -> float:
-    """Return a number, with a spreadsheet's TRUE and FALSE as 1 and 0."""
-    truth = {"true": 1.0, "vrai": 1.0, "false": 0.0, "faux": 0.0}
-    return truth.get(word.lower(), parse_number(word))

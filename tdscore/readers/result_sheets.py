@@ -23,7 +23,7 @@ def is_result_sheet(cells: Cells) -> bool:
     heights = np.diff(starts, append=len(filled))
     # Data in blocks, such as one for each product, has much the same width throughout.
     tables = widths[(widths > 1) & (heights > 1)]
-    n_captions = np.count_nonzero(filled[starts] == 1)
+    n_captions = int((filled[starts] == 1).sum())
     widest_rows = heights[widths >= 0.75 * widths.max()].sum()
     return bool(
         min(len(set(tables)), n_captions) >= _FEWEST_TABLES and 2 * widest_rows < len(filled)

@@ -154,11 +154,12 @@ def _with_given_duration(
         )
         usual = np.nanmedian(end) if not unknown.all() else 0
         lengths = [s for s in (usual, *_USUAL_LENGTHS) if s > latest][:5] or [np.floor(latest) + 1]
+        choices = {f"{length:g} s": float(length) for length in lengths}
         hint = "For another length, add STOP rows or give the trial length (in Python, duration=)."
-        given = reading.doubts.choose("duration", text, {f"{s:g} s": s for s in lengths}, hint)
+        given = reading.doubts.choose("duration", text, choices, hint)
     first_rows = np.unique(trial, return_index=True)[1]
     reading.repair(f"Trials with no stop time, given {given:g} s", first_rows[unknown])
-    return np.where(unknown, float(given), end)
+    return np.where(unknown, given, end)
 
 
 def _without_repeats(reading: Reading, rows: pd.DataFrame, key: list[str]) -> pd.DataFrame:

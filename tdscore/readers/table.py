@@ -12,13 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from tdscore.data import BoolArray, DataError, FloatArray, IntArray, Note, name_key, require
 from tdscore.readers.cells import Cells, note_on_rows
 from tdscore.readers.headers import find_header, is_row_of_units, unique_labels
-from tdscore.readers.numbers import (
-    MAY_BE_THOUSANDS,
-    is_missing,
-    parse_number,
-    parse_score,
-    parse_switch,
-)
+from tdscore.readers.numbers import MAY_BE_THOUSANDS, is_missing, parse_number
+from tdscore.readers.scores import parse_score, parse_tick
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +75,7 @@ class Table:
         return values[block]
 
     def switches(
-        self, columns: Sequence[str], parse: Callable[[str], float] = parse_switch
+        self, columns: Sequence[str], parse: Callable[[str], float] = parse_tick
     ) -> IntArray:
         """Return a row × column array of 0 and 1, at a byte a cell. Missing is 0."""
         block = self.block(columns)

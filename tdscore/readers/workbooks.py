@@ -8,6 +8,7 @@ import zlib
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 from xml.parsers import expat
 
 import python_calamine as calamine
@@ -78,7 +79,7 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[tuple[int, list[str]]]:
         return
     top, left = sheet.start
     check_size(sheet.height, sheet.width, MAX_WORKBOOK_CELLS)
-    rows = sheet.to_python(preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     try:
         merged = sheet.merged_cell_ranges
     except calamine.MergedCellsNotSupported:

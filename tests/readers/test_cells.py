@@ -8,7 +8,8 @@ import xlsxwriter
 
 from tdscore import DataError
 from tdscore.readers.files import open_file
-from tdscore.readers.numbers import parse_score, parse_time
+from tdscore.readers.numbers import parse_time
+from tdscore.readers.scores import parse_score
 from tdscore.readers.text import ENCODINGS, EncodingError
 
 

@@ -21,11 +21,34 @@ def only(text, ask=None):
     return data
 
 
-def outcome(seed, nonsense):
+def knowing(design):
+    """Answer as an analyst who knows the study would."""
+    header = design.headers
+    right = {
+        "product": [header["product"]],
+        "panelist": [header["person"]],
+        "attribute": [header["attribute"], "None: the rows hold ratings"],
+        "state": [header["state"], "None: each row selects one"],
+        "rating": [header["liking"]],
+        "rated": ["Liking"],
+        "time": [f"“{header['time']}”", f"“{header['start']}” to “{header['stop']}”"],
+    }
+
+    def ask(question):
+        known = [choice for choice in right.get(question.key, []) if choice in question.choices]
+        if header["replicate"] in question.text:
+            known += [choice for choice in question.choices if "replicate" in choice.lower()]
+        return [*known, *question.choices][0]
+
+    return ask
+
+
+def outcome(seed, nonsense, answered=False):
     """Return "right", "asks" or "wrong"."""
     design = random_design(seed, nonsense)
     try:
-        found = list(read_files(file(design.table)).datasets.values())
+        study = read_files(file(design.table), ask=knowing(design) if answered else None)
+        found = list(study.datasets.values())
     except Question:
         return "asks"
     if [data.kind for data in found] != [design.kind]:
@@ -45,6 +68,11 @@ def test_random_designs_with_ordinary_headers_need_no_question():
 
 def test_random_designs_with_nonsense_headers_are_right_or_ask():
     assert [seed for seed in SEEDS if outcome(seed, nonsense=True) == "wrong"] == []
+
+
+def test_true_answers_give_the_right_reading_under_nonsense_headers():
+    outcomes = [outcome(seed, nonsense=True, answered=True) for seed in SEEDS]
+    assert outcomes.count("right") >= 0.9 * len(outcomes)
 
 
 @pytest.mark.parametrize(("on", "off"), [("1", "0"), ("TRUE", "FALSE"), ("Selected", "Deselected")])

@@ -39,6 +39,7 @@ class Design:
     kind: str
     spells: pd.DataFrame
     table: pd.DataFrame
+    headers: dict[str, str]
 
 
 def random_design(seed, nonsense=False):
@@ -73,7 +74,7 @@ def random_design(seed, nonsense=False):
         for spell in own
     ]
     frame = pd.DataFrame(truth, columns=[*KEY, "value", "start", "stop"])
-    return Design(kind, frame, table.rename(columns=names))
+    return Design(kind, frame, table.rename(columns=names), names)
 
 
 def _trials(rng):

@@ -4,11 +4,11 @@ import numpy as np
 
 from tdscore.data import FloatArray, require
 from tdscore.readers import roles
-from tdscore.readers.numbers import parse_score
 from tdscore.readers.plan import how_to_name
 from tdscore.readers.proposals.draft import Draft
 from tdscore.readers.proposals.ratings_over_time import settle_rating
 from tdscore.readers.proposals.trial_key import find_trial_key, named_identities
+from tdscore.readers.scores import parse_score
 from tdscore.readers.states import parse_state
 from tdscore.readers.time_units import Moment, moment_columns
 
@@ -95,7 +95,7 @@ def _settle_numbers(draft: Draft, found: dict[str, Moment], values: FloatArray) 
     scores = values[np.isfinite(values)]
     is_coded = bool((scores % 1 == 0).all())
     last = np.nan_to_num(values[:, -1], nan=np.inf)
-    fades = not is_coded and np.median(last) < np.median(scores) / 2
+    fades = not is_coded and bool(np.median(last) < np.median(scores) / 2)
     return settle_rating(
         draft, names, fades=fades, may_be=("tds", "static") if is_coded else ("static",)
     )

@@ -108,9 +108,17 @@ def interval_pairs(draft: Draft, columns: list[str]) -> list[tuple[str, str]]:
     for start, stop in permutations(columns, 2):
         lengths = (times[stop] - times[start])[np.isfinite(times[stop] + times[start])]
         if len(lengths) >= _FEWEST_ROWS and (lengths >= 0).all() and len(np.unique(lengths)) > 2:
-            pairs[start, stop] = pd.Series(times[start]).isin(times[stop]).mean()
-    # Two intensities can be in order on every row, but then their ranges hardly meet.
-    meeting = [p for p in pairs if np.nanmax(times[p[0]]) > np.nanquantile(times[p[1]], 0.2)]
+            chained = pd.Series(times[start]).isin(times[stop]).mean()
+            pairs[start, stop] = chained - np.median(lengths) / max(np.nanmax(times[stop]), 1)
+    # Two intensities can be in order on every row. Then their ranges hardly meet, and the people
+    # or the products have equally many rows, as they never do of events.
+    labels = [draft.profile[c] for c in draft.table.columns if not draft.profile[c].is_numeric]
+    is_ragged = len(labels) > 1 and all(np.ptp(own.counts) for own in labels if own.n_levels > 2)
+    meeting = [
+        (start, stop)
+        for start, stop in pairs
+        if is_ragged or np.nanmax(times[start]) > np.nanquantile(times[stop], 0.2)
+    ]
     return sorted(meeting, key=lambda pair: -pairs[pair])
 
 

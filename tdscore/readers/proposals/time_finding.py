@@ -133,6 +133,8 @@ def _find_unnamed_times(draft: Draft, marked: str | None, is_settled: bool) -> N
     is_sure = is_settled or bool(marked)
     if len(draft.table.columns) > _MOST_UNNAMED_COLUMNS and not is_sure:
         return
+    if not is_sure and 2 * draft.profile.n_groups(named_identities(draft)) > len(draft.table):
+        return
     columns = [column for column in evidence.unnamed_times(draft) if column != marked]
     if len(columns) > _MOST_UNNAMED_TIMES and not is_sure:
         return

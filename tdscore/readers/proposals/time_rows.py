@@ -14,6 +14,7 @@ from tdscore.readers.proposals.time_finding import find_times
 from tdscore.readers.proposals.trial_key import find_trial_key, named_identities
 
 _MOST_LABELS = 210
+_NO_ATTRIBUTE = "None: the rows hold ratings"
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,8 +175,10 @@ def _find_attribute(draft: Draft, rows: _Rows) -> None:
         return
     if len(labels) > 1 or labels[0] not in rows.varying:
         text, hint = "Which column names the attributes?", how_to_name("attribute", labels[-1])
-        labels = [draft.doubts.ask("attribute", text, reversed(labels), hint)]
-    draft.uses[labels[0]] = "attribute"
+        choices = labels[::-1] if draft.kind else [*labels[::-1], _NO_ATTRIBUTE]
+        labels = [draft.doubts.ask("attribute", text, choices, hint)]
+    if labels[0] != _NO_ATTRIBUTE:
+        draft.uses[labels[0]] = "attribute"
 
 
 def _find_state(draft: Draft, rows: _Rows) -> None:
@@ -246,15 +249,15 @@ def _layout(draft: Draft, rows: _Rows) -> str:
         return "intervals"
     if draft.having("cata"):
         return "moments"
+    if not rows.is_event.all():
+        return "clicks"
     attribute, score = draft.column("attribute"), draft.column("score")
-    if not rows.is_event.all() or draft.column("duration") or draft.options.duration:
-        is_states = draft.kind != "tl" and attribute and score
-        is_grid = is_states and rows.is_event.all() and _is_full_grid(draft, rows)
-        return "moments" if is_grid and draft.profile[attribute].n_levels > 1 else "clicks"
     if draft.kind != "tl" and attribute and score and draft.profile[attribute].n_levels > 1:
         is_switched = draft.profile[score].n_levels > 1 or not draft.profile[score].filled.all()
         if is_switched:
             return "moments" if _is_full_grid(draft, rows) else "clicks"
+    if draft.column("duration") or draft.options.duration:
+        return "clicks"
     return "moments" if _has_row_per_moment(draft, rows) else "clicks"
 
 
