@@ -8,7 +8,7 @@ from tdscore.data import Claim
 
 _QUANTILE_SECTIONS = ("prefmap", "arrows")
 _MAP_SECTIONS = (*_QUANTILE_SECTIONS, "contour", "segments")
-_ALL_SECTIONS = ("liking_means", "qda_means", *_MAP_SECTIONS)
+_ALL_SECTIONS = ("liking_means", *_MAP_SECTIONS)
 
 
 def _null(name: str, test: ConsumerTest, sections: tuple[str, ...]) -> Scenario:
@@ -50,9 +50,8 @@ CALIBRATION = Calibration(
             "Products that differ, and one shared taste",
             ConsumerTest(slope=0.8, n_tastes=1, sensory=0.7),
             "liking_means/products",
-            "qda_means/A1",
             "contour/best_point",
-            sections=("liking_means", "qda_means", "contour"),
+            sections=("liking_means", "contour"),
         ),
         _planted(
             "Three tastes",
