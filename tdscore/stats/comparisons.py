@@ -1,4 +1,7 @@
-"""Products compared on a mixed model's means: pairs, letters, and what could be missed."""
+"""Products compared on a mixed model's means: pairs, letters, a control, and what could be missed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
@@ -6,9 +9,10 @@ from scipy import special
 from tdscore.data import (
     FloatArray,
     Note,
+    listing,
 )
-from tdscore.stats.mixed import MixedFit
-from tdscore.stats.tukey import letters, tukey_p
+from tdscore.stats.mixed import Differences, MixedFit
+from tdscore.stats.tukey import dunnett_p, letters, tukey_p
 
 ADJUSTED = Note("Means are adjusted for who rated what, so they differ from plain averages.")
 
@@ -17,10 +21,57 @@ ONE_PRODUCT = "There is one product, so nothing to compare it with."
 
 
 def tukey_pairs(fit: MixedFit) -> FloatArray:
-    """Return Tukey's p for every two products, and NaN where there is no test."""
+    """Return Tukey's p for every two products: NaN with no test, and 1 where nobody links them."""
     pairs = fit.differences()
     n_scored = max(2, int(np.isfinite(fit.means).sum()))
-    return tukey_p(pairs.estimate / pairs.se, n_scored, pairs.df)
+    p = tukey_p(pairs.estimate / pairs.se, n_scored, pairs.df)
+    is_tested = np.isfinite(p).any(axis=0)
+    is_scored = fit.sets >= 0
+    is_unlinked = np.not_equal.outer(fit.sets, fit.sets) & np.outer(is_scored, is_scored)
+    return np.where(is_unlinked & is_tested.any(), 1.0, p)
+
+
+@dataclass(frozen=True, eq=False)
+class AgainstControl(Differences):
+    """Each product minus the control, with `p_dunnett`, which is corrected over the products.
+
+    The control itself has NaN for its `se` and every p, as has a product not linked to it.
+    """
+
+    p_dunnett: FloatArray
+
+    def p_within(self, margin: float) -> FloatArray:
+        """Test that each lies within ± `margin` of the control, by two one-sided tests."""
+        return special.stdtr(self.df, (np.abs(self.estimate) - margin) / self.se)
+
+
+def against_control(fit: MixedFit, control: int) -> AgainstControl:
+    """Compare every product with the one at the position `control`, by Dunnett's test."""
+    pairs = fit.differences()
+    estimate, se, df = pairs.estimate[:, control], pairs.se[:, control], pairs.df[:, control]
+    tested = np.flatnonzero(np.isfinite(se))
+    p = np.full(len(se), np.nan)
+    if len(tested):
+        variance = se[tested] ** 2
+        covariance = (np.add.outer(variance, variance) - pairs.se[np.ix_(tested, tested)] ** 2) / 2
+        common = np.nanmean(covariance) if len(tested) > 1 else 0.0
+        p[tested] = dunnett_p(estimate[tested] / se[tested], common / variance, df[tested])
+    return AgainstControl(estimate, se, df, p)
+
+
+def unlinked_notes(fits: Sequence[MixedFit], products: Sequence[str]) -> tuple[Note, ...]:
+    """Name the sets of products that no taster links, if there are any."""
+    sets = max((fit.sets for fit in fits), key=lambda own: len(np.unique(own[own >= 0])))
+    names = [listing(np.array(products)[sets == n], 3) for n in np.unique(sets[sets >= 0])]
+    if len(names) < 2:
+        return ()
+    return (
+        Note(
+            f"No taster links these sets of products: {'; '.join(names[:6])}. Products are tested "
+            "only within a set, since a gap between sets may be one between their tasters. To "
+            "compare them, have some people taste from each."
+        ),
+    )
 
 
 def tukey_letters(fit: MixedFit, pair_p: FloatArray, alpha: float) -> np.ndarray:
@@ -33,7 +84,7 @@ def tukey_letters(fit: MixedFit, pair_p: FloatArray, alpha: float) -> np.ndarray
 def could_be_missed(fits: list[MixedFit], alpha: float) -> str:
     """Word the largest confidence limit of a difference, as the end of a sentence."""
     limits = [
-        np.abs(pairs.estimate) + special.stdtrit(pairs.df, 1 - alpha / 2) * pairs.se
+        np.abs(pairs.estimate) + pairs.half_width(1 - alpha)
         for pairs in (fit.differences() for fit in fits)
     ]
     largest = np.nanmax(limits)

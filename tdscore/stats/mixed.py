@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse, special
+from scipy.sparse.csgraph import connected_components
 
 from tdscore.data import BoolArray, FloatArray, IntArray
 from tdscore.stats import reml
@@ -24,11 +25,20 @@ class ProductTest:
 
 @dataclass(frozen=True, eq=False)
 class Differences:
-    """Row minus column, for every two products: each array is (products, products)."""
+    """Differences between products, in arrays of one shape. `se` is NaN where there is no test."""
 
     estimate: FloatArray
     se: FloatArray
     df: FloatArray
+
+    @property
+    def p(self) -> FloatArray:
+        """Each one's own two-sided p."""
+        return 2 * special.stdtr(self.df, -np.abs(self.estimate) / self.se)
+
+    def half_width(self, level: float) -> FloatArray:
+        """Return half the width of each one's own confidence interval."""
+        return special.stdtrit(self.df, (1 + level) / 2) * self.se
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +49,9 @@ class MixedFit:
     `covariance_slopes` (2, products, products) is its gradient in the two variance ratios, and
     `ratio_covariance` (2, 2) is theirs. `within_people` and `has_interaction` say that the design
     shows the person and the product × person variance.
+
+    `sets` numbers the sets of products that people link, with -1 for a product without scores.
+    Nothing is tested across sets, since the gap between two may be that between their tasters.
     """
 
     means: FloatArray
@@ -49,14 +62,22 @@ class MixedFit:
     within_people: bool
     has_interaction: bool
     is_constant: bool
+    sets: IntArray
+
+    @property
+    def linked(self) -> BoolArray:
+        """Mark the pairs of two products that can be compared: (products, products)."""
+        same_set = np.equal.outer(self.sets, self.sets) & (self.sets >= 0)
+        return same_set & ~np.eye(len(self.sets), dtype=bool)
 
     def product_test(self) -> ProductTest:
-        """Test that all products have one mean, as lmerTest's `anova` does."""
-        scored = np.flatnonzero(~np.isnan(self.means))
-        if len(scored) < 2 or np.isnan(self.covariance).any():
+        """Test that all linked products have one mean, as lmerTest's `anova` does."""
+        earlier = np.tril(self.linked)
+        later = np.flatnonzero(earlier.any(axis=1))
+        if not len(later) or np.isnan(self.covariance).any():
             return ProductTest()
         identity = np.eye(len(self.means))
-        contrasts = identity[scored[1:]] - identity[scored[0]]
+        contrasts = identity[later] - identity[earlier[later].argmax(axis=1)]
         variance, rotation = np.linalg.eigh(contrasts @ self.covariance @ contrasts.T)
         contrasts = rotation.T @ contrasts
         f = np.mean((contrasts @ np.nan_to_num(self.means)) ** 2 / variance)
@@ -69,11 +90,19 @@ class MixedFit:
         return ProductTest(float(f), len(df), float(df2), float(special.fdtrc(len(df), df2, f)))
 
     def differences(self) -> Differences:
-        """Compare every two products. A mean's own error holds the people's levels; these don't."""
+        """Give row minus column, for every two products. Their errors hold no person's level."""
         estimate = np.subtract.outer(self.means, self.means)
-        is_pair = ~np.isnan(estimate) & ~np.eye(len(estimate), dtype=bool)
-        variance = np.where(is_pair, _of_differences(self.covariance), np.nan)
+        variance = np.where(self.linked, _of_differences(self.covariance), np.nan)
         df = self._df(variance, _of_differences(self.covariance_slopes))
+        return Differences(estimate, np.sqrt(variance), df)
+
+    def against_the_others(self) -> Differences:
+        """Compare each product with the average of the others that it is linked to."""
+        n_others = self.linked.sum(axis=1)
+        contrasts = np.eye(len(n_others)) - self.linked / n_others.clip(min=1)[:, None]
+        estimate = np.where(n_others > 0, contrasts @ np.nan_to_num(self.means), np.nan)
+        variance = np.where(n_others > 0, (contrasts @ self.covariance * contrasts).sum(1), np.nan)
+        df = self._df(variance, (contrasts @ self.covariance_slopes * contrasts).sum(axis=2))
         return Differences(estimate, np.sqrt(variance), df)
 
     def _df(self, variance: FloatArray, gradient: FloatArray) -> FloatArray:
@@ -167,6 +196,20 @@ def _fit(
             within_people=bool(within_people[response]),
             has_interaction=bool(has_interaction[response]),
             is_constant=bool(spread[response] == 0 and is_scored[response].any()),
+            sets=np.where(is_scored[response], _linked_sets(is_filled[response]), -1),
         )
         for response in range(len(means))
     ]
+
+
+def _linked_sets(tasted: BoolArray) -> IntArray:
+    """Number the sets of products that a chain of shared people joins, from (people, products).
+
+    Where most people taste one product, the design compares between people, and is one set.
+    """
+    n_tasted = tasted.sum(axis=1)
+    is_monadic = (n_tasted == 1).sum() > (n_tasted > 1).sum()
+    if is_monadic or n_tasted.max() == tasted.any(axis=0).sum():
+        return np.zeros(tasted.shape[1], dtype=int)
+    shared = tasted.T.astype(float) @ tasted
+    return connected_components(shared, directed=False)[1]

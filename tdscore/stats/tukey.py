@@ -1,4 +1,4 @@
-"""Tukey's comparisons of all pairs, and the letters that summarise them."""
+"""Tukey's comparisons of all pairs, their letters, and Dunnett's against a control."""
 
 import string
 from functools import lru_cache
@@ -19,12 +19,35 @@ def tukey_p(t: FloatArray, n_groups: int, df: FloatArray | float) -> FloatArray:
     SciPy integrates the studentized range value by value, which is too slow where every pair has
     its own `df`. This sums over a grid of the error's SD, and agrees with it to 1e-4.
     """
+    return _studentized(np.sqrt(2) * t, df, _RANGES, _range_exceeds(n_groups))
+
+
+def dunnett_p(t: FloatArray, shared: FloatArray, df: FloatArray) -> FloatArray:
+    """Return the two-sided p of each t against one control, corrected over them all.
+
+    `shared` is the share of each difference's variance that comes from the control's mean.
+    SciPy's test takes only independent groups, and its p turns on a seed.
+    """
+    limits, control = _RANGES[:800:4], _NORMAL_SCORES[::2, None]
+    shares, n_alike = np.unique(shared.clip(0, 0.98).round(2), return_counts=True)
+    within = np.ones((len(control), len(limits)))
+    for share, n in zip(shares, n_alike, strict=True):
+        shift, own = np.sqrt(share) * control, np.sqrt(1 - share)
+        within *= (special.ndtr((shift + limits) / own) - special.ndtr((shift - limits) / own)) ** n
+    exceeds = 1 - np.average(within, axis=0, weights=_NORMAL_WEIGHTS[::2])
+    return _studentized(t, df, limits, exceeds.clip(0, 1))
+
+
+def _studentized(
+    t: FloatArray, df: FloatArray | float, limits: FloatArray, exceeds: FloatArray
+) -> FloatArray:
+    """Turn the chance of exceeding each limit under a known SD into that under an estimated one."""
     t, df = np.broadcast_arrays(t, df)
     distinct_df, which = np.unique(df.round(2), return_inverse=True)
     variance = special.chdtri(distinct_df[:, None], special.ndtr(_NORMAL_SCORES))
     error_sd = np.sqrt(variance / distinct_df[:, None])
-    spread = np.sqrt(2) * np.abs(t)[..., None] * error_sd[which]
-    return np.interp(spread, _RANGES, _range_exceeds(n_groups)) @ _NORMAL_WEIGHTS
+    spread = np.abs(t)[..., None] * error_sd[which]
+    return np.interp(spread, limits, exceeds) @ _NORMAL_WEIGHTS
 
 
 @lru_cache(maxsize=64)

@@ -20,6 +20,7 @@ from tdscore.stats.comparisons import (
     could_be_missed,
     tukey_letters,
     tukey_pairs,
+    unlinked_notes,
 )
 from tdscore.stats.frames import long_frame
 from tdscore.stats.mixed import MixedFit
@@ -117,7 +118,7 @@ def _qda_method(fits: list[MixedFit], anova: pd.DataFrame, alpha: float) -> str:
 
 
 def _qda_notes(qda: Profiles, fits: list[MixedFit]) -> tuple[Note, ...]:
-    notes = []
+    notes = list(unlinked_notes(fits, qda.products))
     n_scores = qda.scores.groupby(["attribute", "product", "panelist"]).size()
     n_cells = len(qda.attributes) * len(qda.products) * len(qda.people)
     is_balanced = len(n_scores) == n_cells and n_scores.nunique() == 1

@@ -1,0 +1,55 @@
+"""Product factors, tested against the variation among the products themselves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from tdscore.data import FloatArray
+from tdscore.stats.mixed import MixedFit, ProductTest
+
+
+def as_factor(values: pd.Series) -> pd.Series:
+    """Return text as numbers if it is a quantity, such as price: over three distinct numbers."""
+    numbers = pd.to_numeric(values, errors="coerce").astype(float)
+    is_quantity = np.isfinite(numbers).sum() == values.count() and numbers.nunique() > 3
+    return numbers if is_quantity else values
+
+
+def factor_test(fit: MixedFit, factor: pd.Series, beside: Sequence[pd.Series] = ()) -> ProductTest:
+    """Test whether the products' means go with a factor, allowing for those `beside` it.
+
+    Each series has a value per product of the fit, in its order, with NaN where unknown. Text is
+    levels, and floats are a slope. The error is the variation among products that the factors
+    leave, and no less than the means' own. Against people's error, any split of products that
+    differ would be significant. All is NaN where no products are left to show that variation.
+    """
+    is_known = np.all([~np.isnan(fit.means), *(one.notna() for one in (factor, *beside))], axis=0)
+    if is_known.sum() < 3:
+        return ProductTest()
+    means = fit.means[is_known] - fit.means[is_known].mean()
+    sets = np.equal.outer(fit.sets[is_known], np.unique(fit.sets[is_known])).astype(float)
+    without = np.column_stack([sets, *(_columns(one[is_known]) for one in beside)])
+    rss_without, df_without = _residual(without, means)
+    rss, df2 = _residual(np.column_stack([without, _columns(factor[is_known])]), means)
+    df1 = df_without - df2
+    if not df1 or not df2 or np.ptp(means) < 1e-9:
+        return ProductTest()
+    covariance = fit.covariance[np.ix_(is_known, is_known)]
+    error_left = np.trace(covariance - without @ np.linalg.pinv(without) @ covariance) / df_without
+    f = max(rss_without - rss, 0) / df1 / np.nanmax([rss / df2, error_left, 1e-12])
+    return ProductTest(float(f), df1, df2, float(special.fdtrc(df1, df2, f)))
+
+
+def _columns(factor: pd.Series) -> FloatArray:
+    if pd.api.types.is_float_dtype(factor):
+        return (factor - factor.mean()).to_numpy()[:, None]
+    codes, levels = pd.factorize(factor)
+    return np.eye(len(levels))[codes]
+
+
+def _residual(design: FloatArray, means: FloatArray) -> tuple[float, int]:
+    """Return the sum of squares that the design leaves, and its degrees of freedom."""
+    coefficients, _, rank, _ = np.linalg.lstsq(design, means, rcond=1e-10)
+    return float(((means - design @ coefficients) ** 2).sum()), len(means) - int(rank)
