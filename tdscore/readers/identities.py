@@ -1,7 +1,7 @@
 """Who tasted what: identifier columns as clean text, and rows grouped into trials."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -74,15 +74,35 @@ class Reading:
         for role in ("panelist", "product"):
             if role in self.plan.columns:
                 who[role] = self.required_names(role)
-        for role in ("replicate", "condition"):
-            if self._is_filled(role):
-                who[role] = self.one_spelling(self.required_names(role, _whole_number))
+        if self._is_filled("replicate"):
+            who["replicate"] = self._replicates()
+        who["condition"] = self._conditions()
         check_limits(products=list(set(map(name_key, who["product"].unique()))))
         if self._is_filled("session"):
             who["replicate"] = self._with_session(who)
         who["panelist"] = self.one_spelling(who["panelist"], who.drop(columns="panelist"), share)
         who["product"] = self.one_spelling(who["product"], who.drop(columns="product"), share)
         return who
+
+    def _replicates(self) -> pd.Series:
+        """Some files mark only the repeats."""
+        names = self.names("replicate", _whole_number)
+        self.repair("Rows with no replicate, read as the first", names == "")
+        return self.one_spelling(names.mask(names == "", "1"))
+
+    def _conditions(self) -> pd.Series:
+        """Several columns make one condition: "Warm, Sip 2"."""
+        columns = [
+            c for c in self.plan.having("condition") if not self.table.text(c, is_missing).all()
+        ]
+        joined = pd.Series("", range(len(self.table)), dtype="str")
+        for column in columns:
+            own = replace(self, plan=replace(self.plan, uses={column: "condition"}))
+            names = self.one_spelling(own.required_names("condition", _whole_number))
+            if len(columns) > 1:
+                names = names.mask(names.str.isdecimal(), f"{column} " + names)
+            joined = names if column == columns[0] else joined + ", " + names
+        return joined
 
     def _is_filled(self, role: str) -> bool:
         column = self.plan.columns.get(role)

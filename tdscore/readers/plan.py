@@ -19,7 +19,7 @@ USES = {
     "condition": "Condition",
     "order": "Serving order",
     "descriptor": "Describes the person",
-    "factor": "Describes the product",
+    "factor": "Describes the product or attribute",
     "alias": "Another name or code",
     "liking": "Liking",
     "intensity": "Intensity",
@@ -138,6 +138,8 @@ class Plan:
     blocks: dict[str, tuple[str, str]] = field(default_factory=dict)
     questions: tuple[Question, ...] = ()
     corrections: Corrections = field(default_factory=Corrections)
+    skipped: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """The source rows that hold no results, by what they hold instead."""
 
     def having(self, *uses: str) -> list[str]:
         """Return the columns with any of these uses."""

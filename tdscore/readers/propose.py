@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from tdscore.data import KINDS, listing, match_names, require, require_choice
-from tdscore.readers import guessing
 from tdscore.readers.files import DataFile, naming_file
 from tdscore.readers.plan import (
     LAYOUT_LABELS,
@@ -14,16 +13,11 @@ from tdscore.readers.plan import (
     Corrections,
     Plan,
 )
-from tdscore.readers.proposals import temporal
 from tdscore.readers.proposals.draft import Draft
 from tdscore.readers.proposals.static import propose_static
+from tdscore.readers.proposals.temporal import propose_temporal
 from tdscore.readers.questions import Doubts
 from tdscore.readers.table import Table
-
-# `propose_temporal(draft) -> bool` says whether the table is over time. If so it has set the
-# draft's kind and layout, placed the times, attributes and scores, and called `key.find_key`.
-# `read_plan` then calls `temporal.read_<kind>_table(reading)`.
-propose_temporal = getattr(temporal, "propose_temporal", guessing.propose_temporal)
 
 
 def propose(
@@ -47,7 +41,17 @@ def propose(
             propose_static(draft)
     uses = {column: draft.uses.get(column, "unused") for column in draft.table.columns}
     questions = tuple(draft.doubts.asked.values())
-    return Plan(draft.kind, sheet, draft.layout, uses, draft.options, draft.blocks, questions, said)
+    return Plan(
+        draft.kind,
+        sheet,
+        draft.layout,
+        uses,
+        draft.options,
+        draft.blocks,
+        questions,
+        said,
+        draft.skipped,
+    )
 
 
 def find_column(table: Table, name: str) -> str:

@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from tdscore.data import Note, Source, listing
 from tdscore.readers import temporal
 from tdscore.readers.files import DataFile, naming_file
@@ -20,7 +22,7 @@ def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[
 
     Values can raise further questions, which are added to `doubts`.
     """
-    table = file.tables[plan.sheet]
+    table = _without_skipped_rows(file.tables[plan.sheet], plan)
     reading = Reading(table, plan, list(table.notes), doubts or Doubts(plan.corrections.answers))
     with naming_file(file.name):
         if plan.kind in TEMPORAL_KINDS:
@@ -37,6 +39,14 @@ def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[
         mapping = _mapping(file, plan) | {"measure": measure}
         sources.append(Source(file.name, noted, file.sha256, mapping, dataset=measure))
     return sources
+
+
+def _without_skipped_rows(table: Table, plan: Plan) -> Table:
+    for what, rows in plan.skipped.items():
+        is_skipped = np.isin(table.rows, rows)
+        notes = (*table.notes, *table.note(f"{what}, skipped", is_skipped))
+        table = replace(table.where(~is_skipped), notes=notes)
+    return table
 
 
 def headers_digest(table: Table) -> str:

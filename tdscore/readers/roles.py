@@ -8,8 +8,10 @@ from tdscore.data import name_key
 # Earlier names win when a file has two columns for one role.
 _NAMES = {
     "panelist": "panelist panellist assessor judge subject consumer cons reviewer user taster "
-    "respondent participant panelista paneliste juge sujet degustateur consommateur juez prufer",
-    "product": "product produit producto produkt sample samp echantillon muestra probe",
+    "respondent participant panelista paneliste juge sujet degustateur consommateur juez prufer "
+    "consumidor catador provador giudice verbraucher",
+    "product": "product produit producto produkt sample samp echantillon muestra probe "
+    "prodotto produto campione amostra",
     "replicate": "replicate rep replica replication repetition repeat repeticion wiederholung",
     "session": "session seance sesion sitzung",
     "condition": "condition intake sip multiple prise controlid occasion bitenumber",
@@ -25,7 +27,7 @@ _NAMES = {
     "quality": "quality perceivedquality overallquality qualite",
 }
 ROLES = tuple(_NAMES)
-_SUFFIXES = ("", "name", "id", "code", "number", "no", "nr", "num")
+_SUFFIXES = ("", "name", "id", "code", "number", "no", "nr", "num", "n", "identifier")
 _ROLE_BY_KEY = {
     key: (role, (rank, _SUFFIXES.index(suffix)))
     for role, names in _NAMES.items()
@@ -34,16 +36,20 @@ _ROLE_BY_KEY = {
     for key in (name + suffix, suffix + name, "unique" + name + suffix)
     if not suffix or len(name) > 2
 }
+_ROLE_BY_KEY |= {
+    name + "s": _ROLE_BY_KEY[name]
+    for role in ("panelist", "product")
+    for name in _NAMES[role].split()
+}
 _NEVER_A_SCORE = re.compile(
     r"(samp|sample|product|serving|presentation|tasting)?(pos|position|order|ordre|rank|rang)"
     r"|sequence\w*|blind\w*|\w*code|comments?\d*|commentaires?|remarks?|notes|time?stamp"
     r"|unnamed\d*|index|row|id|x|no|day|jour|booth|block|visit|trial|test(name|id)?"
 )
-_DESCRIPTOR_WORDS = re.compile(
-    r"\b(age|gender|sex|sexe|genre|freq\w*|income|education|country|region|city|segment|cluster"
-    r"|group|usage|occupation|ethnic\w*|household|children|nationality|weight|height|bmi)\b"
+_LIKING = re.compile(
+    r"liking|hedoni|acceptab|acceptance|appreciation|preference|^oal$|^like$|doyoulike"
+    r"|aceptab|aceptacion|aceitacao|agrado|gradimento|gefallen|akzeptanz"
 )
-_LIKING = re.compile(r"liking|hedoni|acceptab|acceptance|appreciation|preference|^oal$|^like$")
 _UNIT = re.compile(r"[(\[].*?[)\]]|[\s_](in[\s_])?(s|sec|seconds|ms)$", re.IGNORECASE)
 _TIME_HEADER = re.compile(
     r"(?P<prefix>time|temps|sec|t|x)?[_.=]?(?P<time>\d+(?::\d\d)*(?:[.,]\d+)?(?:e[+-]\d+)?)(?P<unit>ms|sec|s)?"
@@ -79,13 +85,6 @@ def is_never_a_score(header: str) -> bool:
 def is_demographic(header: str) -> bool:
     """Descriptors that no panel would use as an attribute, as it might "weight" or "height"."""
     return _key(header) in ("age", "agegroup", "gender", "sex", "sexe")
-
-
-def is_descriptor(header: str) -> bool:
-    """Whether the column describes a consumer, as age and frequency of use do."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", header)
-    words = " ".join(name_key(word) for word in spaced.split())
-    return bool(_DESCRIPTOR_WORDS.search(words))
 
 
 def is_liking(name: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from tdscore.data import name_key
 from tdscore.readers.numbers import parse_number
 
+MISSING_CODES = (-1, -9, -99, -999, -9999, 88, 98, 99, 999, 9999)
 _LABEL_AFTER = re.compile(r"([+-]?\d{1,2})(?:\s*[-–—=:.)]\s*|\s*\(|\s+)[^\W\d_][^\d]{2,}")
 _LABEL_BEFORE = re.compile(r"[^\W\d_][^\d]{2,}[(\[=]\s*([+-]?\d{1,2})[)\]]?")
 _HEDONIC = {
@@ -81,3 +82,8 @@ def _jar_level(text: str) -> float | None:
     if _EXCESS.search(text):
         return -size if _LOW_END.search(text) else size
     return 0.0 if _JUST_RIGHT.search(text) else None
+
+
+def joined_terms(word: str) -> list[str]:
+    """Return the ticks that one cell lists."""
+    return [term.strip() for term in re.split(r"[,;|]", word) if term.strip()]

@@ -113,6 +113,10 @@ def _beside(main: SheetImport, other: SheetImport) -> SheetImport:
     return replace(other, chosen=False, questions=(question,))
 
 
+def _headers(sheet: SheetImport) -> set[str]:
+    return set(map(name_key, sheet.file.tables[sheet.sheet].columns))
+
+
 def _names(sheet: SheetImport) -> set[str]:
     data = [source.data for source in sheet.sources if source.data.kind != "information"]
     return {name_key(n) for one in data for n in (*one.products, *one.attributes, *one.people)}
@@ -120,13 +124,15 @@ def _names(sheet: SheetImport) -> set[str]:
 
 def _adds_to(main: SheetImport, other: SheetImport) -> bool:
     """Whether a sheet has further tastings, attributes or kinds, and is no copy or side note."""
-    if not other.sources or main.sources[:1] == () or main.sources[0].data.kind == "information":
+    if not other.sources or not main.sources or main.sources[0].data.kind == "information":
         return False
     theirs = other.sources[0].data
     for ours in (source.data for source in main.sources if source.data.kind == theirs.kind):
         is_repeat = theirs.shares_key_with(ours).mean() > 0.5
         if not ours.attributes or not set(ours.attributes).isdisjoint(theirs.attributes):
-            return not is_repeat and any(theirs.people)
+            return not is_repeat and _headers(main) == _headers(other)
         return bool(is_repeat) and len(main.sources) == 1
+    if other.open_questions:
+        return False
     same_products = not set(theirs.products).isdisjoint(main.sources[0].data.products)
     return same_products and (theirs.kind != "qda" or len(theirs.attributes) > 2)

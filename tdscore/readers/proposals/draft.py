@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from tdscore.data import BoolArray
 from tdscore.readers import roles
-from tdscore.readers.plan import Corrections, Options
+from tdscore.readers.plan import USES, Corrections, Options
 from tdscore.readers.proposals.profile import Profile
 from tdscore.readers.questions import Doubts
 from tdscore.readers.table import Table
@@ -29,6 +30,7 @@ class Draft:
     options: Options
     doubts: Doubts
     blocks: dict[str, tuple[str, str]] = field(default_factory=dict)
+    skipped: dict[str, tuple[int, ...]] = field(default_factory=dict)
 
     @cached_property
     def profile(self) -> Profile:
@@ -38,6 +40,18 @@ class Draft:
     def free(self) -> list[str]:
         """The columns that have no use yet."""
         return [column for column in self.table.columns if column not in self.uses]
+
+    def skip(self, rows: BoolArray, what: str) -> None:
+        """Set aside rows that hold no results."""
+        if rows.any() and not rows.all():
+            self.skipped[what] = (*self.skipped.get(what, ()), *self.table.rows[rows].tolist())
+            self.table = self.table.where(~rows)
+            self.__dict__.pop("profile", None)
+
+    def ask_use(self, column: str, text: str, uses: Sequence[str]) -> str:
+        """Ask what a column is, among some uses with the likeliest first."""
+        hint = "Name the roles with columns=, and the columns of results with values=."
+        return self.doubts.choose(f"use:{column}", text, {USES[use]: use for use in uses}, hint)
 
     def having(self, *uses: str) -> list[str]:
         return [column for column in self.table.columns if self.uses.get(column) in uses]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import BoolArray, FloatArray, IntArray, name_key
-from tdscore.readers.scores import parse_score
+from tdscore.readers.scores import MISSING_CODES, jar_levels, parse_score, parse_tick
 from tdscore.readers.table import Table
 
 
@@ -37,12 +37,40 @@ class Column:
         return np.unique(self.numbers[~np.isnan(self.numbers)])
 
     @cached_property
+    def points(self) -> FloatArray:
+        """The scale without any usual code for "missing", of which -1 may as well be a score."""
+        kept = self.scale[~np.isin(self.scale, MISSING_CODES[1:])]
+        return kept if len(kept) else self.scale
+
+    @cached_property
     def is_numeric(self) -> bool:
         return bool(self.counts[~np.isnan(self.numbers)].sum() >= max(self.n_filled / 2, 1))
 
     @cached_property
     def is_whole(self) -> bool:
         return self.is_numeric and bool((self.scale % 1 == 0).all())
+
+    @cached_property
+    def is_ticks(self) -> bool:
+        """Whether it holds only 0 and 1, or words for them."""
+        said = (word for word in self.filled_words if parse_score(word) not in MISSING_CODES[1:])
+        return 0 < self.n_levels <= 6 and all(parse_tick(word) in (0, 1) for word in said)
+
+    @cached_property
+    def is_jar_words(self) -> bool:
+        return jar_levels(self.filled_words) is not None
+
+    @property
+    def holds_answers(self) -> bool:
+        return self.is_numeric or self.is_ticks or self.is_jar_words
+
+    @property
+    def is_three_digit(self) -> bool:
+        return self.is_whole and self.scale[0] > 100 and self.scale[-1] < 1000
+
+    @property
+    def is_unique(self) -> bool:
+        return self.n_levels == len(self.level)
 
     @property
     def filled(self) -> BoolArray:
@@ -58,7 +86,7 @@ class Column:
 
 
 class Profile:
-    """A table's columns, each profiled when first asked for. Spellings of a name are one level."""
+    """A table's columns, each profiled when first asked for."""
 
     def __init__(self, table: Table) -> None:
         self._table = table
@@ -100,18 +128,3 @@ class Profile:
         """Whether rows that agree on some columns always agree on another."""
         given = list(by)
         return self.n_groups([*given, column]) == self.n_groups(given)
-
-    def constancy(self, by: Iterable[str | None], column: str) -> tuple[float, float]:
-        """Say how constant a column is within groups of rows.
-
-        Return the share of a group's further filled rows that repeat one of its values, and the
-        log10 of the chance that a free column with these frequencies would repeat so often.
-        """
-        own = self[column]
-        group, level = self.groups(by)[own.filled], own.level[own.filled]
-        n_further = len(group) - len(pd.unique(group))
-        if not n_further:
-            return 0.0, 0.0
-        n_repeats = len(group) - len(pd.unique(group * len(own.words) + level))
-        agreement = float(((own.counts[~own.blank] / own.n_filled) ** 2).sum())
-        return n_repeats / n_further, n_repeats * float(np.log10(agreement))

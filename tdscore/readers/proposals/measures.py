@@ -1,0 +1,169 @@
+"""Type the measures: liking, CATA ticks, JAR answers and intensities."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import FloatArray, listing
+from tdscore.readers import roles
+from tdscore.readers.hints import mentions
+from tdscore.readers.plan import MEASURES, USES
+from tdscore.readers.proposals.draft import Draft
+from tdscore.readers.proposals.profile import Column
+from tdscore.readers.scores import joined_terms, says_liking
+
+_USE_OF_KIND = {kind: use for use, kind in MEASURES.items()}
+_FEWEST_TO_SEE_A_PEAK = 100
+_FEWEST_TO_SEE_A_SCALE = 6
+_FEWEST_CONSUMERS = 30
+_NO_LIKING = "None of them"
+
+
+def type_measures(draft: Draft) -> None:
+    """Give each free column of answers a use in `MEASURES`."""
+    profile, wanted = draft.profile, _USE_OF_KIND.get(draft.kind)
+    if draft.said.values is not None and draft.layout == "wide":
+        listed = [column for column in draft.said.values if column not in draft.uses]
+        draft.uses |= dict.fromkeys(listed, wanted or "intensity")
+        return
+    for column in draft.free:
+        own = profile[column]
+        if own.is_jar_words or (own.is_numeric and mentions(column, "jar")):
+            draft.uses[column] = "jar"
+        elif roles.is_liking(column) or (own.is_numeric and says_liking(own.filled_words)):
+            draft.uses[column] = "liking" if own.is_numeric or own.n_levels <= 11 else "unused"
+    _type_ticks(draft)
+    _find_liking(draft)
+    _type_jar(draft)
+    draft.uses |= dict.fromkeys(_numeric(draft), "intensity")
+    if not draft.having("cata"):
+        lists = [column for column in draft.free if _lists_ticks(profile[column], wanted == "cata")]
+        draft.uses |= dict.fromkeys(lists, "cata")
+
+
+def _numeric(draft: Draft) -> list[str]:
+    return [column for column in draft.free if draft.profile[column].is_numeric]
+
+
+def _type_ticks(draft: Draft) -> None:
+    """An attribute that a panel hardly finds also has only 0 and 1, among others that have more."""
+    ticks = [column for column in draft.free if draft.profile[column].is_ticks]
+    scored = [column for column in _numeric(draft) if column not in ticks]
+    varied = [c for c in ticks if draft.profile[c].n_levels > 1 or 0 not in draft.profile[c].scale]
+    if not varied or draft.kind == "qda":
+        return
+    is_sure = draft.kind == "cata" or len(varied) >= min(len(scored), 5)
+    is_sure |= not any(0 in draft.profile[column].scale for column in scored) and len(varied) > 1
+    use = "cata"
+    if not is_sure:
+        uses = ["cata", "intensity"] if draft.having("liking") else ["intensity", "cata"]
+        text = f"{listing(varied)}: only 0 and 1 occur here. What are they?"
+        use = draft.doubts.choose("ticks", text, {USES[use]: use for use in uses})
+    draft.uses |= {c: use for c in ticks if use == "cata" or draft.profile[c].is_numeric}
+
+
+def _lists_ticks(column: Column, is_wanted: bool) -> bool:
+    """Whether cells list terms from one short ballot, as comments do not."""
+    if column.n_levels < 3 or column.is_numeric:
+        return False
+    lists = [joined_terms(word) for word in column.filled_words[:2000]]
+    uses = Counter(term for terms in lists for term in terms)
+    is_often_joined = sum(len(terms) > 1 for terms in lists) >= len(lists) / 4
+    is_ballot = 1 < len(uses) <= 100 and np.median(list(uses.values())) >= (1 if is_wanted else 3)
+    return is_often_joined and bool(is_ballot)
+
+
+def _find_liking(draft: Draft) -> None:
+    """Look for liking that is not headed as such."""
+    rest = _numeric(draft)
+    if draft.having("liking") or not rest or draft.kind == "qda":
+        return
+    person = draft.column("panelist")
+    overall = [column for column in rest if mentions(column, "overall")]
+    unknown = [column for column in rest if not mentions(column, "attribute")]
+    if draft.kind == "liking":
+        draft.uses |= dict.fromkeys(overall or unknown or rest, "liking")
+        return
+    n_people = draft.profile[person].n_levels if person else 0
+    named_consumers = draft.layout == "survey" or mentions(person or "", "consumer")
+    by_consumers = named_consumers or n_people >= _FEWEST_CONSUMERS
+    is_single = len(rest) == len(unknown) == 1 and not draft.having("experience")
+    if is_single and by_consumers and mentions(rest[0], "rating"):
+        draft.uses[rest[0]] = "liking"
+    elif overall and named_consumers:
+        draft.uses[overall[0]] = "liking"
+    elif (overall or is_single) and not draft.kind:
+        (column, *_) = overall or rest
+        uses = ["liking", "intensity"] if overall or by_consumers else ["intensity", "liking"]
+        draft.uses[column] = draft.ask_use(column, f"What was scored in “{column}”?", uses)
+    elif unknown == rest and not draft.kind and (named_consumers or _is_foreign(draft)):
+        text = "Does one of these columns say how much the product was liked?"
+        answer = draft.doubts.ask("liking", text, [_NO_LIKING, *rest])
+        if answer != _NO_LIKING:
+            draft.uses[answer] = "liking"
+
+
+def _is_foreign(draft: Draft) -> bool:
+    """Where the header of the products meant nothing to us, that of the liking would not either."""
+    return "product" in draft.doubts.asked and not draft.named("panelist")
+
+
+def _type_jar(draft: Draft) -> None:
+    """Nothing in a 1–5 scale says JAR, except that liking peaks in its middle."""
+    if draft.kind == "jar":
+        short = [c for c in _numeric(draft) if draft.profile[c].is_whole]
+        short = [c for c in short if np.ptp(draft.profile[c].points) <= 4] or short
+        draft.uses |= dict.fromkeys([] if draft.having("jar") else short, "jar")
+    if draft.kind or len(draft.table) < _FEWEST_TO_SEE_A_SCALE:
+        return
+    for middle, reach in ((0, 2), (3, 2), (2, 1)):
+        columns = [c for c in _numeric(draft) if _is_around(draft.profile[c], middle, reach)]
+        longer = [c for c in _numeric(draft) if c not in columns and draft.profile[c].is_whole]
+        if not columns or (len(longer) >= len(columns) and len(draft.table) < 50):
+            continue
+        is_likely = _is_likely_jar(draft, columns, middle)
+        if is_likely is not None:
+            meanings = {"Just-about-right: the middle is best": "jar", "Intensities": "intensity"}
+            text = f"What kind of scale is that of {listing(columns)}?"
+            order = meanings if is_likely else dict(reversed(meanings.items()))
+            draft.uses |= dict.fromkeys(columns, draft.doubts.choose(f"jar:{middle}", text, order))
+
+
+def _is_around(column: Column, middle: int, reach: int) -> bool:
+    low, high = column.points[0], column.points[-1]
+    is_inside = middle - reach <= low <= middle <= high <= middle + reach
+    return column.is_whole and is_inside and (high > middle if middle else low < 0)
+
+
+def _peaks_in_the_middle(liking: pd.Series, side: FloatArray) -> bool:
+    """Whether those in the middle like it more than those on each side, beyond a standard error."""
+    by_side = liking.groupby(side).agg(["mean", "count"]).query("count > 0")
+    if 0 not in by_side.index or len(by_side) < 2:
+        return False
+    middle, sides = by_side.loc[0], by_side.drop(index=0)
+    error = liking.std() * np.sqrt(1 / middle["count"] + 1 / sides["count"])
+    return bool((middle["mean"] - sides["mean"] > error).all())
+
+
+def _is_likely_jar(draft: Draft, columns: Sequence[str], middle: int) -> bool | None:
+    """Return whether JAR is the likelier reading, or None if it is not worth a question."""
+    profile = draft.profile
+    in_middle = np.array(
+        [(profile[c].values == middle).sum() / profile[c].n_filled for c in columns]
+    )
+    liking = next(iter(draft.having("liking")), None)
+    if liking is None:
+        if middle == 0:
+            return True
+        return bool(in_middle.mean() > 0.45) if in_middle.min() >= 0.35 else None
+    scores = pd.Series(profile[liking].values)
+    scores = scores.where(scores.isin(profile[liking].points))
+    n_peaked = 0
+    for column in columns:
+        if _peaks_in_the_middle(scores, np.sign(profile[column].values - middle)):
+            n_peaked += 1
+    if 2 * n_peaked > len(columns) or middle == 0:
+        return True
+    return None if len(scores) >= _FEWEST_TO_SEE_A_PEAK and in_middle.mean() < 0.35 else False

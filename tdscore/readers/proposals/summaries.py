@@ -1,0 +1,77 @@
+"""Rows and columns that sum up the others, whatever they are called."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from tdscore.data import FloatArray, listing, name_key
+from tdscore.readers.hints import mentions, series_shape, shape_of
+from tdscore.readers.proposals.draft import Draft
+
+_MOST_SUMMARIES = 8
+_FEWEST_CELLS_TO_TELL = 8
+_SUMMARY = "Rows of totals or means"
+_MEANS = frozenset(["mean", "average", "avg", "moyenne", "total"])
+
+
+def skip_summary_rows(draft: Draft) -> None:
+    """Set aside the summaries below a table, and a "Mean" that stands among the people."""
+    profile, table = draft.profile, draft.table
+    numeric = [column for column in table.columns if profile[column].is_numeric]
+    if not numeric:
+        return
+    values = np.column_stack([profile[column].values for column in numeric[:200]])
+    tail = table.words[table.codes[-_MOST_SUMMARIES - 20 :, :4]]
+    labels = [next((word for word in row if word), "") for row in tail]
+    is_summary = np.arange(len(table)) >= len(table) - n_summaries(draft, values, labels)
+    for column in draft.named("panelist")[:1]:
+        is_summary |= table.text(column, lambda word: name_key(word) in _MEANS).astype(bool)
+    draft.skip(is_summary, _SUMMARY)
+
+
+def n_summaries(draft: Draft, values: FloatArray, labels: Sequence[str]) -> int:
+    """Count the last rows of `values` that sum up those above. `labels` name the last rows."""
+    shape = series_shape(labels)
+    for n_last in range(min(_MOST_SUMMARIES, len(values) - 2), 0, -1):
+        body, last, names = values[:-n_last], values[-n_last:], labels[-n_last:]
+        is_named = [mentions(name, "summary") and name not in labels[:-n_last] for name in names]
+        if (shape and shape_of(names[0]) == shape) or (names[0] and names[0] in labels[:-n_last]):
+            continue
+        if not (is_named[0] or _is_mean_or_sum(last[0], body)):
+            continue
+        statistics = _statistics(body)
+        fits = [[name for name, own in statistics.items() if _fits(row, own)] for row in last]
+        if not all(named or fit for named, fit in zip(is_named, fits, strict=True)):
+            continue
+        is_whole = not np.nansum(body % 1)
+        is_telling = np.isfinite(last[0]).sum() >= _FEWEST_CELLS_TO_TELL or bool(shape)
+        is_telling |= bool(np.nansum(last[0] % 1)) and (is_whole or np.isfinite(last[0]).sum() > 1)
+        if fits[0] and (is_named[0] or is_telling):
+            return n_last
+        if is_named[0] and len(names[0]) > 2:  # SD and N may as well be initials.
+            text = f"{listing(names)}: is this a summary of the rest, to be left out?"
+            meanings = {"Yes, leave it out": n_last, "No, it holds results": 0}
+            return (
+                n_last if n_last > 1 else draft.doubts.choose(f"summary:{names[0]}", text, meanings)
+            )
+    return 0
+
+
+def _is_mean_or_sum(row: FloatArray, body: FloatArray) -> bool:
+    total = np.nansum(body, axis=0)
+    return _fits(row, total) or _fits(row, total / np.maximum(np.isfinite(body).sum(axis=0), 1))
+
+
+def _statistics(body: FloatArray) -> dict[str, FloatArray]:
+    with warnings.catch_warnings(action="ignore"):  # An empty column has no mean.
+        sd, n = np.nanstd(body, axis=0, ddof=1), np.isfinite(body).sum(axis=0).astype(float)
+        found = {"mean": np.nanmean(body, axis=0), "sum": np.nansum(body, axis=0), "sd": sd, "n": n}
+        found |= {"min": np.nanmin(body, axis=0), "max": np.nanmax(body, axis=0)}
+        return found | {"se": sd / np.sqrt(n), "median": np.nanmedian(body, axis=0)}
+
+
+def _fits(row: FloatArray, statistic: FloatArray) -> bool:
+    filled = np.isfinite(row)
+    is_near = np.abs(row - statistic)[filled] <= 0.0501
+    return bool(filled.any() and is_near.mean() >= 0.9)
