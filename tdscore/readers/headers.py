@@ -93,9 +93,11 @@ def is_row_of_units(body: IntArray, words: NDArray[np.object_]) -> bool:
     """Whether the first row gives the units or scales of the numbers below it."""
     first, below = body[0], body[1 : _BODY_SAMPLE_ROWS + 1]
     is_unit = np.array([bool(_UNIT.fullmatch(word)) for word in words[first]])
+    is_empty = np.array([is_missing(word) for word in words[first]])
+    if is_empty.all():
+        return True  # A dash says that a column has no unit.
     if not is_unit.any() or not len(below):
         return False
-    is_empty = np.array([is_missing(word) for word in words[first]])
     is_number = ~np.isnan(np.vectorize(parse_time, otypes=[float])(words[below]))
     numeric = 2 * is_number.sum(axis=0) > np.count_nonzero(below, axis=0)
     names_a_tasting = ((body[1:1000] == first).any(axis=0) & ~is_empty).any()

@@ -25,16 +25,18 @@ def propose(
     sheet: str | None = None,
     corrections: Corrections | None = None,
     products: Sequence[str] = (),
+    doubts: Doubts | None = None,
 ) -> Plan:
     """Say how one sheet, by default the first, is best read. Call again after each correction.
 
     `products` are those known from other files. Each doubt is in the plan's `questions`, and the
-    plan follows its answer in `corrections`, or else its likeliest choice.
+    plan follows its answer in `corrections`, or else its likeliest choice. Each is also added to
+    `doubts`, which keeps them if the choice leads to a refusal.
     """
     sheet = next(iter(file.tables)) if sheet is None else sheet
     said = corrections or Corrections()
     with naming_file(file.name):
-        draft = _start(file.tables[sheet], f"{sheet} {file.name}", said, products)
+        draft = _start(file.tables[sheet], f"{sheet} {file.name}", said, products, doubts)
         may_be_temporal = draft.kind in ("", *TEMPORAL_KINDS) and draft.layout not in STATIC_LAYOUTS
         if not (may_be_temporal and propose_temporal(draft)):
             draft = _start(draft.table, draft.title, said, products, draft.doubts)

@@ -51,9 +51,6 @@ _LIKING = re.compile(
     r"|aceptab|aceptacion|aceitacao|agrado|gradimento|gefallen|akzeptanz"
 )
 _UNIT = re.compile(r"[(\[].*?[)\]]|[\s_](in[\s_])?(s|sec|seconds|ms)$", re.IGNORECASE)
-_TIME_HEADER = re.compile(
-    r"(?P<prefix>time|temps|sec|t|x)?[_.=]?(?P<time>\d+(?::\d\d)*(?:[.,]\d+)?(?:e[+-]\d+)?)(?P<unit>ms|sec|s)?"
-)
 _MARKERS = {"start": "start", "begin": "start", "debut": "start"} | dict.fromkeys(
     ["stop", "end", "fin"], "stop"
 )
@@ -89,15 +86,6 @@ def is_demographic(header: str) -> bool:
 
 def is_liking(name: str) -> bool:
     return bool(_LIKING.search(name_key(name)))
-
-
-def in_milliseconds(header: str) -> bool:
-    return bool(re.search(r"(?<![a-z])(ms|msec|milliseconds?)\b", header, re.IGNORECASE))
-
-
-def time_header(header: str) -> re.Match[str] | None:
-    """Match a column that stands for a moment, such as `time_0.5s`, `0,5` or `X12`."""
-    return _TIME_HEADER.fullmatch(name_key(header))
 
 
 def marker_of(word: str) -> str:

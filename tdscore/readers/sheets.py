@@ -58,8 +58,7 @@ def read_sheet(
     plan, refusal, sources = None, None, []
     doubts = Doubts(corrections.answers)
     try:
-        plan = propose(file, sheet, corrections, products)
-        doubts.asked |= {question.key: question for question in plan.questions}
+        plan = propose(file, sheet, corrections, products, doubts)
         sources = read_plan(file, plan, doubts)
     except DataError as error:
         refusal = error

@@ -189,3 +189,26 @@ def test_the_orange_juices_give_the_expected_proportions(real, expected):
 @pytest.mark.parametrize("name", ["crisps_tds.csv", "snackbars_tds.csv", "strawberry_tds.yml"])
 def test_real_tds_needs_no_question(real, name):
     assert read_files(real / name).tds.events.equals(read_tds(real / name).events)
+
+
+CLICKS = "Judge,Product,Attribute,Time\n{}J,P,START,0\nJ,P,Sweet,2\nJ,P,Sour,5\nJ,P,STOP,9\n{}"
+
+
+@pytest.mark.parametrize("around", [(",,,-\n", ""), ("", "Total,,,16\n")])
+def test_rows_of_dashes_and_totals_are_no_clicks(around):
+    assert events(only(CLICKS.format(*around))) == [("Sweet", 2, 5), ("Sour", 5, 9)]
+
+
+def test_one_mistyped_row_does_not_make_liking_into_tds():
+    rows = [f"J,P,Liking,{n % 9 + 1},{n}" for n in range(1, 12)] + [
+        "J,P,Likng,5,14",
+        "J,P,STOP,,20",
+    ]
+    assert only("Judge,Product,Attribute,Score,Time\n" + "\n".join(rows)).kind == "tl"
+
+
+def test_a_curve_shaped_like_an_intensity_can_still_be_called_liking():
+    text = "Judge,Product,0,1,2,3,4\nJ,A,2.5,6.1,8.2,4.4,0.5\nJ,B,1.5,5.2,6.2,3.1,0.3"
+    with pytest.raises(DataError, match="This is time-intensity"):
+        only(text, ask=lambda question: question.choices[0])
+    assert only(text, ask=lambda _: "Liking").kind == "tl"

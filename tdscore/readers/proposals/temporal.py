@@ -4,10 +4,12 @@ import numpy as np
 
 from tdscore.data import DataError, name_key
 from tdscore.readers import roles
+from tdscore.readers.hints import mentions
 from tdscore.readers.identities import Reading
 from tdscore.readers.overlaps import PERVASIVE, overlap_share
 from tdscore.readers.plan import Plan
 from tdscore.readers.proposals.draft import Draft
+from tdscore.readers.proposals.summaries import skip_summary_rows
 from tdscore.readers.proposals.time_columns import place_time_columns
 from tdscore.readers.proposals.time_rows import place_time_rows
 from tdscore.readers.questions import Doubts
@@ -24,7 +26,11 @@ _MANY_RELEASES = 10
 
 def propose_temporal(draft: Draft) -> bool:
     """Fill in the draft and return True, or return False if the table is not over time."""
+    table = draft.table
+    if any(mentions(word, "summary") for word in table.words[table.codes[-1, :4]]):
+        skip_summary_rows(draft)
     if not (place_time_columns(draft) or place_time_rows(draft)):
+        draft.table = table
         return False
     draft.kind = draft.kind or _tds_or_tcata(draft)
     return True

@@ -1,10 +1,11 @@
 """Tables with a row for each event: clicks, intervals and moments."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
-from tdscore.data import BoolArray, DataError, FloatArray
+from tdscore.data import BoolArray, DataError, FloatArray, name_key
 from tdscore.readers import roles
 from tdscore.readers.plan import how_to_name
 from tdscore.readers.proposals import time_evidence as evidence
@@ -121,8 +122,7 @@ def _place_values(draft: Draft, rows: _Rows) -> bool:
     if draft.kind != "tl":
         _find_attribute(draft, rows)
     attribute = draft.column("attribute")
-    names = draft.profile[attribute].filled_words if attribute else []
-    names = [name for name in names if not roles.marker_of(name)]
+    names = _usual_names(draft, attribute) if attribute else []
     if draft.kind in ("tds", "tcata"):
         _find_state(draft, rows)
         return True
@@ -153,10 +153,23 @@ def _place_values(draft: Draft, rows: _Rows) -> bool:
     return settle_rating(draft, [score, *names], fades=fades, may_be=may_be)
 
 
+def _usual_names(draft: Draft, attribute: str) -> list[str]:
+    """Return the attributes, or just the one that nearly all rows name, beside a mistyped few."""
+    own = draft.profile[attribute]
+    counts: Counter[str] = Counter()
+    for word, n_rows in zip(own.words, own.counts, strict=True):
+        if word and not roles.marker_of(word):
+            counts[name_key(word)] += n_rows
+    usual = [name for name, n_rows in counts.items() if n_rows >= 0.9 * counts.total()]
+    return usual or list(counts)
+
+
 def _find_attribute(draft: Draft, rows: _Rows) -> None:
     if not draft.is_open("attribute"):
         return
-    spare = [c for c in draft.free if c not in named_identities(draft)]
+    spare = [
+        c for c in draft.free if c not in named_identities(draft) and draft.profile[c].n_filled
+    ]
     labels = [
         column
         for column in (spare if not rows.is_sure else [c for c in spare if c in rows.varying])
@@ -234,14 +247,16 @@ def _find_rating(draft: Draft, rows: _Rows) -> None:
 def _is_full_grid(draft: Draft, rows: _Rows) -> bool:
     """Whether every attribute has a row at every moment."""
     attribute = draft.profile[draft.having("attribute")[0]]
-    is_event = rows.is_event
+    is_usual = attribute.counts >= np.median(attribute.counts) / 5
+    is_event = rows.is_event & is_usual[attribute.level]
     moment = np.unique(rows.time[is_event], return_inverse=True)[1]
     names = np.unique(attribute.level[is_event], return_inverse=True)[1]
     n_names = names.max(initial=0) + 1
     if len(moment) < 2 * n_names or (moment.max() + 1) * n_names > 2 * len(moment):
         return False
     counts = np.bincount(moment * n_names + names, minlength=(moment.max() + 1) * n_names)
-    return bool((np.ptp(counts.reshape(-1, n_names), axis=1) == 0).mean() > 0.8)
+    grid = counts.reshape(-1, n_names)
+    return bool((np.ptp(grid, axis=1) <= grid.max(axis=1) // 10).mean() > 0.8)
 
 
 def _layout(draft: Draft, rows: _Rows) -> str:
