@@ -24,7 +24,7 @@ from tdscore.readers.plan import TimeUnit
 
 Correct = Callable[[Corrections], None]
 _ROWS_SHOWN, _ROW_HEIGHT = 7, 28
-_MOST_HEIGHT = 235
+_MOST_HEIGHT = 247  # Half of a further row shows that the table scrolls.
 _USE_OF_LABEL = {label: use for use, label in USES.items()}
 _USUAL_SCALE = (1.0, 9.0)
 
@@ -36,7 +36,7 @@ def show(sheet: SheetImport, choices: FileChoices, place: str) -> None:
     table = sheet.file.tables[sheet.sheet]
     left, right = st.columns(2)
     with left:
-        st.caption("What each column is read as. Double-click to change it.")
+        st.caption(f"How its {len(table.columns):,} columns are read. Double-click to change one.")
         _columns(sheet, correct, place)
     with right:
         st.caption("The first rows of the file")

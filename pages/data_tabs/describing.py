@@ -13,7 +13,7 @@ from pages.widgets import page, text
 from tdscore.charts.theme import COLOURS, Palette
 from tdscore.data import Study, editing, information_tables
 from tdscore.data.information import COLOUR, CONTROL, MODALITY, POSITION
-from tdscore.data.information_tables import IN_FILES, NAME
+from tdscore.data.information_tables import AUTOMATIC, IN_FILES, NAME
 
 _SWATCH = "@swatch"
 _COLOUR_NAMES = (
@@ -81,6 +81,8 @@ def _table(study: Study, about: str, colours: Mapping[str, str]) -> None:
     with buttons:
         page.button("Save changes", save, type="primary", disabled=not cells, key=f"save/{key}")
         _column_menus(visit, about, table, added, is_locked=bool(cells))
+        if colours:
+            _own_colour(visit, about, {n: colours[n] for n in table.index}, is_locked=bool(cells))
         if cells:
             st.markdown(":orange[Not saved yet.]", width="content")
 
@@ -89,7 +91,7 @@ def _looks(table: pd.DataFrame, about: str) -> dict[str, Any]:
     config = st.column_config
     if COLOUR not in table:
         return {NAME: config.TextColumn(about.capitalize(), disabled=True)}
-    named = {"": "Automatic"} | dict(zip(COLOURS, _COLOUR_NAMES, strict=False))
+    named = {AUTOMATIC: AUTOMATIC} | dict(zip(COLOURS, _COLOUR_NAMES, strict=False))
     return {
         IN_FILES: config.TextColumn("In the files", disabled=True),
         NAME: config.TextColumn(
@@ -141,6 +143,19 @@ def _column_menus(
         with st.popover("Remove a column", disabled=is_locked, key=f"remove/{key}"):
             field = st.selectbox("Column", fields, key=f"which/{key}")
             page.button("Remove the column", remove, field, key=f"removing/{key}")
+
+
+def _own_colour(visit: Visit, about: str, colours: Mapping[str, str], *, is_locked: bool) -> None:
+    key = f"own_colour/{about}/{visit.entry}"
+
+    def save(name: str) -> None:
+        chosen = st.session_state[f"{key}/{name}"]
+        visit.change(information_tables.with_cells, about, {name: {COLOUR: chosen}})
+
+    with st.popover("Mix a colour", icon=":material/palette:", disabled=is_locked, key=key):
+        name = st.selectbox(about.capitalize(), list(colours), key=f"which/{key}")
+        st.color_picker("Colour", colours[name], key=f"{key}/{name}")
+        page.button("Use this colour", save, name, key=f"using/{key}")
 
 
 def _offered(study: Study, dataset: str) -> None:

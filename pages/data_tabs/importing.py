@@ -59,6 +59,7 @@ def _show_data_files(visit: Visit, batch: Batch, uploads: Sequence[UploadedFile]
         study = None if into_new else visit.study
         files = batch.read(uploads, study)
         staged = batch.staged(files, study)
+    st.caption("Check how each file is read, then click **Import** at the foot of the page.")
     for file in files:
         with st.container(border=True, gap="xsmall"):
             upload_card.show(batch, file, staged)
@@ -91,7 +92,7 @@ def _show_data_files(visit: Visit, batch: Batch, uploads: Sequence[UploadedFile]
             disabled=bool(obstacle),
             key=f"import/{batch.id}",
         )
-    text.caption(obstacle or "Nothing is stored before you click Import.")
+    text.caption(obstacle or _reminder(files))
 
 
 def _setter(batch: Batch) -> Callable[[str, bool], None]:
@@ -117,8 +118,15 @@ def _goes_to_a_new_study(visit: Visit, batch: Batch, uploads: Sequence[UploadedF
 def _obstacle(files: Sequence[ReadFile], staged: Staged) -> str:
     """Say why nothing can be imported yet, if so."""
     if refused := [file.name for file in files if file.is_refused]:
-        return f"Correct {listing(refused)}, or remove with the × in the box at the top."
+        return f"First correct {listing(refused)}. To leave a file out, click its × at the top."
     return "" if staged.arrivals else "There is nothing new to import."
+
+
+def _reminder(files: Sequence[ReadFile]) -> str:
+    n_open = sum(len(sheet.open_questions) for file in files for sheet in file.sheets)
+    if n_open:
+        return f"Import accepts the answer shown for {count(n_open, 'question')} above."
+    return "Nothing is stored before you click Import."
 
 
 def _accepted_pairs(batch: Batch, staged: Staged) -> dict[str, str]:

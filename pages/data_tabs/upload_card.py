@@ -1,6 +1,7 @@
 """One uploaded file: what was read, what is in doubt, and where it would go."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.data_tabs import correcting
 from pages.data_tabs.batch import Batch, FileChoices, ReadFile
@@ -35,8 +36,17 @@ def show(batch: Batch, file: ReadFile, staged: Staged) -> None:
         for question in sheet.questions:
             _ask(question, sheet, choices, place)
         if sheet.chosen:
-            correcting.show(sheet, choices, place)
+            with _room_for_tables(sheet, is_one_of_several=len(file.sheets) > 1):
+                correcting.show(sheet, choices, place)
             _destinations(batch, sheet, staged, place)
+
+
+def _room_for_tables(sheet: SheetImport, *, is_one_of_several: bool) -> DeltaGenerator:
+    """A workbook's side sheets fold away, so that they do not bury its results."""
+    is_information = bool(sheet.plan and sheet.plan.kind == "information")
+    if is_one_of_several and is_information and not sheet.corrections.uses:
+        return st.expander("Columns and first rows", icon=":material/table:", type="compact")
+    return st.container(gap="xsmall")
 
 
 def _encoding(file: ReadFile, choices: FileChoices) -> None:
@@ -70,9 +80,8 @@ def _verdict(sheet: SheetImport, *, is_one_of_several: bool) -> None:
         st.warning(text.literal(words), icon=":material/help:")
     else:
         st.success(text.literal(f"{where}{sheet.design}."), icon=":material/check:")
-    for source in sheet.sources:
-        for note in source.data.notes:
-            st.caption(text.message(note))
+    if notes := [note for source in sheet.sources for note in source.data.notes]:
+        st.caption("  \n".join(map(text.message, notes)))
 
 
 def _ask(question: Question, sheet: SheetImport, choices: FileChoices, place: str) -> None:

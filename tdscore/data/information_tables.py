@@ -13,6 +13,7 @@ from tdscore.data.notes import require
 from tdscore.data.study import Study
 
 NAME, IN_FILES = "@name", "@in_files"
+AUTOMATIC = "Automatic"
 Cells = Mapping[str, Mapping[str, Any]]
 """What was typed, by a row's present name and then by column. None empties a cell."""
 
@@ -22,7 +23,7 @@ def table_of(study: Study, about: str, new_fields: Sequence[str] = ()) -> pd.Dat
 
     The columns are `NAME`, then the fields of information as text, with `new_fields` among them.
     Products and attributes also have `IN_FILES` (the files' spellings), `POSITION` (from 1) and
-    `COLOUR` (the analyst's own, or ""). Products have `CONTROL`, which is true or false.
+    `COLOUR` (the analyst's own, or `AUTOMATIC`). Products have `CONTROL`, true or false.
     """
     names, known = _names(study, about), study.information
     table = pd.DataFrame({NAME: names}, index=names, dtype="str")
@@ -32,13 +33,13 @@ def table_of(study: Study, about: str, new_fields: Sequence[str] = ()) -> pd.Dat
             spellings[name].append(spelling)
         table.insert(0, IN_FILES, [", ".join(spellings[name]) for name in names])
         table[POSITION] = range(1, len(names) + 1)
-        table[COLOUR] = known.values(about, COLOUR).reindex(names, fill_value="")
+        table[COLOUR] = known.values(about, COLOUR).reindex(names, fill_value=AUTOMATIC)
     if about == "product":
         table[CONTROL] = table[NAME] == known.control
     usual = [MODALITY] if about == "attribute" else []
     fields = list(dict.fromkeys([*usual, *known.fields(about), *new_fields]))
     return table.join(
-        known.table(about).reindex(index=names, columns=fields).fillna("").astype(str)
+        known.table(about).reindex(index=names, columns=fields).astype("str").fillna("")
     )
 
 
@@ -59,7 +60,7 @@ def with_cells(study: Study, about: str, cells: Cells) -> Study:
         return {name: row[column] for name, row in cells.items() if column in row}
 
     facts = [
-        Fact(about, name, field, str(value or "").strip())
+        Fact(about, name, field, _as_fact(field, value))
         for name, row in cells.items()
         for field, value in row.items()
         if field not in (NAME, POSITION, CONTROL)
@@ -78,6 +79,10 @@ def without_field(study: Study, about: str, field: str) -> Study:
     """Take back a whole column of information."""
     names = study.information.values(about, field).index
     return editing.describe(study, [Fact(about, name, field, "") for name in names])
+
+
+def _as_fact(field: str, value: str | None) -> str:
+    return "" if value is None or (field, value) == (COLOUR, AUTOMATIC) else value.strip()
 
 
 def _names(study: Study, about: str) -> list[str]:
