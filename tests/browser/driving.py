@@ -8,9 +8,12 @@ import sys
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 
 from playwright.sync_api import expect
+
+from tdscore import load_study
 
 ROOT = Path(__file__).parents[2]
 LOCAL = [sys.executable, "-c", "from tdscore.cli import main; main()", "--no-browser", "--port"]
@@ -166,6 +169,27 @@ class Analyst:
             self.type("Name of the new study", into_new)
         self.click(re.compile("^Import"))
         self.sees("Imported")
+
+    def edit_cell(self, row, column, words):
+        """Type into the first table, which is a canvas, by the keyboard. Both count from 0."""
+        self.main.get_by_test_id("data-grid-canvas").first.wait_for()
+        self.main.get_by_test_id("stDataFrame").first.click(position={"x": 30, "y": 50})
+        for key in ["ArrowDown"] * row + ["ArrowRight"] * column + ["Enter"]:
+            self.page.wait_for_timeout(100)
+            self.page.keyboard.press(key)
+        self.page.locator("#portal textarea").fill(words)
+        self.page.keyboard.press("Enter")
+        self.settle()
+
+    def studies(self):
+        self.sidebar.get_by_role("combobox").click()
+        self.page.get_by_role("option").first.wait_for()
+        names = self.page.get_by_role("option").all_inner_texts()
+        self.page.keyboard.press("Escape")
+        return names
+
+    def saved_study(self):
+        return load_study(BytesIO(self.download("Save the study file")))
 
     def download(self, label):
         with self.page.expect_download() as download:

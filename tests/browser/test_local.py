@@ -35,13 +35,13 @@ def test_an_installed_tdscore_does_the_same_job(at_home, real, tmp_path, origin)
     clean_the_strawberries(partial(at_home, command, cwd=tmp_path), real / "strawberry_tds.yml")
 
 
-@pytest.mark.parametrize("stem", list(PAGES)[1:])
-def test_a_deep_link_opens_on_a_cold_server(at_home, stem):
+def test_deep_links_open_from_a_cold_server_on(at_home):
     with at_home() as analyst:
-        analyst.open(stem)
-        expect(analyst.page.locator("h1")).to_have_text(PAGES[stem].title)
-        expect(analyst.page.get_by_test_id("stSidebarNavLink")).to_have_count(len(PAGES))
-        analyst.sees("Open the simulated demo study")
+        for stem in reversed(list(PAGES)[1:]):
+            analyst.open(stem)
+            expect(analyst.page.locator("h1")).to_have_text(PAGES[stem].title)
+            expect(analyst.page.get_by_test_id("stSidebarNavLink")).to_have_count(len(PAGES))
+            analyst.sees("Open the simulated demo study")
 
 
 def test_a_prediction_is_there_after_a_restart(at_home, tmp_path):

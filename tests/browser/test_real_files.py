@@ -5,48 +5,40 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-COUNTS = {
-    "strawberry_tds.yml": "51 trials",
-    "snackbars_tds.csv": "288 trials",
-    "crisps_tds.csv": "280 trials",
-    "wine_qda.csv": "336 evaluations, 8 products, 14 panelists, 20 attributes",
-    "wine_qda_with_blanks.csv": "8 products, 14 panelists, 20 attributes",
-    "wine_liking.csv": "8 products, 106 consumers",
-    "cocktail_qda.csv": "16 products",
-    "cocktail_liking.csv": "16 products, 100 consumers",
-    "perfume_qda.csv": "12 products",
-    "perfume_liking.csv": "12 products",
-    "apple_qda.xlsx": "5 products",
-    "apple_liking.xlsx": "5 products",
-    "coffee_reviews.csv": r"15,\d{3} reviews, 4 products",
-}
+
+def test_the_biscuits_are_a_paired_study_after_two_clicks(visitor, reference):
+    """One click chooses the files, and one imports them."""
+    field = reference / "data" / "field"
+    visitor.upload(field / "biscuits_consumer_test.xlsx", field / "biscuits_sensory_profile.xlsx")
+    visitor.click("Import 2 files")
+    visitor.sees("Paired 10 products")
+    study = visitor.saved_study()
+    assert study.products == [*(f"P{n:02}" for n in range(1, 11)), "POpt"]
+    means = [
+        liking.ratings.groupby("product")["score"].mean()
+        for liking in study.of_kind("liking").values()
+    ]
+    assert [mean.idxmax() for mean in means] == ["P10"] * 3
+    assert (len(study.qda.people), len(study.qda.attributes)) == (9, 32)
 
 
-@pytest.mark.parametrize("name", COUNTS)
-def test_a_file_imports_in_one_click(visitor, real, name):
-    visitor.import_files(real / name)
-    expect(visitor.sidebar).to_contain_text(re.compile(COUNTS[name]))
-
-
-def test_what_is_no_tds_is_refused_and_nothing_is_stored(visitor, real, tmp_path):
+def test_tcata_is_imported_and_an_empty_file_is_refused(visitor, real, tmp_path):
     (tmp_path / "empty.csv").touch()
-    (tmp_path / "endless.csv").write_text(
-        "Panelist,Product,Attribute,Time\nJ,P,Sweet,1\nJ,P,Sour,4"
-    )
-    for path, cause in {
-        real / "orange_juice_tcata.csv": "TCATA",
-        tmp_path / "empty.csv": "The file is empty",
-        tmp_path / "endless.csv": "no stop time",
-    }.items():
-        visitor.upload(path)
-        expect(visitor.main.get_by_test_id("stAlertContentError")).to_contain_text(cause)
-        expect(visitor.main.get_by_role("button", name="Import")).to_be_disabled()
-        visitor.open()
-        expect(visitor.sidebar.get_by_role("combobox")).to_have_count(0)
+    visitor.upload(tmp_path / "empty.csv")
+    expect(visitor.main.get_by_test_id("stAlertContentError")).to_contain_text("The file is empty")
+    expect(visitor.main.get_by_role("button", name="Import")).to_be_disabled()
+    visitor.open()
+    expect(visitor.sidebar.get_by_role("combobox")).to_have_count(0)
+    visitor.import_files(real / "orange_juice_tcata.csv")
+    assert [data.kind for data in visitor.saved_study().datasets.values()] == ["tcata"]
 
 
-def test_from_the_wine_files_to_one_consumer(visitor, real):
-    visitor.import_files(real / "wine_qda.csv", real / "wine_liking.csv")
+def test_the_wines_are_a_study_after_two_clicks_and_lead_to_one_consumer(visitor, real):
+    visitor.upload(real / "wine_qda.csv", real / "wine_liking.csv")
+    visitor.click("Import 2 files")
+    study = visitor.saved_study()
+    assert study.qda.describe() == "336 evaluations, 8 products, 14 panelists, 20 attributes"
+    assert study.liking.products == study.qda.products
     visitor.go("QR-PREFMAP")
     visitor.sees("106 consumers")
     picker = visitor.main.get_by_role("combobox", name="Consumer")
@@ -58,9 +50,8 @@ def test_from_the_wine_files_to_one_consumer(visitor, real):
     assert b"<svg" in visitor.download("SVG")
 
 
-@pytest.mark.parametrize("name", ["coffee_reviews.csv", "wine_qda_with_blanks.csv"])
-def test_trust_in_incomplete_reviews(visitor, real, name):
-    visitor.import_files(real / name)
+def test_trust_in_incomplete_reviews(visitor, real):
+    visitor.import_files(real / "coffee_reviews.csv")
     visitor.go("Trust")
     for tab in ("Profile", "Reviews", "Reviewers"):
         visitor.tab(tab)

@@ -26,11 +26,10 @@ def analyst(visitor, tmp_path):
     return visitor
 
 
-def stored_settings(analyst, folder):
+def stored_settings(analyst):
     """A new session reads them from the store."""
     analyst.open("report")
-    (folder / "saved.tdscore").write_bytes(analyst.download("Save the study file"))
-    return tdscore.load_study(folder / "saved.tdscore").settings
+    return analyst.saved_study().settings
 
 
 def visit_impatiently(analyst, title):
@@ -50,12 +49,12 @@ def visit_impatiently(analyst, title):
         analyst.tab(label)
 
 
-def test_no_setting_changes_by_itself(analyst, tmp_path):
+def test_no_setting_changes_by_itself(analyst):
     for title in (entry.title for entry in PAGES.values()):
         visit_impatiently(analyst, title)
         if title == "Outliers":
             expect(analyst.main.get_by_test_id("stSliderThumbValue")).to_have_text("12")
-    assert stored_settings(analyst, tmp_path) == CHOSEN
+    assert stored_settings(analyst) == CHOSEN
 
 
 def test_a_widget_follows_a_change_made_elsewhere(analyst):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 import tdscore
 from pages.widgets.navigation import PAGES
 from tests.browser.driving import HOSTED, Analyst, server
-from tests.making import AWKWARD_NAMES, SMALL, as_clicks, file, tds_of, with_awkward_names
+from tests.making import AWKWARD_NAMES, SMALL, as_clicks, tds_of, with_awkward_names
 
 
 def test_two_visitors_never_see_each_other(browser, hosted, tmp_path):
@@ -22,7 +22,7 @@ def test_two_visitors_never_see_each_other(browser, hosted, tmp_path):
             assert visitor.page.url == f"{hosted}/curves"
             visitor.sees(word)
             seen = visitor.page.content() + visitor.download("SVG").decode()
-            saved = tdscore.load_study(file(visitor.download("Save the study file")))
+            saved = visitor.saved_study()
             seen += str(saved.attributes)
             assert word in saved.attributes
             visitor.go("Report")

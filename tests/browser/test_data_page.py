@@ -1,0 +1,49 @@
+"""What only a browser can do on the Data page: double clicks, and typing into a table."""
+
+from playwright.sync_api import expect
+
+import tdscore
+from tests.making import SMALL, TEMPLATES, write_files
+
+
+def double_click(visitor, label, pause):
+    """The pause lets the first click reach the server, and the second arrive while it works."""
+    visitor.main.get_by_role("button", name=label).hover()
+    visitor.page.mouse.down()
+    visitor.page.mouse.up()
+    visitor.page.wait_for_timeout(pause)
+    visitor.page.mouse.down(click_count=2)
+    visitor.page.mouse.up(click_count=2)
+    visitor.settle()
+
+
+def test_a_double_click_makes_one_study(visitor, tmp_path):
+    study, made = tdscore.demo_study(SMALL), []
+    tds = write_files(study, tmp_path)["tds"]
+    for pause in (20, 150):
+        visitor.open()
+        visitor.upload(tds)
+        if made:
+            visitor.choose("Import into", "A new study")
+        visitor.type("Name of the new study", f"Imported {pause}")
+        double_click(visitor, "Import", pause)
+        tdscore.save_study(study.changed(name=f"Opened {pause}"), tmp_path / "saved.tdscore")
+        visitor.upload(tmp_path / "saved.tdscore")
+        double_click(visitor, "Open saved", pause)
+        visitor.tab("Studies")
+        visitor.type("Name of a new study", f"Created {pause}")
+        double_click(visitor, "Create", pause)
+        made += [f"{way} {pause}" for way in ("Imported", "Opened", "Created")]
+        assert visitor.studies() == made
+
+
+def test_a_name_typed_into_the_table_shows_in_the_curves(visitor, tmp_path):
+    (tmp_path / "tds.csv").write_text(TEMPLATES["tds"])
+    visitor.import_files(tmp_path / "tds.csv")
+    visitor.tab("Products")
+    visitor.edit_cell(0, 1, "Our recipe")
+    visitor.sees("Not saved yet")
+    visitor.click("Save changes")
+    visitor.go("Curves")
+    visitor.sees("Our recipe")
+    expect(visitor.main).not_to_contain_text("Example A")
