@@ -52,7 +52,13 @@ from .topics.prediction.analyses.validation import compare_liking_models as comp
 from .topics.prefmap.analyses.consumer import consumer_detail as consumer_detail
 from .topics.prefmap.analyses.quantile_map import preference_map as preference_map
 from .topics.prefmap.analyses.surfaces import preference_surfaces as preference_surfaces
+from .topics.profiles.analyses.character import product_character as product_character
+from .topics.profiles.analyses.conditions import condition_effects as condition_effects
+from .topics.profiles.analyses.control import compare_with_control as compare_with_control
+from .topics.profiles.analyses.factors import factor_effects as factor_effects
 from .topics.profiles.analyses.product_tests import qda_means as qda_means
+from .topics.profiles.analyses.sensory_map import sensory_map as sensory_map
+from .topics.trust.analyses.new_reviews import score_new_reviews as score_new_reviews
 from .topics.trust.analyses.performance import panel_performance as panel_performance
 from .topics.trust.analyses.trust import score_trust as score_trust
 

@@ -1,14 +1,75 @@
 """The Profiles page on simulated descriptive panels."""
 
-from benchmarks.calibration.consumer_tests import ConsumerTest
-from benchmarks.calibration.scenario import Calibration, Scenario
+from collections.abc import Callable
+
+from benchmarks.calibration.panels import Panel
+from benchmarks.calibration.scenario import Calibration, Scenario, any_claim
+from tdscore.data import Claim
+
+_BY_ATTRIBUTE = ("qda_means", "product_character", "qda_control", "qda_factors")
+_ALL = (*_BY_ATTRIBUTE, "profile_map")
+_CVA = {"method": "cva"}
+
+
+def _starts(*keys: str) -> Callable[[Claim], bool]:
+    return lambda claim: claim.key.startswith(keys)
+
+
+def _null(
+    name: str, panel: Panel, sections: tuple[str, ...], counts: Callable[[Claim], bool] = any_claim
+) -> Scenario:
+    return Scenario(name, panel.study, sections, counts, n_quick=2)
+
+
+def _planted(name: str, panel: Panel, sections: tuple[str, ...], *keys: str) -> Scenario:
+    return Scenario(name, panel.study, sections, _starts(*keys), least_power=0.8, n_quick=2)
+
 
 CALIBRATION = Calibration(
     scenarios=(
-        Scenario("Incomplete blocks", ConsumerTest(sensory=0, n_tasted=6).study, ("qda_means",)),
-        Scenario(
-            "Products that differ", ConsumerTest(sensory=0.7).study, ("qda_means",), least_power=0.8
+        _null(
+            "Whole numbers, and people who use the scale differently", Panel(settings=_CVA), _ALL
+        ),
+        _null(
+            "Incomplete blocks with no replicates",
+            Panel(n_panelists=18, n_tasted=4, n_replicates=1, settings=_CVA),
+            _ALL,
+        ),
+        _null("Two panels that share no product", Panel(two_panels=True), _BY_ATTRIBUTE),
+        _null("An arbitrary split of products that differ", Panel(spread=1.5), ("qda_factors",)),
+        _null(
+            "Sips over which each panelist drifts in their own way",
+            Panel(n_products=3, n_conditions=4, n_replicates=1),
+            ("qda_conditions",),
+        ),
+        _null(
+            "Products that lie exactly on the margin",
+            Panel(first=1.5, width_sd=0, settings={"margin": 1.5}),
+            ("qda_control",),
+            _starts("qda_control/match", "qda_control/miss"),
+        ),
+        _planted(
+            "One product that is 2 points lower on an attribute",
+            Panel(first=2, settings=_CVA),
+            ("qda_means", "product_character", "qda_control", "profile_map"),
+            "qda_means/A1",
+            "product_character/P1/A1",
+            "qda_control/differs/P2/A1",
+            "profile_map/axes",
+        ),
+        _planted(
+            "Identical products, and a margin of 1.5",
+            Panel(n_products=2, settings={"margin": 1.5}),
+            ("qda_control",),
+            "qda_control/match",
+        ),
+        _planted(
+            "A recipe that adds 2.5 points, and an attribute that fades by 2",
+            Panel(n_products=8, n_conditions=2, n_replicates=1, spread=0.4, factor=2.5, fading=2),
+            ("qda_factors", "qda_conditions"),
+            "qda_factors/Recipe/A1",
+            "qda_conditions/condition/A1",
         ),
     ),
-    descriptive={},
+    descriptive={"spider": "Draws the means; QDA means tests them."},
 )

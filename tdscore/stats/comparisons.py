@@ -1,4 +1,4 @@
-"""Products compared on a mixed model's means: pairs, letters, a control, and what could be missed."""
+"""Products compared on a mixed model's means: in pairs, by letters and against a control."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

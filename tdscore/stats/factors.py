@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import FloatArray
+from tdscore.data import BoolArray, FloatArray
 from tdscore.stats.mixed import MixedFit, ProductTest
 
 
@@ -25,12 +25,11 @@ def factor_test(fit: MixedFit, factor: pd.Series, beside: Sequence[pd.Series] = 
     leave, and no less than the means' own. Against people's error, any split of products that
     differ would be significant. All is NaN where no products are left to show that variation.
     """
-    is_known = np.all([~np.isnan(fit.means), *(one.notna() for one in (factor, *beside))], axis=0)
+    is_known = _known(fit, factor, *beside)
     if is_known.sum() < 3:
         return ProductTest()
     means = fit.means[is_known] - fit.means[is_known].mean()
-    sets = np.equal.outer(fit.sets[is_known], np.unique(fit.sets[is_known])).astype(float)
-    without = np.column_stack([sets, *(_columns(one[is_known]) for one in beside)])
+    without = _allowed_for(fit, beside, is_known)
     rss_without, df_without = _residual(without, means)
     rss, df2 = _residual(np.column_stack([without, _columns(factor[is_known])]), means)
     df1 = df_without - df2
@@ -40,6 +39,31 @@ def factor_test(fit: MixedFit, factor: pd.Series, beside: Sequence[pd.Series] = 
     error_left = np.trace(covariance - without @ np.linalg.pinv(without) @ covariance) / df_without
     f = max(rss_without - rss, 0) / df1 / np.nanmax([rss / df2, error_left, 1e-12])
     return ProductTest(float(f), df1, df2, float(special.fdtrc(df1, df2, f)))
+
+
+def level_effects(fit: MixedFit, factor: pd.Series, beside: Sequence[pd.Series] = ()) -> pd.Series:
+    """Return how far each level lies from the average product, in the model of `factor_test`.
+
+    A quantity's levels are its lowest and highest values.
+    """
+    is_known = _known(fit, factor, *beside)
+    own = factor[is_known]
+    columns = _columns(own)
+    design = np.column_stack([columns, _allowed_for(fit, beside, is_known)])
+    coefficients = np.linalg.lstsq(design, fit.means[is_known], rcond=1e-10)[0]
+    fitted = columns @ coefficients[: columns.shape[1]]
+    effects = pd.Series(fitted - fitted.mean(), own.to_numpy()).groupby(level=0).first()
+    return effects.iloc[[0, -1]] if pd.api.types.is_float_dtype(factor) else effects
+
+
+def _known(fit: MixedFit, *factors: pd.Series) -> BoolArray:
+    return np.all([~np.isnan(fit.means), *(factor.notna() for factor in factors)], axis=0)
+
+
+def _allowed_for(fit: MixedFit, beside: Sequence[pd.Series], is_known: BoolArray) -> FloatArray:
+    """Return a column for each linked set of products, and those of the other factors."""
+    sets = np.equal.outer(fit.sets[is_known], np.unique(fit.sets[is_known])).astype(float)
+    return np.column_stack([sets, *(_columns(one[is_known]) for one in beside)])
 
 
 def _columns(factor: pd.Series) -> FloatArray:

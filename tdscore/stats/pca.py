@@ -5,16 +5,30 @@ import numpy as np
 from tdscore.data import FloatArray
 
 
-def principal_plane(table: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Return the first two components of the centred columns: scores, loadings, variance shares.
+def principal_components(table: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Return every component that the centred columns have: scores, loadings, variance shares.
 
-    Each component's largest absolute loading is positive. One that the data lacks is all zero.
+    Each component's largest absolute loading is positive.
     """
     centred = table - table.mean(axis=0)
     _, singular, axes = np.linalg.svd(centred, full_matrices=False)
-    rank = min(2, int((singular > 1e-10 * max(singular[0], 1e-3)).sum()))
-    loadings, explained = np.zeros((table.shape[1], 2)), np.zeros(2)
-    for component, axis in enumerate(axes[:rank]):
-        loadings[:, component] = axis * np.sign(axis[np.abs(axis).round(12).argmax()])
-        explained[component] = singular[component] ** 2 / (singular**2).sum()
-    return centred @ loadings, loadings, explained
+    rank = int((singular > 1e-10 * max(singular[0], 1e-3)).sum())
+    loadings = with_fixed_signs(axes[:rank].T)
+    return centred @ loadings, loadings, singular[:rank] ** 2 / (singular**2).sum()
+
+
+def with_fixed_signs(axes: FloatArray) -> FloatArray:
+    """Turn each column so that its largest absolute value is positive."""
+    largest = np.abs(axes).round(12).argmax(axis=0)
+    return axes * np.sign(axes[largest, np.arange(axes.shape[1])])
+
+
+def principal_plane(table: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Return the first two of `principal_components`. One that the data lacks is all zero."""
+    scores, loadings, explained = principal_components(table)
+    columns = ((0, 0), (0, 2))
+    return (
+        np.pad(scores, columns)[:, :2],
+        np.pad(loadings, columns)[:, :2],
+        np.pad(explained, (0, 2))[:2],
+    )

@@ -1,9 +1,24 @@
 """The sections of the Profiles page."""
 
+from tdscore.charts.figure import Figure
+from tdscore.data import called, count, listing, require
 from tdscore.sections import Context, Topic, View
+from tdscore.topics.profiles.analyses.character import product_character
+from tdscore.topics.profiles.analyses.conditions import condition_effects
+from tdscore.topics.profiles.analyses.control import compare_with_control
+from tdscore.topics.profiles.analyses.factors import factor_effects
 from tdscore.topics.profiles.analyses.product_tests import qda_means
-from tdscore.topics.profiles.charts import means as charts
-from tdscore.topics.profiles.settings import ProfileSettings
+from tdscore.topics.profiles.analyses.tables import modalities, sample_factors, wide_means
+from tdscore.topics.profiles.charts import differences, effects, maps
+from tdscore.topics.profiles.charts import means as mean_charts
+from tdscore.topics.profiles.charts.spider import spider
+from tdscore.topics.profiles.settings import (
+    ProfileSettings,
+    fitted_map,
+    product_factors,
+    usual_factors,
+    usual_on_a_spider,
+)
 
 TOPIC = Topic(
     "Profiles",
@@ -14,8 +29,152 @@ TOPIC = Topic(
 )
 
 
-@TOPIC.section("qda_means", "QDA means", tab="Means", needs=["qda"])
-def means(context: Context, _: ProfileSettings) -> View:
-    result = context.run(qda_means, context.qda)
-    tables = {"QDA means": result.means, "ANOVA": result.anova}
-    return View.of([result], lambda: [charts.qda_means(result)], tables)
+def _has_several_samples(context: Context, _: ProfileSettings) -> bool:
+    return len(context.qda.samples) > 1
+
+
+@TOPIC.section("qda_means", "QDA means", tab="Means", needs=["qda"], settings=["alpha"])
+def means(context: Context, settings: ProfileSettings) -> View:
+    result = context.run(qda_means, context.qda, settings.alpha)
+    modality = modalities(context.qda, context.study.information)
+
+    def draw() -> list[Figure]:
+        figures = [mean_charts.qda_means(result, modality)]
+        if result.anova["p"].notna().any():
+            figures.append(mean_charts.discrimination(result))
+        return figures
+
+    tables = {
+        "Means and letters": wide_means(result, modality),
+        "QDA means": result.means,
+        "ANOVA": result.anova,
+    }
+    return View.of([result], draw, tables)
+
+
+@TOPIC.section(
+    "product_character",
+    "What sets a product apart",
+    tab="Each product",
+    needs=["qda"],
+    settings=["product", "alpha"],
+    repeats=["product"],
+    when=_has_several_samples,
+)
+def character(context: Context, settings: ProfileSettings) -> View:
+    result = context.run(product_character, context.qda, settings.product, settings.alpha)
+    tables = {"Against the other products": result.differences}
+    return View.of([result], lambda: [differences.character(result)], tables)
+
+
+@TOPIC.section(
+    "spider",
+    "Spider chart",
+    tab="Spider",
+    needs=["qda"],
+    settings=["products", "only_differing", "alpha"],
+    usual=False,
+    when=lambda context, _: len(context.qda.attributes) > 2,
+)
+def spider_chart(context: Context, settings: ProfileSettings) -> View:
+    result = context.run(qda_means, context.qda, settings.alpha)
+    products = list(settings.products) or usual_on_a_spider(context)
+    attributes = list(modalities(context.qda, context.study.information).index)
+    require(len(attributes) > 2, "A spider chart needs three attributes. See the table of means.")
+    if settings.only_differing:
+        attributes = [name for name in attributes if name in result.differing]
+        require(len(attributes) > 2, "Fewer than three attributes differ. Show them all.")
+    table = result.means.pivot(index="attribute", columns="product", values="mean")
+    finding = (
+        f"The mean scores of {listing((called('product', name) for name in products), 8)} on "
+        f"{count(len(attributes), 'attribute')}. The table of means says which gaps are real."
+    )
+    return View.of(
+        [result],
+        lambda: [spider(result, products, attributes, context.palette)],
+        {"Means": table.loc[attributes, products].rename_axis(index="Attribute", columns=None)},
+        finding,
+        claims=(),
+    )
+
+
+@TOPIC.section(
+    "profile_map",
+    "Map of the profiles",
+    tab="Map",
+    needs=["qda"],
+    settings=["method", "across", "up", "colour_by", "standardize", "alpha"],
+    when=lambda context, _: len(context.qda.samples) > 2 and len(context.qda.attributes) > 1,
+)
+def profile_map(context: Context, settings: ProfileSettings) -> View:
+    result = fitted_map(context, settings, (settings.across, settings.up))
+    factor = sample_factors(context.qda, context.study.information).get(settings.colour_by)
+
+    def draw() -> list[Figure]:
+        figures = [maps.biplot(result, factor, context.palette)]
+        if len(result.ellipses):
+            figures.append(maps.ellipses(result, factor, context.palette))
+        return [*figures, maps.scree(result)]
+
+    tables = {"Products": result.products, "Attributes": result.attributes, "Axes": result.variance}
+    if len(result.pairs):
+        tables["Pairs"] = result.pairs
+    return View.of([result], draw, tables)
+
+
+@TOPIC.section(
+    "qda_control",
+    "Profiles against the control",
+    tab="Against the control",
+    needs=["qda"],
+    settings=["control", "margin", "alpha"],
+    usual=False,
+    when=_has_several_samples,
+)
+def control(context: Context, settings: ProfileSettings) -> View:
+    result = context.run(
+        compare_with_control, context.qda, settings.control, settings.margin, settings.alpha
+    )
+
+    def draw() -> list[Figure]:
+        table = differences.control_table(
+            result, modalities(context.qda, context.study.information)
+        )
+        return [table] if result.margin is None else [differences.matches(result), table]
+
+    return View.of([result], draw, {"Products": result.products, "Differences": result.differences})
+
+
+@TOPIC.section(
+    "qda_factors",
+    "Product factors in the profiles",
+    tab="Factors",
+    needs=["qda"],
+    settings=["factors", "alpha"],
+    when=lambda context, _: bool(usual_factors(context)),
+)
+def factors(context: Context, settings: ProfileSettings) -> View:
+    chosen = product_factors(context)[list(settings.factors) or usual_factors(context)]
+    result = context.run(factor_effects, context.qda, chosen, settings.alpha)
+    return View.of(
+        [result],
+        lambda: [effects.factor(result, name) for name in result.effects["factor"].unique()],
+        {"Tests": result.tests, "Effects": result.effects},
+    )
+
+
+@TOPIC.section(
+    "qda_conditions",
+    "Conditions in the profiles",
+    tab="Conditions",
+    needs=["qda"],
+    settings=["alpha"],
+    when=lambda context, _: len(context.qda.samples) > len(context.qda.products),
+)
+def conditions(context: Context, settings: ProfileSettings) -> View:
+    result = context.run(condition_effects, context.qda, settings.alpha)
+    return View.of(
+        [result],
+        lambda: [effects.conditions(result, context.palette)],
+        {"Tests": result.tests, "Means": result.means},
+    )

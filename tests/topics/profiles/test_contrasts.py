@@ -58,7 +58,7 @@ def test_a_factor_is_tested_on_the_products_means():
 def test_products_that_no_taster_links_are_not_compared():
     table = scores([0, 0, 0, 0])
     table[:6, 2:] = table[6:, :2] = np.nan
-    fit, raised = fit_of(table), fit_of(table + [20, 20, 0, 0])
+    fit, raised = fit_of(table), fit_of(table + np.array([20, 20, 0, 0]))
     assert raised.product_test().df1 == 2
     assert raised.product_test().p == pytest.approx(fit.product_test().p, rel=1e-3)
     assert (tukey_pairs(raised)[:2, 2:] == 1).all()

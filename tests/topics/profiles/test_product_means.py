@@ -46,7 +46,7 @@ def test_identical_products_in_an_incomplete_design_do_not_differ(reference):
 
 
 def test_the_wines_table_is_lmertests_and_claims_are_corrected(real, expected):
-    qda = tdscore.read_qda(real / "wine_qda.csv", columns={"panelist": "NJ"})
+    qda = tdscore.read_qda(real / "wine_qda.csv", columns={"panelist": "NJ", "replicate": "NR"})
     result, wanted = tdscore.qda_means(qda), expected("wine_mixed_tests")
     adjusted = stats.false_discovery_control(wanted["p"])
     assert result.anova["p_adjusted"].to_numpy() == pytest.approx(adjusted, abs=1e-4)

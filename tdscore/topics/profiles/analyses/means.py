@@ -26,7 +26,11 @@ def adjusted_means(qda: Profiles, weights: FloatArray | None = None) -> pd.DataF
     `weights` has one entry per row of `qda.evaluations`, on any scale; 0 or NaN leaves that
     evaluation out. A product with no score on an attribute has NaN.
     """
-    fits = attribute_fits(qda, weights)
+    return table_of_means(qda, attribute_fits(qda, weights))
+
+
+def table_of_means(qda: Profiles, fits: list[MixedFit]) -> pd.DataFrame:
+    """Lay out the means of `attribute_fits` as product × attribute."""
     return pd.DataFrame(
         np.column_stack([fit.means for fit in fits]),
         index=pd.Index(qda.products, name="product"),

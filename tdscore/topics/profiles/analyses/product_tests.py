@@ -27,6 +27,12 @@ from tdscore.stats.mixed import MixedFit
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.profiles.analyses.means import attribute_fits
 
+NO_ERROR = (
+    "With one score a product, this design cannot tell whether the products differ. That needs "
+    "several panelists' scores of each."
+)
+UNLINKED = " Products that no panelist links could not be compared."
+
 
 @dataclass(frozen=True, eq=False)
 class QdaMeans(Result):
@@ -40,6 +46,12 @@ class QdaMeans(Result):
     anova: pd.DataFrame
     n_reviews: int
     alike: tuple[str, ...]
+
+    @property
+    def differing(self) -> list[str]:
+        """The attributes on which the products are shown to differ."""
+        tested = self.anova["attribute"][self.anova["p"].notna()]
+        return [name for name in tested if name not in self.alike]
 
 
 @analysis
@@ -86,20 +98,19 @@ def _qda_finding(
     if all(fit.is_constant for fit in fits):
         return "No attribute's scores vary, so nothing tells the products apart."
     if not n_tested:
-        return (
-            "With one score a product, this design cannot tell whether the products differ. That "
-            "needs several panelists' scores of each."
-        )
+        return NO_ERROR
     tested = count(n_tested, "attribute") + (" tested" if n_tested < len(anova) else "")
+    caveat = UNLINKED if unlinked_notes(fits, qda.products) else ""
     if not differing:
         return (
             f"No difference between the products was found on the {tested}"
-            f"{could_be_missed(fits, alpha)}."
+            f"{could_be_missed(fits, alpha)}.{caveat}"
         )
     named = ", most clearly" if len(differing) > 3 else ":"
     is_one_person = len(qda.people) == 1 and qda.people != [""]
     subject = "To this one panelist, the products" if is_one_person else "The products"
-    return f"{subject} differ on {len(differing)} of {tested}{named} {listing(differing[:3])}."
+    clearest = listing(differing[:3])
+    return f"{subject} differ on {len(differing)} of {tested}{named} {clearest}.{caveat}"
 
 
 def _qda_method(fits: list[MixedFit], anova: pd.DataFrame, alpha: float) -> str:

@@ -1,25 +1,74 @@
-"""The table of QDA means as a chart."""
+"""The table of QDA means as a chart, and how well each attribute discriminates."""
+
+from string import ascii_lowercase
+
+import altair as alt
+import numpy as np
+import pandas as pd
 
 from tdscore.charts import parts
-from tdscore.charts.figure import MAX_ROWS, Figure
+from tdscore.charts.figure import Figure, source
+from tdscore.charts.theme import BLUE, GREY
 from tdscore.topics.profiles.analyses.product_tests import QdaMeans
+from tdscore.topics.profiles.charts.table import shaded_table
 
 
-def qda_means(result: QdaMeans) -> Figure:
-    cells = result.means.head(MAX_ROWS).dropna(subset="mean").fillna({"z": 0})
+def qda_means(result: QdaMeans, modality: pd.Series) -> Figure:
+    cells = result.means.dropna(subset="mean")
     is_alike = cells["attribute"].isin(result.alike)
     cells = cells.assign(
-        z=cells["z"].mask(is_alike, 0),
-        text=cells["mean"].map("{:.1f} ".format) + cells["letters"].mask(is_alike, ""),
+        shade=cells["z"].mask(is_alike),
+        text=cells["mean"].map("{:.1f} ".format) + cells["letters"].mask(is_alike, "").map(_brief),
     )
-    caption = f"n = {result.n_reviews:,} evaluations. Colour is the mean in SDs from the average."
+    tests = result.anova.dropna(subset="p").set_index("attribute")
+    margins = {
+        "F": tests["f"].map(lambda f: f"{f:.1f}" if f < 1000 else "> 999"),
+        "p": tests["p"].map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}"),
+    }
+    chart, data = shaded_table(
+        cells, modality, margins if len(tests) else {}, 2.5, "SDs from average"
+    )
+    caption = f"n = {result.n_reviews:,} evaluations."
     if result.alike:
-        caption += " Attributes with no difference found have no colour."
+        caption += " Grey: no difference found, after allowing for the number of attributes."
     if result.claims:
         caption += " In a row, products that share a letter are not shown to differ."
+    return Figure("QDA means", chart, data, caption)
+
+
+def _brief(letters: str) -> str:
+    """Write a run such as "bcde" as "b–e", which fits in a cell."""
+    return (
+        f"{letters[0]}–{letters[-1]}"
+        if len(letters) > 3 and letters in ascii_lowercase
+        else letters
+    )
+
+
+def discrimination(result: QdaMeans) -> Figure:
+    tests = result.anova.dropna(subset="p").sort_values("f", ascending=False)
+    verdicts = ["Products differ", "No difference found"]
+    tests = tests.assign(
+        verdict=np.where(tests["attribute"].isin(result.differing), *verdicts),
+        shown=tests["f"].clip(upper=1000),
+    )
+    chart = (
+        source("tests")
+        .mark_bar()
+        .encode(
+            x=alt.X(
+                "shown:Q",
+                title="F: the spread between products over the panel's noise",
+                scale=alt.Scale(type="sqrt"),
+            ),
+            y=parts.rows_y("attribute", tests["attribute"]),
+            color=parts.legend_colour("verdict", alt.Scale(domain=verdicts, range=[BLUE, GREY])),
+            tooltip=parts.tips(tests, "attribute", "f", "p", "p_adjusted"),
+        )
+    )
     return Figure(
-        "QDA means",
-        parts.heatmap(cells, "product", "attribute", "z", text="text", limit=2.5),
-        {"cells": cells},
-        caption,
+        "How well each attribute tells the products apart",
+        alt.layer(chart, parts.rule("x", 1, (4, 3)), height=parts.rows_height(len(tests))),
+        {"tests": tests},
+        f"n = {result.n_reviews:,} evaluations. Noise alone gives about 1, the dashed line.",
     )

@@ -1,0 +1,40 @@
+"""The study's information, laid beside its profiles."""
+
+import pandas as pd
+
+from tdscore.data import Profiles
+from tdscore.data.information import MODALITY, Information
+from tdscore.topics.profiles.analyses.product_tests import QdaMeans
+
+
+def modalities(qda: Profiles, information: Information) -> pd.Series:
+    """Return each attribute's modality, with each modality together. All are "" if none has one."""
+    known = information.values("attribute", MODALITY).reindex(list(qda.attributes))
+    named = known.fillna("Other" if known.notna().any() else "")
+    return named.iloc[pd.factorize(named)[0].argsort(kind="stable")]
+
+
+def sample_factors(qda: Profiles, information: Information) -> pd.DataFrame:
+    """Return the factors that vary among the samples, a row each, with product and condition."""
+    samples = qda.evaluations.set_axis(qda.sample_labels())[["product", "condition"]]
+    samples = samples[~samples.index.duplicated()].loc[qda.samples]
+    factors = information.table("product").reindex(samples["product"]).set_axis(samples.index)
+    if len(qda.samples) > len(qda.products):
+        factors = factors.assign(Product=samples["product"], Condition=samples["condition"])
+    return factors.loc[:, factors.nunique() > 1]
+
+
+def wide_means(result: QdaMeans, modality: pd.Series) -> pd.DataFrame:
+    """Return the table to present: a row per attribute, with means, letters, F and p."""
+    means = result.means
+    text = means["mean"].map("{:.2f} ".format, na_action="ignore").fillna("") + means["letters"]
+    cells = means.assign(text=text.str.strip())
+    wide = cells.pivot(index="attribute", columns="product", values="text")
+    tests = result.anova.set_index("attribute")[["f", "p", "p_adjusted"]]
+    columns = [wide[means["product"].unique()], tests.set_axis(["F", "p", "Adjusted p"], axis=1)]
+    if modality.any():
+        columns.insert(0, modality.to_frame(MODALITY))
+    table = pd.concat(columns, axis=1).loc[modality.index]
+    # A product may be named "F".
+    names = table.columns.where(~table.columns.duplicated(), table.columns + " ")
+    return table.set_axis(names, axis=1).rename_axis(index="Attribute", columns=None)

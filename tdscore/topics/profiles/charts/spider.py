@@ -1,0 +1,93 @@
+"""The spider chart."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from tdscore.charts import parts
+from tdscore.charts.figure import Figure, source
+from tdscore.charts.labels import shorten
+from tdscore.charts.theme import GREY, INK, Palette
+from tdscore.topics.profiles.analyses.product_tests import QdaMeans
+
+_RADIUS, _WIDTH = 185, 720
+
+
+def spider(
+    result: QdaMeans, products: Sequence[str], attributes: Sequence[str], palette: Palette
+) -> Figure:
+    """Positions are in pixels from the centre."""
+    means = result.means.dropna(subset="mean")
+    lowest = min(0.0, float(np.floor(means["mean"].min())))
+    rings = _rings(lowest, means["mean"].max())
+    turn = pd.Series(np.linspace(0, 2 * np.pi, len(attributes), endpoint=False), list(attributes))
+
+    def placed(frame: pd.DataFrame, beyond: float = 0) -> pd.DataFrame:
+        angle = frame["attribute"].map(turn)
+        radius = (frame["mean"] - lowest) / (rings[-1] - lowest) * _RADIUS + beyond
+        return frame.assign(x=radius * np.sin(angle), y=radius * np.cos(angle), turn=angle)
+
+    web = placed(pd.DataFrame(product(attributes, rings), columns=["attribute", "mean"]))
+    spokes = web[web["mean"] == rings[-1]]
+    tips = placed(spokes, beyond=10)
+    labels = tips.assign(
+        label=tips["attribute"].map(shorten),
+        is_alike=tips["attribute"].isin(result.alike),
+        # Spokes crowd at the top and the bottom, so their labels fan out there.
+        y=tips["y"] + 22 * np.cos(tips["turn"]) ** 61,
+    )
+    shown = means[means["product"].isin(products) & means["attribute"].isin(attributes)]
+    points = placed(shown[["product", "attribute", "mean"]])
+    height = 2 * _RADIUS + 80
+    at = {
+        "x": alt.X("x:Q", axis=None, scale=_centred(_WIDTH)),
+        "y": alt.Y("y:Q", axis=None, scale=_centred(height)),
+    }
+    faint = {"color": GREY, "strokeWidth": 0.6, "opacity": 0.5}
+    profile = source("points").encode(
+        **at, color=parts.legend_colour("product", palette.products(products))
+    )
+    chart = alt.layer(
+        source("web")
+        .mark_line(interpolate="linear-closed", **faint)
+        .encode(**at, detail="mean:N", order="turn:Q"),
+        source("spokes").mark_rule(**faint).encode(**at, x2=alt.datum(0), y2=alt.datum(0)),
+        profile.mark_line(interpolate="linear-closed", strokeWidth=2).encode(order="turn:Q"),
+        profile.mark_circle(size=22, opacity=1).encode(
+            tooltip=parts.tips(points, "product", "attribute", "mean")
+        ),
+        source("ticks").mark_text(color=GREY, align="left", dx=3, dy=6).encode(**at, text="mean:Q"),
+        source("labels")
+        .mark_text(
+            color=INK, align=alt.expr("datum.x > 1 ? 'left' : datum.x < -1 ? 'right' : 'center'")
+        )
+        .encode(
+            **at,
+            text="label:N",
+            opacity=alt.OpacityValue(1, condition={"test": "datum.is_alike", "value": 0.5}),
+        ),
+        width=_WIDTH,
+        height=height,
+    )
+    data = {"web": web, "spokes": spokes, "points": points, "labels": labels}
+    caption = (
+        f"Adjusted means, from n = {result.n_reviews:,} evaluations. The centre is {lowest:g}."
+    )
+    if labels["is_alike"].any():
+        caption += " Grey attributes showed no difference between the study's products."
+    return Figure("Spider chart", chart, data | {"ticks": web[web["turn"] == 0]}, caption)
+
+
+def _centred(pixels: int) -> alt.Scale:
+    return alt.Scale(domain=[-pixels / 2, pixels / 2], nice=False)
+
+
+def _rings(lowest: float, highest: float) -> list[float]:
+    """Return up to five round values that reach the highest."""
+    span = highest - lowest or 1.0
+    unit = 10 ** np.floor(np.log10(span / 5))
+    step = next(unit * size for size in (1, 2, 5, 10) if 5 * unit * size >= span)
+    return [round(lowest + step * ring, 10) for ring in range(1, int(np.ceil(span / step)) + 1)]
