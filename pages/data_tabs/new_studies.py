@@ -22,7 +22,7 @@ class NewStudies:
     def open(self, visit: Visit, request: Hashable, make: Callable[[], Study]) -> None:
         """Open the request's study. It is made unless it is there, under its first name."""
         with self._lock:
-            if self._made.get(request) not in _names(visit).items():
+            if request not in self._made or self._made[request] not in _names(visit).items():
                 study_id = visit.store.create(make())
                 self._made[request] = study_id, _names(visit)[study_id]
             study_id, _ = self._made[request]

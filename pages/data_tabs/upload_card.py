@@ -1,5 +1,7 @@
 """One uploaded file: what was read, what is in doubt, and where it would go."""
 
+from typing import Any
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -64,9 +66,9 @@ def _encoding_picker(file: ReadFile, choices: FileChoices, read_as: str = "") ->
         choices.encoding = encoding
         choices.corrections.clear()  # They name columns as the other encoding spelled them.
 
-    options = ENCODINGS if read_as in ENCODINGS else {None: "Detected", **ENCODINGS}
+    unlisted: dict[Any, str] = {} if read_as in ENCODINGS else {None: "Detected"}
     Bound(file.id, lambda _: choices.encoding or read_as, put).select(
-        "encoding", "Text encoding", options, width=320
+        "encoding", "Text encoding", unlisted | ENCODINGS, width=320
     )
 
 
