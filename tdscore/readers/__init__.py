@@ -29,17 +29,17 @@ from tdscore.readers.sheets import SheetImport, read_sheet
 from tdscore.readers.study_reading import is_study_file, read_files
 
 __all__ = [
-    "Corrections",
-    "DataFile",
     "LAYOUT_LABELS",
-    "Options",
-    "Plan",
-    "Question",
     "STATIC_LAYOUTS",
-    "SheetImport",
     "TEMPORAL_KINDS",
     "TEMPORAL_LAYOUTS",
     "USES",
+    "Corrections",
+    "DataFile",
+    "Options",
+    "Plan",
+    "Question",
+    "SheetImport",
     "Upload",
     "chosen_sources",
     "is_study_file",

@@ -17,8 +17,8 @@ _WORDS = {
     r"|weeks?|months?|packag\w+|carrier",
     "replicate": r"rep|reps|replic\w+|repeat\w*|run|round|session|day|visit|trial|block|duplicate",
     "order": r"order|ordre|orden|reihenfolge|position|pos|sequence|previous|preced\w+|carryover",
-    "descriptor": r"age|alter|edad|gender|sexe?|sexo|genre|geschlecht|freq\w*|often|income|education"
-    r"|country|region|city|segment|cluster|group|usage|occupation|ethnic\w*|household|children"
+    "descriptor": r"age|alter|edad|gender|sexe?|sexo|genre|geschlecht|freq\w*|often|income"
+    r"|education|country|region|city|segment|cluster|group|usage|occupation|ethnic\w*|household|children"
     r"|nationality|weight|height|bmi|zip|postcode|smoker",
     "factor": r"price|prix|cost|dose|dosage|concentration|origin|brand|supplier|weight|vintage"
     r"|year|ph|brix|kcal|calories",
@@ -32,8 +32,8 @@ _WORDS = {
     "modality": r"modality|modalite|modalidad",
     "information": r"info|information|design|recipes?|legend|key|metadata",
     "profile": r"qda|sensory|profil\w*|descripti\w+|means",
-    "summary": r"^(grand |overall |row |column )?(means?|average|avg|total|sum|median|sd|std ?(dev)?"
-    r"|stdev|se|sem|variance|min|max|n|count|moyenne|ecart type|media|promedio|mittelwert|summe)$",
+    "summary": r"^(grand |overall |row |column )?(means?|average|avg|total|sum|median|sd|se|sem|n"
+    r"|std ?(dev)?|stdev|variance|min|max|count|moyenne|ecart type|media|promedio|mittelwert)$",
 }
 _PATTERNS = {topic: re.compile(rf"\b(?:{words})\b") for topic, words in _WORDS.items()}
 

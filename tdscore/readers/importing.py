@@ -21,7 +21,7 @@ _MATRICES = ("consumers_in_rows", "products_in_rows", "survey")
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    """An opened file, with the analyst's `corrections` by sheet and, if they chose, its `sheets`."""
+    """An opened file, with the analyst's `corrections` by sheet and any choice of `sheets`."""
 
     file: DataFile
     sheets: tuple[str, ...] | None = None

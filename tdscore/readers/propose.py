@@ -1,11 +1,14 @@
 """Propose a plan for a table, around whatever the analyst has already settled."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from tdscore.data import KINDS, listing, match_names, require, require_choice
+from tdscore.data import KINDS, DataError, listing, match_names, require, require_choice
 from tdscore.readers.files import DataFile, naming_file
+from tdscore.readers.hints import series_shape
 from tdscore.readers.plan import (
     LAYOUT_LABELS,
+    MEASURES,
     STATIC_LAYOUTS,
     TEMPORAL_KINDS,
     TEMPORAL_LAYOUTS,
@@ -18,6 +21,8 @@ from tdscore.readers.proposals.static import propose_static
 from tdscore.readers.proposals.temporal import propose_temporal
 from tdscore.readers.questions import Doubts
 from tdscore.readers.table import Table
+
+_FEWEST_PLAIN_MEASURES, _MOST_PLAIN_REPEATS = 3, 12
 
 
 def propose(
@@ -36,11 +41,15 @@ def propose(
     sheet = next(iter(file.tables)) if sheet is None else sheet
     said = corrections or Corrections()
     with naming_file(file.name):
-        draft = _start(file.tables[sheet], f"{sheet} {file.name}", said, products, doubts)
+        start = partial(_start, file.tables[sheet], f"{sheet} {file.name}", said, products)
+        draft = start(doubts)
         may_be_temporal = draft.kind in ("", *TEMPORAL_KINDS) and draft.layout not in STATIC_LAYOUTS
         if not (may_be_temporal and propose_temporal(draft)):
-            draft = _start(draft.table, draft.title, said, products, draft.doubts)
+            draft = start(draft.doubts)
             propose_static(draft)
+        elif draft.doubts.asked and (plain := _plain_scores(start())):
+            draft.doubts.asked = plain.doubts.asked
+            draft = plain
     uses = {column: draft.uses.get(column, "unused") for column in draft.table.columns}
     questions = tuple(draft.doubts.asked.values())
     return Plan(
@@ -54,6 +63,27 @@ def propose(
         said,
         draft.skipped,
     )
+
+
+def _plain_scores(draft: Draft) -> Draft | None:
+    """A doubtful column of times is one more score where each row is a whole, distinct tasting."""
+    if draft.kind or draft.layout or draft.having("time", "start", "moment"):
+        return None
+    try:
+        propose_static(draft)
+    except DataError:
+        return None
+    repeats = draft.having("replicate", "session", "condition")
+    is_plain = (
+        draft.layout == "wide"
+        and len(draft.having(*MEASURES)) >= _FEWEST_PLAIN_MEASURES
+        and draft.profile.n_groups(repeats) <= _MOST_PLAIN_REPEATS
+        and all(draft.profile[column].n_levels < 6 for column in repeats)
+        and draft.profile.n_groups([*draft.having("panelist", "product"), *repeats])
+        == len(draft.table)
+        and series_shape(draft.having(*MEASURES)) is None
+    )
+    return draft if is_plain else None
 
 
 def find_column(table: Table, name: str) -> str:

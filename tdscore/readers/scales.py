@@ -105,7 +105,8 @@ def one_way_round(reading: Reading, likings: pd.DataFrame) -> pd.DataFrame:
         return likings
     sides = [list(likings.columns[is_opposed]), list(likings.columns[correlations > -_OPPOSED])]
     sides.sort(key=len)
-    meanings = {f"In {listing(side)}": side for side in sides} | {"In neither": []}
+    meanings: dict[str, list[str]] = {f"In {listing(side)}": side for side in sides}
+    meanings["In neither"] = []
     text = (
         f"Where {listing(sides[0])} is high, {listing(sides[1])} is low. Where does low mean liked?"
     )

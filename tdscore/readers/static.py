@@ -35,7 +35,7 @@ _MISSING = "Missing scores, left out"
 
 
 def read_static(reading: Reading) -> Parts:
-    """Return the table's data sets. The first carries what the table says of products and people."""
+    """Return the table's data sets. The first carries its facts on products and people."""
     plan = reading.plan
     if plan.layout == "information":
         return [("", read_information(reading))]

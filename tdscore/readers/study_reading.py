@@ -45,8 +45,12 @@ def read_files(*sources: FileLike, name: str = "", ask: Ask | None = None) -> St
     study = saved[0] if saved else Study(Path(uploads[0].file.name).stem)
     for other in saved[1:]:
         study = _merged(study, other)
+    added: list[Source] = []
     for source in _settled_sources(uploads, study, ask):
-        study = editing.add_files(study, [_with_duplicates_settled(study, source, ask)])
+        added.append(
+            _with_duplicates_settled(study.changed(sources=[*study.sources, *added]), source, ask)
+        )
+    study = editing.add_files(study, added)
     if uploads and (pairs := propose_pairs(study)):
         named = listing((f"“{old}” as “{new}”" for old, new in pairs.items()), 12)
         text = f"The files seem to name the same products differently. Read {named}?"

@@ -55,7 +55,7 @@ def from_survey(reading: Reading) -> Tastings:
         reading.required_names("panelist")
     table = stacked(reading.table, blocks, plan.columns.get("panelist"))
     answers = [question for question, use in uses.items() if use != "product"]
-    is_served = (table.block(answers) > 0).any(axis=1)
+    is_served = np.count_nonzero(table.block(answers), axis=1) > 0
     uses = {
         PERSON: "panelist",
         **({} if "product" in uses.values() else {PRODUCT: "product"}),
@@ -142,7 +142,7 @@ def _are_replicates(reading: Reading, is_repeat: pd.Series) -> bool:
     if not is_repeat.any():
         return False
     text = (
-        f"In {count(int(is_repeat.sum()), 'row')}, first in row {reading.table.rows[is_repeat][0]}, "
+        f"In {count(int(is_repeat.sum()), 'row')}, from row {reading.table.rows[is_repeat][0]}, "
         "a person rates a product again, with other scores. What are these?"
     )
     meanings = {"Replicates: count them all": True, "Mistakes: keep only the first": False}

@@ -6,7 +6,7 @@ import pytest
 
 import tdscore
 from tdscore import DataError, read_liking, read_qda, read_tds, read_tl
-from tdscore.readers import open_file, propose, read_source
+from tdscore.readers import open_file, propose, read_plan
 from tests.making import TEMPLATES, file, workbook
 
 CLICKS = "Panelist,Product,Attribute,Time\n"
@@ -151,7 +151,7 @@ def test_each_template_imports_in_one_click(kind):
     opened = open_file(file(TEMPLATES[kind]))
     plan = propose(opened)
     assert (plan.kind, plan.questions) == (kind, ())
-    assert "Example A" in read_source(opened, plan).data.products
+    assert "Example A" in read_plan(opened, plan)[0].data.products
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def outcome(seed, layout, nonsense=False):
         )
     except tdscore.DataError:
         return "asked" if asked else "refused"
-    found = {data.kind: scores_of(data) for data in study.datasets.values()}
+    found = {d.kind: scores_of(d) for d in study.datasets.values() if d.kind in design.truth}
     if found == design.truth and len(found) == len(study.datasets):
         return "asked, and right by first choices" if asked else "right"
     return "asked" if asked else "silently wrong"

@@ -36,8 +36,7 @@ def test_tcata_is_refused_under_its_name(real):
 
 
 def test_wine_identifiers_and_demographics_are_no_scores(real):
-    with pytest.raises(tdscore.DataError, match=r'columns=\{"panelist": "NJ"\}'):
-        tdscore.read_qda(real / "wine_qda.csv")
+    assert len(tdscore.read_qda(real / "wine_qda.csv").people) == 14
     qda = tdscore.read_qda(real / "wine_qda.csv", columns={"panelist": "NJ"})
     assert qda.describe() == "336 evaluations, 8 products, 14 panelists, 20 attributes"
     liking = tdscore.read_liking(real / "wine_liking.csv")

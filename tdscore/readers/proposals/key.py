@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import combinations
 
 from tdscore.data import name_key
-from tdscore.readers.hints import mentions, only_mentions
+from tdscore.readers.hints import mentions, only_mentions, series_shape
 from tdscore.readers.plan import how_to_name
 from tdscore.readers.proposals.draft import Draft
-from tdscore.readers.proposals.evidence import POSSIBLE, SURE, chance_of_crossing, effect_of
+from tdscore.readers.proposals.evidence import POSSIBLE, SURE, effect_of
 from tdscore.readers.proposals.repeats import KEY_USES, candidates, crossing, place_repeats
 
 _FEWEST_SURE_PEOPLE = 6
@@ -104,8 +104,18 @@ def _find_either(draft: Draft, within: Sequence[str] | None) -> None:
     if _is_id(person):
         draft.uses[person] = "panelist"
     else:
-        _ask(draft, "product", [product, person, *candidates(draft)])
+        apart = [c for c in candidates(draft) if not any(draft.profile.fixes([p], c) for p in pair)]
+        ranked = sorted([product, person, *apart], key=lambda c: not _has_product_names(draft, c))
+        _ask(draft, "product", [*ranked, *candidates(draft)])
         _find_person(draft, within, is_in_doubt=True)
+
+
+def _has_product_names(draft: Draft, column: str) -> bool:
+    """People and replicates tend to be numbered, and products named."""
+    own = draft.profile[column]
+    words = own.filled_words
+    are_attributes = 3 * sum(mentions(word, "attribute") for word in words) >= len(words)
+    return not (own.is_numeric or series_shape(words) or are_attributes) and own.n_levels > 2
 
 
 def _find_product(draft: Draft, within: Sequence[str] | None) -> None:
@@ -173,12 +183,7 @@ def _find_person(draft: Draft, within: Sequence[str] | None, is_in_doubt: bool =
         and not any(mentions(column, topic) for topic in ("order", "condition", "descriptor"))
     ]
     chances = {column: crossing(draft, given, column, within) for column in options}
-    crossed = [
-        column
-        for column in options
-        if chances[column] < (0.3 if profile[column].is_numeric else 1) or _is_id(column)
-    ]
-    crossed = [c for c in crossed if chances[c] < 0.02 or _is_even_or_worded(draft, c)]
+    crossed = [c for c in options if _is_id(c) or _may_be_people(draft, given, c, chances[c])]
     crossed.sort(
         key=lambda c: (_is_id(c), profile[c].n_levels, not profile[c].is_numeric), reverse=True
     )
@@ -193,10 +198,14 @@ def _find_person(draft: Draft, within: Sequence[str] | None, is_in_doubt: bool =
         _ask(draft, "panelist", worded, none_first=True)
 
 
-def _is_even_or_worded(draft: Draft, column: str) -> bool:
+def _may_be_people(draft: Draft, given: Sequence[str], column: str, chance: float) -> bool:
     own = draft.profile[column]
-    is_even = chance_of_crossing(draft.profile, draft.having("product"), column) < 1
-    return not own.is_numeric or _is_id(column) or (is_even and len(set(own.counts)) == 1)
+    if not own.is_numeric:
+        return chance < 1
+    n_cells = draft.profile.n_groups(given) * own.n_levels
+    fills_the_design = n_cells == draft.profile.n_groups([*given, column]) == len(draft.table)
+    is_even = own.n_levels > 3 and own.counts.min() >= max(0.9 * own.counts.max(), 4)
+    return chance < 0.02 or fills_the_design or is_even
 
 
 def _ask(draft: Draft, role: str, ranked: Sequence[str], none_first: bool = False) -> None:

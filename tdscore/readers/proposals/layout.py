@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from tdscore.data import name_key
 from tdscore.readers import roles
 from tdscore.readers.hints import mentions, only_mentions, series_shape
 from tdscore.readers.plan import STATIC_LAYOUTS
 from tdscore.readers.proposals.draft import Draft
 from tdscore.readers.proposals.key import crossed_pair, names_products
+from tdscore.readers.proposals.profile import Column
 from tdscore.readers.proposals.survey import Blocks
 
 _FEWEST_CONSUMERS = 15
@@ -26,16 +29,21 @@ def row_label(draft: Draft) -> str | None:
     for column in (*first, *unnamed, *draft.free[:1]):
         own = profile[column]
         is_named = column in first or column in unnamed
-        counts_up = own.is_whole and list(own.values) == sorted(own.values)
+        counts_up = own.is_whole and _numbers_the_rows(own)
         is_stamp = roles.role_of(column) in ("time", "date") or _STAMP.search(own.words[0])
         if _is_distinct(draft, column) and (is_named or counts_up) and not is_stamp:
             return column
     return None
 
 
+def _numbers_the_rows(column: Column) -> bool:
+    is_dense = np.ptp(column.scale) < 1.5 * column.n_levels and column.n_levels > 11
+    return bool(is_dense or column.scale[0] > 100 or (np.diff(column.values) > 0).all())
+
+
 def _is_distinct(draft: Draft, column: str) -> bool:
     """A row may be there twice by mistake."""
-    return draft.profile[column].n_levels >= 0.9 * len(draft.table)
+    return len(set(draft.profile[column].words) - {""}) >= 0.9 * len(draft.table)
 
 
 def choose_layout(draft: Draft, label: str | None, blocks: Blocks | None) -> str:
@@ -57,8 +65,10 @@ def choose_layout(draft: Draft, label: str | None, blocks: Blocks | None) -> str
         return "wide"
     if label is None and not _has_known_headers(draft, scores) and not blocks:
         has_groups = any(not draft.profile[column].is_numeric for column in draft.free)
-        if has_groups or not series_shape(scores):
+        if has_groups or any(mentions(column, "attribute") for column in scores):
             return "wide"
+        if not _says_liking(draft):
+            return _ask(draft, ["consumers_in_rows"])
     likeliest, is_sure = _by_shape(draft, label, scores)
     may_be_survey = blocks is not None and likeliest == "consumers_in_rows"
     if may_be_survey and not (_says_liking(draft) or _has_known_headers(draft, scores)):
@@ -100,7 +110,7 @@ def _is_information(draft: Draft, label: str | None) -> bool:
 
 
 def _by_shape(draft: Draft, label: str | None, scores: Sequence[str]) -> tuple[str, bool]:
-    """Return the likeliest layout of a table with a row per person or product, and if it is sure."""
+    """With a row per person or product, return the likeliest layout and whether it is sure."""
     names = draft.profile[label].filled_words if label else []
     is_whole = sum(draft.profile[c].is_whole for c in scores) >= 0.6 * len(scores)
     n_attributes = sum(mentions(column, "attribute") for column in scores)

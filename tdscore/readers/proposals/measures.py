@@ -88,6 +88,7 @@ def _find_liking(draft: Draft) -> None:
         return
     n_people = draft.profile[person].n_levels if person else 0
     named_consumers = draft.layout == "survey" or mentions(person or "", "consumer")
+    named_consumers |= bool(draft.having("cata", "jar"))
     by_consumers = named_consumers or n_people >= _FEWEST_CONSUMERS
     is_single = len(rest) == len(unknown) == 1 and not draft.having("experience")
     if is_single and by_consumers and mentions(rest[0], "rating"):

@@ -41,7 +41,7 @@ def aside_use(draft: Draft, column: str) -> str | None:
         return "unused"
     if own.is_whole and mentions(header, "order") and not mentions(header, "attribute"):
         return "order"
-    if role in _TIMES and own.is_numeric:
+    if own.is_jar_words or (role in _TIMES and own.holds_answers):
         return None  # A panel may score the onset or duration of a taste.
     if not header and own.is_numeric and column != draft.table.columns[0] and not is_counter:
         return None  # Scores that have lost their header are refused, and not dropped.

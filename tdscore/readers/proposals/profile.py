@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from tdscore.data import BoolArray, FloatArray, IntArray, name_key
+from tdscore.data import BoolArray, FloatArray, IntArray
+from tdscore.readers.numbers import is_missing
 from tdscore.readers.scores import MISSING_CODES, jar_levels, parse_score, parse_tick
 from tdscore.readers.table import Table
 
@@ -109,9 +110,7 @@ class Profile:
 
     def _parse(self, word: str) -> tuple[bool, float]:
         if word not in self._parsed:
-            number = parse_score(word)
-            is_blank = np.isnan(number) and Table.is_blank(word) and name_key(word) != "none"
-            self._parsed[word] = (bool(is_blank), number)
+            self._parsed[word] = (is_missing(word), parse_score(word))
         return self._parsed[word]
 
     def groups(self, columns: Iterable[str | None]) -> IntArray:

@@ -96,6 +96,14 @@ def _separating(draft: Draft, within: Sequence[str] | None, passed: set[str]) ->
     return max(found, key=found.__getitem__, default=None)
 
 
+def _may_name_attributes(draft: Draft, column: str, numeric: Sequence[str]) -> bool:
+    """In a table with a row per score, all other columns are alike for each attribute."""
+    if not draft.is_open("attribute") or draft.profile[column].is_numeric:
+        return False
+    scores = [c for c in numeric if chance_of_crossing(draft.profile, [column], c) >= SURE]
+    return len(scores) == 1 and not (roles.is_liking(scores[0]) or mentions(scores[0], "attribute"))
+
+
 def _use_of(draft: Draft, column: str, within: Sequence[str] | None) -> str | None:
     """A replicate if its name or values say so, else a condition; in doubt, ask."""
     profile = draft.profile
@@ -107,26 +115,28 @@ def _use_of(draft: Draft, column: str, within: Sequence[str] | None) -> str | No
     if repeat and (mentions(column, "replicate") or all(map(_REPLICATE_VALUE.fullmatch, keys))):
         return repeat
     measures = [c for c in draft.free if c != column and profile[c].is_numeric]
-    unnamed = [c for c in measures if not roles.is_liking(c) and not mentions(c, "attribute")]
-    may_be_attribute = (
-        within == () and draft.is_open("attribute") and len(measures) == len(unnamed) == 1
-    )
+    may_be_attribute = within == () and _may_name_attributes(draft, column, measures)
     counts_up = all(map(_COUNTING_VALUE.fullmatch, keys))
     product = draft.column("product")
     is_nested = product is not None and profile.fixes([column], product)
     if not (counts_up or may_be_attribute or is_nested or within is None):
         return "condition"
     meanings: dict[str, str | None] = {}
-    if may_be_attribute and not profile[column].is_numeric:
-        meanings["Attributes, each scored on a row of its own"] = "attribute"
+    attribute = {"Attributes, each scored on a row of its own": "attribute"}
+    if may_be_attribute and (len(words) > 2 or any(mentions(word, "attribute") for word in words)):
+        meanings |= attribute
     condition = {"Conditions, to be kept apart": "condition"}
     replicate = {"Replicates of the same tasting": repeat} if repeat else {}
     is_plain_repeat = counts_up and draft.is_open("replicate")
     if is_plain_repeat and effect_of(profile, column, measures) < _CLEAR_EFFECT:
+        # In one kind of scores, a mere count that leaves them as they are is their replicate.
+        if draft.kind and profile[column].is_whole and within is not None:
+            return repeat
         meanings |= {**replicate, **condition}
     else:
         meanings |= {**condition, **replicate}
-    meanings["Neither"] = None
+    meanings |= attribute if may_be_attribute else {}
+    meanings["None of these"] = None
     text = (
         f"“{column}” tells apart tastings of one product, with {count(len(words), 'value')}: "
         f"{listing(words, 4)}. What are they?"

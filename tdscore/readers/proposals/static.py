@@ -97,9 +97,13 @@ def _settle_reviews(draft: Draft) -> None:
         instead = {"experience": "descriptor", "quality": "intensity", "date": "unused"}
         instead["batch"] = "unused"
         draft.uses |= {c: instead[draft.uses[c]] for c in unsettled if draft.uses.get(c) in instead}
-    elif (product := draft.column("product")) and draft.profile[product].is_unique:
-        if not draft.column("panelist") and draft.kind != "liking":
-            draft.uses |= {c: "factor" for c in unsettled if draft.uses.get(c) == "liking"}
+    elif _has_means(draft) and draft.kind != "liking":
+        draft.uses |= {c: "factor" for c in unsettled if draft.uses.get(c) == "liking"}
+
+
+def _has_means(draft: Draft) -> bool:
+    product = draft.column("product")
+    return product is not None and draft.profile[product].is_unique and not draft.column("panelist")
 
 
 def _propose_information(draft: Draft, label: str) -> None:
