@@ -18,7 +18,7 @@ from tdscore.data import (
 from tdscore.stats.pca import principal_plane
 from tdscore.topics.trust.analyses import batches
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
-from tdscore.topics.trust.analyses.scoring import Accuracy
+from tdscore.topics.trust.analyses.scoring import ALPHA, Accuracy
 from tdscore.topics.trust.analyses.trust import NO_CLASS, TrustScores
 
 
@@ -87,6 +87,10 @@ def flavour_map(trust: TrustScores, qda: Profiles, product: str) -> FlavourMap:
             f"{sentence} {promising.sum():,} of {count(is_newcomer.sum(), 'review')} by newcomers "
             "are classed with the experts'."
         )
+    elif knn.p < ALPHA:
+        sentence = f"The scores of {name} show the reviewer's experience only slightly: {hit_rate}."
+        claims.append(Claim(f"classes/{product}", sentence, knn.p))
+        finding = f"{sentence} That is too little to class anybody by."
     elif np.isfinite(knn.accuracy):
         finding = (
             f"The scores of {name} were not found to show the reviewer's experience clearly: "
@@ -110,7 +114,8 @@ def flavour_map(trust: TrustScores, qda: Profiles, product: str) -> FlavourMap:
         method=(
             f"{trust.method} The map is a PCA of the product's reviews (k = {row['k']:.0f}). The "
             "gain over naming the largest class was tested across reviewers, with "
-            "Benjamini–Hochberg's correction over products, and has to be 5 percentage points."
+            "Benjamini–Hochberg's correction over products. Reviews are classed by it only "
+            "where it is at least 5 percentage points."
         ),
     )
 

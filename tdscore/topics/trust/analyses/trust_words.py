@@ -1,6 +1,5 @@
 """The finding, method and caveats of the trust scores."""
 
-import numpy as np
 import pandas as pd
 
 from tdscore.data import Claim, Note, count, listing
@@ -12,20 +11,14 @@ from tdscore.topics.trust.analyses.scoring import CLEAR_ADVANTAGE, LOW_TRUST
 _FEW_REVIEWS = 10
 
 
-def expected_low(reviews: pd.DataFrame) -> int:
-    """Count the evaluations that rank above their product's 95th percentile, however sound."""
-    sizes = reviews.groupby("product")["trust"].count()
-    return int(np.ceil((sizes - 1).clip(lower=0) / 20).sum())
-
-
 def finding(reviews: pd.DataFrame, claims: list[Claim], *, is_panel: bool) -> str:
     trust = reviews["trust"].dropna()
     n_low = (trust < LOW_TRUST).sum()
     if is_panel:
         low = (
-            f"{n_low:,} of {count(len(trust), 'evaluation')} score under {LOW_TRUST}, where about "
-            f"{expected_low(reviews):,} would by chance. The line always marks each product's "
-            "oddest few, so check the lowest first."
+            f"{n_low:,} of {count(len(trust), 'evaluation')} score under {LOW_TRUST}. The line "
+            "marks each product's oddest few in a good panel and a bad one alike, so the count "
+            "says nothing of the panel: Panel check judges that."
         )
         if not n_low:
             low = f"0 of {count(len(trust), 'evaluation')} score under {LOW_TRUST}."
@@ -71,7 +64,7 @@ def caveats(reviews: pd.DataFrame, products: pd.DataFrame, *, is_panel: bool) ->
     if is_panel:
         notes.append(
             "With no differences in experience to go by, the score finds odd evaluations and does "
-            "not rank people. Panel performance judges the panelists."
+            "not rank people. Panel check judges the panelists."
         )
         if occasional := reviews["panelist"][~shows_own_scale(reviews["panelist"])].nunique():
             notes.append(
