@@ -1,6 +1,7 @@
-"""Scoring 10,000 reviews of one product on 24 attributes, against the kNN step alone."""
+"""Scoring 10,000 reviews on 24 attributes, against the kNN step alone, and the panel check."""
 
 import tdscore
+from benchmarks.calibration.reviews import Reviews
 from benchmarks.measuring import against, best_times, process_mb, show
 from tdscore import demo
 
@@ -26,3 +27,6 @@ def run() -> None:
     show(
         [against("all of trust", "scikit-learn kNN", *times) | {"process, MB": process_mb(_score)}]
     )
+    panel = Reviews(n_products=30, n_people=30, n_attributes=60, product_spread=1).profiles(0)
+    (seconds,) = best_times(lambda: tdscore.panel_performance(panel))
+    show([{"job": "panel check, 30 × 30 × 3 × 60", "ours, s": seconds}])

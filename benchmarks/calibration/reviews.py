@@ -16,6 +16,8 @@ class Reviews:
     `fault` is added to the first attribute of the first product's first batch, and `lead` to its
     second attribute in all batches. The least experienced have `newcomer_bias` on every attribute
     and `newcomer_noise` more noise. The first `n_guessers` score with no regard to the product.
+    The last person sees the products' differences times `last_slope`, and gives scores that spread
+    by `last_range` times the others'. `own_view` is the SD of real disagreement.
     """
 
     n_products: int = 4
@@ -32,6 +34,9 @@ class Reviews:
     newcomer_bias: float = 0.0
     newcomer_noise: float = 0.0
     n_guessers: int = 0
+    last_slope: float = 1.0
+    last_range: float = 1.0
+    own_view: float = 0.4
 
     def study(self, seed: int) -> Study:
         return Study("Simulated reviews", qda=self.profiles(seed))
@@ -69,9 +74,13 @@ class Reviews:
         truth[0, 0, :, 0] += self.fault
         truth[0, :, :, 1] += self.lead
         truth[:, :, : self.n_guessers] = 0
-        own_view = rng.normal(0, 0.4, (self.n_products, 1, self.n_people, self.n_attributes))
+        truth[:, :, -1] *= self.last_slope
+        own_view = rng.normal(
+            0, self.own_view, (self.n_products, 1, self.n_people, self.n_attributes)
+        )
         noise = rng.normal(size=shape) * (1 + self.newcomer_noise * newness)
         perceived = truth + own_view + noise + self.newcomer_bias * newness
+        perceived[:, :, -1] *= self.last_range
         if self.scale_use:
             level = rng.normal(0, 1.2, by_person) + rng.normal(0, 0.5, shape[2:])
             perceived = level + rng.lognormal(0, 0.35, by_person) * perceived

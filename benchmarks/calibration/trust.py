@@ -24,6 +24,10 @@ def _key(key: str) -> Callable[[Claim], bool]:
     return lambda claim: claim.key == key
 
 
+def _starts(prefix: str) -> Callable[[Claim], bool]:
+    return lambda claim: claim.key.startswith(prefix)
+
+
 def _says(key: str, words: str) -> Callable[[Claim], bool]:
     return lambda claim: claim.key == key and words in claim.sentence
 
@@ -61,6 +65,18 @@ _TWO_LOTS = replace(_USUAL, n_products=1, n_batches=2)
 CALIBRATION = Calibration(
     scenarios=(
         *(scenario for name, design in _NUISANCES.items() for scenario in _nulls(name, design)),
+        *(
+            Scenario(
+                f"{name}, no disagreement",
+                replace(design, n_products=6, product_spread=1.5, own_view=0).study,
+                ("assessor_model",),
+                counts=_starts("disagreement/" if design.scale_use else ""),
+                n_quick=2,
+            )
+            for name, design in _NUISANCES.items()
+        ),
+        _null("two products", replace(_DISTINCT, n_products=2), ("performance",)),
+        _null("no replicates", replace(_DISTINCT, n_batches=1), ("performance",)),
         _null("only two batches", _TWO_LOTS, (*_BATCHES, "trusted_profile")),
         Scenario("like batches and a reference", _with_reference(_USUAL), _BATCHES, n_quick=2),
         Scenario(
@@ -101,11 +117,36 @@ CALIBRATION = Calibration(
             _key("performance/J01"),
         ),
         _planted(
+            "one panelist reverses the products",
+            replace(_DISTINCT, last_slope=-1).study,
+            ("performance",),
+            _says("performance/J12", "in reverse"),
+        ),
+        _planted(
+            "panelists disagree by 1 point",
+            replace(_DISTINCT, own_view=1).study,
+            ("assessor_model",),
+            _starts("disagreement/"),
+        ),
+        _planted(
+            "one panelist spreads the products thrice as far",
+            replace(_DISTINCT, scale_use=False, last_slope=3).study,
+            ("assessor_model",),
+            _starts("scaling/"),
+        ),
+        _planted(
             "newcomers score higher and less surely",
             replace(_REVIEWERS, scale_use=False, newcomer_bias=3, newcomer_noise=1).study,
             _EXPERIENCE,
             lambda claim: claim.key == "classes/P1" or "higher trust" in claim.sentence,
         ),
     ),
-    descriptive={"review": "It lists where one review departs from the typical one."},
+    descriptive={
+        "review": "It lists where one review departs from the typical one.",
+        "panel_grid": "It sets each cell against a threshold, and says that one can be chance.",
+        "attribute_agreement": "It draws the panelists' means and gives their correlations.",
+        "feedback": "It repeats one panelist's part of the panel check.",
+        "exclusion_effect": "It sets the product tests beside those without one panelist.",
+        "new_reviews": "It counts the reviews under the line that the reference drew.",
+    },
 )

@@ -1,33 +1,25 @@
-"""The sections of the Trust page."""
+"""The Trust page's sections on single reviews, which follow the panel check."""
 
-from tdscore.data import Exclusion
-from tdscore.sections import Context, Exclude, Topic, Undo, View
+from tdscore.data import require
+from tdscore.sections import Context, View
 from tdscore.topics.trust.analyses import reviewers as closer
 from tdscore.topics.trust.analyses import trends
-from tdscore.topics.trust.analyses.performance import panel_performance
+from tdscore.topics.trust.analyses.new_reviews import score_new_reviews
+from tdscore.topics.trust.analyses.trust import batch_names
 from tdscore.topics.trust.analyses.trusted_profile import trusted_profile
 from tdscore.topics.trust.charts import people as people_charts
 from tdscore.topics.trust.charts import trust as charts
-from tdscore.topics.trust.settings import SCORING, TrustSettings, scores
-
-TOPIC = Topic(
-    "Trust",
-    "Which reviews can be believed, what does the product taste like, and is a batch off? "
-    "The trust function is tdscore's own, since the method's source withholds its own.",
+from tdscore.topics.trust.panel_sections import exclude_panelist, undo_panelists
+from tdscore.topics.trust.settings import (
+    SCORING,
+    TOPIC,
     TrustSettings,
-    group="Descriptive panel",
-    icon="verified",
+    has_batches,
+    has_experience,
+    is_panel,
+    scores,
+    standards,
 )
-
-
-def _exclude_panelist(context: Context, _: TrustSettings) -> Exclude:
-    dataset = context.name_of("qda")
-    people = [Exclusion("panelist", name, dataset=dataset) for name in context.qda.people if name]
-    return Exclude("Exclude this panelist", people, picker="Panelist to exclude")
-
-
-def _undo_panelists(context: Context, _: TrustSettings) -> Undo:
-    return Undo([e for e in context.study.exclusions if e.scope == "panelist"])
 
 
 @TOPIC.section(
@@ -96,6 +88,7 @@ def review(context: Context, settings: TrustSettings) -> View:
     repeats=["product"],
     settings=["product", *SCORING],
     usual=False,
+    when=has_experience,
 )
 def classes(context: Context, settings: TrustSettings) -> View:
     result = context.run(
@@ -115,7 +108,8 @@ def classes(context: Context, settings: TrustSettings) -> View:
     needs=["qda"],
     settings=SCORING,
     usual=False,
-    actions=[_exclude_panelist, _undo_panelists],
+    when=lambda context, own: has_experience(context, own) or not is_panel(context, own),
+    actions=[exclude_panelist, undo_panelists],
 )
 def reviewers(context: Context, settings: TrustSettings) -> View:
     result = context.run(trends.reviewer_trends, scores(context, settings))
@@ -133,6 +127,7 @@ def reviewers(context: Context, settings: TrustSettings) -> View:
     repeats=["product"],
     settings=["product", *SCORING],
     usual=False,
+    when=has_batches,
 )
 def batches(context: Context, settings: TrustSettings) -> View:
     trust = scores(context, settings)
@@ -142,13 +137,22 @@ def batches(context: Context, settings: TrustSettings) -> View:
 
 
 @TOPIC.section(
-    "performance",
-    "Panelist performance",
-    tab="Panel performance",
+    "new_reviews",
+    "New reviews against a reference",
+    tab="New reviews",
     needs=["qda"],
-    actions=[_exclude_panelist, _undo_panelists],
+    settings=["standard"],
+    usual=False,
+    when=lambda context, settings: bool(standards(context, settings)),
 )
-def performance(context: Context, _: TrustSettings) -> View:
-    result = context.run(panel_performance, context.qda)
-    tables = {"Panelists": result.panelists, "By attribute": result.by_attribute}
-    return View.of([result], lambda: [people_charts.performance(result)], tables)
+def new_reviews(context: Context, settings: TrustSettings) -> View:
+    require(
+        standards(context, settings),
+        "Scoring new reviews needs two batches, or dates and 10 earlier reviews of a product.",
+    )
+    if settings.standard in batch_names(context.qda):
+        result = context.run(score_new_reviews, context.qda, batch=settings.standard)
+    else:
+        result = context.run(score_new_reviews, context.qda, until=settings.standard)
+    table = result.reviews.dropna(axis=1, how="all").sort_values(["is_reference", "trust"])
+    return View.of([result], lambda: [charts.new_reviews(result)], {"Every review": table})

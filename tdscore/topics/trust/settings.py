@@ -1,10 +1,26 @@
-"""The Trust page's settings, and the scores that they ask for."""
+"""The Trust page, its settings, and the scores that they ask for."""
 
 from dataclasses import dataclass
 from typing import ClassVar
 
-from tdscore.sections import Choice, Context, Number, Settings, Toggle, seed_setting, setting
+from tdscore.charts.theme import heading
+from tdscore.data import DataError
+from tdscore.sections import (
+    Choice,
+    Context,
+    Number,
+    Settings,
+    Toggle,
+    Topic,
+    alpha_setting,
+    seed_setting,
+    setting,
+)
+from tdscore.stats.verdicts import worst_first
+from tdscore.topics.trust.analyses import performance
 from tdscore.topics.trust.analyses.experience import experience_of, tertiles
+from tdscore.topics.trust.analyses.new_reviews import period_ends
+from tdscore.topics.trust.analyses.panel_measures import FEWEST_TO_CORRELATE
 from tdscore.topics.trust.analyses.reviewers import reviews_of
 from tdscore.topics.trust.analyses.trust import TrustScores, batch_names, score_trust
 
@@ -17,6 +33,20 @@ SCORING = (
     "learned_metric",
     "seed",
 )
+THRESHOLDS = ("least_agreement", "most_noise", "least_range", "alpha")
+_LARGEST_PANEL = 40
+_SHARE_TASTED_BY_A_PANEL = 2 / 3
+
+
+def panel_check(context: Context, settings: "TrustSettings") -> performance.PanelPerformance:
+    return context.run(
+        performance.panel_performance,
+        context.qda,
+        settings.alpha,
+        least_agreement=settings.least_agreement,
+        most_noise=settings.most_noise,
+        least_range=settings.least_range,
+    )
 
 
 def scores(context: Context, settings: "TrustSettings") -> TrustScores:
@@ -56,6 +86,56 @@ def has_experience(context: Context, _: "TrustSettings") -> bool:
 
 def has_batches(context: Context, _: "TrustSettings") -> bool:
     return bool(batch_names(context.qda))
+
+
+def is_panel(context: Context, settings: "TrustSettings") -> bool:
+    """A few people who taste most of several products are a panel, whatever their experience."""
+    qda = context.qda.by_sample()
+    n_tasted = qda.evaluations.groupby("panelist")["product"].nunique().median()
+    if not has_experience(context, settings):
+        return len(qda.people) == 1 or n_tasted > 1
+    enough = max(2, _SHARE_TASTED_BY_A_PANEL * len(qda.products))
+    return len(qda.people) <= _LARGEST_PANEL and n_tasted >= enough
+
+
+def has_panelists(context: Context, settings: "TrustSettings") -> bool:
+    return len(context.qda.people) > 1 and is_panel(context, settings)
+
+
+def standards(context: Context, _: "TrustSettings") -> dict[str, str]:
+    """Return the batches and periods that can be the reference for new reviews."""
+    batches = batch_names(context.qda)
+    periods = {day: f"Up to {day}" for day in period_ends(context.qda)}
+    return {name: f"Batch {name}" for name in batches if len(batches) > 1} | periods
+
+
+def _panelists(context: Context, settings: "TrustSettings") -> dict[str, str]:
+    try:
+        ranked = worst_first(panel_check(context, settings).panelists)
+    except DataError:
+        return {name: name for name in context.qda.people}
+    return {row.panelist: f"{row.panelist} · {row.verdict}" for row in ranked.itertuples()}
+
+
+def _attributes(context: Context, settings: "TrustSettings") -> list[str]:
+    """Offer first those on which the products differ, since only they show agreement."""
+    try:
+        rows = panel_check(context, settings).by_attribute
+    except DataError:
+        return list(context.qda.attributes)
+    return list(dict.fromkeys([*rows["attribute"][rows["products_differ"]], *rows["attribute"]]))
+
+
+def _checks(context: Context, _: "TrustSettings") -> dict[str, str]:
+    """Two products have no correlation."""
+    checks = ["agreement", "discrimination", "repeatability", "scale_use"]
+    if len(context.qda.samples) < FEWEST_TO_CORRELATE:
+        checks.remove("agreement")
+    return {name: heading(name) for name in checks}
+
+
+def _threshold(label: str, lowest: float, highest: float, help: str) -> Number:
+    return Number(label, lowest, highest, 0.05, help=help, expert=True)
 
 
 def _cut(label: str, position: int) -> Number:
@@ -116,3 +196,41 @@ class TrustSettings(Settings):
         ),
     )
     seed: int = seed_setting()
+    standard: str = setting(
+        "",
+        Choice(
+            "Reference",
+            standards,
+            width=250,
+            names="batch",
+            help="The batch or period that fixes the standard. Reviews outside it never move it.",
+        ),
+    )
+    panelist: str = setting("", Choice("Panelist", _panelists, width=280, names="panelist"))
+    attribute: str = setting(
+        "",
+        Choice("Attribute", _attributes, width=280, names="attribute"),
+    )
+    check: str = setting("agreement", Choice("Check", _checks, width=220))
+    least_agreement: float = setting(
+        performance.LEAST_AGREEMENT,
+        _threshold("Least agreement", -1.0, 1.0, "The correlation with the other panelists."),
+    )
+    most_noise: float = setting(
+        performance.MOST_NOISE,
+        _threshold("Most noise", 0.05, 2.0, "The SD between replicates, over the panelist's SD."),
+    )
+    least_range: float = setting(
+        performance.LEAST_RANGE,
+        _threshold("Least range", 0.0, 1.0, "The panelist's SD, over the median panelist's."),
+    )
+    alpha: float = alpha_setting()
+
+
+TOPIC = Topic(
+    "Trust",
+    "Can the panel and its reviews be believed, who needs training, and is a batch off?",
+    TrustSettings,
+    group="Descriptive panel",
+    icon="verified",
+)

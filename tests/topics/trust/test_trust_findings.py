@@ -63,7 +63,7 @@ def test_a_panelists_level_costs_no_trust():
     qda = PANEL.profiles(0)
     before, after = (score_trust(data) for data in (qda, rescaled(qda, "J01", 4, 1)))
     np.testing.assert_allclose(after.reviews["trust"], before.reviews["trust"], atol=1e-4)
-    assert "where about 12 would by chance" in after.finding
+    assert "says nothing of the panel" in after.finding and "chance" not in after.finding
     assert "trust" not in reviewer_trends(after).reviewers
 
 
@@ -103,6 +103,14 @@ def test_classes_at_chance_neither_set_the_medoid_nor_praise_newcomers():
         assert bool(classes.claims) == ("newcomers" in classes.finding) == (bias > 0)
 
 
+def test_a_slight_link_with_experience_is_worded_as_its_p_says(real):
+    qda = tdscore.read_qda(real / "coffee_reviews.csv")
+    trust = score_trust(qda)
+    for row in trust.products.itertuples():
+        assert bool(flavour_map(trust, qda, row.product).claims) == (row.p_adjusted < 0.05)
+    assert "only slightly" in flavour_map(trust, qda, "Coffee A").finding
+
+
 def test_the_experience_axis_spans_the_scores():
     axis = experience_axis(np.arange(6.0), np.array([[0.0, 100]]))
     assert axis.tolist() == [0, 20, 40, 60, 80, 100]
@@ -128,7 +136,3 @@ def test_scale_use_changes_no_verdict_on_a_panelist(level, stretch):
     pd.testing.assert_series_equal(
         before.panelists["relative_repeatability"], after.panelists["relative_repeatability"]
     )
-
-
-def test_the_wine_judge_who_scores_high_and_wide_is_not_named(wines):
-    assert "1331" not in tdscore.panel_performance(wines).finding

@@ -1,183 +1,165 @@
-"""Each panelist's discrimination, repeatability and agreement."""
+"""The panel check: a verdict on the panel, and on each panelist."""
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
-from scipy import special
 
 from tdscore.data import Claim, Note, Profiles, Result, analysis, called, listing, require
-from tdscore.topics.profiles.analyses.means import panelist_means
+from tdscore.stats.verdicts import FEWEST_TO_COMPARE, GOOD, RETRAIN, WATCH, Verdict
+from tdscore.topics.trust.analyses.assessor_model import assessor_tests
+from tdscore.topics.trust.analyses.panel_cells import panel_cells, product_p
+from tdscore.topics.trust.analyses.panel_measures import (
+    FEWEST_TO_CORRELATE,
+    Thresholds,
+    attribute_measures,
+    panelist_measures,
+    shortfalls,
+    varied_attributes,
+)
+from tdscore.topics.trust.analyses.panel_verdicts import (
+    Evidence,
+    gather_evidence,
+    judge_panel,
+    judge_panelist,
+)
 
-_FEWEST_PRODUCTS_TO_CORRELATE = 3
-_FEWEST_PANELISTS = 5
-_LEAST_PANEL_AGREEMENT = 0.2
+LEAST_AGREEMENT, MOST_NOISE, LEAST_RANGE = 0.3, 0.9, 0.5
+_OF_THE_PANEL = {GOOD: "is good", WATCH: "needs watching", RETRAIN: "needs retraining"}
 
 
 @dataclass(frozen=True, eq=False)
 class PanelPerformance(Result):
-    """`panelists`: panelist, n_reviews, discrimination, repeatability,
-    relative_repeatability, agreement.
+    """`verdict` is the panel's: good, watch or retrain.
 
-    `by_attribute`: panelist, attribute, f, p, repeatability, agreement.
+    `panelists`: panelist, verdict, fault, reason, n_reviews, n_products, discrimination,
+    repeatability, relative_repeatability, agreement, scale_use, same_score_share, level.
+
+    `by_attribute`: panelist, attribute, f, p, repeatability, relative_repeatability, agreement, sd,
+    scale_use, slope, level, n_products, products_differ.
+
+    `grid`: panelist, attribute, check, value, is_judged, is_missed.
+
+    `mam`, the mixed assessor model: attribute, effect, ss, df1, df2, f, p, p_adjusted.
     """
 
     panelists: pd.DataFrame
     by_attribute: pd.DataFrame
+    grid: pd.DataFrame
+    mam: pd.DataFrame
+    verdict: str
 
 
 @analysis
-def panel_performance(qda: Profiles, alpha: float = 0.05) -> PanelPerformance:
-    """Discrimination is the share of attributes on which a panelist tells the products apart.
+def panel_performance(
+    qda: Profiles,
+    alpha: float = 0.05,
+    *,
+    least_agreement: float = LEAST_AGREEMENT,
+    most_noise: float = MOST_NOISE,
+    least_range: float = LEAST_RANGE,
+) -> PanelPerformance:
+    """Judge a panel and each of its panelists. `qda` holds the descriptive scores.
 
-    Repeatability is the SD between their replicates. The relative one is over the SD of all their
-    scores, so that a wide use of the scale does not raise it. Agreement is the correlation of their
-    product means with the other panelists', averaged over attributes. `alpha` is the tests' level.
-
-    `qda` holds the descriptive scores.
+    - `discrimination` is the share of attributes on which they tell the products apart, at the
+      level `alpha`, which is also that of the verdicts' tests.
+    - `repeatability` is the SD between their replicates. The relative one is over the SD of all
+      their scores, and falls short above `most_noise`.
+    - `agreement` is the correlation of their product means with the other panelists', and falls
+      short under `least_agreement`.
+    - `scale_use` is their SD over the median panelist's, and falls short under `least_range`.
+    - `same_score_share` is how often they give their commonest score of the attribute.
+    - `level` is how far above the panel they score, which is no fault.
     """
-    require(len(qda.people) > 1, "Panelist performance needs scores from at least two panelists.")
-    values = pd.DataFrame(qda.values, columns=qda.attributes)
-    panelist, cells = qda.evaluations["panelist"], panelist_means(qda)
-    cell_mean = values.groupby([qda.evaluations["product"], panelist]).transform("mean")
-    within = ((values - cell_mean) ** 2).groupby(panelist).sum().round(12)
-    between = (
-        ((cell_mean - values.groupby(panelist).transform("mean")).where(values.notna()) ** 2)
-        .groupby(panelist)
-        .sum()
-        .round(12)
-    )
-    n_products = cells.groupby(level="panelist").count()
-    df_between, df_within = n_products - 1, values.groupby(panelist).count() - n_products
-    error = within / df_within.where(df_within > 0)
-    f = between / df_between.where(df_between > 0) / error
-    # One score for every product and replicate is a failure to discriminate, not a missing test.
-    f = f.mask((between == 0) & (df_between > 0) & error.notna(), 0)
-    measures = {
-        "f": f,
-        "p": special.fdtrc(df_between, df_within, f),
-        "repeatability": error**0.5,
-        "agreement": _agreement(cells),
-    }
-    by_attribute = pd.DataFrame(
-        {name: table.reindex(qda.people).stack() for name, table in measures.items()}
-    )
-
-    p = measures["p"]
-    spread = values.groupby(panelist).var().where(error.notna()).mean(axis=1).round(12)
-    panelists = pd.DataFrame(
-        {
-            "n_reviews": panelist.value_counts(),
-            "discrimination": (p < alpha).sum(axis=1) / p.count(axis=1).replace(0, np.nan),
-            "repeatability": error.mean(axis=1) ** 0.5,
-            "relative_repeatability": (error.mean(axis=1) / spread.where(spread > 0)) ** 0.5,
-            "agreement": measures["agreement"].mean(axis=1),
-        }
-    ).reindex(qda.people)
+    limits = Thresholds(alpha, least_agreement, most_noise, least_range)
+    cells = panel_cells(qda)
     require(
-        panelists[["agreement", "repeatability"]].notna().any(axis=None),
-        "Panelist performance needs replicates, or three products tasted by each panelist.",
+        (cells.n_products >= FEWEST_TO_CORRELATE).any() or cells.df_within.any(),
+        "The panel check needs replicates, or three products tasted by each panelist.",
     )
-    # Fisher's z of one correlation has a variance of 1 / (n - 3).
-    precision = (n_products - 3).clip(lower=1).where(measures["agreement"].notna()).sum(axis=1)
-    verdict, claims = _judge_agreement(panelists["agreement"].dropna(), precision, alpha)
-    notes = []
-    if error.isna().all(axis=None):
-        notes.append(Note("Discrimination and repeatability need replicates, and there are none."))
-    if panelists["agreement"].isna().all():
-        notes.append(Note(f"Agreement needs {_FEWEST_PRODUCTS_TO_CORRELATE} products."))
-    is_flat = (values.groupby(panelist).nunique().max(axis=1) == 1) & (n_products.max(axis=1) > 1)
-    if flat := [called("panelist", name) for name in is_flat.index[is_flat]]:
-        notes.append(Note(f"{listing(flat)} gave every product the same scores."))
+    differs = product_p(qda) < alpha
+    by_attribute = attribute_measures(qda, cells, differs)
+    varied = varied_attributes(by_attribute)
+    require(len(varied), "The panel check needs scores that vary.")
+    grid = shortfalls(by_attribute, limits)
+    panelists = panelist_measures(qda, by_attribute, alpha)
+    evidence, could_miss = gather_evidence(panelists, by_attribute, grid, alpha)
+    verdicts = {name: judge_panelist(own, limits) for name, own in evidence.items()}
+    words = pd.DataFrame(list(verdicts.values()), panelists.index)
+    words = words.rename(columns={"word": "verdict"})[["verdict", "fault", "reason"]]
+    panel = judge_panel(words["verdict"], int(differs.sum()), len(varied))
+    finding = f"The panel {_OF_THE_PANEL[panel.word]}: {panel.reason}. {_who(verdicts, could_miss)}"
+    if not cells.df_product.any():
+        finding = "This design shows only repeatability. A verdict needs two products a panelist."
+    constant = [name for name in qda.attributes if name not in varied]
     return PanelPerformance(
-        panelists.rename_axis("panelist").reset_index(),
-        by_attribute.rename_axis(["panelist", "attribute"]).reset_index(),
-        finding=f"{verdict} {_describe_typical(panelists)}".strip(),
-        claims=tuple(claims),
-        method=(
-            "For each panelist and attribute, products were tested against replicates by one-way "
-            f"ANOVA. Discrimination is the share of attributes with p < {alpha:g}, and "
-            "repeatability the root mean square error. Agreement is the mean, over attributes, "
-            "of the correlation between the panelist's product means and those of the rest of "
-            "the panel. A panelist is named if theirs is under half the panel's median, and an "
-            "outlier among those above them (t test on Fisher's z, with Bonferroni's correction)."
-        ),
-        notes=tuple(notes),
+        words.join(panelists).reset_index(),
+        by_attribute.drop(columns="p_reversed"),
+        grid,
+        assessor_tests(cells, list(qda.attributes)),
+        panel.word,
+        finding=finding,
+        claims=_claims(evidence, alpha),
+        method=_method(limits),
+        notes=_notes(panelists, constant),
     )
 
 
-def _judge_agreement(
-    agreement: pd.Series, precision: pd.Series, alpha: float
-) -> tuple[str, list[Claim]]:
-    """Name those who agree far less than the rest. A correlation ignores level and range."""
-    cannot_tell = "This design cannot tell whether anyone is out of line with the panel, and needs"
-    if len(agreement) < _FEWEST_PANELISTS:
-        return f"{cannot_tell} {_FEWEST_PANELISTS} panelists who each tell 3 products apart.", []
-    median = agreement.median()
-    if median < _LEAST_PANEL_AGREEMENT:
-        return f"{cannot_tell} products on which the panel agrees more.", []
-    tests = _outlier_tests(agreement, precision, alpha)
-    named = tests[(tests["p"] < alpha) & (agreement[tests.index] < median / 2)]
-    if named.empty:
-        limit = min(tests["limit"].iloc[0], median / 2)
-        if limit <= 0:
-            return f"{cannot_tell} more products or attributes, or a more even panel.", []
-        return (
-            "No panelist was found to be out of line with the panel, though an agreement as low as "
-            f"{limit:.2f} could be missed.",
-            [],
-        )
-    labels = {name: f"{called('panelist', name)} ({agreement[name]:z.2f})" for name in named.index}
-    less = "with the panel far less than the others do."
-    claims = [
-        Claim(f"performance/{name}", f"{labels[name]} agrees {less}", p)
-        for name, p in named["p"].items()
+def _who(verdicts: dict[str, Verdict], could_miss: float) -> str:
+    named = [
+        f"{called('panelist', name)} ({verdict.fault})"
+        for name, verdict in verdicts.items()
+        if verdict.word == RETRAIN
     ]
-    return f"{listing(labels.values())} {'agrees' if len(claims) == 1 else 'agree'} {less}", claims
-
-
-def _outlier_tests(agreement: pd.Series, precision: pd.Series, alpha: float) -> pd.DataFrame:
-    """Test each of the lowest quarter against those above, so that two cannot hide each other.
-
-    Returns the corrected p, and the `limit` under which an agreement is significant.
-    """
-    z = np.arctanh(agreement.clip(-0.999, 0.999)).sort_values()
-    n_tested = len(z) // 4
-    rows = []
-    for rank, name in enumerate(z.index[:n_tested]):
-        above = z.to_numpy()[rank + 1 :]
-        variance = max(above.var(ddof=1), 1 / precision[name])
-        se = np.sqrt(variance * (1 + 1 / len(above)))
-        df, n_tests = len(above) - 1, n_tested * (len(above) + 1)
-        p = n_tests * special.stdtr(df, (z[name] - above.mean()) / se)
-        limit = np.tanh(above.mean() + special.stdtrit(df, alpha / n_tests) * se)
-        rows.append({"p": min(p, 1), "limit": limit})
-    tests = pd.DataFrame(rows, z.index[:n_tested])
-    return tests.assign(p=tests["p"][::-1].cummin())
-
-
-def _describe_typical(panelists: pd.DataFrame) -> str:
-    median = panelists.median()
-    clauses = []
-    if np.isfinite(median["agreement"]):
-        clauses.append(f"has an agreement of {median['agreement']:z.2f}")
-    if np.isfinite(median["discrimination"]):
-        clauses.append(f"separates the products on {median['discrimination']:.0%} of attributes")
-    return f"The median panelist {' and '.join(clauses)}." if clauses else ""
-
-
-def _agreement(cells: pd.DataFrame) -> pd.DataFrame:
-    by_product = cells.groupby(level="product")
-    others = (by_product.transform("sum") - cells) / (by_product.transform("count") - 1).replace(
-        0, np.nan
+    if named:
+        return f"Retrain {listing(named, 4)}."
+    if could_miss > 0:
+        return f"Poor agreement, down to a correlation of {could_miss:.2f}, could be missed."
+    return (
+        "This design cannot tell whether anyone is guessing: that needs at least "
+        f"{FEWEST_TO_COMPARE} panelists, and more products that clearly differ."
     )
-    shared = cells.where(others.notna())
-    own = shared - shared.groupby(level="panelist").transform("mean")
-    rest = others - others.groupby(level="panelist").transform("mean")
-    own_squares = (own**2).groupby(level="panelist").sum()
-    rest_squares = (rest**2).groupby(level="panelist").sum()
-    cross = (own * rest).groupby(level="panelist").sum()
-    enough = own.groupby(level="panelist").count() >= _FEWEST_PRODUCTS_TO_CORRELATE
-    return (cross / np.sqrt(own_squares * rest_squares)).where(
-        enough & (own_squares * rest_squares > 1e-18)
+
+
+def _claims(evidence: dict[str, Evidence], alpha: float) -> tuple[Claim, ...]:
+    claims = []
+    for name, own in evidence.items():
+        if own.p_all_reversed < alpha:
+            what, p = "ranks the products in reverse of the panel", own.p_all_reversed
+        elif own.reversals:
+            what, p = (
+                f"ranks the products in reverse on {listing(own.reversals, 3)}",
+                own.p_reversed,
+            )
+        elif own.agrees_little and own.p_low < alpha:
+            what, p = "agrees with the panel far less than the others do", own.p_low
+        else:
+            continue
+        claims.append(Claim(f"performance/{name}", f"{called('panelist', name)} {what}.", p))
+    return tuple(sorted(claims, key=lambda claim: claim.p))
+
+
+def _notes(panelists: pd.DataFrame, constant: list[str]) -> tuple[Note, ...]:
+    notes = []
+    if panelists["repeatability"].isna().all():
+        notes.append("Discrimination and repeatability need replicates, and there are none.")
+    if panelists["agreement"].isna().all():
+        notes.append(f"Agreement needs {FEWEST_TO_CORRELATE} products.")
+    if constant:
+        notes.append(f"Nobody's scores vary on {listing(constant)}, which the check leaves out.")
+    return tuple(map(Note, notes))
+
+
+def _method(limits: Thresholds) -> str:
+    return (
+        "Panelists were judged on the attributes on which the products differ in the mixed model "
+        f"(Benjamini–Hochberg, p < {limits.alpha:g}): discrimination by their own one-way ANOVA "
+        f"(p < {limits.alpha:g}), repeatability by their root mean square error over their own SD "
+        f"(at most {limits.most_noise:g}), agreement by the correlation of their product means "
+        f"with the others' (at least {limits.least_agreement:g}), and scale use by their SD over "
+        f"the median panelist's (at least {limits.least_range:g}). Retraining is advised for "
+        "hardly using the scale, for a significantly negative slope on the others' means, either "
+        "pooled over those attributes (Stouffer, Bonferroni) or on a quarter of them (Holm), or "
+        "for a mean agreement under half the median that is an outlier (t test on Fisher's z, "
+        "Bonferroni). The three tests share the level. The other verdicts describe the scores "
+        "against thresholds, and are not tests."
     )

@@ -166,7 +166,10 @@ def score_trust(
 
 
 def _check(qda: Profiles, k: int | None, reference_batch: str) -> None:
-    require(qda.people != [""], "Trust needs each panelist's scores, and this holds product means.")
+    require(
+        qda.people != [""],
+        "Trust needs each panelist's scores, and this holds product means or anonymous ratings.",
+    )
     require(k is None or k >= 1, "k is 1 or more.")
     require(
         qda.evaluations["product"].value_counts().max() <= MAX_REVIEWS_OF_A_PRODUCT,

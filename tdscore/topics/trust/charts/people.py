@@ -1,4 +1,4 @@
-"""Figures of each reviewer's trust and each panelist's performance."""
+"""Figures of each reviewer's trust."""
 
 import altair as alt
 import numpy as np
@@ -6,9 +6,7 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.strips import panelist_strips
 from tdscore.charts.theme import BLUE, GREY
-from tdscore.topics.trust.analyses.performance import PanelPerformance
 from tdscore.topics.trust.analyses.scoring import LOW_TRUST
 from tdscore.topics.trust.analyses.trends import ReviewerTrends
 
@@ -65,17 +63,3 @@ def reviewer_trends(result: ReviewerTrends) -> Figure:
     lowest = f"The lowest {len(rows)} of " if len(rows) < len(result.reviewers) else ""
     caption = f"{lowest}n = {len(result.reviewers):,} reviewers, over all products.{arrows}"
     return Figure("Each reviewer", chart, {"reviewers": rows}, caption)
-
-
-def performance(result: PanelPerformance) -> Figure:
-    titles = {
-        "discrimination": "Discrimination: share of attributes (high is good)",
-        "agreement": "Agreement with the panel (high is good)",
-        "relative_repeatability": "Replicates' SD over own SD (low is good)",
-    }
-    return panelist_strips(
-        result.panelists,
-        titles,
-        "Panelist performance",
-        f"n = {len(result.panelists):,} panelists, a point each.",
-    )

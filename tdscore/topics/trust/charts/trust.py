@@ -1,5 +1,7 @@
 """Figures of a product's reviews, their trust, and its batches."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from tdscore.charts.figure import MAX_ROWS, Figure, source, thinned
 from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, RED, TEAL, scale_of
 from tdscore.data import called, in_order
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
+from tdscore.topics.trust.analyses.new_reviews import NewReviews
 from tdscore.topics.trust.analyses.reviewers import (
     BatchProfiles,
     FlavourMap,
@@ -138,6 +141,39 @@ def review_scores(scored: pd.DataFrame, chosen: str) -> Figure:
         {"reviews": reviews, "chosen": reviews[reviews["review"] == chosen]},
         f"{size}, a dot each.",
         pick="review",
+    )
+
+
+def new_reviews(result: NewReviews) -> Figure:
+    scored = result.reviews.dropna(subset="trust")
+    reviews = thinned(scored, _MOST_POINTS, along=None)
+    groups = ["Reference", "Trusted", f"Under {LOW_TRUST}"]
+    is_trusted = reviews["trust"] >= LOW_TRUST
+    reviews = reviews.assign(
+        status=np.select([reviews["is_reference"], is_trusted], groups[:2], groups[2]),
+        date=reviews["date"].dt.strftime("%Y-%m-%d"),
+        jitter=np.arange(len(reviews)) * 0.618 % 1,
+    )
+    place: dict[str, Any] = {"x": alt.X("date:T", title="Date", scale=alt.Scale(type="utc"))}
+    if result.settings["batch"]:
+        order = alt.Scale(domain=in_order(reviews["batch"]), paddingInner=0.4)
+        place = {"x": alt.X("batch:N", title="Batch", scale=order), "xOffset": "jitter:Q"}
+    dots = (
+        source("reviews")
+        .mark_circle(size=_dot_size(len(reviews)), opacity=0.7)
+        .encode(
+            **place,
+            y=_TRUST_Y,
+            color=parts.legend_colour("status", scale_of(groups, [GREY, BLUE, RED])),
+            tooltip=parts.tips(reviews, "product", "panelist", "batch", "date", "trust"),
+        )
+    )
+    drawn = f", of which {len(reviews):,} are drawn" if len(reviews) < len(scored) else ""
+    return Figure(
+        "Trust against a fixed reference",
+        alt.layer(parts.rule("y", LOW_TRUST, (6, 3)), dots, height=280),
+        {"reviews": reviews},
+        f"n = {len(scored):,} reviews of all products{drawn}, a dot each.",
     )
 
 

@@ -1,0 +1,132 @@
+"""The mixed assessor model, which tells a wide or narrow use of the scale from disagreement."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from tdscore.data import (
+    Claim,
+    FloatArray,
+    Note,
+    Profiles,
+    Result,
+    analysis,
+    count,
+    listing,
+    require,
+)
+from tdscore.stats.frames import long_frame
+from tdscore.stats.testing import holm
+from tdscore.topics.trust.analyses.panel_cells import (
+    PanelCells,
+    centred,
+    panel_cells,
+    ratio,
+    squares,
+)
+
+EFFECTS = ("product", "scaling", "disagreement")
+
+
+@dataclass(frozen=True, eq=False)
+class AssessorModel(Result):
+    """`tests`: attribute, effect, ss, df1, df2, f, p, p_adjusted (Holm's, over the whole table).
+
+    `slopes`: panelist, attribute, slope. 1 is the panel's range, and under 0 the reverse order.
+    """
+
+    tests: pd.DataFrame
+    slopes: pd.DataFrame
+
+
+def scaling_slopes(cells: PanelCells) -> FloatArray:
+    """Return the slope of each panelist's means on the panel's, by attribute."""
+    panel = _panel_effects(cells)
+    return ratio(np.nansum(centred(cells.mean) * panel, axis=1), squares(panel))
+
+
+def _panel_effects(cells: PanelCells) -> FloatArray:
+    return centred(np.where(cells.count > 0, cells.effect, np.nan))
+
+
+def assessor_tests(cells: PanelCells, attributes: list[str]) -> pd.DataFrame:
+    """Return `AssessorModel.tests`. Unequal replicates count as their harmonic mean."""
+    panel, slope = _panel_effects(cells), scaling_slopes(cells)
+    n_cells = cells.n_products.sum(axis=0)
+    replicates = ratio(n_cells, np.nansum(ratio(np.ones(1), cells.count), axis=(0, 1)))
+    product = squares(panel).sum(axis=0)
+    scaling = np.nansum(squares(panel) * (slope - 1) ** 2, axis=0)
+    interaction = squares(centred(cells.mean) - panel).sum(axis=0)
+    ss = replicates * np.array([product, scaling, (interaction - scaling).round(10).clip(min=0)])
+
+    df_scaling = (np.isfinite(slope).sum(axis=0) - 1).clip(min=0)
+    df_interaction = n_cells - (cells.n_products > 0).sum(axis=0) - cells.df_product
+    df_disagreement = df_interaction - df_scaling
+    df_error = cells.df_within.sum(axis=0)
+    df1 = np.array([cells.df_product, df_scaling, df_disagreement])
+    df2 = np.array([df_disagreement, df_disagreement, df_error])
+    against = np.array([ss[2], ss[2], cells.within.sum(axis=0)])
+    f = ratio(ratio(ss, df1), ratio(against, df2))
+    columns = {"ss": ss.T, "df1": df1.T, "df2": df2.T, "f": f.T, "p": special.fdtrc(df1, df2, f).T}
+    tests = long_frame(columns, attribute=attributes, effect=EFFECTS)
+    return tests.assign(p_adjusted=holm(tests["p"].to_numpy()))
+
+
+@analysis
+def assessor_model(qda: Profiles, alpha: float = 0.05) -> AssessorModel:
+    """Split each attribute's product × panelist interaction into scaling and disagreement."""
+    cells = panel_cells(qda)
+    tests = assessor_tests(cells, list(qda.attributes))
+    require(
+        tests["f"].notna().any(),
+        "Telling scale use from disagreement needs panelists who each tasted three products, and "
+        "scores that vary.",
+    )
+    p = tests.pivot(index="attribute", columns="effect", values="p_adjusted")
+    disagreed = p["disagreement"][p["disagreement"] < alpha].sort_values()
+    # Where the products are alike, a slope only follows the panelist's own noise.
+    scaled = p["scaling"][(p["scaling"] < alpha) & (p["product"] < alpha)].sort_values()
+    claims = [
+        Claim(f"disagreement/{name}", f"Panelists disagree about the products' {name}.", own)
+        for name, own in disagreed.items()
+    ] + [
+        Claim(f"scaling/{name}", f"Panelists differ in how far they spread {name}.", own)
+        for name, own in scaled.items()
+    ]
+    notes = []
+    if len(np.unique(cells.count[..., cells.count.any(axis=(0, 1))])) > 1:
+        notes.append(Note("Not everyone scored everything equally often, so F is approximate."))
+    slopes = {"slope": scaling_slopes(cells)}
+    return AssessorModel(
+        tests,
+        long_frame(slopes, panelist=qda.people, attribute=qda.attributes),
+        finding=_finding(list(disagreed.index), list(scaled.index), p["disagreement"].count()),
+        claims=tuple(claims),
+        method=(
+            "The mixed assessor model (Brockhoff, Schlich and Skovgaard, 2015) splits the product "
+            "× panelist interaction into scaling, the panelists' slopes on the product means, and "
+            "disagreement. Product and scaling were tested against disagreement, and disagreement "
+            f"against replicates, with Holm's correction over all tests (p < {alpha:g}). Scaling "
+            "is reported only where the products differ."
+        ),
+        notes=tuple(notes),
+    )
+
+
+def _finding(disagreed: list[str], scaled: list[str], n_tested: int) -> str:
+    if disagreed:
+        disagreement = (
+            f"Beyond their use of the scale, panelists disagree on {len(disagreed)} of "
+            f"{count(n_tested, 'attribute')}: {listing(disagreed, 4)}."
+        )
+    elif n_tested:
+        disagreement = (
+            "No disagreement was found beyond scale use, though a slight one could be missed."
+        )
+    else:
+        disagreement = "This design cannot tell disagreement from noise, and needs replicates."
+    if not scaled:
+        return disagreement
+    return f"{disagreement} Some spread the products further than others on {listing(scaled, 4)}."

@@ -1,0 +1,129 @@
+"""Later reviews, scored against a standard that a reference period or batch has fixed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import (
+    BoolArray,
+    FloatArray,
+    Note,
+    Profiles,
+    Result,
+    analysis,
+    count,
+    listing,
+    require,
+    require_choice,
+)
+from tdscore.topics.trust.analyses.neighbours import distances
+from tdscore.topics.trust.analyses.scale_use import usual_distances
+from tdscore.topics.trust.analyses.scoring import LOW_TRUST, trust_function
+from tdscore.topics.trust.analyses.trust import TrustScores, batch_names, scale_step, score_trust
+
+FEWEST_IN_A_STANDARD = 10
+
+
+@dataclass(frozen=True, eq=False)
+class NewReviews(Result):
+    """`reviews`, in file order: product, panelist, replicate, batch, date, is_reference, trust."""
+
+    reviews: pd.DataFrame
+
+
+def period_ends(qda: Profiles) -> list[str]:
+    """Return the days that can end a reference period: enough reviews by then, and some later."""
+    dated = qda.evaluations.dropna(subset="date")
+    by_day = dated.groupby([dated["date"].dt.strftime("%Y-%m-%d"), "product"]).size()
+    enough = by_day.unstack(fill_value=0).cumsum().max(axis=1) >= FEWEST_IN_A_STANDARD
+    return [day for day in enough.index[:-1] if enough[day]]
+
+
+@analysis
+def score_new_reviews(qda: Profiles, *, until: str = "", batch: str = "") -> NewReviews:
+    """Score the reference reviews on their own, and each other review against their standard.
+
+    The reference is the reviews of `qda` up to the day `until` ("2026-03-31"), or those of `batch`.
+    A score depends only on the reference and on the review itself, so adding later reviews moves
+    none. A product with under 10 reference reviews has no standard.
+    """
+    is_reference = _in_reference(qda, until, batch)
+    reference = qda.take(is_reference)
+    standard = score_trust(reference)
+    sizes = standard.reviews.groupby("product")["trust"].count()
+    products = list(sizes.index[sizes >= FEWEST_IN_A_STANDARD])
+    require(
+        products,
+        f"The reference needs {FEWEST_IN_A_STANDARD} reviews of a product. Choose a larger one.",
+    )
+    trust = _against(standard, reference, qda, products)
+    trust[is_reference] = standard.reviews["trust"]
+    reviews = qda.evaluations[["product", "panelist", "replicate", "batch", "date"]].assign(
+        is_reference=is_reference, trust=trust
+    )
+    name = f"batch {batch}" if batch else f"the reviews up to {until}"
+    notes = [Note("A changed product lowers these scores just as a careless review does.")]
+    if lacking := [product for product in qda.products if product not in products]:
+        few = f"under {FEWEST_IN_A_STANDARD} reviews of {listing(lacking)}"
+        notes.append(Note(f"The reference has {few}, whose other reviews have no score."))
+    return NewReviews(
+        reviews,
+        finding=_finding(reviews[reviews["product"].isin(products)].dropna(subset="trust"), name),
+        method=(
+            f"The standard was fixed on {name} alone. {standard.method} Every other review was "
+            "scored with that medoid and h, on all its attributes. The reference sets the line, so "
+            "its own share under it is somewhat low."
+        ),
+        notes=tuple(notes),
+    )
+
+
+def _in_reference(qda: Profiles, until: str, batch: str) -> BoolArray:
+    require(bool(until) != bool(batch), "Give either the reference's last day or its batch.")
+    if batch:
+        require(batch_names(qda), "A reference batch needs a column named Batch or Lot.")
+        require_choice("The reference batch", batch, batch_names(qda))
+        return (qda.evaluations["batch"] == batch).to_numpy()
+    last = pd.to_datetime(until, format="%Y-%m-%d", errors="coerce")
+    require(pd.notna(last), f"The reference's last day is written like 2026-03-31: {until!r}.")
+    is_early = (qda.evaluations["date"].dt.normalize() <= last).to_numpy()
+    require(is_early.any(), f"No review is dated {until} or earlier.")
+    return is_early
+
+
+def _against(
+    standard: TrustScores, reference: Profiles, qda: Profiles, products: list[str]
+) -> FloatArray:
+    """Score every review of `qda`. On a panel, people keep the habits shown in the reference."""
+    values = pd.DataFrame(qda.values, columns=qda.attributes)[list(reference.attributes)].to_numpy()
+    panelist, known = qda.evaluations["panelist"], standard.reviews["panelist"]
+    levels = pd.DataFrame(standard.levels).groupby(known).first().reindex(panelist, fill_value=0)
+    space, reference_space = values - levels.to_numpy(), reference.values - standard.levels
+    distance, own_distance = np.full(len(qda), np.nan), np.full(len(reference), np.nan)
+    for row, product in standard.reviews["product"][standard.reviews["is_medoid"]].items():
+        medoid, in_reference = reference_space[[row]], standard.reviews["product"] == product
+        own_distance[in_reference] = distances(reference_space[in_reference], medoid)[:, 0]
+        asked = np.isfinite(reference_space[in_reference]).any(axis=0)
+        is_scorable = np.isfinite(space[:, asked]).sum(axis=1) >= asked.sum() / 2
+        rows = (qda.evaluations["product"] == product).to_numpy() & is_scorable
+        distance[rows] = distances(space[rows], medoid)[:, 0]
+    if standard.cuts is None:
+        own_distance[standard.reviews["trust"].isna()] = np.nan
+        usual = pd.Series(usual_distances(own_distance, known, scale_step(reference.values)))
+        distance /= panelist.map(usual.groupby(known).first()).fillna(usual.median()).to_numpy()
+    half_trust = standard.products.set_index("product")["half_trust"][products]
+    relative = distance / qda.evaluations["product"].map(half_trust).to_numpy(float)
+    return trust_function(np.where(np.isinf(relative), np.nan, relative), 1)
+
+
+def _finding(scored: pd.DataFrame, name: str) -> str:
+    is_low = scored["trust"] < LOW_TRUST
+    new, old = is_low[~scored["is_reference"]], is_low[scored["is_reference"]]
+    if new.empty:
+        return f"The standard is fixed on {name}, and there is no other review to score yet."
+    return (
+        f"Against {name}, {new.sum():,} of {count(len(new), 'other review')} ({new.mean():.0%}) "
+        f"score under {LOW_TRUST}, as do {old.mean():.0%} of the reference's own. Adding later "
+        "reviews moves none of these scores."
+    )

@@ -1,0 +1,156 @@
+"""The panel check, which leads the Trust page for a trained panel."""
+
+from tdscore.data import Exclusion, count, require
+from tdscore.sections import Context, Exclude, Undo, View
+from tdscore.stats.verdicts import worst_first
+from tdscore.topics.trust.analyses.assessor_model import assessor_model
+from tdscore.topics.trust.analyses.one_attribute import attribute_agreement
+from tdscore.topics.trust.analyses.one_panelist import exclusion_effect, feedback_card
+from tdscore.topics.trust.charts import panel as charts
+from tdscore.topics.trust.settings import (
+    THRESHOLDS,
+    TOPIC,
+    TrustSettings,
+    has_panelists,
+    is_panel,
+    panel_check,
+)
+
+
+def exclude_panelist(context: Context, _: TrustSettings) -> Exclude:
+    dataset = context.name_of("qda")
+    people = [Exclusion("panelist", name, dataset=dataset) for name in context.qda.people if name]
+    return Exclude("Exclude this panelist", people, picker="Panelist to exclude")
+
+
+def _exclude_chosen(context: Context, settings: TrustSettings) -> Exclude:
+    chosen = Exclusion("panelist", settings.panelist, dataset=context.name_of("qda"))
+    return Exclude("Exclude this panelist", [chosen])
+
+
+def undo_panelists(context: Context, _: TrustSettings) -> Undo:
+    return Undo([e for e in context.study.exclusions if e.scope == "panelist"])
+
+
+@TOPIC.section(
+    "performance",
+    "Panel check",
+    tab="Panel check",
+    needs=["qda"],
+    settings=THRESHOLDS,
+    when=is_panel,
+    actions=[undo_panelists],
+)
+def performance(context: Context, settings: TrustSettings) -> View:
+    check = panel_check(context, settings)
+    tables = {
+        "Panelists": worst_first(check.panelists).drop(columns="fault").dropna(axis=1, how="all"),
+        "By attribute": check.by_attribute,
+    }
+    return View.of([check], lambda: [charts.verdicts(check)], tables)
+
+
+@TOPIC.section(
+    "panel_grid",
+    "Panelists by attribute",
+    tab="Grid",
+    needs=["qda"],
+    settings=["check", *THRESHOLDS],
+    usual=False,
+    when=has_panelists,
+)
+def panel_grid(context: Context, settings: TrustSettings) -> View:
+    check = panel_check(context, settings)
+    own = check.grid[check.grid["check"] == settings.check]
+    name = settings.check.replace("_", " ")
+    require(
+        own["value"].notna().any(),
+        f"This design cannot measure {name}. Discrimination and repeatability need replicates, "
+        "and agreement needs three products.",
+    )
+    finding = "The products were not found to differ on any attribute, so no cell is judged."
+    if judged := own[own["is_judged"]].shape[0]:
+        n_attributes = own["attribute"][own["is_judged"]].nunique()
+        finding = (
+            f"On the {count(n_attributes, 'attribute')} on which the products differ, {name} falls "
+            f"short in {own['is_missed'].sum():,} of {count(judged, 'cell')}. One cell can be "
+            "chance: look for a panelist's column or an attribute's row."
+        )
+    table = own.pivot(index="attribute", columns="panelist", values="value")
+    return View.of(
+        [check], lambda: [charts.grid(check, settings.check)], {"Grid": table}, finding, claims=[]
+    )
+
+
+@TOPIC.section(
+    "assessor_model",
+    "Scale use or disagreement",
+    tab="Disagreement",
+    needs=["qda"],
+    settings=["alpha"],
+    usual=False,
+    when=has_panelists,
+)
+def disagreement(context: Context, settings: TrustSettings) -> View:
+    result = context.run(assessor_model, context.qda, settings.alpha)
+    slopes = result.slopes.pivot(index="attribute", columns="panelist", values="slope")
+    return View.of(
+        [result],
+        lambda: [charts.assessor_shares(result, len(context.qda.people))],
+        {"Mixed assessor model": result.tests, "Slopes": slopes},
+    )
+
+
+@TOPIC.section(
+    "attribute_agreement",
+    "Agreement on one attribute",
+    tab="Attribute",
+    needs=["qda"],
+    settings=["attribute", "panelist", *THRESHOLDS],
+    usual=False,
+    when=has_panelists,
+)
+def one_attribute(context: Context, settings: TrustSettings) -> View:
+    check = panel_check(context, settings)
+    result = context.run(attribute_agreement, check, context.qda, settings.attribute)
+    plots, tables = [charts.profile_plot], {"Panelists' means": result.scores}
+    if len(result.loadings):
+        plots.append(charts.tucker_plot)
+        tables["Tucker-1 loadings"] = result.loadings
+    return View.of([result], lambda: [plot(result, settings.panelist) for plot in plots], tables)
+
+
+@TOPIC.section(
+    "feedback",
+    "Feedback card",
+    tab="Panelist",
+    needs=["qda"],
+    settings=["panelist", *THRESHOLDS],
+    repeats=["panelist"],
+    usual=False,
+    when=has_panelists,
+)
+def feedback(context: Context, settings: TrustSettings) -> View:
+    card = context.run(feedback_card, panel_check(context, settings), settings.panelist)
+    table = card.attributes.dropna(axis=1, how="all")
+    return View.of([card], lambda: [charts.card(card)], {"The panelist's attributes": table})
+
+
+@TOPIC.section(
+    "exclusion_effect",
+    "What excluding the panelist would change",
+    tab="Panelist",
+    needs=["qda"],
+    settings=["panelist", *THRESHOLDS],
+    repeats=["panelist"],
+    usual=False,
+    when=has_panelists,
+    actions=[_exclude_chosen, undo_panelists],
+)
+def exclusion(context: Context, settings: TrustSettings) -> View:
+    result = context.run(exclusion_effect, context.qda, settings.panelist, settings.alpha)
+    return View.of(
+        [result],
+        lambda: [charts.exclusion(result, settings.panelist)],
+        {"With and without": result.attributes},
+    )

@@ -1,0 +1,50 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.calibration.reviews import Reviews
+from tdscore import DataError, Profiles, Study, score_new_reviews, score_trust
+from tests.making import view_of
+
+
+def dated(has_experience):
+    """Lot 1 is of January, and so on. Lot 2 repeats Lot 1, and Lot 3 is far off."""
+    design = Reviews(n_products=2, n_people=30, has_experience=has_experience, scale_use=True)
+    qda = design.profiles(0)
+    batch, values = qda.evaluations["batch"], qda.values.copy()
+    values[batch == "Lot 2"] = values[batch == "Lot 1"]
+    values[batch == "Lot 3"] += 15
+    dates = pd.to_datetime("2026-0" + batch.str[-1] + "-15 10:00")
+    return Profiles.from_values(qda.evaluations.assign(date=dates), values, qda.attributes)
+
+
+@pytest.mark.parametrize("has_experience", [True, False])
+def test_later_reviews_are_scored_by_the_reference_and_move_nothing(has_experience):
+    qda = dated(has_experience)
+    batch = qda.evaluations["batch"].to_numpy()
+    trust = score_new_reviews(qda, until="2026-01-15").reviews["trust"].to_numpy()
+    alone = score_trust(qda.take(batch == "Lot 1")).reviews["trust"]
+    np.testing.assert_array_equal(trust[batch == "Lot 1"], alone)
+    np.testing.assert_allclose(trust[batch == "Lot 2"], alone, atol=1e-5)
+    assert trust[batch == "Lot 3"].max() < 50
+    earlier = score_new_reviews(qda.take(batch != "Lot 3"), batch="Lot 1").reviews["trust"]
+    np.testing.assert_array_equal(trust[batch != "Lot 3"], earlier)
+
+
+def test_a_product_that_the_reference_lacks_has_no_score():
+    qda = dated(True)
+    qda = qda.take(~qda.evaluations.eval("product == 'P2' and batch == 'Lot 1'").to_numpy())
+    result = score_new_reviews(qda, batch="Lot 1")
+    assert result.reviews["trust"].isna().tolist() == result.reviews["product"].eq("P2").tolist()
+    assert "P2" in result.notes[-1].text
+
+
+def test_the_page_offers_periods():
+    view = view_of(Study("Simulated", qda=dated(True)), "new_reviews", standard="2026-02-15")
+    assert "up to 2026-02-15, 60 of 60 other reviews" in view.finding
+
+
+@pytest.mark.parametrize("given", [{}, {"until": "March"}, {"until": "2020-01-01"}, {"batch": "X"}])
+def test_a_reference_that_does_not_exist_is_refused(given):
+    with pytest.raises(DataError):
+        score_new_reviews(dated(True), **given)
