@@ -64,6 +64,12 @@ CALIBRATION = Calibration(
             "qda_control/match",
         ),
         _planted(
+            "A gap of 3 points, and a margin of 1",
+            Panel(n_products=2, first=3, settings={"margin": 1.0}),
+            ("qda_control",),
+            "qda_control/miss",
+        ),
+        _planted(
             "A recipe that adds 2.5 points, and an attribute that fades by 2",
             Panel(n_products=8, n_conditions=2, n_replicates=1, spread=0.4, factor=2.5, fading=2),
             ("qda_factors", "qda_conditions"),

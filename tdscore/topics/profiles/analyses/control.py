@@ -81,17 +81,18 @@ def _gaps(fit: MixedFit, control: int, margin: float | None, alpha: float) -> pd
     gaps = against_control(fit, control)
     is_same = fit.is_constant & ~np.isnan(gaps.estimate)
     size = np.abs(gaps.estimate)
+    level = 1 - 2 * alpha / (len(size) - 1)
     table = pd.DataFrame(
         {
             "difference": gaps.estimate.round(10),
             "se": gaps.se,
             "p": gaps.p_dunnett,
-            "limit": np.where(is_same, 0, size + gaps.half_width(1 - 2 * alpha)),
+            "limit": np.where(is_same, 0, size + gaps.half_width(level)),
         }
     )
     if margin is not None:
         table["p_within"] = np.where(is_same, 0, gaps.p_within(margin))
-        beyond = [special.stdtr(gaps.df, (margin - gap) / gaps.se) for gap in (size, -size)]
+        beyond = [special.stdtr(gaps.df, (edge - size) / gaps.se) for edge in (margin, -margin)]
         table["p_beyond"] = np.sum(beyond, axis=0).clip(max=1)
     return table
 
@@ -109,8 +110,9 @@ def _by_product(rows: pd.DataFrame, margin: float | None, alpha: float) -> pd.Da
         index=pd.Index(rows["product"].unique(), name="product"),
     )
     if margin is not None:
-        # A match needs every attribute to pass, so its p is their largest, with no correction.
-        p_match = holm(largest(rows["p_within"]).to_numpy())
+        # A match needs every attribute to pass, so its p is their largest. Bonferroni's
+        # correction over the products makes a match the same as a limit inside the margin.
+        p_match = largest(rows["p_within"]).to_numpy() * len(products)
         beyond = pd.Series(holm(rows["p_beyond"].to_numpy()))
         p_miss = beyond.groupby(rows["product"], sort=False).min().to_numpy()
         is_decided = [p_match < alpha, p_miss < alpha]
@@ -139,7 +141,8 @@ def _difference_claims(control: str, rows: pd.DataFrame) -> list[Claim]:
         Claim(
             f"qda_control/differs/{row['product']}/{row['attribute']}",
             f"{called('product', row['product'])} is "
-            f"{'higher' if row['difference'] > 0 else 'lower'} in {row['attribute']} than {control}.",
+            f"{'higher' if row['difference'] > 0 else 'lower'} in {row['attribute']} "
+            f"than {control}.",
             row["p_adjusted"],
         )
         for row in clear.to_dict("records")
@@ -199,6 +202,6 @@ def _method(margin: float | None, alpha: float) -> str:
         return method
     return (
         f"{method} A match needed two one-sided tests against ±{margin:g} to pass on every "
-        "attribute, with Holm's correction over the products. A product does not match if an "
-        "attribute lies beyond the margin, after Holm's correction over products and attributes."
+        "attribute, with Bonferroni's correction over the products. A product does not match if "
+        "an attribute lies beyond the margin, after Holm's correction over all of them."
     )

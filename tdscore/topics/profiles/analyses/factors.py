@@ -4,8 +4,9 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
-from tdscore.data import Claim, Note, Profiles, Result, analysis, count, listing, require
+from tdscore.data import Claim, Note, Profiles, Result, analysis, listing, require
 from tdscore.stats.comparisons import unlinked_notes
 from tdscore.stats.factors import as_factor, factor_test, level_effects
 from tdscore.stats.mixed import MixedFit
@@ -71,7 +72,7 @@ def _effects_on_products(qda: Profiles, factors: pd.DataFrame, alpha: float) -> 
         tests,
         effects,
         n_products,
-        finding=" ".join(_finding(name, tests, effects, n_products) for name in columns),
+        finding=" ".join(_finding(name, tests, effects, alpha) for name in columns),
         method=(
             "The products' adjusted means were analysed in an additive model of "
             f"{listing(columns)}. Each factor was tested, allowing for any other, against the "
@@ -110,7 +111,7 @@ def _claim(test: dict, effects: pd.DataFrame) -> Claim:
     return Claim(f"qda_factors/{factor}/{attribute}", sentence, test["p_adjusted"])
 
 
-def _finding(factor: str, tests: pd.DataFrame, effects: pd.DataFrame, n_products: int) -> str:
+def _finding(factor: str, tests: pd.DataFrame, effects: pd.DataFrame, alpha: float) -> str:
     own = tests[tests["factor"] == factor].dropna(subset="p").sort_values("p")
     if own.empty:
         return (
@@ -120,8 +121,12 @@ def _finding(factor: str, tests: pd.DataFrame, effects: pd.DataFrame, n_products
     if own["differs"].any():
         return f"{factor} goes with {listing(own['attribute'][own['differs']], 3)}."
     by_attribute = effects[effects["factor"] == factor].groupby("attribute")["effect"]
-    largest = (by_attribute.max() - by_attribute.min()).max()
+    gap = by_attribute.max() - by_attribute.min()
+    own = own.set_index("attribute")
+    # A gap's standard error is the gap over √F, exactly so with two levels.
+    critical = special.fdtri(own["df1"], own["df2"], 1 - alpha)
+    largest = (gap * (1 + np.sqrt(critical / own["f"].clip(lower=1e-30)))).max()
     return (
-        f"No attribute was found to go with {factor}, though with {count(n_products, 'product')} "
-        f"even a gap of {largest:.2f} points could be missed."
+        f"No attribute was found to go with {factor}, though an effect of up to "
+        f"{largest:.2f} points could be missed."
     )

@@ -19,7 +19,7 @@ from tdscore.data import (
     require,
     require_choice,
 )
-from tdscore.stats.comparisons import unlinked_notes
+from tdscore.stats.comparisons import could_be_missed, unlinked_notes
 from tdscore.stats.mixed import MixedFit
 from tdscore.stats.pca import principal_components
 from tdscore.stats.testing import benjamini_hochberg
@@ -94,7 +94,7 @@ def sensory_map(
         finding, claims = f"{description}{_caution(fits, alpha, bool(unlinked))}", []
         pairs = pd.DataFrame(columns=["product", "other", "t2", "p", "p_adjusted"])
     else:
-        verdict, claims = _separation(variates, alpha)
+        verdict, claims = _separation(variates, fits, alpha)
         finding, pairs = f"{verdict} {description}", variates.pairs
         variance = variance.assign(eigenvalue=variates.eigenvalues, p=variates.p)
     return SensoryMap(
@@ -180,10 +180,10 @@ def _caution(fits: list[MixedFit], alpha: float, is_unlinked: bool) -> str:
     return ""
 
 
-def _separation(variates: Variates, alpha: float) -> tuple[str, list[Claim]]:
+def _separation(variates: Variates, fits: list[MixedFit], alpha: float) -> tuple[str, list[Claim]]:
     n_axes = int((variates.p < alpha).sum())
     if not n_axes:
-        return "The panel was not found to tell the products apart, so this may be noise.", []
+        return f"No overall difference was found{could_be_missed(fits, alpha)}.", []
     pairs = variates.pairs.sort_values("t2", ascending=False)
     apart = pairs[pairs["p_adjusted"] < alpha]
     separate = f"The products separate on {count(n_axes, 'axis', 'axes')}"

@@ -10,7 +10,8 @@ from tdscore.topics.profiles.analyses.product_tests import QdaMeans
 def modalities(qda: Profiles, information: Information) -> pd.Series:
     """Return each attribute's modality, with each modality together. All are "" if none has one."""
     known = information.values("attribute", MODALITY).reindex(list(qda.attributes))
-    named = known.fillna("Other" if known.notna().any() else "")
+    others = known[known.isna()].fillna("Other" if known.notna().any() else "")
+    named = pd.concat([known.dropna(), others]).astype("str")
     return named.iloc[pd.factorize(named)[0].argsort(kind="stable")]
 
 
@@ -27,7 +28,7 @@ def sample_factors(qda: Profiles, information: Information) -> pd.DataFrame:
 def wide_means(result: QdaMeans, modality: pd.Series) -> pd.DataFrame:
     """Return the table to present: a row per attribute, with means, letters, F and p."""
     means = result.means
-    text = means["mean"].map("{:.2f} ".format, na_action="ignore").fillna("") + means["letters"]
+    text = means["mean"].map("{:z.2f} ".format, na_action="ignore").fillna("") + means["letters"]
     cells = means.assign(text=text.str.strip())
     wide = cells.pivot(index="attribute", columns="product", values="text")
     tests = result.anova.set_index("attribute")[["f", "p", "p_adjusted"]]

@@ -77,6 +77,6 @@ def matches(result: ControlComparison) -> Figure:
     caption = (
         f"n = {result.n_evaluations:,} evaluations. A dot is the largest gap on any attribute, and "
         "its line runs to the most that a gap could be. A match needs all of it inside the dashed "
-        "margin, with a little to spare where there are several products."
+        "margin."
     )
     return Figure(f"Does it match {name}?", chart, {"products": rows}, caption)

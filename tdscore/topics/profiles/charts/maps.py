@@ -6,7 +6,7 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.labels import label_layer, place_labels, shorten
+from tdscore.charts.labels import label_layer, place_labels
 from tdscore.charts.theme import BLUE, GREY, INK, Palette, scale_of
 from tdscore.data import FloatArray
 from tdscore.data.names import in_order
@@ -71,10 +71,11 @@ def biplot(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Fi
         .mark_text(
             color=INK,
             opacity=0.75,
+            limit=155,
             baseline="middle",
             align=alt.expr("datum.label_x > 0 ? 'left' : 'right'"),
         )
-        .encode(x="label_x:Q", y="label_y:Q", text="label:N"),
+        .encode(x="label_x:Q", y="label_y:Q", text="attribute:N"),
         source("products")
         .mark_circle(size=110, opacity=1)
         .encode(
@@ -104,7 +105,6 @@ def _in_a_ring(side: pd.DataFrame) -> pd.DataFrame:
     height = _spread_out(side["label_y"].to_numpy(), _HEIGHT / 2 - _LINE)
     across = np.sqrt(((radius + _LINE) ** 2 - height**2).clip(min=20**2))
     return side.assign(
-        label=side["attribute"].map(shorten),
         label_x=np.where(side["x"] >= 0, across, -across),
         label_y=height,
     )

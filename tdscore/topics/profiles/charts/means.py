@@ -18,7 +18,7 @@ def qda_means(result: QdaMeans, modality: pd.Series) -> Figure:
     is_alike = cells["attribute"].isin(result.alike)
     cells = cells.assign(
         shade=cells["z"].mask(is_alike),
-        text=cells["mean"].map("{:.1f} ".format) + cells["letters"].mask(is_alike, "").map(_brief),
+        text=cells["mean"].map("{:z.1f} ".format) + cells["letters"].mask(is_alike, "").map(_brief),
     )
     tests = result.anova.dropna(subset="p").set_index("attribute")
     margins = {

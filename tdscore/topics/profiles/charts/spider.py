@@ -9,7 +9,6 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.labels import shorten
 from tdscore.charts.theme import GREY, INK, Palette
 from tdscore.topics.profiles.analyses.product_tests import QdaMeans
 
@@ -21,20 +20,19 @@ def spider(
 ) -> Figure:
     """Positions are in pixels from the centre."""
     means = result.means.dropna(subset="mean")
-    lowest = min(0.0, float(np.floor(means["mean"].min())))
+    lowest = min(0.0, float(np.floor(means["mean"].min() + 0.25)))
     rings = _rings(lowest, means["mean"].max())
     turn = pd.Series(np.linspace(0, 2 * np.pi, len(attributes), endpoint=False), list(attributes))
 
     def placed(frame: pd.DataFrame, beyond: float = 0) -> pd.DataFrame:
         angle = frame["attribute"].map(turn)
-        radius = (frame["mean"] - lowest) / (rings[-1] - lowest) * _RADIUS + beyond
+        radius = (frame["mean"] - lowest).clip(0) / (rings[-1] - lowest) * _RADIUS + beyond
         return frame.assign(x=radius * np.sin(angle), y=radius * np.cos(angle), turn=angle)
 
     web = placed(pd.DataFrame(product(attributes, rings), columns=["attribute", "mean"]))
     spokes = web[web["mean"] == rings[-1]]
     tips = placed(spokes, beyond=10)
     labels = tips.assign(
-        label=tips["attribute"].map(shorten),
         is_alike=tips["attribute"].isin(result.alike),
         # Spokes crowd at the top and the bottom, so their labels fan out there.
         y=tips["y"] + 22 * np.cos(tips["turn"]) ** 61,
@@ -62,11 +60,13 @@ def spider(
         source("ticks").mark_text(color=GREY, align="left", dx=3, dy=6).encode(**at, text="mean:Q"),
         source("labels")
         .mark_text(
-            color=INK, align=alt.expr("datum.x > 1 ? 'left' : datum.x < -1 ? 'right' : 'center'")
+            color=INK,
+            limit=160,
+            align=alt.expr("datum.x > 1 ? 'left' : datum.x < -1 ? 'right' : 'center'"),
         )
         .encode(
             **at,
-            text="label:N",
+            text="attribute:N",
             opacity=alt.OpacityValue(1, condition={"test": "datum.is_alike", "value": 0.5}),
         ),
         width=_WIDTH,
