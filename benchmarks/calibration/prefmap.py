@@ -7,8 +7,7 @@ from benchmarks.calibration.scenario import Calibration, Scenario
 from tdscore.data import Claim
 
 _QUANTILE_SECTIONS = ("prefmap", "arrows")
-_MAP_SECTIONS = (*_QUANTILE_SECTIONS, "contour", "segments")
-_ALL_SECTIONS = ("liking_means", *_MAP_SECTIONS)
+_MAP_SECTIONS = (*_QUANTILE_SECTIONS, "contour")
 
 
 def _null(name: str, test: ConsumerTest, sections: tuple[str, ...]) -> Scenario:
@@ -28,14 +27,14 @@ CALIBRATION = Calibration(
         _null(
             "Random whole-number scores",
             ConsumerTest(sensory=0, error="uniform"),
-            _ALL_SECTIONS,
+            _MAP_SECTIONS,
         ),
         _null(
             "People who use the scale differently",
             ConsumerTest(sensory=0, scale_use=True),
-            _ALL_SECTIONS,
+            _MAP_SECTIONS,
         ),
-        _null("Incomplete blocks", ConsumerTest(sensory=0, n_tasted=6), _ALL_SECTIONS),
+        _null("Incomplete blocks", ConsumerTest(sensory=0, n_tasted=6), _MAP_SECTIONS),
         _null(
             "Differences in liking that have nothing to do with the map",
             ConsumerTest(off_map=1, scale_use=True),
@@ -44,20 +43,13 @@ CALIBRATION = Calibration(
         _null(
             "Whole-number liking that follows the map, with tastes that vary smoothly",
             ConsumerTest(slope=1),
-            (*_QUANTILE_SECTIONS, "segments"),
+            _QUANTILE_SECTIONS,
         ),
         _planted(
             "Products that differ, and one shared taste",
             ConsumerTest(slope=0.8, n_tastes=1, sensory=0.7),
-            "liking_means/products",
             "contour/best_point",
-            sections=("liking_means", "contour"),
-        ),
-        _planted(
-            "Three tastes",
-            ConsumerTest(slope=1, n_tastes=3),
-            "segments/distinct",
-            sections=("segments",),
+            sections=("contour",),
         ),
         _planted(
             "Liking that varies more where it is high",

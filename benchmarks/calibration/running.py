@@ -12,7 +12,16 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.calibration.scenario import Calibration, claiming_sections
 
-PAGES = ("curves", "outliers", "profiles", "trust", "prediction", "synergies", "prefmap")
+PAGES = (
+    "curves",
+    "outliers",
+    "profiles",
+    "trust",
+    "prediction",
+    "synergies",
+    "consumers",
+    "prefmap",
+)
 N_STUDIES, N_RERUN = 200, 1000
 RERUN_OVER, FAIL_AT = 0.08, 0.07
 # The tests and the building of a scenario use low seeds, so the table is made on other studies.
