@@ -44,7 +44,8 @@ def moment_of(header: str) -> Moment | None:
     match = _MOMENT.fullmatch(name_key(header))
     if not match or math.isnan(time := parse_time(match["time"])):
         return None
-    unit = "seconds" if ":" in match["time"] else unit_in(match["unit"] or match["label"])
+    label = "" if match["label"].strip("_.-") == "s" else match["label"]  # S1 is a sample.
+    unit = "seconds" if ":" in match["time"] else unit_in(match["unit"] or label)
     # R puts an X before a header that is a number.
     return Moment(match["label"].strip("_.=-:").removeprefix("x"), time, unit)
 

@@ -212,3 +212,28 @@ def test_a_curve_shaped_like_an_intensity_can_still_be_called_liking():
     with pytest.raises(DataError, match="This is time-intensity"):
         only(text, ask=lambda question: question.choices[0])
     assert only(text, ask=lambda _: "Liking").kind == "tl"
+
+
+@pytest.mark.parametrize(
+    ("design", "measures"),
+    [
+        ({}, ["S1", "S2", "S3", "S4"]),
+        ({}, ["Sweet", "Sour", "Bitter", "Aftertaste 10s", "Aftertaste 30s", "Aftertaste 60s"]),
+        ({}, ["Liking", "Start", "End"]),
+        ({"Bite": [1, 2, 3]}, ["Liking", "Time (s)"]),
+        ({"Attribute": ["Sweet", "Sour", "Dry"]}, ["Mark", "Time"]),
+        ({"Phase": ["Start", "Middle", "End"]}, ["Sweet", "Sour"]),
+    ],
+)
+def test_scores_that_mention_time_are_not_data_over_time(design, measures):
+    levels = {"Judge": list("JKLMNOPQ"), "Product": list("ABC")} | design
+    rows = pd.MultiIndex.from_product(levels.values(), names=list(levels))
+    scores = np.random.default_rng(0).integers(10, 90, (len(rows), len(measures))) / 10
+    table = pd.DataFrame(scores, rows, measures).reset_index()
+    study = read_files(file(table), ask=lambda question: question.choices[0])
+    assert {data.kind for data in study.datasets.values()} <= {"qda", "liking"}
+
+
+def test_an_unnamed_column_with_times_on_the_markers_alone_is_no_clock():
+    with pytest.raises(DataError):
+        only(",Product,Attribute,\nJ1,A,START,0\n,A,Mint,\nJ1,A,STOP,10")

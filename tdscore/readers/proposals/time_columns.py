@@ -41,6 +41,9 @@ def place_time_columns(draft: Draft) -> bool:
     persists = _persists(numbers[block] if is_numeric else block, is_numeric)
     if not (is_settled or draft.kind or _are_moments(draft, found, persists)):
         return False
+    is_sure = is_settled or draft.kind or persists
+    if is_switch and not is_sure and len(draft.table.columns) - len(columns) <= 2:
+        return False  # Ticks of numbered terms.
     draft.uses |= dict.fromkeys(columns, "moment")
     if draft.said.values is None:
         _refuse_gap_in_times(draft, columns)
@@ -76,7 +79,10 @@ def _are_moments(draft: Draft, found: dict[str, Moment], persists: bool) -> bool
     moments = list(found.values())
     label = moments[0].label
     if any(moment.unit for moment in moments) or roles.role_of(label) == "time":
-        return True
+        # "Aftertaste 10s" and "Aftertaste 30s" may be attributes among others.
+        is_plain = label in ("", "t") or roles.role_of(label) == "time"
+        n_others = sum(draft.profile[c].is_numeric for c in draft.free if c not in found)
+        return is_plain or persists or n_others <= len(named_identities(draft)) // 2
     others = [c for c in draft.table.columns if c not in found and draft.table.headers[c]]
     # A liking matrix has a column that names each row. Trials need a person and a product.
     names_rows = any(draft.profile[c].n_levels == len(draft.table) for c in others[:2])

@@ -46,9 +46,18 @@ def marker_column(draft: Draft) -> str | None:
             continue
         marks = [roles.marker_of(word) for word in own.filled_words]
         is_named = draft.uses.get(column) == "attribute" or column in draft.named("attribute")
-        if "" in marks and ({"start", "stop"} <= set(marks) or ("stop" in marks and is_named)):
+        if "" not in marks or "stop" not in marks:
+            continue
+        if is_named or ("start" in marks and not _names_phases(draft, column)):
             return column
     return None
+
+
+def _names_phases(draft: Draft, column: str) -> bool:
+    """Start, Middle and End may be phases that are each scored, or answers to a question."""
+    own, n_rows = draft.profile[column], len(draft.table)
+    is_balanced = n_rows >= _FEWEST_ROWS and own.n_levels <= 5 and not np.ptp(own.counts)
+    return is_balanced or draft.profile.n_groups(named_identities(draft)) == n_rows
 
 
 def running_on(draft: Draft, time: FloatArray, markers: np.ndarray) -> BoolArray | None:

@@ -18,6 +18,7 @@ _MOST_UNNAMED_TIMES = 6
 _FEWEST_MOMENTS = 6
 _MOST_OCCASIONS = 10
 _MOST_MEASURES = 8
+_MANY_TASTINGS = 6
 # Times that begin later than this are stamps of the day or the date.
 _LATEST_FIRST_TIME = 20_000
 _CALENDAR = re.compile(r"\b(days?|weeks?|months?|jours?|semaines?|mois)\b", re.IGNORECASE)
@@ -87,31 +88,53 @@ def _are_events(draft: Draft) -> bool:
         if not profile.fixes(identities, c) and not evidence.holds_states(draft, c)
     ]
     has_key = all(draft.column(role) or draft.named(role) for role in ("panelist", "product"))
+    n_tastings = profile.n_groups(identities)
+    if n_tastings == len(time) > 1:
+        return False
     if draft.column("stop"):
         return len(measures) <= _MOST_MEASURES and (len(measures) <= 1 or len(numeric) < len(spare))
-    if profile.n_groups([*identities, column]) < 2 * profile.n_groups(identities):
+    if profile.n_groups([*identities, column]) < 2 * n_tastings:
         return False
     if profile[column].n_levels <= _MOST_OCCASIONS and not unit_of(draft.table, column):
         is_long = profile[column].n_levels >= _FEWEST_MOMENTS
         return (is_long or len(numeric) == 1) and _ask_if_moments(draft, column, likely=is_long)
     if evidence.is_grid(time) and profile[column].n_levels < len(time):
         return True
+    if n_tastings >= _MANY_TASTINGS and not np.ptp(np.bincount(profile.groups(identities))):
+        return False  # Clicks do not come in equal numbers, as bites and replicates do.
     return len(measures) <= 2 if has_key else evidence.restarts_often(time)
 
 
 def _are_attribute_events(draft: Draft, column: str, attribute: str) -> bool:
     """A long table of scores or ticks has one row for each attribute of a tasting."""
     profile, scores = draft.profile, draft.named("score")
+    series = [*named_identities(draft), attribute]
+    if _scores_each_attribute_once(draft, attribute):
+        return False
     if not scores or profile[scores[0]].n_levels == 1 or draft.column("stop"):
         return True
-    series = [*named_identities(draft), attribute]
     n_times = profile.n_groups([*series, column]) / profile.n_groups(series)
     if not evidence.holds_states(draft, scores[0]) and not _all_liking(draft, attribute):
         if profile[column].n_levels <= _MOST_OCCASIONS and not unit_of(draft.table, column):
             return n_times >= _FEWEST_MOMENTS and _ask_if_moments(draft, column, likely=False)
         return n_times >= _FEWEST_MOMENTS or bool(draft.column("duration"))
+    own = profile[column]
+    is_few = own.n_levels < _FEWEST_MOMENTS and n_times == own.n_levels > 1
+    if is_few and not unit_of(draft.table, column):
+        return _ask_if_moments(draft, column, likely=False)
     is_stamp = profile.fixes([c for c in draft.free if c != scores[0] and c != attribute], column)
     return n_times > 1 and not (is_stamp and _is_dated(draft, column))
+
+
+def _scores_each_attribute_once(draft: Draft, attribute: str) -> bool:
+    profile, identities, n_rows = draft.profile, named_identities(draft), len(draft.table)
+    n_tastings = profile.n_groups(identities)
+    return (
+        n_tastings >= _MANY_TASTINGS
+        and profile.n_groups([*identities, attribute]) == n_rows
+        and n_rows >= 0.95 * n_tastings * profile[attribute].n_levels
+        and any(profile[c].is_numeric and not profile.fixes(identities, c) for c in draft.free)
+    )
 
 
 def _is_dated(draft: Draft, column: str) -> bool:
@@ -161,15 +184,17 @@ def _find_unnamed_times(draft: Draft, marked: str | None, is_settled: bool) -> N
 def _clocks_by_markers(draft: Draft, marked: str, columns: list[str]) -> list[str]:
     """Return the columns that are filled on the STOP rows, and are later there than before."""
     markers = evidence.markers_in(draft, marked)
-    is_stop, gaps = markers == "stop", {}
-    for column in columns:
+    is_stop, is_click = markers == "stop", markers == ""
+
+    def is_clock(column: str) -> bool:
         time = evidence.times_in(draft, column)
-        if np.isfinite(time[is_stop]).mean() > 0.9 and np.isfinite(time[~is_stop]).any():
-            gaps[column] = np.nanmean(time[is_stop]) - np.nanmean(time[markers == ""])
-            if gaps[column] <= 0.3 * np.nanstd(time) and not evidence.restarts_often(time):
-                is_later = (np.diff(time)[is_stop[1:]] > 0).mean() > 0.9
-                gaps[column] *= 1 if is_later else 0
-    return sorted((c for c in gaps if gaps[c] > 0), key=lambda c: -draft.profile[c].n_levels)
+        stops, clicks = time[is_stop & np.isfinite(time)], time[is_click & np.isfinite(time)]
+        if len(stops) <= 0.9 * is_stop.sum() or not len(clicks):
+            return False
+        follows_clicks = np.count_nonzero(np.diff(time)[is_stop[1:]] > 0) > 0.9 * len(stops)
+        return follows_clicks or stops.mean() - clicks.mean() > 0.3 * np.nanstd(time)
+
+    return sorted(filter(is_clock, columns), key=lambda column: -draft.profile[column].n_levels)
 
 
 def _runs_as_time(draft: Draft, column: str) -> bool:
