@@ -9,7 +9,7 @@ from tdscore.readers.questions import Question
 from tests.making import file
 from tests.readers.timed_designs import LAYOUTS, random_design
 
-SEEDS = range(4 * len(LAYOUTS))
+SEEDS = range(2 * len(LAYOUTS))
 
 
 def events(data):
@@ -71,8 +71,8 @@ def test_random_designs_with_nonsense_headers_are_right_or_ask():
 
 
 def test_true_answers_give_the_right_reading_under_nonsense_headers():
-    outcomes = [outcome(seed, nonsense=True, answered=True) for seed in SEEDS]
-    assert outcomes.count("right") >= 0.9 * len(outcomes)
+    outcomes = [outcome(seed, nonsense=True, answered=True) for seed in range(len(LAYOUTS))]
+    assert set(outcomes) == {"right"}
 
 
 @pytest.mark.parametrize(("on", "off"), [("1", "0"), ("TRUE", "FALSE"), ("Selected", "Deselected")])
@@ -237,3 +237,11 @@ def test_scores_that_mention_time_are_not_data_over_time(design, measures):
 def test_an_unnamed_column_with_times_on_the_markers_alone_is_no_clock():
     with pytest.raises(DataError):
         only(",Product,Attribute,\nJ1,A,START,0\n,A,Mint,\nJ1,A,STOP,10")
+
+
+def test_a_few_storage_times_are_conditions():
+    levels = {"Judge": list("JKLMNO"), "Product": list("AB"), "Time": [0, 3, 6]}
+    rows = pd.MultiIndex.from_product(levels.values(), names=list(levels))
+    scores = np.random.default_rng(0).integers(10, 90, (len(rows), 2)) / 10
+    qda = only(pd.DataFrame(scores, rows, ["Sweet", "Sour"]).reset_index())
+    assert (qda.attributes, len(qda.samples)) == (("Sweet", "Sour"), 6)

@@ -16,6 +16,7 @@ _REPLICATE_VALUE = re.compile(r"(r|rep\w*?|s|session|run|round)[_.-]?\d+|first|s
 _COUNTING_VALUE = re.compile(r"\D{0,8}\d+|\w")
 _CLEAR_EFFECT = 5
 _MOST_LEVELS = 50
+_MOST_OCCASIONS = 10
 
 
 def candidates(draft: Draft, codes: bool = False) -> list[str]:
@@ -40,6 +41,7 @@ def candidates(draft: Draft, codes: bool = False) -> list[str]:
         is_aside = header and roles.is_never_a_score(header) and not roles.role_of(header)
         is_aside = is_aside or roles.role_of(header) in ("date", "time", "experience", "quality")
         may_be_key = mentions(header, "replicate") or only_mentions(header, "person")
+        may_be_key |= roles.role_of(header) == "time" and own.n_levels <= _MOST_OCCASIONS
         if not is_aside or may_be_key or (is_code and codes):
             found.append(column)
 
@@ -110,7 +112,7 @@ def _use_of(draft: Draft, column: str, within: Sequence[str] | None) -> str | No
     words = profile[column].filled_words
     keys = list(map(name_key, words))
     repeat = next((role for role in ("replicate", "session") if draft.is_open(role)), None)
-    if mentions(column, "condition"):
+    if mentions(column, "condition") or roles.role_of(column) == "time":
         return "condition"
     if repeat and (mentions(column, "replicate") or all(map(_REPLICATE_VALUE.fullmatch, keys))):
         return repeat

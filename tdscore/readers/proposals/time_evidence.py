@@ -118,7 +118,7 @@ def interval_pairs(draft: Draft, columns: list[str]) -> list[tuple[str, str]]:
         lengths = (times[stop] - times[start])[np.isfinite(times[stop] + times[start])]
         if len(lengths) >= _FEWEST_ROWS and (lengths >= 0).all() and len(np.unique(lengths)) > 2:
             chained = pd.Series(times[start]).isin(times[stop]).mean()
-            pairs[start, stop] = chained - np.median(lengths) / max(np.nanmax(times[stop]), 1)
+            pairs[start, stop] = chained - np.median(lengths) / np.fmax(np.nanmax(times[stop]), 1)
     # Two intensities can be in order on every row. Then their ranges hardly meet, and the people
     # or the products have equally many rows, as they never do of events.
     labels = [draft.profile[c] for c in draft.table.columns if not draft.profile[c].is_numeric]

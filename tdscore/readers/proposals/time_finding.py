@@ -192,7 +192,7 @@ def _clocks_by_markers(draft: Draft, marked: str, columns: list[str]) -> list[st
         if len(stops) <= 0.9 * is_stop.sum() or not len(clicks):
             return False
         follows_clicks = np.count_nonzero(np.diff(time)[is_stop[1:]] > 0) > 0.9 * len(stops)
-        return follows_clicks or stops.mean() - clicks.mean() > 0.3 * np.nanstd(time)
+        return bool(follows_clicks or stops.mean() - clicks.mean() > 0.3 * np.nanstd(time))
 
     return sorted(filter(is_clock, columns), key=lambda column: -draft.profile[column].n_levels)
 
