@@ -36,7 +36,7 @@ class Evidence:
     `agreement` and `slope` are averaged over those, and `usual_` ones are the median panelist's.
     `p_low` tests their agreement against the others', and `p_reversed` the clearest of their
     `reversals`. `p_all_reversed` pools the attributes, and the `suspected` reversals are those
-    before correction. `often_missed` counts the misses of each check that they miss unusually often.
+    before correction. `often_missed` counts the misses of each check that they often miss.
     """
 
     n_reviews: int
