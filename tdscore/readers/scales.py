@@ -10,7 +10,7 @@ from tdscore.readers.identities import Reading
 from tdscore.readers.scores import MISSING_CODES, parse_score
 
 _USUAL_TOPS = (5, 7, 9, 10, 15, 100)
-_LONGEST_SHORT_SCALE = 15
+_LONGEST_SHORT_SCALE = 20
 _MOST_ROWS_IN_A_NOTE = 1000
 _OPPOSED = -0.3
 
@@ -31,11 +31,11 @@ def read_scores(
     low = np.fmin(bulks[:, 0], np.nanmin(bulks[:, 0]))
     top = np.fmax(bulks[:, 1], np.nanquantile(bulks[:, 1], 0.75, method="higher"))
     is_far = (scores > np.maximum(2 * top, 10)) | ((scores < 0) & (low >= 0) & (top > 2))
+    is_far &= (top <= _LONGEST_SHORT_SCALE) | (scores < 0) | (scores > 100)
     is_far |= scores < -np.maximum(2 * np.maximum(top, -low), 5)
     if not is_far.any():
         return scores
     is_code = is_far & np.isin(scores, MISSING_CODES)
-    is_code &= (np.abs(scores) > 100) | (scores < 0) | (top <= 2 * _LONGEST_SHORT_SCALE)
     codes = listing(f"{code:g}" for code in np.unique(scores[is_code]))
     note_cells(reading, f"Codes for no answer ({codes}), read as missing", is_code, rows)
     is_odd = is_far & ~is_code

@@ -53,6 +53,8 @@ def from_survey(reading: Reading) -> Tastings:
     require(set(uses.values()) - {"product"}, "No block of columns holds scores.")
     if "panelist" in plan.columns:
         reading.required_names("panelist")
+    if scored := [c for c in blocks if plan.uses[c] in ("liking", "intensity")]:
+        reading.table.numbers(scored, parse_score)  # A refusal here can name the file's own column.
     table = stacked(reading.table, blocks, plan.columns.get("panelist"))
     answers = [question for question, use in uses.items() if use != "product"]
     is_served = np.count_nonzero(table.block(answers), axis=1) > 0

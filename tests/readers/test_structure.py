@@ -148,10 +148,25 @@ def test_a_survey_under_a_header_of_two_rows():
     assert study.qda.attributes == ("Sweet",)
 
 
+def test_a_bad_cell_of_a_survey_is_refused_under_its_own_header():
+    with pytest.raises(DataError, match="Row 3, column “Liking Elm”: “high”"):
+        read("Consumer,Liking Oak,Liking Elm\nC1,7,3\nC2,8,high\nC3,6,2")
+
+
+def test_a_matrix_whose_people_are_blank_is_asked_about():
+    with pytest.raises(Question, match="rows or in columns"):
+        tdscore.read_files(file("Consumer,Oak,Elm,Fir\n,7,3,4\n,5,4,4\n,6,2,1"))
+
+
 def test_products_of_a_factorial_design_are_no_survey_where_they_are_known():
     names = ["Red_Dry", "Red_Flat", "White_Dry", "White_Flat"]
     text = f"Consumer,{','.join(names)}\nC1,7,3,5,6\nC2,6,4,5,2\nC3,8,2,7,3"
     assert tdscore.read_liking(file(text), names).products == names
+
+
+def test_a_role_said_to_be_absent_leaves_its_column_unused():
+    qda = tdscore.read_qda(file(tastings(Sweet=None)), columns={"panelist": None})
+    assert (qda.people, qda.samples, len(qda)) == ([""], ["A", "B", "C"], 36)
 
 
 def test_wrong_keywords_are_refused():

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from tdscore.data import name_key
+from tdscore.readers import roles
 from tdscore.readers.hints import mentions, only_mentions, series_shape
 from tdscore.readers.plan import how_to_name
 from tdscore.readers.proposals.draft import Draft
@@ -37,6 +38,7 @@ def find_key(draft: Draft, within: Sequence[str] | None = ()) -> None:
 def take_named_key(draft: Draft) -> None:
     """Place the key columns that a header, or the products of other files, make plain."""
     profile = draft.profile
+    draft.uses |= {c: "unused" for c in draft.free if roles.role_of(c) in draft.said.absent}
     draft.take_named("replicate", "session", "condition")
     if draft.is_open("panelist") and (people := draft.named("panelist")):
         # Two people may share a name, but never a code.

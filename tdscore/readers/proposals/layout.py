@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tdscore.data import name_key
+from tdscore.data import listing, name_key
 from tdscore.readers import roles
 from tdscore.readers.hints import mentions, only_mentions, series_shape
 from tdscore.readers.plan import STATIC_LAYOUTS
@@ -64,7 +64,12 @@ def choose_layout(draft: Draft, label: str | None, blocks: Blocks | None) -> str
     if draft.kind in ("qda", "cata", "jar") or any(map(roles.is_liking, scores)):
         return "wide"
     if label is None and not _has_known_headers(draft, scores) and not blocks:
-        has_groups = any(not draft.profile[column].is_numeric for column in draft.free)
+        has_groups = any(
+            draft.profile[c].n_levels > 1
+            and not draft.profile[c].is_numeric
+            and not mentions(c, "descriptor")
+            for c in draft.free
+        )
         if has_groups or any(mentions(column, "attribute") for column in scores):
             return "wide"
         if not _says_liking(draft):
@@ -106,7 +111,10 @@ def _is_information(draft: Draft, label: str | None) -> bool:
     if any(mentions(column, "modality") for column in others):
         return True
     is_titled = mentions(draft.title, "information") and not any(map(roles.is_liking, answers))
-    return bool(others) and (not answers or (is_titled and topic == "factor"))
+    if answers and is_titled and topic == "factor":
+        meanings = {"Information on the products": True, "Sensory scores": False}
+        return draft.doubts.choose("information", f"What do {listing(answers)} hold?", meanings)
+    return bool(others) and not answers
 
 
 def _by_shape(draft: Draft, label: str | None, scores: Sequence[str]) -> tuple[str, bool]:

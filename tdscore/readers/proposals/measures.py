@@ -12,7 +12,7 @@ from tdscore.readers.hints import mentions
 from tdscore.readers.plan import MEASURES, USES
 from tdscore.readers.proposals.draft import Draft
 from tdscore.readers.proposals.profile import Column
-from tdscore.readers.scores import joined_terms, says_liking
+from tdscore.readers.scores import joined_terms, parse_tick, says_liking
 
 _USE_OF_KIND = {kind: use for use, kind in MEASURES.items()}
 _FEWEST_TO_SEE_A_PEAK = 100
@@ -51,7 +51,7 @@ def _type_ticks(draft: Draft) -> None:
     """An attribute that a panel hardly finds also has only 0 and 1, among others that have more."""
     ticks = [column for column in draft.free if draft.profile[column].is_ticks]
     scored = [column for column in _numeric(draft) if column not in ticks]
-    varied = [c for c in ticks if draft.profile[c].n_levels > 1 or 0 not in draft.profile[c].scale]
+    varied = [c for c in ticks if len(draft.profile[c].words) > 1 and _has_a_tick(draft.profile[c])]
     if not varied or draft.kind == "qda":
         return
     is_sure = draft.kind == "cata" or len(varied) >= min(len(scored), 5)
@@ -62,6 +62,10 @@ def _type_ticks(draft: Draft) -> None:
         text = f"{listing(varied)}: only 0 and 1 occur here. What are they?"
         use = draft.doubts.choose("ticks", text, {USES[use]: use for use in uses})
     draft.uses |= {c: use for c in ticks if use == "cata" or draft.profile[c].is_numeric}
+
+
+def _has_a_tick(column: Column) -> bool:
+    return any(parse_tick(word) == 1 for word in column.filled_words)
 
 
 def _lists_ticks(column: Column, is_wanted: bool) -> bool:
