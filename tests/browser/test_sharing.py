@@ -34,7 +34,7 @@ def test_two_visitors_never_see_each_other(browser, hosted, tmp_path):
 def test_a_link_opens_a_published_study_at_a_page(browser, tmp_path):
     for name in ("first", "second"):
         tdscore.save_study(
-            tdscore.Study(name, tds_of(J="AB", K="BA")), tmp_path / f"{name}.tdscore"
+            tdscore.Study(name, tds_of(J="AAABBB", K="BBBAAA")), tmp_path / f"{name}.tdscore"
         )
     with (
         server(HOSTED, TDSCORE_STUDIES=tmp_path) as running,
@@ -52,7 +52,7 @@ def test_awkward_names_stay_text_on_every_page(visitor, tmp_path):
     tdscore.save_study(study.changed(settings={"liking": {"n_networks": 2}}), path)
     visitor.upload(path)
     visitor.click("Open awkward")
-    for title, _ in list(PAGES.values())[1:-1]:
+    for title in [entry.title for entry in PAGES.values() if entry.group != "Study"]:
         visitor.go(title)
         shown = ""
         for tab in visitor.tabs():
