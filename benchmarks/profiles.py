@@ -66,7 +66,7 @@ def run() -> None:
     else:
         print("The wines need TDSCORE_REFERENCE_DIR, and R with lmerTest (r-cran-lmertest).")
     large = Panel(n_products=30, n_attributes=60, n_panelists=30, n_replicates=3, spread=1)
-    qda = large.study(0).qda
+    qda = large.profiles(0)
     jobs = {
         "means, tests and letters": lambda: tdscore.qda_means(qda),
         "PCA": lambda: tdscore.sensory_map(qda),

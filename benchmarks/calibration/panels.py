@@ -18,7 +18,8 @@ class Panel:
     attribute, `first` is added to every product but the first, `factor` to those whose Recipe is
     New, and `fading` is lost from the first condition to the last. Each panelist also drifts over
     the conditions in a way of their own. With `n_tasted`, people get some products, and their level
-    goes with which; `two_panels` each taste half, and one scores 2 points higher.
+    goes with which; `two_panels` each taste half, but for `n_linking` who taste all, and one
+    scores 2 points higher.
     """
 
     n_products: int = 6
@@ -33,9 +34,10 @@ class Panel:
     width_sd: float = 0.3
     n_tasted: int | None = None
     two_panels: bool = False
+    n_linking: int = 0
     settings: dict[str, Any] = field(default_factory=dict)
 
-    def study(self, seed: int) -> Study:
+    def profiles(self, seed: int) -> Profiles:
         rng = stream(seed, "descriptive panel")
         tasted, level = self._design(rng)
         per_person = (self.n_panelists, 1, 1, 1, 1)
@@ -52,13 +54,16 @@ class Panel:
             }
         )
         attributes = [f"A{n + 1}" for n in range(self.n_attributes)]
+        return Profiles.from_values(evaluations, scores[cells], attributes)
+
+    def study(self, seed: int) -> Study:
         recipes = tuple(
             Fact("product", f"P{n + 1}", "Recipe", "New" if n % 2 else "Old")
             for n in range(self.n_products)
         )
         return Study(
             "Simulated",
-            qda=Profiles.from_values(evaluations, scores[cells], attributes),
+            qda=self.profiles(seed),
             edits=Edits(facts=recipes),
             settings={"profiles": self.settings},
         )
@@ -83,6 +88,7 @@ class Panel:
         if self.two_panels:
             in_first = people < self.n_panelists // 2
             tasted = np.equal.outer(in_first, products < self.n_products // 2)
+            tasted[: self.n_linking] = True
             return tasted, np.where(in_first, level + 2, level)
         if self.n_tasted:
             level += np.cos(2 * np.pi * people / self.n_products)

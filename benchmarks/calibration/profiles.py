@@ -36,6 +36,9 @@ CALIBRATION = Calibration(
             _ALL,
         ),
         _null("Two panels that share no product", Panel(two_panels=True), _BY_ATTRIBUTE),
+        _null(
+            "Two panels that two people link", Panel(two_panels=True, n_linking=2), _BY_ATTRIBUTE
+        ),
         _null("An arbitrary split of products that differ", Panel(spread=1.5), ("qda_factors",)),
         _null(
             "Sips over which each panelist drifts in their own way",
@@ -58,8 +61,8 @@ CALIBRATION = Calibration(
             "profile_map/axes",
         ),
         _planted(
-            "Identical products, and a margin of 1.5",
-            Panel(n_products=2, settings={"margin": 1.5}),
+            "Identical products, and a margin of 2",
+            Panel(n_products=2, settings={"margin": 2.0}),
             ("qda_control",),
             "qda_control/match",
         ),

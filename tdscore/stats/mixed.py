@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse, special
-from scipy.sparse.csgraph import connected_components
 
 from tdscore.data import BoolArray, FloatArray, IntArray
 from tdscore.stats import reml
+from tdscore.stats.linking import links_of
 
 _CELLS_AT_ONCE = 2_000_000
 _NEGLIGIBLE = 1e-10
+_LEAST_EFFICIENCY = 0.65
+# A person variance so large that people's levels are in effect fixed.
+_FIXED_PEOPLE = (14.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class MixedFit:
 
     `sets` numbers the sets of products that people link, with -1 for a product without scores.
     Nothing is tested across sets, since the gap between two may be that between their tasters.
+    For that reason too, products that are `thinly_linked` are compared only within people.
     """
 
     means: FloatArray
@@ -63,6 +67,7 @@ class MixedFit:
     has_interaction: bool
     is_constant: bool
     sets: IntArray
+    thinly_linked: bool
 
     @property
     def linked(self) -> BoolArray:
@@ -177,13 +182,20 @@ def _fit(
     is_filled = cells.count > 0
     is_scored = is_filled.sum(axis=1) > 0
     cells.count[~is_scored.any(axis=1), 0, 0] = 1  # Keeps a blank response solvable.
+    links = [links_of(tasted) for tasted in is_filled]
+    thinly_linked = np.array([link.efficiency < _LEAST_EFFICIENCY for link in links])
+    n_levels = is_filled.any(axis=2).sum(axis=1) - [link.n_sets for link in links]
+    cells.df[thinly_linked] -= n_levels[thinly_linked]
     has_error = (spread > 0) & (cells.df > 0)
     shares_products = has_error & (is_filled.sum(axis=1) > 1).any(axis=1)
     within_people = shares_products & (is_filled.sum(axis=2) > 1).any(axis=1)
     has_interaction = shares_products & is_replicated
-    position = reml.minimise(cells, np.column_stack([within_people, has_interaction]))
+    estimable = np.column_stack([within_people & ~thinly_linked, has_interaction])
+    position = reml.minimise(cells, estimable, np.where(thinly_linked[:, None], _FIXED_PEOPLE, 0))
     local = reml.slopes(cells, position)
-    ratio_covariance = 2 * reml.inverse_curvature(local.hessian, reml.is_interior(position))
+    ratio_covariance = 2 * reml.inverse_curvature(
+        local.hessian, estimable & reml.is_interior(position)
+    )
     means = np.where(is_scored, centre[:, None] + spread[:, None] * local.at.means, np.nan)
     variance = np.where(has_error, spread**2, np.nan)
     return [
@@ -196,20 +208,8 @@ def _fit(
             within_people=bool(within_people[response]),
             has_interaction=bool(has_interaction[response]),
             is_constant=bool(spread[response] == 0 and is_scored[response].any()),
-            sets=np.where(is_scored[response], _linked_sets(is_filled[response]), -1),
+            sets=links[response].sets,
+            thinly_linked=bool(thinly_linked[response]),
         )
         for response in range(len(means))
     ]
-
-
-def _linked_sets(tasted: BoolArray) -> IntArray:
-    """Number the sets of products that a chain of shared people joins, from (people, products).
-
-    Where most people taste one product, the design compares between people, and is one set.
-    """
-    n_tasted = tasted.sum(axis=1)
-    is_monadic = (n_tasted == 1).sum() > (n_tasted > 1).sum()
-    if is_monadic or n_tasted.max() == tasted.any(axis=0).sum():
-        return np.zeros(tasted.shape[1], dtype=int)
-    shared = tasted.T.astype(float) @ tasted
-    return connected_components(shared, directed=False)[1]

@@ -127,9 +127,9 @@ def is_interior(position: FloatArray) -> BoolArray:
     return (position > 0) & (position < _LARGEST_POSITION)
 
 
-def minimise(cells: Cells, estimable: BoolArray) -> FloatArray:
-    """Find each response's position by projected Newton steps. What is not estimable stays 0."""
-    position = np.where(estimable, [2.0, 0.5], 0.0)
+def minimise(cells: Cells, estimable: BoolArray, held: FloatArray) -> FloatArray:
+    """Find each response's position by projected Newton steps. The rest stays at `held`."""
+    position = np.where(estimable, [2.0, 0.5], held)
     moving = np.count_nonzero(estimable, axis=1) > 0
     for _ in range(_MOST_ITERATIONS):
         if not moving.any():

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from tdscore.stats.anova import product_effect
 from tdscore.stats.comparisons import against_control, tukey_pairs, unlinked_notes
 from tdscore.stats.factors import as_factor, factor_test
 from tdscore.stats.mixed import fit_mixed
@@ -66,3 +67,12 @@ def test_products_that_no_taster_links_are_not_compared():
     assert np.abs(raised.against_the_others().estimate).max() < 1
     assert np.isnan(factor_test(raised, pd.Series([*"aabb"])).p)
     assert "A and B; C and D" in unlinked_notes([raised], [*"ABCD"])[0].text
+
+
+def test_products_that_one_taster_links_are_compared_within_people():
+    table = scores([0, 0, 0, 0]) + np.repeat([4, 0], 6)[:, None]
+    table[1:6, 2:] = table[6:, :2] = np.nan
+    person, product = np.nonzero(~np.isnan(table))
+    within = product_effect(table[person, product][:, None], product, person)
+    test = fit_of(table).product_test()
+    assert (test.f, test.df2) == pytest.approx((within.f[0], within.df_error), rel=5e-3)

@@ -18,7 +18,7 @@ from tests.making import view_of
 
 def shifted(panel, *gaps):
     """Add a gap to each product's first attribute."""
-    qda = panel.study(0).qda
+    qda = panel.profiles(0)
     values = qda.values.copy()
     values[:, 0] += qda.evaluations["product"].map(dict(zip(qda.products, gaps, strict=True)))
     return Profiles.from_values(qda.evaluations, values, qda.attributes)
@@ -50,9 +50,9 @@ def test_a_product_matches_misses_or_is_undecided():
 
 
 def test_no_difference_found_is_no_match_and_nor_is_an_attribute_left_unscored():
-    few = tdscore.compare_with_control(Panel(n_panelists=3).study(0).qda, "P1", 0.5)
+    few = tdscore.compare_with_control(Panel(n_panelists=3).profiles(0), "P1", 0.5)
     assert not few.claims and set(few.products["verdict"]) == {"cannot tell"}
-    qda = Panel(n_products=3).study(0).qda
+    qda = Panel(n_products=3).profiles(0)
     values = qda.values.copy()
     values[:, 1] = 4
     values[qda.evaluations["product"] == "P3", 0] = np.nan
@@ -89,7 +89,7 @@ def test_sips_do_not_count_as_products_in_the_test_of_a_factor():
 
 
 def test_two_conditions_of_two_products_give_paired_t_tests():
-    qda = Panel(n_products=2, n_conditions=2, n_replicates=1, fading=3).study(0).qda
+    qda = Panel(n_products=2, n_conditions=2, n_replicates=1, fading=3).profiles(0)
     cells = qda.values[:, 0].reshape(12, 2, 2)
     change = cells[..., 1] - cells[..., 0]
     result = tdscore.condition_effects(qda)
@@ -101,13 +101,13 @@ def test_two_conditions_of_two_products_give_paired_t_tests():
 
 
 def test_two_panels_that_share_no_product_are_not_compared():
-    result = tdscore.qda_means(Panel(n_products=4, two_panels=True).study(0).qda)
+    result = tdscore.qda_means(Panel(n_products=4, two_panels=True).profiles(0))
     assert not result.claims and "no panelist links" in result.finding
     assert "P1 and P2; P3 and P4" in result.notes[0].text
 
 
 def awkward_designs():
-    qda = Panel(n_products=4, n_attributes=4, n_panelists=6, spread=1.5).study(0).qda
+    qda = Panel(n_products=4, n_attributes=4, n_panelists=6, spread=1.5).profiles(0)
     who, is_first = qda.evaluations, qda.evaluations["product"] == "P1"
 
     def scored(values):
@@ -123,7 +123,7 @@ def awkward_designs():
         "anonymous": qda.with_units(panelist="", replicate=who.index.astype("str")),
         "constant, blank and partly scored attributes": scored(holes),
         "all constant": scored(np.full_like(holes, 3)),
-        "two panels": Panel(n_products=4, n_attributes=3, two_panels=True).study(0).qda,
+        "two panels": Panel(n_products=4, n_attributes=3, two_panels=True).profiles(0),
     }
 
 

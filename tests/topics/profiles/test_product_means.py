@@ -36,7 +36,7 @@ def test_an_incomplete_block_is_adjusted_for_who_tasted_what():
     text = INCOMPLETE_BLOCK.replace("Assessor", "Consumer").replace("Tangy", "Liking")
     liking = tdscore.liking_means(tdscore.read_liking(file(text)))
     assert liking.means["liking"].tolist() == pytest.approx(result.means["mean"].tolist())
-    assert "Alder has the highest mean (6.89), clearly above all others" in liking.finding
+    assert "Alder has the highest mean (6.90), clearly above all others" in liking.finding
 
 
 def test_identical_products_in_an_incomplete_design_do_not_differ(reference):

@@ -33,7 +33,7 @@ def test_the_wines_cva_is_csutils(real, expected):
 
 
 def test_a_pair_is_tested_by_hotellings_t2_on_all_attributes():
-    qda = Panel(n_products=3, n_attributes=4, n_replicates=1, spread=0.5).study(1).qda
+    qda = Panel(n_products=3, n_attributes=4, n_replicates=1, spread=0.5).profiles(1)
     cells = qda.values.reshape(12, 3, 4)
     centred = cells - cells.mean(axis=1, keepdims=True)
     residuals = (centred - centred.mean(axis=0)).reshape(-1, 4)
@@ -45,7 +45,7 @@ def test_a_pair_is_tested_by_hotellings_t2_on_all_attributes():
 
 @pytest.mark.parametrize("n_tasted", [None, 4])
 def test_ellipses_cover_the_true_place_on_fixed_axes(n_tasted):
-    qda = Panel(n_attributes=40, n_panelists=18, n_tasted=n_tasted).study(0).qda
+    qda = Panel(n_attributes=40, n_panelists=18, n_tasted=n_tasted).profiles(0)
     means = adjusted_means(qda)
     scatter, covered = scatter_around(means, qda), []
     for plane in np.eye(means.shape[1]).reshape(-1, 2, means.shape[1]):
@@ -56,7 +56,7 @@ def test_ellipses_cover_the_true_place_on_fixed_axes(n_tasted):
 
 
 def test_any_two_axes_can_be_shown_and_ellipses_surround_their_products():
-    qda = Panel(spread=1).study(0).qda
+    qda = Panel(spread=1).profiles(0)
     result = tdscore.sensory_map(qda, axes=(3, 1))
     centres = result.ellipses.query("step > 0").groupby("product")[["axis3", "axis1"]].mean()
     assert centres.to_numpy() == pytest.approx(result.products[["axis3", "axis1"]].to_numpy())
@@ -66,7 +66,7 @@ def test_any_two_axes_can_be_shown_and_ellipses_surround_their_products():
 
 
 def test_a_map_of_noise_says_so():
-    qda = Panel().study(0).qda
+    qda = Panel().profiles(0)
     assert "may show only noise" in tdscore.sensory_map(qda).finding
     assert not tdscore.sensory_map(qda, "cva").claims
 
@@ -81,9 +81,9 @@ def test_product_means_get_a_pca_without_their_constant_and_no_cva():
 
 
 def test_cva_refuses_a_copied_attribute_and_unlinked_panels():
-    qda = Panel(spread=1).study(0).qda
+    qda = Panel(spread=1).profiles(0)
     copied = Profiles.from_values(qda.evaluations, qda.values[:, [0, 1, 1]], [*"abc"])
-    for data, words in ((copied, "copies"), (Panel(two_panels=True).study(0).qda, "link")):
+    for data, words in ((copied, "copies"), (Panel(two_panels=True).profiles(0), "link")):
         with pytest.raises(DataError, match=words):
             tdscore.sensory_map(data, "cva")
 

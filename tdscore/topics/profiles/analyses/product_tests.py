@@ -135,6 +135,10 @@ def _qda_notes(qda: Profiles, fits: list[MixedFit]) -> tuple[Note, ...]:
     is_balanced = len(n_scores) == n_cells and n_scores.nunique() == 1
     if not is_balanced and any(fit.within_people for fit in fits):
         notes.append(ADJUSTED)
+    if any(fit.thinly_linked for fit in fits):
+        notes.append(
+            Note("Few panelists link some products, so only each one's own comparisons are used.")
+        )
     constant = [name for name, fit in zip(qda.attributes, fits, strict=True) if fit.is_constant]
     if constant and len(qda) > 1:
         notes.append(Note(f"Not tested, since the scores never vary: {listing(constant, 12)}."))

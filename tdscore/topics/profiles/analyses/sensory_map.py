@@ -71,7 +71,8 @@ def sensory_map(
     scatter = scatter_around(means, qda.take(qda.evaluations["product"].isin(means.index)))
     variates = None
     if method == "cva":
-        require(not unlinked, "CVA needs panelists who link all the products. Use PCA.")
+        is_linked = not unlinked and not any(fit.thinly_linked for fit in fits)
+        require(is_linked, "CVA needs more panelists who link all the products. Use PCA.")
         variates = canonical_variates(means, scatter)
         projection, shares = variates.axes, variates.eigenvalues / variates.eigenvalues.sum()
     else:
@@ -90,8 +91,9 @@ def sensory_map(
     if ellipses["product"].nunique() < len(means):
         notes.append(Note(f"An ellipse needs {FEWEST_FOR_AN_ELLIPSE} panelists' own scores."))
     description = _description(correlations, variance, axes)
+    claims: list[Claim] = []
     if variates is None:
-        finding, claims = f"{description}{_caution(fits, alpha, bool(unlinked))}", []
+        finding = f"{description}{_caution(fits, alpha, bool(unlinked))}"
         pairs = pd.DataFrame(columns=["product", "other", "t2", "p", "p_adjusted"])
     else:
         verdict, claims = _separation(variates, fits, alpha)

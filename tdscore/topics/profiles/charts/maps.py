@@ -1,5 +1,7 @@
 """The sensory map: its biplot, its ellipses and its scree."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -53,7 +55,7 @@ def biplot(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Fi
     axis = alt.Axis(grid=False, tickCount=5)
     across, up = (alt.Scale(domain=list(limits), nice=False) for limits in domain)
     titles = _titles(result)
-    at = {
+    at: dict[str, Any] = {
         "x": alt.X("x:Q", title=titles[0], scale=across, axis=axis),
         "y": alt.Y("y:Q", title=titles[1], scale=up, axis=axis),
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -40,11 +41,11 @@ def spider(
     shown = means[means["product"].isin(products) & means["attribute"].isin(attributes)]
     points = placed(shown[["product", "attribute", "mean"]])
     height = 2 * _RADIUS + 80
-    at = {
+    at: dict[str, Any] = {
         "x": alt.X("x:Q", axis=None, scale=_centred(_WIDTH)),
         "y": alt.Y("y:Q", axis=None, scale=_centred(height)),
     }
-    faint = {"color": GREY, "strokeWidth": 0.6, "opacity": 0.5}
+    faint: dict[str, Any] = {"color": GREY, "strokeWidth": 0.6, "opacity": 0.5}
     profile = source("points").encode(
         **at, color=parts.legend_colour("product", palette.products(products))
     )
