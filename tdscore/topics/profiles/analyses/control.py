@@ -163,13 +163,15 @@ def _finding(control: str, rows: pd.DataFrame, products: pd.DataFrame, margin: f
             f"{rows['limit'].max():.2f} points could be missed."
         )
     else:
-        named = (
-            f"{called('product', name)} on {count(n, 'attribute')}"
+        named = [
+            f"{called('product', name)} ({count(n, 'attribute')})"
             for name, n in zip(differing["product"], differing["n_differences"], strict=True)
-        )
+        ]
+        lead = ", including" if len(named) > 3 else ":"
         found = (
             f"{len(differing)} of {count(len(tested), 'product')} tested "
-            f"{'differs' if len(differing) == 1 else 'differ'} from {control}: {listing(named, 2)}."
+            f"{'differs' if len(differing) == 1 else 'differ'} from {control}{lead} "
+            f"{listing(named[:3])}."
         )
     if margin is None:
         return f"{found} To ask whether a product matches, set a margin."
