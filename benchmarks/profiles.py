@@ -15,7 +15,7 @@ from benchmarks.studies import reference_data
 from tdscore.data import Profiles
 from tdscore.topics.profiles.analyses.means import attribute_fits
 
-# Prints the best of three times, which leaves out R's start and first-call costs, and then each F.
+# Prints the best of three CPU times, which a busy machine does not lengthen, and then each F.
 _LMERTEST = """
 suppressMessages(library(lmerTest))
 scores <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE)
@@ -23,7 +23,7 @@ scores$panelist <- factor(scores$panelist)
 fit_all <- function() sapply(split(scores, scores$position), function(own) anova(suppressMessages(
   lmer(score ~ product + (1 | panelist) + (1 | product:panelist), own)))[["F value"]])
 seconds <- Inf
-for (round in 1:3) seconds <- min(seconds, system.time(f <- fit_all())[["elapsed"]])
+for (round in 1:3) seconds <- min(seconds, system.time(f <- fit_all())[["user.self"]])
 cat(seconds, f)
 """
 
