@@ -13,7 +13,8 @@ CREATE OR REPLACE TABLE qda_ratings AS
 SELECT source_id, row_index, review AS evaluation, attribute, score FROM qda_ratings;
 
 CREATE TABLE liking_ratings AS
-SELECT source_id, row_index, product, consumer, '' AS condition, score FROM liking_scores;
+SELECT source_id, row_index, product, consumer, '' AS condition, score, NULL::DOUBLE AS position
+FROM liking_scores;
 DROP TABLE liking_scores;
 
 CREATE TABLE source_facts AS

@@ -135,22 +135,32 @@ class JarAnswers(Evaluations):
 
 @dataclass(frozen=True, eq=False)
 class LikingScores(Dataset):
-    """One measure of liking. `ratings` has a row per consumer and sample."""
+    """One measure of liking. `ratings` has a row per consumer and sample.
+
+    `position` is the sample's place in the consumer's serving order, and NaN where unknown.
+    """
 
     kind: ClassVar = "liking"
     KEY: ClassVar = ["product", "consumer", "condition"]
     UNIT: ClassVar = "rating"
     PERSON: ClassVar = "consumer"
     FRAMES: ClassVar = {
-        "ratings": {"product": "str", "consumer": "str", "condition": "str", "score": "float64"}
+        "ratings": {
+            "product": "str",
+            "consumer": "str",
+            "condition": "str",
+            "score": "float64",
+            "position": "float64",
+        }
     }
+    BLANKS: ClassVar = {"condition": "", "position": np.nan}
 
     ratings: pd.DataFrame
 
     @cached_property
     def scores(self) -> pd.DataFrame:
         """A row per score: product, consumer, score. Products are samples."""
-        return self.by_sample().ratings.drop(columns="condition")
+        return self.by_sample().ratings[["product", "consumer", "score"]]
 
     def table(self) -> pd.DataFrame:
         """Scores with samples in rows and consumers in columns."""

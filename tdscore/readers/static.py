@@ -95,12 +95,14 @@ def _likings(tastings: Tastings) -> Parts:
     scores = scores.dropna(axis="columns", how="all")
     who = _consumers(tastings)[LikingScores.KEY]
     reading.repair("Replicates, averaged with the consumer's other liking", who.duplicated())
+    if "position" in tastings.who:
+        who["position"] = tastings.who["position"].mask(who.duplicated(keep=False))
     if scores.shape[1] > 1:
         scores = one_way_round(reading, scores)
     parts: Parts = []
     for column, name in zip(scores, without_question_prefixes(list(scores)), strict=True):
         rated = who.assign(score=reversed_if_asked(reading, scores[column])).dropna(subset="score")
-        means = rated.groupby(LikingScores.KEY, sort=False, as_index=False)["score"].mean()
+        means = rated.groupby(LikingScores.KEY, sort=False, as_index=False).mean()
         parts.append((name if scores.shape[1] > 1 else "", LikingScores(means)))
     return parts
 

@@ -1,5 +1,6 @@
 """A row per tasting, from any layout of scores, with repeated tastings settled."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -17,6 +18,7 @@ from tdscore.readers.proposals.measures import type_measures
 from tdscore.readers.reshaping import PERSON, PRODUCT, spread, stacked
 from tdscore.readers.scores import parse_score
 
+_NAMES_THE_PREVIOUS = re.compile("previous|preced|carry", re.IGNORECASE)
 _TELL_APART = (
     "Correct it or, if they are separate tastings, mark the column that tells them apart as the "
     "product, a condition or the replicate (in Python, columns=)."
@@ -112,6 +114,9 @@ def with_reviews(reading: Reading, who: pd.DataFrame) -> pd.DataFrame:
     if "batch" in columns:
         batch = table.text(columns["batch"], lambda word: "" if is_missing(word) else word)
         rows["batch"] = reading.one_spelling(pd.Series(batch, dtype="str"))
+    # A column of the sample served before is about the order too, and holds no position.
+    if orders := [c for c in reading.plan.having("order") if not _NAMES_THE_PREVIOUS.search(c)]:
+        rows["position"] = table.text(orders[0], parse_score).astype(float)
     return rows
 
 
