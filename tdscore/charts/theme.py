@@ -6,7 +6,7 @@ from itertools import cycle
 
 import altair as alt
 
-from tdscore.data import Study
+from tdscore.data import Study, in_order
 
 # Of middle lightness, so that each shows on white and on black. The first eight come from Paul
 # Tol's schemes for colour-blind readers; past those, labels and highlighting carry the rest.
@@ -98,11 +98,16 @@ class Palette:
 
     @classmethod
     def of(cls, study: Study) -> "Palette":
-        """The analyst's own colours stand over those given in turn."""
-        known = study.information
-        attributes = _in_turn(study.attributes) | known.colours("attribute")
-        products = _in_turn([*study.samples, *study.products]) | known.colours("product")
-        return cls(attributes, products)
+        """The analyst's own colours stand over those given in turn, which no reordering moves."""
+        known, as_read = study.information, study.joined.datasets
+        listed = [attribute for name in study.imported for attribute in as_read[name].attributes]
+        attributes = _in_turn([*listed, *study.attributes])
+        products = _in_turn([*in_order(study.samples), *in_order(study.products)])
+        chosen = known.colours("product")
+        for data in (data for data in study.imported.values() if data.split):
+            of_samples = dict(zip(data.sample_labels(), data.units["product"], strict=True))
+            products |= {name: chosen[own] for name, own in of_samples.items() if own in chosen}
+        return cls(attributes | known.colours("attribute"), products | chosen)
 
     def attributes(self, names: Iterable[str]) -> alt.Scale:
         return _part_of(self.attribute_colours, names)

@@ -165,3 +165,11 @@ def test_missing_trials_are_counted(demo):
     result = checks.completeness(demo.tds.take(demo.tds.trials.index > 2))
     assert result.irregular[["panelist", "found"]].values.tolist() == [["J01", 0], ["J02", 1]]
     assert "3 are missing" in result.finding
+
+
+def test_a_colour_reaches_a_products_samples_and_survives_a_reordering(demo):
+    sips = Study("s", tds_of(J="AB", K="AB").with_units(panelist="J", condition=["1", "2"]))
+    coloured = editing.describe(sips, [Fact("product", "P", COLOUR, "#112233")])
+    assert Palette.of(coloured).product_colours["P (2)"] == "#112233"
+    reordered = editing.set_order(demo, "product", ["Prototype"])
+    assert Palette.of(editing.set_order(reordered, "attribute", ["Watery"])) == Palette.of(demo)
