@@ -164,3 +164,9 @@ def test_anonymous_ratings_get_a_clear_message():
     )
     with pytest.raises(DataError, match="product means or anonymous"):
         view_of(Study("Simulated", qda=anonymous), "performance")
+
+
+def test_one_noisy_panelist_is_no_disagreement():
+    design = replace(PANEL, own_view=0, last_slope=0.2, last_range=5, n_attributes=20)
+    claims = [claim for seed in range(5) for claim in assessor_model(design.profiles(seed)).claims]
+    assert sum(claim.key.startswith("disagreement") for claim in claims) <= 1

@@ -32,7 +32,8 @@ EFFECTS = ("product", "scaling", "disagreement")
 
 @dataclass(frozen=True, eq=False)
 class AssessorModel(Result):
-    """`tests`: attribute, effect, ss, df1, df2, f, p, p_adjusted (Holm's, over the whole table).
+    """`tests`: attribute, effect, ss, df1, df2, f, p, p_adjusted. The last allows for panelists'
+    unequal noise, and has Holm's correction over the whole table.
 
     `slopes`: panelist, attribute, slope. 1 is the panel's range, and under 0 the reverse order.
     """
@@ -71,7 +72,38 @@ def assessor_tests(cells: PanelCells, attributes: list[str]) -> pd.DataFrame:
     f = ratio(ratio(ss, df1), ratio(against, df2))
     columns = {"ss": ss.T, "df1": df1.T, "df2": df2.T, "f": f.T, "p": special.fdtrc(df1, df2, f).T}
     tests = long_frame(columns, attribute=attributes, effect=EFFECTS)
-    return tests.assign(p_adjusted=holm(tests["p"].to_numpy()))
+    p = _p_with_unequal_noise(cells, f, df1, df2, replicates)
+    return tests.assign(p_adjusted=holm(p.T.ravel()))
+
+
+def _p_with_unequal_noise(
+    cells: PanelCells, f: FloatArray, df1: FloatArray, df2: FloatArray, replicates: FloatArray
+) -> FloatArray:
+    """Apply Box's correction, since a few noisy panelists make up most of a sum of squares.
+
+    `f` and its degrees of freedom are effect × attribute. Each panelist's noise is measured
+    against the panel's, over all attributes.
+    """
+    pooled = ratio(cells.within.sum(axis=0), cells.df_within.sum(axis=0))
+    relative = ratio(cells.within, pooled)
+    df_own = np.where(np.isfinite(relative), cells.df_within, 0).sum(axis=1)
+    noise = np.nan_to_num(ratio(np.nansum(relative, axis=1), df_own), nan=1)[:, None]
+    of_cell_mean = np.nansum(ratio(noise[:, None], cells.count), axis=1) / cells.n_products.clip(1)
+    in_means, kept = _mean_and_evenness(of_cell_mean, (cells.n_products - 2).clip(min=0))
+    in_error, kept_error = _mean_and_evenness(noise, cells.df_within)
+    product, scaling, disagreement = f
+    same = np.ones_like(kept)
+    return special.fdtrc(
+        df1 * [same, kept, kept],
+        df2 * [kept, kept, kept_error],
+        np.array([product, scaling, disagreement * ratio(in_error, replicates * in_means)]),
+    )
+
+
+def _mean_and_evenness(variance: FloatArray, df: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Pool the panelists' variances, and give the share of degrees of freedom that they keep."""
+    mean = ratio((df * variance).sum(axis=0), df.sum(axis=0))
+    return mean, ratio(mean**2, ratio((df * variance**2).sum(axis=0), df.sum(axis=0)))
 
 
 @analysis
@@ -108,8 +140,9 @@ def assessor_model(qda: Profiles, alpha: float = 0.05) -> AssessorModel:
             "The mixed assessor model (Brockhoff, Schlich and Skovgaard, 2015) splits the product "
             "× panelist interaction into scaling, the panelists' slopes on the product means, and "
             "disagreement. Product and scaling were tested against disagreement, and disagreement "
-            f"against replicates, with Holm's correction over all tests (p < {alpha:g}). Scaling "
-            "is reported only where the products differ."
+            "against replicates. The adjusted p has Box's correction for the panelists' unequal "
+            f"noise, and Holm's over all tests (p < {alpha:g}). Scaling is reported only where the "
+            "products differ."
         ),
         notes=tuple(notes),
     )
