@@ -135,6 +135,7 @@ def panelist_measures(qda: Profiles, by_attribute: pd.DataFrame, alpha: float) -
         "repeatability": means["error"] ** 0.5,
         "relative_repeatability": (means["error"] / means["replicated_variance"]) ** 0.5,
         "agreement": means["agreement"],
+        "judged_agreement": rows[rows["products_differ"]].groupby("panelist")["agreement"].mean(),
         "scale_use": spread / (spread.median() or np.nan),
         "same_score_share": commonest / counts.groupby("panelist").sum(),
         "level": means["level"],

@@ -235,9 +235,9 @@ def judge_panel(verdicts: pd.Series, n_differing: int, n_attributes: int) -> Ver
     """Judge the panel by its members' verdicts, and by how often it tells the products apart."""
     n_retrain, n_watch = (verdicts == RETRAIN).sum(), (verdicts == WATCH).sum()
     reason = (
-        f"it tells the products apart on {n_differing} of {count(n_attributes, 'attribute')}, and "
-        f"of its {len(verdicts):,} panelists {n_retrain or 'none'} should retrain and "
-        f"{n_watch or 'none'} should be watched"
+        f"it tells the products apart on {n_differing} of {count(n_attributes, 'attribute')}, with "
+        f"{n_retrain or 'none'} of {len(verdicts):,} panelists to retrain and "
+        f"{n_watch or 'none'} to watch"
     )
     if n_retrain >= len(verdicts) / 4:
         return Verdict(RETRAIN, reason)

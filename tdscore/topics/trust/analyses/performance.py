@@ -32,7 +32,8 @@ class PanelPerformance(Result):
     """`verdict` is the panel's: good, watch or retrain.
 
     `panelists`: panelist, verdict, fault, reason, n_reviews, n_products, discrimination,
-    repeatability, relative_repeatability, agreement, scale_use, same_score_share, level.
+    repeatability, relative_repeatability, agreement, judged_agreement (where the products differ),
+    scale_use, same_score_share, level.
 
     `by_attribute`: panelist, attribute, f, p, repeatability, relative_repeatability, agreement, sd,
     scale_use, slope, level, n_products, products_differ.

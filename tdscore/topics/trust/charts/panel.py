@@ -25,20 +25,26 @@ _VALUES = {
     "agreement": "the correlation with the others",
     "scale_use": "their SD over the median panelist's",
 }
+_BAR_TITLES = {
+    "judged_agreement": "Agreement with the others, where the products differ",
+    "scale_use": "Range, over the median panelist's",
+    "repeatability": "SD between replicates",
+}
 _UNJUDGED_MEANS = "Grey is where the products were not found to differ, or nothing can be measured."
 
 
 def _worst(check: PanelPerformance) -> tuple[pd.DataFrame, str]:
-    rows = worst_first(check.panelists.sort_values("agreement")).head(_MOST_PANELISTS)
+    rows = worst_first(check.panelists.sort_values(["judged_agreement", "agreement"])).head(
+        _MOST_PANELISTS
+    )
     some = f"The weakest {len(rows)} of " if len(rows) < len(check.panelists) else ""
     return rows, f"{some}n = {len(check.panelists):,} panelists"
 
 
 def verdicts(check: PanelPerformance) -> Figure:
     rows, size = _worst(check)
-    measure, title = "agreement", "Agreement with the others, over all attributes"
-    if rows["agreement"].isna().all():
-        measure, title = "discrimination", "Share of attributes that tell the products apart"
+    measure = next((name for name in _BAR_TITLES if rows[name].notna().any()), "scale_use")
+    title = _BAR_TITLES[measure]
     value = rows[measure].fillna(0)
     rows = rows.assign(value=value, end=value.clip(lower=0))
     domain = [min(0, value.min() - 0.02), max(value.max(), 0.2) * 1.3]
@@ -80,12 +86,14 @@ def _threshold_grid(
         orient="top", labelAngle=-40 if is_slanted else 0, ticks=False, labelOverlap=False
     )
     base = source("cells").encode(
-        x=alt.X(f"{column}:N", title=None, scale=alt.Scale(domain=columns), axis=axis),
+        x=alt.X(
+            f"{column}:N", title=None, scale=alt.Scale(domain=columns, paddingInner=0.03), axis=axis
+        ),
         y=parts.rows_y("attribute", cells["attribute"]),
         tooltip=parts.tips(cells, "panelist", "attribute", "check", "value", "state"),
     )
     colour = parts.legend_colour("state", scale_of(_STATES, _STATE_COLOURS))
-    layers = [base.mark_rect(stroke="white", strokeWidth=0.5).encode(color=colour)]
+    layers = [base.mark_rect().encode(color=colour)]
     if room >= 6 * cells["text"].str.len().max():
         layers.append(base.mark_text(color="#222").encode(text="text:N"))
     height = parts.rows_height(cells["attribute"].nunique())

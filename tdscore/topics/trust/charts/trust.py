@@ -154,10 +154,17 @@ def new_reviews(result: NewReviews) -> Figure:
         date=reviews["date"].dt.strftime("%Y-%m-%d"),
         jitter=np.arange(len(reviews)) * 0.618 % 1,
     )
-    place: dict[str, Any] = {"x": alt.X("date:T", title="Date", scale=alt.Scale(type="utc"))}
+    place: dict[str, Any] = {
+        "x": alt.X("date:T", title="Date", scale=alt.Scale(type="utc", padding=12)).axis(
+            format="%Y-%m-%d", tickCount=6
+        )
+    }
     if result.settings["batch"]:
         order = alt.Scale(domain=in_order(reviews["batch"]), paddingInner=0.4)
-        place = {"x": alt.X("batch:N", title="Batch", scale=order), "xOffset": "jitter:Q"}
+        place = {
+            "x": alt.X("batch:N", title="Batch", scale=order).axis(labelAngle=0),
+            "xOffset": "jitter:Q",
+        }
     dots = (
         source("reviews")
         .mark_circle(size=_dot_size(len(reviews)), opacity=0.7)
