@@ -49,7 +49,7 @@ def _wines(folder: Path) -> None:
     scores = table.iloc[:, 3:]
     qda = Profiles.from_values(evaluations, scores.to_numpy(float), list(scores.columns))
     theirs, their_f = _by_lmertest(qda)
-    tests, whole = best_times(lambda: _f_values(qda), lambda: tdscore.qda_means(qda), rounds=10)
+    tests, whole = best_times(lambda: _f_values(qda), lambda: tdscore.qda_means(qda), rounds=40)
     gap = {"largest gap in F": np.abs(np.subtract(_f_values(qda), their_f)).max()}
     show(
         [
