@@ -10,6 +10,7 @@ from benchmarks.measuring import in_fresh_process
 BENCHMARKS = [
     "accuracy",
     "calibration",
+    "consumers",
     "prefmap",
     "reservoir",
     "synergies",

@@ -25,7 +25,17 @@ from .readers import read_tcata as read_tcata
 from .readers import read_tds as read_tds
 from .readers import read_tl as read_tl
 from .report.writing import write_report as write_report
+from .topics.consumers.analyses.boxes import liking_boxes as liking_boxes
+from .topics.consumers.analyses.cata import analyse_cata as analyse_cata
+from .topics.consumers.analyses.control import liking_against_control as liking_against_control
+from .topics.consumers.analyses.descriptors import describe_segments as describe_segments
+from .topics.consumers.analyses.descriptors import liking_by_descriptor as liking_by_descriptor
+from .topics.consumers.analyses.factors import liking_by_factor as liking_by_factor
+from .topics.consumers.analyses.internal_map import internal_map as internal_map
 from .topics.consumers.analyses.liking import liking_means as liking_means
+from .topics.consumers.analyses.penalties import jar_shares as jar_shares
+from .topics.consumers.analyses.penalties import penalty_analysis as penalty_analysis
+from .topics.consumers.analyses.position import first_position_effect as first_position_effect
 from .topics.consumers.analyses.segments import consumer_segments as consumer_segments
 from .topics.curves.analyses.bands import dominance_bands as dominance_bands
 from .topics.curves.analyses.behaviour import panelist_behaviour as panelist_behaviour

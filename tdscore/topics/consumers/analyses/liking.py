@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from tdscore.data import (
     Claim,
@@ -22,6 +23,7 @@ from tdscore.stats.comparisons import (
     could_be_missed,
     tukey_letters,
     tukey_pairs,
+    unlinked_notes,
 )
 from tdscore.stats.mixed import MixedFit, ProductTest, fit_mixed
 from tdscore.stats.testing import p_text
@@ -29,7 +31,9 @@ from tdscore.stats.testing import p_text
 
 @dataclass(frozen=True, eq=False)
 class LikingMeans(Result):
-    """`means`: product, n, liking (adjusted), letters; the highest first.
+    """`means`: product, n, liking (adjusted), letters, lower, upper; the highest first.
+
+    The interval leaves out how generous each consumer is, as a comparison of products does.
 
     `anova`: f, df1, df2, p.
     """
@@ -48,21 +52,17 @@ def liking_means(liking: LikingScores, alpha: float = 0.05) -> LikingMeans:
 
     `liking` holds the consumers' scores.
     """
-    scores = liking.scores
-    product = codes_of(scores["product"], liking.products)
-    consumer = codes_of(scores["consumer"], liking.people)
-    [fit] = fit_mixed(scores[["score"]].to_numpy(), product, consumer)
-    test = fit.product_test()
-    is_adjusted = fit.within_people and len(scores) < len(liking.products) * len(liking.people)
-    if is_adjusted:
-        test = _weaker(test, product_effect(scores[["score"]].to_numpy(), product, consumer))
+    fit, test, is_adjusted = fit_liking(liking)
+    half_width = _half_widths(fit, alpha)
     pair_p = np.maximum(tukey_pairs(fit), test.p)
     means = pd.DataFrame(
         {
             "product": liking.products,
-            "n": np.bincount(product),
+            "n": np.bincount(codes_of(liking.scores["product"], liking.products)),
             "liking": fit.means.round(10),
             "letters": tukey_letters(fit, pair_p, alpha),
+            "lower": fit.means - half_width,
+            "upper": fit.means + half_width,
         }
     ).sort_values("liking", ascending=False, kind="stable")
     if test.p < alpha:
@@ -84,9 +84,31 @@ def liking_means(liking: LikingScores, alpha: float = 0.05) -> LikingMeans:
             + f", followed by Tukey's test (α = {alpha:g})."
             + (" The products had to differ within consumers too." if is_adjusted else "")
         ),
-        notes=(ADJUSTED,) if is_adjusted else (),
+        notes=((ADJUSTED,) if is_adjusted else ()) + unlinked_notes([fit], liking.products),
         claims=tuple(claims),
     )
+
+
+def fit_liking(liking: LikingScores) -> tuple[MixedFit, ProductTest, bool]:
+    """Return the products' fit, their test, and whether the means needed adjusting."""
+    ratings = liking.ratings
+    scores = ratings[["score"]].to_numpy()
+    product = codes_of(ratings["product"], liking.products)
+    consumer = codes_of(ratings["consumer"], liking.people)
+    [fit] = fit_mixed(scores, product, consumer)
+    test = fit.product_test()
+    is_adjusted = fit.within_people and len(scores) < len(liking.products) * len(liking.people)
+    if is_adjusted:
+        test = _weaker(test, product_effect(scores, product, consumer))
+    return fit, test, is_adjusted
+
+
+def _half_widths(fit: MixedFit, alpha: float) -> FloatArray:
+    """A difference has √2 times the error of each of its two means."""
+    if len(fit.means) == 1:
+        return special.stdtrit(fit.df_residual, 1 - alpha / 2) * np.sqrt(fit.covariance[0])
+    of_pairs = pd.DataFrame(fit.differences().half_width(1 - alpha))
+    return np.sqrt((of_pairs**2).mean().to_numpy() / 2)
 
 
 def _weaker(mixed: ProductTest, within: ProductEffect) -> ProductTest:

@@ -22,20 +22,28 @@ from tdscore.data import (
     require,
     require_range,
 )
-from tdscore.stats.mixed import fit_mixed
+from tdscore.stats.comparisons import tukey_letters, tukey_pairs
+from tdscore.stats.mixed import MixedFit, fit_mixed
 from tdscore.stats.noise import NoiseTest, against_noise
 from tdscore.stats.resampling import stream
+from tdscore.topics.consumers.analyses.tree import count_scores, dendrogram
 
 MAX_CONSUMERS = 6000
 # The ends of a scale make smooth tastes cluster a little, which doubles the false alarms.
 _ALPHA = 0.02
+_LETTERS_ALPHA = 0.05
 _MOST_TESTED = 300
 _MOST_DRAWS = 400
 
 
 @dataclass(frozen=True, eq=False)
 class Segments(Result):
-    """`consumers`: consumer, segment. `means`: segment, n_consumers, product, liking (adjusted).
+    """`consumers`: consumer, segment. `means`: segment, n_consumers, product, liking (adjusted),
+    letters. The letters describe, since the same scores formed the segments.
+
+    `separation`: product, gap (between its highest and lowest segment), highest, lowest.
+    `tree`: link, step, x, height, segment (0 above the cut); the top of the dendrogram.
+    `counts`: n_segments, explained, calinski_harabasz. `suggested` has the highest of those.
 
     `explained` is the share of the differences between consumers that lies between segments, and
     `noise` is that of segments cut from one crowd.
@@ -46,6 +54,10 @@ class Segments(Result):
     silhouette: float
     explained: float
     noise: float
+    separation: pd.DataFrame
+    tree: pd.DataFrame
+    counts: pd.DataFrame
+    suggested: int
 
 
 @analysis
@@ -64,23 +76,28 @@ def consumer_segments(liking: LikingScores, n_segments: int = 3) -> Segments:
         len(ratings) <= MAX_CONSUMERS,
         f"Segmenting compares all pairs, and is limited to {MAX_CONSUMERS:,} consumers.",
     )
-    [overall] = _adjusted_means(liking, np.ones(len(ratings), dtype=int))
-    deviations = ratings.to_numpy() - overall
+    [overall] = _fits(liking, np.ones(len(ratings), dtype=int))
+    deviations = ratings.to_numpy() - overall.means.round(10)
     tastes = _tastes(deviations)
     require(
         len(np.unique(tastes.round(9), axis=0)) > n_segments,
         f"Too few consumers differ in liking to form {n_segments} segments.",
     )
-    cluster = pd.Series(hierarchy.fcluster(hierarchy.ward(tastes), n_segments, "maxclust"))
+    merges = hierarchy.ward(tastes)
+    cluster = pd.Series(hierarchy.fcluster(merges, n_segments, "maxclust"))
     sizes = cluster.value_counts()
     segment = sizes.index.get_indexer(cluster) + 1
+    fits = _fits(liking, segment)
     means = pd.DataFrame(
-        _adjusted_means(liking, segment),
+        np.round([fit.means for fit in fits], 10),
         pd.RangeIndex(1, len(sizes) + 1, name="segment"),
         pd.Index(liking.products, name="product"),
     )
     table = means.stack().rename("liking").reset_index()
     table.insert(1, "n_consumers", sizes.to_numpy()[table["segment"] - 1])
+    table["letters"] = np.concatenate([_letters(fit) for fit in fits])
+    counts = count_scores(merges)
+    suggested = int(counts.set_index("n_segments")["calinski_harabasz"].idxmax())
     silhouette = _silhouette(tastes, segment - 1)
     explained, test = _against_one_crowd(deviations, n_segments)
     finding, claims = _verdict(means, sizes / len(ratings), explained, test)
@@ -92,26 +109,44 @@ def consumer_segments(liking: LikingScores, n_segments: int = 3) -> Segments:
         silhouette,
         explained,
         float(test.noise[0]),
+        _separation(means),
+        dendrogram(merges, segment),
+        counts,
+        suggested,
         finding=finding,
         method=(
             f"Liking was centred per consumer and clustered by Ward's method into {len(sizes)} "
             f"segments (silhouette {silhouette:.2f}). The share of variance between them was "
             "compared with that in normal panels of the same covariance, and in shuffled scores "
-            f"(α = {_ALPHA:g})."
+            f"(α = {_ALPHA:g}). The suggested number has the highest Calinski–Harabasz index."
         ),
         notes=(filled,) if gaps else (),
         claims=claims,
     )
 
 
-def _adjusted_means(liking: LikingScores, segment: IntArray) -> FloatArray:
-    """Return (segments, products). `segment` numbers each consumer's from 1."""
+def _fits(liking: LikingScores, segment: IntArray) -> list[MixedFit]:
+    """Fit each segment's means. `segment` numbers each consumer's from 1."""
     scores = liking.scores
     product = codes_of(scores["product"], liking.products)
     consumer = codes_of(scores["consumer"], liking.people)
     is_member = segment[consumer, None] == np.arange(1, segment.max() + 1)
-    fits = fit_mixed(np.where(is_member, scores[["score"]], np.nan), product, consumer)
-    return np.array([fit.means for fit in fits]).round(10)
+    return fit_mixed(np.where(is_member, scores[["score"]], np.nan), product, consumer)
+
+
+def _letters(fit: MixedFit) -> np.ndarray:
+    return tukey_letters(fit, tukey_pairs(fit), _LETTERS_ALPHA)
+
+
+def _separation(means: pd.DataFrame) -> pd.DataFrame:
+    """Measure from each segment's own average, since the clusters ignore generosity."""
+    tastes = means.sub(means.mean(axis=1), axis=0)
+    gaps = {
+        "gap": tastes.max() - tastes.min(),
+        "highest": tastes.idxmax(),
+        "lowest": tastes.idxmin(),
+    }
+    return pd.DataFrame(gaps).sort_values("gap", ascending=False, kind="stable").reset_index()
 
 
 def _between_segments(tastes: FloatArray, n_segments: int) -> float:
@@ -176,7 +211,7 @@ def _verdict(
         f"{_highest(row)} in segment {number} ({share:.0%})"
         for (number, row), share in zip(means.iterrows(), shares, strict=True)
     )
-    claim = Claim("segments/distinct", sentence, float(test.p[0]))
+    claim = Claim("segments/distinct", "Consumers fall into distinct segments.", float(test.p[0]))
     return f"{sentence} Mean liking is highest for {favourites}.", (claim,)
 
 

@@ -1,0 +1,59 @@
+"""The whole analysis of a CATA question, in one call."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from tdscore.data import CataTicks, DataError, LikingScores, Note, Result, analysis
+from tdscore.topics.consumers.analyses.cata_counts import cata_counts, ideal_of
+from tdscore.topics.consumers.analyses.cata_ideal import IdealGaps, cata_ideal
+from tdscore.topics.consumers.analyses.cata_lift import cata_lift
+from tdscore.topics.consumers.analyses.cata_map import CataMap, cata_map
+
+
+@dataclass(frozen=True, eq=False)
+class CataAnalysis(Result):
+    """`counts`: product, attribute, count, n, share, letters. `tests`: attribute, q, df, p,
+    p_adjusted, differs. `pairs`: attribute, product, other, p.
+
+    `lift` has the columns of `CataLift.lift`, and no rows without liking. `map` and `ideal` are
+    None where the data give none.
+    """
+
+    counts: pd.DataFrame
+    tests: pd.DataFrame
+    pairs: pd.DataFrame
+    lift: pd.DataFrame
+    map: CataMap | None
+    ideal: IdealGaps | None
+
+
+@analysis
+def analyse_cata(
+    cata: CataTicks, liking: LikingScores | None = None, alpha: float = 0.05
+) -> CataAnalysis:
+    """Count, test and map the ticks of `cata`, at the level `alpha`. `liking` adds their lift.
+
+    A product named Ideal stays out of the tests, and the others are compared with it.
+    """
+    counts = cata_counts(cata, alpha)
+    lift = None if liking is None else cata_lift(cata, liking, alpha)
+    ideal = cata_ideal(cata, alpha) if ideal_of(cata) else None
+    parts = [part for part in (counts, lift, ideal) if part is not None]
+    notes = counts.notes
+    try:
+        mapped = cata_map(cata)
+    except DataError as refusal:
+        mapped, notes = None, (*notes, Note(str(refusal)))
+    return CataAnalysis(
+        counts.counts,
+        counts.tests,
+        counts.pairs,
+        pd.DataFrame(columns=["attribute", "lift"]) if lift is None else lift.lift,
+        mapped,
+        ideal,
+        finding=" ".join(part.finding for part in parts),
+        method=" ".join(part.method for part in parts),
+        notes=notes,
+        claims=tuple(claim for part in parts for claim in part.claims),
+    )

@@ -1,0 +1,186 @@
+"""CATA: how often each attribute is ticked, and whether the products differ in it."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from tdscore.data import (
+    CataTicks,
+    Claim,
+    FloatArray,
+    Note,
+    Result,
+    analysis,
+    count,
+    listing,
+    name_key,
+    require,
+)
+from tdscore.stats.comparisons import ONE_PRODUCT
+from tdscore.stats.frames import long_frame
+from tdscore.stats.testing import benjamini_hochberg, holm
+from tdscore.stats.tukey import letters
+from tdscore.topics.consumers.analyses.tables import (
+    by_consumer,
+    fisher_p,
+    is_monadic,
+    mean_of,
+    ratio,
+)
+
+_IDEAL = re.compile(r"(my|the|your|product|produit|producto)?_?ideale?_?(product|sample)?(\(.*\))?")
+
+
+@dataclass(frozen=True, eq=False)
+class CataCounts(Result):
+    """`counts`: product, attribute, count, n, share, letters.
+
+    `tests`: attribute, q, df, p, p_adjusted, differs. `pairs`: attribute, product, other, p.
+    """
+
+    counts: pd.DataFrame
+    tests: pd.DataFrame
+    pairs: pd.DataFrame
+    n_consumers: int
+
+
+def ideal_of(cata: CataTicks) -> str | None:
+    """Return the sample that stands for the consumers' ideal, if there is one."""
+    return next((name for name in cata.samples if _IDEAL.fullmatch(name_key(name))), None)
+
+
+def real_ticks(cata: CataTicks) -> tuple[list[str], FloatArray]:
+    """Return the products but for an ideal, and their ticks: (consumers, products, attributes)."""
+    is_real = [not _IDEAL.fullmatch(name_key(name)) for name in cata.products]
+    require(any(is_real), "There is only an Ideal product. Add the ticks of the real ones.")
+    return np.array(cata.products)[is_real].tolist(), by_consumer(cata, cata.values)[:, is_real]
+
+
+@analysis
+def cata_counts(cata: CataTicks, alpha: float = 0.05) -> CataCounts:
+    """Count the ticks of `cata`, and test each attribute by Cochran's Q at the level `alpha`.
+
+    A consumer's replicates are averaged. An Ideal product is left out.
+    """
+    products, ticks = real_ticks(cata)
+    totals, n = np.nansum(ticks, axis=0), np.isfinite(ticks).sum(axis=0)
+    shares = ratio(totals, n)
+    between_people = is_monadic(np.isfinite(ticks).any(axis=2))
+    test = _pearson_q if between_people else _cochran_q
+    tests = pd.DataFrame([test(own) for own in ticks.transpose(2, 0, 1)], columns=["q", "df"])
+    tests.insert(0, "attribute", cata.attributes)
+    tests["p"] = special.chdtrc(tests["df"], tests["q"])
+    tests["p_adjusted"] = benjamini_hochberg(tests["p"].to_numpy())
+    tests["differs"] = tests["p_adjusted"] < alpha
+    first, second = np.triu_indices(len(products), 1)
+    pair_p = compare_ticks(ticks, first, second, between_people)
+    lettered = [
+        _letters(own, pairs, p, alpha)
+        for own, pairs, p in zip(shares.T, pair_p.T, tests["p"], strict=True)
+    ]
+    values = {"count": totals, "n": n, "share": shares, "letters": np.transpose(lettered)}
+    pairs = long_frame({"p": pair_p.T}, attribute=cata.attributes, pair=range(len(first)))
+    pair = pairs.pop("pair").to_numpy(int)
+    pairs = pairs.assign(
+        product=np.take(products, first[pair]), other=np.take(products, second[pair])
+    )
+    notes = []
+    if never := [
+        name for name, total in zip(cata.attributes, totals.sum(axis=0), strict=True) if not total
+    ]:
+        notes.append(Note(f"Never ticked, so not tested: {listing(never)}."))
+    if not between_people and n.max(axis=1).min() < 0.9 * len(ticks):
+        notes.append(Note("Tests allow for who tasted what. The shares are plain counts."))
+    clear = tests[tests["differs"]].sort_values("p")
+    return CataCounts(
+        long_frame(values, product=products, attribute=cata.attributes),
+        tests,
+        pairs[["attribute", "product", "other", "p"]],
+        len(ticks),
+        finding=_finding(tests, shares, n, alpha),
+        method=(
+            (
+                "Ticks were compared between consumers by chi-squared and Fisher's exact tests"
+                if between_people
+                else "Ticks were compared by Cochran's Q and exact McNemar tests"
+            )
+            + ", with Holm's correction over an attribute's pairs, and Benjamini and Hochberg's "
+            f"over the attributes (α = {alpha:g})."
+        ),
+        notes=tuple(notes),
+        claims=tuple(
+            Claim(f"cata/{name}", f"The products differ in how often {name} is ticked.", p)
+            for name, p in zip(clear["attribute"], clear["p_adjusted"], strict=True)
+        ),
+    )
+
+
+def _cochran_q(ticks: FloatArray) -> tuple[float, float]:
+    """Return Q and its df from (consumers, products).
+
+    The product totals are set against their covariance under shuffling within each consumer. That
+    is Cochran's Q where everyone tasted everything, and holds where they did not.
+    """
+    tasted = np.isfinite(ticks)
+    n_tasted = tasted.sum(axis=1, keepdims=True)
+    centred = np.nan_to_num(ticks - mean_of(ticks, 1))
+    variance = tasted * (centred**2).sum(axis=1, keepdims=True) / (n_tasted - 1).clip(min=1)
+    covariance = np.diag(variance.sum(axis=0)) - (variance / n_tasted.clip(min=1)).T @ tasted
+    totals = centred.sum(axis=0)
+    solution, _, rank, _ = np.linalg.lstsq(covariance, totals, rcond=1e-10)
+    return (max(float(totals @ solution), 0), float(rank)) if rank else (np.nan, np.nan)
+
+
+def _pearson_q(ticks: FloatArray) -> tuple[float, float]:
+    """The same statistic, with all consumers shuffled together."""
+    n = np.isfinite(ticks).sum(axis=0)
+    centred = ticks - np.nansum(ticks) / max(n.sum(), 1)
+    squares, df = np.nansum(centred**2), np.count_nonzero(n) - 1
+    if squares < 1e-12 or df < 1:
+        return np.nan, np.nan
+    between = (np.nansum(centred, axis=0) ** 2 / n.clip(min=1)).sum()
+    return float((n.sum() - 1) * between / squares), float(df)
+
+
+def compare_ticks(
+    ticks: FloatArray, first: np.ndarray, second: np.ndarray, between_people: bool
+) -> FloatArray:
+    """Return the exact p of each pair of products, given by position: (pairs, attributes)."""
+    if between_people:
+        totals, n = np.nansum(ticks, axis=0).round(), np.isfinite(ticks).sum(axis=0)
+        return fisher_p(totals[first], n[first], totals[second], n[second])
+    wins = np.array([(own[:, None] > ticks).sum(axis=0) for own in ticks.transpose(1, 0, 2)])
+    more, fewer = wins[first, second], wins[second, first]
+    return (2 * special.bdtr(np.minimum(more, fewer), more + fewer, 0.5)).clip(max=1)
+
+
+def _letters(shares: FloatArray, pair_p: FloatArray, p: float, alpha: float) -> list[str]:
+    if np.isnan(p):
+        return [""] * len(shares)
+    differs = np.zeros((len(shares), len(shares)), dtype=bool)
+    differs[np.triu_indices(len(shares), 1)] = np.maximum(holm(pair_p), p) < alpha
+    return np.where(np.isnan(shares), "", letters(shares, differs | differs.T)).tolist()
+
+
+def _finding(tests: pd.DataFrame, shares: FloatArray, n: np.ndarray, alpha: float) -> str:
+    if len(shares) == 1:
+        return ONE_PRODUCT
+    tested = tests.dropna(subset="p").sort_values("p")
+    if tested.empty:
+        return "This design cannot tell the products apart, and needs ticks that vary between them."
+    clear = tested["attribute"][tested["differs"]]
+    if len(clear):
+        return (
+            f"The products differ on {len(clear)} of {count(len(tested), 'attribute')} tested, "
+            f"most clearly on {listing(clear[:3])}."
+        )
+    se = np.sqrt(2 * ratio(shares * (1 - shares), n))
+    gaps = np.fmax.reduce(shares) - np.fmin.reduce(shares)
+    largest = min(np.nanmax(gaps + special.ndtri(1 - alpha / 2) * np.fmax.reduce(se)), 1)
+    return (
+        f"No difference in ticks was found, though one of up to {100 * largest:.0f} percentage "
+        "points could be missed."
+    )

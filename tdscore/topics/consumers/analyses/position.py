@@ -1,0 +1,76 @@
+"""Is the sample that is served first scored differently?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import Claim, LikingScores, Result, analysis, require
+from tdscore.stats.testing import p_text
+from tdscore.topics.consumers.analyses.tables import Estimate, adjusted_slope, residuals
+
+
+@dataclass(frozen=True, eq=False)
+class FirstPosition(Result):
+    """`test`: effect (first minus later), se, lower, upper, p.
+
+    `positions`: position, n, difference (from what product and consumer would give), se.
+    """
+
+    test: pd.DataFrame
+    positions: pd.DataFrame
+    n_consumers: int
+
+
+def has_positions(liking: LikingScores) -> bool:
+    return liking.ratings["position"].nunique() > 1
+
+
+@analysis
+def first_position_effect(liking: LikingScores, alpha: float = 0.05) -> FirstPosition:
+    """Test first against later scores of `liking`, within products and consumers, at `alpha`."""
+    require(
+        has_positions(liking),
+        "This needs each score's place in the serving order. Import the file with that column "
+        "marked as the serving order. Scores that are averaged over replicates have none.",
+    )
+    known = liking.ratings.dropna(subset="position")
+    wide = known.pivot(index="consumer", columns="product", values=["score", "position"])
+    scores, position = wide["score"].to_numpy(), wide["position"].to_numpy()
+    effect = adjusted_slope(np.where(position == known["position"].min(), 1.0, 0.0), scores)
+    left = pd.Series(residuals(scores).ravel()).groupby(position.ravel())
+    positions = left.agg(n="count", difference="mean", se="sem").rename_axis("position")
+    lower, upper = effect.limits(alpha)
+    test = {"effect": effect.value, "se": effect.se, "lower": lower, "upper": upper, "p": effect.p}
+    finding, claims = _verdict(effect, alpha)
+    return FirstPosition(
+        pd.DataFrame([test]),
+        positions.reset_index(),
+        len(wide),
+        finding=finding,
+        method=(
+            "Liking was regressed on being served first, allowing for product and consumer, with "
+            f"standard errors clustered by consumer (α = {alpha:g})."
+        ),
+        claims=claims,
+    )
+
+
+def _verdict(effect: Estimate, alpha: float) -> tuple[str, tuple[Claim, ...]]:
+    if np.isnan(effect.p):
+        return (
+            "This design cannot tell the first position from the product that was served in it. "
+            "That needs an order that varies between consumers."
+        ), ()
+    if effect.p >= alpha:
+        largest = np.abs(effect.limits(alpha)).max()
+        return (
+            f"No effect of being served first was found ({p_text(effect.p)}), though one of up to "
+            f"{largest:.2f} points could be missed."
+        ), ()
+    side = "higher" if effect.value > 0 else "lower"
+    sentence = f"A sample scores {abs(effect.value):.2f} points {side} when it is served first"
+    return (
+        f"{sentence} ({p_text(effect.p)}). The product means are fair only if each product came "
+        "first about equally often."
+    ), (Claim("first_position/first", f"{sentence}.", effect.p),)

@@ -1,0 +1,71 @@
+"""The Consumer test page's sections on check-all-that-apply answers."""
+
+from tdscore.sections import Context, View
+from tdscore.topics.consumers.analyses.cata_counts import cata_counts, ideal_of
+from tdscore.topics.consumers.analyses.cata_ideal import cata_ideal
+from tdscore.topics.consumers.analyses.cata_lift import cata_lift
+from tdscore.topics.consumers.analyses.cata_map import cata_map
+from tdscore.topics.consumers.charts import cata as charts
+from tdscore.topics.consumers.charts import maps
+from tdscore.topics.consumers.sections import TOPIC, with_letters
+from tdscore.topics.consumers.settings import ConsumerSettings
+
+
+@TOPIC.section("cata", "CATA counts", tab="CATA", needs=["cata"], settings=["alpha"])
+def counts(context: Context, settings: ConsumerSettings) -> View:
+    result = context.run(cata_counts, context.data("cata"), settings.alpha)
+    text = result.counts["count"].map("{:g}".format)
+    tables = {
+        "Counts and letters": with_letters(result.counts, text, "attribute", "product"),
+        "Counts": result.counts,
+        "Cochran's Q": result.tests,
+        "Pairs": result.pairs,
+    }
+    return View.of([result], lambda: [charts.counts(result)], tables)
+
+
+@TOPIC.section(
+    "cata_map",
+    "Map of the ticks",
+    tab="CATA map",
+    needs=["cata"],
+    settings=["alpha"],
+    when=lambda context, _: len(context.data("cata").samples) > 2,
+)
+def correspondence(context: Context, settings: ConsumerSettings) -> View:
+    result = context.run(cata_map, context.data("cata"))
+    finding = result.finding
+    if not context.run(cata_counts, context.data("cata"), settings.alpha).claims:
+        finding = "No attribute was found to tell the products apart, so this map may be all noise."
+    tables = {"Points": result.points, "Axes": result.variance}
+    return View.of(
+        [result], lambda: [maps.correspondence(result, context.palette)], tables, finding
+    )
+
+
+@TOPIC.section(
+    "cata_lift",
+    "Ticks that go with liking",
+    tab="Lift",
+    needs=["cata", "liking"],
+    settings=["alpha"],
+)
+def lift(context: Context, settings: ConsumerSettings) -> View:
+    result = context.run(cata_lift, context.data("cata"), context.liking, settings.alpha)
+    return View.of([result], lambda: [charts.lift(result)], {"Lift": result.lift})
+
+
+@TOPIC.section(
+    "cata_ideal",
+    "Distance from the ideal",
+    tab="Ideal",
+    needs=["cata"],
+    settings=["alpha"],
+    when=lambda context, _: ideal_of(context.data("cata")) is not None,
+)
+def ideal(context: Context, settings: ConsumerSettings) -> View:
+    result = context.run(cata_ideal, context.data("cata"), settings.alpha)
+    tables = {"Distances": result.distances, "Gaps": result.gaps}
+    return View.of(
+        [result], lambda: [charts.distances(result, context.palette), charts.gaps(result)], tables
+    )

@@ -1,0 +1,82 @@
+"""Charts of CATA counts, lift and the gaps from the ideal."""
+
+import altair as alt
+
+from tdscore.charts import parts
+from tdscore.charts.figure import Figure, source
+from tdscore.charts.theme import Palette
+from tdscore.stats.testing import p_text
+from tdscore.topics.consumers.analyses.cata_counts import CataCounts
+from tdscore.topics.consumers.analyses.cata_ideal import IdealGaps
+from tdscore.topics.consumers.analyses.cata_lift import CataLift
+from tdscore.topics.consumers.charts.shapes import effect_bars, ungrouped
+from tdscore.topics.profiles.charts.table import shaded_table
+
+
+def counts(result: CataCounts) -> Figure:
+    tests = result.tests.sort_values("p").set_index("attribute")
+    rows = result.counts.dropna(subset="share")
+    percent = 100 * rows["share"]
+    differs = rows["attribute"].map(tests["differs"])
+    cells = rows.assign(
+        text=percent.map("{:.0f} ".format) + rows["letters"].where(differs, ""),
+        shade=(percent - percent.groupby(rows["attribute"]).transform("mean")).where(differs),
+    )
+    limit = float(cells["shade"].abs().fillna(1).max())
+    p = tests["p_adjusted"].dropna().map(lambda p: p_text(p).removeprefix("p ").removeprefix("= "))
+    drawn = shaded_table(
+        cells,
+        ungrouped(tests.index.to_series()),
+        {"p": p},
+        limit,
+        "Points from the attribute's average",
+    )
+    caption = (
+        f"n = {result.n_consumers:,} consumers. The percentage who ticked. In a row, products that "
+        "share a letter are not shown to differ. Grey: no difference found."
+    )
+    return Figure("Ticks by product", *drawn, caption)
+
+
+def lift(result: CataLift) -> Figure:
+    rows = result.lift.dropna(subset="lift").sort_values("lift", ascending=False)
+    title, words = "Mean liking where ticked minus where not", ("Liked more", "Liked less")
+    caption = (
+        f"n = {result.n_consumers:,} consumers. Lines are each lift's own "
+        f"{1 - result.settings['alpha']:.0%} interval. A lift has colour if it also holds within "
+        "consumers and products."
+    )
+    return Figure("Lift in liking", *effect_bars(rows, "attribute", "lift", title, words), caption)
+
+
+def distances(result: IdealGaps, palette: Palette) -> Figure:
+    rows = result.distances
+    chart = (
+        source("distances")
+        .mark_bar()
+        .encode(
+            x=alt.X(
+                "distance:Q", title="Mean gap from the ideal's ticks", axis=alt.Axis(format=".0%")
+            ),
+            y=parts.rows_y("product", rows["product"]),
+            color=alt.Color("product:N", scale=palette.products(rows["product"]), legend=None),
+            tooltip=parts.tips(rows),
+        )
+        .properties(height=parts.rows_height(len(rows)))
+    )
+    caption = f"n = {result.n_consumers:,} consumers. Shorter is nearer. The order is not tested."
+    return Figure("Distance from the ideal", chart, {"distances": rows}, caption)
+
+
+def gaps(result: IdealGaps) -> Figure:
+    rows = result.gaps.dropna(subset="gap")
+    points = 100 * rows["gap"]
+    cells = rows.assign(text=points.map("{:+z.0f}".format), shade=points.where(rows["differs"]))
+    drawn = shaded_table(
+        cells, ungrouped(rows["attribute"]), {}, points.abs().max() or 1, "Percentage points"
+    )
+    caption = (
+        f"n = {result.n_consumers:,} consumers. The percentage who ticked it for the product, "
+        "minus that for their ideal. Grey: no difference found."
+    )
+    return Figure("Gaps from the ideal", *drawn, caption)

@@ -1,0 +1,102 @@
+"""Charts of JAR shares and their penalties."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from tdscore.charts import parts
+from tdscore.charts.figure import Figure, source
+from tdscore.charts.labels import label_layer, place_labels
+from tdscore.charts.theme import BLUE, GREY, RED, scale_of
+from tdscore.data import called
+from tdscore.topics.consumers.analyses.penalties import LEAST_SHARE, Penalties
+from tdscore.topics.consumers.charts.shapes import effect_bars, stacked_shares, ungrouped
+from tdscore.topics.profiles.charts.table import shaded_table
+
+_WIDTH, _HEIGHT = 700, 340
+
+
+def _worded(rows: pd.DataFrame) -> pd.DataFrame:
+    level = rows["level"].str.replace("_", " ").str.capitalize()
+    return rows.assign(level=level, complaint=level + " " + rows["attribute"])
+
+
+def shares(rows: pd.DataFrame, product: str) -> Figure:
+    colours = {"Too little": BLUE, "Just right": "#C9CCD3", "Too much": RED}
+    drawn = stacked_shares(_worded(rows).drop(columns="complaint"), "attribute", "level", colours)
+    caption = f"n = {rows.groupby('attribute')['n'].sum().max():,.0f} consumers."
+    return Figure(f"JAR answers for {called('product', product)}", *drawn, caption, compact=True)
+
+
+def _caption(rows: pd.DataFrame) -> str:
+    n = rows.groupby("attribute").agg({"n": "sum", "n_just_right": "max"}).sum(axis=1).max()
+    return f"n = {n:,.0f} consumers."
+
+
+def penalty_plot(rows: pd.DataFrame, product: str) -> Figure:
+    points = _worded(rows.dropna(subset="drop")).sort_values("weighted_drop", ascending=False)
+    points["side"] = points["level"].where(points["differs"], "No penalty shown")
+    across = (0.0, 1.15 * max(points["share"].max(), LEAST_SHARE))
+    low, high = parts.padded(np.append(points["drop"], 0), 0.12)
+    sides = scale_of(["Too little", "Too much", "No penalty shown"], [BLUE, RED, GREY])
+    chart = alt.layer(
+        parts.rule("x", LEAST_SHARE, (4, 3)),
+        parts.rule("y", 0),
+        source("points")
+        .mark_circle(size=100, opacity=1)
+        .encode(
+            x=alt.X(
+                "share:Q",
+                title="Share of consumers who say so",
+                axis=alt.Axis(format=".0%", grid=False),
+                scale=alt.Scale(domain=list(across), nice=False),
+            ),
+            y=alt.Y(
+                "drop:Q",
+                title="Mean drop in liking",
+                axis=alt.Axis(grid=False),
+                scale=alt.Scale(domain=[low, high], nice=False),
+            ),
+            color=parts.legend_colour("side", sides),
+            tooltip=parts.tips(points, "complaint", "share", "drop", "p_adjusted"),
+        ),
+        label_layer("labels"),
+        width=_WIDTH,
+        height=_HEIGHT,
+    )
+    labels = place_labels(
+        points, "share", "drop", "complaint", (across, (low, high)), (_WIDTH, _HEIGHT)
+    )
+    caption = (
+        f"{_caption(rows)} The upper right costs most. Left of the dashed line, too few complain "
+        "for a claim."
+    )
+    return Figure(
+        f"Penalty plot of {called('product', product)}",
+        chart,
+        {"points": points, "labels": labels},
+        caption,
+    )
+
+
+def drops(rows: pd.DataFrame, product: str, alpha: float) -> Figure:
+    common = _worded(rows.dropna(subset="p_adjusted")).sort_values("drop", ascending=False)
+    drawn = effect_bars(common, "complaint", "drop", "Mean drop in liking", ("Drop", "Gain"))
+    caption = f"{_caption(rows)} The tested complaints, each with its own {1 - alpha:.0%} interval."
+    return Figure(f"Mean drops of {called('product', product)}", *drawn, caption, compact=True)
+
+
+def costs(result: Penalties) -> Figure:
+    rows = _worded(result.penalties)
+    cells = rows[["product", "share", "drop", "p_adjusted"]].assign(
+        attribute=rows["complaint"],
+        text=rows["weighted_drop"].map("{:z.2f}".format).where(rows["p_adjusted"].notna(), ""),
+        shade=rows["weighted_drop"].where(rows["differs"]),
+    )
+    limit = float(cells["shade"].abs().fillna(0).max()) or 1.0
+    drawn = shaded_table(cells, ungrouped(cells["attribute"]), {}, limit, "Points of liking lost")
+    caption = (
+        f"n = {result.n_consumers:,} consumers. The share who complain × their drop in liking. "
+        "Grey: no penalty found. Empty: too few consumers to test."
+    )
+    return Figure("Weighted penalties", *drawn, caption)
