@@ -108,11 +108,10 @@ def seconds_per_unit(reading: Reading, unit: str | None, lengths: FloatArray) ->
         said = "milliseconds" if usual > 1 else "a spreadsheet's fractions of a day"
         reading.notes.append(Note(f"Times are read as {said}. The time unit can be changed."))
         return _SECONDS[unit]
-    if usual >= _SHORTEST_IN_SECONDS:
-        return 1.0
-    text = f"A usual trial lasts {usual:.3g}, and the file gives no unit. What are the times in?"
-    units = {"Minutes": 60.0, "Seconds": 1.0}
-    return reading.doubts.choose("time unit", text, units, "Give it with time_unit=.")
+    if usual < _SHORTEST_IN_SECONDS:
+        text = f"Times are read as seconds, so a usual trial lasts only {usual:.3g} s."
+        reading.notes.append(Note(f"{text} The time unit can be changed."))
+    return 1.0
 
 
 def are_clock_times(first: FloatArray, last: FloatArray) -> bool:
