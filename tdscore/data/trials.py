@@ -63,6 +63,10 @@ class AttributeTrials(Trials):
         "events": {"trial": "int64", "attribute": "str", **_SPAN},
     }
     DERIVED: ClassVar = {"first_click": "float64"}
+    # The task's name, what it calls a selection, and what an attribute is while selected.
+    TASK: ClassVar[str]
+    MEASURE: ClassVar[str]
+    STATE: ClassVar[str]
 
     @property
     def has_excluded_attributes(self) -> bool:
@@ -79,6 +83,9 @@ class TdsTrials(AttributeTrials):
     """One attribute at a time is dominant."""
 
     kind: ClassVar = "tds"
+    TASK: ClassVar = "TDS"
+    MEASURE: ClassVar = "Dominance"
+    STATE: ClassVar = "dominant"
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +93,9 @@ class TcataTrials(AttributeTrials):
     """Any number of attributes apply at once."""
 
     kind: ClassVar = "tcata"
+    TASK: ClassVar = "TCATA"
+    MEASURE: ClassVar = "Citation"
+    STATE: ClassVar = "ticked"
     ALLOWS_OVERLAP: ClassVar = True
 
     def check_distinct(self) -> None:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import (
+    AttributeTrials,
     FloatArray,
     IntArray,
     LikingTrials,
     Note,
-    TdsTrials,
     Trials,
     codes_of,
     count,
@@ -103,9 +103,9 @@ def _sums(
 
 
 def dominance_sums(
-    tds: TdsTrials, axis: TimeAxis, group: IntArray, weight: FloatArray | None = None
+    tds: AttributeTrials, axis: TimeAxis, group: IntArray, weight: FloatArray | None = None
 ) -> FloatArray:
-    """Sum each group's (weighted) dominance: (n_groups, n_attributes, n_intervals)."""
+    """Sum each group's (weighted) time selected: (n_groups, n_attributes, n_intervals)."""
     n_groups, n_attributes = int(group.max()) + 1, len(tds.attributes)
     attribute = codes_of(tds.events["attribute"], tds.attributes)
     line = group[tds.events["trial"]] * n_attributes + attribute
@@ -114,10 +114,15 @@ def dominance_sums(
     return sums.reshape(n_groups, n_attributes, -1)
 
 
-def trial_states(tds: TdsTrials, n_intervals: int) -> FloatArray:
-    """Return (n_trials, n_intervals, n_states) in normalized time. State 0 is nothing selected."""
+def trial_states(tds: AttributeTrials, n_intervals: int) -> FloatArray:
+    """Return (n_trials, n_intervals, n_states) in normalized time.
+
+    State 0 is nothing selected. In TCATA every attribute's own 0 says so, and state 0 is empty.
+    """
     shares = dominance_sums(tds, TimeAxis.of(tds, "normalized", n_intervals), np.arange(len(tds)))
     nothing = (1 - shares.sum(axis=1, keepdims=True)).clip(min=0)
+    if tds.ALLOWS_OVERLAP:
+        nothing = np.zeros_like(nothing)
     return np.concatenate([nothing, shares], axis=1).transpose(0, 2, 1)
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from tdscore.data import FloatArray, TdsTrials, listing, require, require_choice
+from tdscore.data import AttributeTrials, FloatArray, listing, require, require_choice
 
 Distance = Literal["euclidean", "rms", "manhattan"]
 DISTANCES: dict[str, str] = {
@@ -16,10 +16,11 @@ DISTANCES: dict[str, str] = {
 CITATION = "Natsume, Okamoto and Nagano (Foods 2023, 12, 2025)"
 
 
-def state_weights(tds: TdsTrials, weights: Mapping[str, float] | None) -> FloatArray:
-    """Return a weight per state, scaled so that the two heaviest average 1 and the index reaches 0.
+def state_weights(tds: AttributeTrials, weights: Mapping[str, float] | None) -> FloatArray:
+    """Return a weight per state, scaled so that the largest possible distance is 1.
 
-    Unlisted attributes weigh 1, and "nothing selected" weighs as the mean attribute does.
+    Unlisted attributes weigh 1, and "nothing selected" weighs as the mean attribute does. Two TDS
+    trials can differ on two states at once, and two TCATA trials on every attribute.
     """
     given = dict(weights or {})
     unknown = [name for name in given if name not in tds.attributes]
@@ -27,6 +28,8 @@ def state_weights(tds: TdsTrials, weights: Mapping[str, float] | None) -> FloatA
     values = np.array([given.get(name, 1.0) for name in tds.attributes], dtype=float)
     is_valid = np.isfinite(values).all() and values.min() >= 0 and values.max() > 0
     require(is_valid, "Weights are 0 or more, and at least one is above 0.")
+    if tds.ALLOWS_OVERLAP:
+        return np.concatenate([[0.0], 2 * values / values.sum()])
     states = np.concatenate([[values.mean()], values])
     return states / np.sort(states)[-2:].mean()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Note, Result, TdsTrials, analysis, codes_of
+from tdscore.data import AttributeTrials, Note, Result, analysis, codes_of
 from tdscore.stats.anova import product_effect
 from tdscore.stats.grid import panelist_cells, trial_states
 from tdscore.stats.similarity import similarity, state_weights
@@ -27,7 +27,7 @@ class PanelistBehaviour(Result):
     between_panelists: float
 
 
-def trial_behaviour(tds: TdsTrials) -> pd.DataFrame:
+def trial_behaviour(tds: AttributeTrials) -> pd.DataFrame:
     """Return each trial's first-click delay, duration, changes of attribute and attributes used."""
     clicks = distinct_clicks(tds).groupby("trial")
     return pd.DataFrame(
@@ -40,7 +40,7 @@ def trial_behaviour(tds: TdsTrials) -> pd.DataFrame:
     )
 
 
-def delay_notes(tds: TdsTrials, time: str, alpha: float) -> list[Note]:
+def delay_notes(tds: AttributeTrials, time: str, alpha: float) -> list[Note]:
     """Warn where products are first answered at different times, which moves every attribute."""
     if time == "from_first_click":
         return []
@@ -63,7 +63,7 @@ def delay_notes(tds: TdsTrials, time: str, alpha: float) -> list[Note]:
 
 
 @analysis
-def panelist_behaviour(tds: TdsTrials) -> PanelistBehaviour:
+def panelist_behaviour(tds: AttributeTrials) -> PanelistBehaviour:
     """Average each panelist's trials. Repeatability is the similarity of successive replicates.
 
     `tds` holds the TDS trials.

@@ -9,11 +9,11 @@ import pandas as pd
 from scipy import ndimage, special
 
 from tdscore.data import (
+    AttributeTrials,
     FloatArray,
     LikingTrials,
     Note,
     Result,
-    TdsTrials,
     Trials,
     analysis,
     count,
@@ -97,7 +97,7 @@ def smooth(curves: FloatArray, smoothing: float) -> FloatArray:
 
 @analysis
 def dominance_curves(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     time: TimeMode = "normalized",
     n_intervals: int = 100,
     *,
@@ -171,7 +171,7 @@ def dominance_curves(
 
 
 def _band(
-    tds: TdsTrials, product: str, axis: TimeAxis, smoothing: float, n_boot: int, seed: int
+    tds: AttributeTrials, product: str, axis: TimeAxis, smoothing: float, n_boot: int, seed: int
 ) -> FloatArray:
     trials = tds.take(tds.trials["product"] == product)
     cells, cell = panelist_cells(trials)

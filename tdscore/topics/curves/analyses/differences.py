@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from tdscore.data import (
+    AttributeTrials,
     Claim,
     FloatArray,
     Result,
-    TdsTrials,
     analysis,
     called,
     require,
@@ -58,7 +58,7 @@ def difference_limit(
 
 @analysis
 def compare_products(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     product: str,
     other: str | None = None,
     *,

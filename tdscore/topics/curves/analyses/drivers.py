@@ -10,13 +10,13 @@ from scipy import special
 
 from tdscore.data import (
     TRIAL_KEY,
+    AttributeTrials,
     Claim,
     FloatArray,
     IntArray,
     LikingTrials,
     Note,
     Result,
-    TdsTrials,
     analysis,
     count,
     in_order,
@@ -48,7 +48,7 @@ class LikingDrivers(Result):
 
 @analysis
 def liking_drivers(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     tl: LikingTrials,
     *,
     products: Sequence[str] | None = None,
@@ -122,8 +122,8 @@ def liking_drivers(
 
 
 def _with_both_tasks(
-    tds: TdsTrials, tl: LikingTrials, products: Sequence[str] | None
-) -> tuple[TdsTrials, LikingTrials, list[Note]]:
+    tds: AttributeTrials, tl: LikingTrials, products: Sequence[str] | None
+) -> tuple[AttributeTrials, LikingTrials, list[Note]]:
     """Return the answered trials of the samples that have both tasks, and what was left out."""
     paired, notes = paired_samples(tds, tl), pairing_notes(tds, tl)
     chosen = [
@@ -145,7 +145,7 @@ def _with_both_tasks(
 
 
 def _pairing(
-    tds: TdsTrials, tl: LikingTrials, simultaneous: bool | None
+    tds: AttributeTrials, tl: LikingTrials, simultaneous: bool | None
 ) -> tuple[bool, list[Note]]:
     """Say whether to pair trials one to one, with what the analyst should know about that."""
     both = tds.trials.merge(tl.trials, on=TRIAL_KEY, suffixes=("_tds", "_tl"))
@@ -178,7 +178,7 @@ def _pairing(
 
 
 def _while_dominant(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     of_tds: IntArray,
     pairs: pd.DataFrame,
     rated: FloatArray,

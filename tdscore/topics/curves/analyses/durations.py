@@ -7,11 +7,11 @@ import pandas as pd
 from scipy import special
 
 from tdscore.data import (
+    AttributeTrials,
     Claim,
     FloatArray,
     Note,
     Result,
-    TdsTrials,
     analysis,
     codes_of,
     listing,
@@ -48,7 +48,7 @@ class DurationComparison(Result):
 
 @analysis
 def compare_durations(
-    tds: TdsTrials, time: TimeMode = "seconds", *, phase: str = "whole", alpha: float = 0.05
+    tds: AttributeTrials, time: TimeMode = "seconds", *, phase: str = "whole", alpha: float = 0.05
 ) -> DurationComparison:
     """Test each attribute's dominance duration for a product effect. Checked against R's `lm`.
 
@@ -112,7 +112,7 @@ def compare_durations(
     )
 
 
-def _trial_durations(tds: TdsTrials, time: TimeMode, phase: str) -> FloatArray:
+def _trial_durations(tds: AttributeTrials, time: TimeMode, phase: str) -> FloatArray:
     """Return (trials, attributes), in seconds or as a share of the trial."""
     axis = TimeAxis.of(tds, "normalized" if time == "seconds" else time, 3)
     thirds = dominance_sums(tds, axis, np.arange(len(tds))) / 3
@@ -184,7 +184,7 @@ def _uncorrected_notes(anova: pd.DataFrame, alpha: float) -> list[Note]:
     ]
 
 
-def _design_notes(tds: TdsTrials, cells: pd.DataFrame, effect: ProductEffect) -> list[Note]:
+def _design_notes(tds: AttributeTrials, cells: pd.DataFrame, effect: ProductEffect) -> list[Note]:
     balanced = (
         len(cells) == len(tds.products) * len(tds.people) and cells["n_trials"].nunique() == 1
     )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from tdscore.data import FloatArray, TdsTrials, called, codes_of, count
+from tdscore.data import AttributeTrials, FloatArray, called, codes_of, count
 from tdscore.stats.grid import TimeAxis, dominance_sums
 
 # As shares of the product's median trial. In seconds the axis can be many times that long.
@@ -18,7 +18,7 @@ _MOST_DESCRIBED = 4
 _NONE = "(none for long)"
 
 
-def leading_attributes(tds: TdsTrials, time: str, significance: FloatArray) -> pd.DataFrame:
+def leading_attributes(tds: AttributeTrials, time: str, significance: FloatArray) -> pd.DataFrame:
     """Return product and led_by: the top attributes, each above the line for a noticeable time."""
     product = codes_of(tds.trials["product"], tds.products)
     span, lengths = TimeAxis.of(tds, time, 1).span, np.ones(len(tds.products))

@@ -1,13 +1,13 @@
-"""Which samples of TDS and of temporal liking go together."""
+"""Which samples of TDS or TCATA and of temporal liking go together."""
 
 from collections.abc import Collection
 from dataclasses import replace
 from typing import TypeVar
 
 from tdscore.data import (
+    AttributeTrials,
     LikingTrials,
     Note,
-    TdsTrials,
     Trials,
     in_order,
     listing,
@@ -18,16 +18,18 @@ from tdscore.data import (
 Task = TypeVar("Task", bound=Trials)
 
 
-def same_conditions(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrials, list[Note]]:
+def same_conditions(
+    tds: AttributeTrials, tl: LikingTrials
+) -> tuple[AttributeTrials, LikingTrials, list[Note]]:
     """Spell both tasks' names alike, and give a task without conditions those of the other."""
-    require(isinstance(tds, TdsTrials), "This needs TDS data, and there is none.")
+    require(isinstance(tds, AttributeTrials), "This needs TDS or TCATA data, and there is none.")
     require(isinstance(tl, LikingTrials), "This needs temporal liking (TL), and there is none.")
     for column in ("product", "panelist", "condition"):
         tl = tl.relabel(
             column, match_names(tl.trials[column].unique(), tds.trials[column].unique())
         )
-    tl, tl_notes = _in_conditions_of(tl, tds, "liking", "TDS")
-    tds, tds_notes = _in_conditions_of(tds, tl, "TDS", "liking")
+    tl, tl_notes = _in_conditions_of(tl, tds, "liking", tds.TASK)
+    tds, tds_notes = _in_conditions_of(tds, tl, tds.TASK, "liking")
     return tds, tl, [*tl_notes, *tds_notes]
 
 
@@ -53,7 +55,7 @@ def _in_conditions_of(
     return replace(repeated, notes=data.notes), [note]
 
 
-def same_names(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrials]:
+def same_names(tds: AttributeTrials, tl: LikingTrials) -> tuple[AttributeTrials, LikingTrials]:
     """Return both tasks with each sample as a product of its own, under the same names.
 
     Where one task has a product in several conditions and the other names none, the other's
@@ -63,14 +65,14 @@ def same_names(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrial
     return by_sample_alike(tds, tl)
 
 
-def by_sample_alike(tds: TdsTrials, tl: LikingTrials) -> tuple[TdsTrials, LikingTrials]:
+def by_sample_alike(tds: AttributeTrials, tl: LikingTrials) -> tuple[AttributeTrials, LikingTrials]:
     if all((data.trials["condition"] == "").all() for data in (tds, tl)):
         return tds, tl
     split = tds.multi_condition_products | tl.multi_condition_products
     return tds.by_sample(split), tl.by_sample(split)
 
 
-def pairing_notes(tds: TdsTrials, tl: LikingTrials) -> list[Note]:
+def pairing_notes(tds: AttributeTrials, tl: LikingTrials) -> list[Note]:
     """Say where `same_names` lets one task's trials stand for several conditions."""
     _, _, notes = same_conditions(tds, tl)
     return notes
@@ -83,18 +85,18 @@ def whole_products(data: Trials, also_split: Collection[str] = ()) -> dict[str, 
     return dict(zip(answered, products[answered.index], strict=True))
 
 
-def paired_samples(tds: TdsTrials, tl: LikingTrials) -> dict[str, str]:
+def paired_samples(tds: AttributeTrials, tl: LikingTrials) -> dict[str, str]:
     """Map each sample that has answered trials of both tasks to its product, in order."""
     tds, tl, _ = same_conditions(tds, tl)
     return _paired(tds, tl)
 
 
-def _paired(tds: TdsTrials, tl: LikingTrials) -> dict[str, str]:
+def _paired(tds: AttributeTrials, tl: LikingTrials) -> dict[str, str]:
     split = tds.multi_condition_products | tl.multi_condition_products
     with_tds, with_tl = whole_products(tds, split), whole_products(tl, split)
     return {sample: with_tds[sample] for sample in in_order(with_tds.keys() & with_tl.keys())}
 
 
-def paired_products(tds: TdsTrials, tl: LikingTrials) -> list[str]:
+def paired_products(tds: AttributeTrials, tl: LikingTrials) -> list[str]:
     """Return the samples that have answered trials of both tasks."""
     return list(paired_samples(tds, tl))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Result, TdsTrials, analysis, called, codes_of, listing
+from tdscore.data import AttributeTrials, Result, analysis, called, codes_of, listing
 from tdscore.topics.curves.analyses.curves import usable
 from tdscore.topics.curves.analyses.wording import highest
 
@@ -21,14 +21,14 @@ class Transitions(Result):
     n_trials: int
 
 
-def distinct_clicks(tds: TdsTrials) -> pd.DataFrame:
+def distinct_clicks(tds: AttributeTrials) -> pd.DataFrame:
     """Return the events without repeats of the attribute that was already dominant."""
     steps = tds.events[["trial", "attribute"]]
     return tds.events[(steps != steps.shift()).any(axis=1)]
 
 
 @analysis
-def attribute_transitions(tds: TdsTrials, product: str) -> Transitions:
+def attribute_transitions(tds: AttributeTrials, product: str) -> Transitions:
     """Return the share of departures from each attribute that go to each other, or to the stop.
 
     `product` names one product of the trials in `tds`.

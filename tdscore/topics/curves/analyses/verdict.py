@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import BoolArray, FloatArray, IntArray, TdsTrials
+from tdscore.data import AttributeTrials, BoolArray, FloatArray, IntArray
 from tdscore.stats.grid import TimeAxis, dominance_sums, panelist_cells
 from tdscore.stats.resampling import stream
 
@@ -29,7 +29,7 @@ class Verdict:
 
 
 def overall_verdict(
-    tds: TdsTrials, product: str, axis: TimeAxis, alpha: float, fewest_draws: int, seed: int
+    tds: AttributeTrials, product: str, axis: TimeAxis, alpha: float, fewest_draws: int, seed: int
 ) -> Verdict:
     """Permute `product` with the others within panelist, until p is clearly off `alpha`.
 

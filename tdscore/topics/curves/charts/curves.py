@@ -23,7 +23,7 @@ class RateFacets:
     """Small multiples of attribute curves, which share their scales and one legend.
 
     `rates` has facet, attribute, time and the column `field`. Curves that rise above their
-    facet's entry in `notable` are labelled at their peak.
+    facet's entry in `notable` are labelled. `measure` is the data set's `MEASURE`.
     """
 
     def __init__(
@@ -34,8 +34,10 @@ class RateFacets:
         palette: Palette,
         notable: Sequence[float],
         n_rows: int = MAX_ROWS,
+        *,
+        measure: str = "Dominance",
     ) -> None:
-        self.field, self.axis = field, axis
+        self.field, self.axis, self.measure = field, axis, measure
         self.columns, self.width, self.height = parts.grid_size(len(notable))
         self.rates = parts.at_midpoints(thinned(rates, n_rows), axis)
         self.top = 1.15 * max(self.rates.filter([field, "upper"]).max(axis=None), *notable)
@@ -81,7 +83,7 @@ class RateFacets:
         }
 
     def _layers(self, has_x_title: bool, has_y_title: bool) -> Iterator[alt.Chart]:
-        x, y = parts.time_x(self.axis), parts.rate_y(self.field, self.top)
+        x, y = parts.time_x(self.axis), parts.rate_y(self.field, self.top, f"{self.measure} rate")
         base = source("rates").encode(x=x if has_x_title else x.title(None), color=self.colour)
         if "upper" in self.rates:
             yield base.mark_area().encode(

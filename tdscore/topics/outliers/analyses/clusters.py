@@ -9,10 +9,10 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
 from tdscore.data import (
+    AttributeTrials,
     FloatArray,
     Progress,
     Result,
-    TdsTrials,
     analysis,
     called,
     listing,
@@ -47,14 +47,14 @@ class TrialClusters(Result):
 
 @analysis
 def cluster_trials(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     product: str,
     n_intervals: int = 20,
     distance: Distance = "euclidean",
     *,
     weights: Mapping[str, float] | None = None,
     n_clusters: int = 3,
-    remaining: TdsTrials | None = None,
+    remaining: AttributeTrials | None = None,
     progress: Progress = no_progress,
 ) -> TrialClusters:
     """Cluster by average linkage on 1 − similarity. Time and memory grow with trials squared.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Result, TdsTrials, analysis, called, count, listing, require
+from tdscore.data import AttributeTrials, Result, analysis, called, count, listing, require
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import PHASES, TimeAxis, event_positions, trial_states
 from tdscore.stats.similarity import Distance, distance_parts, state_weights
@@ -45,7 +45,7 @@ class ExclusionEffect(Result):
 
 @analysis
 def explain_trial(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     product: str,
     trial: str,
     n_intervals: int = 20,
@@ -124,7 +124,9 @@ def _largest_gaps(trial: str, parts: pd.DataFrame, nothing: str) -> str:
 
 
 @analysis
-def exclusion_effect(before: TdsTrials, after: TdsTrials, product: str) -> ExclusionEffect:
+def exclusion_effect(
+    before: AttributeTrials, after: AttributeTrials, product: str
+) -> ExclusionEffect:
     """Compare a product's curves with and without its excluded trials."""
     own = before.take(before.sample_labels() == product)
     kept = own.take(own.shares_key_with(after))

@@ -8,10 +8,10 @@ import pandas as pd
 
 from tdscore.data import (
     TRIAL_KEY,
+    AttributeTrials,
     Note,
     Progress,
     Result,
-    TdsTrials,
     analysis,
     called,
     count,
@@ -50,14 +50,14 @@ def trial_labels(trials: pd.DataFrame) -> pd.Series:
 
 @analysis
 def screen_outliers(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     n_intervals: int = 20,
     distance: Distance = "euclidean",
     *,
     rule: cutoffs.Rule = "sd_95",
     weights: Mapping[str, float] | None = None,
     products: Sequence[str] | None = None,
-    remaining: TdsTrials | None = None,
+    remaining: AttributeTrials | None = None,
     progress: Progress = no_progress,
 ) -> OutlierScreen:
     """Compare each trial with its product's mean curves, and flag the least similar for review.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Progress, Result, TdsTrials, analysis, listing, no_progress, require
+from tdscore.data import AttributeTrials, Progress, Result, analysis, listing, no_progress, require
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import trial_states
 from tdscore.stats.similarity import (
@@ -45,13 +45,13 @@ class ResolutionComparison(Result):
 
 @analysis
 def compare_resolutions(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     product: str,
     distance: Distance = "euclidean",
     *,
     rule: cutoffs.Rule = "sd_95",
     weights: Mapping[str, float] | None = None,
-    remaining: TdsTrials | None = None,
+    remaining: AttributeTrials | None = None,
     progress: Progress = no_progress,
 ) -> ResolutionComparison:
     """Suggest the R whose worst correlation with the other R values is highest.
