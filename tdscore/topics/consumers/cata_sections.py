@@ -27,7 +27,7 @@ def counts(context: Context, settings: ConsumerSettings) -> View:
 @TOPIC.section(
     "cata_map",
     "Map of the ticks",
-    tab="CATA map",
+    tab="CATA",
     needs=["cata"],
     settings=["alpha"],
     when=lambda context, _: len(context.data("cata").samples) > 2,
@@ -46,7 +46,7 @@ def correspondence(context: Context, settings: ConsumerSettings) -> View:
 @TOPIC.section(
     "cata_lift",
     "Ticks that go with liking",
-    tab="Lift",
+    tab="CATA lift",
     needs=["cata", "liking"],
     settings=["alpha"],
 )
@@ -58,7 +58,7 @@ def lift(context: Context, settings: ConsumerSettings) -> View:
 @TOPIC.section(
     "cata_ideal",
     "Distance from the ideal",
-    tab="Ideal",
+    tab="CATA",
     needs=["cata"],
     settings=["alpha"],
     when=lambda context, _: ideal_of(context.data("cata")) is not None,

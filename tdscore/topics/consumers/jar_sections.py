@@ -50,7 +50,7 @@ def one_product(context: Context, settings: ConsumerSettings) -> View:
 @TOPIC.section(
     "penalties",
     "Penalties of all products",
-    tab="Penalties",
+    tab="JAR",
     needs=["jar", "liking"],
     settings=["alpha"],
 )

@@ -153,7 +153,7 @@ def segments(context: Context, settings: ConsumerSettings) -> View:
 @TOPIC.section(
     "segment_people",
     "Who is in each segment",
-    tab="Who they are",
+    tab="Segments",
     needs=["liking"],
     settings=["n_segments", "alpha"],
     when=_has_descriptors,

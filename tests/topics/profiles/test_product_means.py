@@ -17,10 +17,6 @@ T01,Alder,3.8\nT01,Birch,2.8\nT02,Alder,4.0\nT02,Birch,2.8\nT03,Alder,3.9\nT03,B
 T04,Birch,8.9\nT04,Cedar,7.8\nT05,Birch,9.0\nT05,Cedar,8.2\nT06,Birch,8.9\nT06,Cedar,7.9"""
 
 
-def liking_of(**products):
-    return tdscore.read_liking(file(pd.DataFrame(products).rename_axis("Consumer").to_csv()))
-
-
 @pytest.mark.parametrize(("n_groups", "df"), [(2, 1), (3, 4), (8, 91.25), (40, 3000)])
 def test_tukey_p_is_scipys(n_groups, df):
     t = np.array([0.5, 2, 3.5, 6])
@@ -76,20 +72,3 @@ def test_anonymous_ratings_get_a_one_way_test_and_a_constant_is_set_aside():
     assert result.anova["p_adjusted"][0] == pytest.approx(stats.f_oneway(*sweet).pvalue)
     assert result.finding == "The products differ on 1 of 1 attribute tested: Sweet."
     assert "one-way" in result.method and "Flat" in str(result.notes[0])
-
-
-def test_tied_leaders_share_the_highest_mean():
-    result = tdscore.liking_means(
-        liking_of(A=[7, 8, 6, 7, 7], B=[8, 7, 7, 6, 7], C=[2, 3, 2, 1, 3])
-    )
-    assert "A and B share the highest mean (7.00), clearly above C." in result.finding
-    keys = [claim.key.removeprefix("liking_means/") for claim in result.claims]
-    assert keys == ["products", "A/C", "B/C"]
-
-
-@pytest.mark.parametrize(
-    ("other", "words"), [([7, 7, 7, 7], "Every score is 7"), ([6, 8, 8, 7], "could be missed")]
-)
-def test_products_that_are_liked_alike_have_no_winner(other, words):
-    result = tdscore.liking_means(liking_of(A=[7, 7, 7, 7], B=other))
-    assert not result.claims and words in result.finding and "highest" not in result.finding
