@@ -50,10 +50,11 @@ from .topics.outliers.analyses.clusters import cluster_trials as cluster_trials
 from .topics.outliers.analyses.explanation import explain_trial as explain_trial
 from .topics.outliers.analyses.outliers import screen_outliers as screen_outliers
 from .topics.outliers.analyses.resolutions import compare_resolutions as compare_resolutions
+from .topics.prediction.analyses.gains import Change as Change
 from .topics.prediction.analyses.network import ReservoirSettings as ReservoirSettings
 from .topics.prediction.analyses.reservoir import fit_reservoir as fit_reservoir
+from .topics.prediction.analyses.scenarios import what_if as what_if
 from .topics.prediction.analyses.sensitivity import liking_sensitivity as liking_sensitivity
-from .topics.prediction.analyses.sensitivity import what_if as what_if
 from .topics.prediction.analyses.synergies import extract_synergies as extract_synergies
 from .topics.prediction.analyses.synergy_counts import (
     compare_synergy_counts as compare_synergy_counts,

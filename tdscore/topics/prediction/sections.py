@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from tdscore.sections import Context, Topic, View
-from tdscore.topics.prediction.analyses import sensitivity
+from tdscore.topics.prediction.analyses import scenarios, sensitivity
 from tdscore.topics.prediction.analyses.prediction import (
     observed_tl,
     predict_product,
@@ -193,7 +193,7 @@ def explanation(context: Context, settings: PredictionSettings) -> View:
 def what_if(context: Context, settings: PredictionSettings) -> View:
     product, model = _model(context, settings)
     result = context.run(
-        sensitivity.what_if,
+        scenarios.what_if,
         model,
         context.tds,
         product,

@@ -7,8 +7,8 @@ from scipy import stats
 import tdscore
 from tdscore import DataError, fit_reservoir
 from tdscore.topics.prediction.analyses import ensemble, network
+from tdscore.topics.prediction.analyses.gains import Change, jackknife, shifted
 from tdscore.topics.prediction.analyses.prediction import predict_product
-from tdscore.topics.prediction.analyses.sensitivity import jackknife, shift_attribute
 from tdscore.topics.prediction.analyses.verdicts import Verdict
 from tests.making import as_clicks, file
 
@@ -179,10 +179,31 @@ def test_a_few_trials_of_the_prototype_can_join(tasks):
     assert any("Weighted down" in note.text and "Brew A" in note.text for note in model.notes)
 
 
-def test_raising_an_attribute_keeps_the_sum():
-    np.testing.assert_allclose(
-        shift_attribute(np.array([[0.2, 0.3, 0.1]]), 0, 0.1, "whole"), [[0.3, 0.225, 0.075]]
-    )
+@pytest.mark.parametrize(
+    ("amounts", "is_tcata", "expected"),
+    [
+        ({"A": 0.1}, False, [0.3, 0.225, 0.075]),
+        ({"A": 0.1}, True, [0.3, 0.3, 0.1]),
+        ({"A": 0.9, "C": -0.5}, True, [1, 0.3, 0]),
+        ({"A": 0.1, "C": 0.1}, False, [0.3, 0.1, 0.2]),
+        ({"A": 0.4, "C": 0.2}, False, [0.4, 0, 0.2]),
+        ({"A": -0.2, "B": -0.2, "C": 0.2}, False, [0.1, 0.2, 0.3]),
+    ],
+)
+def test_changes_worked_by_hand(amounts, is_tcata, expected):
+    rates = np.array([[0.2, 0.3, 0.1]])
+    changes = [Change(name, amount) for name, amount in amounts.items()]
+    changed, applied = shifted(rates, list("ABC"), changes, is_tcata)
+    np.testing.assert_allclose(changed[0], expected, atol=1e-12)
+    assert applied[0].amount == pytest.approx(expected[0] - 0.2)
+
+
+def test_only_the_far_limit_of_an_interval_allows_for_shrinkage():
+    refits = np.array([[0.9, -0.9, -0.1], [1, -1, 0], [1.1, -1.1, 0.1]])
+    plain, wide = (jackknife(refits[1], refits, share) for share in (1, 0.5))
+    assert (wide["lower"] / plain["lower"]).tolist() == [1, 2, 2]
+    assert (wide["upper"] / plain["upper"]).tolist() == [2, 1, 2]
+    assert wide["p"].equals(plain["p"])
 
 
 def test_sensitivity_and_what_if_find_the_planted_drivers(demo):

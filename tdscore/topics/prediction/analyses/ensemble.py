@@ -14,7 +14,9 @@ from tdscore.topics.prediction.analyses.network import (
     draw_weights,
     fit_readout,
     moments_of,
+    resolution_of,
     run_network,
+    state_blocks,
 )
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.targets import (
@@ -41,18 +43,35 @@ class Ensemble:
     leak: float
     centre_tds: FloatArray
 
-    def read(self, tds: FloatArray, readouts: FloatArray) -> FloatArray:
-        """Apply readouts (networks, readouts, units): (networks, readouts, curves, intervals)."""
-        inputs = (tds - self.centre_tds).astype(np.float32)
-        outputs = in_parallel(
-            lambda n: run_network(self.weights[n], self.leak, readouts[n], inputs),
-            range(len(self.weights)),
-        )
-        return np.stack(outputs)
-
     def each_network(self, tds: FloatArray) -> FloatArray:
         """Return the outputs: (networks, curves, intervals)."""
-        return self.read(tds, self.readouts[:, None])[:, 0] + self.offsets[:, None]
+        inputs = (tds - self.centre_tds).astype(np.float32)
+        outputs = in_parallel(
+            lambda n: run_network(self.weights[n], self.leak, self.readouts[n, None], inputs)[0],
+            range(len(self.weights)),
+        )
+        return np.stack(outputs) + self.offsets[:, None]
+
+    def differences(
+        self, tds: FloatArray, changed: FloatArray, parts: FloatArray
+    ) -> tuple[FloatArray, FloatArray]:
+        """Return how each `changed` curve's output differs from that of one: (curves, intervals).
+
+        Also return how its states do, summed over time by `parts`: (networks, curves, units).
+        """
+        inputs = (np.concatenate([tds[None], changed]) - self.centre_tds).astype(np.float32)
+
+        def step(network: int) -> tuple[FloatArray, FloatArray]:
+            output = np.empty(changed.shape[:2])
+            moved = np.zeros((len(changed), self.readouts.shape[1]))
+            for steps, states in state_blocks(self.weights[network], self.leak, inputs):
+                apart = states[:, 1:] - states[:, :1]
+                output[:, steps] = (apart @ self.readouts[network].astype(np.float32)).T
+                moved += np.tensordot(parts[steps].astype(np.float32), apart, 1)
+            return output, moved
+
+        outputs, moved = zip(*in_parallel(step, range(len(self.weights))), strict=True)
+        return np.mean(outputs, axis=0), np.stack(moved)
 
     def __call__(self, tds: FloatArray) -> FloatArray:
         return self.each_network(tds).mean(axis=0)
@@ -82,7 +101,8 @@ class Networks:
         )
         self._stepped: WeakKeyDictionary[SampleCurves, list[Moments]] = WeakKeyDictionary()
 
-    def train(self, samples: Sequence[SampleCurves], progress: Progress = no_progress) -> Ensemble:
+    def step(self, samples: Sequence[SampleCurves], progress: Progress = no_progress) -> None:
+        """Step the curves of those samples that have not been stepped yet."""
         require(
             len(samples) * self._n_resamples * self._centre.size <= _MOST_TRAINING_VALUES,
             "Products × resamples × intervals × attributes is past the limit of "
@@ -91,9 +111,28 @@ class Networks:
         new = [sample for sample in samples if sample not in self._stepped]
         for number, sample in enumerate(new):
             self._stepped[sample] = self._step(sample, part_of(progress, number, len(new)))
+
+    def _moments(self, samples: Sequence[SampleCurves]) -> list[tuple[Moments, ...]]:
+        """Return each network's moments of all the samples."""
+        return list(zip(*(self._stepped[sample] for sample in samples), strict=True))
+
+    def _reliability(self, samples: Sequence[SampleCurves]) -> float:
+        """Where products differ in liking by little more than noise, so should the predictions."""
+        return tl_reliability(samples) if self._settings.deviations else 1.0
+
+    def resolution(self, samples: Sequence[SampleCurves]) -> FloatArray:
+        """Return each network's `resolution_of` stepped samples: (networks, units, units)."""
         importance, settings = weights_of(samples), self._settings
-        # Where products differ in liking by little more than noise, so should the predictions.
-        reliability = tl_reliability(samples) if settings.deviations else 1.0
+        matrices = [
+            resolution_of(products, importance, settings.ridge, deviations=settings.deviations)
+            for products in self._moments(samples)
+        ]
+        return (self._reliability(samples) * np.stack(matrices)).astype(np.float32)
+
+    def train(self, samples: Sequence[SampleCurves], progress: Progress = no_progress) -> Ensemble:
+        self.step(samples, progress)
+        importance, settings = weights_of(samples), self._settings
+        reliability = self._reliability(samples)
         fits = [
             fit_readout(
                 products,
@@ -102,7 +141,7 @@ class Networks:
                 deviations=settings.deviations,
                 reliability=reliability,
             )
-            for products in zip(*(self._stepped[sample] for sample in samples), strict=True)
+            for products in self._moments(samples)
         ]
         readouts = np.stack([readout for readout, _ in fits])
         offsets = np.stack([offset for _, offset in fits])

@@ -117,7 +117,7 @@ class Moments:
     """All that a readout needs of one product's curves, so that they are stepped only once.
 
     `states` (steps, units) and `target` (steps) are means over the curves, and `weight` is each
-    step's. `gram` and `with_target` are weighted products about those means, per curve.
+    step's. `gram` and `with_target` are weighted sums of products, per curve.
     """
 
     states: FloatArray
@@ -145,7 +145,34 @@ def moments_of(
         rows = states.reshape(-1, units)
         gram += rows.T @ rows
         with_target += target_deviations[steps].ravel() @ rows
-    return Moments(means, target, weight, gram, with_target)
+    # The sums above are about the means, which keeps them exact enough in single precision.
+    weighted = means.T * weight
+    return Moments(means, target, weight, gram + weighted @ means, with_target + weighted @ target)
+
+
+@dataclass(frozen=True, eq=False)
+class _Pooled:
+    """Some products' covariances, about centres that have a row for each step."""
+
+    covariance: FloatArray
+    with_target: FloatArray
+    centre_states: FloatArray
+    centre_target: FloatArray
+
+
+def _pooled(products: Sequence[Moments], importance: FloatArray, deviations: bool) -> _Pooled:
+    weights = importance[:, None] * np.stack([product.weight for product in products])
+    weight = weights.sum(axis=0)
+    states = np.einsum("pt,ptu->tu", weights / weight, np.stack([p.states for p in products]))
+    target = (weights * np.stack([product.target for product in products])).sum(axis=0) / weight
+    if not deviations:
+        states[:] = np.average(states, axis=0, weights=weight)
+        target[:] = np.average(target, weights=weight)
+    gram, with_target = -(states.T * weight) @ states, -(weight * target) @ states
+    for product, counts_for in zip(products, importance, strict=True):
+        gram += counts_for * product.gram
+        with_target += counts_for * product.with_target
+    return _Pooled(gram / weight.sum(), with_target / weight.sum(), states, target)
 
 
 def fit_readout(
@@ -162,22 +189,25 @@ def fit_readout(
     are centred on their overall mean, which makes the offset an ordinary intercept. The
     readout is shrunk by `reliability`.
     """
-    weight = importance[:, None] * np.stack([product.weight for product in products])
-    states = np.stack([product.states for product in products])
-    targets = np.stack([product.target for product in products])
-    over = 0 if deviations else (0, 1)
-    share = weight / weight.sum(axis=over)
-    centre_states = (share.astype(np.float32)[..., None] * states).sum(axis=over)
-    centre_target = (share * targets).sum(axis=over)
-    root = np.sqrt(weight)
-    rows = ((states - centre_states) * root.astype(np.float32)[..., None]).reshape(weight.size, -1)
-    gram = (rows.T @ rows).astype(float)
-    with_target = ((targets - centre_target) * root).ravel() @ rows
+    pooled = _pooled(products, importance, deviations)
+    readout = reliability * solve_ridge(pooled.covariance, pooled.with_target, ridge)
+    return readout, pooled.centre_target - pooled.centre_states @ readout
+
+
+def resolution_of(
+    products: Sequence[Moments], importance: FloatArray, ridge: float, *, deviations: bool
+) -> FloatArray:
+    """Return the matrix that turns a true readout into the one that would be learned from it.
+
+    Only differences between the products' mean states are counted on to show in liking.
+    """
+    pooled = _pooled(products, importance, deviations)
+    between, total = np.zeros_like(pooled.covariance), 0.0
     for product, counts_for in zip(products, importance, strict=True):
-        gram += counts_for * product.gram
-        with_target += counts_for * product.with_target
-    readout = reliability * solve_ridge(gram / weight.sum(), with_target / weight.sum(), ridge)
-    return readout, np.broadcast_to(centre_target - centre_states @ readout, targets.shape[1])
+        apart = product.states - pooled.centre_states
+        between += (apart.T * (counts_for * product.weight)) @ apart
+        total += counts_for * product.weight.sum()
+    return solve_ridge(pooled.covariance, between / total, ridge)
 
 
 def solve_ridge(covariance: FloatArray, with_target: FloatArray, ridge: float) -> FloatArray:

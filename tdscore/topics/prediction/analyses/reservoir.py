@@ -34,6 +34,7 @@ from tdscore.topics.prediction.analyses.targets import Curves, TrainingMean, mea
 from tdscore.topics.prediction.analyses.tuning import ReservoirTrainer
 
 CITATION = "Natsume and Okamoto (Appl. Sci. 2025, 15, 948)"
+_RANGE_MARGIN = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class ReservoirModel(Result):
     """A trained ensemble, with the mean curves of the samples that it learned from.
 
     `refits` holds the readouts with each product left out in turn: (networks, products, units).
-    With too few products to leave one out, it holds none.
+    With too few products to leave one out, it holds none. `resolution` is as in `Networks`.
     """
 
     ensemble: Ensemble
@@ -52,6 +53,8 @@ class ReservoirModel(Result):
     training: Curves
     mean: TrainingMean
     refits: FloatArray
+    resolution: FloatArray
+    is_tcata: bool
 
     @property
     def published(self) -> bool:
@@ -61,14 +64,11 @@ class ReservoirModel(Result):
         """Return liking among those who have rated: (networks, curves, intervals)."""
         return self.mean.as_liking(self.ensemble.each_network(tds), self.published)
 
-    def changes(self, tds: FloatArray, changed: FloatArray) -> FloatArray:
-        """Return how liking moves from one TDS to each `changed` one, before it is clipped.
-
-        The result is (fits, curves, intervals). Fit 0 is the model, and the rest are its refits.
-        """
-        readouts = np.hstack([self.ensemble.readouts[:, None], self.refits])
-        outputs = self.ensemble.read(np.concatenate([tds[None], changed]), readouts).mean(axis=0)
-        return self.mean.unclipped(outputs[:, 1:] - outputs[:, :1], self.published)
+    def outside(self, rates: FloatArray) -> list[str]:
+        """Name the attributes whose mean rate lies clearly outside the training products' range."""
+        known, new = self.training.tds.mean(axis=1), rates.mean(axis=0)
+        beyond = np.maximum(new - known.max(axis=0), known.min(axis=0) - new)
+        return [self.attributes[n] for n in np.flatnonzero(beyond > _RANGE_MARGIN)]
 
     def predict(self, tds: TdsTrials) -> pd.DataFrame:
         """Return product, time, liking and spread, the SD between networks.
@@ -133,6 +133,8 @@ def fit_reservoir(
         mean_curves(samples),
         TrainingMean.of(samples),
         refits,
+        trainer.networks(used).resolution(samples),
+        tds.ALLOWS_OVERLAP,
         finding=f"{count(n_networks, 'network')} learned from {listing(names)}.",
         method=(
             f"After {CITATION}, {n_networks} echo state networks ({used.units} units, leak "

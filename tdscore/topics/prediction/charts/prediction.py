@@ -11,7 +11,8 @@ from tdscore.charts.figure import Figure, source, thinned
 from tdscore.charts.theme import BLUE, DIVERGING, GREY, ORANGE, PURPLE, Palette, scale_of
 from tdscore.data import called
 from tdscore.topics.prediction.analyses.prediction import LikingPrediction
-from tdscore.topics.prediction.analyses.sensitivity import Sensitivity, WhatIf
+from tdscore.topics.prediction.analyses.scenarios import WhatIf
+from tdscore.topics.prediction.analyses.sensitivity import Sensitivity
 from tdscore.topics.prediction.analyses.validation import MODELS, ModelComparison
 from tdscore.topics.prediction.analyses.verdicts import ALPHA
 

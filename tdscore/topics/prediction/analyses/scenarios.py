@@ -1,0 +1,198 @@
+"""What if: a product as tasted, beside what some changes would make of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import (
+    AttributeTrials,
+    Claim,
+    FloatArray,
+    Note,
+    Result,
+    analysis,
+    called,
+    count,
+    listing,
+)
+from tdscore.stats.testing import benjamini_hochberg
+from tdscore.topics.prediction.analyses.gains import Change, gains_of, rates_of, shifted
+from tdscore.topics.prediction.analyses.reservoir import ReservoirModel
+from tdscore.topics.prediction.analyses.sensitivity import (
+    JACKKNIFE,
+    NO_INTERVAL,
+    SMALLEST_SHOWN,
+    checked,
+    what_others_do,
+)
+from tdscore.topics.prediction.analyses.verdicts import ALPHA, Verdict
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIf(Result):
+    """`curve`: time, as_tasted, changed. `gain` is in mean liking, from `lower` to `upper`.
+
+    `applied` is the mean change in rate that the curves allowed, over the chosen phase. All those
+    are of the first scenario, and `applied` of its first change.
+
+    `scenarios`: scenario, changes, gain, lower, upper, p, p_adjusted. `curves`: time, as_tasted,
+    and a column for each scenario.
+    """
+
+    product: str
+    curve: pd.DataFrame
+    applied: float
+    gain: float
+    lower: float
+    upper: float
+    n_trials: int
+    scenarios: pd.DataFrame
+    curves: pd.DataFrame
+
+
+@analysis
+def what_if(
+    model: ReservoirModel,
+    tds: AttributeTrials,
+    product: str,
+    attribute: str,
+    change: float,
+    phase: str = "whole",
+    verdict: Verdict | None = None,
+    *,
+    also: Sequence[Change] = (),
+    beside: Sequence[Sequence[Change]] = (),
+    as_tasted: FloatArray | None = None,
+) -> WhatIf:
+    """Predict a product as tasted, and with an attribute's rate moved by up to `change`.
+
+    A rate stays between 0 and 1, and in TDS cannot take more than the other attributes have.
+
+    `model` is from `fit_reservoir`. `product` names one product of the trials in `tds`. `attribute`
+    is the one to move. `phase` is "whole", "early", "middle" or "late". `verdict` is as in
+    `liking_sensitivity`. The changes in `also` are made together with that one. `beside` holds
+    further scenarios, each a list of `Change`. `as_tasted` is the liking curve to start from, in
+    place of the model's own.
+    """
+    first = [Change(attribute, change, phase), *also]
+    rates = rates_of(model, tds, product)
+    asked = [[one for one in first if one.amount] or first[:1], *beside]
+    names = ["Current", *(f"Scenario {n}" for n in range(1, len(asked)))]
+    if beside and not asked[0][0].amount:
+        asked, names = asked[1:], names[1:]
+    gains = gains_of(model, rates, asked)
+    if as_tasted is None:
+        as_tasted = model.each_network(rates[None]).mean(axis=0)[0]
+    changed = np.clip(as_tasted + gains.curves, *model.mean.scale)
+    table = gains.table().rename(columns={"effect": "gain"})
+    table.insert(0, "scenario", names)
+    table.insert(1, "changes", list(map(_applied_text, asked, gains.applied)))
+    table["p_adjusted"] = benjamini_hochberg(table["p"].to_numpy())
+    said = _verdict(product, table, asked, gains.applied, verdict)
+    curves = pd.DataFrame({"time": model.axis.starts, "as_tasted": as_tasted})
+    return WhatIf(
+        product,
+        curves.assign(changed=changed[0]),
+        gains.applied[0][0].amount,
+        float(table["gain"][0]),
+        float(table["lower"][0]),
+        float(table["upper"][0]),
+        int(tds.answered[tds.sample_labels() == product].sum()),
+        table,
+        curves.assign(**dict(zip(names, changed, strict=True))),
+        finding=said.text,
+        claims=said.claims,
+        method=(
+            f"Rates are moved as far as the curves allow, {what_others_do(model)}. {JACKKNIFE} "
+            "Over several scenarios, p has Benjamini–Hochberg's adjustment."
+        ),
+        notes=(*model.notes, *_beyond_the_tasted(model, rates, asked)),
+    )
+
+
+def _beyond_the_tasted(
+    model: ReservoirModel, rates: FloatArray, scenarios: Sequence[Sequence[Change]]
+) -> list[Note]:
+    beyond = dict.fromkeys(
+        name
+        for changes in scenarios
+        for name in model.outside(shifted(rates, model.attributes, changes, model.is_tcata)[0])
+    )
+    if not beyond:
+        return []
+    return [Note(f"No rated product has such a level of {listing(beyond)}, so this is less sure.")]
+
+
+def _verdict(
+    product: str,
+    table: pd.DataFrame,
+    asked: Sequence[Sequence[Change]],
+    applied: Sequence[Sequence[Change]],
+    validation: Verdict | None,
+) -> Verdict:
+    """The finding is of the first scenario, and of each other one that makes a claim."""
+    if all(abs(one.amount) < SMALLEST_SHOWN for one in applied[0]):
+        first = Verdict(_nothing_applied(product, asked[0]))
+    else:
+        row = table.iloc[0]
+        first = checked(
+            _gain_verdict(product, row, asked[0]),
+            validation,
+            f"With {row['changes']}, the model gives {row['gain']:+z.2f} points, which is only a "
+            "guess.",
+        )
+    others = [
+        checked(_gain_verdict(product, table.iloc[n], asked[n]), validation, "")
+        for n in range(1, len(table))
+    ]
+    stated = [first, *(other for other in others if other.claims)]
+    return Verdict(
+        "\n".join(dict.fromkeys(one.text for one in stated)),
+        tuple(dict.fromkeys(claim for one in stated for claim in one.claims)),
+    )
+
+
+def _direction(change: Change) -> str:
+    return "less" if change.amount < 0 else "more"
+
+
+def _what(change: Change) -> str:
+    when = "throughout" if change.phase == "whole" else f"in the {change.phase} third"
+    return f"{_direction(change)} {change.attribute} {when}"
+
+
+def _nothing_applied(product: str, changes: Sequence[Change]) -> str:
+    if all(abs(change.amount) < SMALLEST_SHOWN for change in changes):
+        return "Choose a change other than 0."
+    wanted = listing(map(_what, changes))
+    return f"Nothing changes: {called('product', product)} has next to no room for {wanted}."
+
+
+def _applied_text(asked: Sequence[Change], applied: Sequence[Change]) -> str:
+    parts = []
+    for wish, done in zip(asked, applied, strict=True):
+        wished, points = round(abs(wish.amount) * 100), round(abs(done.amount) * 100)
+        limit = f" (all that the curves allow of the {wished} asked for)" if points < wished else ""
+        parts.append(f"{count(points, 'point')} {_what(wish)}{limit}")
+    return listing(parts, len(parts))
+
+
+def _gain_verdict(product: str, row: pd.Series, changes: Sequence[Change]) -> Verdict:
+    done = f"With {row['changes']}"
+    liking = f"the predicted mean liking of {called('product', product)}"
+    if np.isnan(row["p"]):
+        return Verdict(
+            f"{done}, the model gives {row['gain']:+z.2f} points. This design cannot tell how "
+            f"sure that is: {NO_INTERVAL}."
+        )
+    interval = f"95% interval {row['lower']:+z.2f} to {row['upper']:+z.2f}"
+    if row["p_adjusted"] >= ALPHA or abs(row["gain"]) < SMALLEST_SHOWN:
+        allowing = ", allowing for the number of scenarios" if row["p"] < ALPHA else ""
+        return Verdict(f"{done}, no change in {liking} is shown ({interval} points){allowing}.")
+    verb = "rises" if row["gain"] > 0 else "falls"
+    sentence = f"{done}, {liking} {verb} by {abs(row['gain']):.2f} points ({interval})."
+    what = "+".join(f"{one.attribute}/{one.phase}/{_direction(one)}" for one in changes)
+    claim = Claim(f"what_if/{product}/{what}/{verb}", sentence, float(row["p_adjusted"]))
+    return Verdict(sentence, (claim,))
