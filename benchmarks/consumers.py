@@ -5,22 +5,26 @@ from functools import partial
 from benchmarks.calibration.questionnaires import Questionnaire
 from benchmarks.measuring import best_times, show
 from tdscore.data import Study, no_progress
-from tdscore.sections import Context, Section
+from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import TOPICS
 
+_SECTIONS = TOPICS["consumers"].sections.values()
 
-def _build(section: Section, study: Study) -> None:
-    view = section.build(Context(study, partial(Memo(), no_progress)))
-    for figure in view.figures:
-        figure.spec()
+
+def _open(tab: str, study: Study) -> None:
+    context = Context(study, partial(Memo(), no_progress))
+    for section in _SECTIONS:
+        if section.tab == tab:
+            for figure in section.build(context).figures:
+                figure.spec()
 
 
 def run() -> None:
     test = Questionnaire(
         n_products=12, n_consumers=300, n_attributes=20, spread=0.8, tastes=0.6, profile=1
     )
-    study, sections = test.study(0), TOPICS["consumers"].sections.values()
-    seconds = best_times(*(partial(_build, section, study) for section in sections))
+    study, tabs = test.study(0), list(dict.fromkeys(section.tab for section in _SECTIONS))
+    seconds = best_times(*(partial(_open, tab, study) for tab in tabs))
     size = "12 products × 300 consumers × 20 attributes, simulated"
-    show([{size: section.tab, "s": s} for section, s in zip(sections, seconds, strict=True)])
+    show([{size: tab, "s": s} for tab, s in zip(tabs, seconds, strict=True)])

@@ -18,10 +18,9 @@ from tdscore.topics.consumers.charts import segments as segment_charts
 from tdscore.topics.consumers.settings import (
     ConsumerSettings,
     descriptors,
-    product_factors,
     usable_descriptors,
-    usual_factors,
 )
+from tdscore.topics.profiles.settings import product_factors, usual_factors
 
 TOPIC = Topic(
     "Consumer test", "Who likes what, and why?", ConsumerSettings, group="Consumers", icon="groups"
@@ -85,10 +84,12 @@ def control(context: Context, settings: ConsumerSettings) -> View:
     tab="Factors",
     needs=["liking"],
     settings=["factors", "alpha"],
-    when=lambda context, _: bool(usual_factors(context)),
+    when=lambda context, _: bool(usual_factors(context, "liking")),
 )
 def factors(context: Context, settings: ConsumerSettings) -> View:
-    chosen = product_factors(context)[list(settings.factors) or usual_factors(context)]
+    chosen = product_factors(context, "liking")[
+        list(settings.factors) or usual_factors(context, "liking")
+    ]
     result = context.run(liking_by_factor, context.liking, chosen, settings.alpha)
     tables = {"Tests": result.tests, "Products": result.products}
     return View.of(

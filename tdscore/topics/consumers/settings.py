@@ -9,21 +9,7 @@ from tdscore.data import listing
 from tdscore.sections import Choice, Context, Number, Settings, Several, alpha_setting, setting
 from tdscore.topics.consumers.analyses.boxes import likely_scale
 from tdscore.topics.consumers.analyses.descriptors import as_groups
-from tdscore.topics.profiles.analyses.factors import replicated_factors
-
-_USUAL_FACTORS = 2
-
-
-def product_factors(context: Context) -> pd.DataFrame:
-    """Return the factors that vary among the products."""
-    factors = context.study.information.table("product").reindex(context.liking.products)
-    return factors.loc[:, factors.nunique() > 1]
-
-
-def usual_factors(context: Context) -> list[str]:
-    """Each factor costs a product's worth of evidence, so few are tested unasked."""
-    factors = product_factors(context)
-    return replicated_factors(factors)[:_USUAL_FACTORS] or list(factors.columns[:1])
+from tdscore.topics.profiles.settings import control_first, product_factors, usual_factors
 
 
 def descriptors(context: Context) -> pd.DataFrame:
@@ -36,14 +22,6 @@ def usable_descriptors(context: Context) -> list[str]:
 
 def _descriptor_choices(context: Context, _: "ConsumerSettings") -> dict[str, str]:
     return {"": "The clearest"} | {name: name for name in usable_descriptors(context)}
-
-
-def _control_first(context: Context, _: "ConsumerSettings") -> list[str]:
-    liking = context.liking
-    own = set(
-        liking.sample_labels()[liking.ratings["product"] == context.study.information.control]
-    )
-    return sorted(liking.samples, key=lambda sample: sample not in own)
 
 
 def _scale_end(label: str, end: int) -> Number:
@@ -62,7 +40,9 @@ class ConsumerSettings(Settings):
     n_segments: int = setting(3, Number("Segments", 2, 12, width=150))
     lowest: float | None = setting(None, _scale_end("Scale from", 0))
     highest: float | None = setting(None, _scale_end("Scale to", 1))
-    control: str = setting("", Choice("Control", _control_first, names="sample"))
+    control: str = setting(
+        "", Choice("Control", lambda context, _: control_first(context, "liking"), names="sample")
+    )
     margin: float | None = setting(
         None,
         Number(
@@ -77,13 +57,13 @@ class ConsumerSettings(Settings):
         (),
         Several(
             "Factors",
-            lambda context, _: list(product_factors(context).columns),
-            lambda context, _: listing(usual_factors(context)),
+            lambda context, _: list(product_factors(context, "liking").columns),
+            lambda context, _: listing(usual_factors(context, "liking")),
             most=3,
             help="Each is tested allowing for the others.",
         ),
     )
-    descriptor: str = setting("", Choice("Descriptor to draw", _descriptor_choices))
+    descriptor: str = setting("", Choice("Descriptor to draw", _descriptor_choices, width=320))
     product: str = setting(
         "", Choice("Product", lambda context, _: context.data("jar").samples, names="sample")
     )

@@ -34,15 +34,15 @@ def fitted_map(context: Context, settings: "ProfileSettings", axes: tuple[int, i
     )
 
 
-def product_factors(context: Context) -> pd.DataFrame:
+def product_factors(context: Context, need: str = "qda") -> pd.DataFrame:
     """Return the factors that vary among the products."""
-    factors = context.study.information.table("product").reindex(context.qda.products)
+    factors = context.study.information.table("product").reindex(context.data(need).products)
     return factors.loc[:, factors.nunique() > 1]
 
 
-def usual_factors(context: Context) -> list[str]:
+def usual_factors(context: Context, need: str = "qda") -> list[str]:
     """Each factor costs a product's worth of evidence, so few are tested unasked."""
-    factors = product_factors(context)
+    factors = product_factors(context, need)
     return replicated_factors(factors)[:_USUAL_FACTORS] or list(factors.columns[:1])
 
 
@@ -50,11 +50,11 @@ def usual_on_a_spider(context: Context) -> list[str]:
     return control_first(context)[:_USUAL_ON_A_SPIDER]
 
 
-def control_first(context: Context) -> list[str]:
-    qda = context.qda
-    is_control = qda.evaluations["product"] == context.study.information.control
-    own = set(qda.sample_labels()[is_control])
-    return sorted(qda.samples, key=lambda sample: sample not in own)
+def control_first(context: Context, need: str = "qda") -> list[str]:
+    data = context.data(need)
+    is_control = data.units["product"] == context.study.information.control
+    own = set(data.sample_labels()[is_control])
+    return sorted(data.samples, key=lambda sample: sample not in own)
 
 
 def _samples(context: Context, _: "ProfileSettings") -> list[str]:

@@ -68,7 +68,7 @@ def cata_counts(cata: CataTicks, alpha: float = 0.05) -> CataCounts:
     products, ticks = real_ticks(cata)
     totals, n = np.nansum(ticks, axis=0), np.isfinite(ticks).sum(axis=0)
     shares = ratio(totals, n)
-    between_people = is_monadic(np.isfinite(ticks).any(axis=2))
+    between_people = is_monadic(np.isfinite(ticks).sum(axis=2) > 0)
     test = _pearson_q if between_people else _cochran_q
     tests = pd.DataFrame([test(own) for own in ticks.transpose(2, 0, 1)], columns=["q", "df"])
     tests.insert(0, "attribute", cata.attributes)

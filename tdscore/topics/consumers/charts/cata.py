@@ -29,7 +29,7 @@ def counts(result: CataCounts) -> Figure:
         ungrouped(tests.index.to_series()),
         {"p": p},
         limit,
-        "Points from the attribute's average",
+        "Above the row's mean",
     )
     caption = (
         f"n = {result.n_consumers:,} consumers. The percentage who ticked. In a row, products that "

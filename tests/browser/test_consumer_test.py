@@ -1,0 +1,15 @@
+"""From a published JAR file to its penalties."""
+
+from playwright.sync_api import expect
+
+
+def test_the_orange_juices_lead_to_their_penalties(visitor, reference):
+    visitor.import_files(reference / "data" / "field" / "orange_jar.csv")
+    visitor.go("Consumer test")
+    visitor.tab("JAR")
+    visitor.sees("The 37% who find too much Su in 1JPA like it 1.7 points less")
+    visitor.sees("Penalties of all products")
+    visitor.choose("Product", "4JWR")
+    visitor.sees("Penalty plot of 4JWR")
+    visitor.sees("The 78% who find too little Pu in 4JWR like it 1.5 points less")
+    expect(visitor.charts).to_have_count(4)
