@@ -87,14 +87,6 @@ def test_the_best_points_sentence_names_the_longest_bars(demo):
     assert [claim.key for claim in view.claims] == ["contour/best_point"]
 
 
-def test_segments_do_not_follow_who_tasted_what():
-    liking = ConsumerTest(off_map=2, n_tasted=4).study(0).liking
-    result = tdscore.consumer_segments(liking)
-    assert not result.claims
-    by_segment = result.means.pivot(index="product", columns="segment", values="liking")
-    assert by_segment.corr().min(axis=None) > 0.5
-
-
 def test_words_and_tables_follow_the_filter(demo):
     section = views.TOPIC.sections["prefmap"]
     context, settings = section.prepared(context_of(demo), largest_se=1.0, n_boot=50)

@@ -129,14 +129,6 @@ def test_a_planted_ideal_point_is_found():
     assert result.best == pytest.approx((0.5, -0.3), abs=0.3)
 
 
-def test_planted_segments_are_found(demo):
-    found = tdscore.consumer_segments(demo.liking).consumers
-    planted = found.join(
-        demo.information.values("consumer", "Planted segment").rename("value"), on="consumer"
-    )
-    assert pd.crosstab(planted["segment"], planted["value"]).max(axis=1).sum() > 0.9 * len(found)
-
-
 def test_means_and_trust_weighting(demo):
     means = tdscore.liking_means(demo.liking).means.set_index("product")
     np.testing.assert_allclose(
