@@ -8,6 +8,7 @@ from functools import partial
 import pytest
 
 import tdscore
+from benchmarks.calibration.questionnaires import Questionnaire
 from tdscore import Exclusion, Study
 from tdscore.data import Source, editing, no_progress
 from tdscore.report.writing import FORMATS, make_report
@@ -75,6 +76,8 @@ def context():
 @pytest.mark.parametrize("key", SECTIONS)
 def test_a_section_declares_every_setting_that_it_reads(context, key, monkeypatch):
     section, read = SECTIONS[key], set()
+    if key in TOPICS["consumers"].sections:
+        context = Context(Questionnaire(n_consumers=30).study(0), context.run)
     context, settings = section.prepared(context)
 
     def recording(self, name):
