@@ -17,7 +17,8 @@ DESIGNS = {
     "random": lambda rng: rng.normal(size=(rng.integers(5, 14), 2)),
     "factorial": lambda _: np.array(list(product([-1.0, 0, 1], repeat=2))),
     "repeated points": lambda _: np.array(list(product([-1.0, 1], repeat=2)) * 2),
-    "too many to enumerate": lambda rng: rng.normal(size=(28, 2)),
+    "many": lambda rng: rng.normal(size=(36, 2)),
+    "too many to enumerate": lambda rng: rng.normal(size=(42, 2)),
 }
 
 
@@ -54,6 +55,23 @@ def test_tied_optima_give_their_mean_and_a_flag():
     fits = fit_quantiles(design, np.array([[1.0, -1, -1, 1]]), np.array([0.5]))
     assert fits.tied.all()
     assert fits.coefficients.ravel().tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize("kind", ["random", "factorial", "repeated points"])
+def test_a_draw_gives_what_its_repeated_products_give_ties_included(kind):
+    rng = np.random.default_rng(0)
+    points = DESIGNS[kind](rng)
+    design = np.column_stack([np.ones(len(points)), points])
+    scores = rng.integers(1, 4, (20, len(points))).astype(float)
+    scores[10:] += rng.normal(0, 1e-6, (10, len(points)))  # Too close for single precision.
+    counts = full_rank_draws(rng, design, 300)
+    fits = fit_quantiles(design, scores, QUANTILES, counts)
+    assert fits.tied.any()
+    for draw in range(0, 300, 15):
+        drawn = np.repeat(np.arange(len(points)), counts[draw].astype(int))
+        alone = fit_quantiles(design[drawn], scores[:, drawn], QUANTILES)
+        assert fits.coefficients[:, :, [draw]] == pytest.approx(alone.coefficients, abs=1e-8)
+        assert (fits.tied[:, :, [draw]] == alone.tied).all()
 
 
 def test_the_slope_along_the_direction_of_preference_is_the_norm():

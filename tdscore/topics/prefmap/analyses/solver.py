@@ -2,8 +2,10 @@
 
 An optimum with p coefficients passes through p products. So every such plane is a candidate, for
 all consumers together, and a bootstrap draw is only another weighting of the same residuals.
+The candidates are screened quickly, and those that may be best are then compared exactly.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -15,10 +17,14 @@ from tdscore.data import BoolArray, FloatArray, IntArray, Progress, no_progress,
 from tdscore.stats.parallel import in_parallel
 from tdscore.stats.resampling import bootstrap_counts
 
-MOST_ENUMERATED = 25
-_VALUES_AT_ONCE = 500_000
+MOST_ENUMERATED = 40
+_VALUES_AT_ONCE = 400_000
+_FEWEST_DRAWS_AT_ONCE = 256
 _PROGRAMMES_AT_ONCE = 100
 _TOLERANCE = 1e-9
+# Single precision sums 40 positive terms to within 3e-6 of their total.
+_SCREENING_ERROR = 1e-5
+_FAR_AWAY = 1e15
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +48,7 @@ def fit_quantiles(
 ) -> QuantileFits:
     """Minimise the check loss for each consumer, quantile and draw.
 
-    `design` is (products, p), or (consumers, products, p) if each has their own. `scores` is
+    `design` is (products, p), or (consumers, products, 2) if each has their own line. `scores` is
     (consumers, products), and `counts` (draws, products) says how often each product is drawn.
     Tied optima give the mean of the distinct optimal vertices, which is optimal too.
     """
@@ -61,17 +67,19 @@ def fit_quantiles(
         )
 
     subsets = _subsets(n_products, n_terms)
-    shared = _inverses(design[subsets]) if design.ndim == 2 else None
+    if design.ndim == 2:
+        subsets = subsets[np.abs(np.linalg.det(design[subsets])) > 1e-7]
+        through = _plane_operator(design, subsets)
     # A plane through a product that was not drawn is no vertex of that draw's problem.
-    undrawn = np.where((counts[:, subsets] > 0).all(axis=2), 0.0, np.inf)
+    is_vertex = (counts.T > 0)[subsets].all(axis=1)
     size = max(1, _VALUES_AT_ONCE // (len(subsets) * max(len(counts), n_products)))
 
     def solve(rows: slice) -> tuple[FloatArray, BoolArray]:
-        own = design if shared else design[rows]
-        inverse, is_plane = shared or _inverses(own[:, subsets])
-        return _by_enumeration(
-            own, inverse, is_plane, scores[rows], subsets, quantiles, counts, undrawn
-        )
+        if design.ndim == 2:
+            own, planes = design, (scores[rows] @ through).reshape(-1, n_terms, len(subsets))
+        else:
+            own, planes = design[rows], _lines(design[rows], scores[rows], subsets)
+        return _by_enumeration(own, planes, scores[rows], quantiles, counts, is_vertex)
 
     blocks = [slice(start, start + size) for start in range(0, len(scores), size)]
     solved = [solve(blocks[0])] if len(blocks) == 1 else in_parallel(solve, blocks, progress)
@@ -85,54 +93,91 @@ def _subsets(n_products: int, n_terms: int) -> IntArray:
     return np.array(list(combinations(range(n_products), n_terms)))
 
 
-def _inverses(corners: FloatArray) -> tuple[FloatArray, BoolArray]:
-    if corners.shape[-1] == 2:  # Each consumer has their own lines, and LAPACK is slow on so many.
-        (a, b), (c, d) = np.moveaxis(corners, (-2, -1), (0, 1))
-        determinant = a * d - b * c
-        is_line = np.abs(determinant) > 1e-7
-        adjugate = np.stack([d, -b, -c, a], axis=-1).reshape(corners.shape)
-        return adjugate / np.where(is_line, determinant, 1)[..., None, None], is_line
-    is_plane = np.abs(np.linalg.det(corners)) > 1e-7
-    return np.linalg.inv(
-        np.where(is_plane[..., None, None], corners, np.eye(corners.shape[-1]))
-    ), is_plane
+def _plane_operator(design: FloatArray, subsets: IntArray) -> FloatArray:
+    """Return the matrix that turns scores into the planes through each subset, term by term."""
+    operator = np.zeros((*design.shape, len(subsets)))
+    inverses = np.linalg.inv(design[subsets])
+    operator[subsets, :, np.arange(len(subsets))[:, None]] = inverses.transpose(0, 2, 1)
+    return operator.reshape(len(design), -1)
+
+
+def _lines(design: FloatArray, scores: FloatArray, pairs: IntArray) -> FloatArray:
+    """Return (consumers, intercept and slope, pairs). A pair with no line gets a hopeless one."""
+    first, second = pairs.T
+    x = design[..., 1]
+    run = x[:, second] - x[:, first]
+    is_line = np.abs(run) > 1e-7
+    slope = (scores[:, second] - scores[:, first]) / np.where(is_line, run, np.inf)
+    intercept = np.where(is_line, scores[:, first] - slope * x[:, first], _FAR_AWAY)
+    return np.stack([intercept, slope], axis=1)
 
 
 def _by_enumeration(
     design: FloatArray,
-    inverse: FloatArray,
-    is_plane: BoolArray,
+    planes: FloatArray,
     scores: FloatArray,
-    subsets: IntArray,
     quantiles: FloatArray,
     counts: FloatArray,
-    undrawn: FloatArray,
+    is_vertex: BoolArray,
 ) -> tuple[FloatArray, BoolArray]:
-    planes = np.einsum("...ij,...j->...i", inverse, scores[:, subsets])
-    residuals = scores[:, :, None] - design @ planes.transpose(0, 2, 1)
-    tolerance = _TOLERANCE * np.abs(scores).max(axis=1, initial=1e-3)[:, None, None]
+    """`planes` is (consumers, p, subsets), and `is_vertex` (subsets, draws)."""
+    residuals = design @ planes
+    np.subtract(scores[:, :, None], residuals, out=residuals)
+    tolerance = _TOLERANCE * np.abs(scores).max(axis=1, initial=1e-3)
+    shape = (len(scores), len(quantiles), len(counts))
+    found = []
+    for level, first_draw, loss in _rough_losses(residuals, quantiles, counts):
+        limit = loss.min(axis=1) * (1 + _SCREENING_ERROR) + 2 * tolerance[:, None]
+        rest, draw = np.divmod(
+            np.flatnonzero(loss <= limit.astype(loss.dtype)[:, None]), loss.shape[2]
+        )
+        consumer, subset = np.divmod(rest, loss.shape[1])
+        draw += first_draw
+        problem = (consumer * len(quantiles) + level) * len(counts) + draw
+        found.append(np.stack([problem, consumer, subset])[:, is_vertex[subset, draw]])
+    problem, consumer, subset = np.concatenate(found, axis=1)
+
+    is_best = np.bincount(problem)[problem] == 1
+    close = np.flatnonzero(~is_best)
+    _, levels, draws = np.unravel_index(problem[close], shape)
+    own = residuals[consumer[close], :, subset[close]]
+    exact = np.einsum("ij,ij->i", counts[draws], check_loss(own, quantiles[levels, None]))
+    is_best[close[_distinct_optima(problem[close], exact, own, tolerance[consumer[close]])]] = True
+
+    problem, best = problem[is_best], planes[consumer[is_best], :, subset[is_best]]
+    n_vertices = np.bincount(problem)
+    means = np.column_stack([np.bincount(problem, term) / n_vertices for term in best.T])
+    return means.reshape(*shape, -1), (n_vertices > 1).reshape(shape)
+
+
+def _rough_losses(
+    residuals: FloatArray, quantiles: FloatArray, counts: FloatArray
+) -> Iterator[tuple[int, int, np.ndarray]]:
+    """Yield a quantile's position, a first draw, and losses as (consumers, subsets, draws)."""
+    if len(counts) == 1:
+        signed, absolute = counts[0] @ residuals, counts[0] @ np.abs(residuals)
+        for level, quantile in enumerate(quantiles):
+            yield level, 0, (absolute / 2 + (quantile - 0.5) * signed)[..., None]
+        return
+    single, weights = residuals.astype(np.float32), counts.T.astype(np.float32)
+    size = max(_FEWEST_DRAWS_AT_ONCE, _VALUES_AT_ONCE // residuals.shape[2])
+    for level, quantile in enumerate(quantiles.tolist()):
+        losses = np.maximum(quantile * single, (quantile - 1) * single).transpose(0, 2, 1)
+        for start in range(0, len(counts), size):
+            yield level, start, losses @ weights[:, start : start + size]
+
+
+def _distinct_optima(
+    problem: IntArray, loss: FloatArray, residuals: FloatArray, tolerance: FloatArray
+) -> IntArray:
+    """Return the positions of the candidates with their problem's least loss, each plane once."""
+    least = np.full(problem.max(initial=0) + 1, np.inf)
+    np.minimum.at(least, problem, loss)
+    optimal = np.flatnonzero(loss <= least[problem] + tolerance)
     # Subsets that give one plane pass through the same products, which name it as a bit mask.
-    plane_id = (2.0 ** np.arange(scores.shape[1]) @ (np.abs(residuals) <= tolerance)).astype(
-        np.int64
-    )
-    barred = undrawn + np.where(is_plane, 0.0, np.inf)[..., None, :]
-    coefficients, tied = [], []
-    for quantile in quantiles:
-        loss = counts @ check_loss(residuals, quantile)
-        loss += barred
-        problem, subset = np.divmod(
-            np.flatnonzero(loss <= loss.min(axis=2, keepdims=True) + tolerance), len(subsets)
-        )
-        consumer = problem // len(counts)
-        _, distinct = np.unique(
-            problem << MOST_ENUMERATED | plane_id[consumer, subset], return_index=True
-        )
-        starts = np.flatnonzero(np.diff(problem[distinct], prepend=-1))
-        n_vertices = np.diff(starts, append=len(distinct))
-        total = np.add.reduceat(planes[consumer[distinct], subset[distinct]], starts)
-        coefficients.append((total / n_vertices[:, None]).reshape(len(scores), len(counts), -1))
-        tied.append((n_vertices > 1).reshape(len(scores), -1))
-    return np.stack(coefficients, axis=1), np.stack(tied, axis=1)
+    touches = np.abs(residuals[optimal]) <= tolerance[optimal, None]
+    plane = (touches @ 2.0 ** np.arange(residuals.shape[1])).astype(np.int64)
+    return optimal[np.unique(problem[optimal] << MOST_ENUMERATED | plane, return_index=True)[1]]
 
 
 def _by_programme(
