@@ -37,13 +37,17 @@ from .topics.consumers.analyses.penalties import jar_shares as jar_shares
 from .topics.consumers.analyses.penalties import penalty_analysis as penalty_analysis
 from .topics.consumers.analyses.position import first_position_effect as first_position_effect
 from .topics.consumers.analyses.segments import consumer_segments as consumer_segments
+from .topics.curves.analyses.all_pairs import compare_all_products as compare_all_products
 from .topics.curves.analyses.bands import dominance_bands as dominance_bands
 from .topics.curves.analyses.behaviour import panelist_behaviour as panelist_behaviour
+from .topics.curves.analyses.curves import citation_curves as citation_curves
 from .topics.curves.analyses.curves import dominance_curves as dominance_curves
 from .topics.curves.analyses.curves import liking_curves as liking_curves
 from .topics.curves.analyses.differences import compare_products as compare_products
 from .topics.curves.analyses.drivers import liking_drivers as liking_drivers
 from .topics.curves.analyses.durations import compare_durations as compare_durations
+from .topics.curves.analyses.one_attribute import attribute_curves as attribute_curves
+from .topics.curves.analyses.panel_check import temporal_panel_check as temporal_panel_check
 from .topics.curves.analyses.trajectories import product_trajectories as product_trajectories
 from .topics.curves.analyses.transitions import attribute_transitions as attribute_transitions
 from .topics.outliers.analyses.clusters import cluster_trials as cluster_trials
@@ -60,7 +64,10 @@ from .topics.prediction.analyses.synergy_counts import (
     compare_synergy_counts as compare_synergy_counts,
 )
 from .topics.prediction.analyses.validation import compare_liking_models as compare_liking_models
+from .topics.prefmap.analyses.attributes import attribute_drivers as attribute_drivers
 from .topics.prefmap.analyses.consumer import consumer_detail as consumer_detail
+from .topics.prefmap.analyses.drivers import sensory_drivers as sensory_drivers
+from .topics.prefmap.analyses.people import patterns_by_descriptor as patterns_by_descriptor
 from .topics.prefmap.analyses.quantile_map import preference_map as preference_map
 from .topics.prefmap.analyses.surfaces import preference_surfaces as preference_surfaces
 from .topics.profiles.analyses.character import product_character as product_character

@@ -1,18 +1,39 @@
 """The sections of the QR-PREFMAP page."""
 
+from contextlib import suppress
+from dataclasses import replace
+
+import pandas as pd
+
+from tdscore.data import DataError, Note
 from tdscore.sections import Context, Topic, View
+from tdscore.topics.consumers.settings import descriptors, usable_descriptors
+from tdscore.topics.prefmap.analyses.attributes import AttributeDrivers
 from tdscore.topics.prefmap.analyses.consumer import consumer_detail
 from tdscore.topics.prefmap.analyses.filtered import ShownConsumers
+from tdscore.topics.prefmap.analyses.overview import preference_overview
+from tdscore.topics.prefmap.analyses.people import patterns_by_descriptor
 from tdscore.topics.prefmap.analyses.shares import TESTED
 from tdscore.topics.prefmap.analyses.surfaces import preference_surfaces
 from tdscore.topics.prefmap.charts import consumer as consumer_charts
+from tdscore.topics.prefmap.charts import drivers as driver_charts
 from tdscore.topics.prefmap.charts import sensory
 from tdscore.topics.prefmap.charts.consumer_maps import ConsumerMaps
-from tdscore.topics.prefmap.settings import FITTING, SPACE, PrefmapSettings, fitted_map, space
+from tdscore.topics.prefmap.charts.overview import joint_map
+from tdscore.topics.prefmap.settings import (
+    FITTING,
+    SPACE,
+    PrefmapSettings,
+    attribute_models,
+    fitted_map,
+    profile_model,
+    segments_as_on_their_page,
+    space,
+)
 
 TOPIC = Topic(
     "QR-PREFMAP",
-    "Where on the sensory map does each consumer's liking rise, and how steadily?",
+    "Which attributes drive liking, for whom, and how would a new product do?",
     PrefmapSettings,
     group="Consumers",
     icon="explore",
@@ -23,6 +44,32 @@ def _maps(context: Context, settings: PrefmapSettings) -> ConsumerMaps:
     shown = ShownConsumers.of(fitted_map(context, settings), settings.largest_se)
     groups = context.study.information.values("consumer", settings.colour_by)
     return ConsumerMaps(shown, settings.consumer, groups if len(groups) else None)
+
+
+@TOPIC.section(
+    "preference_overview",
+    "Preference map",
+    tab="Map",
+    needs=["qda", "liking"],
+    settings=[*SPACE, "n_components"],
+)
+def overview(context: Context, settings: PrefmapSettings) -> View:
+    plane = space(context, settings)
+    result = context.run(preference_overview, plane)
+    tables = {
+        "Products": plane.products,
+        "Attributes": plane.loadings,
+        "Consumers": result.consumers,
+    }
+    model = None
+    if len(plane.projected):
+        tables["Not tasted"] = plane.projected
+        # The map stands without a prediction, and the Prediction tab says why there is none.
+        with suppress(DataError):
+            model = profile_model(context, settings)
+            tables["Not tasted"] = plane.projected.merge(model.untasted.drop(columns="observed"))
+            result = replace(result, notes=(Note(model.finding), *model.notes, *result.notes))
+    return View.of([result], lambda: [joint_map(result, model)], tables)
 
 
 @TOPIC.section(
@@ -47,7 +94,7 @@ def consumers(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "consumer",
     "One consumer",
-    tab="Consumers",
+    opens_on="consumer",
     needs=["qda", "liking"],
     settings=[*FITTING, "consumer"],
     usual=False,
@@ -66,6 +113,83 @@ def consumer(context: Context, settings: PrefmapSettings) -> View:
             consumer_charts.quantile_lines(detail),
             consumer_charts.coefficients_by_quantile(detail),
             *consumer_charts.planes(detail),
+        ],
+        tables,
+    )
+
+
+def _drivers_view(result: AttributeDrivers) -> View:
+    return View.of(
+        [result],
+        lambda: [driver_charts.correlations(result), driver_charts.curves(result)],
+        {"Drivers": result.drivers},
+    )
+
+
+@TOPIC.section(
+    "attribute_drivers",
+    "Attributes that drive liking",
+    tab="Drivers",
+    needs=["qda", "liking"],
+    settings=["trust_weighted"],
+)
+def drivers(context: Context, settings: PrefmapSettings) -> View:
+    return _drivers_view(attribute_models(context, settings))
+
+
+@TOPIC.section(
+    "segment_drivers",
+    "Drivers in each segment",
+    tab="By segment",
+    needs=["qda", "liking"],
+    settings=["trust_weighted"],
+    usual=False,
+)
+def segment_drivers(context: Context, settings: PrefmapSettings) -> View:
+    return _drivers_view(attribute_models(context, settings, segments_as_on_their_page(context)))
+
+
+@TOPIC.section(
+    "sensory_drivers",
+    "Liking predicted from the profile",
+    tab="Prediction",
+    needs=["qda", "liking"],
+    settings=["n_components", "trust_weighted"],
+)
+def prediction(context: Context, settings: PrefmapSettings) -> View:
+    result = profile_model(context, settings)
+    fit = {"R²": result.r2, "Q²": result.q2, "RMSEP": result.rmsep, "p": result.p}
+    tables = {
+        "Predictions": result.predictions,
+        "Coefficients": result.coefficients,
+        "Fit": pd.Series(fit).rename_axis("Measure").to_frame("Value"),
+    }
+    return View.of(
+        [result], lambda: [driver_charts.predictions(result), driver_charts.weights(result)], tables
+    )
+
+
+@TOPIC.section(
+    "contour",
+    "Satisfied consumers",
+    tab="Contour",
+    needs=["qda", "liking"],
+    settings=[*SPACE, "model"],
+)
+def contour(context: Context, settings: PrefmapSettings) -> View:
+    result = context.run(preference_surfaces, space(context, settings), settings.model)
+    tables = {
+        "Profile at the best point": result.best_profile,
+        "Products": result.products,
+        "Models": result.consumers,
+        "Contour grid": result.grid,
+    }
+    return View.of(
+        [result],
+        lambda: [
+            sensory.contour_map(result),
+            sensory.product_shares(result),
+            sensory.best_profile(result),
         ],
         tables,
     )
@@ -143,19 +267,18 @@ def arrows(context: Context, settings: PrefmapSettings) -> View:
 
 
 @TOPIC.section(
-    "contour",
-    "Satisfied consumers",
-    tab="Contour",
+    "pattern_people",
+    "Quantile patterns by consumer descriptor",
+    tab="Who",
     needs=["qda", "liking"],
-    settings=[*SPACE, "model"],
+    settings=[name for name in FITTING if name != "largest_se"],
+    usual=False,
+    when=lambda context, _: bool(usable_descriptors(context)),
 )
-def contour(context: Context, settings: PrefmapSettings) -> View:
-    result = context.run(preference_surfaces, space(context, settings), settings.model)
-    tables = {
-        "Profile at the best point": result.best_profile,
-        "Models": result.consumers,
-        "Contour grid": result.grid,
-    }
+def pattern_people(context: Context, settings: PrefmapSettings) -> View:
+    result = context.run(
+        patterns_by_descriptor, fitted_map(context, settings), descriptors(context)
+    )
     return View.of(
-        [result], lambda: [sensory.contour_map(result), sensory.best_profile(result)], tables
+        [result], lambda: [driver_charts.pattern_shares(result)], {"Shares": result.shares}
     )

@@ -15,6 +15,10 @@ from tdscore.sections import (
     seed_setting,
     setting,
 )
+from tdscore.topics.consumers.analyses.segments import Segments, consumer_segments
+from tdscore.topics.consumers.settings import ConsumerSettings
+from tdscore.topics.prefmap.analyses.attributes import AttributeDrivers, attribute_drivers
+from tdscore.topics.prefmap.analyses.drivers import SensoryDrivers, sensory_drivers
 from tdscore.topics.prefmap.analyses.quantile_map import PreferenceMap, preference_map
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace, preference_space
 from tdscore.topics.prefmap.analyses.surfaces import available_models
@@ -52,6 +56,30 @@ def fitted_map(context: Context, settings: "PrefmapSettings") -> PreferenceMap:
         standardize=settings.standardize,
         trust_weighted=_trust(context, settings),
     )
+
+
+def profile_model(context: Context, settings: "PrefmapSettings") -> SensoryDrivers:
+    return context.run(
+        sensory_drivers,
+        context.qda,
+        context.liking,
+        settings.n_components,
+        trust_weighted=_trust(context, settings),
+    )
+
+
+def attribute_models(
+    context: Context, settings: "PrefmapSettings", segments: Segments | None = None
+) -> AttributeDrivers:
+    trust = _trust(context, settings)
+    return context.run(
+        attribute_drivers, context.qda, context.liking, segments, trust_weighted=trust
+    )
+
+
+def segments_as_on_their_page(context: Context) -> Segments:
+    n_segments = ConsumerSettings.saved_in(context.study.settings).n_segments
+    return context.run(consumer_segments, context.liking, n_segments)
 
 
 def _consumers(context: Context, settings: "PrefmapSettings") -> list[str]:
@@ -109,6 +137,7 @@ class PrefmapSettings(Settings):
             help="Only models that this many products can carry are offered.",
         ),
     )
+    n_components: int = setting(2, Number("PLS components", 1, 10, expert=True))
     seed: int = seed_setting()
 
     @property

@@ -82,7 +82,7 @@ def test_a_favourite_that_the_map_does_not_explain_is_no_target():
 
 def test_the_best_points_sentence_names_the_longest_bars(demo):
     view = views.TOPIC.sections["contour"].build(context_of(demo))
-    bars = view.figures[1].data["profile"].sort_values("change")["attribute"].tolist()
+    bars = view.figures[2].data["profile"].sort_values("change")["attribute"].tolist()
     assert f"more {bars[-1]} and {bars[-2]}, and less {bars[0]} and {bars[1]} than" in view.finding
     assert [claim.key for claim in view.claims] == ["contour/best_point"]
 

@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Claim, FloatArray, IntArray, Progress, listing
+from tdscore.data import BoolArray, Claim, FloatArray, IntArray, Progress, listing
 from tdscore.stats.noise import against_noise
 from tdscore.topics.prefmap.analyses import patterns
 from tdscore.topics.prefmap.analyses.solver import fit_quantiles
@@ -64,6 +64,11 @@ def share_of(consumers: pd.DataFrame, group: str) -> float:
     return float((consumers[_GROUPS[group]] == group).mean())
 
 
+def membership(consumers: pd.DataFrame) -> BoolArray:
+    """Mark, as (consumers, `TESTED`), who is in which group."""
+    return np.column_stack([consumers[_GROUPS[group]] == group for group in TESTED])
+
+
 def shares_against_noise(
     space: PreferenceSpace, consumers: pd.DataFrame, classifier: Classifier, progress: Progress
 ) -> pd.DataFrame:
@@ -81,8 +86,7 @@ def shares_against_noise(
         progress(sum(map(len, simulated)) / max(most_panels, 1) / panel_size)
         panels = _noise_panels(rng, space, n_panels, panel_size)
         simulated.append(classifier.classify(space.design, panels))
-        is_in = np.column_stack([simulated[-1][_GROUPS[group]] == group for group in TESTED])
-        return is_in.reshape(n_panels, panel_size, -1).mean(axis=1)
+        return membership(simulated[-1]).reshape(n_panels, panel_size, -1).mean(axis=1)
 
     observed = np.array([share_of(consumers, group) for group in TESTED])
     test = against_noise(

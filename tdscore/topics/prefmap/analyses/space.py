@@ -14,18 +14,16 @@ from tdscore.data import (
     analysis,
     count,
     listing,
-    match_names,
     require,
 )
 from tdscore.stats.pca import principal_plane
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.topics.prefmap.analyses.pairing import FEWEST_PRODUCTS, pair_products
 from tdscore.topics.prefmap.analyses.solver import spans_plane
-from tdscore.topics.profiles.analyses.means import adjusted_means, attribute_fits
-from tdscore.topics.trust.analyses.trust import TrustScores, score_trust
+from tdscore.topics.trust.analyses.trust import TrustScores
 
-FEWEST_PRODUCTS = 5
-_COMFORTABLE_PRODUCTS = 8
 MAX_CONSUMERS = 10_000
+Direction = FloatArray | tuple[float, float]
+"""A unit vector on the map."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,7 @@ class PreferenceSpace(Result):
 
     `loadings`: attribute, pc1, pc2 (correlations with the scores), mean, sd.
     `liking` has products in rows and usable consumers in columns, each centred on their
-    `mean_liking`.
+    `mean_liking`. `projected` is as `products`, for those with QDA and no liking.
     """
 
     products: pd.DataFrame
@@ -42,6 +40,7 @@ class PreferenceSpace(Result):
     explained: tuple[float, float]
     liking: pd.DataFrame
     mean_liking: pd.Series
+    projected: pd.DataFrame
 
     @property
     def design(self) -> FloatArray:
@@ -73,36 +72,33 @@ def preference_space(
     `standardize` gives every attribute the same weight. `trust_weighted` is `score_trust`'s result
     for `qda`, or True for that of its default settings. Checked against FactoMineR.
     """
-    require(isinstance(qda, Profiles), "A preference map needs QDA data, and there is none.")
-    require(
-        isinstance(liking, LikingScores),
-        "A preference map needs consumer liking, and there is none.",
-    )
+    pairing = pair_products(qda, liking, trust_weighted)
     require(
         len(liking.people) <= MAX_CONSUMERS,
         f"A preference map is limited to {MAX_CONSUMERS:,} consumers.",
     )
-    means = _product_means(qda, trust_weighted).dropna(how="all")
-    ratings = liking.table().rename(index=match_names(liking.products, means.index))
-    mapped, product_notes = _mapped_products(means, ratings)
-    means, attribute_notes = _usable_attributes(means.loc[mapped])
-    scores, _, explained = principal_plane((means / (means.std() if standardize else 1)).to_numpy())
+    means, mapped = pairing.means, list(pairing.means.index)
+    unit = means.std() if standardize else 1
+    scores, axes, explained = principal_plane((means / unit).to_numpy())
     require(explained[1] > 1e-10, "The products lie on one line, so there is no plane to map.")
-    scores /= scores.std(axis=0, ddof=1)
+    spread = scores.std(axis=0, ddof=1)
+    scores /= spread
+    projected = ((pairing.untasted - means.mean()) / unit).to_numpy() @ axes / spread
     correlations = ((means - means.mean()) / means.std()).to_numpy().T @ scores / (len(mapped) - 1)
     loadings = pd.DataFrame(
         {"attribute": means.columns, "pc1": correlations[:, 0], "pc2": correlations[:, 1]}
     )
-    kept, set_aside = _usable_consumers(ratings.loc[mapped], scores)
+    kept, set_aside = _usable_consumers(pairing.ratings, scores)
     return PreferenceSpace(
-        pd.DataFrame({"product": mapped, "pc1": scores[:, 0], "pc2": scores[:, 1]}),
+        _positions(means.index, scores),
         loadings.assign(mean=means.mean().to_numpy(), sd=means.std().to_numpy()),
         (float(explained[0]), float(explained[1])),
         kept - kept.mean(),
         kept.mean(),
+        _positions(pairing.untasted.index, projected),
         finding=(
             f"The map shows {explained.sum():.0%} of the variation in the products' mean scores. "
-            f"Across is {_axis_meaning(loadings, 'pc1')}; up is {_axis_meaning(loadings, 'pc2')}."
+            f"Across is {meaning_of(loadings, (1, 0))}; up is {meaning_of(loadings, (0, 1))}."
         ),
         method=_method(
             len(mapped),
@@ -112,25 +108,12 @@ def preference_space(
             weighted=bool(trust_weighted),
         ),
         settings={"trust_weighted": bool(trust_weighted)},
-        notes=(*product_notes, *attribute_notes, *set_aside, *_noise_warning(qda, mapped)),
+        notes=(*pairing.notes, *set_aside),
     )
 
 
-def _product_means(qda: Profiles, trust: bool | TrustScores) -> pd.DataFrame:
-    if not trust:
-        return adjusted_means(qda)
-    profiles = (trust if isinstance(trust, TrustScores) else score_trust(qda)).profiles
-    means = profiles.pivot(index="product", columns="attribute", values="weighted_mean")
-    return means.reindex(index=qda.products, columns=list(qda.attributes))
-
-
-def _noise_warning(qda: Profiles, mapped: list[str]) -> list[Note]:
-    """PCA draws a map of any scores, so say when the panel could not tell the products apart."""
-    fits = attribute_fits(qda.take(qda.evaluations["product"].isin(mapped)))
-    p = benjamini_hochberg(np.array([fit.product_test().p for fit in fits]))
-    if np.isnan(p).all() or (p < 0.05).any():
-        return []
-    return [Note("The panel found no difference between these products, so the map may be noise.")]
+def _positions(products: pd.Index, scores: FloatArray) -> pd.DataFrame:
+    return pd.DataFrame({"product": products, "pc1": scores[:, 0], "pc2": scores[:, 1]})
 
 
 def _usable_consumers(ratings: pd.DataFrame, scores: FloatArray) -> tuple[pd.DataFrame, list[Note]]:
@@ -153,7 +136,8 @@ def _usable_consumers(ratings: pd.DataFrame, scores: FloatArray) -> tuple[pd.Dat
     kept = ratings.loc[:, ~(too_few | constant)]
     require(
         kept.shape[1],
-        f"No consumer rated {FEWEST_PRODUCTS} of the mapped products with differing scores.",
+        f"No consumer rated {FEWEST_PRODUCTS} of the mapped products with differing scores, so "
+        "none can be mapped. The Drivers and Prediction tabs need only the products' mean liking.",
     )
     if incomplete := int(kept.isna().any().sum()):
         notes.append(
@@ -165,51 +149,20 @@ def _usable_consumers(ratings: pd.DataFrame, scores: FloatArray) -> tuple[pd.Dat
     return kept, notes
 
 
-def _axis_meaning(loadings: pd.DataFrame, axis: str) -> str:
-    strongest = loadings.sort_values(axis, key=abs, ascending=False)
-    rising = listing(strongest["attribute"][strongest[axis] > 0.4].head(2))
-    falling = listing(strongest["attribute"][strongest[axis] < -0.4].head(2))
-    return (
-        ", and ".join(f"{w} {n}" for w, n in (("more", rising), ("less", falling)) if n)
-        or "no one attribute"
-    )
+def markers_of(loadings: pd.DataFrame, direction: Direction) -> dict[str, list[str]]:
+    """Return the attributes of which there is most clearly "more" and "less" in a direction."""
+    along = loadings.set_index("attribute")[["pc1", "pc2"]] @ np.array(direction)
+    return {
+        word: list(sizes[sizes > 0.4].nlargest(2).index)
+        for word, sizes in (("more", along), ("less", -along))
+    }
 
 
-def _mapped_products(means: pd.DataFrame, ratings: pd.DataFrame) -> tuple[list[str], list[Note]]:
-    mapped = [product for product in means.index if product in ratings.index]
-    notes = [
-        Note(
-            f"Left out, with {has} but no {lacks}: {listing(names, 12)}. Names can be paired on "
-            "the Data page."
-        )
-        for has, lacks, table in (("QDA", "liking", means), ("liking", "QDA", ratings))
-        if (names := [product for product in table.index if product not in mapped])
-    ]
-    require(
-        len(mapped) >= FEWEST_PRODUCTS,
-        f"A preference map needs {FEWEST_PRODUCTS} products with both QDA and liking, and there "
-        f"{'is' if len(mapped) == 1 else 'are'} {len(mapped)}. {' '.join(map(str, notes))}".strip(),
-    )
-    if len(mapped) < _COMFORTABLE_PRODUCTS:
-        notes.append(
-            Note(f"With only {len(mapped)} products, each consumer's fit is very uncertain.")
-        )
-    return mapped, notes
-
-
-def _usable_attributes(means: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
-    notes = []
-    for why, dropped in (
-        ("no score for some product", means.isna().any()),
-        ("the same mean for all", means.std() < 1e-12),
-    ):
-        if dropped.any():
-            notes.append(
-                Note(f"Attributes left out, with {why}: {listing(dropped.index[dropped], 12)}.")
-            )
-    means = means.loc[:, means.notna().all() & (means.std() >= 1e-12)]
-    require(means.shape[1] >= 2, "A map needs two attributes on which the products differ.")
-    return means, notes
+def meaning_of(loadings: pd.DataFrame, direction: Direction) -> str:
+    """Word a direction on the map by the attributes that correlate most with it."""
+    markers = markers_of(loadings, direction)
+    parts = [f"{word} {listing(names)}" for word, names in markers.items() if names]
+    return ", and ".join(parts) or "no one attribute"
 
 
 def _method(

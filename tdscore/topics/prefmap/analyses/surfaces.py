@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import spatial
+from scipy import spatial, special
 
 from tdscore.data import (
     Claim,
     FloatArray,
+    IntArray,
     Note,
     Result,
     analysis,
@@ -43,7 +44,8 @@ class PreferenceSurfaces(Result):
 
     `grid`: pc1, pc2, share, among_products. `best_profile`: attribute, mean, at_best, change; the
     largest rise first. `best_share` is satisfied at `best`, and `noise_share` at the best point of
-    shuffled liking.
+    shuffled liking. `products`: product, share (on the map, at its place), observed_share (who
+    rated it above their own mean); the highest first, and with those that have no liking.
     """
 
     consumers: pd.DataFrame
@@ -53,6 +55,7 @@ class PreferenceSurfaces(Result):
     space: PreferenceSpace
     best_share: float
     noise_share: float
+    products: pd.DataFrame
 
 
 def available_models(space: PreferenceSpace) -> list[str]:
@@ -83,15 +86,18 @@ def preference_surfaces(
     spots = grid.to_numpy()
     grid["share"] = _satisfied(surfaces.coefficients, spots)
     grid["among_products"] = spatial.Delaunay(points).find_simplex(spots) >= 0
-    top = grid[grid["among_products"]].nlargest(1, "share", keep="all")[["pc1", "pc2", "share"]]
-    peak = top.loc[((top - top.mean()) ** 2).sum(axis=1).idxmin()]
-    best, share = (float(peak["pc1"]), float(peak["pc2"])), float(peak["share"])
+    candidates = np.vstack([points, spots[grid["among_products"]]])
+    peak = candidates[_ranked(surfaces.coefficients, candidates)[0]]
+    best = (float(peak[0]), float(peak[1]))
+    share = float(_satisfied(surfaces.coefficients, peak[None])[0])
+    products = _product_shares(space, surfaces.coefficients)
     profile = _profile_at(space, best)
 
-    shuffled = _against_shuffles(space, share, spots[grid["among_products"]], model, alpha)
+    shuffled = _against_shuffles(space, share, candidates, model, alpha)
     mean_liking = space.liking.mean(axis=1).to_numpy()[None]
     p_map = fit_surfaces(points, mean_liking - np.nanmean(mean_liking), model, alpha).p[0]
     finding, claims = _verdict(space, share, _where(space, best, profile), shuffled, p_map, alpha)
+    finding += f" {_against_best_product(space, surfaces.coefficients, peak, alpha)}"
     return PreferenceSurfaces(
         _consumer_table(space, surfaces),
         grid,
@@ -100,6 +106,7 @@ def preference_surfaces(
         space,
         share,
         float(shuffled.noise[0]),
+        products,
         finding=finding,
         method=_method(space, model, alpha),
         notes=(
@@ -116,9 +123,40 @@ def preference_surfaces(
 
 def _satisfied(coefficients: FloatArray, spots: FloatArray) -> FloatArray:
     """Return the share of consumers predicted above their own mean at each spot."""
+    terms = powers(spots).T
     blocks = np.array_split(coefficients, 1 + len(coefficients) // _CONSUMERS_AT_ONCE)
-    counts = [np.count_nonzero(block @ powers(spots).T > 1e-9, axis=0) for block in blocks]
+    counts = [np.count_nonzero(block @ terms > 1e-9, axis=0) for block in blocks]
     return np.sum(counts, axis=0) / len(coefficients)
+
+
+def _ranked(coefficients: FloatArray, spots: FloatArray) -> IntArray:
+    """Order spots from the best. Shares tie over whole plateaus, where predicted liking decides."""
+    liking = (powers(spots) @ coefficients.mean(axis=0)).round(9)
+    return np.lexsort((-liking, -_satisfied(coefficients, spots)))
+
+
+def _product_shares(space: PreferenceSpace, coefficients: FloatArray) -> pd.DataFrame:
+    products = pd.concat([space.products, space.projected], ignore_index=True)
+    places = products[["pc1", "pc2"]].to_numpy()
+    observed = (space.liking > 1e-9).sum(axis=1) / space.liking.count(axis=1)
+    shares = products[["product"]].assign(
+        share=_satisfied(coefficients, places), observed_share=products["product"].map(observed)
+    )
+    return shares.iloc[_ranked(coefficients, places)].reset_index(drop=True)
+
+
+def _against_best_product(
+    space: PreferenceSpace, coefficients: FloatArray, peak: FloatArray, alpha: float
+) -> str:
+    """Compare by McNemar's test. It favours the point, which was picked, so no gain is claimed."""
+    points = space.design[:, 1:]
+    leader = _ranked(coefficients, points)[0]
+    at_peak, at_leader = powers(np.array([peak, points[leader]])) @ coefficients.T > 1e-9
+    won, lost = (at_peak & ~at_leader).sum(), (at_leader & ~at_peak).sum()
+    name, share = called("product", space.products["product"][leader]), at_leader.mean()
+    if special.bdtr(lost, won + lost, 0.5) < alpha / 2:
+        return f"The best real product on the map, {name}, satisfies {share:.0%}."
+    return f"Within this panel's error, the point is no better than {name} ({share:.0%})."
 
 
 def _against_shuffles(
@@ -205,7 +243,8 @@ def _method(space: PreferenceSpace, model: str, alpha: float) -> str:
     return (
         f"{space.method} Each was fitted by {fitted_by}. The map shows the share of consumers "
         "predicted above their own mean, and the best point is sought among the products, not "
-        "beyond them. It was compared with that of liking shuffled within consumers, and the "
+        "beyond them, with ties going to the higher predicted liking. It was "
+        "compared with that of liking shuffled within consumers, and the "
         "products' mean liking was tested on the map in the same way as a consumer's."
     )
 

@@ -3,14 +3,16 @@
 import altair as alt
 import numpy as np
 import pandas as pd
+from scipy import ndimage
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.labels import label_layer, place_labels
-from tdscore.charts.theme import BLUE, GREY, Palette
+from tdscore.charts.theme import BLUE, GREY, ORANGE, RED, Palette, scale_of
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace
 from tdscore.topics.prefmap.analyses.surfaces import PreferenceSurfaces
 
+_FINER = 4
 _CONTOUR_COLOURS = [
     "#5B9BD0",
     "#7DB1DB",
@@ -74,22 +76,65 @@ def loadings(space: PreferenceSpace, palette: Palette) -> Figure:
     return Figure("Sensory loadings", chart, data, caption, compact=True)
 
 
+def _bands(grid: pd.DataFrame) -> pd.DataFrame:
+    """Smooth the shares, and cut each fine row of them into runs of one tenth."""
+    shares = grid.pivot(index="pc2", columns="pc1", values="share").to_numpy()
+    fine = ndimage.zoom(ndimage.gaussian_filter(shares, 1.2, mode="nearest"), _FINER, order=1)
+    tenth = (10 * fine).astype(int).clip(0, 9)
+    edges = np.linspace(grid["pc1"].min(), grid["pc1"].max(), len(fine) + 1)
+    row, start = np.nonzero(np.diff(tenth, prepend=-1))
+    # Each run is drawn to the edge and under the next ones, so that no seams show.
+    return pd.DataFrame(
+        {
+            "left": edges[start],
+            "right": edges[-1],
+            "bottom": edges[row],
+            "top": edges[np.minimum(row + 3, len(fine))],
+            "share": (tenth[row, start] + 0.5) / 10,
+        }
+    )
+
+
+def product_shares(result: PreferenceSurfaces) -> Figure:
+    point = "Best point" if result.claims else "Highest point"
+    peak = pd.DataFrame({"product": [point], "share": result.best_share})
+    table = pd.concat([peak, result.products], ignore_index=True)
+    table["kind"] = [point, *["On the map"] * len(result.products)]
+    colours = [RED if result.claims else GREY, BLUE, ORANGE]
+    base = source("shares").encode(
+        y=parts.rows_y("product", table["product"]), tooltip=parts.tips(table.drop(columns="kind"))
+    )
+    x = alt.X(
+        "share:Q",
+        title="Consumers above their own mean",
+        scale=alt.Scale(domain=[0, 1]),
+        axis=alt.Axis(format=".0%", tickCount=5),
+    )
+    colour = parts.legend_colour("kind", scale_of([point, "On the map", "As rated"], colours))
+    chart = alt.layer(
+        base.mark_bar().encode(x=x, color=colour),
+        base.mark_circle(size=60, color=ORANGE, opacity=1).encode(x="observed_share:Q"),
+        height=parts.rows_height(len(table)),
+    )
+    caption = (
+        f"n = {len(result.consumers):,} consumers. Where a dot is far from its bar's end, the map "
+        "misses something about that product."
+    )
+    return Figure("Each product beside the point", chart, {"shares": table}, caption, compact=True)
+
+
 def contour_map(result: PreferenceSurfaces) -> Figure:
     grid, products = result.grid, result.space.products
-    half = np.diff(grid["pc1"].unique())[0] / 2
-    plane = parts.Plane.of_components([(grid["pc1"].max() + half) / 1.18], result.space.explained)
-    # Cells overlap a little, or seams show between them.
-    cells = grid.assign(
-        left=grid["pc1"] - half,
-        right=grid["pc1"] + 1.3 * half,
-        bottom=grid["pc2"] - half,
-        top=grid["pc2"] + 1.3 * half,
-    )
+    plane = parts.Plane.of_components([grid["pc1"].max() / 1.18], result.space.explained)
+    cells = _bands(grid)
+    projected = result.space.projected
+    on_map = projected[projected[["pc1", "pc2"]].abs().max(axis=1) < plane.extent]
+    products = pd.concat([products, on_map]).merge(result.products[["product", "share"]])
     scale = alt.Scale(
         type="threshold", domain=[step / 10 for step in range(1, 10)], range=_CONTOUR_COLOURS
     )
     best = pd.DataFrame(
-        [("Best point" if result.claims else "Highest point", *result.best)],
+        [("Best point" if result.claims else "Highest point", *result.best, result.best_share)],
         columns=products.columns,
     )
     chart = alt.layer(
@@ -105,7 +150,6 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
                 legend=alt.Legend(format=".0%", gradientLength=plane.size),
                 title=None,
             ),
-            tooltip=parts.tips(grid, "pc1", "pc2", "share"),
         ),
         source("products")
         .mark_circle(size=45, color="#222", opacity=1)
@@ -119,8 +163,9 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
     ).resolve_scale(color="independent")
     labels = place_labels(pd.concat([best, products]), "pc1", "pc2", "product", *plane.frame)
     caption = (
-        f"Share of n = {len(result.consumers):,} consumers predicted above their own mean. Beyond "
-        f"the products it is extrapolation. Random liking peaks at {result.noise_share:.0%}."
+        f"Share of n = {len(result.consumers):,} consumers predicted above their own mean, "
+        f"smoothed. Beyond the products it is extrapolation. Random liking peaks at "
+        f"{result.noise_share:.0%}."
     )
     return Figure(
         "Satisfied consumers",

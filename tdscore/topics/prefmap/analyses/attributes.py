@@ -1,0 +1,201 @@
+"""Liking against each attribute in turn: does it rise, fall or peak?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from tdscore.data import (
+    Claim,
+    FloatArray,
+    LikingScores,
+    Profiles,
+    Result,
+    analysis,
+    listing,
+    require,
+)
+from tdscore.stats.testing import benjamini_hochberg
+from tdscore.topics.consumers.analyses.segments import Segments
+from tdscore.topics.prefmap.analyses.drivers import mean_liking
+from tdscore.topics.prefmap.analyses.pairing import FEWEST_PRODUCTS, pair_products
+from tdscore.topics.trust.analyses.trust import TrustScores
+
+EVERYONE = "All consumers"
+RISES, FALLS, PEAKS, UNCLEAR = SHAPES = ("rises", "falls", "peaks", "not shown")
+_CURVE_POINTS = 21
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class AttributeDrivers(Result):
+    """`drivers`: group, attribute, r, slope (liking per scale point), p, optimum, p_optimum,
+    p_adjusted (of the `shape`), shape; the clearest first. `optimum` is blank unless a parabola
+    peaks among the products.
+
+    `points`: group, attribute, product, intensity, liking.
+    `curves`: group, attribute, intensity, line, parabola.
+    """
+
+    drivers: pd.DataFrame
+    points: pd.DataFrame
+    curves: pd.DataFrame
+
+
+@analysis
+def attribute_drivers(
+    qda: Profiles,
+    liking: LikingScores,
+    segments: Segments | None = None,
+    alpha: float = 0.05,
+    *,
+    trust_weighted: bool | TrustScores = False,
+) -> AttributeDrivers:
+    """Fit mean `liking` on each attribute of `qda`, by a line and by a parabola, over products.
+
+    With `segments`, from `consumer_segments`, each is fitted apart, and nothing is claimed unless
+    they are distinct. `alpha` holds over all the tests. `trust_weighted` is as in `preference_map`.
+    """
+    pairing = pair_products(qda, liking, trust_weighted)
+    groups = {EVERYONE: mean_liking(liking, pairing)}
+    if segments:
+        groups = {
+            f"Segment {number}": own.set_index("product")["liking"].rename(pairing.names)
+            for number, own in segments.means.groupby("segment")
+        }
+    fits = [
+        _fit_group(name, pairing.means.loc[scores.index], scores)
+        for name, own in groups.items()
+        if len(scores := own.reindex(pairing.means.index).dropna()) >= FEWEST_PRODUCTS
+    ]
+    require(fits, f"No segment rated {FEWEST_PRODUCTS} of the products. Choose fewer segments.")
+    drivers, points, curves = (
+        pd.concat(frames, ignore_index=True) for frames in zip(*fits, strict=True)
+    )
+    may_claim = segments is None or bool(segments.claims)
+    drivers = _with_shapes(drivers, alpha if may_claim else 0)
+    found = drivers[drivers["shape"] != UNCLEAR]
+    finding = _finding(found) or _nothing_found(drivers, len(pairing.means), alpha)
+    if not may_claim:
+        finding = (
+            "The segments are not shown to be distinct, so these correlations only describe "
+            "them. Act on the drivers of all consumers."
+        )
+    return AttributeDrivers(
+        drivers,
+        points,
+        curves,
+        finding=finding,
+        method=(
+            f"The adjusted mean liking of {len(pairing.means)} products was regressed on each "
+            "attribute by a line and by a parabola. A peak needs the parabola both to rise at the "
+            "weakest product and to fall at the strongest. Benjamini and Hochberg's correction "
+            f"covers both tests of every attribute and group (α = {alpha:g}). Attributes that go "
+            "together share the credit, so a driver need not be a cause."
+        ),
+        settings={"trust_weighted": bool(trust_weighted)},
+        notes=pairing.notes,
+        claims=tuple(
+            Claim(
+                f"attribute_drivers/{row.group}/{row.attribute}/{row.shape}",
+                _finding(found.loc[[row.Index]]),
+                row.p_adjusted,
+            )
+            for row in found.itertuples()
+        ),
+    )
+
+
+def _fit_group(
+    group: str, means: pd.DataFrame, liking: pd.Series
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """Return one group's rows of `drivers`, `points` and `curves`."""
+    means = means.loc[:, means.std() > 1e-12]
+    intensity, y, n = means.to_numpy().T, liking.to_numpy(), len(liking)
+    centre, sd = intensity.mean(axis=1), intensity.std(axis=1)
+    x = (intensity - centre[:, None]) / sd[:, None]
+    slope = x @ (y - y.mean()) / n
+    r = (slope / max(y.std(), 1e-12)).clip(-1, 1)
+    parabola, p_optimum = _parabolas(x, y)
+    _, linear, square = parabola.T
+    vertex = -linear / (2 * np.where(p_optimum < 0.5, square, np.nan))
+    drivers = {
+        "attribute": means.columns,
+        "r": r,
+        "slope": slope / sd,
+        "p": special.betainc(n / 2 - 1, 0.5, 1 - r**2),
+        "optimum": centre + sd * vertex,
+        "p_optimum": p_optimum,
+    }
+    points = {
+        "attribute": means.columns.repeat(n),
+        "product": np.tile(means.index, len(x)),
+        "intensity": intensity.ravel(),
+        "liking": np.tile(y, len(x)),
+    }
+    along = np.linspace(x.min(axis=1), x.max(axis=1), _CURVE_POINTS)
+    curves = {
+        "attribute": np.tile(means.columns, _CURVE_POINTS),
+        "intensity": (centre + sd * along).ravel(),
+        "line": (y.mean() + slope * along).ravel(),
+        "parabola": np.polynomial.polynomial.polyval(along, parabola.T, tensor=False).ravel(),
+    }
+    named = {"group": group}
+    return pd.DataFrame(named | drivers), pd.DataFrame(named | points), pd.DataFrame(named | curves)
+
+
+def _parabolas(x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return each row's parabola, and the p that it peaks. Liking that levels off is no peak."""
+    design = x[..., None] ** np.arange(3)
+    inverse, df = np.linalg.pinv(design, rcond=1e-10), len(y) - 3
+    parabola = inverse @ y
+    variance = np.square(y - np.einsum("anj,aj->an", design, parabola)).sum(axis=1) / df
+
+    def t_of_slope(at: FloatArray) -> FloatArray:
+        contrast = inverse[:, 1] + 2 * at[:, None] * inverse[:, 2]
+        return contrast @ y / np.sqrt(variance.clip(min=1e-18) * np.square(contrast).sum(axis=1))
+
+    weaker = np.minimum(t_of_slope(x.min(axis=1)), -t_of_slope(x.max(axis=1)))
+    has_three_levels = np.linalg.matrix_rank(design, tol=1e-8) == 3
+    return parabola, np.where(has_three_levels, special.stdtr(df, -weaker), np.nan)
+
+
+def _with_shapes(drivers: pd.DataFrame, alpha: float) -> pd.DataFrame:
+    both = drivers[["p", "p_optimum"]].to_numpy()
+    p_line, p_peak = benjamini_hochberg(both.ravel()).reshape(both.shape).T
+    peaks, is_line = p_peak < alpha, p_line < alpha
+    shaped = drivers.assign(
+        p_adjusted=np.where(peaks, p_peak, np.fmin(p_line, p_peak)),
+        shape=np.select([peaks, ~is_line, drivers["r"] > 0], [PEAKS, UNCLEAR, RISES], FALLS),
+    )
+    return shaped.sort_values(["p_adjusted", "p"], kind="stable", ignore_index=True)
+
+
+def _finding(found: pd.DataFrame) -> str:
+    sentences = []
+    for group, own in found.groupby("group"):
+        parts = [
+            f"{shape} with {listing(names, _MOST_NAMED)}"
+            for shape in (RISES, FALLS)
+            if len(names := own["attribute"][own["shape"] == shape])
+        ]
+        peaks = own[own["shape"] == PEAKS]
+        levels = (f"{row.attribute} is about {row.optimum:.1f}" for row in peaks.itertuples())
+        if len(peaks):
+            parts.append(f"peaks where {listing(levels, _MOST_NAMED)}")
+        subject = "Liking" if group == EVERYONE else f"In {str(group).lower()}, liking"
+        sentences.append(f"{subject} {', and '.join(parts)}.")
+    return " ".join(sentences)
+
+
+def _nothing_found(drivers: pd.DataFrame, n_products: int, alpha: float) -> str:
+    df = n_products - 2
+    t = special.stdtrit(df, 1 - alpha / (4 * len(drivers)))
+    closest = drivers.loc[drivers["p"].idxmin()]
+    return (
+        f"No single attribute was found to drive liking, though {n_products} "
+        f"products could miss a correlation of up to {t / np.sqrt(t**2 + df):.2f}. The strongest "
+        f"here is {closest['r']:.2f}, with {closest['attribute']}. Attributes may still predict "
+        "liking together."
+    )

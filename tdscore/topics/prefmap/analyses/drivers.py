@@ -1,0 +1,215 @@
+"""Mean liking predicted from the sensory profile, and whether that holds for a new product."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from tdscore.data import (
+    Claim,
+    FloatArray,
+    LikingScores,
+    Note,
+    Profiles,
+    Result,
+    analysis,
+    called,
+    count,
+    listing,
+    require,
+    require_range,
+)
+from tdscore.stats.frames import long_frame
+from tdscore.stats.resampling import stream
+from tdscore.stats.testing import p_text
+from tdscore.topics.consumers.analyses.liking import fit_liking
+from tdscore.topics.prefmap.analyses.pairing import Pairing, pair_products
+from tdscore.topics.prefmap.analyses.pls import fit_pls
+from tdscore.topics.trust.analyses.trust import TrustScores
+
+COVERAGE = 0.8
+_ALPHA = 0.05
+_USUAL_COMPONENTS = 2
+_USEFUL_Q2 = 0.3
+_SHUFFLES = 999
+_MOST_NAMED = 2
+
+
+@dataclass(frozen=True, eq=False)
+class SensoryDrivers(Result):
+    """`coefficients`: attribute, coefficient (liking points per SD), vip, mean, sd.
+
+    `predictions`: product, liking, lower, upper (an 80% interval), observed. A product with an
+    `observed` mean is predicted from the others alone.
+    `refits`: left_out, attribute, coefficient. Each product is left out in turn, and the
+    coefficients are per `sd` of all the products, so that they serve a jackknife.
+    `p` tests `q2` against shuffled liking.
+    """
+
+    coefficients: pd.DataFrame
+    predictions: pd.DataFrame
+    refits: pd.DataFrame
+    r2: float
+    q2: float
+    rmsep: float
+    p: float
+    n_components: int
+
+    @property
+    def can_predict(self) -> bool:
+        return bool(self.claims)
+
+    @property
+    def untasted(self) -> pd.DataFrame:
+        """The `predictions` for products that have no liking."""
+        return self.predictions[self.predictions["observed"].isna()]
+
+
+def mean_liking(liking: LikingScores, pairing: Pairing) -> pd.Series:
+    """Return the paired products' mean liking, adjusted for who rated what."""
+    fit, _, _ = fit_liking(liking)
+    means = pd.Series(fit.means, liking.products).rename(pairing.names)[pairing.means.index]
+    require(
+        means.std() > 1e-9,
+        "Every product has the same mean liking, so there is nothing for attributes to explain.",
+    )
+    return means
+
+
+@analysis
+def sensory_drivers(
+    qda: Profiles,
+    liking: LikingScores,
+    n_components: int | None = None,
+    *,
+    trust_weighted: bool | TrustScores = False,
+) -> SensoryDrivers:
+    """Regress mean `liking` on the standardised means of `qda` by PLS, and predict every product.
+
+    `n_components` is 2 unless given: a number picked by Q² would flatter Q². `trust_weighted` is
+    that of `preference_map`. Checked against R's pls.
+    """
+    pairing = pair_products(qda, liking, trust_weighted)
+    means, observed = pairing.means, mean_liking(liking, pairing).to_numpy()
+    profiles, n = means.to_numpy(), len(means)
+    n_components = _USUAL_COMPONENTS if n_components is None else n_components
+    require_range("n_components", n_components, 1, min(n - 2, means.shape[1]))
+    fit = fit_pls(profiles, observed[None], n_components)
+
+    shuffled = stream(0, "drivers").permuted(np.tile(observed, (_SHUFFLES, 1)), axis=1)
+    responses = np.vstack([observed, shuffled])
+    held_out, refits = _leave_one_out(profiles, responses, n_components)
+    total = n * observed.var()
+    q2s = 1 - np.square(held_out - responses).sum(axis=1) / total
+    q2, p = float(q2s[0]), float((q2s >= q2s[0] - 1e-12).mean())
+
+    new = fit.predict(pairing.untasted.to_numpy())[0]
+    predictions = _predictions(pairing, observed, held_out[0], new)
+    rmsep = float(np.sqrt(np.square(held_out[0] - observed).mean()))
+    finding, claims = _verdict(predictions, q2, p, rmsep)
+    coefficients = {
+        "attribute": means.columns,
+        "coefficient": fit.coefficients[0],
+        "vip": fit.vip[0],
+        "mean": fit.centre,
+        "sd": fit.sd,
+    }
+    return SensoryDrivers(
+        pd.DataFrame(coefficients),
+        predictions,
+        long_frame({"coefficient": refits * fit.sd}, left_out=means.index, attribute=means.columns),
+        float(1 - np.square(fit.predict(profiles)[0] - observed).sum() / total),
+        q2,
+        rmsep,
+        p,
+        n_components,
+        finding=finding,
+        method=(
+            f"The adjusted mean liking of {n} products was regressed on their standardised QDA "
+            f"means by PLS with {count(n_components, 'component')}. Leaving out one product at a "
+            f"time gave Q² = {q2:.2f} ({p_text(p)} against {_SHUFFLES} shuffles of the products). "
+            f"Prediction is claimed from Q² = {_USEFUL_Q2:g} and α = {_ALPHA:g}. An interval is "
+            "t × the root mean square of the other products' held-out errors."
+        ),
+        settings={"n_components": n_components, "trust_weighted": bool(trust_weighted)},
+        notes=(*pairing.notes, *_extrapolations(pairing)),
+        claims=claims,
+    )
+
+
+def _leave_one_out(
+    profiles: FloatArray, responses: FloatArray, n_components: int
+) -> tuple[FloatArray, FloatArray]:
+    """Return the held-out predictions, and each fold's slopes per scale point for response 0."""
+    held_out, slopes = np.empty_like(responses), np.empty_like(profiles)
+    for product, others in enumerate(~np.eye(len(profiles), dtype=bool)):
+        fold = fit_pls(profiles[others], responses[:, others], n_components)
+        held_out[:, product] = fold.predict(profiles[[product]])[:, 0]
+        slopes[product] = fold.coefficients[0] / fold.sd
+    return held_out, slopes
+
+
+def _predictions(
+    pairing: Pairing, observed: FloatArray, held_out: FloatArray, new: FloatArray
+) -> pd.DataFrame:
+    n, squares = len(observed), np.square(held_out - observed)
+    n_others = np.append(np.full(n, n - 1), np.full(len(new), n))
+    of_others = (squares.sum() - np.pad(squares, (0, len(new)))) / n_others
+    margin = special.stdtrit(n_others, (1 + COVERAGE) / 2) * np.sqrt(of_others)
+    predicted = np.append(held_out, new)
+    scale = pairing.ratings.min(axis=None), pairing.ratings.max(axis=None)
+    # Where the scores are themselves means, their range says nothing of the scale's ends.
+    if pairing.ratings.shape[1] == 1:
+        scale = -np.inf, np.inf
+    return pd.DataFrame(
+        {
+            "product": [*pairing.means.index, *pairing.untasted.index],
+            "liking": predicted.clip(*scale),
+            "lower": (predicted - margin).clip(*scale),
+            "upper": (predicted + margin).clip(*scale),
+            "observed": np.append(observed, np.full(len(new), np.nan)),
+        }
+    )
+
+
+def _extrapolations(pairing: Pairing) -> list[Note]:
+    tasted, untasted = pairing.means, pairing.untasted
+    beyond = np.maximum(untasted - tasted.max(), tasted.min() - untasted) > tasted.std() / 2
+    return [
+        Note(
+            f"{called('product', product)} lies beyond every tasted product in "
+            f"{listing(row.index[row], 4)}, so its prediction is less sure than its interval says."
+        )
+        for product, row in beyond.iterrows()
+        if row.any()
+    ]
+
+
+def _verdict(
+    predictions: pd.DataFrame, q2: float, p: float, rmsep: float
+) -> tuple[str, tuple[Claim, ...]]:
+    untasted = predictions[predictions["observed"].isna()]
+    n = len(predictions) - len(untasted)
+    foresaw = f"{q2:.0%}" if q2 >= 0.005 else "none"
+    figures = (
+        f"For products left out in turn, they foresaw {foresaw} of the differences in liking, and "
+        f"were typically {rmsep:.2f} points off."
+    )
+    estimates = listing(
+        f"{called('product', row.product)} at {row.liking:.1f} ({COVERAGE:.0%} interval "
+        f"{row.lower:.1f} to {row.upper:.1f})"
+        for row in untasted.nlargest(_MOST_NAMED, "liking").itertuples()
+    )
+    if q2 >= _USEFUL_Q2 and p < _ALPHA:
+        sentence = "The attributes can predict how a new product will be liked."
+        forecast = f" They put {estimates}." if estimates else ""
+        return f"{sentence} {figures}{forecast}", (Claim("sensory_drivers/predicts", sentence, p),)
+    verdict = f"From these {n} products, the attributes cannot predict how a new one will be liked."
+    if q2 >= _USEFUL_Q2:
+        verdict = (
+            f"These {n} products cannot tell whether the attributes predict liking "
+            f"({p_text(p)}), and that needs more products."
+        )
+    guess = f" They put {estimates}, which is only a guess." if estimates else ""
+    return f"{verdict} {figures}{guess}", ()

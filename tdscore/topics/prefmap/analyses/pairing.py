@@ -1,0 +1,101 @@
+"""The products that have both a sensory profile and liking."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import LikingScores, Note, Profiles, listing, match_names, require
+from tdscore.stats.mixed import MixedFit
+from tdscore.stats.testing import benjamini_hochberg
+from tdscore.topics.profiles.analyses.means import attribute_fits, table_of_means
+from tdscore.topics.trust.analyses.trust import TrustScores, score_trust
+
+FEWEST_PRODUCTS = 5
+_COMFORTABLE_PRODUCTS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """`means` is product × attribute for the products with liking, and `untasted` for the rest.
+
+    `ratings` is product × consumer, in the order of `means`. `names` turns the liking data's
+    product names into those of the QDA.
+    """
+
+    means: pd.DataFrame
+    untasted: pd.DataFrame
+    ratings: pd.DataFrame
+    names: dict[str, str]
+    notes: tuple[Note, ...]
+
+
+def pair_products(qda: Profiles, liking: LikingScores, trust: bool | TrustScores) -> Pairing:
+    """Join the adjusted means of `qda`, or those weighted by `trust`, with `liking` by name."""
+    require(isinstance(qda, Profiles), "A preference map needs QDA data, and there is none.")
+    require(
+        isinstance(liking, LikingScores),
+        "A preference map needs consumer liking, and there is none.",
+    )
+    fits = attribute_fits(qda)
+    every = (_trusted_means(qda, trust) if trust else table_of_means(qda, fits)).dropna(how="all")
+    names = dict(match_names(liking.products, every.index))
+    ratings = liking.table().rename(index=names)
+    mapped, product_notes = _mapped_products(every, ratings)
+    means, attribute_notes = _usable_attributes(every.loc[mapped])
+    untasted = every.drop(index=mapped)[means.columns]
+    if partial := listing(untasted.index[untasted.isna().any(axis=1)], 12):
+        product_notes.append(Note(f"Left out, with no score on some attribute: {partial}."))
+    if len(mapped) < len(qda.products):
+        fits = attribute_fits(qda.take(qda.evaluations["product"].isin(mapped)))
+    notes = (*product_notes, *attribute_notes, *_noise_warning(fits))
+    return Pairing(means, untasted.dropna(), ratings.loc[mapped], names, notes)
+
+
+def _trusted_means(qda: Profiles, trust: bool | TrustScores) -> pd.DataFrame:
+    profiles = (trust if isinstance(trust, TrustScores) else score_trust(qda)).profiles
+    means = profiles.pivot(index="product", columns="attribute", values="weighted_mean")
+    return means.reindex(index=qda.products, columns=list(qda.attributes))
+
+
+def _noise_warning(fits: list[MixedFit]) -> list[Note]:
+    """PCA draws a map of any scores, so say when the panel could not tell the products apart."""
+    p = benjamini_hochberg(np.array([fit.product_test().p for fit in fits]))
+    if np.isnan(p).all() or (p < 0.05).any():
+        return []
+    return [Note("The panel found no difference between these products, so the map may be noise.")]
+
+
+def _mapped_products(means: pd.DataFrame, ratings: pd.DataFrame) -> tuple[list[str], list[Note]]:
+    mapped = [product for product in means.index if product in ratings.index]
+    notes = [
+        Note(f"{what}: {listing(names, 12)}. Names can be paired on the Data page.")
+        for what, table in (
+            ("Not in the fit, with QDA but no liking", means),
+            ("Left out, with liking but no QDA", ratings),
+        )
+        if (names := [product for product in table.index if product not in mapped])
+    ]
+    require(
+        len(mapped) >= FEWEST_PRODUCTS,
+        f"A preference map needs {FEWEST_PRODUCTS} products with both QDA and liking, and there "
+        f"{'is' if len(mapped) == 1 else 'are'} {len(mapped)}. {' '.join(map(str, notes))}".strip(),
+    )
+    if len(mapped) < _COMFORTABLE_PRODUCTS:
+        notes.append(Note(f"With only {len(mapped)} products, each fit is very uncertain."))
+    return mapped, notes
+
+
+def _usable_attributes(means: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    notes = []
+    for why, dropped in (
+        ("no score for some product", means.isna().any()),
+        ("the same mean for all", means.std() < 1e-12),
+    ):
+        if dropped.any():
+            notes.append(
+                Note(f"Attributes left out, with {why}: {listing(dropped.index[dropped], 12)}.")
+            )
+    means = means.loc[:, means.notna().all() & (means.std() >= 1e-12)]
+    require(means.shape[1] >= 2, "A map needs two attributes on which the products differ.")
+    return means, notes
