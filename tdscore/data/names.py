@@ -17,6 +17,8 @@ _STRAY_ENDING = re.compile(r"\.$|(?<=\d)\.0$")
 
 def name_key(name: str) -> str:
     """Return what is left of a name without case, accents, spacing and typography."""
+    if name.isascii() and name.isalnum():
+        return name.lower()
     plain = unicodedata.normalize("NFKD", name).casefold().translate(_TYPOGRAPHY)
     return _STRAY_ENDING.sub("", _ACCENTS_AND_SPACES.sub("", plain))
 
@@ -44,8 +46,11 @@ def match_names(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
     Codes such as tFl and TFl can be different products, so a spelling matches only where
     neither list has a second candidate.
     """
+    wanted, present = dict.fromkeys(names), set(known)
+    if not present or present.issuperset(wanted):
+        return {name: name for name in wanted}
     candidates: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
-    for side, group in enumerate((names, known)):
+    for side, group in enumerate((wanted, present)):
         for name in group:
             candidates[name_key(name)][side].add(name)
     return {
