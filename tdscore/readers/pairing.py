@@ -15,7 +15,7 @@ _SURE_LIKENESS = 0.85
 def propose_pairs(study: Study) -> dict[str, str]:
     """Map product names to what other data sets call them: "1" to "P01". Nothing where unsure.
 
-    Accept them with `editing.rename(study, "product", pairs)`.
+    Accept them with `editing.pair_products(study, pairs)`.
     """
     lists = list(dict.fromkeys(tuple(data.products) for data in study.imported.values()))
     pairs: dict[str, str] = {}

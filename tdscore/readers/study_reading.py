@@ -18,6 +18,7 @@ from tdscore.data import (
     require_choice,
 )
 from tdscore.data.files import MAX_FILE_BYTES, FileLike, read_bytes
+from tdscore.data.staging import Arrival, Staged, stage
 from tdscore.data.study_file import EXTENSION, load_study
 from tdscore.readers.files import open_file
 from tdscore.readers.importing import Upload, chosen_sources, read_uploads
@@ -25,11 +26,6 @@ from tdscore.readers.pairing import propose_pairs
 from tdscore.readers.questions import Question
 
 Ask = Callable[[Question], str]
-_ON_DUPLICATE: dict[str, OnDuplicate] = {
-    "Keep the earlier ones": "skip",
-    "Replace them": "replace",
-    "Add them as further replicates": "add",
-}
 
 
 def read_files(*sources: FileLike, name: str = "", ask: Ask | None = None) -> Study:
@@ -45,18 +41,14 @@ def read_files(*sources: FileLike, name: str = "", ask: Ask | None = None) -> St
     study = saved[0] if saved else Study(Path(uploads[0].file.name).stem)
     for other in saved[1:]:
         study = _merged(study, other)
-    added: list[Source] = []
-    for source in _settled_sources(uploads, study, ask):
-        added.append(
-            _with_duplicates_settled(study.changed(sources=[*study.sources, *added]), source, ask)
-        )
-    study = editing.add_files(study, added)
+    staged = _with_repeats_settled(study, _settled_sources(uploads, study, ask), ask)
+    study = editing.add_files(study, staged.sources)
     if uploads and (pairs := propose_pairs(study)):
         named = listing((f"“{old}” as “{new}”" for old, new in pairs.items()), 12)
         text = f"The files seem to name the same products differently. Read {named}?"
         question = Question("pairs", text, ["Accept all", "Keep them apart"])
         if _answer(question, ask) == question.choices[0]:
-            study = editing.rename(study, "product", pairs)
+            study = editing.pair_products(study, pairs)
     return study.changed(name=name)
 
 
@@ -103,14 +95,24 @@ def _settled_sources(given: Sequence[Upload], study: Study, ask: Ask | None) -> 
     return chosen_sources(imports)
 
 
-def _with_duplicates_settled(study: Study, source: Source, ask: Ask | None) -> Source:
-    is_first = all(known.data.kind != source.data.kind for known in study.sources)
-    if is_first or study.has_file(source) or not (n := editing.n_repeats(study, source)):
-        return source
-    choices = list(_ON_DUPLICATE) if "replicate" in source.data.KEY else list(_ON_DUPLICATE)[:2]
-    text = f"This file repeats {count(n, source.data.UNIT)} of earlier files. Which should count?"
-    question = Question("duplicates", text, choices, place=source.name)
-    return replace(source, on_duplicate=_ON_DUPLICATE[_answer(question, ask)])
+def _with_repeats_settled(study: Study, sources: Sequence[Source], ask: Ask | None) -> Staged:
+    """Ask of each file that repeats earlier tastings. An answer can change what later ones do."""
+    ways: dict[str, OnDuplicate] = {}
+    staged = stage(study, sources, {}, ways)
+    for source_id in staged.arrivals:
+        arrival = staged.arrivals[source_id]
+        if arrival.n_repeats:
+            ways[source_id] = _way_with_repeats(arrival, ask)
+            staged = stage(study, sources, {}, ways)
+    return staged
+
+
+def _way_with_repeats(arrival: Arrival, ask: Ask | None) -> OnDuplicate:
+    source, labels = arrival.source, arrival.ways_with_repeats
+    ways = {labels[way]: way for way in sorted(labels, key=lambda way: way != source.on_duplicate)}
+    repeats = count(arrival.n_repeats, source.data.UNIT)
+    text = f"This file repeats {repeats} of earlier files. Which should count?"
+    return ways[_answer(Question("duplicates", text, ways, place=source.name), ask)]
 
 
 def _merged(study: Study, other: Study) -> Study:
