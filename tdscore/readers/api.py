@@ -57,7 +57,7 @@ def read_tds(
         layout,
         options=Options(time_unit=time_unit, duration=duration, fixed_length=fixed_length),
     )
-    return _read(open_file(source, encoding), sheet, said, columns, values)
+    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
 
 
 def read_tcata(
@@ -84,7 +84,7 @@ def read_tcata(
         layout,
         options=Options(time_unit=time_unit, duration=duration, fixed_length=fixed_length),
     )
-    return _read(open_file(source, encoding), sheet, said, columns, values)
+    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
 
 
 def read_tl(
@@ -115,7 +115,7 @@ def read_tl(
             time_unit=time_unit, duration=duration, fixed_length=fixed_length, reverse=reverse
         ),
     )
-    return _read(open_file(source, encoding), sheet, said, columns, values)
+    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
 
 
 def read_qda(
@@ -135,7 +135,7 @@ def read_qda(
     `day_first` says how to read a date such as 03/04/2025.
     """
     said = Corrections("qda", layout, options=Options(day_first=day_first))
-    return _read(open_file(source, encoding), sheet, said, columns, values)
+    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
 
 
 def read_liking(
@@ -158,7 +158,7 @@ def read_liking(
     """
     said = Corrections("liking", layout, options=Options(reverse=reverse))
     known = [] if products is None else list(dict.fromkeys(map(str, products)))
-    return _read(open_file(source, encoding), sheet, said, columns, values, known)
+    return _read(open_file(source, encoding, sheet), sheet, said, columns, values, known)
 
 
 def read_cata(
@@ -176,7 +176,7 @@ def read_cata(
     `values` the columns of results. `sheet`, `encoding` and `layout` are otherwise detected.
     """
     said = Corrections("cata", layout)
-    return _read(open_file(source, encoding), sheet, said, columns, values)
+    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
 
 
 def read_jar(
@@ -194,7 +194,7 @@ def read_jar(
     `values` the columns of results. `sheet`, `encoding` and `layout` are otherwise detected.
     """
     said = Corrections("jar", layout)
-    return _read(open_file(source, encoding), sheet, said, columns, values)
+    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
 
 
 def _read(

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -31,8 +32,6 @@ class DataFile:
     tables: dict[str, Table]
     read_as: str = ""
     """The encoding that a text file was read in, chosen or detected."""
-    set_aside: dict[str, Table] = field(default_factory=dict)
-    """Hidden sheets and another program's results, which are read only if asked for by name."""
 
     @property
     def accented_names(self) -> list[str]:
@@ -52,7 +51,10 @@ def naming_file(name: str) -> Iterator[None]:
         raise
 
 
-def open_file(source: FileLike, encoding: str | None = None) -> DataFile:
+def open_file(
+    source: FileLike, encoding: str | None = None, sheet: str | int | None = None
+) -> DataFile:
+    """Hidden sheets and another program's results are left out, unless `sheet` may be one."""
     is_path = isinstance(source, str | os.PathLike)
     name = Path(str(source if is_path else getattr(source, "name", "The file"))).name
     with naming_file(name):
@@ -60,20 +62,21 @@ def open_file(source: FileLike, encoding: str | None = None) -> DataFile:
         require(content.strip(), "The file is empty.")
         sha256 = hashlib.sha256(content).hexdigest()
         if is_workbook(content):
-            tables, set_aside = _workbook_tables(content)
-            return DataFile(name, sha256, encoding, tables, set_aside=set_aside)
+            return DataFile(name, sha256, encoding, _workbook_tables(content, sheet))
         decoded = decode(content, encoding)
         to_cells = tdbear_cells if is_tdbear(name, decoded.text) else delimited_cells
         table = find_table(to_cells(decoded.text))
         return DataFile(name, sha256, encoding, {"": table}, read_as=decoded.encoding)
 
 
-def _workbook_tables(content: bytes) -> tuple[dict[str, Table], dict[str, Table]]:
-    """Return the tables that may hold data, and those set aside."""
+def _workbook_tables(content: bytes, wanted: str | int | None) -> dict[str, Table]:
+    """Return the tables that may hold data."""
     tables: dict[str, Table] = {}
     set_aside: dict[str, Table] = {}
     for name, sheet in workbook_sheets(content).items():
-        group = set_aside if sheet.is_hidden or is_result_sheet(sheet.cells) else tables
+        is_wanted = isinstance(wanted, int) or name_key(wanted or "") == name_key(name)
+        is_aside = not is_wanted and (sheet.is_hidden or is_result_sheet(sheet.cells))
+        group = set_aside if is_aside else tables
         with suppress(DataError):  # A cover sheet or a chart's sheet holds no table.
             group[name] = find_table(sheet.cells)
     require(
@@ -87,7 +90,16 @@ def _workbook_tables(content: bytes) -> tuple[dict[str, Table], dict[str, Table]
     }
     labels = dict(code_lists.values())
     labelled = {n: replace(t, labels=labels) for n, t in tables.items() if n not in code_lists}
-    return labelled or tables, set_aside
+    return _with_series_named(labelled or tables)
+
+
+def _with_series_named(tables: dict[str, Table]) -> dict[str, Table]:
+    """Sheets with the same headers are a series, and their names say how they differ."""
+    n_alike = Counter(tuple(table.columns) for table in tables.values())
+    return {
+        name: replace(table, name_in_series=name) if n_alike[tuple(table.columns)] > 1 else table
+        for name, table in tables.items()
+    }
 
 
 def _code_list(sheet: str, table: Table) -> tuple[str, dict[str, str]] | None:

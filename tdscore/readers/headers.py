@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,12 @@ from tdscore.data import BoolArray, IntArray
 from tdscore.readers.cells import Cells
 from tdscore.readers.numbers import is_missing, parse_number, parse_time
 from tdscore.readers.roles import role_of
+from tdscore.readers.scores import parse_score
 
 _SEARCH_ROWS = 50
 _BODY_SAMPLE_ROWS = 30
+_MOST_WORDING_ROWS, _FEWEST_BELOW_WORDING = 2, 5
+_QUESTION_CODE = re.compile(r"(?i:q|qid|v|var)\d+([_.#]\w+)*")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|-?\d+ ?(-|–|to|à|\.\.+) ?\+?\d+( ?\D+)?|\d+[- ]?(points?|pts?)\b.*"
     r"|%|° ?\w*|[mckµ]?[glms](/\w+)?|secs?|(milli)?seconds?|mins?|minutes?|h|(h?h:)?mm:ss"
@@ -30,6 +33,8 @@ class Header:
     last: int
     parts: dict[int, tuple[str, str]]
     """For each column under a heading that spans several: that heading, and its own."""
+    wording: slice = field(default_factory=lambda: slice(0))
+    """The positions of the rows that only word the questions."""
 
 
 def find_header(cells: Cells) -> Header:
@@ -38,7 +43,28 @@ def find_header(cells: Cells) -> Header:
     for upper in (top - 1, top):
         if 0 <= upper < len(cells.rows) - 2 and (header := _two_rows(cells, upper, top)):
             return header
-    return Header(list(cells.words[cells.codes[top]]), top, {})
+    last = top
+    while last < top + _MOST_WORDING_ROWS and _is_wording(cells, last + 1):
+        last += 1
+    texts = list(cells.words[cells.codes[top]])
+    if last > top and sum(bool(_QUESTION_CODE.fullmatch(text)) for text in texts) > 1:
+        worded = zip(texts, cells.words[cells.codes[top + 1]], strict=True)
+        texts = [words if _QUESTION_CODE.fullmatch(code) else code for code, words in worded]
+    return Header(texts, last, {}, slice(top + 1, last + 1))
+
+
+def _is_wording(cells: Cells, position: int) -> bool:
+    """Survey tools put each question's wording, and its internal name, in rows below its code."""
+    below = cells.codes[position + _MOST_WORDING_ROWS :][:_BODY_SAMPLE_ROWS]
+    if len(below) < _FEWEST_BELOW_WORDING or not cells.codes[position].all():
+        return False
+    words = cells.words[cells.codes[position]]
+    if any(is_missing(word) or not np.isnan(parse_score(word)) for word in words):
+        return False
+    is_number = ~np.isnan(np.vectorize(parse_score, otypes=[float])(cells.words[below]))
+    recurs = (below == cells.codes[position]).any()
+    is_units = is_row_of_units(cells.codes[position:], cells.words)
+    return bool((is_number.mean(axis=0) > 0.5).sum() > 1 and not recurs and not is_units)
 
 
 def _header_position(cells: Cells) -> int:

@@ -15,7 +15,8 @@ _WORDS = {
     "product": r"products?|samples?|treatment|trt|formula\w*|recipe|variety|cultivar|prototype",
     "condition": r"temp|temperature|information|informed|context|storage|serving|sip|bite|location"
     r"|weeks?|months?|packag\w+|carrier",
-    "replicate": r"rep|reps|replic\w+|repeat\w*|run|round|session|day|visit|trial|block|duplicate",
+    "replicate": r"rep|reps|replic\w+|repeat\w*|run|round|session|day|visit|trial|block|duplicate"
+    r"|wdh",
     "order": r"order|ordre|orden|reihenfolge|position|pos|sequence|previous|preced\w+|carryover",
     "descriptor": r"age|alter|edad|gender|sexe?|sexo|genre|geschlecht|freq\w*|often|income"
     r"|education|country|region|city|segment|cluster|group|usage|occupation|ethnic\w*|household|children"
@@ -26,7 +27,12 @@ _WORDS = {
     r"|colou?r|crunch|crisp|cream|firm|hard|soft|thick|juic[iy]|fruit[iy]|floral|spic[iy]|intens"
     r"|strength|aftertaste|appearance|mouthfeel|tang[iy]|fizz|smok[iy]|sucr|amer[et]|dulc)\w*"
     r"|umami|body|amer|gout|sabor",
-    "overall": r"^(overall|global|general)( (impression|opinion|rating|score|note))?$",
+    "sense": r"appearance|aspect|colou?r|aroma|odou?r|smell|flavou?r|taste|texture|mouthfeel"
+    r"|aftertaste|ap+aren[cz]\w+|apariencia|cor|olor|sabor|textura|odeur|couleur|gout|aussehen"
+    r"|geruch|geschmack",
+    "overall": r"^(overall|global|general)( (impression|opinion|rating|score|note))?$"
+    r"|^(impres\w+|not[ae]|giudizio|valoracion|avaliacao) (global|general|geral|complessiv)\w*$"
+    r"|^gesamt(eindruck|urteil)$",
     "rating": r"rating|score|note|rate|value|response|overall|opinion",
     "jar": r"jar|just (about )?right",
     "modality": r"modality|modalite|modalidad",

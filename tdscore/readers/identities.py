@@ -1,5 +1,6 @@
 """Who tasted what: identifier columns as clean text, and rows grouped into trials."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -9,12 +10,15 @@ from numpy.typing import ArrayLike
 
 from tdscore.data import TRIAL_KEY, IntArray, Note, codes_of, in_order, listing, name_key
 from tdscore.data.dataset import check_limits
+from tdscore.readers.hints import mentions, series_shape
 from tdscore.readers.numbers import is_missing
 from tdscore.readers.plan import Plan
 from tdscore.readers.questions import Doubts
 from tdscore.readers.table import Table
 
 _DEFAULTS = {"product": "Product", "panelist": "", "replicate": "1", "condition": ""}
+_ERROR_CELL = re.compile(r"#[^\W\d][\w/¡¿]*[!?]|#N/[ADV]")
+_NO_NAME = re.compile(r"(?i:n/a|n\.a\.?|<na>)|NaN|nan|NULL|\\N|\?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +45,9 @@ class Reading:
     def required_names(self, role: str, tidy: Callable[[str], str] = str) -> pd.Series:
         names = self.names(role, tidy)
         problem = f"should name the {role}. Fill it in on every row."
-        self.table.refuse(names == "", [self.plan.column(role)], problem)
+        self.table.refuse(
+            names.isin(_no_names(list(names.unique()), role)), [self.plan.column(role)], problem
+        )
         return names
 
     def one_spelling(
@@ -74,6 +80,10 @@ class Reading:
         for role in ("panelist", "product"):
             if role in self.plan.columns:
                 who[role] = self.required_names(role)
+        sheet = self.table.name_in_series
+        if sheet and "product" not in self.plan.columns and not mentions(sheet, "replicate"):
+            who["product"] = sheet
+            self.notes.append(Note(f"The sheet's name, “{sheet}”, is read as the product."))
         if self._is_filled("replicate"):
             who["replicate"] = self._replicates()
         who["condition"] = self._conditions()
@@ -115,6 +125,16 @@ class Reading:
             return who["replicate"]
         session = self.one_spelling(self.required_names("session", _whole_number))
         return session if who["replicate"].nunique() == 1 else session + "-" + who["replicate"]
+
+
+def _no_names(words: list[str], role: str) -> list[str]:
+    """Return the blanks, error cells and marks for "missing". NA may be somebody's initials."""
+    found = [word for word in words if not word or _ERROR_CELL.fullmatch(word)]
+    if role != "condition":
+        found += [word for word in words if _NO_NAME.fullmatch(word)]
+    if role == "panelist" and "NA" in words and series_shape(words):
+        found.append("NA")
+    return found
 
 
 def rival_spellings(uses: pd.Series) -> list[list[str]]:

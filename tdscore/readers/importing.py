@@ -1,8 +1,8 @@
 """Several files read together, as the Data page and `read_files` both do.
 
 `read_uploads` says what each sheet gives and asks. After an answer or a correction, call it again
-with `Upload.corrected`. Then `editing.add_files` imports `chosen_sources`, and `propose_pairs`
-finds the products that the files name differently.
+with `Upload.corrected`. Then `staging.stage` tries `chosen_sources` on the study, and
+`propose_pairs` finds the products that the files name differently.
 """
 
 from collections.abc import Iterable, Sequence
@@ -41,8 +41,10 @@ def read_uploads(uploads: Sequence[Upload], study: Study | None = None) -> list[
     known = study.products if study else []
     first: list[list[SheetImport]] = []
     for upload in uploads:
-        first.append([_read(upload, sheet, earlier, known) for sheet in upload.file.tables])
-        earlier += [source for sheet in first[-1] for source in sheet.sources]
+        first.append([])
+        for name in upload.file.tables:
+            first[-1].append(_read(upload, name, earlier, known))
+            earlier += first[-1][-1].sources
     sure = [sheet for sheets in first for sheet in sheets if not _needs_products(sheet)]
     products = list(dict.fromkeys([*known, *_products(s for one in sure for s in one.sources)]))
     second = [
@@ -83,14 +85,18 @@ def _read(
     for source in reversed(earlier):
         if source.mapping.get("headers") == digest:
             answers = source.mapping["answers"] | said.answers
-            # An odd value is one file's accident, so the next file is asked about its own.
-            kept = {k: a for k, a in answers.items() if k in said.answers or "value:" not in k}
+            kept = {k: a for k, a in answers.items() if k in said.answers or _carries_over(k)}
             remembered = replace(said, uses=dict(source.mapping["corrected_uses"]), answers=kept)
             for column, use in said.uses.items():
                 remembered = remembered.with_use(column, use)
             said = remembered
             break
     return read_sheet(upload.file, sheet, said, products)
+
+
+def _carries_over(key: str) -> bool:
+    """An odd value is one table's accident, and leaving one sheet out says nothing of the next."""
+    return key != "sheet" and "value:" not in key
 
 
 def _needs_products(sheet: SheetImport) -> bool:

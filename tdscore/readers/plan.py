@@ -58,6 +58,7 @@ TEMPORAL_LAYOUTS = {
 STATIC_LAYOUTS = {
     "wide": "A row per tasting, a column per question",
     "long": "A row per score",
+    "attributes_in_rows": "A row per attribute, a column per product",
     "consumers_in_rows": "A row per consumer, a column per product",
     "products_in_rows": "A row per product, a column per consumer",
     "survey": "A row per person, a block of columns per product",

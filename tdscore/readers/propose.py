@@ -47,7 +47,9 @@ def propose(
         if not (may_be_temporal and propose_temporal(draft)):
             draft = start(draft.doubts)
             propose_static(draft)
-        elif draft.doubts.asked and (plain := _plain_scores(start())):
+        elif (
+            draft.doubts.asked and not draft.having("moment") and (plain := _plain_scores(start()))
+        ):
             draft.doubts.asked = plain.doubts.asked
             draft = plain
     uses = {column: draft.uses.get(column, "unused") for column in draft.table.columns}

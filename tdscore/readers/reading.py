@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from tdscore.data import Note, Source, listing
-from tdscore.readers import temporal
 from tdscore.readers.files import DataFile, naming_file
 from tdscore.readers.identities import Reading
 from tdscore.readers.plan import TEMPORAL_KINDS, Plan
@@ -15,6 +14,9 @@ from tdscore.readers.questions import Doubts
 from tdscore.readers.roles import role_of
 from tdscore.readers.static import read_static
 from tdscore.readers.table import Table
+from tdscore.readers.temporal import read_temporal
+
+_BY_CONSUMERS = "Consumer intensities"
 
 
 def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[Source]:
@@ -26,18 +28,20 @@ def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[
     reading = Reading(table, plan, list(table.notes), doubts or Doubts(plan.corrections.answers))
     with naming_file(file.name):
         if plan.kind in TEMPORAL_KINDS:
-            parts = [("", getattr(temporal, f"read_{plan.kind}_table")(reading))]
+            parts = [("", data) for data in read_temporal(reading)]
         else:
             parts = read_static(reading)
         for _, data in parts:
             data.check()
     # The table's repairs are told once, with its first data set.
-    shared = (*reading.notes, *_what_was_used(table, plan))
+    shared = (*dict.fromkeys(reading.notes), *_what_was_used(table, plan))
+    has_consumers = any(data.PERSON == "consumer" for _, data in parts)
     sources: list[Source] = []
     for measure, data in parts:
         noted = replace(data, notes=data.notes if sources else (*shared, *data.notes))
         mapping = _mapping(file, plan) | {"measure": measure}
-        sources.append(Source(file.name, noted, file.sha256, mapping, dataset=measure))
+        dataset = _BY_CONSUMERS if has_consumers and data.kind == "qda" else measure
+        sources.append(Source(file.name, noted, file.sha256, mapping, dataset=dataset))
     return sources
 
 
@@ -78,12 +82,15 @@ def _what_was_used(table: Table, plan: Plan) -> list[Note]:
         and role_of(column) != role
         and table.headers[column]
     ]
+    described = (
+        "attributes" if plan.kind == "information" and plan.having("attribute") else "products"
+    )
     return [
         Note(f"{opening} {listing(items, 12)}.")
         for opening, items in (
             ("Reading", by_shape),
             ("Kept as descriptors of the people:", plan.having("descriptor")),
-            ("Kept as information on the products:", plan.having("factor")),
+            (f"Kept as information on the {described}:", plan.having("factor")),
             ("Columns not used:", plan.having("unused", "order", "alias")),
         )
         if items

@@ -7,7 +7,7 @@ import numpy as np
 from tdscore.data import IntArray
 from tdscore.readers.table import Table
 
-PERSON, PRODUCT = "(person)", "(product)"
+PERSON, PRODUCT, SCORE = "(person)", "(product)", "(score)"
 
 
 def row_names(table: Table) -> list[str]:
@@ -32,6 +32,20 @@ def stacked(table: Table, blocks: Mapping[str, tuple[str, str]], person: str | N
     headers = dict(zip(columns, columns, strict=True))
     rows = np.repeat(table.rows, len(products))
     return Table(headers, codes.reshape(-1, len(columns)), words, rows, labels=table.labels)
+
+
+def melted(table: Table, kept: Sequence[str], products: Sequence[str]) -> Table:
+    """Return a row per score, from a table with a column of scores per product."""
+    columns = [*kept, PRODUCT, SCORE]
+    product = np.tile(len(table.words) + np.arange(len(products)), len(table))
+    others = table.block(kept).repeat(len(products), axis=0)
+    return Table(
+        dict(zip(columns, columns, strict=True)),
+        np.column_stack([others, product, table.block(products).ravel()]),
+        np.concatenate([table.words, np.array(products, dtype=object)]),
+        table.rows.repeat(len(products)),
+        labels=table.labels,
+    )
 
 
 def spread(

@@ -9,10 +9,12 @@ from tdscore.data import name_key
 _NAMES = {
     "panelist": "panelist panellist assessor judge subject consumer cons reviewer user taster "
     "respondent participant panelista paneliste juge sujet degustateur consommateur juez prufer "
-    "consumidor catador provador giudice verbraucher",
+    "consumidor catador provador giudice verbraucher consumatore assaggiatore panellid oceniający "
+    "дегустатор パネル パネリスト 評価者 评价员 패널",
     "product": "product produit producto produkt sample samp echantillon muestra probe "
-    "prodotto produto campione amostra",
-    "replicate": "replicate rep replica replication repetition repeat repeticion wiederholung",
+    "prodotto produto campione amostra monster próbka образец 試料 サンプル 样品 시료",
+    "replicate": "replicate rep replica replication repetition repeat repeticion wiederholung "
+    "repeticao ripetizione herhaling powtórzenie повторность 反復 重复 반복",
     "session": "session seance sesion sitzung",
     "condition": "condition intake sip multiple prise controlid occasion bitenumber",
     "attribute": "attribute descriptor attribut descripteur atributo sensation",
@@ -31,7 +33,7 @@ _SUFFIXES = ("", "name", "id", "code", "number", "no", "nr", "num", "n", "identi
 _ROLE_BY_KEY = {
     key: (role, (rank, _SUFFIXES.index(suffix)))
     for role, names in _NAMES.items()
-    for rank, name in enumerate(names.split())
+    for rank, name in enumerate(map(name_key, names.split()))
     for suffix in _SUFFIXES
     for key in (name + suffix, suffix + name, "unique" + name + suffix)
     if not suffix or len(name) > 2
@@ -39,7 +41,7 @@ _ROLE_BY_KEY = {
 _ROLE_BY_KEY |= {
     name + "s": _ROLE_BY_KEY[name]
     for role in ("panelist", "product")
-    for name in _NAMES[role].split()
+    for name in map(name_key, _NAMES[role].split())
 }
 _NEVER_A_SCORE = re.compile(
     r"(samp|sample|product|serving|presentation|tasting)?(pos|position|order|ordre|rank|rang)"
@@ -48,7 +50,7 @@ _NEVER_A_SCORE = re.compile(
 )
 _LIKING = re.compile(
     r"liking|hedoni|acceptab|acceptance|appreciation|preference|^oal$|^like$|doyoulike"
-    r"|aceptab|aceptacion|aceitacao|agrado|gradimento|gefallen|akzeptanz"
+    r"|aceptab|aceptacion|aceitacao|agrado|gradimento|gefallen|akzeptanz|好み|好ましさ|嗜好|喜好|喜欢"
 )
 _UNIT = re.compile(r"[(\[].*?[)\]]|[\s_](in[\s_])?(s|sec|seconds|ms)$", re.IGNORECASE)
 _MARKERS = {"start": "start", "begin": "start", "debut": "start"} | dict.fromkeys(

@@ -13,6 +13,7 @@ _USUAL_TOPS = (5, 7, 9, 10, 15, 100)
 _LONGEST_SHORT_SCALE = 20
 _MOST_ROWS_IN_A_NOTE = 1000
 _OPPOSED = -0.3
+_FEWEST_TO_SEE_RANKS = 6
 
 
 def read_scores(
@@ -95,6 +96,25 @@ def reversed_if_asked(reading: Reading, scores: pd.Series) -> pd.Series:
         f"{scores.min():g} to {scores.max():g}.",
     )
     return lowest + highest - scores
+
+
+def ranks_turned(reading: Reading, ratings: pd.DataFrame) -> pd.DataFrame:
+    """Where each consumer gives 1…k once each, these are ranks, and 1 is usually the best."""
+    scores = ratings["score"]
+    if reading.plan.options.reverse or scores.min() != 1:
+        return ratings
+    by_consumer = scores.groupby([ratings[c] for c in ("consumer", "condition") if c in ratings])
+    if by_consumer.ngroups < _FEWEST_TO_SEE_RANKS or (scores != by_consumer.rank()).mean() > 0.05:
+        return ratings
+    text = "Each consumer numbers the products from 1, as in a ranking."
+    if reading.plan.corrections.kind:
+        reading.notes.append(Note(f"{text} If 1 is the most liked, reverse the scale."))
+        return ratings
+    meanings = {"Rank 1": True, "The highest number": False}
+    if not reading.doubts.choose("ranks", f"{text} Which is the most liked?", meanings):
+        return ratings
+    reading.notes.append(Note("Ranks are reversed, so that high means liked."))
+    return ratings.assign(score=by_consumer.transform("size") + 1 - scores)
 
 
 def one_way_round(reading: Reading, likings: pd.DataFrame) -> pd.DataFrame:

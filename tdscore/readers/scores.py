@@ -40,6 +40,8 @@ def parse_score(word: str) -> float:
     """Return a number, also from "7 - Like moderately" or the nine-point scale's words, or NaN."""
     if not math.isnan(number := parse_number(word)):
         return number
+    if "±" in word:  # A mean, as a paper prints it.
+        return parse_number(word.partition("±")[0].strip())
     if labelled := _LABEL_AFTER.fullmatch(word) or _LABEL_BEFORE.fullmatch(word):
         return float(labelled[1])
     return _HEDONIC.get(name_key(word), math.nan)

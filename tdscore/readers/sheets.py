@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from tdscore.data import DataError, Source, name_key
 from tdscore.readers.files import DataFile
+from tdscore.readers.hints import mentions
 from tdscore.readers.plan import Corrections, Plan
 from tdscore.readers.propose import propose
 from tdscore.readers.questions import Doubts, Question
@@ -98,18 +99,25 @@ def _beside(main: SheetImport, other: SheetImport) -> SheetImport:
     elif other.sources[0].data.kind == "information":
         named = set(map(name_key, other.sources[0].data.facts["name"]))
         return _left_out(other) if named.isdisjoint(_names(main)) else other
+    is_replicate = _headers(main) == _headers(other) and mentions(other.sheet, "replicate")
+    if is_replicate:
+        other = replace(other, sources=tuple(map(_as_further_replicates, other.sources)))
     question = Question(
         "sheet",
         f"The sheet “{other.sheet}” may hold results too"
-        + (f" ({other.design})." if other.sources else ".")
+        + (f" ({other.design})." if other.sources and not other.open_questions else ".")
         + f" Import it beside “{main.sheet}”?",
-        (_IMPORT, _LEAVE) if _adds_to(main, other) else (_LEAVE, _IMPORT),
+        (_IMPORT, _LEAVE) if is_replicate or _adds_to(main, other) else (_LEAVE, _IMPORT),
         "Choose one sheet with sheet=, or answer with read_files(ask=…).",
         main.file.name,
     )
     if Doubts(other.corrections.answers).taken(question) == _IMPORT:
         return replace(other, questions=(question, *other.questions))
     return replace(other, chosen=False, questions=(question,))
+
+
+def _as_further_replicates(source: Source) -> Source:
+    return replace(source, on_duplicate="add") if "replicate" in source.data.KEY else source
 
 
 def _headers(sheet: SheetImport) -> set[str]:

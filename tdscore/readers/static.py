@@ -24,9 +24,15 @@ from tdscore.readers.answers import read_jar, read_ticks
 from tdscore.readers.facts import facts_of, read_information
 from tdscore.readers.hints import without_question_prefixes
 from tdscore.readers.identities import Reading
-from tdscore.readers.plan import MEASURES
-from tdscore.readers.reshaping import row_names
-from tdscore.readers.scales import note_cells, one_way_round, read_scores, reversed_if_asked
+from tdscore.readers.plan import MEASURES, ROLES
+from tdscore.readers.reshaping import PRODUCT, SCORE, melted, row_names
+from tdscore.readers.scales import (
+    note_cells,
+    one_way_round,
+    ranks_turned,
+    read_scores,
+    reversed_if_asked,
+)
 from tdscore.readers.tastings import Tastings, from_long, from_survey, from_wide, settle_repeats
 
 Parts = list[tuple[str, Dataset]]
@@ -41,6 +47,8 @@ def read_static(reading: Reading) -> Parts:
         return [("", read_information(reading))]
     if plan.layout in ("consumers_in_rows", "products_in_rows"):
         return [("", _matrix(reading))]
+    if plan.layout == "attributes_in_rows":
+        return read_static(_as_long(reading))
     if plan.layout == "long":
         tastings, who = from_long(reading)
     elif plan.layout == "survey":
@@ -58,6 +66,17 @@ def read_static(reading: Reading) -> Parts:
         facts.append(facts_of(reading.table, "product", who["product"], plan.having("factor")))
     measure, first = parts[0]
     return [(measure, replace(first, facts=pd.concat(facts, ignore_index=True))), *parts[1:]]
+
+
+def _as_long(reading: Reading) -> Reading:
+    plan = reading.plan
+    _require_headers(reading, "product")
+    check_limits(products=plan.values)
+    reading.table.numbers(plan.values)  # A refusal here can name the file's own column.
+    kept = {column: use for column, use in plan.uses.items() if use in (*ROLES, "descriptor")}
+    uses = kept | {PRODUCT: "product", SCORE: "score"}
+    table = melted(reading.table, list(kept), plan.values)
+    return replace(reading, table=table, plan=replace(plan, layout="long", uses=uses))
 
 
 def _people(reading: Reading) -> pd.Series:
@@ -103,7 +122,9 @@ def _likings(tastings: Tastings) -> Parts:
     for column, name in zip(scores, without_question_prefixes(list(scores)), strict=True):
         rated = who.assign(score=reversed_if_asked(reading, scores[column])).dropna(subset="score")
         means = rated.groupby(LikingScores.KEY, sort=False, as_index=False).mean()
-        parts.append((name if scores.shape[1] > 1 else "", LikingScores(means)))
+        parts.append(
+            (name if scores.shape[1] > 1 else "", LikingScores(ranks_turned(reading, means)))
+        )
     return parts
 
 
@@ -167,6 +188,5 @@ def _matrix(reading: Reading) -> LikingScores:
     if labels[kept].duplicated().any():
         scores = scores.groupby([down, across], sort=False, as_index=False)["score"].mean()
     facts = facts_of(reading.table, down, labels, plan.having("descriptor", "factor"))
-    return LikingScores(
-        scores.assign(score=reversed_if_asked(reading, scores["score"])), facts=facts
-    )
+    scores = scores.assign(score=reversed_if_asked(reading, scores["score"]))
+    return LikingScores(ranks_turned(reading, scores), facts=facts)

@@ -13,7 +13,10 @@ from tdscore.data import BoolArray, DataError, FloatArray, IntArray, Note, name_
 from tdscore.readers.cells import Cells, note_on_rows
 from tdscore.readers.headers import find_header, is_row_of_units, unique_labels
 from tdscore.readers.numbers import MAY_BE_THOUSANDS, is_missing, parse_number
+from tdscore.readers.roles import role_of
 from tdscore.readers.scores import parse_score, parse_tick
+
+_MOST_LEADING_NAMES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,8 @@ class Table:
     """Under a header of two rows: each column's upper heading, which spans several, and its own."""
     units: dict[str, str] = field(default_factory=dict)
     """What a row of units below the header says of each column."""
+    name_in_series: str = ""
+    """The sheet's name, if other sheets of the workbook have the same headers."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -168,13 +173,16 @@ def find_table(cells: Cells) -> Table:
     kept = body if keep.all() else body[keep]
     filled = np.flatnonzero(np.array(texts, dtype=bool) | kept.any(axis=0)).tolist()
     labels = dict(zip(filled, unique_labels([texts[c] for c in filled]), strict=True))
-    return Table(
+    table = Table(
         headers={label: texts[c] for c, label in labels.items()},
         codes=np.asfortranarray(kept[:, filled]),  # It is read a column at a time.
         words=cells.words,
         rows=rows[keep],
         notes=(
             *cells.notes,
+            *note_on_rows(
+                "Rows of wording, read as part of the header", cells.rows[header.wording]
+            ),
             *note_on_rows("Rows of units below the header, skipped", rows[is_units]),
             *note_on_rows("Repeats of the header, skipped", rows[repeated]),
             *note_on_rows("Rows with a single cell below the table, skipped", rows[footer]),
@@ -182,3 +190,18 @@ def find_table(cells: Cells) -> Table:
         parts={labels[c]: parts for c, parts in header.parts.items()},
         units={labels[c]: cells.words[body[0, c]] for c in filled if is_units[0] and body[0, c]},
     )
+    return _with_names_carried_down(table)
+
+
+def _with_names_carried_down(table: Table) -> Table:
+    """A name may be written once, at the top of each of several equal blocks of rows."""
+    for position, column in enumerate(table.columns[:_MOST_LEADING_NAMES]):
+        role, codes = role_of(column), table.codes[:, position]
+        is_a_name = role in ("panelist", "product")
+        is_a_name |= position == 0 and role is None and table.numeric_share(column) == 0
+        sizes = np.diff(np.flatnonzero(codes), append=len(codes))
+        if is_a_name and codes[0] and len(sizes) > 1 and (sizes == sizes[0]).all() and sizes[0] > 1:
+            notes = table.note(f"Blanks in “{column}”, read as the name above", codes == 0)
+            table = replace(table, codes=table.codes.copy("F"), notes=(*table.notes, *notes))
+            table.codes[:, position] = codes[codes > 0].repeat(sizes[0])
+    return table

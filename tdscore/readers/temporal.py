@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import (
+    BoolArray,
     LikingTrials,
     Note,
     TcataTrials,
@@ -25,14 +26,39 @@ from tdscore.readers.scales import read_scores, reversed_if_asked
 from tdscore.readers.states import parse_state, read_states
 
 
-def read_tds_table(reading: Reading) -> TdsTrials:
+def read_temporal(reading: Reading) -> list[Trials]:
+    """Return the table's data sets: rows of liking among selections are one of their own."""
+    plan, table = reading.plan, reading.table
+    if plan.kind == "tl":
+        return [_read_tl(reading)]
+    read = _read_tds if plan.kind == "tds" else _read_tcata
+    is_liking = _liking_rows(reading)
+    if plan.corrections.kind or not is_liking.any():
+        return [read(reading)]
+    is_marker = table.text(plan.column("attribute"), roles.marker_of) != ""
+    rated = replace(
+        reading, table=table.where(is_liking | is_marker), plan=replace(plan, kind="tl")
+    )
+    return [read(replace(reading, table=table.where(~is_liking))), _read_tl(rated)]
+
+
+def _liking_rows(reading: Reading) -> BoolArray:
+    plan = reading.plan
+    if plan.layout not in ("clicks", "intervals") or not {"attribute", "score"} <= set(
+        plan.columns
+    ):
+        return np.zeros(len(reading.table), dtype=bool)
+    return reading.table.text(plan.column("attribute"), roles.is_liking).astype(bool)
+
+
+def _read_tds(reading: Reading) -> TdsTrials:
     read, attributes = attribute_spells(reading)
     events = to_events(reading, read).rename(columns={"value": "attribute"})
     tds = TdsTrials(read.trials, events, attributes=tuple(attributes))
     return replace(tds, notes=_silent_trials(tds, "selection"))
 
 
-def read_tcata_table(reading: Reading) -> TcataTrials:
+def _read_tcata(reading: Reading) -> TcataTrials:
     read, attributes = attribute_spells(reading)
     events = to_ticks(reading, read).rename(columns={"value": "attribute"})
     return TcataTrials(read.trials, events, attributes=tuple(attributes))
@@ -56,7 +82,7 @@ def _tds_rows(reading: Reading) -> tuple[spells.Spells, list[str]]:
     names = reading.required_names("attribute")
     markers = table.text(plan.column("attribute"), roles.marker_of)
     scored = "score" in plan.columns and plan.layout == "clicks"
-    is_liking = table.text(plan.column("attribute"), roles.is_liking).astype(bool) & scored
+    is_liking = _liking_rows(reading)
     require(
         not is_liking.any() or not (is_liking | (markers != "")).all(),
         f"This is temporal liking, not {plan.kind.upper()}. Import it as that kind.",
@@ -131,7 +157,7 @@ def _tds_slices(reading: Reading) -> tuple[spells.Spells, list[str]]:
     return replace(read, spells=named), attributes
 
 
-def read_tl_table(reading: Reading) -> LikingTrials:
+def _read_tl(reading: Reading) -> LikingTrials:
     reading.plan.column("panelist")
     read = _tl_slices(reading) if reading.plan.layout == "slices" else _tl_rows(reading)
     events = to_events(reading, read)

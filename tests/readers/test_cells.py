@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from tdscore import DataError
+from tdscore import DataError, read_qda
 from tdscore.readers.files import open_file
 from tdscore.readers.numbers import parse_time
 from tdscore.readers.scores import parse_score
@@ -138,7 +138,8 @@ def test_hidden_and_result_sheets_are_set_aside():
 
     file = open_file(workbook(fill))
     assert list(file.tables) == ["Data"]
-    assert list(file.set_aside) == ["Chart", "Signed", "Tables"]
+    for sheet in ("chart", "Signed"):
+        assert read_qda(workbook(fill), sheet=sheet).values.tolist() == [[1], [2]]
 
 
 @pytest.mark.parametrize(

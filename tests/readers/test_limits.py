@@ -17,25 +17,44 @@ from tdscore import DataError, demo_study, read_qda
 from tdscore.data.study_file import study_bytes
 from tests.making import SMALL, file
 
-CAPPED_READ = """
-import resource, sys
+# Each path is read in a fork of its own, so that tdscore is loaded only once.
+CAPPED_READS = """
+import os, resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
-import tdscore
-try:
-    print(tdscore.read_files(sys.argv[1]).products)
-except tdscore.DataError as refusal:
-    print(refusal)
-# Unlike getrusage, this does not count the peak of the process that started this one.
-print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+from tdscore import DataError, read_files
+for path in sys.stdin:
+    if child := os.fork():
+        if os.waitpid(child, 0)[1]:
+            print("It crashed. 0", flush=True)
+        continue
+    try:
+        outcome = read_files(path.strip()).products
+    except DataError as refusal:
+        outcome = refusal
+    # Unlike getrusage, this does not count the peak of the process that started the test.
+    print(outcome, open("/proc/self/status").read().split("VmHWM:")[1].split()[0], flush=True)
+    os._exit(0)
 """
 
 
-def unpacks_to_gigabytes(path):
+@pytest.fixture(scope="module")
+def capped_reader():
+    with subprocess.Popen(
+        [sys.executable, "-c", CAPPED_READS],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+    ) as process:
+        yield process
+
+
+def unpacks_to_640_mb(path):
     with (
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         archive.open("xl/worksheets/sheet1.xml", "w", force_zip64=True) as sheet,
     ):
-        for _ in range(128):
+        for _ in range(40):
             sheet.write(b" " * 2**24)
 
 
@@ -81,7 +100,7 @@ def repeats_a_rating(path):
 @pytest.mark.parametrize(
     ("write", "name", "outcome"),
     [
-        (unpacks_to_gigabytes, "huge.xlsx", "limit is 500 MB"),
+        (unpacks_to_640_mb, "huge.xlsx", "limit is 500 MB"),
         (has_a_stray_cell_far_away, "huge.xlsx", "5,000,000 cells"),
         (is_too_long, "huge.xlsx", "limit of 100 MB"),
         (repeats_a_long_text, "huge.xlsx", "limit of 64 MB"),
@@ -90,17 +109,14 @@ def repeats_a_rating(path):
         (repeats_a_rating, "huge.tdscore", "limit of 100 MB"),
     ],
 )
-def test_a_huge_file_is_read_or_refused_in_under_400_mb(tmp_path, write, name, outcome):
+def test_a_huge_file_is_read_or_refused_in_under_400_mb(
+    capped_reader, tmp_path, write, name, outcome
+):
     write(path := tmp_path / name)
-    single_threaded = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    run = subprocess.run(
-        [sys.executable, "-c", CAPPED_READ, path],
-        capture_output=True,
-        text=True,
-        env=single_threaded,
-    )
-    assert outcome in run.stdout, run.stderr
-    assert int(run.stdout.split()[-1]) < 400 * 1024
+    print(path, file=capped_reader.stdin, flush=True)
+    said = capped_reader.stdout.readline()
+    assert outcome in said
+    assert int(said.split()[-1]) < 400 * 1024
 
 
 def test_too_many_attributes_or_products_are_refused():

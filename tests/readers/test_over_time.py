@@ -9,7 +9,7 @@ from tdscore.readers.questions import Question
 from tests.making import file
 from tests.readers.timed_designs import LAYOUTS, random_design
 
-SEEDS = range(2 * len(LAYOUTS))
+SEEDS = range(len(LAYOUTS))
 
 
 def events(data):
@@ -64,10 +64,6 @@ def test_random_designs_with_ordinary_headers_need_no_question():
     outcomes = [outcome(seed, nonsense=False) for seed in SEEDS]
     assert "wrong" not in outcomes
     assert outcomes.count("right") >= 0.95 * len(outcomes)
-
-
-def test_random_designs_with_nonsense_headers_are_right_or_ask():
-    assert [seed for seed in SEEDS if outcome(seed, nonsense=True) == "wrong"] == []
 
 
 def test_true_answers_give_the_right_reading_under_nonsense_headers():

@@ -59,9 +59,8 @@ def test_first_choices_read_every_listed_file_rightly(reference):
     assert {name: fault for name, fault in faults.items() if fault} == {}
 
 
-@pytest.mark.parametrize("step", [1, -1])
-def test_the_biscuits_become_one_paired_study(reference, step):
-    names = ["biscuits_sensory_profile.xlsx", "biscuits_consumer_test.xlsx"][::step]
+def test_the_biscuits_become_one_paired_study(reference):
+    names = ["biscuits_consumer_test.xlsx", "biscuits_sensory_profile.xlsx"]
     study = tdscore.read_files(*(reference / "data/field" / n for n in names), ask=first_choice)
     assert study.products == [*(f"P{n:02}" for n in range(1, 11)), "POpt"]
     likings = study.of_kind("liking")

@@ -11,7 +11,9 @@ from tdscore.readers.hints import mentions, only_mentions, series_shape
 from tdscore.readers.plan import STATIC_LAYOUTS
 from tdscore.readers.proposals.draft import Draft
 from tdscore.readers.proposals.key import crossed_pair, names_products
+from tdscore.readers.proposals.placing import aside_use
 from tdscore.readers.proposals.profile import Column
+from tdscore.readers.proposals.repeats import KEY_USES
 from tdscore.readers.proposals.survey import Blocks
 
 _FEWEST_CONSUMERS = 15
@@ -51,6 +53,8 @@ def choose_layout(draft: Draft, label: str | None, blocks: Blocks | None) -> str
     person, product = draft.column("panelist"), draft.column("product")
     if _is_information(draft, label):
         return "information"
+    if _has_attributes_in_rows(draft, label):
+        return "attributes_in_rows"
     if draft.column("attribute"):
         return "long"
     if blocks and blocks.is_plain and product in (None, *blocks.parts) and _rows_are_people(draft):
@@ -84,6 +88,37 @@ def choose_layout(draft: Draft, label: str | None, blocks: Blocks | None) -> str
             draft, ["survey", likeliest] if is_mixed or is_whole_grid else [likeliest, "survey"]
         )
     return likeliest if is_sure else _ask(draft, [likeliest, *(["survey"] if blocks else [])])
+
+
+def product_columns(draft: Draft) -> list[str]:
+    """Return the columns that may each hold a product's scores, beside a column of attributes."""
+    numeric = [column for column in draft.free if draft.profile[column].is_numeric]
+    return [
+        c
+        for c in numeric
+        if not mentions(c, "summary") and (c.isdecimal() or not aside_use(draft, c))
+    ]
+
+
+def _has_attributes_in_rows(draft: Draft, label: str | None) -> bool:
+    """A profile may be printed on its side, with a column for each product."""
+    if draft.column("product") or draft.kind not in ("", "qda") or draft.having("score"):
+        return False
+    if not (draft.column("attribute") or label in draft.free) or draft.named("score"):
+        return False
+    products = [column for column in product_columns(draft) if column != label]
+    if len(products) < 2 or 3 * sum(mentions(c, "attribute") for c in products) >= len(products):
+        return False
+    if draft.column("attribute"):
+        return draft.profile.n_groups(draft.having("attribute", *KEY_USES)) == len(draft.table)
+    names = draft.profile[str(label)].filled_words
+    if 2 * sum(mentions(name, "attribute") for name in names) < len(names):
+        return False
+    if names_products(draft, names) or names_products(draft, products):
+        return names_products(draft, products)
+    meanings = {"Attributes, with a column per product": True, "Products": False}
+    hint = 'Say so with layout="attributes_in_rows" or layout="wide".'
+    return draft.doubts.choose("rows", f"What are {listing(names)}?", meanings, hint)
 
 
 def _rows_are_people(draft: Draft) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tdscore.data import FloatArray, listing
 from tdscore.readers import roles
-from tdscore.readers.hints import mentions
+from tdscore.readers.hints import mentions, only_mentions
 from tdscore.readers.plan import MEASURES, USES
 from tdscore.readers.proposals.draft import Draft
 from tdscore.readers.proposals.profile import Column
@@ -17,8 +17,8 @@ from tdscore.readers.scores import joined_terms, parse_tick, says_liking
 _USE_OF_KIND = {kind: use for use, kind in MEASURES.items()}
 _FEWEST_TO_SEE_A_PEAK = 100
 _FEWEST_TO_SEE_A_SCALE = 6
+_FEWEST_TO_DOUBT_A_SCALE = 20
 _FEWEST_CONSUMERS = 30
-_NO_LIKING = "None of them"
 
 
 def type_measures(draft: Draft) -> None:
@@ -35,6 +35,7 @@ def type_measures(draft: Draft) -> None:
         elif roles.is_liking(column) or (own.is_numeric and says_liking(own.filled_words)):
             draft.uses[column] = "liking" if own.is_numeric or own.n_levels <= 11 else "unused"
     _type_ticks(draft)
+    _type_ones_and_twos(draft)
     _find_liking(draft)
     _type_jar(draft)
     draft.uses |= dict.fromkeys(_numeric(draft), "intensity")
@@ -62,6 +63,18 @@ def _type_ticks(draft: Draft) -> None:
         text = f"{listing(varied)}: only 0 and 1 occur here. What are they?"
         use = draft.doubts.choose("ticks", text, {USES[use]: use for use in uses})
     draft.uses |= {c: use for c in ticks if use == "cata" or draft.profile[c].is_numeric}
+
+
+def _type_ones_and_twos(draft: Draft) -> None:
+    """Survey tools write yes and no as 1 and 2."""
+    columns = [c for c in _numeric(draft) if set(draft.profile[c].points) <= {1, 2}]
+    n_varied = sum(len(draft.profile[column].points) == 2 for column in columns)
+    if draft.kind == "cata" and not draft.having("cata"):
+        draft.uses |= dict.fromkeys(columns, "cata")
+    elif not draft.kind and n_varied > 1 and len(draft.table) >= _FEWEST_TO_DOUBT_A_SCALE:
+        text = f"{listing(columns)}: only 1 and 2 occur here. What are they?"
+        meanings = {USES[use]: use for use in ("cata", "intensity")}
+        draft.uses |= dict.fromkeys(columns, draft.doubts.choose("ones and twos", text, meanings))
 
 
 def _has_a_tick(column: Column) -> bool:
@@ -103,11 +116,21 @@ def _find_liking(draft: Draft) -> None:
         (column, *_) = overall or rest
         uses = ["liking", "intensity"] if overall or by_consumers else ["intensity", "liking"]
         draft.uses[column] = draft.ask_use(column, f"What was scored in “{column}”?", uses)
-    elif unknown == rest and not draft.kind and (named_consumers or _is_foreign(draft)):
+    elif not draft.kind and (
+        (unknown == rest and (named_consumers or _is_foreign(draft)))
+        or (by_consumers and _may_be_hedonic(draft, rest))
+    ):
         text = "Does one of these columns say how much the product was liked?"
-        answer = draft.doubts.ask("liking", text, [_NO_LIKING, *rest])
-        if answer != _NO_LIKING:
-            draft.uses[answer] = "liking"
+        meanings = {"None of them": [], **{column: [column] for column in rest}}
+        meanings |= {"All of them": rest} if len(rest) > 1 else {}
+        draft.uses |= dict.fromkeys(draft.doubts.choose("liking", text, meanings), "liking")
+
+
+def _may_be_hedonic(draft: Draft, columns: Sequence[str]) -> bool:
+    """Consumers who score "Aroma" and "Texture" on nine points often say what they like."""
+    on_nine = all(set(draft.profile[column].points) <= set(range(1, 10)) for column in columns)
+    n_broad = sum(only_mentions(column, "sense") for column in columns)
+    return on_nine and 2 * n_broad >= len(columns) and not draft.having("replicate", "experience")
 
 
 def _is_foreign(draft: Draft) -> bool:
@@ -152,6 +175,17 @@ def _peaks_in_the_middle(liking: pd.Series, side: FloatArray) -> bool:
     return bool((middle["mean"] - sides["mean"] > error).all())
 
 
+def _may_be_bare_jar(draft: Draft, columns: Sequence[str], middle: int) -> bool:
+    """Replicates, reviews, other scales, or answers piled at one end, speak for intensities."""
+    if len(draft.table) < _FEWEST_TO_DOUBT_A_SCALE:
+        return False
+    if mentions(draft.column("panelist") or "", "consumer") or draft.having("cata", "jar"):
+        return True
+    is_alone = len(columns) == len(_numeric(draft)) and not draft.having("replicate", "experience")
+    medians = np.array([np.nanmedian(draft.profile[column].values) for column in columns])
+    return is_alone and bool(np.abs(medians - middle).mean() <= 0.5)
+
+
 def _is_likely_jar(draft: Draft, columns: Sequence[str], middle: int) -> bool | None:
     """Return whether JAR is the likelier reading, or None if it is not worth a question."""
     profile = draft.profile
@@ -162,7 +196,9 @@ def _is_likely_jar(draft: Draft, columns: Sequence[str], middle: int) -> bool | 
     if liking is None:
         if middle == 0:
             return True
-        return bool(in_middle.mean() > 0.45) if in_middle.min() >= 0.35 else None
+        if in_middle.min() >= 0.35:
+            return bool(in_middle.mean() > 0.45)
+        return False if _may_be_bare_jar(draft, columns, middle) else None
     scores = pd.Series(profile[liking].values)
     scores = scores.where(scores.isin(profile[liking].points))
     n_peaked = 0

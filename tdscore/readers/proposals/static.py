@@ -6,7 +6,7 @@ from tdscore.readers.hints import mentions
 from tdscore.readers.plan import MEASURES, how_to_name
 from tdscore.readers.proposals.draft import Draft
 from tdscore.readers.proposals.key import crossed_pair, find_key, take_named_key
-from tdscore.readers.proposals.layout import choose_layout, row_label
+from tdscore.readers.proposals.layout import choose_layout, product_columns, row_label
 from tdscore.readers.proposals.matrix import propose_matrix
 from tdscore.readers.proposals.measures import type_measures
 from tdscore.readers.proposals.placing import place_others
@@ -18,12 +18,14 @@ def propose_static(draft: Draft) -> None:
     """Settle the draft's layout and kind, and the use of each column that has one."""
     skip_summary_rows(draft)
     take_named_key(draft)
-    if draft.layout in ("", "long", "information"):
+    if draft.layout in ("", "long", "attributes_in_rows", "information"):
         _take_attribute_names(draft)
     label, blocks = row_label(draft), find_blocks(draft)
     draft.layout = draft.layout or choose_layout(draft, label, blocks)
     if draft.layout in ("wide", "long"):
         _propose_tastings(draft, label)
+    elif draft.layout == "attributes_in_rows":
+        _propose_attributes_in_rows(draft, label or draft.table.columns[0])
     elif draft.layout == "information":
         _propose_information(draft, label or draft.table.columns[0])
     else:
@@ -64,6 +66,12 @@ def _propose_tastings(draft: Draft, label: str | None) -> None:
             return
     type_measures(draft)
     _settle_reviews(draft)
+
+
+def _propose_attributes_in_rows(draft: Draft, label: str) -> None:
+    if draft.is_open("attribute"):
+        draft.uses[label] = "attribute"
+    draft.uses |= dict.fromkeys(draft.said.values or product_columns(draft), "intensity")
 
 
 def _use_of_kind(kind: str) -> str:

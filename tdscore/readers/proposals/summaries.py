@@ -32,30 +32,47 @@ def skip_summary_rows(draft: Draft) -> None:
 
 def n_summaries(draft: Draft, values: FloatArray, labels: Sequence[str]) -> int:
     """Count the last rows of `values` that sum up those above. `labels` name the last rows."""
-    shape = series_shape(labels)
+    shape, known = series_shape(labels), set(map(name_key, draft.products))
     for n_last in range(min(_MOST_SUMMARIES, len(values) - 2), 0, -1):
         body, last, names = values[:-n_last], values[-n_last:], labels[-n_last:]
         is_named = [mentions(name, "summary") and name not in labels[:-n_last] for name in names]
         if (shape and shape_of(names[0]) == shape) or (names[0] and names[0] in labels[:-n_last]):
             continue
-        if not (is_named[0] or _is_mean_or_sum(last[0], body)):
+        if not is_named[0] and (name_key(names[0]) in known or not _is_mean_or_sum(last[0], body)):
             continue
         statistics = _statistics(body)
         fits = [[name for name, own in statistics.items() if _fits(row, own)] for row in last]
         if not all(named or fit for named, fit in zip(is_named, fits, strict=True)):
             continue
-        is_whole = not np.nansum(body % 1)
-        is_telling = np.isfinite(last[0]).sum() >= _FEWEST_CELLS_TO_TELL or bool(shape)
-        is_telling |= bool(np.nansum(last[0] % 1)) and (is_whole or np.isfinite(last[0]).sum() > 1)
-        if fits[0] and (is_named[0] or is_telling):
+        weight = _weight(last[0], body, statistics[fits[0][0]]) if fits[0] else "none"
+        if fits[0] and (is_named[0] or weight == "sure"):
             return n_last
+        has_fraction = bool(np.nansum(last[0] % 1))
+        is_long = np.isfinite(last[0]).sum() >= _FEWEST_CELLS_TO_TELL
+        if weight == "some" and (shape or has_fraction or is_long):
+            return _ask(draft, names, is_likely=bool(shape) and has_fraction)
         if is_named[0] and len(names[0]) > 2:  # SD and N may as well be initials.
-            text = f"{listing(names)}: is this a summary of the rest, to be left out?"
-            meanings = {"Yes, leave it out": n_last, "No, it holds results": 0}
-            return (
-                n_last if n_last > 1 else draft.doubts.choose(f"summary:{names[0]}", text, meanings)
-            )
+            return n_last if n_last > 1 else _ask(draft, names, is_likely=True)
     return 0
+
+
+def _weight(row: FloatArray, body: FloatArray, statistic: FloatArray) -> str:
+    """Say what a fit proves: "sure", "some" or "none". Among equal scores, any is their mean."""
+    spread = np.fmax.reduce(body, axis=0) - np.fmin.reduce(body, axis=0)
+    is_telling = spread > 10 * np.abs(row - statistic) + 1e-9
+    n_telling, has_fraction = is_telling.sum(), bool((row[is_telling] % 1).any())
+    if n_telling >= _FEWEST_CELLS_TO_TELL and np.ptp(row[is_telling]):
+        return "sure"
+    if has_fraction and (not np.nansum(body % 1) or (n_telling > 2 and len(body) > 2)):
+        return "sure"
+    return "some" if n_telling else "none"
+
+
+def _ask(draft: Draft, names: Sequence[str], is_likely: bool) -> int:
+    text = f"{listing(names)}: is this a summary of the rest, to be left out?"
+    meanings = {"Yes, leave it out": len(names), "No, it holds results": 0}
+    order = meanings if is_likely else dict(reversed(meanings.items()))
+    return draft.doubts.choose(f"summary:{names[0]}", text, order)
 
 
 def _is_mean_or_sum(row: FloatArray, body: FloatArray) -> bool:

@@ -91,7 +91,8 @@ def _has_twin_trials(
     order = np.lexsort((time, group))
     stops = draft.having("stop")
     reach = evidence.times_in(draft, stops[0])[order] if stops else time[order] + 1e-9
-    return bool(((np.diff(group[order]) == 0) & (time[order][1:] < reach[:-1])).mean() > 0.03)
+    overlaps = (np.diff(group[order]) == 0) & (time[order][1:] < reach[:-1])
+    return bool(overlaps.sum() > 0.03 * len(overlaps))
 
 
 def _may_label_trials(draft: Draft, column: str, markers: np.ndarray) -> bool:

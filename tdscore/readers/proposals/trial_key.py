@@ -22,9 +22,11 @@ def find_trial_key(draft: Draft, of_trials: Sequence[str], rows: BoolArray | Non
 
     `rows`, if given, has one row of each trial. The other free columns are left unused.
     """
-    draft.uses |= {column: "unused" for column in draft.free if column not in of_trials}
+    kept = {*of_trials, *named_identities(draft)}
+    draft.uses |= {column: "unused" for column in draft.free if column not in kept}
     group = draft.profile.groups([*draft.free, *draft.having(*IDENTITIES)])
     candidates = np.arange(len(group)) if rows is None else np.flatnonzero(rows)
     keep = np.zeros(len(group), dtype=bool)
     keep[candidates[np.unique(group[candidates], return_index=True)[1]]] = True
     find_key(replace(draft, table=draft.table.where(keep)))
+    draft.take_named("panelist")  # It may be blank on just those rows, and is then refused.
