@@ -14,8 +14,9 @@ from tdscore.data import FloatArray
 from tdscore.data.names import in_order
 from tdscore.topics.profiles.analyses.sensory_map import METHODS, SensoryMap
 
-_WIDTH, _HEIGHT, _RADIUS, _LINE = 740, 450, 185, 13
-_MOST_A_SIDE = _HEIGHT // _LINE - 1
+# The least height fits a laptop's screen. Many attributes need more, for their names.
+_WIDTH, _LEAST_HEIGHT, _LINE = 740, 320, 13
+_MOST_A_SIDE = 33
 _MOST_AXES = 12
 
 
@@ -38,19 +39,24 @@ def _colour(products: pd.DataFrame, factor: pd.Series | None, palette: Palette) 
     if factor is None:
         return alt.Color("group:N", scale=palette.products(products["product"]), legend=None)
     scale = scale_of(in_order(products["group"].unique()))
-    return alt.Color("group:N", scale=scale, title=str(factor.name), legend=alt.Legend(columns=6))
+    legend = alt.Legend(orient="right", direction="vertical", columns=1)
+    return alt.Color("group:N", scale=scale, title=str(factor.name), legend=legend)
 
 
 def biplot(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Figure:
     """The attributes' names stand in a ring outside the products, where each has a line of room."""
     products = _grouped(_on_axes(result.products, result, "product"), factor)
     reach = float(np.hypot(products["x"], products["y"]).max()) * 1.08
-    pixel = reach / _RADIUS
     arrows = _on_axes(result.attributes, result, "attribute")
-    ringed = pd.concat(_in_a_ring(side) for _, side in arrows.groupby(arrows["x"] >= 0))
+    sides = [side for _, side in arrows.groupby(arrows["x"] >= 0)]
+    n_lines = min(max(map(len, sides)), _MOST_A_SIDE) + 1
+    height = max(_LEAST_HEIGHT, n_lines * _LINE)
+    radius = height / 2 - 2 * _LINE
+    pixel = reach / radius
+    ringed = pd.concat(_in_a_ring(side, radius + _LINE) for side in sides)
     ringed[["x", "y"]] *= reach
     ringed[["label_x", "label_y"]] *= pixel
-    half_width, half_height = _WIDTH / 2 * pixel, _HEIGHT / 2 * pixel
+    half_width, half_height = _WIDTH / 2 * pixel, height / 2 * pixel
     domain = ((-half_width, half_width), (-half_height, half_height))
     axis = alt.Axis(grid=False, tickCount=5)
     across, up = (alt.Scale(domain=list(limits), nice=False) for limits in domain)
@@ -85,9 +91,9 @@ def biplot(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Fi
         ),
         label_layer("labels").mark_text(color=INK, baseline="middle", fontWeight="bold"),
         width=_WIDTH,
-        height=_HEIGHT,
+        height=height,
     )
-    labels = place_labels(products, "x", "y", "product", domain, (_WIDTH, _HEIGHT))
+    labels = place_labels(products, "x", "y", "product", domain, (_WIDTH, height))
     caption = (
         f"n = {len(products)} products. A product scores high on the attributes that point its "
         "way. A short solid line is an attribute that these axes show poorly."
@@ -98,13 +104,12 @@ def biplot(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Fi
     return Figure(f"Sensory map ({METHODS[result.settings['method']]})", chart, data, caption)
 
 
-def _in_a_ring(side: pd.DataFrame) -> pd.DataFrame:
+def _in_a_ring(side: pd.DataFrame, radius: float) -> pd.DataFrame:
     """Place the labels of one half of the map, in pixels from the centre."""
     side = side.assign(length=np.hypot(side["x"], side["y"]).clip(1e-9))
     side = side.nlargest(_MOST_A_SIDE, "length")
-    radius = _RADIUS + 14
     side = side.assign(label_y=radius * side["y"] / side["length"]).sort_values("label_y")
-    height = _spread_out(side["label_y"].to_numpy(), _HEIGHT / 2 - _LINE)
+    height = _spread_out(side["label_y"].to_numpy(), radius)
     across = np.sqrt(((radius + _LINE) ** 2 - height**2).clip(min=20**2))
     return side.assign(
         label_x=np.where(side["x"] >= 0, across, -across),

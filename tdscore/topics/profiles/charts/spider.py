@@ -10,10 +10,13 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
+from tdscore.charts.labels import short_labels
 from tdscore.charts.theme import GREY, INK, Palette
 from tdscore.topics.profiles.analyses.product_tests import QdaMeans
 
-_RADIUS, _WIDTH = 185, 720
+# The least radius fits a laptop's screen. Many attributes need more, for their names.
+_LEAST_RADIUS, _MOST_RADIUS, _RADIUS_A_NAME = 125, 220, 4.2
+_NAME_WIDTH = 160
 
 
 def spider(
@@ -23,11 +26,12 @@ def spider(
     means = result.means.dropna(subset="mean")
     lowest = min(0.0, float(np.floor(means["mean"].min() + 0.25)))
     rings = _rings(lowest, means["mean"].max())
+    reach = round(np.clip(_RADIUS_A_NAME * len(attributes), _LEAST_RADIUS, _MOST_RADIUS))
     turn = pd.Series(np.linspace(0, 2 * np.pi, len(attributes), endpoint=False), list(attributes))
 
     def placed(frame: pd.DataFrame, beyond: float = 0) -> pd.DataFrame:
         angle = frame["attribute"].map(turn)
-        radius = (frame["mean"] - lowest).clip(0) / (rings[-1] - lowest) * _RADIUS + beyond
+        radius = (frame["mean"] - lowest).clip(0) / (rings[-1] - lowest) * reach + beyond
         return frame.assign(x=radius * np.sin(angle), y=radius * np.cos(angle), turn=angle)
 
     web = placed(pd.DataFrame(product(attributes, rings), columns=["attribute", "mean"]))
@@ -36,18 +40,25 @@ def spider(
     labels = tips.assign(
         is_alike=tips["attribute"].isin(result.alike),
         # Spokes crowd at the top and the bottom, so their labels fan out there.
-        y=tips["y"] + 22 * np.cos(tips["turn"]) ** 61,
+        y=tips["y"] + 18 * np.cos(tips["turn"]) ** 61,
     )
     shown = means[means["product"].isin(products) & means["attribute"].isin(attributes)]
     points = placed(shown[["product", "attribute", "mean"]])
-    height = 2 * _RADIUS + 80
+    width, height = 2 * (reach + _NAME_WIDTH + 15), 2 * (reach + 34)
     at: dict[str, Any] = {
-        "x": alt.X("x:Q", axis=None, scale=_centred(_WIDTH)),
+        "x": alt.X("x:Q", axis=None, scale=_centred(width)),
         "y": alt.Y("y:Q", axis=None, scale=_centred(height)),
     }
     faint: dict[str, Any] = {"color": GREY, "strokeWidth": 0.6, "opacity": 0.5}
+    legend = alt.Legend(
+        orient="right",
+        direction="vertical",
+        columns=1,
+        title=None,
+        labelExpr=short_labels(products),
+    )
     profile = source("points").encode(
-        **at, color=parts.legend_colour("product", palette.products(products))
+        **at, color=alt.Color("product:N", scale=palette.products(products), legend=legend)
     )
     chart = alt.layer(
         source("web")
@@ -62,7 +73,7 @@ def spider(
         source("labels")
         .mark_text(
             color=INK,
-            limit=160,
+            limit=_NAME_WIDTH,
             align=alt.expr("datum.x > 1 ? 'left' : datum.x < -1 ? 'right' : 'center'"),
         )
         .encode(
@@ -70,7 +81,7 @@ def spider(
             text="attribute:N",
             opacity=alt.OpacityValue(1, condition={"test": "datum.is_alike", "value": 0.5}),
         ),
-        width=_WIDTH,
+        width=width,
         height=height,
     )
     data = {"web": web, "spokes": spokes, "points": points, "labels": labels}
