@@ -33,6 +33,11 @@ def _has_several_samples(context: Context, _: ProfileSettings) -> bool:
     return len(context.qda.samples) > 1
 
 
+def _has_a_control(context: Context, settings: ProfileSettings) -> bool:
+    is_scored = context.study.information.control in context.qda.products
+    return is_scored and _has_several_samples(context, settings)
+
+
 @TOPIC.section("qda_means", "QDA means", tab="Means", needs=["qda"], settings=["alpha"])
 def means(context: Context, settings: ProfileSettings) -> View:
     result = context.run(qda_means, context.qda, settings.alpha)
@@ -128,8 +133,7 @@ def profile_map(context: Context, settings: ProfileSettings) -> View:
     tab="Against the control",
     needs=["qda"],
     settings=["control", "margin", "alpha"],
-    usual=False,
-    when=_has_several_samples,
+    when=_has_a_control,
 )
 def control(context: Context, settings: ProfileSettings) -> View:
     result = context.run(

@@ -10,8 +10,10 @@ from scipy import stats
 
 import tdscore
 from benchmarks.calibration.panels import Panel
+from tdscore.charts.pictures import to_svg
 from tdscore.data import DataError, Fact, Profiles, Study
 from tdscore.data.information import CONTROL, MODALITY
+from tdscore.report.sections import usual
 from tdscore.topics.profiles.sections import TOPIC
 from tests.making import view_of
 
@@ -151,3 +153,27 @@ def test_the_field_files(reference):
     televisions = view_of(study_of("televisions_qda.txt"), "qda_conditions")
     assert "qda_conditions/interaction/Elasticeffect" in {c.key for c in televisions.claims}
     assert "one-way" in view_of(study_of("fish_balls.xlsx"), "qda_means").method
+
+
+def test_a_default_report_has_the_control_only_if_the_study_has_one():
+    study = Panel().study(0)
+    assert "qda_control" not in usual(study)
+    assert "qda_control" in usual(with_facts(study, Fact("product", "P4", CONTROL, "yes")))
+
+
+@pytest.mark.parametrize("key", ["spider", "profile_map"])
+def test_a_round_chart_of_32_attributes_is_low_enough_for_a_laptop(key):
+    figure = view_of(Panel(n_attributes=32, spread=1).study(0), key).figures[0]
+    assert figure.spec()["height"] <= 340
+
+
+def test_long_names_stay_distinct_in_charts():
+    qda = Panel(n_products=3, spread=2).profiles(0)
+    long = qda.with_units(
+        product="Reduced-sugar vanilla yoghurt, pilot " + qda.evaluations["product"]
+    )
+    labels = view_of(Study("Simulated", qda=long), "profile_map").figures[0].data["labels"]
+    assert labels["label"].tolist() == ["Reduced-…P1", "Reduced-…P2", "Reduced-…P3"]
+    for key in ("qda_means", "spider", "qda_control"):
+        figure = view_of(Study("Simulated", qda=long), key, margin=1.0).figures[0]
+        assert ">Reduced-…P2<" in to_svg(figure)
