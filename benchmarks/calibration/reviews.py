@@ -17,7 +17,8 @@ class Reviews:
     second attribute in all batches. The least experienced have `newcomer_bias` on every attribute
     and `newcomer_noise` more noise. The first `n_guessers` score with no regard to the product.
     The last person sees the products' differences times `last_slope`, and gives scores that spread
-    by `last_range` times the others'. `own_view` is the SD of real disagreement.
+    by `last_range` times the others'. `own_view` is the SD of real disagreement. With `two_panels`,
+    each half of the people tastes its own half of the products, and one scores 2 points higher.
     """
 
     n_products: int = 4
@@ -37,6 +38,7 @@ class Reviews:
     last_slope: float = 1.0
     last_range: float = 1.0
     own_view: float = 0.4
+    two_panels: bool = False
 
     def study(self, seed: int) -> Study:
         return Study("Simulated reviews", qda=self.profiles(seed))
@@ -55,9 +57,14 @@ class Reviews:
         if self.has_experience:
             reviews["experience"] = np.resize(experience, len(reviews))
         scores = self._scores(rng, 1 - experience / self.n_people).reshape(len(reviews), -1)
+        is_tasted = rng.random(len(reviews)) < self.share_tasted
+        if self.two_panels:
+            product, _, person = rows.codes
+            in_first = person < self.n_people // 2
+            is_tasted &= in_first == (product < self.n_products // 2)
+            scores[in_first] += 2
         if self.whole_numbers:
             scores = scores.round().clip(0, 10)
-        is_tasted = rng.random(len(reviews)) < self.share_tasted
         return Profiles.from_values(
             reviews[is_tasted].reset_index(drop=True),
             scores[is_tasted],

@@ -136,3 +136,14 @@ def test_scale_use_changes_no_verdict_on_a_panelist(level, stretch):
     pd.testing.assert_series_equal(
         before.panelists["relative_repeatability"], after.panelists["relative_repeatability"]
     )
+
+
+def test_a_profile_is_compared_only_with_products_that_tasters_link_to_it():
+    qda = Reviews(n_people=24, n_batches=1, two_panels=True).profiles(0)
+    trust = score_trust(qda)
+    result = trusted_profile(trust, qda, "P1")
+    linked = trust.profiles.query("product == 'P2'")["weighted_mean"]
+    np.testing.assert_allclose(result.profile["other_products"], linked)
+    assert not result.claims and "P1 and P2; P3 and P4" in result.notes[0].text
+    character = tdscore.product_character(qda, "P1").differences.sort_values("attribute")
+    np.testing.assert_allclose(result.profile["p_adjusted"], character["p_adjusted"])

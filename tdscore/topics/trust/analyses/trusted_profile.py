@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from tdscore.data import Claim, FloatArray, Profiles, Result, analysis, called, count, listing
+from tdscore.data import Claim, Profiles, Result, analysis, called, count, listing
+from tdscore.stats.comparisons import unlinked_notes
 from tdscore.stats.mixed import MixedFit
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.profiles.analyses.means import attribute_fits
@@ -32,7 +32,8 @@ class TrustedProfile(Result):
 def trusted_profile(trust: TrustScores, qda: Profiles, product: str) -> TrustedProfile:
     """Set one product's means against the average of the other products'."""
     reviews = reviews_of(trust, product)
-    own = _against_the_others(trust, qda).query("product == @product")
+    fits = attribute_fits(qda)
+    own = _against_the_others(trust, fits).query("product == @product")
     name = called("product", product)
     gap = own["weighted_mean"] - own["other_products"]
     # The test is unweighted, since the weights come from the scores. Both must point one way.
@@ -63,40 +64,27 @@ def trusted_profile(trust: TrustScores, qda: Profiles, product: str) -> TrustedP
             "unweighted model, with Benjamini–Hochberg's correction over all products and "
             "attributes."
         ),
-        notes=trust.notes,
+        notes=(*unlinked_notes(fits, qda.products), *trust.notes),
     )
 
 
-def _against_the_others(trust: TrustScores, qda: Profiles) -> pd.DataFrame:
-    """Add to every row of the profiles the other products' average, and the test against it."""
+def _against_the_others(trust: TrustScores, fits: list[MixedFit]) -> pd.DataFrame:
+    """Add to every row of the profiles the linked products' average, and the test against it."""
     profiles = trust.profiles
-    weighted = profiles["weighted_mean"].groupby(profiles["attribute"])
+    contrasts = [fit.against_the_others() for fit in fits]
+    difference = np.column_stack([one.estimate for one in contrasts]).ravel()
+    half_width = np.column_stack([one.half_width(1 - ALPHA) for one in contrasts]).ravel()
+    p = np.column_stack([one.p for one in contrasts]).ravel()
+    sets = pd.Series(np.column_stack([fit.sets for fit in fits]).ravel(), profiles.index)
+    weighted = profiles["weighted_mean"].groupby([profiles["attribute"], sets])
     n_others = weighted.transform("count") - 1
     others = (weighted.transform("sum") - profiles["weighted_mean"]) / n_others.where(n_others > 0)
-    contrasts = np.stack([_contrasts(fit) for fit in attribute_fits(qda)], axis=-1)
-    difference, se, df = contrasts.reshape(3, -1)
     return profiles.assign(
         other_products=others,
-        p_adjusted=benjamini_hochberg(2 * special.stdtr(df, -np.abs(difference) / se)),
+        p_adjusted=benjamini_hochberg(p),
         difference=difference,
-        could_miss=np.abs(difference) + special.stdtrit(df, 1 - ALPHA / 2) * se,
+        could_miss=np.abs(difference) + half_width,
     )
-
-
-def _contrasts(fit: MixedFit) -> FloatArray:
-    """Return each product's difference from the others' average, its SE and its df: (3, product).
-
-    The df is the least of the product's pairs, which errs on the safe side.
-    """
-    is_scored = ~np.isnan(fit.means)
-    if is_scored.sum() < 2:
-        return np.full((3, len(fit.means)), np.nan)
-    own = np.eye(len(fit.means))
-    weights = own - (is_scored - own) / (is_scored.sum() - 1)
-    difference = weights @ np.nan_to_num(fit.means)
-    variance = ((weights @ fit.covariance) * weights).sum(axis=1)
-    df = np.fmin.reduce(fit.differences().df, axis=1)
-    return np.where(is_scored, [difference, np.sqrt(variance), df], np.nan)
 
 
 def _describe_standing(name: str, apart: pd.DataFrame) -> str:
@@ -115,17 +103,19 @@ def _describe_no_standing(name: str, own: pd.DataFrame) -> str:
             f"No difference was found between {name} and the other products' average, though one "
             f"of up to {own['could_miss'].max():.2g} points could be missed."
         )
-    needs = "scores that vary" if own["other_products"].notna().any() else "a second product"
+    needs = "a second product that its tasters also scored"
+    if own["other_products"].notna().any():
+        needs = "scores that vary"
     return f"This design cannot tell what sets {name} apart, and needs {needs}."
 
 
 def _describe_weighting(own: pd.DataFrame, product: pd.Series) -> str:
     moved = round((own["weighted_mean"] - own["mean"]).abs().max(), 2)
     effect = f"moves no mean by more than {moved:.2f}" if moved else "leaves the means as they are"
-    words = (
-        f"Weighting by trust {effect}, and makes {count(product['n_reviews'], 'review')} count "
-        f"as {product['effective_n']:,.0f}."
-    )
+    n_reviews, effective_n = product["n_reviews"], round(product["effective_n"], 0)
+    if effective_n < n_reviews:
+        effect += f", and makes {count(n_reviews, 'review')} count as {effective_n:,.0f}"
+    words = f"Weighting by trust {effect}."
     if np.isfinite(product["weighted_quality"]):
         words += (
             f" Perceived quality is {product['weighted_quality']:.2f} (plain mean "
