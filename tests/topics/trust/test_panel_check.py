@@ -170,3 +170,39 @@ def test_one_noisy_panelist_is_no_disagreement():
     design = replace(PANEL, own_view=0, last_slope=0.2, last_range=5, n_attributes=20)
     claims = [claim for seed in range(5) for claim in assessor_model(design.profiles(seed)).claims]
     assert sum(claim.key.startswith("disagreement") for claim in claims) <= 1
+
+
+def test_the_wine_judge_who_gives_zeros_is_claimed(wines):
+    (claim,) = panel_performance(wines).claims
+    assert claim.sentence == "Panelist 1413 hardly uses the scale." and claim.p < 0.001
+
+
+@pytest.mark.parametrize("last_range", [0, 0.05])
+def test_a_flat_scorer_is_claimed(last_range):
+    check = panel_performance(replace(PANEL, last_slope=0, last_range=last_range).profiles(0))
+    assert [claim.sentence for claim in check.claims] == ["J12 hardly uses the scale."]
+
+
+def test_one_score_on_a_few_ratings_is_only_watched():
+    qda = replace(PANEL, n_products=3, n_batches=1, n_attributes=2).profiles(0)
+    check = panel_performance(with_last(qda, np.zeros_like), alpha=0.01)
+    assert check.panelists["fault"].iloc[-1] == "uses little of the scale"
+    assert check.panelists["verdict"].iloc[-1] == "watch" and not check.claims
+
+
+def test_attributes_that_go_together_are_no_further_evidence_of_flat_scoring():
+    qda = with_last(replace(PANEL, n_products=5, n_batches=1).profiles(0), lambda _: np.eye(5, 1))
+    copies = Profiles.from_values(qda.evaluations, np.tile(qda.values[:, :1], 10), qda.attributes)
+    assert verdicts(copies)["fault"]["J12"] == "uses little of the scale"
+
+
+def test_a_panel_that_cannot_show_guessing_is_told_what_it_lacks():
+    few, alike = replace(PANEL, n_people=4), replace(PANEL, product_spread=0)
+    assert panel_performance(few.profiles(0)).finding.endswith("at least 5 panelists.")
+    assert "that needs more products" in panel_performance(alike.profiles(0)).finding
+
+
+def test_the_assessor_model_does_not_pass_a_reversed_order_as_scale_use():
+    design = replace(PANEL, product_spread=4, n_attributes=3)
+    assert "reversed order" in assessor_model(replace(design, last_slope=-1).profiles(0)).finding
+    assert "reversed order" not in assessor_model(design.profiles(0)).finding

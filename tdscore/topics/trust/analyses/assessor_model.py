@@ -130,11 +130,15 @@ def assessor_model(qda: Profiles, alpha: float = 0.05) -> AssessorModel:
     notes = []
     if len(np.unique(cells.count[..., cells.count.any(axis=(0, 1))])) > 1:
         notes.append(Note("Not everyone scored everything equally often, so F is approximate."))
-    slopes = {"slope": scaling_slopes(cells)}
+    slope = scaling_slopes(cells)
+    finding = _finding(list(disagreed.index), list(scaled.index), p["disagreement"].count())
+    differs = (p["product"] < alpha).reindex(qda.attributes).to_numpy()
+    if (slope[:, differs] < 0).any():
+        finding += " A reversed order counts as scale use here: Panel check tests for it."
     return AssessorModel(
         tests,
-        long_frame(slopes, panelist=qda.people, attribute=qda.attributes),
-        finding=_finding(list(disagreed.index), list(scaled.index), p["disagreement"].count()),
+        long_frame({"slope": slope}, panelist=qda.people, attribute=qda.attributes),
+        finding=finding,
         claims=tuple(claims),
         method=(
             "The mixed assessor model (Brockhoff, Schlich and Skovgaard, 2015) splits the product "
@@ -155,9 +159,7 @@ def _finding(disagreed: list[str], scaled: list[str], n_tested: int) -> str:
             f"{count(n_tested, 'attribute')}: {listing(disagreed, 4)}."
         )
     elif n_tested:
-        disagreement = (
-            "No disagreement was found beyond scale use, though a slight one could be missed."
-        )
+        disagreement = "No disagreement was found beyond scale use, though some could be missed."
     else:
         disagreement = "This design cannot tell disagreement from noise, and needs replicates."
     if not scaled:

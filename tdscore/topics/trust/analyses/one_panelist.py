@@ -68,6 +68,7 @@ def feedback_card(check: PanelPerformance, panelist: str) -> FeedbackCard:
 @analysis
 def exclusion_effect(qda: Profiles, panelist: str, alpha: float = 0.05) -> ExclusionEffect:
     """Refit every attribute's mixed model without `panelist`, and compare at the level `alpha`."""
+    require(len(qda.people) > 1, "Excluding someone needs several panelists' own scores.")
     require_choice("The panelist", panelist, qda.people)
     require(len(qda.people) > 2, "Excluding one of two panelists would leave no panel.")
     rest = qda.take((qda.evaluations["panelist"] != panelist).to_numpy())

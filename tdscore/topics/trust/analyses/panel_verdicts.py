@@ -12,8 +12,8 @@ from tdscore.stats.verdicts import GOOD, RETRAIN, VERDICTS, WATCH, Verdict, low_
 from tdscore.topics.trust.analyses.panel_measures import Thresholds
 
 LEAST_PANEL_AGREEMENT = 0.2
-# Low agreement, reversal on one attribute and reversal overall share the level.
-_N_FAMILIES = 3
+# Flat scoring, low agreement, reversal on one attribute and reversal overall share the level.
+_N_FAMILIES = 4
 _SUSPECT_P = 0.005
 _FEWEST_EVALUATIONS = 3
 _FEWEST_MISSES = 3
@@ -37,6 +37,7 @@ class Evidence:
     `p_low` tests their agreement against the others', and `p_reversed` the clearest of their
     `reversals`. `p_all_reversed` pools the attributes, and the `suspected` reversals are those
     before correction. `often_missed` counts the misses of each check that they often miss.
+    `p_same_score` and `p_narrow` test that they vary their scores under half as often, and as far.
     """
 
     n_reviews: int
@@ -46,6 +47,8 @@ class Evidence:
     scale_use: float
     same_score_share: float
     usual_same_score_share: float
+    p_same_score: float
+    p_narrow: float
     agreement: float
     usual_agreement: float
     agreement_z: float
@@ -62,9 +65,29 @@ class Evidence:
         is_comparable = self.usual_agreement >= LEAST_PANEL_AGREEMENT
         return is_comparable and self.agreement < self.usual_agreement / 2
 
+    @property
+    def repeats_one_score(self) -> bool:
+        varies_half_as_often = 1 - self.same_score_share < (1 - self.usual_same_score_share) / 2
+        return self.same_score_share >= _FLAT_SHARE and varies_half_as_often
+
+    @property
+    def p_flat(self) -> float:
+        """The p of hardly using the scale, or NaN for one whose scores do not look so."""
+        if self.n_reviews < _FEWEST_EVALUATIONS or self.n_products < 2:
+            return np.nan
+        is_very_narrow = self.scale_use < _FLAT_RANGE and not self.agreement_z > _CLEAR_Z
+        return np.fmin(
+            self.p_same_score if self.repeats_one_score else np.nan,
+            self.p_narrow if is_very_narrow else np.nan,
+        )
+
 
 def gather_evidence(
-    panelists: pd.DataFrame, by_attribute: pd.DataFrame, grid: pd.DataFrame, alpha: float
+    panelists: pd.DataFrame,
+    by_attribute: pd.DataFrame,
+    grid: pd.DataFrame,
+    flatness: pd.DataFrame,
+    alpha: float,
 ) -> tuple[dict[str, Evidence], float]:
     """Return each panelist's evidence, and the agreement down to which nobody is named."""
     judged = by_attribute[by_attribute["products_differ"] & (by_attribute["n_products"] > 1)]
@@ -94,6 +117,8 @@ def gather_evidence(
         p_all_reversed=_N_FAMILIES * len(pooled) * pooled,
         agreement_z=z * table["precision"] ** 0.5,
         p_low=_N_FAMILIES * tests["p"],
+        p_same_score=_N_FAMILIES * flatness["p_same_score"],
+        p_narrow=_N_FAMILIES * flatness["p_narrow"],
         usual_same_score_share=panelists["same_score_share"].median(),
     ).join(
         panelists[["n_reviews", "n_products", "discrimination", "scale_use", "same_score_share"]]
@@ -129,7 +154,7 @@ def judge_panelist(own: Evidence, limits: Thresholds) -> Verdict:
     if own.n_products < 2 or np.isnan(own.same_score_share):
         return Verdict(WATCH, "Scored too few products to be judged.", "too few products")
     found = [
-        _flat(own),
+        _flat(own, limits),
         _reversed(own, limits),
         _narrow(own, limits),
         _out_of_line(own, limits),
@@ -141,20 +166,19 @@ def judge_panelist(own: Evidence, limits: Thresholds) -> Verdict:
     return max(faults, key=lambda verdict: VERDICTS.index(verdict.word))
 
 
-def _flat(own: Evidence) -> Verdict | None:
-    if own.n_reviews < _FEWEST_EVALUATIONS:
+def _flat(own: Evidence, limits: Thresholds) -> Verdict | None:
+    if np.isnan(own.p_flat):
         return None
-    varies_half_as_often = 1 - own.same_score_share < (1 - own.usual_same_score_share) / 2
-    if own.same_score_share >= _FLAT_SHARE and varies_half_as_often:
+    how = f"their scores cover {own.scale_use:.0%} of the median panelist's range"
+    if own.repeats_one_score:
         how = (
             f"gives an attribute the same score on {own.same_score_share:.0%} of ratings, "
             f"against {own.usual_same_score_share:.0%} for the median panelist"
         )
-    elif own.scale_use < _FLAT_RANGE and not own.agreement_z > _CLEAR_Z:
-        how = f"their scores cover {own.scale_use:.0%} of the median panelist's range"
-    else:
-        return None
-    return Verdict(RETRAIN, f"Hardly uses the scale: {how}.", "hardly uses the scale")
+    if own.p_flat < limits.alpha:
+        return Verdict(RETRAIN, f"Hardly uses the scale: {how}.", "hardly uses the scale")
+    reason = f"Uses little of the scale: {how}, though that could be chance."
+    return Verdict(WATCH, reason, "uses little of the scale")
 
 
 def _reversed(own: Evidence, limits: Thresholds) -> Verdict | None:

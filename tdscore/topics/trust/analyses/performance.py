@@ -7,6 +7,7 @@ import pandas as pd
 from tdscore.data import Claim, Note, Profiles, Result, analysis, called, listing, require
 from tdscore.stats.verdicts import FEWEST_TO_COMPARE, GOOD, RETRAIN, WATCH, Verdict
 from tdscore.topics.trust.analyses.assessor_model import assessor_tests
+from tdscore.topics.trust.analyses.flat_scoring import flatness_p
 from tdscore.topics.trust.analyses.panel_cells import panel_cells, product_p
 from tdscore.topics.trust.analyses.panel_measures import (
     FEWEST_TO_CORRELATE,
@@ -83,7 +84,8 @@ def panel_performance(
     require(len(varied), "The panel check needs scores that vary.")
     grid = shortfalls(by_attribute, limits)
     panelists = panelist_measures(qda, by_attribute, alpha)
-    evidence, could_miss = gather_evidence(panelists, by_attribute, grid, alpha)
+    flatness = flatness_p(qda, varied)
+    evidence, could_miss = gather_evidence(panelists, by_attribute, grid, flatness, alpha)
     verdicts = {name: judge_panelist(own, limits) for name, own in evidence.items()}
     words = pd.DataFrame(list(verdicts.values()), panelists.index)
     words = words.rename(columns={"word": "verdict"})[["verdict", "fault", "reason"]]
@@ -115,16 +117,18 @@ def _who(verdicts: dict[str, Verdict], could_miss: float) -> str:
         return f"Retrain {listing(named, 4)}."
     if could_miss > 0:
         return f"Poor agreement, down to a correlation of {could_miss:.2f}, could be missed."
-    return (
-        "This design cannot tell whether anyone is guessing: that needs at least "
-        f"{FEWEST_TO_COMPARE} panelists, and more products that clearly differ."
-    )
+    needs = "more products or attributes on which the panel clearly agrees"
+    if len(verdicts) < FEWEST_TO_COMPARE:
+        needs = f"at least {FEWEST_TO_COMPARE} panelists"
+    return f"This design cannot tell whether anyone is guessing: that needs {needs}."
 
 
 def _claims(evidence: dict[str, Evidence], alpha: float) -> tuple[Claim, ...]:
     claims = []
     for name, own in evidence.items():
-        if own.p_all_reversed < alpha:
+        if own.p_flat < alpha:
+            what, p = "hardly uses the scale", own.p_flat
+        elif own.p_all_reversed < alpha:
             what, p = "ranks the products in reverse of the panel", own.p_all_reversed
         elif own.reversals:
             what, p = (
@@ -158,9 +162,11 @@ def _method(limits: Thresholds) -> str:
         f"(at most {limits.most_noise:g}), agreement by the correlation of their product means "
         f"with the others' (at least {limits.least_agreement:g}), and scale use by their SD over "
         f"the median panelist's (at least {limits.least_range:g}). Retraining is advised for "
-        "hardly using the scale, for a significantly negative slope on the others' means, either "
+        "hardly using the scale (varying the scores under half as often or as far as the median "
+        "panelist, by a t test over evaluations, Bonferroni), for a significantly negative slope "
+        "on the others' means, either "
         "pooled over those attributes (Stouffer, Bonferroni) or on a quarter of them (Holm), or "
         "for a mean agreement under half the median that is an outlier (t test on Fisher's z, "
-        "Bonferroni). The three tests share the level. The other verdicts describe the scores "
+        "Bonferroni). The four tests share the level. The other verdicts describe the scores "
         "against thresholds, and are not tests."
     )
