@@ -8,16 +8,14 @@ from benchmarks.calibration.scenario import Calibration, Scenario
 from tdscore.data import Claim, Study
 
 _BATCHES = ("batches", "trust")
-_PANEL = (*_BATCHES, "trusted_profile", "performance")
+_PROFILE = (*_BATCHES, "trusted_profile")
 _EXPERIENCE = ("classes", "reviewers")
-_NUISANCES = {
-    "scale use differs": Reviews(scale_use=True),
-    "whole-number scores": Reviews(whole_numbers=True),
-    "incomplete blocks": Reviews(scale_use=True, share_tasted=0.6),
-}
-_USUAL = Reviews(scale_use=True, whole_numbers=True)
+# Studies are costly, so every one has two nuisances: people's own use of the scale, and rounding.
+_USUAL = Reviews(n_products=3, scale_use=True, whole_numbers=True)
 _DISTINCT = replace(_USUAL, n_products=6, n_batches=2, n_attributes=10, product_spread=1.5)
 _REVIEWERS = replace(_USUAL, n_products=2, n_people=90, n_batches=2, has_experience=True)
+_TWO_LOTS = replace(_USUAL, n_products=1, n_batches=2)
+_AGREEING = replace(_USUAL, n_products=6, product_spread=1.5, own_view=0)
 
 
 def _key(key: str) -> Callable[[Claim], bool]:
@@ -50,53 +48,59 @@ def _planted(
     return Scenario(name, make, sections, counts, least_power=0.8, n_quick=3)
 
 
-def _nulls(name: str, design: Reviews) -> list[Scenario]:
-    """Agreement can only be judged where products differ, and classes need experience."""
-    distinct = replace(design, n_products=6, n_attributes=10, product_spread=1.5)
-    reviewers = replace(design, n_products=2, n_people=40, has_experience=True)
-    return [
-        _null(f"{name}, like products", design, _PANEL),
-        _null(f"{name}, products differ", distinct, (*_BATCHES, "performance")),
-        _null(f"{name}, idle experience", reviewers, (*_BATCHES, "trusted_profile", *_EXPERIENCE)),
-    ]
-
-
-_TWO_LOTS = replace(_USUAL, n_products=1, n_batches=2)
 CALIBRATION = Calibration(
     scenarios=(
-        *(scenario for name, design in _NUISANCES.items() for scenario in _nulls(name, design)),
-        *(
-            Scenario(
-                f"{name}, no disagreement",
-                replace(design, n_products=6, product_spread=1.5, own_view=0).study,
-                ("assessor_model",),
-                counts=_starts("disagreement/" if design.scale_use else ""),
-                n_quick=2,
-            )
-            for name, design in _NUISANCES.items()
+        _null(
+            "like products in incomplete blocks",
+            replace(_USUAL, share_tasted=0.6),
+            (*_PROFILE, "performance"),
         ),
-        _null("two products", replace(_DISTINCT, n_products=2), ("performance",)),
-        _null("no replicates", replace(_DISTINCT, n_batches=1), ("performance",)),
-        _null("only two batches", _TWO_LOTS, (*_BATCHES, "trusted_profile")),
-        Scenario("like batches and a reference", _with_reference(_USUAL), _BATCHES, n_quick=2),
+        _null(
+            "two panels that share no product",
+            replace(_USUAL, n_products=4, n_batches=1, two_panels=True),
+            ("trusted_profile",),
+        ),
+        _null(
+            "idle experience, and only two batches",
+            replace(_REVIEWERS, n_people=40),
+            (*_PROFILE, *_EXPERIENCE),
+        ),
+        _null("products differ", _DISTINCT, ("performance",)),
+        _null(
+            "incomplete blocks with no replicates",
+            replace(_DISTINCT, n_products=8, n_batches=1, share_tasted=0.6),
+            ("performance",),
+        ),
+        _null(
+            "no disagreement and no scaling",
+            replace(_AGREEING, scale_use=False),
+            ("assessor_model",),
+        ),
+        Scenario(
+            "no disagreement, in incomplete blocks",
+            replace(_AGREEING, share_tasted=0.6).study,
+            ("assessor_model",),
+            counts=_starts("disagreement/"),
+            n_quick=2,
+        ),
+        Scenario(
+            "like batches and a reference",
+            _with_reference(replace(_USUAL, n_products=2)),
+            _BATCHES,
+            n_quick=2,
+        ),
         Scenario(
             "sound batches beside a faulty one",
-            replace(_USUAL, fault=3).study,
+            replace(_USUAL, n_products=2, product_spread=1.5, fault=3).study,
             _BATCHES,
             counts=lambda claim: claim.key != "batches/P1/A1/Lot 1",
             n_quick=2,
         ),
         _planted(
             "one batch of three is 3 points off",
-            replace(_USUAL, fault=3).study,
+            replace(_USUAL, n_products=2, fault=3).study,
             _BATCHES,
             _says("batches/P1/A1/Lot 1", "higher"),
-        ),
-        _planted(
-            "two batches are 3 points apart",
-            replace(_TWO_LOTS, fault=3).study,
-            _BATCHES,
-            _says("batches/P1/A1", "higher in Lot 1"),
         ),
         _planted(
             "a batch is 3 points off its reference",
@@ -106,7 +110,7 @@ CALIBRATION = Calibration(
         ),
         _planted(
             "one product leads by 2 points",
-            replace(_USUAL, lead=2).study,
+            replace(_USUAL, n_products=2, lead=2).study,
             ("trusted_profile",),
             _says("trusted_profile/P1/A2", "more"),
         ),
@@ -121,6 +125,12 @@ CALIBRATION = Calibration(
             replace(_DISTINCT, last_slope=-1).study,
             ("performance",),
             _says("performance/J12", "in reverse"),
+        ),
+        _planted(
+            "one panelist hardly uses the scale",
+            replace(_DISTINCT, last_slope=0, last_range=0.05).study,
+            ("performance",),
+            _says("performance/J12", "hardly uses"),
         ),
         _planted(
             "panelists disagree by 1 point",
