@@ -103,7 +103,7 @@ def _needs_products(sheet: SheetImport) -> bool:
     """Whether knowing the products could change how a sheet is read."""
     if sheet.plan is None or sheet.refusal or sheet.plan.layout in _MATRICES:
         return True
-    return any(question.key in ("product", "layout") for question in sheet.open_questions)
+    return any(question.key in ("product", "layout", "rows") for question in sheet.open_questions)
 
 
 def _products(sources: Iterable[Source]) -> list[str]:

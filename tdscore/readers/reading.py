@@ -12,7 +12,7 @@ from tdscore.readers.identities import Reading
 from tdscore.readers.plan import TEMPORAL_KINDS, Plan
 from tdscore.readers.questions import Doubts
 from tdscore.readers.roles import role_of
-from tdscore.readers.static import read_static
+from tdscore.readers.static import Parts, read_static
 from tdscore.readers.table import Table
 from tdscore.readers.temporal import read_temporal
 
@@ -26,6 +26,7 @@ def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[
     """
     table = _without_skipped_rows(file.tables[plan.sheet], plan)
     reading = Reading(table, plan, list(table.notes), doubts or Doubts(plan.corrections.answers))
+    parts: Parts
     with naming_file(file.name):
         if plan.kind in TEMPORAL_KINDS:
             parts = [("", data) for data in read_temporal(reading)]

@@ -127,9 +127,8 @@ def one_way_round(reading: Reading, likings: pd.DataFrame) -> pd.DataFrame:
     sides.sort(key=len)
     meanings: dict[str, list[str]] = {f"In {listing(side)}": side for side in sides}
     meanings["In neither"] = []
-    text = (
-        f"Where {listing(sides[0])} is high, {listing(sides[1])} is low. Where does low mean liked?"
-    )
+    text = f"High scores in {listing(sides[0])} go with low ones in {listing(sides[1])}."
+    text += " Where does low mean liked?"
     turned = likings.copy()
     for measure in reading.doubts.choose("reversed", text, meanings):
         lowest, highest = _ends(likings[measure])
