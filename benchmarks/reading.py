@@ -1,6 +1,8 @@
 """How quickly a large survey is read, and how random designs fare. All data are simulated."""
 
 import tempfile
+import time
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -17,11 +19,13 @@ _N_ROWS, _N_PRODUCTS, _N_SEEDS = 10_000, 8, 30
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         jobs = []
+        cpu_seconds: dict[int, list[float]] = defaultdict(list)
         for n_rows in (_N_ROWS, 10 * _N_ROWS):
             path = Path(folder) / f"survey_{n_rows}.csv"
             _survey(n_rows).to_csv(path, index=False)
-            jobs.append(partial(_read, path, n_rows))
+            jobs.append(partial(_read, path, n_rows, cpu_seconds[n_rows]))
         seconds = best_times(*jobs, rounds=2)
+        show([{"rows": n, "cpu_seconds": min(own)} for n, own in cpu_seconds.items()])
         show([growth("Survey of 10,000 × 100", seconds, [allocated_mb(job) for job in jobs])])
     show(
         [
@@ -51,6 +55,9 @@ def _survey(n_rows: int) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _read(path: Path, n_rows: int) -> None:
+def _read(path: Path, n_rows: int, cpu_seconds: list[float]) -> None:
+    """CPU time is noted too, since it changes less with what else the machine is doing."""
+    start = time.process_time()
     sizes = {data.kind: len(data) for data in tdscore.read_files(path).imported.values()}
+    cpu_seconds.append(time.process_time() - start)
     assert sizes == dict.fromkeys(["liking", "cata", "jar"], n_rows * _N_PRODUCTS), sizes
