@@ -14,6 +14,7 @@ from tdscore.charts.parts import PICK
 from tdscore.charts.pictures import to_png, to_svg
 from tdscore.report.tables import file_name, to_csv
 from tdscore.sections import View
+from tdscore.sections.numbers import with_p_in_words
 
 OnPick = Callable[[str, Any], None]
 _MOST_ROWS, _MOST_COLUMNS = 500, 150
@@ -33,8 +34,21 @@ def download(label: str, make: Callable[[], Any], name: str, key: str, **looks: 
     st.download_button(label, make, name, key=f"download/{key}", on_click="ignore", **looks)
 
 
-def chart(figure: Figure, key: str, on_pick: OnPick | None = None) -> None:
+def _draw(figure: Figure, **clicks: Any) -> None:
     spec = figure.spec()
+    width: Any = "stretch" if can_stretch(spec) else "content"
+    st.vega_lite_chart(
+        spec=spec | {"datasets": figure.data}, width=width, alt=figure.title, **clicks
+    )
+
+
+def small_chart(figure: Figure) -> None:
+    """Show a figure under its title alone."""
+    text.caption(figure.title)
+    _draw(figure)
+
+
+def chart(figure: Figure, key: str, on_pick: OnPick | None = None) -> None:
     clicks: dict[str, Any] = {}
     if figure.pick and on_pick:
         # A selection would outlive a choice made elsewhere, and its mark could not be clicked
@@ -50,27 +64,21 @@ def chart(figure: Figure, key: str, on_pick: OnPick | None = None) -> None:
 
         clicks = {"key": chart_key, "on_select": picked, "selection_mode": PICK}
     with st.container(gap="xxsmall", width=_COMPACT_WIDTH if figure.compact else "stretch"):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(f"**{text.literal(figure.title)}**", width="stretch")
-            for extension, draw in (("png", to_png), ("svg", to_svg)):
-                download(
-                    extension.upper(),
-                    partial(draw, figure),
-                    file_name(figure.title, extension),
-                    f"{key}/{extension}",
-                )
-        st.vega_lite_chart(
-            spec=spec | {"datasets": figure.data},
-            width="stretch" if can_stretch(spec) else "content",
-            alt=figure.title,
-            **clicks,
-        )
+        st.markdown(f"**{text.literal(figure.title)}**")
+        _draw(figure, **clicks)
         hint = "Click a mark to see it in detail." if clicks else figure.hint
         text.caption(f"{figure.caption} {hint}".strip())
+        # Above the chart, its own toolbar would cover these.
+        with st.container(horizontal=True):
+            for extension, draw in (("png", to_png), ("svg", to_svg)):
+                name = file_name(figure.title, extension)
+                download(
+                    extension.upper(), partial(draw, figure.titled()), name, f"{key}/{extension}"
+                )
 
 
 def table(title: str, frame: pd.DataFrame, key: str) -> None:
-    shown = frame.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+    shown = with_p_in_words(frame.iloc[:_MOST_ROWS, :_MOST_COLUMNS])
     digits = {
         str(column): st.column_config.NumberColumn(format="%.4g")
         for column, dtype in shown.dtypes.items()

@@ -1,13 +1,15 @@
 """A chart with its data kept beside it."""
 
 import json
+import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import altair as alt
 import pandas as pd
 
+from tdscore.charts.shortening import with_short_labels
 from tdscore.charts.theme import CONFIG, FULL_WIDTH
 
 MAX_ROWS = 25_000
@@ -30,10 +32,16 @@ class Figure:
     pick: str = ""
     compact: bool = False
     hint: str = ""
+    has_heading: bool = False
+
+    def titled(self) -> "Figure":
+        """Return the figure with its title and caption drawn in it, to be read without its page."""
+        return replace(self, has_heading=True)
 
     def spec(self) -> dict[str, Any]:
         """Return the Vega-Lite spec without data. It has no width if it can take any."""
-        spec = spec_of(self.chart) | {"$schema": alt.SCHEMA_URL, "config": CONFIG}
+        spec = with_short_labels(spec_of(self.chart), self.data.values())
+        spec |= {"$schema": alt.SCHEMA_URL, "config": CONFIG}
         if not can_stretch(spec):
             spec["autosize"] = {"type": "pad"}
         elif isinstance(spec.get("height"), int):
@@ -48,7 +56,24 @@ class Figure:
         datasets = {
             name: json.loads(frame.to_json(orient="records")) for name, frame in self.data.items()
         }
+        if self.has_heading:
+            spec = self._under_heading(spec)
         return spec | {"datasets": datasets, "background": "white", "padding": 8}
+
+    def _under_heading(self, spec: Spec) -> Spec:
+        line = 70 if self.compact else 130
+        heading = {
+            "text": textwrap.wrap(self.title, line * 3 // 4),
+            "subtitle": textwrap.wrap(self.caption, line),
+            "fontSize": 15,
+            "frame": "bounds",
+            "offset": 12,
+        }
+        if "title" not in spec:
+            return spec | {"title": heading}
+        outer = {name: spec.pop(name) for name in ("$schema", "config")}
+        spec.pop("autosize", None)
+        return outer | {"title": heading, "vconcat": [spec]}
 
 
 def spec_of(chart: Any) -> Spec:
