@@ -12,9 +12,12 @@ def main() -> None:
 
     # Without an icon of its own, the browser tab would fetch the page's from the web.
     st.set_page_config(page_icon="📈", layout="wide")
-    page = navigation.show()
+    # The navigation is drawn whatever happens, since a run without it would lose a deep link.
+    opened = visit.begin()
+    page = navigation.show(opened.study if opened else None)
+    if opened is None:
+        return
     st.set_page_config(f"{page.title} · tdscore")
-    visit.begin()
     sidebar.show()
     with st.container(width=_CONTENT_WIDTH):
         page.run()

@@ -12,6 +12,7 @@ from pages.data_tabs.new_studies import new_studies
 from pages.server.visit import Visit, current
 from pages.widgets import page, text
 from pages.widgets.bound import Bound
+from pages.widgets.navigation import script_of
 from tdscore.data import DataError, Study, count, editing, listing
 from tdscore.data.staging import Staged
 from tdscore.data.study_file import load_study
@@ -20,6 +21,15 @@ from tdscore.readers import chosen_sources, is_study_file, shares_products
 
 
 def show() -> None:
+    if not show_uploads():
+        contents.show_files(current())
+        contents.show_starters()
+
+
+def show_uploads() -> bool:
+    """Draw the uploader and how its files are read, and say whether it holds any."""
+    if st.session_state.pop("has_imported", False):
+        st.switch_page(script_of("overview"))
     visit, batch = current(), current_batch()
     uploads = st.file_uploader(
         "CSV, text, Excel, OpenDocument or TDbear YAML files, or a tdscore study file",
@@ -31,9 +41,7 @@ def show() -> None:
         _show_study_files(visit, batch, waiting)
     elif waiting:
         _show_data_files(visit, batch, waiting)
-    else:
-        contents.show_files(visit)
-        contents.show_starters()
+    return bool(waiting)
 
 
 def _show_study_files(visit: Visit, batch: Batch, waiting: Sequence[UploadedFile]) -> None:
@@ -153,3 +161,4 @@ def _finish(batch: Batch, news: str) -> None:
         batch.shelf.clear()
         text.say(news)
         st.session_state["batch"] = Batch()
+        st.session_state["has_imported"] = True

@@ -17,6 +17,7 @@ from tdscore.sections.memo import Memo, is_slow
 _KEPT_PACKAGE = "tdscore.topics.prediction"
 _LABELS = {
     "fit_reservoir": "Training the networks",
+    "fit_reservoir_with_check": "Learning what is liked, and testing it",
     "compare_liking_models": "Testing on held-out data",
     "extract_synergies": "Extracting synergies",
     "compare_synergy_counts": "Testing synergies on held-out data",
@@ -36,8 +37,8 @@ class Pending(Exception):
 class PageRunner:
     """`slot` names the view that asks, so that new settings replace its own earlier job alone."""
 
-    def __init__(self, visit: Visit, slot: Hashable) -> None:
-        self._visit, self._slot = visit, slot
+    def __init__(self, visit: Visit, slot: Hashable, patience: float = _PATIENCE_SECONDS) -> None:
+        self._visit, self._slot, self._patience = visit, slot, patience
         self._memo = Memo(visit.shelf)
 
     def __call__(self, analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -65,6 +66,6 @@ class PageRunner:
         """Return the work's result if it comes at once, or else raise `Pending`."""
         jobs = self._visit.workspace.jobs
         job = jobs.ensure((*self._visit.shelf.prefix, key), self._slot, work)
-        if job is None or job.is_cancelled or not wait([job.outcome], _PATIENCE_SECONDS).done:
+        if job is None or job.is_cancelled or not wait([job.outcome], self._patience).done:
             raise Pending(job, label)
         return job.outcome.result()

@@ -81,13 +81,15 @@ def current() -> Visit:
     return st.session_state["visit"]
 
 
-def begin() -> None:
-    """Find the workspace and the open study for this run of the page."""
+def begin() -> Visit | None:
+    """Find the workspace and the open study for this run, or return None if there is none yet."""
     try:
         workspace = _workspace()
     except DataError as error:
         text.error(error)
-        st.stop()
+        return None
+    if workspace is None:
+        return None
     visit = Visit(workspace, _NO_STUDY, Study(""))
     if st.session_state.get("workspace_id") != workspace.id:
         _arrive(visit)
@@ -102,6 +104,7 @@ def begin() -> None:
             Shelf(workspace.id, entry.id, entry.revision)["study"] = study
         visit = Visit(workspace, entry, study, _choices(workspace.store, entry))
     st.session_state["visit"] = visit
+    return visit
 
 
 def _choices(store: Store, entry: StudyEntry) -> dict[str, dict[str, Any]]:
@@ -112,13 +115,11 @@ def _choices(store: Store, entry: StudyEntry) -> dict[str, dict[str, Any]]:
     return known[entry.id][1]
 
 
-def _workspace() -> Workspace:
+def _workspace() -> Workspace | None:
     if not IS_HOSTED:
         return local_workspace()
     token = browser_token()
-    if token is None:
-        st.stop()
-    return VISITORS.workspace(token)
+    return None if token is None else VISITORS.workspace(token)
 
 
 def _arrive(visit: Visit) -> None:

@@ -6,9 +6,16 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from tdscore.data import Study
 from tdscore.topics.catalogue import TOPICS
 
-_HOME = "data"
+_HOME = "overview"
+_LOGO = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 130 32" width="130" height="32">'
+    '<path d="M2 26C8 26 8 6 14 6s6 20 14 20" fill="none" stroke="#EE7733" stroke-width="3"/>'
+    '<text x="34" y="25" font-family="sans-serif" font-size="23" font-weight="700" fill="#1F82C0">'
+    "tdscore</text></svg>"
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,7 @@ class Entry:
 
 
 PAGES = {
+    "overview": Entry("Overview", "home", "Study"),
     "data": Entry("Data", "upload_file", "Study"),
     "report": Entry("Report", "description", "Study"),
     **{address: Entry(topic.title, topic.icon, topic.group) for address, topic in TOPICS.items()},
@@ -29,11 +37,21 @@ def script_of(address: str) -> Path:
     return Path(__file__).parents[1] / f"{address}.py"
 
 
-def show() -> StreamlitPage:
-    """Draw the navigation, and return the page that is open."""
+def show(study: Study | None) -> StreamlitPage:
+    """Draw the navigation, and return the page that is open. `study` is the open one, if known."""
     groups: dict[str, list[StreamlitPage]] = {}
     for address, entry in PAGES.items():
-        icon = f":material/{entry.icon}:"
-        page = st.Page(script_of(address), title=entry.title, icon=icon, default=address == _HOME)
+        icon, title = entry.icon, entry.title
+        if (
+            study
+            and study.imported
+            and address in TOPICS
+            and not TOPICS[address].is_possible(study)
+        ):
+            icon, title = "block", f"{title} (no data)"
+        page = st.Page(
+            script_of(address), title=title, icon=f":material/{icon}:", default=address == _HOME
+        )
         groups.setdefault(entry.group, []).append(page)
+    st.logo(_LOGO, size="large")
     return st.navigation(groups, expanded=True)

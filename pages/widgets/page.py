@@ -31,6 +31,12 @@ def link(stem: str, label: str) -> None:
     st.page_link(script_of(stem), label=label, icon=":material/arrow_forward:")
 
 
+def tab_link(stem: str, tab: str, label: str) -> None:
+    st.page_link(
+        script_of(stem), label=label, icon=":material/arrow_forward:", query_params={"tab": tab}
+    )
+
+
 def demo_button() -> None:
     button("Open the simulated demo study", current().open_demo, icon=":material/science:")
 
@@ -50,7 +56,7 @@ def tabs(name: str, drawers: Mapping[str, Callable[[], None]]) -> None:
     last_open = state.setdefault("open_tabs", {})
     arrivals = state.setdefault("tabs_on_arrival", {})
     if key not in state:  # The default is part of the tabs' identity, so it stays while they show.
-        arrivals[name] = last_open.get(name)
+        arrivals[name] = st.query_params.pop("tab", None) or last_open.get(name)
     default = arrivals.get(name) if arrivals.get(name) in drawers else None
     shown = st.tabs(list(drawers), default=default, key=key, on_change="rerun")
     for label, tab in zip(drawers, shown, strict=True):

@@ -20,7 +20,7 @@ def show_topic(address: str) -> None:
     page.heading(topic.title, topic.question)
     settings, sections = PageSettings(topic.settings), list(topic.sections.values())
     with page.until_ready():
-        if not any(section.is_possible(settings.context.study) for section in sections):
+        if not topic.is_possible(settings.context.study):
             sections[0].require_data(settings.context)
         tabs: dict[str, list[Section]] = {}
         for section in (section for section in sections if section.tab):
@@ -37,6 +37,8 @@ def show_topic(address: str) -> None:
 
 
 def _applies(section: Section, settings: PageSettings) -> bool:
+    if section.when and not section.is_possible(settings.context.study):
+        return False
     try:
         return section.applies(settings.context)
     except Pending:
@@ -109,9 +111,11 @@ def _show_action(action: Action | None, key: str, settings: PageSettings) -> Non
             st.button(text.literal(action.label), key=key, on_click=_apply, args=(action, settings))
         case Exclude():
             with page.row():
-                exclusions.exclude_form(action.label, _picked(action, key), key)
+                exclusions.exclude_form(
+                    action.label, _picked(action, key), key, asks_reason=action.asks_reason
+                )
         case Undo():
-            exclusions.undo_list(action.exclusions)
+            exclusions.undo_list(action.exclusions, by_reason=action.by_reason)
 
 
 def _apply(action: Apply, settings: PageSettings) -> None:

@@ -89,6 +89,9 @@ class Topic:
     def address(self) -> str:
         return self.settings.PAGE
 
+    def is_possible(self, study: Study) -> bool:
+        return any(section.is_possible(study) for section in self.sections.values())
+
     def section(
         self,
         key: str,

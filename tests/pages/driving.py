@@ -7,7 +7,6 @@ from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
 from pages.widgets.navigation import PAGES
-from tdscore.data.study_file import study_bytes
 
 
 class Dashboard:
@@ -18,8 +17,8 @@ class Dashboard:
         self.page = "data"
         self.run()
         if study is not None:
-            self.upload(("study.tdscore", study_bytes(study)))
-            self.click("Open study")
+            self.visit.store.create(study)
+            self.run()
 
     @property
     def visit(self):
