@@ -11,12 +11,14 @@ from tdscore.topics.prefmap.analyses.patterns import (
     quadrant,
 )
 from tdscore.topics.prefmap.analyses.solver import check_loss, fit_quantiles, full_rank_draws
+from tdscore.topics.prefmap.analyses.walk import walk_to_planes
 
 QUANTILES = np.array([0.1, 0.25, 0.5, 0.8])
 DESIGNS = {
     "random": lambda rng: rng.normal(size=(rng.integers(5, 14), 2)),
     "factorial": lambda _: np.array(list(product([-1.0, 0, 1], repeat=2))),
     "repeated points": lambda _: np.array(list(product([-1.0, 1], repeat=2)) * 2),
+    "large factorial": lambda _: np.array(list(product([-2.0, -1, 0, 1, 2], [-3, -1, 1, 3]))),
     "many": lambda rng: rng.normal(size=(36, 2)),
     "too many to enumerate": lambda rng: rng.normal(size=(42, 2)),
 }
@@ -57,7 +59,7 @@ def test_tied_optima_give_their_mean_and_a_flag():
     assert fits.coefficients.ravel().tolist() == [0, 0, 0]
 
 
-@pytest.mark.parametrize("kind", ["random", "factorial", "repeated points"])
+@pytest.mark.parametrize("kind", ["random", "factorial", "repeated points", "large factorial"])
 def test_a_draw_gives_what_its_repeated_products_give_ties_included(kind):
     rng = np.random.default_rng(0)
     points = DESIGNS[kind](rng)
@@ -72,6 +74,18 @@ def test_a_draw_gives_what_its_repeated_products_give_ties_included(kind):
         alone = fit_quantiles(design[drawn], scores[:, drawn], QUANTILES)
         assert fits.coefficients[:, :, [draw]] == pytest.approx(alone.coefficients, abs=1e-8)
         assert (fits.tied[:, :, [draw]] == alone.tied).all()
+
+
+def test_walking_finds_the_planes_that_comparing_all_finds():
+    rng = np.random.default_rng(0)
+    design = np.column_stack([np.ones(18), rng.normal(size=(18, 2))])
+    scores, counts = rng.integers(1, 4, (8, 18)).astype(float), full_rank_draws(rng, design, 200)
+    planes, is_sure = walk_to_planes(design, scores, QUANTILES, counts)
+    assert is_sure.mean() > 0.99
+    for draw in range(0, 200, 10):
+        compared = fit_quantiles(design, scores, QUANTILES, counts[[draw]]).coefficients[:, :, 0]
+        sure = is_sure[:, :, draw]
+        assert planes[:, :, draw][sure] == pytest.approx(compared[sure], abs=1e-11)
 
 
 def test_the_slope_along_the_direction_of_preference_is_the_norm():

@@ -3,12 +3,14 @@
 An optimum with p coefficients passes through p products. So every such plane is a candidate, for
 all consumers together, and a bootstrap draw is only another weighting of the same residuals.
 The candidates are screened quickly, and those that may be best are then compared exactly.
+With more products, walking among the candidates is quicker, and leaves only the ties to that.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
+from math import comb
 
 import numpy as np
 from scipy import optimize, sparse
@@ -16,8 +18,13 @@ from scipy import optimize, sparse
 from tdscore.data import BoolArray, FloatArray, IntArray, Progress, no_progress, require
 from tdscore.stats.parallel import in_parallel
 from tdscore.stats.resampling import bootstrap_counts
+from tdscore.topics.prefmap.analyses.walk import walk_to_planes
 
 MOST_ENUMERATED = 40
+# Walking pays from so many products, with draws and without, and so many candidates in all.
+_FEWEST_WALKED, _FEWEST_WALKED_ONCE = 14, 8
+_FEWEST_CANDIDATES = 40_000
+_WALKS_AT_ONCE = 40_000
 _VALUES_AT_ONCE = 400_000
 _FEWEST_DRAWS_AT_ONCE = 256
 _PROGRAMMES_AT_ONCE = 100
@@ -54,6 +61,35 @@ def fit_quantiles(
     """
     n_products, n_terms = design.shape[-2:]
     counts = np.ones((1, n_products)) if counts is None else counts
+    fewest = _FEWEST_WALKED if len(counts) > 1 else _FEWEST_WALKED_ONCE
+    is_small = len(scores) * len(counts) * comb(n_products, 3) < _FEWEST_CANDIDATES
+    if design.ndim == 3 or n_terms != 3 or n_products < fewest or is_small:
+        return _exhaustively(design, scores, quantiles, counts, progress)
+
+    size = max(1, _WALKS_AT_ONCE // (len(quantiles) * len(counts)))
+    walked = in_parallel(
+        lambda own: walk_to_planes(design, own, quantiles, counts),
+        np.split(scores, range(size, len(scores), size)),
+        progress,
+    )
+    coefficients, is_sure = map(np.concatenate, zip(*walked, strict=True))
+    tied = np.zeros(is_sure.shape, dtype=bool)
+    if not is_sure.all():
+        rows, _, draws = map(np.unique, np.nonzero(~is_sure))
+        settled = _exhaustively(design, scores[rows], quantiles, counts[draws], no_progress)
+        cells = np.ix_(rows, np.arange(len(quantiles)), draws)
+        coefficients[cells], tied[cells] = settled.coefficients, settled.tied
+    return QuantileFits(_snapped(coefficients, scores), tied)
+
+
+def _exhaustively(
+    design: FloatArray,
+    scores: FloatArray,
+    quantiles: FloatArray,
+    counts: FloatArray,
+    progress: Progress,
+) -> QuantileFits:
+    n_products, n_terms = design.shape[-2:]
     if n_products > MOST_ENUMERATED:
         each = np.broadcast_to(design, (len(scores), n_products, n_terms))
         fits = in_parallel(
