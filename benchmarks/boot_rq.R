@@ -1,4 +1,4 @@
-# Print the seconds that quantreg takes to bootstrap every consumer at two quantiles.
+# Print the CPU seconds that quantreg takes to bootstrap every consumer at two quantiles.
 # Arguments: the design and the scores as CSV files without headers, and the number of draws.
 suppressMessages(library(quantreg))
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -11,4 +11,4 @@ taken <- system.time(
       boot.rq(design, scores[consumer, ], tau, R = as.integer(arguments[3]), bsmethod = "xy")
     )
 )
-cat(taken[["elapsed"]])
+cat(taken[["user.self"]] + taken[["sys.self"]])
