@@ -1,25 +1,57 @@
 """The QR-PREFMAP page on simulated panels and consumer tests."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
 
 from benchmarks.calibration.consumer_tests import ConsumerTest
 from benchmarks.calibration.scenario import Calibration, Scenario
-from tdscore.data import Claim
+from tdscore.data import Claim, Study
+from tdscore.data.information import facts_from_table
 
 _QUANTILE_SECTIONS = ("prefmap", "arrows")
-_MAP_SECTIONS = (*_QUANTILE_SECTIONS, "contour")
+_DRIVER_SECTIONS = ("preference_overview", "attribute_drivers", "sensory_drivers", "contour")
+_MAP_SECTIONS = (*_QUANTILE_SECTIONS, *_DRIVER_SECTIONS)
+# No claim rests on the bootstrap, so it gets the fewest draws.
+_SETTINGS = {"prefmap": {"n_boot": 20}, "consumers": {"n_segments": 2}}
+
+
+def _study(test: ConsumerTest, seed: int) -> Study:
+    return test.study(seed).changed(settings=_SETTINGS)
+
+
+def _with_towns(first: ConsumerTest, second: ConsumerTest, seed: int) -> Study:
+    """Take every other consumer from each test. One seed gives both the same products."""
+    study = first.study(seed)
+    ratings, people = study.sources[1].data.ratings, study.sources[1].data.people
+    other = ratings if second == first else second.study(seed).sources[1].data.ratings
+    towns = pd.DataFrame({"Town": np.resize(["North", "South"], len(people))}, people)
+    is_north = ratings["consumer"].isin(people[::2])
+    liking = replace(
+        study.sources[1].data,
+        ratings=ratings.assign(score=ratings["score"].where(is_north, other["score"])),
+        facts=facts_from_table("consumer", towns),
+    )
+    return Study("Simulated", qda=study.sources[0].data, liking=liking, settings=_SETTINGS)
 
 
 def _null(name: str, test: ConsumerTest, sections: tuple[str, ...]) -> Scenario:
-    return Scenario(name, test.study, sections, n_quick=2)
+    make = (
+        partial(_with_towns, test, test) if "pattern_people" in sections else partial(_study, test)
+    )
+    return Scenario(name, make, sections, n_quick=2)
 
 
 def _planted(name: str, test: ConsumerTest, *keys: str, sections: tuple[str, ...]) -> Scenario:
-    return Scenario(name, test.study, sections, _has_key(keys), least_power=0.8, n_quick=2)
+    make = partial(_study, test)
+    return Scenario(name, make, sections, _has_key(keys), least_power=0.8, n_quick=2)
 
 
 def _has_key(keys: tuple[str, ...]) -> Callable[[Claim], bool]:
-    return lambda claim: claim.key in keys
+    return lambda claim: claim.key.startswith(keys)
 
 
 CALIBRATION = Calibration(
@@ -41,15 +73,42 @@ CALIBRATION = Calibration(
             _MAP_SECTIONS,
         ),
         _null(
+            "Distinct segments, whose tastes the panel's scores do not hold",
+            ConsumerTest(sensory=0, slope=1.5, n_tastes=2),
+            ("segment_drivers", "preference_overview"),
+        ),
+        _null(
             "Whole-number liking that follows the map, with tastes that vary smoothly",
             ConsumerTest(slope=1),
-            _QUANTILE_SECTIONS,
+            (*_QUANTILE_SECTIONS, "pattern_people"),
         ),
         _planted(
             "Products that differ, and one shared taste",
             ConsumerTest(slope=0.8, n_tastes=1, sensory=0.7),
             "contour/best_point",
-            sections=("contour",),
+            "overview/direction",
+            "attribute_drivers/",
+            "sensory_drivers/predicts",
+            sections=_DRIVER_SECTIONS,
+        ),
+        _planted(
+            "Two segments with opposite tastes",
+            ConsumerTest(slope=1.5, n_tastes=2),
+            "overview/tastes",
+            "attribute_drivers/Segment",
+            sections=("preference_overview", "segment_drivers"),
+        ),
+        Scenario(
+            "One town whose liking varies more where it is high, and one where it is low",
+            partial(
+                _with_towns,
+                ConsumerTest(n_products=12, slope=1, fanning=0.6),
+                ConsumerTest(n_products=12, slope=1, fanning=-0.6),
+            ),
+            ("pattern_people",),
+            _has_key(("pattern_people/Town/North/diverging",)),
+            least_power=0.8,
+            n_quick=1,
         ),
         _planted(
             "Liking that varies more where it is high",
