@@ -60,14 +60,15 @@ def _runner(visit: Visit, purpose: str) -> PageRunner:
     return PageRunner(visit, (tab, "overview", purpose), _PATIENCE_SECONDS)
 
 
-def _sturdiness_key(visit: Visit, found: Answer) -> tuple[str, ...]:
+def _sturdiness_key(visit: Visit, found: Answer) -> str:
     assert found.claim is not None
-    return (
-        "sturdiness",
-        found.section.key,
-        found.claim.key,
-        json.dumps(visit.choices, sort_keys=True),
+    return json.dumps(
+        [visit.entry.id, visit.entry.revision, found.claim.key, visit.choices], sort_keys=True
     )
+
+
+def _tried() -> dict[str, Sturdiness]:
+    return st.session_state.setdefault("sturdiness", {})
 
 
 def _is_wanted(found: Answer) -> bool:
@@ -85,7 +86,7 @@ def _headline(visit: Visit, found: Answer, with_chart: bool) -> None:
         st.markdown(f"**{text.literal(found.claim.sentence)}**")
         if rest := found.view.finding.removeprefix(found.claim.sentence).strip():
             st.text(rest)
-        tried: Sturdiness | None = visit.revision_shelf.get(_sturdiness_key(visit, found))
+        tried = _tried().get(_sturdiness_key(visit, found))
         if tried is None and not _is_wanted(found):
             st.button(
                 "Try it on less data",
@@ -142,23 +143,21 @@ def _state(context: Context) -> None:
 
 
 def _check_sturdiness(visit: Visit, summary: Summary) -> None:
-    """Try the next headline in the background. The page is drawn again when that is known."""
-    shelf, study = visit.revision_shelf, visit.with_settings()
-    untried = [
-        a
-        for a in filter(_is_wanted, summary.headlines)
-        if shelf.get(_sturdiness_key(visit, a)) is None
-    ]
-    keys = [_sturdiness_key(visit, found) for found in untried]
+    """Try the headlines in the background, and draw the page again when that is done."""
+    study, wanted = visit.with_settings(), filter(_is_wanted, summary.headlines)
+    by_key = {_sturdiness_key(visit, found): found for found in wanted}
+    untried = {key: found for key, found in by_key.items() if key not in _tried()}
 
-    def work(progress: Progress) -> None:
-        context = Context(study, partial(Memo(visit.shelf), no_progress))
-        for position, (found, key) in enumerate(zip(untried, keys, strict=True)):
+    def work(progress: Progress) -> dict[str, Sturdiness]:
+        context, tried = Context(study, partial(Memo(visit.shelf), no_progress)), {}
+        for position, (key, found) in enumerate(untried.items()):
             assert found.claim is not None
             step = part_of(progress, position, len(untried))
-            shelf[key] = sturdiness(context, found.section, found.claim.key, step)
+            attempt = partial(sturdiness, context, found.section, found.claim.key, step)
+            tried[key] = visit.shelf.once(key, attempt)
+        return tried
 
     if untried:
-        job = repr((visit.entry.revision, keys[-1]))
-        _runner(visit, "sturdiness").in_background(job, "Trying the answers on less data", work)
+        runner, label = _runner(visit, "sturdiness"), "Trying the answers on less data"
+        _tried().update(runner.in_background(" ".join(untried), label, work))
         st.rerun()
