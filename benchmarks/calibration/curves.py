@@ -17,11 +17,14 @@ from benchmarks.calibration.tastings import (
     unrelated_liking_differences,
     with_nuisances,
 )
-from tdscore.data import BoolArray, Claim, Study, Trials, codes_of
+from tdscore.data import BoolArray, Claim, Source, Study, TcataTrials, Trials, codes_of
 from tdscore.stats.resampling import stream
 
 _COMPARISONS = ("differences", "durations")
-_N_QUICK = 3
+_PAIRS = (*_COMPARISONS, "all_pairs", "control_curves")
+_DISTINCT = {"product_spread": 2, "n_panelists": 12}
+_SMALL = {"n_products": 4, "n_panelists": 12}
+_N_QUICK = 2
 
 
 def _from_the_first_click(study: Study, seed: int) -> Study:
@@ -77,13 +80,46 @@ def _liked_sweet_spells(study: Study, seed: int) -> Study:
     )
 
 
-def _identical(name: str, *nuisances: Nuisance) -> Scenario:
-    make = with_nuisances(*nuisances, product_spread=0)
-    return Scenario(f"Identical products, {name}", make, _COMPARISONS, n_quick=_N_QUICK)
+def _random_panelist(study: Study, seed: int) -> Study:
+    """J01 clicks at random."""
+    tds, tl = tasks(study)
+    is_own = (tds.trials["panelist"] == "J01").to_numpy()[tds.events["trial"]]
+    guesses = stream(seed, "guesses").choice(tds.attributes, len(is_own))
+    attribute = tds.events["attribute"].mask(is_own, guesses)
+    return Study(study.name, replace(tds, events=tds.events.assign(attribute=attribute)), tl)
+
+
+def _only_bitter_matters(study: Study, seed: int) -> Study:
+    """In one tasting, liking is 2 points lower while Bitter is dominant."""
+    tds, tl = tasks(study)
+    score = (tl.events["score"] - 2).where(tds.events["attribute"] == "Bitter", tl.events["score"])
+    return Study(study.name, tds, replace(tl, events=tl.events.assign(score=score)))
+
+
+def as_tcata(study: Study, seed: int) -> Study:
+    """Each attribute stays ticked through the next click's spell, so that two apply at once."""
+    tds, tl = tasks(study)
+    events = tds.events.assign(stop=tds.events.groupby("trial")["stop"].shift(-1))
+    events["stop"] = events["stop"].fillna(tds.events["stop"])
+    ticked_again = events.groupby(["trial", "attribute"])["start"].shift(-1)
+    events["stop"] = np.fmin(events["stop"], ticked_again)
+    tcata = TcataTrials(tds.trials, events, attributes=tds.attributes)
+    sources = [Source("TCATA", tcata), Source("Liking", tl)]
+    return Study(study.name, sources=sources, settings=study.settings)
+
+
+def _identical(name: str, *nuisances: Nuisance, sections: tuple[str, ...] = _PAIRS) -> Scenario:
+    make = with_nuisances(*nuisances, product_spread=0, n_products=3, n_panelists=24)
+    return Scenario(f"Identical products, {name}", make, sections, n_quick=_N_QUICK)
+
+
+def _sound_panel(name: str, *nuisances: Nuisance) -> Scenario:
+    make = with_nuisances(*nuisances, **_DISTINCT)
+    return Scenario(f"A sound panel, {name}", make, ("temporal_panel",), n_quick=_N_QUICK)
 
 
 def _unrelated(name: str, *nuisances: Nuisance, simultaneous: bool = False) -> Scenario:
-    make = with_nuisances(*nuisances, link=0, simultaneous=simultaneous)
+    make = with_nuisances(*nuisances, link=0, simultaneous=simultaneous, n_panelists=12)
     return Scenario(f"No drivers, {name}", make, ("drivers",), n_quick=_N_QUICK)
 
 
@@ -97,7 +133,15 @@ def _planted(
 
 
 def _finds_nutty(claim: Claim) -> bool:
-    return claim.key in ("durations/Nutty", "differences/Brew A/Brew B")
+    return claim.key == "durations/Nutty" or "/Brew A" in claim.key
+
+
+def _finds_j01(claim: Claim) -> bool:
+    return claim.key == "temporal_panel/J01"
+
+
+def _is_not_bitter(claim: Claim) -> bool:
+    return claim.key != "drivers/Bitter"
 
 
 def _finds_sweet(claim: Claim) -> bool:
@@ -106,36 +150,77 @@ def _finds_sweet(claim: Claim) -> bool:
 
 CALIBRATION = Calibration(
     (
-        _identical("panelists with quirks on each product", _personal_quirks),
         _identical(
-            "first-click delay, timed from the first click",
+            "panelists with quirks, first-click delay, timed from the first click",
+            _personal_quirks,
             first_click_delay,
             _from_the_first_click,
         ),
-        _identical("two sips", two_sips),
-        _identical("incomplete blocks", incomplete_blocks),
-        _unrelated("first-click delay", first_click_delay),
-        _unrelated("fading liking", fading_liking),
-        _unrelated("fading liking, both tasks at once", fading_liking, simultaneous=True),
+        _identical(
+            "two sips, incomplete blocks", incomplete_blocks, two_sips, sections=_COMPARISONS
+        ),
+        _identical(
+            "TCATA, quirks, incomplete blocks", _personal_quirks, incomplete_blocks, as_tcata
+        ),
+        _sound_panel("TDS"),
+        _sound_panel("TCATA", as_tcata),
+        _unrelated("fading that differs by product, two sips", _own_fading, two_sips),
         _unrelated(
-            "liking that fades from a delayed first click", fading_liking, first_click_delay
+            "liking that fades from a delayed first click, unrelated product differences, scale "
+            "use, incomplete blocks",
+            fading_liking,
+            first_click_delay,
+            unrelated_liking_differences,
+            scale_use,
+            incomplete_blocks,
         ),
         _unrelated(
-            "fading that differs by product, both tasks at once", _own_fading, simultaneous=True
+            "fading that differs by product, first-click delay, both tasks at once",
+            _own_fading,
+            first_click_delay,
+            simultaneous=True,
         ),
-        _unrelated("unrelated product differences in liking", unrelated_liking_differences),
-        _unrelated("two sips", two_sips),
-        _unrelated("scale use and whole-number scores", scale_use),
-        _unrelated("incomplete blocks", incomplete_blocks),
+        _unrelated("TCATA, fading that differs by product", _own_fading, as_tcata),
+        Scenario(
+            "Only Bitter matters, and another attribute is claimed",
+            with_nuisances(_only_bitter_matters, link=0, simultaneous=True, **_SMALL),
+            ("drivers",),
+            _is_not_bitter,
+            n_quick=_N_QUICK,
+        ),
         _planted(
             "One product is nuttier",
-            with_nuisances(_nuttier_first_product, product_spread=0),
-            _COMPARISONS,
+            with_nuisances(_nuttier_first_product, product_spread=0, n_products=3),
+            _PAIRS,
             _finds_nutty,
         ),
         _planted(
+            "One product is nuttier, TCATA",
+            with_nuisances(_nuttier_first_product, as_tcata, product_spread=0, n_products=3),
+            _PAIRS,
+            _finds_nutty,
+        ),
+        _planted(
+            "One panelist clicks at random",
+            with_nuisances(_random_panelist, **_DISTINCT),
+            ("temporal_panel",),
+            _finds_j01,
+        ),
+        _planted(
+            "One panelist ticks at random, TCATA",
+            with_nuisances(_random_panelist, as_tcata, **_DISTINCT),
+            ("temporal_panel",),
+            _finds_j01,
+        ),
+        _planted(
             "Sweet raises liking, both tasks at once",
-            with_nuisances(fading_liking, simultaneous=True),
+            with_nuisances(fading_liking, simultaneous=True, **_SMALL),
+            ("drivers",),
+            _finds_sweet,
+        ),
+        _planted(
+            "Sweet raises liking, TCATA, both tasks at once",
+            with_nuisances(as_tcata, simultaneous=True, **_SMALL),
             ("drivers",),
             _finds_sweet,
         ),
@@ -147,7 +232,8 @@ CALIBRATION = Calibration(
         ),
     ),
     {
-        "curves": "Describes the order of attributes and of mean liking, and says it is untested",
+        "curves": "Names only leaders beyond chance, and says that the order of liking is untested",
+        "attribute_curves": "Gives one attribute's peaks, and says that they are untested",
         "bands": "Describes where curves are above the line, and says that some are by chance",
         "trajectories": "Describes the map, and says that its gaps are untested",
         "transitions": "Counts which attribute follows which",

@@ -11,6 +11,7 @@ from tdscore.data.dataset import BoolArray, Dataset, FloatArray
 from tdscore.data.notes import require
 
 TRIAL_KEY = ["product", "panelist", "replicate", "condition"]
+OVERLONG = 5
 _TRIALS = {**dict.fromkeys(TRIAL_KEY, "str"), "duration": "float64"}
 _SPAN = {"start": "float64", "stop": "float64"}
 
@@ -43,6 +44,13 @@ class Trials(Dataset):
     def answered(self) -> BoolArray:
         """Mark the trials that have a click, even of an excluded attribute."""
         return np.isfinite(self.first_clicks)
+
+    @cached_property
+    def overlong(self) -> BoolArray:
+        """Mark the trials so much longer than is usual for their product as to suggest a slip."""
+        duration = self.trials["duration"]
+        usual = duration.where(self.answered).groupby(self.trials["product"]).transform("median")
+        return (duration > OVERLONG * usual).to_numpy()
 
     def check(self) -> None:
         super().check()

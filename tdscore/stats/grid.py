@@ -1,5 +1,6 @@
 """Events as exact averages over equal intervals of time."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,23 +29,45 @@ TIME_MODES: dict[str, str] = {
 }
 PHASES = ("early", "middle", "late")
 MAX_INTERVALS = 10_000
+_MOST_WHOLE_SECONDS = 1000
 
 
 @dataclass(frozen=True)
 class TimeAxis:
-    """Equal intervals from 0 to `span`, which is 1 or the longest trial's seconds."""
+    """Equal intervals from 0 to `span`, which is 1 or the longest credible trial's seconds.
+
+    By `nearly_over`, in seconds, 95% of every product's trials have ended.
+    """
 
     mode: str
     n_intervals: int
     span: float = 1.0
+    nearly_over: float | None = None
 
     @classmethod
-    def of(cls, data: Trials, time: str, n_intervals: int) -> "TimeAxis":
+    def of(cls, data: Trials, time: str, n_intervals: int | None) -> "TimeAxis":
+        """With no `n_intervals`, each is a whole second, or else a hundredth of the axis."""
         require_choice("time", time, TIME_MODES)
+        span, nearly_over = 1.0, None
+        if time == "seconds":
+            trials = data.trials[data.answered & ~data.overlong]
+            span = float(trials["duration"].max())
+            nearly_over = float(trials.groupby("product")["duration"].quantile(0.95, "lower").max())
+            if n_intervals is None and span <= _MOST_WHOLE_SECONDS:
+                n_intervals = math.ceil(span)
+                span = float(n_intervals)
+        n_intervals = 100 if n_intervals is None else n_intervals
         require_range("n_intervals", n_intervals, 1, MAX_INTERVALS)
         require(n_intervals == int(n_intervals), "n_intervals is a whole number.")
-        longest = data.trials["duration"][data.answered].max()
-        return cls(time, int(n_intervals), float(longest) if time == "seconds" else 1.0)
+        return cls(time, int(n_intervals), span, nearly_over)
+
+    @property
+    def drawn(self) -> "TimeAxis":
+        """The part worth drawing: without a long tail that few trials reach."""
+        if self.nearly_over is None or self.nearly_over > 0.8 * self.span:
+            return self
+        n_intervals = math.ceil(self.nearly_over / self.width)
+        return TimeAxis(self.mode, n_intervals, n_intervals * self.width)
 
     @property
     def width(self) -> float:

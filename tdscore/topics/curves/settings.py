@@ -19,7 +19,9 @@ from tdscore.sections import (
 )
 from tdscore.stats.grid import TimeMode
 from tdscore.topics.curves.analyses.pairing import paired_products
+from tdscore.topics.profiles.settings import control_first
 
+TASK = "tds|tcata"
 THE_REST = "(all the others)"
 MOST_FACETS = 24
 PHASE_LABELS = {
@@ -42,13 +44,34 @@ _TASK_LABELS = {
 
 
 def curve_samples(context: Context) -> list[str]:
-    """Return the samples that have curves: of TDS, of temporal liking or of both."""
-    timed = (context.optional(kind) for kind in ("tds", "tl"))
+    """Return the samples that have curves: of TDS or TCATA, or of temporal liking."""
+    timed = (context.optional(kind) for kind in (TASK, "tl"))
     names = in_order(name for data in timed if data for name in data.samples)
     first = (
         name for data in context.study.datasets.values() if data.first for name in data.samples
     )
     return arranged(names, list(dict.fromkeys(first)))
+
+
+def is_tcata(context: Context, _: object = None) -> bool:
+    return context.has(TASK) and context.data(TASK).ALLOWS_OVERLAP
+
+
+def is_not_tcata(context: Context, _: object = None) -> bool:
+    return not is_tcata(context)
+
+
+def time_mode(context: Context, settings: "CurveSettings") -> TimeMode:
+    return settings.tcata_time if is_tcata(context) else settings.time
+
+
+def intervals(context: Context, settings: "CurveSettings") -> int | None:
+    """TCATA on the clock is cut into whole seconds, as it is recorded."""
+    return settings.n_intervals if _has_intervals(context, settings) else None
+
+
+def _has_intervals(context: Context, settings: "CurveSettings") -> bool:
+    return not is_tcata(context) or settings.tcata_time != "seconds"
 
 
 def _all_products(context: Context, _: "CurveSettings") -> str:
@@ -59,12 +82,12 @@ def _all_products(context: Context, _: "CurveSettings") -> str:
 
 
 def _rivals(context: Context, settings: "CurveSettings") -> list[str]:
-    others = [name for name in context.tds.samples if name != settings.product]
+    others = [name for name in context.data(TASK).samples if name != settings.product]
     return others if len(others) == 1 else [*others, THE_REST]
 
 
 def _paired(context: Context, _: "CurveSettings") -> list[str]:
-    return context.run(paired_products, context.tds, context.tl)
+    return context.run(paired_products, context.data(TASK), context.tl)
 
 
 @dataclass(frozen=True)
@@ -82,11 +105,24 @@ class CurveSettings(Settings):
         ),
     )
     product: str = setting(
-        "", Choice("Product", lambda context, _: context.tds.samples, names="sample")
+        "", Choice("Product", lambda context, _: context.data(TASK).samples, names="sample")
+    )
+    control: str = setting(
+        "", Choice("Control", lambda context, _: control_first(context, TASK), names="sample")
+    )
+    attribute: str = setting(
+        "", Choice("Attribute", lambda context, _: context.data(TASK).attributes, names="attribute")
     )
     other: str = setting("", Choice("Against", _rivals, names="sample"))
-    time: TimeMode = setting("normalized", Choice("Time", _TIME_LABELS, width=250))
-    n_intervals: int = setting(100, Number("Time intervals", 10, 500, 10, expert=True))
+    time: TimeMode = setting(
+        "normalized", Choice("Time", _TIME_LABELS, width=250, when=is_not_tcata)
+    )
+    tcata_time: TimeMode = setting(
+        "seconds", Choice("Time", _TIME_LABELS, width=250, when=is_tcata)
+    )
+    n_intervals: int = setting(
+        100, Number("Time intervals", 10, 500, 10, expert=True, when=_has_intervals)
+    )
     smoothing: float = setting(
         0.02,
         Slider(
@@ -114,7 +150,12 @@ class CurveSettings(Settings):
     )
     one_sided: bool = setting(
         False,
-        Toggle("tempR's one-sided limit", help="It gives twice the false alarms.", expert=True),
+        Toggle(
+            "tempR's one-sided limit",
+            help="It gives twice the false alarms.",
+            expert=True,
+            when=is_not_tcata,
+        ),
     )
     duration_time: TimeMode = setting("seconds", Choice("Time", _TIME_LABELS))
     phase: str = setting("whole", Choice("Part of the tasting", PHASE_LABELS))
@@ -125,6 +166,6 @@ class CurveSettings(Settings):
         (), Several("Products", _paired, "All products", names="sample")
     )
     tasks: Literal["auto", "together", "separate"] = setting(
-        "auto", Choice("TDS and liking were recorded", _TASK_LABELS, width=250)
+        "auto", Choice("The two tasks were recorded", _TASK_LABELS, width=250)
     )
     seed: int = seed_setting()

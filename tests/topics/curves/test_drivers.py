@@ -65,7 +65,8 @@ def test_one_product_fading_faster_credits_no_attribute_outright(simultaneous):
     tl = replace(tl, events=tl.events.assign(score=tl.events["score"] - fall))
     result = tdscore.liking_drivers(simulate_tds(design), tl)
     assert benjamini_hochberg(result.drivers["p"].to_numpy()).min() < 0.05  # The first test alone.
-    assert not result.claims if simultaneous else "fades faster" in result.finding
+    assert not result.claims
+    assert simultaneous or "cannot tell" in result.finding
 
 
 def test_simultaneous_tasks_of_fixed_length_are_paired_one_to_one():
@@ -107,3 +108,13 @@ def test_unrelated_liking_has_no_drivers():
     design = Design(link=0)
     result = tdscore.liking_drivers(simulate_tds(design), simulate_tl(design))
     assert not result.claims and "could be missed" in result.finding
+
+
+def test_attributes_that_only_mirror_a_driver_are_not_claimed():
+    design = replace(TOGETHER, link=0)
+    tds, tl = simulate_tds(design), simulate_tl(design)
+    score = tl.events["score"] - 3 * (tds.events["attribute"] == "Bitter")
+    result = tdscore.liking_drivers(tds, replace(tl, events=tl.events.assign(score=score)))
+    assert (result.drivers["p"] < 0.01).sum() > 3
+    assert [claim.key for claim in result.claims] == ["drivers/Bitter"]
+    assert result.drivers["own_effect"].min() == pytest.approx(-3, abs=0.2)

@@ -10,6 +10,7 @@ from scipy import stats
 import tdscore
 from db import Store
 from tdscore.demo import Design, simulate_tds, simulate_tl
+from tdscore.topics.curves.analyses.leaders import describe_leaders
 from tdscore.topics.curves.analyses.wording import product_range
 from tests.making import file, tds_of, view_of
 
@@ -81,7 +82,9 @@ def test_curves_say_which_products_they_leave_out():
     design = Design(n_products=26, n_panelists=3, n_replicates=1, n_attributes=3)
     study = tdscore.Study("s", simulate_tds(design), simulate_tl(design))
     curves = view_of(study, "curves")
-    assert "the other 20 products" in curves.finding
+    assert curves.finding.startswith("No attribute clearly leads")
+    led = pd.DataFrame({"product": design.products[:24], "led_by": "Sweet"})
+    assert "the other 20 products" in describe_leaders(led)
     assert (len(curves.tables["Leaders"]), len(curves.tables["Mean liking"])) == (24, 26)
     assert [figure.data["rates"]["product"].nunique() for figure in curves.figures] == [12, 12]
     for view in (curves, view_of(study, "trajectories")):

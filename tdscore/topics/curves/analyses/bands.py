@@ -1,12 +1,13 @@
-"""When each attribute is above the significance line."""
+"""When each attribute stands out in a product."""
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from tdscore.data import Note, Result, analysis, called, in_order, listing
+from tdscore.data import Note, Result, analysis, called, listing, require
 from tdscore.stats.grid import TimeAxis
-from tdscore.topics.curves.analyses.curves import DominanceCurves
+from tdscore.topics.curves.analyses.curves import CitationCurves, RateCurves
 from tdscore.topics.curves.analyses.wording import highest
 
 
@@ -14,12 +15,15 @@ from tdscore.topics.curves.analyses.wording import highest
 class DominanceBands(Result):
     """`bands`: product, attribute, start, stop, peak_rate, peak_time.
 
-    `limits`: product, n_trials, n_panelists, chance, significance.
+    For TCATA, direction ("higher" or "lower") and peak_gap stand in place of peak_rate.
+    `limits` are the curves'. `meaning` says what a band is, after the words "a span".
     """
 
     bands: pd.DataFrame
     limits: pd.DataFrame
     axis: TimeAxis
+    attributes: list[str]
+    meaning: str
 
 
 def spans(marked: pd.DataFrame, by: list[str], size: str, axis: TimeAxis) -> pd.DataFrame:
@@ -40,41 +44,66 @@ def spans(marked: pd.DataFrame, by: list[str], size: str, axis: TimeAxis) -> pd.
 
 
 @analysis
-def dominance_bands(curves: DominanceCurves) -> DominanceBands:
-    """Return the spans in which an unsmoothed rate exceeds its significance line.
+def dominance_bands(curves: RateCurves) -> DominanceBands:
+    """Return the spans in which an unsmoothed rate is significant, taken alone.
 
-    `curves` is from `dominance_curves`.
+    With `curves` from `dominance_curves`, that is above the significance line. From
+    `citation_curves`, it is higher or lower than the other products' rate.
     """
-    rates = curves.rates.merge(curves.limits[["product", "significance"]])
-    above = rates[rates["rate"] > rates["significance"]]
-    bands = spans(above, ["product", "attribute"], "rate", curves.axis)
-    bands = bands.rename(columns={"peak": "peak_rate"})
+    attributes, by = list(curves.rates["attribute"].unique()), ["product", "attribute"]
+    if isinstance(curves, CitationCurves):
+        require(curves.rates["p"].notna().any(), "Bands of TCATA need a second product.")
+        marked = curves.rates[curves.rates["significant"]]
+        gap = marked["rate"] - marked["rest_rate"]
+        marked = marked.assign(direction=np.where(gap > 0, "higher", "lower"), gap=gap.abs())
+        bands = spans(marked, [*by, "direction"], "gap", curves.axis)
+        bands = bands.rename(columns={"peak": "peak_gap"})
+        meaning = "in which the product differs from the others"
+        finding = _against_the_others(bands, curves.axis)
+    else:
+        rates = curves.rates.merge(curves.limits[["product", "significance"]])
+        bands = spans(rates[rates["rate"] > rates["significance"]], by, "rate", curves.axis)
+        bands = bands.rename(columns={"peak": "peak_rate"})
+        meaning = "above the significance line"
+        finding = _above_the_line(bands, attributes, curves.axis)
     chance = Note(
-        "The line holds for one attribute at one moment, so short bands also arise by chance. "
+        "The test holds for one attribute at one moment, so short bands also arise by chance. "
         "Bands describe each product; Differences and Durations test whether products differ."
     )
     return DominanceBands(
         bands,
         curves.limits,
         curves.axis,
-        finding=_finding(bands, in_order(rates["attribute"].unique()), curves.axis),
-        method=f"{curves.method} A band is a span in which the unsmoothed rate is over that line.",
+        attributes,
+        meaning,
+        finding=finding,
+        method=f"{curves.method} A band is a span {meaning}, before smoothing.",
         notes=(*curves.notes, chance),
     )
 
 
-def _finding(bands: pd.DataFrame, attributes: list[str], axis: TimeAxis) -> str:
-    if bands.empty:
-        return "No curve rises above the significance line."
+def _longest(bands: pd.DataFrame, what: pd.Series, axis: TimeAxis) -> str:
     longest = [
-        f"{band.attribute} in {called('product', band.product)}, "
+        f"{what[band.Index]} in {called('product', band.product)}, "
         f"{axis.phrase(band.start, band.stop)}"
         for band in bands.loc[highest(bands["stop"] - bands["start"], 6)].itertuples()
     ]
-    finding = f"The longest band is {longest[0]}."
     if len(longest) > 1:
-        finding = f"{len(longest):,} bands tie for the longest. One is {longest[0]}."
-    banded = set(bands["attribute"])
+        return f"{len(longest):,} bands tie for the longest. One is {longest[0]}."
+    return f"The longest band is {longest[0]}."
+
+
+def _above_the_line(bands: pd.DataFrame, attributes: list[str], axis: TimeAxis) -> str:
+    if bands.empty:
+        return "No curve rises above the significance line."
+    finding, banded = _longest(bands, bands["attribute"], axis), set(bands["attribute"])
     if never := [name for name in attributes if name not in banded]:
         finding += f" Never above the line: {listing(never)}."
     return finding
+
+
+def _against_the_others(bands: pd.DataFrame, axis: TimeAxis) -> str:
+    if bands.empty:
+        return "At no moment does a product stand out from the others."
+    what = bands["direction"].map({"higher": "more ", "lower": "less "}) + bands["attribute"]
+    return f"{_longest(bands, what, axis)} Bands set a product against the others; some are chance."

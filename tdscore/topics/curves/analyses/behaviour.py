@@ -66,7 +66,7 @@ def delay_notes(tds: AttributeTrials, time: str, alpha: float) -> list[Note]:
 def panelist_behaviour(tds: AttributeTrials) -> PanelistBehaviour:
     """Average each panelist's trials. Repeatability is the similarity of successive replicates.
 
-    `tds` holds the TDS trials.
+    `tds` holds TDS or TCATA trials.
     """
     tds, notes = usable(tds)
     panelist = tds.trials["panelist"]

@@ -17,19 +17,21 @@ from tdscore.data import (
     require,
     require_range,
 )
+from tdscore.stats.fisher import fisher_p
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis, TimeMode, dominance_sums
 from tdscore.stats.testing import p_text
 from tdscore.topics.curves.analyses.bands import spans
 from tdscore.topics.curves.analyses.behaviour import delay_notes
 from tdscore.topics.curves.analyses.curves import smooth, usable
-from tdscore.topics.curves.analyses.verdict import Verdict, overall_verdict
+from tdscore.topics.curves.analyses.verdict import Permutations, Verdict, cell_curves, verdicts
 
 
 @dataclass(frozen=True, eq=False)
 class ProductDifference(Result):
     """`differences`: attribute, time, difference, smoothed, limit, significant.
 
+    For TCATA, Fisher's p stands in place of limit.
     `spans`: attribute, higher_in, start, stop, peak, peak_time. `p` is the overall verdict's.
     """
 
@@ -39,6 +41,7 @@ class ProductDifference(Result):
     n_trials: tuple[int, int]
     p: float
     axis: TimeAxis
+    measure: str
 
 
 def difference_limit(
@@ -56,6 +59,55 @@ def difference_limit(
     return z * np.sqrt(pooled * (1 - pooled) * (1 / n_a + 1 / n_b))
 
 
+def rate_differences(
+    data: AttributeTrials,
+    count_a: FloatArray,
+    n_a: int,
+    count_b: FloatArray,
+    n_b: int,
+    alpha: float,
+    smoothing: float,
+    *,
+    one_sided: bool = False,
+) -> dict[str, np.ndarray]:
+    """Return the columns of `ProductDifference.differences`, by the test that suits `data`."""
+    difference = count_a / n_a - count_b / n_b
+    columns = {"difference": difference, "smoothed": smooth(difference, smoothing)}
+    if data.ALLOWS_OVERLAP:
+        p = fisher_p(count_a, n_a, count_b, n_b)
+        return columns | {"p": p, "significant": p < alpha}
+    limit = difference_limit(count_a, n_a, count_b, n_b, alpha, one_sided=one_sided)
+    return columns | {"limit": limit, "significant": np.abs(difference) > limit + 1e-9}
+
+
+def widest_gap(count_a: FloatArray, n_a: int, count_b: FloatArray, n_b: int, alpha: float) -> float:
+    """Return the upper confidence limit of the largest difference in rate."""
+    limit = difference_limit(count_a, n_a, count_b, n_b, alpha)
+    return min(float((np.abs(count_a / n_a - count_b / n_b) + limit).max()), 1)
+
+
+def missable(gap: float) -> str:
+    """Word a `widest_gap` as the end of a sentence."""
+    points = round(100 * gap)
+    return (
+        f", though a passing gap of up to {points} percentage points could be missed"
+        if points
+        else ""
+    )
+
+
+def moments_method(
+    data: AttributeTrials, axis: TimeAxis, alpha: float, *, one_sided: bool = False
+) -> str:
+    test = f"a {'one' if one_sided else 'two'}-sided z test on the pooled rate"
+    if data.ALLOWS_OVERLAP:
+        test = "a two-sided Fisher test"
+    return (
+        f"Differences in {data.MEASURE.lower()} rate were tested in each of {axis.n_intervals} "
+        f"intervals of {axis.label} with {test} (α = {alpha:g})."
+    )
+
+
 @analysis
 def compare_products(
     tds: AttributeTrials,
@@ -63,7 +115,7 @@ def compare_products(
     other: str | None = None,
     *,
     time: TimeMode = "normalized",
-    n_intervals: int = 100,
+    n_intervals: int | None = 100,
     alpha: float = 0.05,
     one_sided: bool = False,
     smoothing: float = 0.0,
@@ -76,10 +128,11 @@ def compare_products(
     each panelist, `n_permutations` times or until it is clearly to one side of `alpha`. The spans
     are tested at every attribute and time, so some appear by chance.
 
-    `product` names one product of the trials in `tds`. With no `other`, the rest are pooled. `time`
-    is "normalized", "seconds" or "from_first_click". Time is cut into `n_intervals`. `one_sided`
-    takes the spans' limit from a one-sided test. `smoothing` sets how much the `smoothed` column is
-    smoothed; 0 is not at all. `seed` fixes the random draws.
+    `product` names one product of the TDS or TCATA trials in `tds`. With no `other`, the rest are
+    pooled. `time` is "normalized", "seconds" or "from_first_click". Time is cut into
+    `n_intervals`; None gives whole seconds. `one_sided` takes the limit of TDS from a one-sided
+    test. `smoothing` sets how much the `smoothed` column is smoothed; 0 is not at all. `seed`
+    fixes the random draws.
     """
     require_range("alpha", alpha, 0.0001, 0.5)
     require_range("n_permutations", n_permutations, 1, 100_000)
@@ -92,12 +145,11 @@ def compare_products(
     n_a, n_b = np.bincount(side, minlength=2).tolist()
     require(n_a and n_b, f"{names[bool(n_a)]} has no trial with a selection.")
 
-    count_a, count_b = dominance_sums(tds, axis, side)
-    difference = count_a / n_a - count_b / n_b
-    limit = difference_limit(count_a, n_a, count_b, n_b, alpha, one_sided=one_sided)
-    columns = {"difference": difference, "smoothed": smooth(difference, smoothing), "limit": limit}
+    counts = dominance_sums(tds, axis, side)
+    columns = rate_differences(
+        tds, counts[0], n_a, counts[1], n_b, alpha, smoothing, one_sided=one_sided
+    )
     frame = long_frame(columns, attribute=tds.attributes, time=axis.starts)
-    frame["significant"] = frame["difference"].abs() > frame["limit"] + 1e-9
     marked = frame[frame["significant"]].assign(
         higher_in=lambda rows: np.where(rows["difference"] > 0, *names),
         size=lambda rows: rows["difference"].abs(),
@@ -106,7 +158,8 @@ def compare_products(
     found = spans(marked, ["attribute", "higher_in"], "size", axis)
     found = found.iloc[np.argsort(-found["peak"] * (found["stop"] - found["start"]), kind="stable")]
 
-    verdict = overall_verdict(tds, product, axis, alpha, n_permutations, seed)
+    test = Permutations(*cell_curves(tds, axis), product, seed)
+    (verdict,) = verdicts([test], alpha, n_permutations)
     claims: tuple[Claim, ...] = ()
     if verdict.outcome == "differ":
         sentence = f"{names[0]} differs from {names[1]} ({p_text(verdict.p)})."
@@ -114,7 +167,7 @@ def compare_products(
         finding = sentence + _largest_gaps(names[0], found, axis)
         notes += delay_notes(tds, time, alpha)
     else:
-        finding = _no_claim(names, verdict, float((np.abs(difference) + limit).max()))
+        finding = _no_claim(names, verdict, widest_gap(counts[0], n_a, counts[1], n_b, alpha))
         finding += " The bold spans may be chance." if len(found) else ""
     return ProductDifference(
         frame,
@@ -123,21 +176,25 @@ def compare_products(
         (n_a, n_b),
         verdict.p,
         axis,
+        tds.MEASURE,
         finding=finding,
         claims=claims,
         method=(
-            f"Differences in dominance rate were tested in each of {n_intervals} intervals of "
-            f"{axis.label} with a {'one' if one_sided else 'two'}-sided z test on the pooled rate "
-            f"(α = {alpha:g}). The overall verdict compares the squared distance between the "
-            f"curves with {verdict.n_permutations:,} permutations of products within panelist "
-            f"(seed {seed})."
+            f"{moments_method(tds, axis, alpha, one_sided=one_sided)} The overall verdict compares "
+            "the squared distance between the curves with permutations of products within "
+            f"panelist ({_draws(verdict, seed)})."
         ),
         notes=tuple(notes),
     )
 
 
-def _no_claim(names: tuple[str, str], verdict: Verdict, widest_gap: float) -> str:
-    """`widest_gap` is the upper confidence limit of the largest difference in rate."""
+def _draws(verdict: Verdict, seed: int) -> str:
+    if not verdict.n_permutations:
+        return "none drawn, since p is an upper bound that holds over them all"
+    return f"{verdict.n_permutations:,} drawn, seed {seed}"
+
+
+def _no_claim(names: tuple[str, str], verdict: Verdict, gap: float) -> str:
     pair = f"{names[0]} and {names[1]}"
     if verdict.outcome == "untestable":
         return (
@@ -148,10 +205,7 @@ def _no_claim(names: tuple[str, str], verdict: Verdict, widest_gap: float) -> st
         return (
             f"The test of {pair} is borderline ({p_text(verdict.p)}), so no difference is claimed."
         )
-    finding = f"No overall difference was found between {pair} ({p_text(verdict.p)})"
-    if points := round(100 * min(widest_gap, 1)):
-        finding += f", though a passing gap of up to {points} percentage points could be missed"
-    return f"{finding}."
+    return f"No overall difference was found between {pair} ({p_text(verdict.p)}){missable(gap)}."
 
 
 def _largest_gaps(name: str, found: pd.DataFrame, axis: TimeAxis) -> str:

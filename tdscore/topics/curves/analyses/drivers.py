@@ -1,4 +1,4 @@
-"""Temporal drivers of liking: is liking higher or lower while an attribute is dominant?"""
+"""Temporal drivers of liking: is liking higher or lower while an attribute is selected?"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,11 +27,13 @@ from tdscore.data import (
 from tdscore.stats.grid import TimeAxis, dominance_sums
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.own_effects import own_effects
 from tdscore.topics.curves.analyses.pairing import paired_samples, pairing_notes, same_names
 from tdscore.topics.curves.analyses.time_course import tl_departures
 
 _AXIS = TimeAxis("normalized", 200)
 _FEWEST_PANELISTS = 3
+_FEWEST_PRODUCTS = 4
 _SAME_LENGTH_SECONDS = 0.05
 _SHARE_OF_SAME_LENGTH = 0.9
 _NOT_SHOWN = "not shown"
@@ -40,10 +42,15 @@ _DIRECTIONS = {"higher": "raises liking", "lower": "lowers liking"}
 
 @dataclass(frozen=True, eq=False)
 class LikingDrivers(Result):
-    """`drivers`: attribute, n_panelists, effect, lower, upper, p, p_adjusted, direction."""
+    """`drivers` has a row per attribute.
+
+    Columns: attribute, n_panelists, effect, lower, upper, p, own_effect, p_adjusted, direction.
+    `own_effect` holds the other attributes fixed. `state` is "dominant" or "ticked".
+    """
 
     drivers: pd.DataFrame
     n_panelists: int
+    state: str
 
 
 @analysis
@@ -55,23 +62,26 @@ def liking_drivers(
     alpha: float = 0.05,
     simultaneous: bool | None = None,
 ) -> LikingDrivers:
-    """Return liking while each attribute is dominant, minus the usual for that panelist and moment.
+    """Return liking while each attribute is selected, minus the usual for that panelist and moment.
 
     The usual is their mean for the product, plus the time course that the `products` share. So an
     attribute gets no credit for coming early in tastings whose liking fades.
 
     `simultaneous` says whether one tasting recorded both tasks. Such tastings are paired one to
     one. Separate ones are paired through each panelist's mean curves in normalized time, which
-    weakens every effect. With None, trials of the same name and length count as one tasting.
+    weakens every effect and makes products the unit of the test. With None, trials of the same
+    name and length count as one tasting.
 
-    `tds` and `tl` hold the TDS and temporal liking trials. `alpha` is the tests' level.
+    `tds` and `tl` hold the TDS or TCATA and the temporal liking trials. `alpha` is the tests'
+    level.
     """
     require_range("alpha", alpha, 0.0001, 0.5)
+    whole = paired_samples(tds, tl)
     tds, tl, notes = _with_both_tasks(tds, tl, products)
     at_once, pairing_note = _pairing(tds, tl, simultaneous)
     key = TRIAL_KEY if at_once else ["product", "panelist"]
     pairs = tds.trials[key].drop_duplicates().merge(tl.trials[key].drop_duplicates())
-    require(len(pairs), "No panelist did both TDS and temporal liking on one product.")
+    require(len(pairs), f"No panelist did both {tds.TASK} and temporal liking on one product.")
     index = pd.MultiIndex.from_frame(pairs)
     of_tds = index.get_indexer(pd.MultiIndex.from_frame(tds.trials[key]))
     of_tl = index.get_indexer(pd.MultiIndex.from_frame(tl.trials[key]))
@@ -82,18 +92,27 @@ def liking_drivers(
     tds, of_tds = tds.take(of_tds >= 0), of_tds[of_tds >= 0]
     tl, of_tl = tl.take(of_tl >= 0), of_tl[of_tl >= 0]
     departures, rated = tl_departures(tl, _AXIS, of_tl)
-    off_own_slope, _ = tl_departures(tl, _AXIS, of_tl, own_slopes=True)
-    effects, steady_effects = _while_dominant(
-        tds, of_tds, pairs, rated, [departures, off_own_slope]
+    likings = [departures]
+    if at_once:
+        likings.append(tl_departures(tl, _AXIS, of_tl, own_slopes=True)[0])
+    tests, *checks = (
+        _t_tests(effects, alpha) for effects in _while_dominant(tds, of_tds, pairs, rated, likings)
     )
-    tests, steady = _t_tests(effects, alpha), _t_tests(steady_effects, alpha)
     # A product whose liking fades faster moves all panelists alike, and credits whatever opens it.
-    # One tasting can rule that out. Separate ones have little else to go on, so they only say so.
-    steady_p = steady["p"].where(steady["effect"] * tests["effect"] > 0, 1.0)
-    drivers = _drivers(tests, np.maximum(tests["p"], steady_p) if at_once else tests["p"], alpha)
-    is_shown = drivers["direction"] != _NOT_SHOWN
-    doubtful = drivers["attribute"][is_shown & (drivers["attribute"].map(steady_p) >= alpha)]
-    claims = _claims(drivers)
+    # One tasting can rule that out. Separate ones have their evidence between products.
+    by_product = not at_once and pairs["product"].nunique() > 1
+    unit = pd.factorize(pairs["product"].map(whole) if by_product else pairs["panelist"])[0]
+    n_units = int(unit.max()) + 1
+    is_cited = (tests["n_panelists"] >= _FEWEST_PANELISTS).to_numpy()
+    df = n_units - 2 if by_product else n_units - 1
+    own = own_effects(tds, of_tds, departures, rated, unit, df, is_cited)
+    if by_product and n_units < _FEWEST_PRODUCTS:
+        own["p"] = 1.0
+    p = tests["p"]
+    for check in (*checks, own):
+        p = np.maximum(p, check["p"].where(check["effect"] * tests["effect"] > 0).fillna(1.0))
+    drivers = _drivers(tests.assign(own_effect=own["effect"].where(is_cited)), p, alpha)
+    claims = _claims(drivers, tds.STATE)
     if pairs["product"].nunique() == 1:
         notes.append(
             Note(
@@ -104,18 +123,10 @@ def liking_drivers(
     return LikingDrivers(
         drivers,
         pairs["panelist"].nunique(),
-        finding=_finding(drivers, list(doubtful), at_once),
+        tds.STATE,
+        finding=_finding(drivers, alpha, n_units if by_product else None),
         claims=claims,
-        method=(
-            "The time course that the products share was taken out of the liking ratings. For "
-            "each panelist and product, the time-weighted liking while an attribute was dominant "
-            "was then centred on their mean liking, from the first rating on, in normalized time, "
-            f"with the tasks paired by {'tasting' if at_once else 'panelist and product'}. These "
-            "were averaged within panelist, weighted by the time dominant, and tested against 0 "
-            f"across panelists (t test), and again without each product's own linear trend. "
-            f"The {'larger' if at_once else 'first'} p was adjusted by Benjamini and Hochberg's "
-            f"method (α = {alpha:g})."
-        ),
+        method=_method(tds, alpha, at_once=at_once, by_product=by_product),
         settings={"simultaneous": at_once},
         notes=(*notes, *pairing_note),
     )
@@ -134,8 +145,9 @@ def _with_both_tasks(
     tds, tl = same_names(tds, tl)
     require(
         chosen,
-        f"No product has both TDS and temporal liking. TDS has {listing(tds.products)}; "
-        f"liking has {listing(tl.products)}. Pair the names on the Data page.",
+        f"No product has both {tds.TASK} and temporal liking. {tds.TASK} has "
+        f"{listing(tds.products)}; liking has {listing(tl.products)}. Pair the names on "
+        "the Data page.",
     )
     if one_task := in_order({*tds.products, *tl.products} - set(paired)):
         notes.append(Note(f"Left out, with only one of the two tasks: {listing(one_task)}."))
@@ -151,8 +163,8 @@ def _pairing(
     both = tds.trials.merge(tl.trials, on=TRIAL_KEY, suffixes=("_tds", "_tl"))
     require(
         len(both) or not simultaneous,
-        "No TDS trial has a liking trial of the same panelist, product and replicate. Say that "
-        "they were recorded in separate tastings.",
+        f"No {tds.TASK} trial has a liking trial of the same panelist, product and replicate. Say "
+        "that they were recorded in separate tastings.",
     )
     notes = []
     if simultaneous is None:
@@ -162,16 +174,16 @@ def _pairing(
         if simultaneous and np.ptp(both["duration_tds"]) < _SAME_LENGTH_SECONDS:
             notes.append(
                 Note(
-                    "All trials are equally long, so each TDS trial and the liking trial of the "
-                    "same replicate are taken as one tasting. If they were separate, say so."
+                    f"All trials are equally long, so each {tds.TASK} trial and the liking trial "
+                    "of the same replicate are taken as one tasting. If they were separate, say so."
                 )
             )
     if not simultaneous:
         notes.append(
             Note(
-                "TDS and liking are taken to come from separate tastings. That weakens every "
-                "effect, and an attribute can take the sign of anything else that happens in the "
-                "same products at the same time. Record both in one tasting to be sure."
+                f"{tds.TASK} and liking are taken to come from separate tastings. That weakens "
+                "every effect, and a driver shows only where its timing differs between "
+                "products. Recording both in one tasting shows more."
             )
         )
     return simultaneous, notes
@@ -230,12 +242,12 @@ def _strongest_first(drivers: pd.DataFrame, word: str) -> pd.DataFrame:
     return shown.sort_values("effect", key=abs, ascending=False)
 
 
-def _claims(drivers: pd.DataFrame) -> tuple[Claim, ...]:
+def _claims(drivers: pd.DataFrame, state: str) -> tuple[Claim, ...]:
     return tuple(
         Claim(
             f"drivers/{row.attribute}",
             f"Liking is {abs(row.effect):.2f} points {word} than usual while {row.attribute} "
-            "is dominant.",
+            f"is {state}.",
             float(row.p_adjusted),
         )
         for word in _DIRECTIONS
@@ -243,21 +255,18 @@ def _claims(drivers: pd.DataFrame) -> tuple[Claim, ...]:
     )
 
 
-def _finding(drivers: pd.DataFrame, doubtful: list[str], at_once: bool) -> str:
+def _finding(drivers: pd.DataFrame, alpha: float, n_products: int | None) -> str:
+    """`n_products` is given where products are the unit of the test."""
     clauses = [
         f"{word} with {listing(shown['attribute'])}"
         for word in _DIRECTIONS
         if len(shown := _strongest_first(drivers, word))
     ]
+    passes_alone = benjamini_hochberg(drivers["p"].to_numpy()) < alpha
     if clauses:
         finding = f"In these products, liking is {', and '.join(clauses)}."
-        if doubtful:
-            is_all = len(doubtful) == (drivers["direction"] != _NOT_SHOWN).sum()
-            which = "this" if is_all else f"the effect of {listing(doubtful)}"
-            finding += (
-                f" Separate tastings cannot tell {which} from liking that fades faster in some "
-                "products for another reason."
-            )
+        if len(others := drivers["attribute"][passes_alone & (drivers["direction"] == _NOT_SHOWN)]):
+            finding += f" No effect of its own is shown for {listing(others)}."
         return finding
     reach = drivers[["lower", "upper"]].abs().max(axis=None)
     if np.isnan(reach):
@@ -270,9 +279,34 @@ def _finding(drivers: pd.DataFrame, doubtful: list[str], at_once: bool) -> str:
             "No driver of liking was found: within a tasting, liking never departs from the "
             "course that all tastings share."
         )
+    if n_products and (n_products < _FEWEST_PRODUCTS or passes_alone.any()):
+        needed = (
+            f"{_FEWEST_PRODUCTS} products" if n_products < _FEWEST_PRODUCTS else "more products"
+        )
+        return (
+            f"Separate tastings of {count(n_products, 'product')} cannot tell a driver from liking "
+            f"that fades faster in some samples for another reason. That needs {needed}, or both "
+            "tasks in one tasting."
+        )
     finding = (
         f"No driver of liking was found, though one of up to {reach:.2f} points could be missed."
     )
-    if not at_once:
+    if n_products:
         finding += " Separate tastings can shrink even a strong driver to that size."
     return finding
+
+
+def _method(data: AttributeTrials, alpha: float, *, at_once: bool, by_product: bool) -> str:
+    again = ", and again without each product's own linear trend" if at_once else ""
+    baseline = "not being ticked" if data.ALLOWS_OVERLAP else "the middle attribute"
+    return (
+        "The time course that the products share was taken out of the liking ratings. For each "
+        f"panelist and product, the time-weighted liking while an attribute was {data.STATE} was "
+        "then centred on their mean liking, from the first rating on, in normalized time, with "
+        f"the tasks paired by {'tasting' if at_once else 'panelist and product'}. These were "
+        f"averaged within panelist, weighted by the time {data.STATE}, and tested against 0 across "
+        f"panelists (t test){again}. An attribute's own effect, against {baseline}, came from a "
+        "regression on all attributes, with a jackknife over "
+        f"{'products' if by_product else 'panelists'}. The largest p was adjusted by Benjamini and "
+        f"Hochberg's method (α = {alpha:g})."
+    )

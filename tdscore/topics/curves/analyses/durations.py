@@ -1,4 +1,4 @@
-"""For how long each attribute is dominant, and whether products differ in that."""
+"""For how long each attribute is selected, and whether products differ in that."""
 
 from dataclasses import dataclass
 
@@ -44,19 +44,20 @@ class DurationComparison(Result):
     means: pd.DataFrame
     n_trials: int
     unit: str
+    measure: str
 
 
 @analysis
 def compare_durations(
     tds: AttributeTrials, time: TimeMode = "seconds", *, phase: str = "whole", alpha: float = 0.05
 ) -> DurationComparison:
-    """Test each attribute's dominance duration for a product effect. Checked against R's `lm`.
+    """Test each attribute's duration for a product effect. Checked against R's `lm`.
 
     `phase` is `whole`, or the `early`, `middle` or `late` third of each trial. Products that
     share a letter are not shown to differ. Claims are corrected over the attributes.
 
-    `tds` holds the TDS trials. `time` is "normalized", "seconds" or "from_first_click". `alpha` is
-    the tests' level.
+    `tds` holds TDS or TCATA trials. `time` is "normalized", "seconds" or "from_first_click".
+    `alpha` is the tests' level.
     """
     require_choice("phase", phase, ("whole", *PHASES))
     require_choice("time", time, ("seconds", "normalized", "from_first_click"))
@@ -95,7 +96,7 @@ def compare_durations(
         finding = _difference_found(subject, when, time, differing, means)
         notes += delay_notes(tds, time, alpha)
     elif effect.df_product < 1 or effect.df_error < 1:
-        finding = _cannot_tell(when, time, means)
+        finding = _cannot_tell(tds.STATE, when, time, means)
     else:
         missed = _largest_possible_gap(cell_means, cells, effect, alpha)
         finding = _none_found(subject, when, time, missed)
@@ -105,9 +106,10 @@ def compare_durations(
         means,
         len(tds),
         unit,
+        tds.MEASURE,
         finding=finding,
         claims=claims,
-        method=_method(when, unit, effect, alpha),
+        method=_method(f"{tds.MEASURE} durations{when}", unit, effect, alpha),
         notes=tuple(notes),
     )
 
@@ -155,11 +157,11 @@ def _difference_found(
     )
 
 
-def _cannot_tell(when: str, time: TimeMode, means: pd.DataFrame) -> str:
+def _cannot_tell(state: str, when: str, time: TimeMode, means: pd.DataFrame) -> str:
     digits, _ = _number_format(time)
     longest = highest(means.groupby("attribute")["duration"].mean(), digits)
     return (
-        f"Dominant longest{when}: {listing(longest)}. This design cannot tell whether "
+        f"{state.capitalize()} longest{when}: {listing(longest)}. This design cannot tell whether "
         "products differ: that needs two products and two panelists."
     )
 
@@ -195,9 +197,9 @@ def _design_notes(tds: AttributeTrials, cells: pd.DataFrame, effect: ProductEffe
     return []
 
 
-def _method(when: str, unit: str, effect: ProductEffect, alpha: float) -> str:
+def _method(what: str, unit: str, effect: ProductEffect, alpha: float) -> str:
     return (
-        f"Dominance durations{when} ({unit}; 0 where an attribute was not chosen) were "
+        f"{what} ({unit}; 0 where an attribute was not chosen) were "
         "averaged within panelist and product. Product was tested against "
         f"{'product × panelist' if effect.within_people else 'the variation within products'}, "
         f"and means were compared by Tukey's test on the same error term (α = {alpha:g}). "

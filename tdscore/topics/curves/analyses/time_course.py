@@ -22,15 +22,23 @@ def tl_departures(
     own steady rise or fall is taken out too.
     """
     scores, rated = tl_sums(_without_drift(tl, own_slopes), axis, np.arange(len(tl)))
-    shares = rated / rated.sum(axis=1, keepdims=True)
-    centred = scores - shares * scores.sum(axis=1, keepdims=True)
-    information = np.diag(rated.sum(axis=0)) - rated.T @ shares
-    course = np.linalg.lstsq(information, centred.sum(axis=0), rcond=1e-10)[0]
-    departures = centred - rated * (course - (shares @ course)[:, None])
+    departures = without_level_and_course(scores, rated)
     return (
         pd.DataFrame(departures).groupby(group).sum().to_numpy(),
         pd.DataFrame(rated).groupby(group).sum().to_numpy(),
     )
+
+
+def without_level_and_course(sums: FloatArray, weight: FloatArray) -> FloatArray:
+    """Take each row's level and each interval's shared value out of weighted sums.
+
+    `weight` is (rows, intervals), and so are the last axes of `sums`.
+    """
+    shares = weight / weight.sum(axis=1, keepdims=True)
+    centred = sums - shares * sums.sum(axis=-1, keepdims=True)
+    information = np.diag(weight.sum(axis=0)) - weight.T @ shares
+    course = np.linalg.lstsq(information, centred.sum(axis=-2).T, rcond=1e-10)[0].T
+    return centred - weight * (course[..., None, :] - (course @ shares.T)[..., None])
 
 
 def _without_drift(tl: LikingTrials, own_slopes: bool) -> LikingTrials:

@@ -9,7 +9,7 @@ from tdscore.data import FloatArray, Result, analysis, require
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis
 from tdscore.stats.pca import principal_plane
-from tdscore.topics.curves.analyses.curves import DominanceCurves
+from tdscore.topics.curves.analyses.curves import RateCurves
 from tdscore.topics.curves.analyses.wording import highest, named
 
 
@@ -25,10 +25,10 @@ class Trajectories(Result):
 
 
 @analysis
-def product_trajectories(curves: DominanceCurves) -> Trajectories:
-    """PCA of product × time rows of dominance rates, centred and not scaled.
+def product_trajectories(curves: RateCurves) -> Trajectories:
+    """PCA of product × time rows of rates, centred and not scaled.
 
-    `curves` is from `dominance_curves`.
+    `curves` is from `dominance_curves` or `citation_curves`.
     """
     products, attributes = list(curves.limits["product"]), list(curves.rates["attribute"].unique())
     rates = curves.rates["rate"].to_numpy().reshape(len(products), len(attributes), -1)
@@ -54,7 +54,7 @@ def product_trajectories(curves: DominanceCurves) -> Trajectories:
         curves.axis,
         finding=finding,
         method=(
-            f"Dominance rates in {curves.axis.n_intervals} intervals of {curves.axis.label} "
+            f"{curves.MEASURE} rates in {curves.axis.n_intervals} intervals of {curves.axis.label} "
             "formed a product × time by attribute table, which was centred, not scaled, and "
             "analysed by PCA."
         ),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import AttributeTrials, Result, analysis, called, codes_of, listing
+from tdscore.data import AttributeTrials, Result, analysis, called, codes_of, listing, require
 from tdscore.topics.curves.analyses.curves import usable
 from tdscore.topics.curves.analyses.wording import highest
 
@@ -14,7 +14,10 @@ START, STOP = "(start)", "(stop)"
 
 @dataclass(frozen=True, eq=False)
 class Transitions(Result):
-    """`transitions`: source, target, count, probability. `states`: state, share_of_trials."""
+    """`transitions`: source, target, count, probability.
+
+    `states`: state, share_of_trials, mean_time; when it is first chosen, in normalized time.
+    """
 
     transitions: pd.DataFrame
     states: pd.DataFrame
@@ -23,6 +26,8 @@ class Transitions(Result):
 
 def distinct_clicks(tds: AttributeTrials) -> pd.DataFrame:
     """Return the events without repeats of the attribute that was already dominant."""
+    if tds.ALLOWS_OVERLAP:
+        return tds.events
     steps = tds.events[["trial", "attribute"]]
     return tds.events[(steps != steps.shift()).any(axis=1)]
 
@@ -33,6 +38,7 @@ def attribute_transitions(tds: AttributeTrials, product: str) -> Transitions:
 
     `product` names one product of the trials in `tds`.
     """
+    require(not tds.ALLOWS_OVERLAP, "Transitions need TDS, where one attribute follows another.")
     tds, notes = usable(tds, [product])
     clicks, states = distinct_clicks(tds), np.array([START, *tds.attributes, STOP], dtype=object)
     state = pd.Series(codes_of(clicks["attribute"], tds.attributes) + 1, clicks.index)
@@ -46,10 +52,19 @@ def attribute_transitions(tds: AttributeTrials, product: str) -> Transitions:
     transitions = pd.DataFrame({"source": states[source], "target": states[target], "count": seen})
     transitions["probability"] = seen / counts.sum(axis=1)[source]
     used = clicks.groupby("attribute")["trial"].nunique().reindex(tds.attributes, fill_value=0)
+    firsts = clicks.drop_duplicates(["trial", "attribute"])
+    elapsed = firsts["start"] / tds.trials["duration"].to_numpy()[firsts["trial"]]
+    mean_time = elapsed.groupby(firsts["attribute"]).mean().reindex(tds.attributes)
 
     return Transitions(
         transitions,
-        pd.DataFrame({"state": states, "share_of_trials": [1, *(used / len(tds)), 1]}),
+        pd.DataFrame(
+            {
+                "state": states,
+                "share_of_trials": [1, *(used / len(tds)), 1],
+                "mean_time": [0, *mean_time, 1],
+            }
+        ),
         len(tds),
         finding=_finding(product, pd.DataFrame(counts, states, states)),
         method=(

@@ -1,15 +1,20 @@
-"""The overall test of whether two sets of dominance curves differ."""
+"""The overall test of whether two sets of curves differ, for one pair or for many."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import AttributeTrials, BoolArray, FloatArray, IntArray
+from tdscore.data import AttributeTrials, BoolArray, FloatArray, IntArray, Progress, no_progress
 from tdscore.stats.grid import TimeAxis, dominance_sums, panelist_cells
 from tdscore.stats.resampling import stream
+from tdscore.stats.testing import holm
+
+Outcome = Literal["differ", "not_found", "borderline", "untestable"]
 
 _MOST_INTERVALS = 50
 _BATCH = 250
@@ -17,67 +22,149 @@ _MOST_DRAWS = 100_000
 _MOST_LABELS_SHUFFLED = 10_000_000
 # The chance that a true p at the level looks clearly to one side of it.
 _DOUBT = 1e-4
+_TOO_SMALL_TO_DRAW = 1e-6
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`borderline`: `p` is too near the level to call. `untestable`: no data could reach it."""
+    """`borderline`: p is too near the level to call. `untestable`: no data could reach it."""
 
-    outcome: Literal["differ", "not_found", "borderline", "untestable"]
+    outcome: Outcome
     p: float
+    p_adjusted: float
     n_permutations: int
 
 
-def overall_verdict(
-    tds: AttributeTrials, product: str, axis: TimeAxis, alpha: float, fewest_draws: int, seed: int
-) -> Verdict:
-    """Permute `product` with the others within panelist, until p is clearly off `alpha`.
+def cell_curves(data: AttributeTrials, axis: TimeAxis) -> tuple[pd.DataFrame, FloatArray]:
+    """Return a row per product and panelist, and each one's summed curves, end to end."""
+    cells, cell = panelist_cells(data)
+    coarse = TimeAxis(axis.mode, min(axis.n_intervals, _MOST_INTERVALS), axis.span)
+    return cells, dominance_sums(data, coarse, cell).reshape(len(cells), -1)
+
+
+class Permutations:
+    """Swaps one product with the others within panelist, on the distance between mean curves.
 
     A panelist's replicates move together, so their own quirks on a product are no evidence.
+    Those who tasted one product swap with each other.
+
+    With the sums centred, the distance is a multiple of the squared sum of the first side's cells.
+    That sum is one of `_steps` for each 1 in a draw: a constant, a move from a panelist's opening
+    cell to another, or a lone cell.
     """
-    cells, cell = panelist_cells(tds)
-    coarse = TimeAxis(axis.mode, min(axis.n_intervals, _MOST_INTERVALS), axis.span)
-    sums = dominance_sums(tds, coarse, cell).reshape(len(cells), -1)
-    if len(sums) < sums.shape[1]:  # The same distances, in fewer columns.
-        sums = np.transpose(np.linalg.qr(sums.T, mode="r"))
-    n_trials, total = cells["n_trials"].to_numpy(), sums.sum(axis=0)
 
-    def distance(is_first: BoolArray) -> FloatArray:
-        chosen = is_first.astype(float)
-        n_first, first = (chosen @ n_trials)[:, None], chosen @ sums
-        return ((first / n_first - (total - first) / (n_trials.sum() - n_first)) ** 2).sum(axis=1)
+    def __init__(self, cells: pd.DataFrame, sums: FloatArray, product: str, seed: int) -> None:
+        panelist, n_trials = pd.factorize(cells["panelist"])[0], cells["n_trials"].to_numpy()
+        is_first = (cells["product"] == product).to_numpy()
+        n_cells = np.bincount(panelist)
+        is_lone = n_cells[panelist] == 1
+        can_move = ~is_lone & (np.bincount(panelist, is_first)[panelist] > 0)
+        movable = np.flatnonzero(can_move)[np.argsort(panelist[can_move], kind="stable")]
+        _, starts, block, self._sizes = np.unique(
+            panelist[movable], return_index=True, return_inverse=True, return_counts=True
+        )
+        rank = np.arange(len(movable)) - starts[block]
+        self._block, self._rank = block[rank > 0], rank[rank > 0].astype(np.int16)
+        opening, moved = movable[starts], movable[rank > 0]
 
-    # Those who tasted one product form one block, and swap with each other.
-    panelist = pd.factorize(cells["panelist"])[0]
-    block = np.where(np.bincount(panelist)[panelist] == 1, 0, panelist + 1)
-    observed = (cells["product"] == product).to_numpy()
-    threshold = distance(observed[None])[0] * (1 - 1e-9) - 1e-12
-    most_draws = max(fewest_draws, min(_MOST_DRAWS, _MOST_LABELS_SHUFFLED // len(cells)))
-    rng, n_drawn, as_large, is_clear = stream(seed, "verdict"), 0, 0, False
-    while n_drawn < fewest_draws or (not is_clear and n_drawn < most_draws):
-        size = min(_BATCH, (fewest_draws if n_drawn < fewest_draws else most_draws) - n_drawn)
-        as_large += int((distance(_shuffle(rng, observed, block, size)) >= threshold).sum())
-        n_drawn += size
-        tails = special.bdtr(as_large, n_drawn, alpha), special.bdtrc(as_large - 1, n_drawn, alpha)
-        is_clear = min(tails) < _DOUBT
-    p = (as_large + 1) / (n_drawn + 1)
-    if _least_p(observed, block) >= alpha:
-        return Verdict("untestable", p, n_drawn)
-    if not is_clear:
-        return Verdict("borderline", p, n_drawn)
-    return Verdict("differ" if p < alpha else "not_found", p, n_drawn)
+        def as_steps(values: np.ndarray) -> FloatArray:
+            constant = values[opening].sum(axis=0, keepdims=True)
+            moves = values[moved] - values[opening[self._block]]
+            return np.concatenate([constant, moves, values[is_lone]], dtype=float)
+
+        self._n_trials = n_trials.sum()
+        self._steps = as_steps(sums - np.outer(n_trials, sums.sum(axis=0) / self._n_trials))
+        self._trial_steps, self._lone = as_steps(n_trials), is_first[is_lone]
+        is_wide = len(self._steps) < self._steps.shape[1]
+        self._gram = self._steps @ self._steps.T if is_wide else None
+        observed = np.concatenate([[1.0], is_first[moved], self._lone])
+        self._threshold = self._distance(observed[None])[0] * (1 - 1e-9) - 1e-12
+        self._rng, self._as_large, self.n_drawn = stream(seed, "verdict"), 0, 0
+        self.most_draws = min(_MOST_DRAWS, _MOST_LABELS_SHUFFLED // len(cells))
+        self.least_p, self._most_p = _least_p(self._sizes, self._lone), 1.0
+        if len(moved) and len(moved) + len(opening) + len(self._lone) == len(cells):
+            self._most_p = self._bound(np.minimum.reduceat(n_trials[movable], starts).sum())
+
+    @property
+    def p(self) -> float:
+        return min((self._as_large + 1) / (self.n_drawn + 1), self._most_p)
+
+    @property
+    def p_range(self) -> tuple[float, float]:
+        """Return the limits between which the p of all permutations lies."""
+        large, small = self._as_large, self.n_drawn - self._as_large
+        low = special.betaincinv(large, small + 1, _DOUBT) if large else 0.0
+        high = special.betaincinv(large + 1, small, 1 - _DOUBT) if small else 1.0
+        return max(low, self.least_p), max(min(high, self._most_p), self.least_p)
+
+    def draw(self, n_draws: int) -> None:
+        if self._most_p < _TOO_SMALL_TO_DRAW:
+            return
+        for done in range(0, n_draws, _BATCH):
+            size = min(_BATCH, n_draws - done)
+            picks = (self._rng.random((size, len(self._sizes))) * self._sizes).astype(np.int16)
+            lone = self._rng.permuted(np.tile(self._lone, (size, 1)), axis=1)
+            moves = picks.take(self._block, axis=1) == self._rank
+            draws = np.hstack([np.ones((size, 1)), moves, lone])
+            self._as_large += int((self._distance(draws) >= self._threshold).sum())
+        self.n_drawn += n_draws
+
+    def _scale(self, n_first: FloatArray) -> FloatArray:
+        return (1 / n_first + 1 / (self._n_trials - n_first)) ** 2
+
+    def _distance(self, draws: FloatArray) -> FloatArray:
+        if self._gram is None:
+            squares = np.square(draws @ self._steps).sum(axis=1)
+        else:
+            squares = np.einsum("ds,ds->d", draws @ self._gram, draws)
+        return squares * self._scale(draws @ self._trial_steps)
+
+    def _bound(self, fewest_first: FloatArray) -> float:
+        """Return a p that the true one cannot exceed, so that a plain difference needs no draws.
+
+        Swaps of two cells are random signs, whose quadratic form has the tail of Hsu, Kakade and
+        Zhang (2012). Lone cells are taken at their worst.
+        """
+        if (self._sizes > 2).any():
+            return 1.0
+        moves, lone = np.split(self._steps[1:] / 2, [len(self._block)])
+        reach = np.sqrt(max(self._threshold, 0) / self._scale(fewest_first))
+        excess = max(reach - np.linalg.norm(lone, axis=1).sum(), 0) ** 2 - np.square(moves).sum()
+        if excess <= 0 or not moves.any():
+            return 1.0
+        spread = np.linalg.norm(moves.T @ moves if self._gram is None else moves @ moves.T)
+        return float(np.exp(-(((np.sqrt(1 + 2 * excess / spread) - 1) / 2) ** 2)))
 
 
-def _shuffle(rng: np.random.Generator, labels: BoolArray, block: IntArray, n: int) -> BoolArray:
-    """Return `n` shuffles of the labels, each within its block."""
-    by_block = np.argsort(block, kind="stable")
-    shuffled = np.empty((n, len(labels)), dtype=bool)
-    shuffled[:, by_block] = labels[np.argsort(block + rng.random((n, len(labels))), axis=1)]
-    return shuffled
+def verdicts(
+    tests: Sequence[Permutations], alpha: float, fewest_draws: int, progress: Progress = no_progress
+) -> list[Verdict]:
+    """Draw until every p, adjusted over `tests` by Holm's method, is clearly off `alpha`."""
+    for number, test in enumerate(tests):
+        progress(0.5 * number / len(tests))
+        test.draw(fewest_draws)
+    while True:
+        low, high = (holm(np.array(ends)) for ends in zip(*(t.p_range for t in tests), strict=True))
+        is_open = (low < alpha) & (high >= alpha)
+        waiting = [t for t in compress(tests, is_open) if 0 < t.n_drawn < t.most_draws]
+        if not waiting:
+            break
+        for test in waiting:
+            progress(1 - 0.5 * len(waiting) / len(tests))
+            test.draw(min(test.n_drawn, test.most_draws - test.n_drawn))
+    is_untestable = holm(np.array([test.least_p for test in tests])) >= alpha
+    outcomes = np.select(
+        [is_untestable, is_open, high < alpha], ["untestable", "borderline", "differ"], "not_found"
+    )
+    adjusted = holm(np.array([test.p for test in tests]))
+    return [
+        Verdict(outcome, test.p, p, test.n_drawn)
+        for outcome, test, p in zip(outcomes.tolist(), tests, adjusted.tolist(), strict=True)
+    ]
 
 
-def _least_p(labels: BoolArray, block: IntArray) -> float:
+def _least_p(sizes: IntArray, lone: BoolArray) -> float:
     """Return the smallest p of this design. With equal sides, swapping them ties with the data."""
-    sizes, firsts = np.bincount(block), np.bincount(block, weights=labels)
-    n_ties = 2 if (sizes == 2 * firsts).all() else 1
-    return float(n_ties * np.exp(-np.log(special.comb(sizes, firsts)).sum()))
+    n_ties = 2 if (sizes == 2).all() and len(lone) == 2 * lone.sum() else 1
+    log_ways = np.log(sizes).sum() + np.log(special.comb(len(lone), lone.sum()))
+    return float(n_ties * np.exp(-log_ways))

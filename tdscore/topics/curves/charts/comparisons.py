@@ -1,5 +1,6 @@
 """Figures that compare products over time."""
 
+import string
 from typing import Any
 
 import altair as alt
@@ -7,58 +8,68 @@ import numpy as np
 import pandas as pd
 
 from tdscore.charts import parts
-from tdscore.charts.figure import MAX_ROWS, Figure, source, thinned
+from tdscore.charts.figure import MAX_ROWS, Figure, source
 from tdscore.charts.labels import label_layer, place_labels
 from tdscore.charts.strips import panelist_strips
-from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, INK, RED, Palette, scale_of
-from tdscore.data import called
+from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, RED, Palette, scale_of
+from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.bands import DominanceBands
 from tdscore.topics.curves.analyses.behaviour import PanelistBehaviour
 from tdscore.topics.curves.analyses.differences import ProductDifference
 from tdscore.topics.curves.analyses.drivers import LikingDrivers
 from tdscore.topics.curves.analyses.durations import DurationComparison
 from tdscore.topics.curves.analyses.trajectories import Trajectories
+from tdscore.topics.curves.charts.curves import bold_spans
+from tdscore.topics.curves.charts.lines import (
+    clear_spots,
+    clock,
+    drawn_rows,
+    panel_title,
+    product_colour,
+    short_names,
+    with_short_names,
+)
+
+_LETTER_WIDTH = 6
+_MOST_COLUMNS = 16
+_MOST_TIMED_PATHS = 6
 
 
 def differences(result: ProductDifference, palette: Palette) -> Figure:
-    curves = parts.at_midpoints(thinned(result.differences), result.axis)
+    curves, axis = drawn_rows(result.differences, result.axis), result.axis.drawn
     curves = curves.assign(marked=curves["smoothed"].where(curves["significant"]))
-    top = 1.2 * max(curves["smoothed"].abs().max(), 0.05)
-    peaks = (
-        curves.dropna(subset="marked")
-        .sort_values("marked", key=abs, ascending=False)
-        .drop_duplicates("attribute")
-    )
+    top, size = 1.2 * max(curves["smoothed"].abs().max(), 0.05), (FULL_WIDTH - 60, 340)
+    spots = clear_spots(curves, "attribute", "smoothed", 2 * top, size)
     labels = place_labels(
-        peaks.head(8),
+        spots.dropna(subset="marked").head(8),
         "time",
-        "marked",
+        "smoothed",
         "attribute",
-        ((0, result.axis.span), (-top, top)),
-        (FULL_WIDTH - 60, 340),
+        ((0, axis.span), (-top, top)),
+        size,
         away_from_zero=True,
     )
+    colour = parts.legend_colour("attribute", palette.attributes(curves["attribute"]))
     selection = parts.highlight("attribute")
     y = alt.Y(
         "smoothed:Q",
-        title="Difference in dominance rate",
+        title=f"Difference in {result.measure.lower()} rate",
         scale=alt.Scale(domain=[-top, top]),
         axis=alt.Axis(format="+.0%"),
     )
     base = source("differences").encode(
-        x=parts.time_x(result.axis),
-        color=parts.legend_colour("attribute", palette.attributes(curves["attribute"])),
-        tooltip=parts.tips(curves, "attribute", "time", "difference", "limit"),
+        x=parts.time_x(axis),
+        color=colour,
+        tooltip=parts.tips(curves.filter(["attribute", "time", "difference", "limit", "p"])),
     )
-    bold = base.encode(y="marked:Q", opacity=parts.emphasis(selection))
     chart = alt.layer(
         parts.rule("y", 0),
         base.mark_line(strokeWidth=1)
         .encode(y=y, opacity=parts.emphasis(selection, 0.3))
         .add_params(selection),
-        bold.mark_line(strokeWidth=3.5, strokeCap="round", invalid="break-paths-filter-domains"),
-        bold.mark_circle(size=12),
-        label_layer("labels").encode(opacity=parts.emphasis(selection)),
+        bold_spans(base, selection),
+        base.mark_circle(size=12).encode(y="marked:Q", opacity=parts.emphasis(selection)),
+        label_layer("labels").encode(color=colour, opacity=parts.emphasis(selection)),
         height=340,
     )
     (first, second), (n_first, n_second) = result.names, result.n_trials
@@ -66,74 +77,92 @@ def differences(result: ProductDifference, palette: Palette) -> Figure:
         f"{first} minus {second}",
         chart,
         {"differences": curves, "labels": labels[["attribute", "label", "label_x", "label_y"]]},
-        f"n = {n_first:,} and {n_second:,} trials, in {result.axis.label}. Bold where "
+        f"n = {n_first:,} and {n_second:,} trials, in {clock(result.axis)}. Bold where "
         f"significant at that moment alone, as some spans are by chance. "
         f"Above 0 means more in {first}.",
     )
 
 
 def bands(result: DominanceBands, palette: Palette) -> Figure:
-    spans = result.bands.head(MAX_ROWS)
-    products = list(result.limits["product"])
-    attributes = [name for name in palette.attribute_colours if name in set(spans["attribute"])]
-    # Each product has a lane per attribute that is ever significant in it, the earliest on top.
-    first_start = spans.groupby(["product", "attribute"])["start"].min().sort_values()
-    lanes = first_start.groupby("product").cumcount().rename("lane")
-    spans = parts.with_facet(spans.join(lanes, on=["product", "attribute"]), "product", products)
+    axis, products = result.axis.drawn, list(result.limits["product"])
+    spans = result.bands[result.bands["start"] < axis.span].head(MAX_ROWS)
+    spans = parts.with_facet(spans, "product", products)
+    names, banded = short_names(products), set(spans["attribute"])
+    colours = palette.attributes(name for name in result.attributes if name in banded)
+    columns = 2 if len(products) > 2 else 1
+    caption = f"A bar is a span {result.meaning}."
+    thickness: Any = alt.value(11)
+    if "direction" in spans:
+        thickness = alt.when(alt.datum.direction == "lower").then(alt.value(3)).otherwise(thickness)
+        caption += " Thick: ticked more. Thin: ticked less."
     selection, charts = parts.highlight("attribute"), []
-    for number, product in enumerate(products):
-        own = spans[spans["facet"] == number].sort_values("lane")
-        x = parts.time_x(result.axis, "start")
-        if number < len(products) - 1:
-            x = x.axis(labels=False, ticks=False, title=None, tickCount=5, grid=True)
+    for number, limits in enumerate(result.limits.itertuples()):
+        # A lane for each attribute that has a band, the earliest on top.
+        lanes = spans[spans["facet"] == number].sort_values("start", kind="stable")["attribute"]
         bars = (
             parts.in_facet(source("bands"), number)
-            .mark_bar(height=10, cornerRadius=2)
+            .mark_rule(clip=True)
             .encode(
-                x=x,
+                x=parts.time_x(axis, "start").axis(tickCount=5, grid=True),
                 x2="stop:Q",
-                y=parts.rows_y("attribute", own["attribute"] if len(own) else ["(none)"]),
-                color=parts.legend_colour("attribute", palette.attributes(attributes)),
+                y=parts.rows_y("attribute", lanes if len(lanes) else ["(none)"]),
+                strokeWidth=thickness,
+                color=parts.legend_colour("attribute", colours),
                 opacity=parts.emphasis(selection),
-                tooltip=parts.tips(
-                    spans, "product", "attribute", "start", "stop", "peak_rate", "peak_time"
-                ),
+                tooltip=parts.tips(result.bands),
             )
-        )
-        bars = bars.properties(
-            width=FULL_WIDTH - 140,
-            height=14 * max(own["attribute"].nunique(), 1),
-            title=called("product", product),
+            .properties(
+                width=FULL_WIDTH // columns - 110,
+                height=15 * max(lanes.nunique(), 1),
+                title=panel_title(names[limits.product], limits.n_trials),
+            )
         )
         charts.append(bars if number else bars.add_params(selection))
     return Figure(
         "Band plot",
-        parts.stacked(*charts),
+        parts.small_multiples(charts, columns),
         {"bands": spans},
-        f"n = {result.limits['n_trials'].sum():,} trials, in {result.axis.label}. A bar is a span "
-        "above the significance line.",
+        f"n = {result.limits['n_trials'].sum():,} trials, in {clock(result.axis)}. {caption}",
     )
 
 
-def durations(result: DurationComparison) -> Figure:
+def durations(result: DurationComparison) -> list[Figure]:
+    """Draw as many tables as it takes for every cell to have room for its letters."""
     means = result.means.head(MAX_ROWS)
     digits = 1 if result.unit == "seconds" else 2
-    cells = means.assign(
+    names = short_names(means["product"])
+    cells = with_short_names(means, names).assign(
         above_mean=means["duration"] - means.groupby("attribute")["duration"].transform("mean"),
-        text=means["duration"].map(f"{{:.{digits}f}} ".format)
-        + means["letters"].map(lambda s: s if len(s) < 5 else f"{s[0]}–{s[-1]}"),
+        text=means["duration"].map(f"{{:.{digits}f}} ".format) + means["letters"].map(_as_range),
     )
-    return Figure(
-        "Dominance durations",
-        parts.heatmap(cells, "product", "attribute", "above_mean", text="text"),
-        {"cells": cells},
-        f"n = {result.n_trials:,} trials; durations in {result.unit}. In a row, products that "
-        "share a letter are not shown to differ.",
-    )
+    limit = float(cells["above_mean"].abs().max())
+    n_fitting = max(3, (FULL_WIDTH - 200) // (_LETTER_WIDTH * cells["text"].str.len().max() + 6))
+    groups = np.array_split(list(names), -(-len(names) // min(n_fitting, _MOST_COLUMNS)))
+    figures = []
+    for number, products in enumerate(groups, 1):
+        own = cells[cells["product"].isin(products)]
+        part = f", {number} of {len(groups)}" if len(groups) > 1 else ""
+        figures.append(
+            Figure(
+                f"{result.measure} durations{part}",
+                parts.heatmap(own, "name", "attribute", "above_mean", text="text", limit=limit),
+                {"cells": own},
+                f"n = {result.n_trials:,} trials; durations in {result.unit}. In a row, products "
+                "that share a letter are not shown to differ.",
+            )
+        )
+    return figures
+
+
+def _as_range(letters: str) -> str:
+    """Write "abcdef" as "a–f", but only where no letter between is missing."""
+    is_run = len(letters) > 4 and letters in string.ascii_lowercase
+    return f"{letters[0]}–{letters[-1]}" if is_run else letters
 
 
 def trajectories(result: Trajectories, palette: Palette) -> Figure:
-    paths = thinned(result.paths)
+    names = short_names(result.paths["product"])
+    paths = with_short_names(drawn_rows(result.paths, result.axis), names)
     size = 600
     plane = parts.Plane.of_components(paths[["pc1", "pc2"]], result.explained, size)
     reach = np.hypot(result.loadings["pc1"], result.loadings["pc2"])
@@ -144,17 +173,28 @@ def trajectories(result: Trajectories, palette: Palette) -> Figure:
     ends = parts.with_angle(paths.join(previous), ["from_pc1", "from_pc2"], ["pc1", "pc2"]).loc[
         by_product.tail(1).index
     ]
+    marks = _time_marks(paths, result.axis)
     named = pd.concat(
-        [ends.assign(name=ends["product"]), loadings.assign(name=loadings["attribute"])]
+        [
+            ends.assign(role="product"),
+            loadings.assign(name=loadings["attribute"], role="attribute"),
+            marks.assign(role="time"),
+        ]
     )
-    labels = place_labels(named, "pc1", "pc2", "name", *plane.frame)[
-        ["product", "label", "label_x", "label_y"]
+    named["text"] = named["mark"].fillna(named["name"])
+    labels = place_labels(named, "pc1", "pc2", "text", *plane.frame)[
+        ["name", "role", "label", "label_x", "label_y"]
     ]
-    selection = parts.highlight("product")
+    selection = parts.highlight("name")
     styled: dict[str, Any] = {
-        "color": parts.legend_colour("product", palette.products(paths["product"]), 6),
+        "color": product_colour(names, palette),
         "opacity": parts.emphasis(selection),
     }
+
+    def labelled(role: str, **style: Any) -> alt.Chart:
+        own = label_layer("labels").transform_filter(alt.datum.role == role)
+        return own.mark_text(baseline="middle", **style)
+
     chart = plane.draw(
         source("loadings")
         .mark_rule(color=GREY, strokeDash=[2, 3])
@@ -164,20 +204,27 @@ def trajectories(result: Trajectories, palette: Palette) -> Figure:
         .encode(**plane.at(), **styled, order="time:Q", tooltip=parts.tips(paths))
         .add_params(selection),
         parts.arrowheads("ends", 110).encode(**plane.at(), **styled),
-        label_layer("labels")
-        .transform_filter("!isValid(datum.product)")
-        .mark_text(color=GREY, fontStyle="italic", baseline="middle"),
-        label_layer("labels")
-        .transform_filter("isValid(datum.product)")
-        .mark_text(color=INK, fontWeight=600, baseline="middle"),
+        source("paths").mark_circle(size=28).encode(**plane.at(), **styled),
+        labelled("attribute", color=GREY, fontStyle="italic"),
+        labelled("time", fontSize=9).encode(**styled),
+        labelled("product", fontWeight=600, fontSize=12).encode(**styled),
     )
     return Figure(
         "Product trajectories",
         chart,
         {"paths": paths, "ends": ends, "loadings": loadings, "labels": labels},
-        f"n = {result.n_trials:,} trials, in {result.axis.label}. Each path ends at its "
-        "arrowhead. Dotted lines point to where an attribute is dominant.",
+        f"n = {result.n_trials:,} trials, in {clock(result.axis)}. Dots are equal steps of time, "
+        "and a path ends at its arrowhead. Dotted lines point to more of an attribute.",
     )
+
+
+def _time_marks(paths: pd.DataFrame, axis: TimeAxis) -> pd.DataFrame:
+    """Return the points whose time is written: every third, on as many paths as stay readable."""
+    step = paths.groupby("product", sort=False).cumcount()
+    is_among_first = pd.factorize(paths["product"])[0] < _MOST_TIMED_PATHS
+    marks = paths[is_among_first & (step % 3 == 1) & (step < step.max())]
+    form = "{:.0f} s" if axis.mode == "seconds" else "{:.0%}"
+    return marks.assign(mark=marks["time"].map(form.format))
 
 
 def drivers(result: LikingDrivers) -> Figure:
@@ -196,7 +243,7 @@ def drivers(result: LikingDrivers) -> Figure:
     )
     x = alt.X(
         "effect:Q",
-        title="Liking while dominant, minus the usual for that panelist and moment",
+        title=f"Liking while {result.state}, minus the usual for that panelist and moment",
         scale=alt.Scale(domain=[-reach, reach]),
     )
     chart = alt.layer(
@@ -211,7 +258,8 @@ def drivers(result: LikingDrivers) -> Figure:
     level = 1 - result.settings["alpha"]
     caption = (
         f"{result.n_panelists:,} panelists, in normalized time; n is how many cited the "
-        f"attribute. Lines are {level:.0%} intervals, before adjusting for several attributes."
+        f"attribute. Lines are {level:.0%} intervals, before adjusting for several attributes. "
+        "Grey: no effect of its own is shown."
     )
     return Figure("Temporal drivers of liking", chart, {"drivers": rows}, caption)
 

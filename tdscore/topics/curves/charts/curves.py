@@ -1,4 +1,4 @@
-"""Dominance curves, with liking curves aligned below."""
+"""Dominance and citation curves, with liking curves aligned below."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,19 +11,29 @@ from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, Spec, source, spec_of, thinned
 from tdscore.charts.labels import label_layer, place_labels
 from tdscore.charts.theme import INK, Palette
-from tdscore.data import called
 from tdscore.stats.grid import TimeAxis
-from tdscore.topics.curves.analyses.curves import DominanceCurves, LikingCurves
+from tdscore.topics.curves.analyses.curves import CitationCurves, LikingCurves, RateCurves
+from tdscore.topics.curves.charts.lines import (
+    clear_spots,
+    clock,
+    drawn_rows,
+    panel_title,
+    product_colour,
+    short_names,
+    with_short_names,
+)
 
 _MOST_LABELS = 5
 _FACETS_A_FIGURE = 12
+_NOTABLE_CITATION = 0.1
 
 
 class RateFacets:
     """Small multiples of attribute curves, which share their scales and one legend.
 
     `rates` has facet, attribute, time and the column `field`. Curves that rise above their
-    facet's entry in `notable` are labelled. `measure` is the data set's `MEASURE`.
+    facet's entry in `notable` are labelled where no other is in the way. A column `marked` is drawn
+    bold. `measure` is the data set's `MEASURE`.
     """
 
     def __init__(
@@ -37,28 +47,25 @@ class RateFacets:
         *,
         measure: str = "Dominance",
     ) -> None:
-        self.field, self.axis, self.measure = field, axis, measure
+        self.field, self.axis, self.measure = field, axis.drawn, measure
         self.columns, self.width, self.height = parts.grid_size(len(notable))
-        self.rates = parts.at_midpoints(thinned(rates, n_rows), axis)
+        self.rates = drawn_rows(rates, axis, n_rows)
         self.top = 1.15 * max(self.rates.filter([field, "upper"]).max(axis=None), *notable)
         self.colour = parts.legend_colour("attribute", palette.attributes(rates["attribute"]))
         self.selection = parts.highlight("attribute")
         # Building each facet's layers anew would take Altair most of a second for 12 products.
         self._specs: dict[tuple[bool, bool], list[Spec]] = {}
-        peaks = self.rates.sort_values(field, ascending=False).drop_duplicates(
-            ["facet", "attribute"]
-        )
-        frame = ((0, axis.span), (0, self.top)), (self.width, self.height)
         self.labels = pd.concat(
-            place_labels(
-                peaks[(peaks["facet"] == n) & (peaks[field] > limit)].head(_MOST_LABELS),
-                "time",
-                field,
-                "attribute",
-                *frame,
-            )
-            for n, limit in enumerate(notable)
+            self._labels(self.rates[self.rates["facet"] == number], limit)
+            for number, limit in enumerate(notable)
         )[["facet", "attribute", "label", "label_x", "label_y"]]
+
+    def _labels(self, own: pd.DataFrame, limit: float) -> pd.DataFrame:
+        size = self.width, self.height
+        spots = clear_spots(own, "attribute", self.field, self.top, size)
+        spots = spots[spots[self.field] > limit].head(_MOST_LABELS)
+        domain = (0, self.axis.span), (0, self.top)
+        return place_labels(spots, "time", self.field, "attribute", domain, size)
 
     @property
     def data(self) -> dict[str, pd.DataFrame]:
@@ -72,11 +79,11 @@ class RateFacets:
         if titled not in self._specs:
             self._specs[titled] = [spec_of(layer) for layer in self._layers(*titled)]
         layers = [spec | own for spec in self._specs[titled]]
-        *band, lines, labels = layers
+        *below, lines, labels = layers
         if not number:
             lines["params"] = [spec_of(self.selection.param)]
         return {
-            "layer": [*band, *map(spec_of, under), lines, labels],
+            "layer": [*below, *map(spec_of, under), lines, labels],
             "width": self.width,
             "height": self.height,
             "title": spec_of(parts.facet_title(title, self.width)),
@@ -89,17 +96,37 @@ class RateFacets:
             yield base.mark_area().encode(
                 y="lower:Q", y2="upper:Q", opacity=parts.emphasis(self.selection, 0.16)
             )
+        if "marked" in self.rates:
+            yield bold_spans(base, self.selection)
         shown = self.rates.filter(["attribute", "time", self.field, "lower", "upper"])
-        yield base.mark_line(strokeWidth=2).encode(
+        yield base.mark_line(strokeWidth=1.3 if "marked" in self.rates else 2).encode(
             y=y if has_y_title else y.title(None),
             opacity=parts.emphasis(self.selection),
             tooltip=parts.tips(shown),
         )
-        yield label_layer("labels").encode(opacity=parts.emphasis(self.selection))
+        yield label_layer("labels").encode(
+            color=self.colour, opacity=parts.emphasis(self.selection)
+        )
 
 
-def limit_lines(limits: Any) -> list[alt.Chart]:
-    """Return the chance line, dotted, and the significance line, dashed."""
+def bold_spans(base: alt.Chart, selection: alt.Parameter) -> alt.Chart:
+    """Draw the column `marked`, which is missing wherever nothing is significant."""
+    bold = base.mark_line(strokeWidth=4, strokeCap="round", invalid="break-paths-filter-domains")
+    return bold.encode(y="marked:Q", opacity=parts.emphasis(selection))
+
+
+def notable_rates(curves: RateCurves) -> list[float]:
+    """Return, for each product, the rate above which a curve deserves a label."""
+    if isinstance(curves, CitationCurves):
+        return [_NOTABLE_CITATION] * len(curves.limits)
+    return list(curves.limits["significance"])
+
+
+def limit_lines(curves: RateCurves, number: int) -> list[alt.Chart]:
+    """Return a product's chance line, dotted, and significance line, dashed. TCATA has neither."""
+    if isinstance(curves, CitationCurves):
+        return []
+    limits = curves.limits.iloc[number]
     return [parts.rule("y", limits.chance, (1, 3)), parts.rule("y", limits.significance, (6, 3))]
 
 
@@ -124,7 +151,7 @@ def tl_facet(
 
 
 def curve_figures(
-    curves: DominanceCurves | None, liking: LikingCurves | None, rated: list[str], palette: Palette
+    curves: RateCurves | None, liking: LikingCurves | None, rated: list[str], palette: Palette
 ) -> list[Figure]:
     """Draw every product of `curves`, and the liking of `rated`: below its TDS, or else apart."""
     products = [] if curves is None else list(curves.limits["product"])
@@ -146,7 +173,7 @@ def _rows_of(frame: pd.DataFrame, products: list[str]) -> pd.DataFrame:
     return frame[frame["product"].isin(products)]
 
 
-def _dominance_of(curves: DominanceCurves, products: list[str]) -> DominanceCurves:
+def _dominance_of(curves: RateCurves, products: list[str]) -> RateCurves:
     rates, limits = _rows_of(curves.rates, products), _rows_of(curves.limits, products)
     return replace(curves, rates=rates, limits=limits)
 
@@ -157,19 +184,23 @@ def _tl_of(liking: LikingCurves | None, products: list[str]) -> LikingCurves | N
     return replace(liking, liking=_rows_of(liking.liking, products), sizes=sizes)
 
 
-def dominance(
-    curves: DominanceCurves, palette: Palette, liking: LikingCurves | None = None
-) -> Figure:
+def dominance(curves: RateCurves, palette: Palette, liking: LikingCurves | None = None) -> Figure:
     products = list(curves.limits["product"])
+    rates, names = parts.with_facet(curves.rates, "product", products), short_names(products)
+    caption = "Dotted line: chance. Dashed line: significance."
+    if isinstance(curves, CitationCurves):
+        marked = rates["smoothed"].where(rates["significant"])
+        rates = rates.drop(columns=["rest_rate", "p", "significant"]).assign(marked=marked)
+        caption = "Bold: unlike the other products at that moment alone, as some are by chance."
     facets = RateFacets(
-        parts.with_facet(curves.rates, "product", products),
+        rates,
         "smoothed",
         curves.axis,
         palette,
-        curves.limits["significance"],
+        notable_rates(curves),
+        measure=curves.MEASURE,
     )
     data, charts = facets.data, []
-    caption = "Dotted line: chance. Dashed line: significance."
     rated = set() if liking is None else set(liking.sizes["product"])
     if liking is not None:
         data["liking"] = parts.with_facet(
@@ -177,18 +208,20 @@ def dominance(
         )
         caption += f" Liking is below ({liking.sizes['n_trials'].sum():,} trials)."
         if liking.axis.span > curves.axis.span + liking.axis.width:
-            caption += f" It is cut where the TDS ends; its table runs to {liking.axis.span:.0f} s."
+            caption += (
+                f" It is cut where the curves end; its table runs to {liking.axis.span:.0f} s."
+            )
     for number, limits in enumerate(curves.limits.itertuples()):
-        title = f"{called('product', limits.product)} (n = {limits.n_trials:,})"
+        title = panel_title(names[limits.product], limits.n_trials)
         chart = facets.facet(
-            number, title, under=limit_lines(limits), untimed=limits.product in rated
+            number, title, under=limit_lines(curves, number), untimed=limits.product in rated
         )
         if limits.product in rated:
             domain = parts.padded(data["liking"]["smoothed"])
             below = tl_facet(
                 number,
                 "smoothed",
-                curves.axis,
+                facets.axis,
                 domain,
                 facets.width,
                 titled=not number % facets.columns,
@@ -196,29 +229,30 @@ def dominance(
             chart = parts.stacked(chart, below)
         charts.append(chart)
     return Figure(
-        "Dominance curves",
+        f"{curves.MEASURE} curves",
         parts.small_multiples(charts, facets.columns),
         data,
-        f"n is trials, in {curves.axis.label}. {caption}",
+        f"n is trials, in {clock(curves.axis)}. {caption}",
         hint="Click the legend to highlight an attribute.",
     )
 
 
 def tl_only(liking: LikingCurves, palette: Palette) -> Figure:
-    curves = parts.at_midpoints(thinned(liking.liking), liking.axis)
-    selection = parts.highlight("product")
+    curves = drawn_rows(liking.liking, liking.axis)
+    names = short_names(liking.sizes["product"])
+    curves, selection = with_short_names(curves, names), parts.highlight("name")
     chart = (
         source("liking")
         .mark_line(strokeWidth=2)
         .encode(
-            x=parts.time_x(liking.axis),
+            x=parts.time_x(liking.axis.drawn),
             y=alt.Y("smoothed:Q", title="Liking", scale=alt.Scale(zero=False)),
-            color=parts.legend_colour("product", palette.products(liking.sizes["product"])),
+            color=product_colour(names, palette),
             opacity=parts.emphasis(selection),
             tooltip=parts.tips(curves),
         )
         .add_params(selection)
         .properties(height=300)
     )
-    caption = f"n = {liking.sizes['n_trials'].sum():,} trials, in {liking.axis.label}."
+    caption = f"n = {liking.sizes['n_trials'].sum():,} trials, in {clock(liking.axis)}."
     return Figure("Liking curves", chart, {"liking": curves}, caption)

@@ -9,11 +9,13 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.labels import shorten
-from tdscore.charts.theme import GREY, INK, Palette, scale_of
+from tdscore.charts.theme import FULL_WIDTH, GREY, INK, Palette, scale_of
 from tdscore.stats.frames import long_frame
 from tdscore.topics.curves.analyses.transitions import START, STOP, Transitions
 
-_SIZE = 540
+_WIDTH, _HEIGHT = FULL_WIDTH, 400
+_X_REACH, _Y_REACH = 1.4, 1.25
+_STRETCH = _WIDTH / _X_REACH / (_HEIGHT / _Y_REACH)
 _FEWEST_SEEN = 2
 _MOST_ARROWS = 400
 
@@ -25,7 +27,7 @@ def transition_graph(result: Transitions, palette: Palette, least: float) -> Fig
         (edges["probability"] >= least) & (edges["count"] >= min(_FEWEST_SEEN, result.n_trials))
     ]
     edges = edges.nlargest(_MOST_ARROWS, "count").reset_index(drop=True)
-    nodes = _around_a_circle(result.states[result.states["share_of_trials"] > 0])
+    nodes = _from_start_to_stop(result.states[result.states["share_of_trials"] > 0])
     position = nodes.set_index("state")["x"] + 1j * nodes.set_index("state")["y"]
     start = position[edges["source"]].to_numpy()[:, None]
     end = position[edges["target"]].to_numpy()[:, None]
@@ -40,15 +42,16 @@ def transition_graph(result: Transitions, palette: Palette, least: float) -> Fig
     heads = edges.assign(
         x=curve[:, -1].real, y=curve[:, -1].imag, from_x=curve[:, -2].real, from_y=curve[:, -2].imag
     )
-    heads = parts.with_angle(heads, ["from_x", "from_y"], ["x", "y"])
+    wide = heads.assign(x=heads["x"] * _STRETCH, from_x=heads["from_x"] * _STRETCH)
+    heads["angle"] = parts.with_angle(wide, ["from_x", "from_y"], ["x", "y"])["angle"]
 
     attributes = [state for state in nodes["state"] if state not in (START, STOP)]
     scale = scale_of(
         [*attributes, START, STOP], [*palette.attributes(attributes)["range"], GREY, GREY]
     )
     place = {
-        "x": alt.X("x:Q", axis=None, scale=alt.Scale(domain=[-1.65, 1.65])),
-        "y": alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[-1.25, 1.25])),
+        "x": alt.X("x:Q", axis=None, scale=alt.Scale(domain=[-_X_REACH, _X_REACH], nice=False)),
+        "y": alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[-_Y_REACH, _Y_REACH], nice=False)),
     }
     hovered = alt.selection_point(
         name="hovered", fields=["source"], on="pointerover", clear="pointerout"
@@ -87,30 +90,30 @@ def transition_graph(result: Transitions, palette: Palette, least: float) -> Fig
         .encode(**styled | {"opacity": alt.value(1)}, size=size, tooltip=parts.tips(result.states))
         .add_params(hovered),
         *names,
-        width=round(_SIZE * 1.65 / 1.25),
-        height=_SIZE,
+        width=_WIDTH,
+        height=_HEIGHT,
     )
     return Figure(
         "Transitions",
         chart,
         {"paths": paths, "heads": heads, "nodes": nodes.assign(source=nodes["state"])},
-        f"n = {result.n_trials:,} trials; order only, not time. Arrows carry at least {least:.0%} "
+        f"n = {result.n_trials:,} trials; the further right, the later an attribute is first "
+        f"chosen. Arrows carry at least {least:.0%} "
         "of the departures from their attribute, and wider ones more. A circle's size is the "
         "share of trials that cite it.",
         hint="Point at a circle to see its arrows alone.",
     )
 
 
-def _around_a_circle(states: pd.DataFrame) -> pd.DataFrame:
-    n_attributes = len(states) - 2
-    n_above = (n_attributes + 1) // 2
-    above = np.linspace(np.pi, 0, n_above + 2)[1:-1]
-    below = np.linspace(np.pi, 2 * np.pi, n_attributes - n_above + 2)[1:-1]
-    point = np.exp(1j * np.array([np.pi, *above, *below, 0]))
+def _from_start_to_stop(states: pd.DataFrame) -> pd.DataFrame:
+    """Order states by time from left to right, above and below in turn, so no arrow hits one."""
+    states = states.sort_values("mean_time", kind="stable")
+    side = (-1) ** (np.arange(len(states)) + 1)
+    point = np.exp(1j * side * np.linspace(np.pi, 0, len(states)))
     return states.assign(
         x=point.real,
         y=point.imag,
-        label_x=1.13 * point.real,
-        label_y=1.14 * point.imag,
+        label_x=1.08 * point.real,
+        label_y=1.17 * point.imag,
         label=states["state"].map(shorten),
     )

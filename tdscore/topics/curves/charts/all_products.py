@@ -1,0 +1,136 @@
+"""Figures of all products at once: every pair, each against a control, and one attribute."""
+
+import altair as alt
+import pandas as pd
+
+from tdscore.charts import parts
+from tdscore.charts.figure import Figure, source, spec_of
+from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, ORANGE, Palette, scale_of
+from tdscore.data import called
+from tdscore.topics.curves.analyses.all_pairs import (
+    BORDERLINE,
+    CANNOT_TELL,
+    DIFFER,
+    NOT_SHOWN,
+    AllComparisons,
+)
+from tdscore.topics.curves.analyses.one_attribute import AttributeCurves
+from tdscore.topics.curves.charts.curves import bold_spans
+from tdscore.topics.curves.charts.lines import (
+    clock,
+    drawn_rows,
+    product_colour,
+    short_names,
+    with_short_names,
+)
+
+_COLOURS = {DIFFER: BLUE, BORDERLINE: ORANGE, NOT_SHOWN: GREY, CANNOT_TELL: "#5A5F69"}
+_MOST_WRITTEN = 14
+
+
+def pair_matrix(result: AllComparisons) -> Figure:
+    names = short_names(result.products["product"])
+    rows = {
+        row.product: f"{called('product', names[row.product])}  {row.letters}".strip()
+        for row in result.products.itertuples()
+    }
+    mirrored = result.pairs.rename(columns={"product": "other", "other": "product"})
+    pairs = pd.concat([result.pairs, mirrored], ignore_index=True)
+    cells = pairs.assign(
+        row=pairs["product"].map(rows),
+        column=pairs["other"].map(names),
+        text=pairs["p_adjusted"].map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}"),
+    )
+    width = min(FULL_WIDTH - 200, 90 * len(names))
+    is_slanted = 6.5 * max(map(len, names.values())) * len(names) > width
+    axis = alt.Axis(
+        orient="top", labelAngle=-35 if is_slanted else 0, ticks=False, labelOverlap=False
+    )
+    base = source("pairs").encode(
+        x=alt.X("column:N", title=None, scale=alt.Scale(domain=list(names.values())), axis=axis),
+        y=parts.rows_y("row", rows.values()),
+        tooltip=parts.tips(pairs),
+    )
+    shown = {word: colour for word, colour in _COLOURS.items() if word in set(pairs["verdict"])}
+    colour = parts.legend_colour("verdict", scale_of(shown, list(shown.values())))
+    layers = [base.mark_rect(stroke="white", strokeWidth=1).encode(color=colour)]
+    if len(names) <= _MOST_WRITTEN:
+        layers.append(base.mark_text(color="white").encode(text="text:N"))
+    return Figure(
+        "Which products differ over time",
+        alt.layer(*layers, width=width, height=min(34 * len(names), 420)),
+        {"pairs": cells},
+        f"n = {result.products['n_trials'].sum():,} trials, in {result.axis.label}. Each p is "
+        "adjusted for all pairs. Products that share a letter are not shown to differ.",
+    )
+
+
+def control_grid(result: AllComparisons, palette: Palette) -> Figure:
+    assert result.differences is not None
+    products = list(result.pairs["product"])
+    curves = parts.with_facet(drawn_rows(result.differences, result.axis), "product", products)
+    differs = curves["product"].isin(result.pairs["product"][result.pairs["verdict"] == DIFFER])
+    curves = curves.assign(marked=curves["smoothed"].where(curves["significant"] & differs))
+    top = 1.1 * max(curves["smoothed"].abs().max(), 0.05)
+    columns, width, height = parts.grid_size(len(products))
+    names, selection = short_names(result.products["product"]), parts.highlight("attribute")
+    base = source("differences").encode(
+        x=parts.time_x(result.axis.drawn),
+        color=parts.legend_colour("attribute", palette.attributes(curves["attribute"])),
+        tooltip=parts.tips(curves, "product", "attribute", "time", "difference"),
+    )
+    y = alt.Y(
+        "smoothed:Q",
+        title=f"Difference in {result.measure.lower()} rate",
+        scale=alt.Scale(domain=[-top, top]),
+        axis=alt.Axis(format="+.0%", tickCount=5),
+    )
+    thin = base.mark_line(strokeWidth=1).encode(y=y, opacity=parts.emphasis(selection, 0.45))
+    zero, lines, bold = map(spec_of, (parts.rule("y", 0), thin, bold_spans(base, selection)))
+    facets = []
+    for number, pair in enumerate(result.pairs.itertuples()):
+        own = {"transform": [{"filter": spec_of(parts.rows_of_facet(number))}]}
+        legend = {} if number else {"params": [spec_of(selection.param)]}
+        verdict = "differs" if pair.verdict == DIFFER else pair.verdict
+        title = f"{called('product', names[pair.product])} · {verdict}"
+        facets.append(
+            {
+                "layer": [zero, lines | own | legend, bold | own],
+                "width": width - 10,
+                "height": height,
+                "title": spec_of(parts.facet_title(title, width)),
+            }
+        )
+    control = called("product", result.control)
+    return Figure(
+        f"Each product minus {control}",
+        parts.small_multiples(facets, columns),
+        {"differences": curves},
+        f"n = {result.products['n_trials'].sum():,} trials, in {clock(result.axis)}. Above 0 means "
+        f"more than in {control}. Where a product differs, bold spans hint at how.",
+        hint="Click the legend to highlight an attribute.",
+    )
+
+
+def one_attribute(result: AttributeCurves, palette: Palette) -> Figure:
+    names, selection = short_names(result.peaks["product"]), parts.highlight("name")
+    rates = drawn_rows(result.rates, result.axis)
+    top = 1.1 * max(rates["smoothed"].max(), 0.05)
+    chart = (
+        source("rates")
+        .mark_line(strokeWidth=2)
+        .encode(
+            x=parts.time_x(result.axis.drawn),
+            y=parts.rate_y("smoothed", top, f"{result.measure} rate"),
+            color=product_colour(names, palette),
+            opacity=parts.emphasis(selection),
+            tooltip=parts.tips(rates),
+        )
+    )
+    return Figure(
+        f"{result.attribute} in each product",
+        chart.add_params(selection).properties(height=320),
+        {"rates": with_short_names(rates, names)},
+        f"n = {result.peaks['n_trials'].sum():,} trials, in {clock(result.axis)}.",
+        hint="Click the legend to highlight a product.",
+    )
