@@ -6,6 +6,7 @@ from typing import ClassVar
 from tdscore.data import require
 from tdscore.sections import Choice, Context, Number, Settings, Slider, Weights, setting
 from tdscore.stats.similarity import DISTANCES, Distance
+from tdscore.topics.curves.settings import TASK
 from tdscore.topics.outliers.analyses.cutoffs import RULES, Rule
 from tdscore.topics.outliers.analyses.outliers import OutlierScreen, screen_outliers
 
@@ -18,13 +19,13 @@ def screened(
     """Cut-offs date from before single trials were excluded."""
     return context.run(
         screen_outliers,
-        context.as_screened("tds"),
+        context.as_screened(TASK),
         settings.n_intervals,
         settings.distance,
         rule=settings.rule,
         weights=settings.weights,
         products=products,
-        remaining=context.tds,
+        remaining=context.data(TASK),
     )
 
 
@@ -48,7 +49,7 @@ class OutlierSettings(Settings):
     PAGE: ClassVar = "outliers"
 
     product: str = setting(
-        "", Choice("Product", lambda context, _: context.as_screened("tds").samples, names="sample")
+        "", Choice("Product", lambda context, _: context.as_screened(TASK).samples, names="sample")
     )
     trial: str = setting("", Choice("Trial, the least similar first", _trials, names="tasting"))
     n_intervals: int = setting(
@@ -63,7 +64,7 @@ class OutlierSettings(Settings):
         {},
         Weights(
             "Attribute weights",
-            lambda context, _: context.tds.attributes,
+            lambda context, _: context.data(TASK).attributes,
             help="A disagreement on a heavier attribute counts for more.",
             names="attribute",
             expert=True,

@@ -33,7 +33,8 @@ MAX_TRIALS = 2500
 class TrialClusters(Result):
     """`trials`: trial, panelist, replicate, cluster, in the tree's order, as is `similarity`.
 
-    `tree`: left, right, left_height, right_height, height; a join of two branches per row.
+    `tree`: left, right, left_height, right_height, height, cluster; a join of two branches per
+    row. A join between clusters has cluster 0.
     """
 
     trials: pd.DataFrame
@@ -112,7 +113,7 @@ def cluster_trials(
     return TrialClusters(
         trials[["trial", "panelist", "replicate", "cluster"]],
         1 - squareform(gaps)[np.ix_(order, order)],
-        _tree(linkage, order),
+        _tree(linkage, order, cluster),
         finding=f"{finding}.",
         method=(
             f"The similarity index of {CITATION} (R = {n_intervals}, {distance} distance) was "
@@ -123,13 +124,15 @@ def cluster_trials(
     )
 
 
-def _tree(linkage: FloatArray, order: np.ndarray) -> pd.DataFrame:
+def _tree(linkage: FloatArray, order: np.ndarray, cluster: np.ndarray) -> pd.DataFrame:
     place = list(np.argsort(order).astype(float))
+    within = list(cluster[np.argsort(order)])
     _, _, join_heights, _ = linkage.T
     height = np.concatenate([np.zeros(len(order)), join_heights])
     left, right = linkage[:, :2].astype(int).T
     for a, b in zip(left, right, strict=True):
         place.append((place[a] + place[b]) / 2)
+        within.append(within[a] if within[a] == within[b] else 0)
     return pd.DataFrame(
         {
             "left": np.take(place, left),
@@ -137,5 +140,6 @@ def _tree(linkage: FloatArray, order: np.ndarray) -> pd.DataFrame:
             "left_height": height[left],
             "right_height": height[right],
             "height": join_heights,
+            "cluster": within[len(order) :],
         }
     )

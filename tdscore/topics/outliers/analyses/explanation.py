@@ -11,7 +11,7 @@ from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import PHASES, TimeAxis, event_positions, trial_states
 from tdscore.stats.similarity import Distance, distance_parts, state_weights
 from tdscore.topics.curves.analyses.behaviour import trial_behaviour
-from tdscore.topics.curves.analyses.curves import DominanceCurves, dominance_curves, usable
+from tdscore.topics.curves.analyses.curves import RateCurves, curves_for, usable
 from tdscore.topics.curves.analyses.wording import highest
 from tdscore.topics.outliers.analyses.outliers import trial_labels
 
@@ -29,7 +29,7 @@ class TrialExplanation(Result):
 
     trial: str
     events: pd.DataFrame
-    curves: DominanceCurves
+    curves: RateCurves
     parts: pd.DataFrame
     behaviour: pd.DataFrame
 
@@ -41,6 +41,7 @@ class ExclusionEffect(Result):
     rates: pd.DataFrame
     n_trials: tuple[int, int]
     axis: TimeAxis
+    measure: str
 
 
 @analysis
@@ -76,6 +77,8 @@ def explain_trial(
         "share_of_distance": by_phase.T / (by_phase.sum() or 1),
     }
     parts = long_frame(columns, attribute=[NOTHING, *tds.attributes], phase=PHASES)
+    if tds.ALLOWS_OVERLAP:
+        parts = parts[parts["attribute"] != NOTHING]
     parts = parts.sort_values("share_of_distance", ascending=False, ignore_index=True)
 
     start, stop = event_positions(own, TimeAxis("normalized", 1))
@@ -86,7 +89,7 @@ def explain_trial(
     return TrialExplanation(
         trial,
         events[["attribute", "start", "stop"]].reset_index(drop=True),
-        dominance_curves(own, smoothing=_DISPLAY_SMOOTHING),
+        _drawn_curves(own),
         parts,
         pd.DataFrame({"trial": mine, "panel": typical}).rename_axis("measure").reset_index(),
         finding=(
@@ -103,6 +106,10 @@ def explain_trial(
     )
 
 
+def _drawn_curves(data: AttributeTrials) -> RateCurves:
+    return curves_for(data)(data, "normalized", smoothing=_DISPLAY_SMOOTHING)
+
+
 def _largest_gaps(trial: str, parts: pd.DataFrame, nothing: str) -> str:
     gap = parts["trial"] - parts["panel"]
     clauses = []
@@ -112,7 +119,13 @@ def _largest_gaps(trial: str, parts: pd.DataFrame, nothing: str) -> str:
             f"{what} {_WHEN[row.phase]} ({row.trial:.0%} of the time; panel {row.panel:.0%})"
         )
     if not clauses:
-        return f"{trial} follows the panel closely."
+        least = parts.loc[gap.idxmin()]
+        if gap.min() > -0.05:
+            return f"{trial} follows the panel closely."
+        return (
+            f"{trial} chose less {least['attribute']} {_WHEN[least['phase']]} "
+            f"({least['trial']:.0%} of the time; panel {least['panel']:.0%})."
+        )
     sentence = f"{trial} chose {' and '.join(clauses)}"
     overall = parts[parts["attribute"] != NOTHING].groupby("attribute")[["trial", "panel"]].mean()
     missed = overall["panel"][overall["trial"] == 0]
@@ -131,8 +144,8 @@ def exclusion_effect(
     own = before.take(before.sample_labels() == product)
     kept = own.take(own.shares_key_with(after))
     require(kept.answered.any(), f"Every trial of {product} is excluded.")
-    full = dominance_curves(own, smoothing=_DISPLAY_SMOOTHING)
-    trimmed = dominance_curves(kept, smoothing=_DISPLAY_SMOOTHING)
+    full = _drawn_curves(own)
+    trimmed = _drawn_curves(kept)
     rates = full.rates[["attribute", "time"]].assign(
         before=full.rates["smoothed"], after=trimmed.rates["smoothed"]
     )
@@ -147,9 +160,10 @@ def exclusion_effect(
         rates,
         (n_before, n_after),
         full.axis,
+        full.MEASURE,
         finding=(
             f"Excluding {count(n_before - n_after, 'trial')} of {called('product', product)} "
             f"{outcome}."
         ),
-        method="Smoothed dominance curves were computed with and without the excluded trials.",
+        method="Smoothed curves were computed with and without the excluded trials.",
     )

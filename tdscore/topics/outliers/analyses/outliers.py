@@ -66,9 +66,9 @@ def screen_outliers(
     again after an exclusion would only flag the next 5%: pass what is left as `remaining`, and
     its trials are reported against the first cut-off. Checked against the paper's Tables 1 and 2.
 
-    `tds` holds the TDS trials. Time is cut into `n_intervals`. `distance` is how two curves are
-    compared. `rule` sets the cut-off. `weights` maps attributes to their weight in the distance.
-    `products` limits it to those named. `progress` is called with the share done.
+    `tds` holds TDS or TCATA trials. Time is cut into `n_intervals`. `distance` is how two curves
+    are compared. `rule` sets the cut-off. `weights` maps attributes to their weight in the
+    distance. `products` limits it to those named. `progress` is called with the share done.
     """
     screened, notes = usable(tds, products)
     is_screened = tds.answered & tds.sample_labels().isin(screened.products)

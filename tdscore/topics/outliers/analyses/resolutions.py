@@ -16,11 +16,12 @@ from tdscore.stats.similarity import (
     state_weights,
 )
 from tdscore.topics.curves.analyses.curves import usable
-from tdscore.topics.outliers.analyses import cutoffs
+from tdscore.topics.outliers.analyses import cutoffs, other_resolutions
 from tdscore.topics.outliers.analyses.outliers import trial_labels
 
 RESOLUTIONS = np.arange(1, 101)
 TABLE_RESOLUTIONS = (1, 3, 10, 30, 50, 100)
+BY_CORRELATION, BY_CLICKS, BY_DUMMIES = "correlations", "time between clicks", "dummy outliers"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +30,16 @@ class ResolutionComparison(Result):
 
     `flags`: trial, panelist, replicate, n_intervals, flagged, at the six R of the paper's Table 2,
     for trials flagged at any of them.
+    `ways`: way, n_intervals, interval_seconds; each way of choosing R that these data allow.
+    `dummies`: n_intervals, separation; empty where there is no other product.
     """
 
     correlations: pd.DataFrame
     flags: pd.DataFrame
     suggested: int
     n_trials: int
+    ways: pd.DataFrame
+    dummies: pd.DataFrame
 
     def table(self) -> pd.DataFrame:
         """Return the paper's Table 1."""
@@ -56,6 +61,7 @@ def compare_resolutions(
 ) -> ResolutionComparison:
     """Suggest the R whose worst correlation with the other R values is highest.
 
+    Also give the R from the time between clicks, and from other products' trials as dummy outliers.
     `remaining` limits the flags to its trials, as in `screen_outliers`.
 
     `product` names one product of the trials in `tds`. `distance` is how two curves are compared.
@@ -66,10 +72,16 @@ def compare_resolutions(
     require(len(own) >= 3, "Comparing R values needs at least 3 trials of the product.")
     state_weight = state_weights(tds, weights)
     scores = np.empty((len(RESOLUTIONS), len(own)))
+    dummies = other_resolutions.dummy_trials(tds, product)
+    separations = pd.Series(index=pd.Index([], name="n_intervals", dtype=int), dtype=float)
     for row, n_intervals in enumerate(RESOLUTIONS):
         progress((row / len(RESOLUTIONS)) ** 2)
         states = trial_states(own, int(n_intervals))
         scores[row] = similarity(states, states.mean(axis=0), distance, state_weight)
+        if len(dummies):
+            separations.loc[n_intervals] = other_resolutions.separation(
+                states, trial_states(dummies, int(n_intervals)), distance, state_weight
+            )
     varies = np.ptp(scores, axis=1) > 1e-9
     require(varies.sum() > 1, "The trials are all equally similar, so R makes no difference.")
     correlation = np.full((len(RESOLUTIONS),) * 2, np.nan)
@@ -86,15 +98,26 @@ def compare_resolutions(
     flags = long_frame({"flagged": flagged[ever]}, position=ever, n_intervals=TABLE_RESOLUTIONS)
     names = own.trials[["panelist", "replicate"]].assign(trial=trial_labels(own.trials))
     always = names["trial"][flagged.all(axis=1)]
-    seconds = own.trials["duration"].mean() / suggested
+    length, gap = own.trials["duration"].mean(), other_resolutions.short_click_gap(own)
+    seconds, ways = length / suggested, {BY_CORRELATION: suggested}
+    if np.isfinite(gap):
+        ways[BY_CLICKS] = int(np.clip(length // gap, RESOLUTIONS[0], RESOLUTIONS[-1]))
+    if len(dummies) and (
+        best := other_resolutions.best_separating(separations, len(own), len(dummies))
+    ):
+        ways[BY_DUMMIES] = best
+    ways_table = pd.Series(ways, name="n_intervals").rename_axis("way").reset_index()
     return ResolutionComparison(
         long_frame({"correlation": correlation}, r1=RESOLUTIONS, r2=RESOLUTIONS),
         flags.join(names, on="position").drop(columns="position"),
         suggested,
         len(own),
+        ways_table.assign(interval_seconds=length / ways_table["n_intervals"]),
+        separations.rename("separation").reset_index(),
         finding=(
             f"R = {suggested} is suggested: intervals of about {seconds:.1f} s, correlating at "
             f"least {worst.max():.2f} with every other R. "
+            + _other_ways(ways, has_dummies=len(dummies) > 0)
             + (
                 f"Flagged at all six tabled R: {listing(always)}."
                 if len(always)
@@ -104,7 +127,19 @@ def compare_resolutions(
         method=(
             f"Following {CITATION}, each trial's similarity to the mean curves ({distance} "
             "distance) was computed at every R from 1 to 100, and correlated between R values "
-            "(Pearson). The suggested R has the highest worst correlation."
+            "(Pearson). The suggested R has the highest worst correlation. The R from clicks is "
+            "the mean trial's length over the "
+            f"{other_resolutions.SHORT_GAP_QUANTILE:.0%} quantile of the times between clicks. The "
+            "R from dummy outliers is the smallest that ranks other products' trials below this "
+            "one's about as well as any (AUC within 0.01)."
         ),
         notes=tuple(notes),
     )
+
+
+def _other_ways(ways: dict[str, int], *, has_dummies: bool) -> str:
+    others = [f"R = {r} by {way}" for way, r in ways.items() if way != BY_CORRELATION]
+    sentences = f"Other ways give {listing(others)}. " if others else ""
+    if has_dummies and BY_DUMMIES not in ways:
+        sentences += "The other products are too like this one to serve as dummy outliers. "
+    return sentences

@@ -8,7 +8,7 @@ from scipy import special
 from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, source
 from tdscore.charts.labels import label_layer, place_labels
-from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, INK, RED, SEQUENTIAL, scale_of
+from tdscore.charts.theme import BLUE, COLOURS, FULL_WIDTH, GREY, INK, RED, SEQUENTIAL, scale_of
 from tdscore.stats.frames import long_frame
 from tdscore.topics.outliers.analyses.clusters import TrialClusters
 from tdscore.topics.outliers.analyses.outliers import OutlierScreen
@@ -132,6 +132,25 @@ def resolution_correlations(result: ResolutionComparison) -> Figure:
     )
 
 
+def dummy_separation(result: ResolutionComparison) -> Figure:
+    chart = (
+        source("dummies")
+        .mark_line(color=BLUE, strokeWidth=2)
+        .encode(
+            x=alt.X("n_intervals:Q", title="R", scale=alt.Scale(domain=[1, 100], nice=False)),
+            y=alt.Y("separation:Q", title="Dummies ranked lower", axis=alt.Axis(format=".0%")),
+            tooltip=parts.tips(result.dummies),
+        )
+    )
+    return Figure(
+        "Finding dummy outliers",
+        alt.layer(parts.rule("y", 0.5, (1, 3)), chart, height=180),
+        {"dummies": result.dummies},
+        f"How often a trial of another product is less like the panel than one of this product's "
+        f"n = {result.n_trials:,}. Dotted line: chance.",
+    )
+
+
 def flag_grid(result: ResolutionComparison) -> Figure:
     order = result.flags.groupby("trial", sort=False)["flagged"].sum().nlargest(_MOST_ROWS).index
     flags = result.flags[result.flags["trial"].isin(order)]
@@ -210,17 +229,22 @@ def pairwise_similarity(result: TrialClusters) -> Figure:
             tooltip=parts.tips(cells),
         )
     )
+    clusters = result.trials.assign(place=np.arange(n_trials)).groupby("cluster")["place"]
+    extents = pd.DataFrame({"left": clusters.min() - 0.5, "right": clusters.max() + 0.5})
+    extents = extents.assign(middle=extents.mean(axis=1)).reset_index()
+    colours = alt.Scale(domain=[0, *extents["cluster"]], range=[GREY, *COLOURS[: len(extents)]])
     across = alt.Scale(domain=[-0.5, n_trials - 0.5], nice=False)
     branch = (
         source("tree")
-        .mark_rule(color=INK)
+        .mark_rule(strokeWidth=1.5)
         .encode(
+            color=alt.Color("cluster:N", scale=colours, legend=None),
             y=alt.Y(
                 "height:Q",
                 title="1 − similarity",
                 scale=alt.Scale(zero=False),
                 axis=alt.Axis(tickCount=3, grid=False),
-            )
+            ),
         )
     )
     tree = alt.layer(
@@ -229,10 +253,25 @@ def pairwise_similarity(result: TrialClusters) -> Figure:
         width=size,
         height=120,
     )
+    strip = alt.layer(
+        source("clusters")
+        .mark_rect()
+        .encode(
+            x=alt.X("left:Q", scale=across, axis=None),
+            x2="right:Q",
+            color=alt.Color("cluster:N", scale=colours, legend=None),
+        ),
+        source("clusters").mark_text(color="white").encode(x="middle:Q", text="cluster:N"),
+        width=size,
+        height=16,
+    )
     pooled = " Neighbouring trials are pooled to fit." if sizes.max() > 1 else ""
     return Figure(
         "Pairwise similarity",
-        alt.vconcat(tree, matrix.properties(width=size, height=size), spacing=2),
-        {"cells": cells, "tree": result.tree},
-        f"n = {n_trials:,} trials, in normalized time and in the order of the tree above.{pooled}",
+        alt.vconcat(
+            tree, strip, matrix.properties(width=size, height=size), spacing=2
+        ).resolve_scale(color="independent"),
+        {"cells": cells, "tree": result.tree, "clusters": extents},
+        f"n = {n_trials:,} trials, in normalized time and in the order of the tree above. "
+        f"The numbered strip marks the clusters.{pooled}",
     )

@@ -5,7 +5,8 @@ import altair as alt
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.theme import Palette
-from tdscore.topics.curves.charts.curves import RateFacets, limit_lines
+from tdscore.topics.curves.analyses.curves import CitationCurves
+from tdscore.topics.curves.charts.curves import RateFacets, limit_lines, notable_rates
 from tdscore.topics.outliers.analyses.explanation import ExclusionEffect, TrialExplanation
 
 
@@ -16,37 +17,42 @@ def trial_over_panel(result: TrialExplanation, palette: Palette) -> Figure:
         "smoothed",
         curves.axis,
         palette,
-        [limits["significance"]],
+        notable_rates(curves),
         10_000,
+        measure=curves.MEASURE,
     )
     facets.height = 240
     events = result.events.assign(middle=(result.events["start"] + result.events["stop"]) / 2)
-    has_room = (events["stop"] - events["start"]) * facets.width > 6.5 * events[
-        "attribute"
-    ].str.len()
-    events = events.assign(label=events["attribute"].where(has_room, ""))
-    strip = alt.layer(
-        source("events")
-        .mark_rect()
-        .encode(
-            x=parts.time_x(field="start").axis(None),
-            x2="stop:Q",
-            color=facets.colour,
-            tooltip=parts.tips(result.events),
-        ),
-        source("events")
-        .mark_text(color="white", fontWeight=600)
-        .encode(x="middle:Q", text="label:N"),
-        width=facets.width,
-        height=28,
-        title=f"Trial {result.trial}",
+    room = (events["stop"] - events["start"]) * facets.width
+    events["label"] = events["attribute"].where(room > 6.5 * events["attribute"].str.len(), "")
+    spells = source("events").encode(
+        x=parts.time_x(field="start").axis(None),
+        x2="stop:Q",
+        color=facets.colour,
+        tooltip=parts.tips(result.events),
     )
+    used = [name for name in curves.rates["attribute"].unique() if name in set(events["attribute"])]
+    above = _lanes(spells, used) if isinstance(curves, CitationCurves) else _one_strip(spells)
+    above = above.properties(width=facets.width, title=f"Trial {result.trial}")
     return Figure(
         "The trial over the panel's curves",
-        parts.stacked(strip, facets.facet(0, "The panel", under=limit_lines(limits)), spacing=10),
+        parts.stacked(
+            above, facets.facet(0, "The panel", under=limit_lines(curves, 0)), spacing=10
+        ),
         facets.data | {"events": events},
         f"The panel is n = {limits['n_trials']:,} trials, in normalized time.",
     )
+
+
+def _one_strip(spells: alt.Chart) -> parts.Layers:
+    names = source("events").mark_text(color="white", fontWeight=600)
+    return alt.layer(spells.mark_rect(), names.encode(x="middle:Q", text="label:N"), height=28)
+
+
+def _lanes(spells: alt.Chart, attributes: list[str]) -> parts.Layers:
+    """Attributes that apply at once need a lane each."""
+    bars = spells.mark_bar(height=11).encode(y=parts.rows_y("attribute", attributes))
+    return alt.layer(bars, height=15 * max(len(attributes), 1))
 
 
 def before_and_after(result: ExclusionEffect, palette: Palette) -> Figure:
@@ -57,6 +63,7 @@ def before_and_after(result: ExclusionEffect, palette: Palette) -> Figure:
         palette,
         [1 / result.rates["attribute"].nunique()],
         10_000,
+        measure=result.measure,
     )
     before = (
         source("rates")
