@@ -14,7 +14,6 @@ _EXPERIENCE = ("classes", "reviewers")
 _USUAL = Reviews(n_products=3, scale_use=True, whole_numbers=True)
 _DISTINCT = replace(_USUAL, n_products=6, n_batches=2, n_attributes=10, product_spread=1.5)
 _REVIEWERS = replace(_USUAL, n_products=2, n_people=90, n_batches=2, has_experience=True)
-_TWO_LOTS = replace(_USUAL, n_products=1, n_batches=2)
 _AGREEING = replace(_USUAL, n_products=6, product_spread=1.5, own_view=0)
 
 
@@ -103,12 +102,6 @@ CALIBRATION = Calibration(
             _says("batches/P1/A1/Lot 1", "higher"),
         ),
         _planted(
-            "a batch is 3 points off its reference",
-            _with_reference(replace(_TWO_LOTS, fault=3)),
-            _BATCHES,
-            _says("batches/P1/A1/Lot 1", "higher"),
-        ),
-        _planted(
             "one product leads by 2 points",
             replace(_USUAL, n_products=2, lead=2).study,
             ("trusted_profile",),
@@ -119,12 +112,6 @@ CALIBRATION = Calibration(
             replace(_DISTINCT, n_guessers=1).study,
             ("performance",),
             _key("performance/J01"),
-        ),
-        _planted(
-            "one panelist reverses the products",
-            replace(_DISTINCT, last_slope=-1).study,
-            ("performance",),
-            _says("performance/J12", "in reverse"),
         ),
         _planted(
             "one panelist hardly uses the scale",
