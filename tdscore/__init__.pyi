@@ -56,6 +56,7 @@ from .topics.outliers.analyses.outliers import screen_outliers as screen_outlier
 from .topics.outliers.analyses.resolutions import compare_resolutions as compare_resolutions
 from .topics.prediction.analyses.gains import Change as Change
 from .topics.prediction.analyses.network import ReservoirSettings as ReservoirSettings
+from .topics.prediction.analyses.prediction import predict_liking as predict_liking
 from .topics.prediction.analyses.reservoir import fit_reservoir as fit_reservoir
 from .topics.prediction.analyses.scenarios import what_if as what_if
 from .topics.prediction.analyses.sensitivity import liking_sensitivity as liking_sensitivity

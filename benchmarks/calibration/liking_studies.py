@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.calibration import tastings
-from tdscore.data import FloatArray, Study
+from tdscore.data import FloatArray, Profiles, Study
+from tdscore.data.information import facts_from_table
 from tdscore.demo import Design, simulate_reviews, simulate_tds, simulate_tl
 from tdscore.stats.resampling import stream
 
@@ -42,12 +44,8 @@ WITHIN_A_PRODUCT: dict[str, Make] = {
 }
 
 
-def with_settings(make: Make, page: str, **settings: Any) -> Make:
-    def configured(seed: int) -> Study:
-        study = make(seed)
-        return Study(study.name, study.tds, study.tl, study.qda, settings={page: settings})
-
-    return configured
+def with_settings(make: Make, **by_page: dict[str, Any]) -> Make:
+    return lambda seed: make(seed).changed(settings=by_page)
 
 
 @dataclass(frozen=True)
@@ -65,18 +63,24 @@ class Styles(Design):
 
 
 def three_styles(seed: int) -> Study:
-    """Nine products in three styles, with their QDA."""
+    """Nine products in three styles, with their QDA, and their sugar among the information."""
     design = Styles(n_products=9, n_reviewers=12, n_batches=1, seed=seed)
-    return Study("Simulated", simulate_tds(design), simulate_tl(design), simulate_reviews(design))
+    return Study("Simulated", simulate_tds(design), simulate_tl(design), _described(design))
+
+
+def _described(design: Design) -> Profiles:
+    profile = pd.DataFrame(design.intensities(), design.products, design.attributes)
+    numbers = pd.DataFrame({"Sugar": 2 * profile["Sweet"], "Price": profile["Roasted"]}).round(1)
+    return replace(simulate_reviews(design), facts=facts_from_table("product", numbers))
 
 
 def with_unrelated_qda(make: Make) -> Make:
-    """Add the QDA of other products under the same names."""
+    """Add the QDA and information of other products under the same names."""
 
     def with_qda(seed: int) -> Study:
         study = make(seed)
         tds, tl = tastings.tasks(study)
         other = Design(n_products=len(tds.products), n_reviewers=12, n_batches=1, seed=seed + 10**6)
-        return Study(study.name, tds, tl, simulate_reviews(other))
+        return Study(study.name, tds, tl, _described(other))
 
     return with_qda

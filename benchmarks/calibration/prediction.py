@@ -1,4 +1,4 @@
-"""The Liking prediction page.
+"""The Liking prediction page, and the Synergies page wherever it can share the studies.
 
 The studies use few networks, resamples and splits, to keep a full run to minutes. The intra-brand
 claim rests on its permutation test, which uses none of them.
@@ -9,16 +9,21 @@ from benchmarks.calibration.scenario import Calibration, Scenario
 from benchmarks.calibration.tastings import with_nuisances
 from tdscore.data import Claim
 
-_ACROSS = ("prediction", "validation", "sensitivity", "what_if")
+_LINK = ("prediction", "prediction_check", "validation")
+_SYNERGIES = ("synergies", "synergy_counts")
+_ACROSS = (*_LINK, "sensitivity", "what_if", *_SYNERGIES, "synergy_prediction")
+_WITHIN = ("prediction_check", "validation", *_SYNERGIES)
 _CHEAP = {"models": ["reservoir"], "n_resamples": 10}
 
 
 def _across(make: Make) -> Make:
-    return with_settings(make, "liking", n_networks=2, attribute="Sweet", **_CHEAP)
+    liking = {"n_networks": 2, "attribute": "Sweet", **_CHEAP}
+    return with_settings(make, liking=liking, synergies={"n_resamples": 10})
 
 
 def _within(make: Make) -> Make:
-    return with_settings(make, "liking", holdout="panelists", n_networks=1, n_splits=1, **_CHEAP)
+    halves = {"holdout": "panelists", "n_splits": 1, "n_resamples": 10}
+    return with_settings(make, liking={"n_networks": 1, **_CHEAP, **halves}, synergies=halves)
 
 
 def _is_planted(claim: Claim) -> bool:
@@ -30,17 +35,17 @@ def _is_planted(claim: Claim) -> bool:
 CALIBRATION = Calibration(
     (
         *(
-            Scenario(name, _across(with_nuisances(*nuisances, link=0)), _ACROSS, n_quick=2)
+            Scenario(name, _across(with_nuisances(*nuisances, link=0)), _ACROSS, n_quick=1)
             for name, nuisances in NUISANCES.items()
         ),
         *(
-            Scenario(name, _within(make), ("validation",), n_quick=2)
+            Scenario(name, _within(make), _WITHIN, n_quick=2)
             for name, make in WITHIN_A_PRODUCT.items()
         ),
         Scenario(
             "liking follows TDS, in six products with six attributes and three replicates",
             _across(with_nuisances(n_attributes=6, n_replicates=3)),
-            ("prediction", "validation"),
+            _LINK,
             _is_planted,
             least_power=0.65,
             n_quick=3,
@@ -56,7 +61,7 @@ CALIBRATION = Calibration(
         Scenario(
             "within one product, liking follows each panelist's TDS",
             _within(with_nuisances(n_products=1, simultaneous=True)),
-            ("validation",),
+            _WITHIN,
             least_power=0.8,
             n_quick=3,
         ),

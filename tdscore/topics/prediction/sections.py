@@ -1,29 +1,42 @@
 """The sections of the Liking prediction page."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from tdscore.sections import Context, Topic, View
-from tdscore.topics.prediction.analyses import scenarios, sensitivity
-from tdscore.topics.prediction.analyses.prediction import (
-    observed_tl,
-    predict_product,
-    training_samples,
+import pandas as pd
+
+from tdscore.data import AttributeTrials, LikingTrials, count
+from tdscore.sections import Action, Apply, Context, Topic, View
+from tdscore.topics.prediction.analyses.checked import (
+    CheckedModel,
+    check_of,
+    fit_reservoir_with_check,
+    model_of,
 )
-from tdscore.topics.prediction.analyses.reservoir import ReservoirModel, fit_reservoir
+from tdscore.topics.prediction.analyses.choices import of_panelists
+from tdscore.topics.prediction.analyses.factorization import MAX_SYNERGIES
+from tdscore.topics.prediction.analyses.gains import Change
+from tdscore.topics.prediction.analyses.prediction import predict_product
+from tdscore.topics.prediction.analyses.scenarios import what_if
+from tdscore.topics.prediction.analyses.sensitivity import liking_sensitivity
 from tdscore.topics.prediction.analyses.splits import Holdout
 from tdscore.topics.prediction.analyses.validation import (
     MODELS,
     ModelComparison,
     compare_liking_models,
     cross_against_intra,
+    standing_of,
 )
-from tdscore.topics.prediction.analyses.verdicts import UNCHECKED, Verdict
 from tdscore.topics.prediction.charts import prediction as charts
 from tdscore.topics.prediction.settings import (
+    MOST_SCENARIOS,
+    NEEDS,
+    TASK,
     TRAINING,
     PredictionSettings,
+    Scenario,
     can_leave_a_product_out,
+    groups,
     paired,
 )
 
@@ -34,6 +47,7 @@ TOPIC = Topic(
     group="Over time",
     icon="trending_up",
 )
+_USUAL_SYNERGIES = 3
 
 
 def _model_name(settings: PredictionSettings) -> str:
@@ -50,25 +64,33 @@ def _training(settings: PredictionSettings) -> dict[str, Any]:
     }
 
 
-def _fitted(
-    context: Context, settings: PredictionSettings, samples: Iterable[str]
-) -> ReservoirModel:
+def _tasks(context: Context, settings: PredictionSettings) -> tuple[AttributeTrials, LikingTrials]:
+    if not settings.group:
+        return context.data(TASK), context.tl
+    members = groups(context)[settings.group]
+    return context.run(of_panelists, context.data(TASK), context.tl, members)
+
+
+def _for_group(view: View, context: Context, settings: PredictionSettings) -> View:
+    """Say whose liking it is, in the finding and in each claim, since a claim stands alone."""
+    if not settings.group:
+        return view
+    who = f"{count(len(groups(context)[settings.group]), 'panelist')} with {settings.group}"
+    claims = tuple(
+        replace(claim, sentence=f"{claim.sentence.removesuffix('.')}, among the {who}.")
+        for claim in view.claims
+    )
+    return replace(view, finding=f"This is of the {who}. {view.finding}", claims=claims)
+
+
+def _checked(context: Context, settings: PredictionSettings) -> CheckedModel:
+    """Every tab shares this one job."""
     return context.run(
-        fit_reservoir,
-        context.tds,
-        context.tl,
+        fit_reservoir_with_check,
+        *_tasks(context, settings),
         published=settings.preset != "default",
-        products=list(samples),
         **_training(settings),
     )
-
-
-def _model(context: Context, settings: PredictionSettings) -> tuple[str, ReservoirModel]:
-    """Return the product to predict, and a model that has not seen its liking unless asked to."""
-    product = settings.product
-    others = context.run(training_samples, context.tds, context.tl, product)
-    is_held_out = others and not settings.use_own_liking
-    return product, _fitted(context, settings, others if is_held_out else paired(context))
 
 
 def _compared(
@@ -76,76 +98,110 @@ def _compared(
     settings: PredictionSettings,
     holdout: Holdout,
     models: list[str] | None,
-    half_panels: bool = False,
+    **options: Any,
 ) -> ModelComparison:
     return context.run(
         compare_liking_models,
-        context.tds,
-        context.tl,
+        *_tasks(context, settings),
         holdout,
         models,
         n_splits=settings.n_splits,
-        half_panels=half_panels,
         **_training(settings),
+        **options,
     )
 
 
-def _check(context: Context, settings: PredictionSettings) -> ModelComparison | None:
-    if not can_leave_a_product_out(context, paired(context)):
-        return None
-    return _compared(context, settings, "product", [_model_name(settings)])
+def _own_test(context: Context, settings: PredictionSettings) -> ModelComparison:
+    """Test the page's model alone."""
+    if settings.holdout == "product":
+        return context.run(check_of, _checked(context, settings))
+    return _compared(context, settings, settings.holdout, [_model_name(settings)])
 
 
-def _verdict(context: Context, settings: PredictionSettings) -> Verdict:
-    check = _check(context, settings)
-    return check.verdicts[_model_name(settings)] if check else UNCHECKED
+def _n_synergies(context: Context) -> int:
+    chosen = context.study.settings.get("synergies", {}).get("n_synergies")
+    return chosen if chosen in range(1, MAX_SYNERGIES + 1) else _USUAL_SYNERGIES
+
+
+def _with_model_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(model=frame["model"].map(MODELS))
 
 
 @TOPIC.section(
     "prediction",
     "Predicted liking",
     tab="Predict",
-    needs=["tds", "tl"],
-    settings=["product", "use_own_liking", *TRAINING],
+    needs=NEEDS,
+    settings=["product", "rivals", "use_own_liking", *TRAINING],
     repeats=["product"],
 )
 def prediction(context: Context, settings: PredictionSettings) -> View:
-    product, model = _model(context, settings)
-    check = _check(context, settings)
-    result = context.run(predict_product, model, context.tds, product, check, _model_name(settings))
-    tables = {"Predicted curve": result.curve, "Training curves": result.training}
-    n_intervals = model.axis.n_intervals
-    observed = context.run(observed_tl, context.tds, context.tl, product, n_intervals)
-    if observed is not None:
-        tables["Observed curve"] = observed
-    return View.of(
-        [result, check],
-        lambda: [charts.prediction(result, observed)],
-        tables,
-        result.finding,
-        result.claims,
+    result = context.run(
+        predict_product,
+        _checked(context, settings),
+        settings.product,
+        settings.rivals,
+        use_own_liking=settings.use_own_liking,
     )
+    curve = result.curve
+    tables = {
+        "Ranking": result.ranking,
+        "Predicted curve": curve[["time", "liking"]],
+        "Band of the curve": curve[["time", "lower", "upper"]],
+        "Curves of the rivals": result.rival_curves,
+    }
+    if curve["measured"].notna().any():
+        tables["Observed curve"] = curve[["time"]].assign(liking=curve["measured"])
+    view = View.of(
+        [result],
+        lambda: [
+            charts.ranking(result, context.palette),
+            charts.prediction(result, context.palette),
+        ],
+        tables,
+    )
+    return _for_group(view, context, settings)
+
+
+@TOPIC.section(
+    "prediction_check",
+    "How well liking is predicted",
+    tab="Validate",
+    needs=NEEDS,
+    settings=["holdout", *TRAINING],
+    usual=False,
+)
+def check(context: Context, settings: PredictionSettings) -> View:
+    result = _own_test(context, settings)
+    view = View.of(
+        [result],
+        lambda: [charts.observed_and_predicted(result, _model_name(settings))],
+        {"Error of the model": _with_model_labels(result.summary)},
+    )
+    return _for_group(view, context, settings)
 
 
 @TOPIC.section(
     "validation",
     "Validation of the liking models",
     tab="Validate",
-    needs=["tds", "tl"],
+    needs=NEEDS,
     settings=["holdout", "models", *TRAINING],
     usual=False,
 )
 def validation(context: Context, settings: PredictionSettings) -> View:
     holdout, model = settings.holdout, _model_name(settings)
-    chosen = [name for name in MODELS if name in settings.models or name == model]
-    result = _compared(context, settings, holdout, chosen if settings.models else None)
-    frames = {
-        "Models": result.summary,
-        "By product": result.by_product.drop(columns="whole_product"),
-        "Curves": result.curves,
-    }
+    result = _own_test(context, settings)
+    if set(settings.models) != {model}:
+        others = [name for name in MODELS if name in settings.models] or None
+        n_synergies = _n_synergies(context)
+        result = _compared(
+            context, settings, holdout, others, n_synergies=n_synergies, known=result
+        )
     tables = {
-        title: frame.assign(model=frame["model"].map(MODELS)) for title, frame in frames.items()
+        "Models": _with_model_labels(result.summary),
+        "By product": _with_model_labels(result.by_product.drop(columns="whole_product")),
+        "Curves": _with_model_labels(result.curves),
     }
     if result.within is not None:
         tables["Link within each product"] = result.within
@@ -153,53 +209,107 @@ def validation(context: Context, settings: PredictionSettings) -> View:
         cross = _compared(context, settings, "product", [model], half_panels=True)
         tables["Cross- against intra-brand"] = cross_against_intra(cross, result, model)
     verdict = result.verdicts[model]
-    return View.of(
+    view = View.of(
         [result],
-        lambda: [
-            charts.model_errors(result, context.palette),
-            charts.observed_and_predicted(result, model),
-        ],
+        lambda: [charts.model_errors(result, context.palette)],
         tables,
-        verdict.text,
+        f"{standing_of(result)} {verdict.text}".strip(),
         verdict.claims,
     )
+    return _for_group(view, context, settings)
 
 
 @TOPIC.section(
     "sensitivity",
     "What moves predicted liking",
     tab="Explain",
-    needs=["tds", "tl"],
-    settings=TRAINING,
+    needs=NEEDS,
+    settings=["product", *TRAINING],
+    repeats=["product"],
 )
 def explanation(context: Context, settings: PredictionSettings) -> View:
-    model = _fitted(context, settings, paired(context))
-    result = context.run(sensitivity.liking_sensitivity, model, _verdict(context, settings))
-    return View.of(
+    checked = _checked(context, settings)
+    result = context.run(
+        liking_sensitivity,
+        context.run(model_of, checked),
+        checked.verdict,
+        tds=_tasks(context, settings)[0],
+        product=settings.product,
+    )
+    view = View.of(
         [result],
         lambda: [charts.sensitivity(result), charts.sensitivity_over_time(result, context.palette)],
         {"Effects": result.effects, "Effects over time": result.over_time},
     )
+    return _for_group(view, context, settings)
+
+
+def _current(settings: PredictionSettings) -> Scenario:
+    """Return the changes made so far, with the one that the controls show."""
+    scenario = {attribute: dict(phases) for attribute, phases in settings.changes.items()}
+    if settings.change:
+        phases = scenario.setdefault(settings.attribute, {})
+        phases[settings.phase] = settings.change
+    return scenario
+
+
+def _as_changes(scenario: Scenario) -> list[Change]:
+    return [
+        Change(attribute, points / 100, phase)
+        for attribute, phases in scenario.items()
+        for phase, points in phases.items()
+    ]
+
+
+def _add_a_change(_: Context, settings: PredictionSettings) -> Action | None:
+    if not settings.change:
+        return None
+    return Apply("Add another change", {"changes": _current(settings), "change": 0})
+
+
+def _keep_the_scenario(_: Context, settings: PredictionSettings) -> Action | None:
+    current, kept = _current(settings), settings.scenarios
+    if not current or current in kept or len(kept) >= MOST_SCENARIOS:
+        return None
+    return Apply("Keep as a scenario", {"scenarios": [*kept, current], "changes": {}, "change": 0})
+
+
+def _start_again(_: Context, settings: PredictionSettings) -> Action | None:
+    if settings.changes:
+        return Apply("Clear the added changes", {"changes": {}})
+    if settings.scenarios:
+        label = f"Remove scenario {len(settings.scenarios)}"
+        return Apply(label, {"scenarios": list(settings.scenarios[:-1])})
+    return None
 
 
 @TOPIC.section(
     "what_if",
     "What if",
     tab="What if",
-    needs=["tds", "tl"],
-    settings=["product", "use_own_liking", "attribute", "change", "phase", *TRAINING],
+    needs=NEEDS,
+    settings=["product", "attribute", "change", "phase", "changes", "scenarios", *TRAINING],
     usual=False,
+    actions=[_add_a_change, _keep_the_scenario, _start_again],
 )
-def what_if(context: Context, settings: PredictionSettings) -> View:
-    product, model = _model(context, settings)
+def scenarios(context: Context, settings: PredictionSettings) -> View:
+    checked = _checked(context, settings)
+    first, *also = _as_changes(_current(settings)) or [Change(settings.attribute, 0)]
     result = context.run(
-        scenarios.what_if,
-        model,
-        context.tds,
-        product,
-        settings.attribute,
-        settings.change / 100,
-        settings.phase,
-        _verdict(context, settings),
+        what_if,
+        context.run(model_of, checked),
+        _tasks(context, settings)[0],
+        settings.product,
+        first.attribute,
+        first.amount,
+        first.phase,
+        checked.verdict,
+        also=also,
+        beside=[_as_changes(scenario) for scenario in settings.scenarios],
     )
-    return View.of([result], lambda: [charts.what_if(result)], {"Predicted curves": result.curve})
+    view = View.of(
+        [result],
+        lambda: charts.what_if(result),
+        {"Scenarios": result.scenarios, "Predicted curves": result.curves},
+    )
+    return _for_group(view, context, settings)

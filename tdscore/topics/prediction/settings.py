@@ -1,12 +1,13 @@
 """The Liking prediction page's settings, and the products that it can offer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from tdscore.sections import (
     Choice,
     Context,
+    Control,
     Number,
     Settings,
     Several,
@@ -15,13 +16,20 @@ from tdscore.sections import (
     seed_setting,
     setting,
 )
+from tdscore.sections.controls import Labels, labelled
 from tdscore.topics.curves.analyses.pairing import paired_samples
 from tdscore.topics.curves.settings import PHASE_LABELS
-from tdscore.topics.prediction.analyses.prediction import rated_samples, samples_to_predict
+from tdscore.topics.prediction.analyses.choices import panel_groups, samples_to_predict
 from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, HOLDOUTS, Holdout
 from tdscore.topics.prediction.analyses.validation import MODELS
 
-TRAINING = ("preset", "n_networks", "n_resamples", "n_splits", "seed", "tune")
+Scenario = dict[str, dict[str, int]]
+"""Changes made together: the points of each attribute, by phase."""
+
+TASK = "tds|tcata"
+NEEDS = (TASK, "tl")
+MOST_SCENARIOS = 5
+TRAINING = ("group", "preset", "n_networks", "n_resamples", "n_splits", "seed", "tune")
 _PRESETS = {
     "default": "Default: learn deviations from the mean curves",
     "published": "As published, in 100 time steps",
@@ -32,17 +40,34 @@ _RIVALS = {name: label for name, label in MODELS.items() if name != "mean_curve"
 
 def paired(context: Context) -> dict[str, str]:
     """Return the samples that have both tasks, each with its product."""
-    return context.run(paired_samples, context.tds, context.tl)
+    return context.run(paired_samples, context.data(TASK), context.tl)
 
 
-def _has_tl(context: Context, sample: str) -> bool:
-    return bool(context.run(rated_samples, context.tds, context.tl, sample))
+def _is_rated(context: Context) -> dict[str, bool]:
+    return context.run(samples_to_predict, context.data(TASK), context.tl, paired(context))
 
 
 def targets(context: Context, _: Any) -> dict[str, str]:
     """Label the samples to predict, those with the least liking data first."""
-    samples = context.run(samples_to_predict, context.tds, context.tl)
-    return {name: name if _has_tl(context, name) else f"{name} (no liking)" for name in samples}
+    return {
+        name: name if is_rated else f"{name} (no liking)"
+        for name, is_rated in _is_rated(context).items()
+    }
+
+
+def _rivals(context: Context, settings: "PredictionSettings") -> list[str]:
+    possible = _is_rated(context).keys() - {settings.product}
+    return [name for name in context.data(TASK).samples if name in possible]
+
+
+def groups(context: Context) -> dict[str, list[str]]:
+    information = context.study.information
+    return {} if information.facts.empty else panel_groups(information, context.tl)
+
+
+def _group_labels(context: Context, _: Any) -> dict[str, str]:
+    sized = {name: f"{name} (n = {len(members)})" for name, members in groups(context).items()}
+    return {"": "All panelists", **sized}
 
 
 def can_leave_a_product_out(context: Context, samples: Iterable[str]) -> bool:
@@ -65,16 +90,47 @@ def splits_setting() -> Any:
 
 
 @dataclass(frozen=True)
+class _Kept(Control):
+    """One scenario or several. It has no widget, since the tab's buttons set it."""
+
+    def labels(self, context: Context, settings: Any) -> Labels:
+        return labelled(context.data(TASK).attributes)
+
+    def fitted(self, value: Any, labels: Labels) -> Any:
+        if not isinstance(value, Mapping):
+            scenarios = (self.fitted(one, labels) for one in value)
+            return tuple(filter(None, scenarios))[:MOST_SCENARIOS]
+        return {
+            attribute: phases
+            for attribute, phases in value.items()
+            if attribute in labels and phases and phases.keys() <= PHASE_LABELS.keys()
+        }
+
+
+@dataclass(frozen=True)
 class PredictionSettings(Settings):
     PAGE: ClassVar = "liking"
 
-    product: str = setting("", Choice("Product to predict", targets, width=380, names="sample"))
+    product: str = setting("", Choice("Product", targets, width=300, names="sample"))
+    rivals: tuple[str, ...] = setting(
+        (), Several("Rivals", _rivals, "All the others", names="sample")
+    )
+    group: str = setting(
+        "",
+        Choice(
+            "Learn from",
+            _group_labels,
+            help="Groups come from what the Data page knows about the panelists.",
+            width=260,
+            when=lambda context, _: bool(groups(context)),
+        ),
+    )
     use_own_liking: bool = setting(
         False,
         Toggle(
             "Train on its own liking trials too",
             help="A few trials of a prototype can help. Otherwise its liking is held out.",
-            when=lambda context, settings: _has_tl(context, settings.product),
+            when=lambda context, settings: _is_rated(context).get(settings.product, False),
         ),
     )
     preset: Literal["default", "published", "paper"] = setting(
@@ -96,8 +152,10 @@ class PredictionSettings(Settings):
         "product", Choice("Test", lambda context, _: holdouts(context, paired(context)), width=380)
     )
     attribute: str = setting(
-        "", Choice("Attribute", lambda context, _: context.tds.attributes, names="attribute")
+        "", Choice("Attribute", lambda context, _: context.data(TASK).attributes, names="attribute")
     )
-    change: int = setting(10, Slider("Change in dominance rate, in points", -50, 50, 5))
+    change: int = setting(10, Slider("Change in its rate, in points", -50, 50, 5))
     phase: str = setting("whole", Choice("When", PHASE_LABELS))
+    changes: Scenario = setting({}, _Kept("Changes added", names="attribute"))
+    scenarios: tuple[Scenario, ...] = setting((), _Kept("Scenarios kept", names="attribute"))
     seed: int = seed_setting()

@@ -1,20 +1,24 @@
 """The sections of the Synergies page."""
 
 from dataclasses import replace
-from typing import Any
 
+from tdscore.data import require
 from tdscore.sections import Context, Topic, View
-from tdscore.topics.prediction.analyses.prediction import observed_tl, training_samples
 from tdscore.topics.prediction.analyses.synergies import Synergies, extract_synergies
 from tdscore.topics.prediction.analyses.synergy_counts import SynergyCounts, compare_synergy_counts
 from tdscore.topics.prediction.analyses.verdicts import UNCHECKED, Verdict
-from tdscore.topics.prediction.settings import can_leave_a_product_out
-from tdscore.topics.synergies.analyses.correlations import correlate_with_qda
+from tdscore.topics.prediction.settings import NEEDS, TASK, can_leave_a_product_out
+from tdscore.topics.synergies.analyses.correlations import (
+    correlate_with_numbers,
+    correlate_with_qda,
+    product_numbers,
+)
 from tdscore.topics.synergies.analyses.prediction import predict_by_synergies
 from tdscore.topics.synergies.charts import synergies as charts
 from tdscore.topics.synergies.settings import EXTRACTING, SynergySettings, chosen_products
 
 _COUNTS_COMPARED = 5
+_OTHER_PANELS = 10
 
 
 TOPIC = Topic(
@@ -26,25 +30,18 @@ TOPIC = Topic(
 )
 
 
-def _synergies(
-    context: Context, settings: SynergySettings, products: list[str], **options: Any
-) -> Synergies:
+def _extracted(context: Context, settings: SynergySettings, n_stability: int = 0) -> Synergies:
     return context.run(
         extract_synergies,
-        context.tds,
+        context.data(TASK),
         context.tl,
         _number(context, settings),
         settings.seed,
-        products=products,
+        products=chosen_products(context, settings),
+        published=settings.published,
         sparseness=settings.sparseness,
         n_resamples=settings.n_resamples,
-        **options,
-    )
-
-
-def _extracted(context: Context, settings: SynergySettings) -> Synergies:
-    return _synergies(
-        context, settings, chosen_products(context, settings), published=settings.published
+        n_stability=n_stability,
     )
 
 
@@ -52,7 +49,7 @@ def counts(context: Context, settings: SynergySettings) -> SynergyCounts:
     products = chosen_products(context, settings)
     return context.run(
         compare_synergy_counts,
-        context.tds,
+        context.data(TASK),
         context.tl,
         settings.holdout,
         settings.seed,
@@ -73,9 +70,9 @@ def _verdict(context: Context, settings: SynergySettings) -> Verdict:
     return counts(context, settings).verdicts[_number(context, settings)]
 
 
-@TOPIC.section("synergies", "Synergies", tab="Motions", needs=["tds", "tl"], settings=EXTRACTING)
+@TOPIC.section("synergies", "Synergies", tab="Motions", needs=NEEDS, settings=EXTRACTING)
 def motions(context: Context, settings: SynergySettings) -> View:
-    result = _extracted(context, settings)
+    result = _extracted(context, settings, _OTHER_PANELS)
     described = (
         f"Synergy {row.synergy}: {row.description}" for row in result.components.itertuples()
     )
@@ -99,7 +96,7 @@ def motions(context: Context, settings: SynergySettings) -> View:
     "synergy_counts",
     "Number of synergies",
     tab="How many",
-    needs=["tds", "tl"],
+    needs=NEEDS,
     settings=EXTRACTING,
     usual=False,
 )
@@ -116,7 +113,7 @@ def how_many(context: Context, settings: SynergySettings) -> View:
     "synergy_scores",
     "Synergies by product",
     tab="Products",
-    needs=["tds", "tl"],
+    needs=NEEDS,
     settings=EXTRACTING,
     usual=False,
 )
@@ -134,22 +131,24 @@ def products(context: Context, settings: SynergySettings) -> View:
     "synergy_prediction",
     "Prediction by synergies",
     tab="Predict",
-    needs=["tds", "tl"],
+    needs=NEEDS,
     settings=["product", *EXTRACTING],
     repeats=["product"],
     usual=False,
 )
 def prediction(context: Context, settings: SynergySettings) -> View:
     product, known = settings.product, chosen_products(context, settings)
-    others = context.run(training_samples, context.tds, context.tl, product)
-    training = [name for name in known if name in others] or known
-    default = _synergies(context, settings, training, published=False, n_stability=0)
-    published = _synergies(context, settings, training, published=True, n_stability=0)
-    result = context.run(predict_by_synergies, default, published, context.tds, product)
-    curves, n_intervals = result.curves, default.axis.n_intervals
-    observed = context.run(observed_tl, context.tds, context.tl, product, n_intervals)
-    if observed is not None:
-        curves = curves.assign(observed=observed["liking"])
+    result = context.run(
+        predict_by_synergies,
+        context.data(TASK),
+        context.tl,
+        product,
+        _number(context, settings),
+        settings.seed,
+        products=known,
+        sparseness=settings.sparseness,
+        n_resamples=settings.n_resamples,
+    )
     verdict = UNCHECKED
     if can_leave_a_product_out(context, known):
         # Only leaving products out says anything about a product that the model has not seen.
@@ -157,8 +156,8 @@ def prediction(context: Context, settings: SynergySettings) -> View:
         verdict = counts(context, replace(settings, holdout="product")).verdicts[number]
     return View.of(
         [result],
-        lambda: [charts.prediction(product, curves, result.n_trials)],
-        {"Predicted curves": curves},
+        lambda: [charts.prediction(product, result.curves, result.n_trials)],
+        {"Predicted curves": result.curves},
         verdict.around(result.finding),
         verdict.claims,
     )
@@ -168,14 +167,33 @@ def prediction(context: Context, settings: SynergySettings) -> View:
     "synergy_qda",
     "Synergies and QDA",
     tab="With QDA",
-    needs=["tds", "tl", "qda"],
+    needs=[*NEEDS, "qda"],
     settings=EXTRACTING,
     usual=False,
 )
 def qda_correlations(context: Context, settings: SynergySettings) -> View:
-    samples = chosen_products(context, settings)
-    synergies = _synergies(context, settings, samples, published=settings.published, n_stability=0)
-    result = context.run(correlate_with_qda, synergies, context.qda)
+    result = context.run(correlate_with_qda, _extracted(context, settings), context.qda)
     return View.of(
-        [result], lambda: [charts.qda_correlations(result)], {"Correlations": result.correlations}
+        [result], lambda: [charts.correlations(result)], {"Correlations": result.correlations}
+    )
+
+
+@TOPIC.section(
+    "synergy_information",
+    "Synergies and product information",
+    tab="With product information",
+    needs=NEEDS,
+    settings=EXTRACTING,
+    usual=False,
+    when=lambda context, _: not product_numbers(context.study.information).empty,
+)
+def information_correlations(context: Context, settings: SynergySettings) -> View:
+    numbers = product_numbers(context.study.information)
+    require(
+        numbers.size,
+        "This needs numbers about the products, such as price. Add them on the Data page.",
+    )
+    result = context.run(correlate_with_numbers, _extracted(context, settings), numbers)
+    return View.of(
+        [result], lambda: [charts.correlations(result)], {"Correlations": result.correlations}
     )

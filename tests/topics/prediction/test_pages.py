@@ -1,16 +1,21 @@
 """Both model pages, as the analyst sees them."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.calibration.tastings import first_click_delay, tastings
-from tdscore.data import Study, no_progress
+from tdscore.data import Study, TcataTrials, no_progress
+from tdscore.data.information import facts_from_table
 from tdscore.report.sections import SECTIONS
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
+from tdscore.topics.prediction.analyses import ensemble, network
+from tdscore.topics.prediction.settings import PredictionSettings
 from tests.making import as_sips
 
 QUICK = {"n_networks": 2, "n_resamples": 10, "n_synergies": 2}
@@ -33,14 +38,20 @@ def rescored(tl, scores):
 def test_where_every_rating_is_7_and_only_timing_differs_all_curves_are_7():
     study = first_click_delay(tastings(0, n_products=4, n_panelists=8), 0)
     view = viewer(study.tds, rescored(study.tl, 7.0))
-    for key in ("prediction", "validation", "what_if", "synergy_counts", "synergy_prediction"):
+    for key in (
+        "prediction",
+        "prediction_check",
+        "what_if",
+        "synergy_counts",
+        "synergy_prediction",
+    ):
         shown = view(key)
         drawn = [f.data["curves"]["liking"] for f in shown.figures if "curves" in f.data]
         assert not shown.claims and "no link" in shown.finding
         np.testing.assert_allclose(drawn[0].dropna(), 7)
     assert view("prediction").tables["Observed curve"]["Liking"].isna().iloc[0]
     assert view("synergies").finding.count("Liking is about average") == 2
-    assert not view("sensitivity").claims
+    assert not view("sensitivity").claims and not view("validation").claims
 
 
 @pytest.mark.parametrize("with_sips", ["tds", "tl", "both"])
@@ -56,3 +67,61 @@ def test_no_sip_of_the_predicted_product_is_trained_on(tasks, with_sips):
     assert not one["Observed curve"].equals(other["Observed curve"])
     one, other = (view("synergy_prediction").tables["Predicted curves"] for view in (first, second))
     assert one.drop(columns="Observed").equals(other.drop(columns="Observed"))
+
+
+def test_all_tabs_share_one_pass_of_each_curve_through_each_network(tasks, monkeypatch):
+    stepped = []
+    monkeypatch.setattr(
+        ensemble, "moments_of", lambda *given: stepped.append(1) or network.moments_of(*given)
+    )
+    view = viewer(*tasks, models=["linear"], product="Brew B")
+    for key in ("prediction", "prediction_check", "validation", "sensitivity", "what_if"):
+        assert view(key).figures
+    assert len(stepped) == len(tasks[1].products) * QUICK["n_networks"]
+    assert view("sensitivity").figures[0].title.endswith("Brew B")
+
+
+def test_the_analysts_order_and_number_of_synergies_are_followed(tasks):
+    order = tasks[1].products[::-1]
+    facts = facts_from_table("product", pd.DataFrame({"@position": range(len(order))}, order))
+    study = Study("Simulated", replace(tasks[0], facts=facts), tasks[1])
+    study = study.changed(settings={"synergies": {"n_synergies": 2}})
+    context = Context(study, partial(Memo(), no_progress))
+    validation = SECTIONS["validation"].build(context, **QUICK, models=["synergies"])
+    assert validation.method.endswith("Synergies: 2.")
+    assert list(validation.tables["By product"]["Product"].unique()) == order
+    scores = SECTIONS["synergy_scores"].build(context, **QUICK).tables["Scores"]
+    assert list(scores["Product"].unique()) == order
+
+
+def test_a_group_is_predicted_from_its_own_liking(tasks):
+    tds, tl = tasks
+    ages = pd.DataFrame({"Age": ["Young"] * 4 + ["Old"] * 4}, tl.people)
+    is_young = tl.trials["panelist"].isin(tl.people[:4]).to_numpy()[tl.events["trial"]]
+    tl = replace(rescored(tl, np.where(is_young, 8, 3)), facts=facts_from_table("panelist", ages))
+    finding = viewer(tds, tl, group="Age: Young")("prediction").finding
+    assert finding.startswith("This is of the 4 panelists with Age: Young.")
+    assert "Prototype is 8.00" in finding
+
+
+def test_changes_add_up_and_scenarios_are_kept(tasks):
+    context = Context(Study("Simulated", *tasks), partial(Memo(), no_progress))
+    section, chosen = SECTIONS["what_if"], {**QUICK, "attribute": "Sweet"}
+    add, keep, _ = section.actions
+    chosen |= add(*section.prepared(context, **chosen)).values
+    chosen |= {"attribute": "Bitter", "change": -5, "phase": "late"}
+    chosen |= keep(*section.prepared(context, **chosen)).values
+    table = section.build(context, **chosen | {"change": 10}).tables["Scenarios"]
+    assert table["Scenario"].tolist() == ["Current", "Scenario 1"]
+    assert re.search("more Sweet throughout.* and .*less Bitter in the late", table["Changes"][1])
+    renamed = PredictionSettings.renamed(chosen, lambda _, name: name.upper())
+    assert renamed["scenarios"] == [{"SWEET": {"whole": 10}, "BITTER": {"late": -5}}]
+
+
+def test_tcata_serves_both_pages(tasks):
+    tds, tl = tasks
+    tcata = TcataTrials(tds.trials, tds.events, attributes=tds.attributes)
+    context = Context(Study("Simulated", tl=tl, tcata=tcata), partial(Memo(), no_progress))
+    views = [SECTIONS[key].build(context, **QUICK) for key in ("what_if", "synergies")]
+    assert "the others stay as they are" in views[0].method
+    assert "TCATA" in views[1].finding and "TDS" not in views[1].finding

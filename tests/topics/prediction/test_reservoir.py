@@ -8,7 +8,6 @@ import tdscore
 from tdscore import DataError, fit_reservoir
 from tdscore.topics.prediction.analyses import ensemble, network
 from tdscore.topics.prediction.analyses.gains import Change, jackknife, shifted
-from tdscore.topics.prediction.analyses.prediction import predict_product
 from tdscore.topics.prediction.analyses.verdicts import Verdict
 from tests.making import as_clicks, file
 
@@ -119,7 +118,7 @@ def test_tuning_leaves_bad_settings(tasks):
 def test_progress_is_reported_and_can_cancel(tasks):
     seen = []
     fit_reservoir(*tasks, progress=seen.append, **QUICK)
-    assert seen == pytest.approx(np.arange(1, 11) / 10)
+    assert np.diff([0, *seen]).max() < 0.1 and seen == sorted(seen) and seen[-1] == 1
 
     def cancel(_):
         raise KeyboardInterrupt
@@ -137,9 +136,8 @@ def test_missing_liking_and_too_few_products_get_a_message(tasks):
     two = tl.of_samples(tl.products[:2])
     with pytest.raises(DataError, match="needs 3 products"):
         tdscore.compare_liking_models(tds, two)
-    prediction = predict_product(
-        fit_reservoir(tds, two, **QUICK), tds, "Prototype", None, "reservoir"
-    )
+    prediction = tdscore.predict_liking(tds, two, **QUICK)
+    assert prediction.products["lower"].isna().all()
     assert prediction.finding.startswith("This prediction cannot be checked")
 
 

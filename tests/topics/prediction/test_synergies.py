@@ -1,17 +1,25 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import stats
 
 import tdscore
 from tdscore import DataError, extract_synergies
+from tdscore.data.information import Information, facts_from_table
+from tdscore.topics.prediction.analyses.descent import Thin, descend
 from tdscore.topics.prediction.analyses.factorization import (
     Motions,
-    factorize,
+    Stack,
     matched_cosines,
     stack,
 )
-from tdscore.topics.synergies.analyses.correlations import correlate_with_qda
+from tdscore.topics.synergies.analyses.correlations import (
+    correlate_with_numbers,
+    correlate_with_qda,
+    product_numbers,
+)
 from tests.making import as_sips
 
 QUICK = {"n_resamples": 20, "n_intervals": 20}
@@ -25,9 +33,41 @@ def test_three_known_motions_are_recovered(seed):
     liking = rng.uniform(3, 7, (3, 1)) + rng.uniform(-2, 2, (3, 1)) * time.T
     mixtures = rng.dirichlet(np.ones(3), 300)
     noisy = (np.tensordot(mixtures, tds, 1) + rng.normal(0, 0.01, (300, 40, 6))).clip(0)
-    found = factorize(noisy, mixtures @ liking, 3)
+    found = Stack.of(noisy, mixtures @ liking).factorized(3)
     known = np.hstack([stack(tds), found.liking_weight * liking])
     assert matched_cosines(known, found.joint(found.liking_weight)).min() > 0.9
+
+
+@pytest.mark.parametrize("penalty", [0, 0.01])
+def test_the_descent_fits_as_well_as_scikit_learn(penalty):
+    from sklearn.decomposition import NMF
+
+    rng = np.random.default_rng(0)
+    matrix = rng.random((80, 6)) @ rng.random((6, 120)) ** 3 + rng.uniform(0, 0.1, (80, 120))
+    scores, motions, penalties = rng.random((80, 3)), matrix[:3], (120 * penalty, 80 * penalty)
+
+    def loss(left, right):
+        misfit = np.square(matrix - left @ right).sum() / 2
+        return misfit + penalties[0] * left.sum() + penalties[1] * right.sum()
+
+    *ours, converged = descend(Thin.of(matrix), scores, motions, penalties, 3000)
+    model = NMF(3, init="custom", tol=1e-3, max_iter=3000, alpha_W=penalty, l1_ratio=1.0)
+    theirs = model.fit_transform(matrix, W=scores.copy(), H=motions.copy()), model.components_
+    assert converged and min(map(np.min, ours)) >= 0
+    assert loss(*ours) <= 1.005 * loss(*theirs)
+
+
+def test_scores_correlate_with_the_numbers_among_the_information(tasks):
+    synergies = extract_synergies(*tasks, n_stability=0, **QUICK)
+    scores = synergies.scores.query("synergy == 1").set_index("product")["score"]
+    known = pd.DataFrame(
+        {"Price": ["1,5", "2", "4", "3", ""], "Recipe": ["1", "2", "b", "4", "5"]}, scores.index
+    )
+    numbers = product_numbers(Information.of([facts_from_table("product", known)]))
+    found = correlate_with_numbers(synergies, numbers).correlations.iloc[0]
+    expected = stats.pearsonr(scores[:4], [1.5, 2, 4, 3])
+    assert list(numbers) == ["Price"] and found["n_products"] == 4
+    assert (found["r"], found["p"]) == pytest.approx((expected.statistic, expected.pvalue))
 
 
 def test_the_stack_and_equation_5_worked_by_hand():
@@ -116,7 +156,7 @@ def test_a_late_first_click_does_not_lift_a_motions_liking():
     early = np.tile([1.0, 0], (10, 1))
     late = np.vstack([np.zeros((4, 2)), np.tile([0, 1.0], (6, 1))])
     share = np.linspace(0, 1, 20)[:, None, None]
-    motions = factorize(share * early + (1 - share) * late, np.full((20, 10), 7.0), 2)
+    motions = Stack.of(share * early + (1 - share) * late, np.full((20, 10), 7.0)).factorized(2)
     np.testing.assert_allclose(motions.liking, 7, atol=0.01)
 
 

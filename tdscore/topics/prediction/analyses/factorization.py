@@ -1,6 +1,5 @@
 """Supervised non-negative factorization of stacked TDS and liking curves."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,12 +7,12 @@ import numpy as np
 from scipy import optimize
 
 from tdscore.data import DataError, FloatArray, require, require_range
+from tdscore.topics.prediction.analyses.descent import Thin, descend
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.targets import Curves, score_range, tl_reliability
 
 MAX_SYNERGIES = 10
 MAX_ITERATIONS = 3000
-_TOLERANCE = 1e-3
 _LEAST_SHARE = 0.05
 _SUM_TO_ONE_WEIGHT = 1e3
 
@@ -73,70 +72,97 @@ def mixture(motions: FloatArray, curves: FloatArray) -> FloatArray:
     basis, triangle = np.linalg.qr(motions.T)
     weight = _SUM_TO_ONE_WEIGHT * np.abs(triangle).max()
     system = np.vstack([triangle, np.full(len(motions), weight)])
-    scores = np.array([optimize.nnls(system, np.append(c, weight))[0] for c in curves @ basis])
+    targets = np.column_stack([curves @ basis, np.full(len(curves), weight)])
+    scores = targets @ np.linalg.pinv(system).T
+    for row in np.flatnonzero((scores < 0).any(axis=1)):
+        scores[row] = optimize.nnls(system, targets[row])[0]
     return scores / scores.sum(axis=1, keepdims=True)
 
 
-def factorize(
-    tds: FloatArray,
-    liking: FloatArray,
-    n_synergies: int,
-    *,
-    rated: FloatArray | None = None,
-    reliability: float = 1.0,
-    published: bool = False,
-    sparseness: float = 0.0,
-    max_iterations: int = MAX_ITERATIONS,
-) -> Motions:
-    """Factorize the stack.
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """Curves laid out for factorizing, a row each: their TDS, then their weighted liking."""
 
-    Unless `published`, its two blocks weigh the same, and each moment of liking is weighted by
-    the share who have `rated`.
-    """
-    from sklearn.decomposition import NMF
-    from sklearn.exceptions import ConvergenceWarning
+    joint: FloatArray
+    thin: Thin
+    liking_weight: FloatArray
+    published: bool
+    reliability: float
 
-    require_range("n_synergies", n_synergies, 1, MAX_SYNERGIES)
-    require_range("sparseness", sparseness, 0, 1)
-    stacked, weight = stack(tds), np.ones(liking.shape[1])
-    if not published:
-        if rated is not None:
-            weight = np.sqrt(rated.clip(min=_LEAST_SHARE))
-        weight *= np.linalg.norm(stacked) / np.linalg.norm(weight * liking)
-    joint = np.hstack([stacked, weight * liking.clip(min=0)]).clip(min=0)
-    start = joint[_extreme_rows(joint, n_synergies)]
-    penalty = sparseness * stacked.mean() / n_synergies / 6
-    model = NMF(
-        n_synergies,
-        init="custom",
-        tol=_TOLERANCE,
-        max_iter=max_iterations,
-        alpha_H=penalty,
-        # Unpenalised scores would grow until the motions' penalty meant nothing.
-        alpha_W=penalty * start.mean() * n_synergies,
-        l1_ratio=1.0,
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        scores = model.fit_transform(joint, W=mixture(start, joint), H=start)
-    mass = model.components_[:, : stacked.shape[1]].sum(axis=1)
-    if not (mass * scores.sum(axis=0) > 1e-9).all():
-        require(n_synergies > 1, "No component is left with any weight. Ask for less sparseness.")
-        raise TooManyComponents(
-            f"Fewer than {n_synergies} components are left with any weight. Ask for fewer, or for "
-            "less sparseness."
+    @classmethod
+    def of(
+        cls,
+        tds: FloatArray,
+        liking: FloatArray,
+        *,
+        rated: FloatArray | None = None,
+        reliability: float = 1.0,
+        published: bool = False,
+    ) -> "Stack":
+        """Unless `published`, the blocks weigh the same, and liking by the share who `rated`."""
+        stacked, weight = stack(tds), np.ones(liking.shape[1])
+        if not published:
+            if rated is not None:
+                weight = np.sqrt(rated.clip(min=_LEAST_SHARE))
+            weight *= np.linalg.norm(stacked) / np.linalg.norm(weight * liking)
+        joint = np.hstack([stacked, weight * liking])
+        np.maximum(joint, 0, out=joint)
+        return cls(joint, Thin.of(joint), weight, published, reliability)
+
+    @classmethod
+    def of_samples(
+        cls, samples: Sequence[SampleCurves], curves: Curves, published: bool
+    ) -> "Stack":
+        """Stack resampled curves of the samples."""
+        lowest, highest = score_range(samples)
+        require(
+            lowest >= 0 < highest,
+            "Synergies need a liking scale with no negative scores, such as 1 to 9.",
         )
-    mass = _unit_sizes(scores, mass)
-    order = np.argsort(-(scores * mass).sum(axis=0), kind="stable")
-    motions = (model.components_ / mass[:, None])[order]
-    return Motions(
-        motions[:, : stacked.shape[1]],
-        motions[:, stacked.shape[1] :] / weight,
-        (scores * mass)[:, order],
-        weight,
-        bool(model.n_iter_ < max_iterations),
-        published,
-        reliability,
-    )
+        return cls.of(
+            curves.tds,
+            curves.target(published),
+            rated=curves.rated.mean(axis=0),
+            reliability=tl_reliability(samples),
+            published=published,
+        )
+
+    def factorized(
+        self, n_synergies: int, sparseness: float = 0.0, max_iterations: int = MAX_ITERATIONS
+    ) -> Motions:
+        require_range("n_synergies", n_synergies, 1, MAX_SYNERGIES)
+        require_range("sparseness", sparseness, 0, 1)
+        n_rows, n_columns = self.joint.shape
+        n_tds, coordinates = n_columns - len(self.liking_weight), self.thin.coordinates
+        corners = _extreme_rows(coordinates, n_synergies)
+        start = self.joint[corners]
+        penalty = sparseness * self.joint[:, :n_tds].mean() / n_synergies / 6 if sparseness else 0
+        # Unpenalised scores would grow until the motions' penalty meant nothing.
+        penalties = (n_columns * penalty * start.mean() * n_synergies, n_rows * penalty)
+        scores, motions, converged = descend(
+            self.thin, mixture(coordinates[corners], coordinates), start, penalties, max_iterations
+        )
+        mass = motions[:, :n_tds].sum(axis=1)
+        if not (mass * scores.sum(axis=0) > 1e-9).all():
+            require(
+                n_synergies > 1, "No component is left with any weight. Ask for less sparseness."
+            )
+            raise TooManyComponents(
+                f"Fewer than {n_synergies} components are left with any weight. Ask for fewer, or "
+                "for less sparseness."
+            )
+        mass = _unit_sizes(scores, mass)
+        order = np.argsort(-(scores * mass).sum(axis=0), kind="stable")
+        motions = (motions / mass[:, None])[order]
+        return Motions(
+            motions[:, :n_tds],
+            motions[:, n_tds:] / self.liking_weight,
+            (scores * mass)[:, order],
+            self.liking_weight,
+            converged,
+            self.published,
+            self.reliability,
+        )
 
 
 def _unit_sizes(scores: FloatArray, mass: FloatArray) -> FloatArray:
@@ -148,33 +174,6 @@ def _unit_sizes(scores: FloatArray, mass: FloatArray) -> FloatArray:
     equal_mass = mass / (scores @ mass).mean()
     factors = np.linalg.lstsq(scores * equal_mass, np.ones(len(scores)))[0]
     return equal_mass * factors if (factors > 0.5).all() and (factors < 2).all() else equal_mass
-
-
-def factorize_samples(
-    samples: Sequence[SampleCurves],
-    curves: Curves,
-    n_synergies: int,
-    *,
-    published: bool,
-    sparseness: float,
-    max_iterations: int = MAX_ITERATIONS,
-) -> Motions:
-    """Factorize resampled curves of the samples."""
-    lowest, highest = score_range(samples)
-    require(
-        lowest >= 0 < highest,
-        "Synergies need a liking scale with no negative scores, such as 1 to 9.",
-    )
-    return factorize(
-        curves.tds,
-        curves.target(published),
-        n_synergies,
-        rated=curves.rated.mean(axis=0),
-        reliability=tl_reliability(samples),
-        published=published,
-        sparseness=sparseness,
-        max_iterations=max_iterations,
-    )
 
 
 def _extreme_rows(joint: FloatArray, n_rows: int) -> list[int]:

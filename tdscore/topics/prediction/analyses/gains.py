@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import AttributeTrials, BoolArray, FloatArray, require_choice, require_range
+from tdscore.data import (
+    AttributeTrials,
+    BoolArray,
+    FloatArray,
+    require,
+    require_choice,
+    require_range,
+)
 from tdscore.stats.grid import PHASES
 from tdscore.topics.prediction.analyses.reservoir import ReservoirModel
 from tdscore.topics.prediction.analyses.sample_curves import product_curves
@@ -50,7 +57,9 @@ class Gains:
 
 def rates_of(model: ReservoirModel, tds: AttributeTrials, product: str) -> FloatArray:
     """Return one sample's mean curves, as the model takes them: (intervals, attributes)."""
-    return product_curves(tds.of_samples([product]), model.attributes, model.axis)[1][0]
+    names, rates = product_curves(tds, model.attributes, model.axis)
+    require(product in names, f"There is no product named {product} with a response.")
+    return rates[names.index(product)]
 
 
 def gains_of(

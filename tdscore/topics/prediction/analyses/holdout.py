@@ -46,27 +46,30 @@ class HeldOut:
 
     def errors(self) -> pd.DataFrame:
         """Return a row per model and test, measured on the held-out mean curve."""
-        observed, rated, frames = self.observed[:, 0], self.rated[:, 0], []
+        observed, rated, models = self.observed[:, 0], self.rated[:, 0], list(self.predicted)
         variance = mean_liking((observed - mean_liking(observed, rated)[:, None]) ** 2, rated)
         settled = rated >= _SETTLED_SHARE
         n_settled = np.where(settled.any(axis=1), settled.sum(axis=1), np.nan)
-        baseline_mse = mean_liking((self.predicted["mean_curve"][:, 0] - observed) ** 2, rated)
-        for model, predicted in self.predicted.items():
-            error = predicted[:, 0] - observed
-            mse = mean_liking(error**2, rated)
-            columns = {
-                "model": model,
-                "mse": mse,
-                "rmse": np.sqrt(mse),
-                "r2": 1 - mse / np.where(variance > _NO_VARIANCE, variance, np.nan),
-                "rmse_settled": np.sqrt((error**2 * settled).sum(axis=1) / n_settled),
-                "rmse_paper": self.paper_rmse[model],
-                "bias": mean_liking(error, rated),
-                "baseline_mse": baseline_mse,
-                "baseline_rmse": np.sqrt(baseline_mse),
+        error = np.stack([self.predicted[model][:, 0] for model in models]) - observed
+        mse = mean_liking(error**2, rated)
+        baseline_mse = np.broadcast_to(mse[models.index("mean_curve")], mse.shape)
+        measures = {
+            "mse": mse,
+            "rmse": np.sqrt(mse),
+            "r2": 1 - mse / np.where(variance > _NO_VARIANCE, variance, np.nan),
+            "rmse_settled": np.sqrt((error**2 * settled).sum(axis=-1) / n_settled),
+            "rmse_paper": np.stack([self.paper_rmse[model] for model in models]),
+            "bias": mean_liking(error, rated),
+            "baseline_mse": baseline_mse,
+            "baseline_rmse": np.sqrt(baseline_mse),
+        }
+        return pd.DataFrame(
+            {
+                **{name: np.tile(self.tests[name], len(models)) for name in self.tests},
+                "model": np.repeat(models, len(self.tests)),
+                **{name: values.ravel() for name, values in measures.items()},
             }
-            frames.append(pd.concat([self.tests, pd.DataFrame(columns)], axis=1))
-        return pd.concat(frames, ignore_index=True)
+        )
 
 
 def hold_out(
@@ -91,7 +94,12 @@ def hold_out(
         for position, (model, candidate) in enumerate(candidates.items()):
             step = part_of(part_of(progress, number, n_folds), position, len(candidates))
             step(0)
-            output = candidate.train(fold.train, step)(test.tds)
+            if training.scale[0] < training.scale[1]:
+                output = candidate.train(fold.train, step)(test.tds)
+            else:
+                # One score is all that any model could learn.
+                share = training.rated if candidate.published else 1
+                output = np.tile(training.liking * share, (len(test.tds), 1))
             predicted[model].append(training.as_liking(output, candidate.published))
             paper_error = training.from_zero(output, candidate.published) - test.from_zero
             paper_rmse[model].append(np.sqrt(np.mean(paper_error**2, axis=1)))
@@ -131,7 +139,7 @@ def holdout_method(holdout: str, n_splits: int, seed: int) -> str:
     else:
         split = (
             f"Each product's panelists were split in two at random {n_splits} times, each half "
-            "predicting the other"
+            "predicting the other, with the networks shared out over the splits"
         )
         test = (
             "The link within each product was tested by permuting whose liking goes with whose "

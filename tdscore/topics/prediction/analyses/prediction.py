@@ -1,151 +1,294 @@
-"""A product's predicted liking curve, put beside what is known."""
+"""Each product's expected liking, with an interval from the other products' held-out errors."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from tdscore.data import (
+    AttributeTrials,
     FloatArray,
     LikingTrials,
     Note,
+    Progress,
     Result,
-    TdsTrials,
     analysis,
     called,
-    in_order,
     listing,
+    no_progress,
+    require,
 )
 from tdscore.stats.frames import long_frame
-from tdscore.topics.curves.analyses.pairing import paired_samples, same_names, whole_products
-from tdscore.topics.prediction.analyses.reservoir import ReservoirModel
-from tdscore.topics.prediction.analyses.sample_curves import pair_tasks, product_curves
-from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_liking
-from tdscore.topics.prediction.analyses.validation import ModelComparison
-from tdscore.topics.prediction.analyses.verdicts import UNCHECKED
+from tdscore.topics.curves.analyses.curves import smooth
+from tdscore.topics.prediction.analyses.checked import (
+    CheckedModel,
+    Expected,
+    fit_reservoir_with_check,
+)
+from tdscore.topics.prediction.analyses.network import ReservoirSettings
+from tdscore.topics.prediction.analyses.targets import mean_liking
 
-_RANGE_MARGIN = 0.05
-_LEVEL = 0.8
+_SMOOTHING = 0.05
+_DECIMALS_THAT_RANK = 2
+
+
+@dataclass(frozen=True, eq=False)
+class LikingPredictions(Result):
+    """`products`: product, liking, lower, upper, measured, rank, best_rank, worst_rank, n_ranked.
+
+    `liking` is the predicted mean over the tasting, and `measured` what the panel gave, if it did.
+    The ranks are of `liking`, `upper` and `lower` among the `rivals` of other products, each of
+    which stands at its measured liking, or else at its predicted one.
+
+    `curves`: product, time, liking, lower, upper, measured. Limits are NaN with too few products.
+    """
+
+    products: pd.DataFrame
+    curves: pd.DataFrame
+    level: float
+    rivals: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class LikingPrediction(Result):
-    """`curve`: time, liking, spread, mean_curve. `training`: product, time, liking.
+    """`ranking`: product, liking, lower, upper, basis; the product and its rivals, best first.
 
-    `liking` is the mean over the tasting, with its 80% `interval`, and `error` is the held-out
-    RMSE. The last two are NaN where they cannot be measured.
+    `curve` is its part of `LikingPredictions.curves`. `rival_curves`: product, time, liking, basis.
     """
 
     product: str
+    ranking: pd.DataFrame
     curve: pd.DataFrame
-    training: pd.DataFrame
-    liking: float
-    interval: tuple[float, float]
-    error: float
+    rival_curves: pd.DataFrame
+    level: float
     n_trials: int
+    n_products: int
 
 
-def samples_to_predict(tds: TdsTrials, tl: LikingTrials) -> list[str]:
-    """Return the samples with TDS, those with no liking, or far less than the others, first."""
-    products = whole_products(tds)
-    n_rated = same_names(tds, tl)[1].trials["product"].value_counts()
-    paired, few = paired_samples(tds, tl), n_rated.median() / 2
-    by_product = n_rated.groupby(paired).sum()
+@analysis
+def predict_liking(
+    tds: AttributeTrials,
+    tl: LikingTrials,
+    level: float = 0.8,
+    *,
+    rivals: Sequence[str] | None = None,
+    n_networks: int = 16,
+    n_resamples: int = 100,
+    n_intervals: int = 100,
+    published: bool = False,
+    seed: int = 0,
+    products: Sequence[str] | None = None,
+    tune: bool = False,
+    reservoir: ReservoirSettings | None = None,
+    progress: Progress = no_progress,
+) -> LikingPredictions:
+    """Predict every product that has TDS or TCATA trials, each without its own liking.
 
-    def amount(sample: str) -> tuple[float, float]:
-        of_product = by_product.get(products[sample], 0)
-        of_sample = n_rated.get(sample, of_product if sample == products[sample] else 0)
-        return min(of_product, few), min(of_sample, few)
+    `tds` and `tl` hold those and the temporal liking trials. An interval holds the panel's mean
+    for a share `level` of products, and the curves' band does so at each moment. Each product is
+    ranked among the `rivals`, by default all the others.
 
-    return sorted(in_order(products), key=amount)
-
-
-def training_samples(tds: TdsTrials, tl: LikingTrials, sample: str) -> list[str]:
-    """Return the paired samples of all other products: no condition of this one is among them."""
-    product = whole_products(tds).get(sample)
-    return [name for name, whole in paired_samples(tds, tl).items() if whole != product]
-
-
-def rated_samples(tds: TdsTrials, tl: LikingTrials, sample: str) -> list[str]:
-    """Return the paired samples that hold this TDS sample's liking."""
-    paired = paired_samples(tds, tl)
-    return [sample] if sample in paired else [name for name in paired if paired[name] == sample]
-
-
-def observed_tl(
-    tds: TdsTrials, tl: LikingTrials, sample: str, n_intervals: int
-) -> pd.DataFrame | None:
-    """Return time and liking, missing before the first rating; or None if it was never rated."""
-    if not (rated := rated_samples(tds, tl, sample)):
-        return None
-    pairing = pair_tasks(tds, tl, n_intervals, rated)
-    mean = TrainingMean.of(pairing.samples)
-    liking = np.where(mean.rated > 0, mean.liking, np.nan)
-    return pd.DataFrame({"time": pairing.axis.starts, "liking": liking})
+    `n_networks`, `n_resamples`, `n_intervals`, `published`, `seed`, `products`, `tune`, `reservoir`
+    and `progress` are as in `fit_reservoir`.
+    """
+    require(0 < level < 1, "level is a share between 0 and 1, such as 0.8.")
+    checked = fit_reservoir_with_check(
+        tds,
+        tl,
+        n_networks=n_networks,
+        n_resamples=n_resamples,
+        n_intervals=n_intervals,
+        published=published,
+        seed=seed,
+        products=products,
+        tune=tune,
+        reservoir=reservoir,
+        progress=progress,
+    )
+    return predictions_of(checked, level, rivals)
 
 
-def outside_training(curves: FloatArray, model: ReservoirModel) -> list[str]:
-    """Name the attributes whose mean rate lies clearly outside the training products' range."""
-    known, new = model.training.tds.mean(axis=1), curves.mean(axis=0)
-    outside = np.maximum(new - known.max(axis=0), known.min(axis=0) - new) > _RANGE_MARGIN
-    return [name for name, is_outside in zip(model.attributes, outside, strict=True) if is_outside]
+def predictions_of(
+    checked: CheckedModel, level: float, rivals: Sequence[str] | None, fitted: str | None = None
+) -> LikingPredictions:
+    """`fitted` names a sample to predict with its own liking known."""
+    model, expected = checked.model, dict(checked.expected)
+    rivals = list(dict.fromkeys([rivals] if isinstance(rivals, str) else rivals or expected))
+    unknown = [name for name in rivals if name not in expected]
+    require(not unknown, f"There is no product named {listing(unknown)}.")
+    margins, bands = _margins(checked, level)
+    if fitted is not None:
+        liking = model.each_network(expected[fitted].rates[None]).mean(axis=0)[0]
+        expected[fitted] = replace(expected[fitted], liking=liking, others=model.mean, is_fit=True)
+    each = expected.values()
+    curves = np.stack([one.liking for one in each])
+    means = np.array([_predicted_mean(one) for one in each])
+    scale = model.mean.scale
+    table = pd.DataFrame(
+        {
+            "product": list(expected),
+            "liking": means,
+            "lower": np.clip(means - margins, *scale),
+            "upper": np.clip(means + margins, *scale),
+            "measured": [_measured_mean(one) for one in each],
+        }
+    )
+    columns = {
+        "liking": curves,
+        "lower": np.clip(curves - bands, *scale),
+        "upper": np.clip(curves + bands, *scale),
+        "measured": np.stack([_measured_curve(one) for one in each]),
+    }
+    seen = [name for name, one in expected.items() if one.is_fit]
+    fit_notes = [
+        Note(f"The model has seen the liking of {listing(seen)}, so that is partly a fit.")
+    ]
+    return LikingPredictions(
+        _with_ranks(table, np.array([one.whole_product for one in each]), rivals),
+        long_frame(columns, product=list(expected), time=model.axis.starts),
+        level,
+        tuple(rivals),
+        finding=checked.finding,
+        claims=checked.claims,
+        method=(
+            f"{checked.method} The {level:.0%} interval is t × the root mean square of the other "
+            "products' held-out errors in mean liking. The band is the same at each moment, "
+            "smoothed over time."
+        ),
+        notes=(*checked.notes, *(fit_notes if seen else ())),
+    )
+
+
+def _predicted_mean(one: Expected) -> float:
+    return float(mean_liking(one.liking, one.others.rated))
+
+
+def _measured_mean(one: Expected) -> float:
+    return float(mean_liking(one.measured.liking, one.measured.rated)) if one.measured else np.nan
+
+
+def _measured_curve(one: Expected) -> FloatArray:
+    if one.measured is None:
+        return np.full(len(one.liking), np.nan)
+    return np.where(one.measured.rated > 0, one.measured.liking, np.nan)
+
+
+def _margins(checked: CheckedModel, level: float) -> tuple[FloatArray, FloatArray]:
+    """Return each sample's half width: of mean liking, and of its curve (samples, intervals)."""
+    each = list(checked.expected.values())
+    if checked.check is None:
+        unknown = np.full((len(each), checked.model.axis.n_intervals), np.nan)
+        return unknown[:, 0], unknown
+    errors = pd.DataFrame(
+        [
+            [_predicted_mean(one) - _measured_mean(one), *(one.liking - one.measured.liking)]
+            for one in each
+            if one.measured
+        ],
+        index=[one.whole_product for one in each if one.measured],
+    )
+    squares = (errors**2).groupby(level=0).mean()
+    is_other = np.array([[one.whole_product] for one in each]) != squares.index.to_numpy()
+    n_others = is_other.sum(axis=1, keepdims=True)
+    variances = is_other @ squares.to_numpy() / n_others
+    t = special.stdtrit(n_others - 1, (1 + level) / 2)
+    return t[:, 0] * np.sqrt(variances[:, 0]), t * np.sqrt(smooth(variances[:, 1:], _SMOOTHING))
+
+
+def _with_ranks(table: pd.DataFrame, products: np.ndarray, rivals: Sequence[str]) -> pd.DataFrame:
+    """Those that tie share the better rank."""
+    standing = table["measured"].fillna(table["liking"]).round(_DECIMALS_THAT_RANK).to_numpy()
+    is_rival = table["product"].isin(rivals).to_numpy() & (products[:, None] != products)
+
+    def rank(column: str) -> pd.Series:
+        own = table[[column]].round(_DECIMALS_THAT_RANK).to_numpy()
+        n_ahead = (is_rival & (standing > own)).sum(axis=1)
+        return pd.Series(n_ahead + 1).where(table[column].notna())
+
+    return table.assign(
+        rank=rank("liking"),
+        best_rank=rank("upper"),
+        worst_rank=rank("lower"),
+        n_ranked=is_rival.sum(axis=1) + 1,
+    )
 
 
 @analysis
 def predict_product(
-    model: ReservoirModel, tds: TdsTrials, product: str, check: ModelComparison | None, name: str
+    checked: CheckedModel,
+    product: str,
+    rivals: Sequence[str] | None = None,
+    level: float = 0.8,
+    use_own_liking: bool = False,
 ) -> LikingPrediction:
-    """`check` is the cross-brand validation, in which the model is called `name`."""
-    own = tds.of_samples([product])
-    curve = model.predict(own).drop(columns="product").assign(mean_curve=model.mean.liking)
-    liking = float(mean_liking(curve["liking"].to_numpy(), model.mean.rated))
-    verdict, error, margin = UNCHECKED, np.nan, np.nan
-    if check is not None:
-        verdict = check.verdicts[name]
-        error = float(check.summary.set_index("model").loc[name, "rmse"])
-        margin = _margin(check, name, whole_products(tds)[product])
-    lower, upper = np.clip([liking - margin, liking + margin], *model.mean.scale)
-    interval = (
-        f" ({_LEVEL:.0%} interval {lower:.2f} to {upper:.2f})" if upper - lower > 0.01 else ""
+    """Put one sample's prediction beside its rivals."""
+    every = predictions_of(checked, level, rivals, product if use_own_liking else None)
+    own, table = checked.expected[product], every.products
+    others = [n for n in every.rivals if checked.expected[n].whole_product != own.whole_product]
+    is_measured = table["measured"].notna() & (table["product"] != product)
+    ranking = table[["product"]].assign(
+        liking=table["liking"].mask(is_measured, table["measured"]),
+        lower=table["lower"].mask(is_measured),
+        upper=table["upper"].mask(is_measured),
+        basis=np.where(is_measured, "Measured", "Predicted"),
     )
-    usual = mean_liking(model.mean.liking, model.mean.rated)
-    description = (
-        f"The predicted mean liking of {called('product', product)} is {liking:.2f}{interval}; "
-        f"the training products average {usual:.2f}."
+    ranking = ranking[ranking["product"].isin([product, *others])]
+    ranking = ranking.sort_values("liking", ascending=False, kind="stable", ignore_index=True)
+    curves = every.curves[every.curves["product"].isin(others)]
+    was_rated = curves["product"].isin(table["product"][is_measured])
+    rival_curves = curves[["product", "time"]].assign(
+        liking=curves["liking"].mask(was_rated, curves["measured"]),
+        basis=np.where(was_rated, "Measured", "Predicted"),
     )
-    notes = list(model.notes)
-    if outside := outside_training(product_curves(own, model.attributes, model.axis)[1][0], model):
-        notes.append(
-            Note(
-                f"{product} lies outside the training products on {listing(outside)}, so the "
-                "error may be larger than the held-out one."
-            )
-        )
-    if whole_products(tds)[product] in model.whole_products:
-        notes.append(Note(f"The model has seen {product}'s own liking, so this is partly a fit."))
-    training = np.where(model.training.rated > 0, model.training.liking, np.nan)
+    row = table.set_index("product").loc[product]
+    description = _description(product, row, ranking, level, bool(checked.claims))
     return LikingPrediction(
         product,
-        curve,
-        long_frame({"liking": training}, product=model.products, time=model.axis.starts),
-        liking,
-        (float(lower), float(upper)),
-        error,
-        int(own.answered.sum()),
-        finding=verdict.around(description),
-        claims=verdict.claims,
-        method=(
-            f"{model.method} The interval is t × the root mean square of the other products' "
-            "held-out errors in mean liking. The spread is the SD between networks, and no "
-            "prediction interval."
-        ),
-        notes=tuple(notes),
+        ranking,
+        every.curves[every.curves["product"] == product].drop(columns="product"),
+        rival_curves,
+        level,
+        own.n_trials,
+        len(checked.model.whole_products),
+        finding=checked.verdict.around(description),
+        claims=checked.claims,
+        method=every.method,
+        notes=(*every.notes, *_outside_note(checked, product, use_own_liking)),
     )
 
 
-def _margin(check: ModelComparison, name: str, product: str) -> float:
-    rows = check.by_product
-    others = rows[(rows["model"] == name) & (rows["whole_product"] != product)]
-    squares = (others["bias"] ** 2).groupby(others["whole_product"]).mean()
-    return float(special.stdtrit(len(squares) - 1, (1 + _LEVEL) / 2) * np.sqrt(squares.mean()))
+def _outside_note(checked: CheckedModel, product: str, use_own_liking: bool) -> list[Note]:
+    own = checked.expected[product]
+    unseen = [name for name, whole in checked.paired.items() if whole == own.whole_product]
+    outside = checked.model.outside(own.rates, () if use_own_liking or own.is_fit else unseen)
+    if not outside:
+        return []
+    return [
+        Note(
+            f"{product} lies outside the products that the model learned from on "
+            f"{listing(outside)}, so its prediction is less sure."
+        )
+    ]
+
+
+def _description(
+    product: str, row: pd.Series, ranking: pd.DataFrame, level: float, is_linked: bool
+) -> str:
+    """Without a link the prediction is little more than the average, so it is given no place."""
+    text = f"The predicted mean liking of {called('product', product)} is {row['liking']:.2f}"
+    if row["upper"] - row["lower"] > 0.01:
+        text += f" ({level:.0%} interval {row['lower']:.2f} to {row['upper']:.2f})"
+    if np.isfinite(row["measured"]):
+        text += f"; the panel gave it {row['measured']:.2f}"
+    if not is_linked or len(ranking) == 1:
+        return f"{text}."
+    names = list(ranking["product"])
+    position = names.index(product)
+    beside = [f"behind {name}" for name in names[:position][-1:]]
+    beside += [f"ahead of {name}" for name in names[position + 1 :][:1]]
+    place = f"The prediction ranks {row['rank']:.0f} of {len(names)}, {' and '.join(beside)}"
+    if row["best_rank"] < row["worst_rank"]:
+        place += f", though its interval allows {row['best_rank']:.0f} to {row['worst_rank']:.0f}"
+    return f"{text}. {place}."

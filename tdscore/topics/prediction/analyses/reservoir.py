@@ -1,22 +1,23 @@
 """Temporal liking predicted from TDS by reservoir computing (Natsume and Okamoto, 2025)."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
 
 from tdscore.data import (
+    AttributeTrials,
     FloatArray,
     LikingTrials,
     Note,
     Progress,
     Result,
-    TdsTrials,
     analysis,
     count,
     listing,
     no_progress,
+    part_of,
     require,
 )
 from tdscore.stats.frames import long_frame
@@ -24,8 +25,8 @@ from tdscore.stats.grid import TimeAxis
 from tdscore.topics.prediction.analyses.ensemble import Ensemble
 from tdscore.topics.prediction.analyses.network import PUBLISHED, ReservoirSettings
 from tdscore.topics.prediction.analyses.sample_curves import (
+    Pairing,
     SampleCurves,
-    mean_tds,
     pair_tasks,
     product_curves,
 )
@@ -64,13 +65,18 @@ class ReservoirModel(Result):
         """Return liking among those who have rated: (networks, curves, intervals)."""
         return self.mean.as_liking(self.ensemble.each_network(tds), self.published)
 
-    def outside(self, rates: FloatArray) -> list[str]:
+    @property
+    def name(self) -> str:
+        return "reservoir_published" if self.published else "reservoir"
+
+    def outside(self, rates: FloatArray, ignoring: Collection[str] = ()) -> list[str]:
         """Name the attributes whose mean rate lies clearly outside the training products' range."""
-        known, new = self.training.tds.mean(axis=1), rates.mean(axis=0)
+        is_known = [name not in ignoring for name in self.products]
+        known, new = self.training.tds[is_known].mean(axis=1), rates.mean(axis=0)
         beyond = np.maximum(new - known.max(axis=0), known.min(axis=0) - new)
         return [self.attributes[n] for n in np.flatnonzero(beyond > _RANGE_MARGIN)]
 
-    def predict(self, tds: TdsTrials) -> pd.DataFrame:
+    def predict(self, tds: AttributeTrials) -> pd.DataFrame:
         """Return product, time, liking and spread, the SD between networks.
 
         The spread is not a prediction interval: `compare_liking_models` gives the real error.
@@ -84,7 +90,7 @@ class ReservoirModel(Result):
 
 @analysis
 def fit_reservoir(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     tl: LikingTrials,
     n_networks: int = 16,
     n_resamples: int = 100,
@@ -102,50 +108,93 @@ def fit_reservoir(
     The default learns deviations from the training mean curves. `published` is the paper's network
     on raw curves, and `reservoir` sets every setting. Checked against reservoirpy.
 
-    `tds` and `tl` hold the TDS and temporal liking trials. `n_networks` are averaged. Training uses
-    `n_resamples` bootstrap curves a product. Time is cut into `n_intervals`. `seed` fixes the
+    `tds` holds TDS or TCATA trials, and `tl` temporal liking. `n_networks` are averaged. Training
+    uses `n_resamples` bootstrap curves a product. Time is cut into `n_intervals`. `seed` fixes the
     random draws. `tune` searches for the reservoir's settings. `progress` is called with the share
     done.
     """
-    require(n_intervals >= 5, "A reservoir needs at least 5 intervals.")
-    pairing = pair_tasks(tds, tl, n_intervals, products)
-    samples, start = pairing.samples, reservoir or (PUBLISHED if published else ReservoirSettings())
-    trainer = ReservoirTrainer(start, mean_tds(tds, pairing), n_networks, n_resamples, tune, seed)
-    ensemble, used = trainer.train(samples, progress)
-    left_out = products_of(samples) if len(products_of(samples)) >= FEWEST_PRODUCTS else []
-    refits = np.empty((n_networks, len(left_out), used.units))
-    for number, product in enumerate(left_out):
-        refits[:, number] = trainer.networks(used).train(without(samples, [product])).readouts
-    names = tuple(sample.product for sample in samples)
+    training = Training.of(
+        tds, tl, n_networks, n_resamples, n_intervals, published, seed, products, tune, reservoir
+    )
+    return training.fit(progress)[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """A study made ready to learn from. `rates` are the mean curves of every sample with TDS."""
+
+    pairing: Pairing
+    rates: dict[str, FloatArray]
+    trainer: ReservoirTrainer
+    is_tcata: bool
+
+    @classmethod
+    def of(
+        cls,
+        tds: AttributeTrials,
+        tl: LikingTrials,
+        n_networks: int,
+        n_resamples: int,
+        n_intervals: int,
+        published: bool,
+        seed: int,
+        products: Sequence[str] | None,
+        tune: bool,
+        reservoir: ReservoirSettings | None,
+    ) -> "Training":
+        require(n_intervals >= 5, "A reservoir needs at least 5 intervals.")
+        pairing = pair_tasks(tds, tl, n_intervals, products)
+        names, rates = product_curves(tds, pairing.attributes, pairing.axis)
+        start = reservoir or (PUBLISHED if published else ReservoirSettings())
+        trainer = ReservoirTrainer(start, rates.mean(axis=0), n_networks, n_resamples, tune, seed)
+        return cls(pairing, dict(zip(names, rates, strict=True)), trainer, tds.ALLOWS_OVERLAP)
+
+    def fit(self, progress: Progress) -> tuple[ReservoirModel, dict[str, Ensemble]]:
+        """Return the model, and its networks refitted without each product."""
+        samples, products = self.pairing.samples, products_of(self.pairing.samples)
+        ensemble, used = self.trainer.train(samples, part_of(progress, 0, 1.25))
+        networks, refits = self.trainer.networks(used), {}
+        left_out = products if len(products) >= FEWEST_PRODUCTS else []
+        readouts = np.empty((len(ensemble.weights), len(left_out), used.units))
+        for number, product in enumerate(left_out):
+            refits[product] = networks.train(without(samples, [product]))
+            readouts[:, number] = refits[product].readouts
+            part_of(progress, 4, 5)((number + 1) / len(left_out))
+        names = tuple(sample.product for sample in samples)
+        model = ReservoirModel(
+            ensemble,
+            self.pairing.attributes,
+            self.pairing.axis,
+            names,
+            tuple(products),
+            mean_curves(samples),
+            TrainingMean.of(samples),
+            readouts,
+            networks.resolution(samples),
+            self.is_tcata,
+            finding=f"{count(len(ensemble.weights), 'network')} learned from {listing(names)}.",
+            method=_method(self.trainer, used, self.pairing.axis.n_intervals),
+            settings=asdict(used),
+            notes=(*self.pairing.notes, *_caveats(samples)),
+        )
+        return model, refits
+
+
+def _method(trainer: ReservoirTrainer, used: ReservoirSettings, n_intervals: int) -> str:
     target = (
-        "deviations from the training mean, in TDS and in the liking of those who have rated, "
-        "shrunk by the reliability of the products' differences in liking"
+        "deviations from the training mean, in the attributes' rates and in the liking of those "
+        "who have rated, shrunk by the reliability of the products' differences in liking"
         if used.deviations
         else "raw curves, with liking counted as 0 before the first rating; the output is divided "
         "by the share who have rated"
     )
-    return ReservoirModel(
-        ensemble,
-        pairing.attributes,
-        pairing.axis,
-        names,
-        tuple(products_of(samples)),
-        mean_curves(samples),
-        TrainingMean.of(samples),
-        refits,
-        trainer.networks(used).resolution(samples),
-        tds.ALLOWS_OVERLAP,
-        finding=f"{count(n_networks, 'network')} learned from {listing(names)}.",
-        method=(
-            f"After {CITATION}, {n_networks} echo state networks ({used.units} units, leak "
-            f"{used.leak_per_step(n_intervals):.3g} a step, spectral radius "
-            f"{used.spectral_radius:g}, input scaling {used.input_scaling:g}"
-            f"{'; tuned within the training products' if tune else ''}) were each trained on "
-            f"{n_resamples} panelist bootstrap curves a product, in {n_intervals} intervals of "
-            f"normalized time (seed {seed}). They map {target}."
-        ),
-        settings=asdict(used),
-        notes=(*pairing.notes, *_caveats(samples)),
+    return (
+        f"After {CITATION}, {trainer.n_networks} echo state networks ({used.units} units, leak "
+        f"{used.leak_per_step(n_intervals):.3g} a step, spectral radius "
+        f"{used.spectral_radius:g}, input scaling {used.input_scaling:g}"
+        f"{'; tuned within the training products' if trainer.tune else ''}) were each trained on "
+        f"{trainer.n_resamples} panelist bootstrap curves a product, in {n_intervals} intervals "
+        f"of normalized time (seed {trainer.seed}). They map {target}."
     )
 
 
@@ -154,7 +203,7 @@ def _caveats(samples: Sequence[SampleCurves]) -> list[Note]:
     if n_products < FEWEST_PRODUCTS:
         notes.append(
             Note(
-                f"With {count(n_products, 'training product')}, the model cannot learn or be "
+                f"With {count(n_products, 'rated product')}, the model cannot learn or be "
                 "tested on how products differ. Treat a prediction for another product as a guess."
             )
         )

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import (
+    AttributeTrials,
     BoolArray,
     FloatArray,
     IntArray,
     LikingTrials,
     Note,
-    TdsTrials,
     Trials,
     codes_of,
     count,
@@ -24,7 +24,6 @@ from tdscore.data import (
 )
 from tdscore.stats.grid import TimeAxis, answered_only, dominance_sums, tl_sums
 from tdscore.stats.resampling import bootstrap_counts
-from tdscore.topics.curves.analyses.curves import usable
 from tdscore.topics.curves.analyses.pairing import by_sample_alike, paired_samples, same_conditions
 
 Task = TypeVar("Task", bound=Trials)
@@ -69,16 +68,20 @@ class SampleCurves:
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """The products that have both tasks, in a fixed order."""
+    """The samples that have both tasks, in the study's order."""
 
     samples: list[SampleCurves]
     attributes: tuple[str, ...]
     axis: TimeAxis
     notes: tuple[Note, ...]
+    task: str
 
 
 def pair_tasks(
-    tds: TdsTrials, tl: LikingTrials, n_intervals: int, products: Collection[str] | None = None
+    tds: AttributeTrials,
+    tl: LikingTrials,
+    n_intervals: int,
+    products: Collection[str] | None = None,
 ) -> Pairing:
     """Pair the tasks by sample and panelist, in normalized time.
 
@@ -93,9 +96,11 @@ def pair_tasks(
     tds, tl = by_sample_alike(tds, tl)
     require(
         paired,
-        f"No product has both TDS and temporal liking. TDS has {listing(tds.products)}; "
-        f"liking has {listing(tl.products)}. Pair the names on the Data page.",
+        f"No product has both {tds.TASK} and temporal liking. {tds.TASK} has "
+        f"{listing(tds.products)}; liking has {listing(tl.products)}. Pair the names on the Data "
+        "page.",
     )
+    paired = {sample: paired[sample] for sample in tds.products if sample in paired}
     tl_only = [product for product in tl.products if product not in tds.products]
     tds, tds_notes = _answered(tds, paired)
     tl, tl_notes = _answered(tl, paired)
@@ -103,7 +108,7 @@ def pair_tasks(
     samples = _sample_curves(tds, tl, paired, axis)
     notes += [*tds_notes, *tl_notes]
     if tl_only:
-        notes.append(Note(f"Left out, with liking but no TDS: {listing(tl_only)}."))
+        notes.append(Note(f"Left out, with liking but no {tds.TASK}: {listing(tl_only)}."))
     if one_task := in_order(name for p in samples for name in p.panelists[p.did_tds != p.did_tl]):
         notes.append(
             Note(
@@ -115,11 +120,12 @@ def pair_tasks(
     if max(lengths) > _DIFFERENT_LENGTH * min(lengths):
         notes.append(
             Note(
-                f"TDS trials last about {lengths[0]:.0f} s and liking trials {lengths[1]:.0f} s. "
-                "Both are stretched from start to stop, so check that they cover the same tasting."
+                f"{tds.TASK} trials last about {lengths[0]:.0f} s and liking trials "
+                f"{lengths[1]:.0f} s. Both are stretched from start to stop, so check that they "
+                "cover the same tasting."
             )
         )
-    return Pairing(samples, tds.attributes, axis, tuple(notes))
+    return Pairing(samples, tds.attributes, axis, tuple(notes), tds.TASK)
 
 
 def _answered(data: Task, samples: Collection[str]) -> tuple[Task, tuple[Note, ...]]:
@@ -131,7 +137,7 @@ def _answered(data: Task, samples: Collection[str]) -> tuple[Task, tuple[Note, .
 
 
 def _sample_curves(
-    tds: TdsTrials, tl: LikingTrials, paired: Mapping[str, str], axis: TimeAxis
+    tds: AttributeTrials, tl: LikingTrials, paired: Mapping[str, str], axis: TimeAxis
 ) -> list[SampleCurves]:
     """Average the replicates of each *cell*: one sample and one panelist."""
     people = in_order([*tds.people, *tl.people])
@@ -160,7 +166,10 @@ def _sample_curves(
     rated = mean(rated_sums, in_tl)
     dominance = mean(dominance_sums(tds, axis, in_tds).transpose(0, 2, 1), in_tds, np.float32)
     sample_of, panelist_of = np.divmod(cells, len(people))
-    scores = tl.events["score"].groupby(sample_of[in_tl][tl.events["trial"]]).agg(["min", "max"])
+    scores, scored = tl.events["score"].to_numpy(), sample_of[in_tl][tl.events["trial"]]
+    lowest, highest = np.full(len(paired), np.inf), np.full(len(paired), -np.inf)
+    np.minimum.at(lowest, scored, scores)
+    np.maximum.at(highest, scored, scores)
     samples = []
     for number, (sample, product) in enumerate(paired.items()):
         rows = np.flatnonzero(sample_of == number)
@@ -174,32 +183,36 @@ def _sample_curves(
                 rated=rated[rows],
                 did_tds=np.isin(rows, in_tds),
                 did_tl=np.isin(rows, in_tl),
-                highest_score=float(scores["max"][number]),
-                lowest_score=float(scores["min"][number]),
+                highest_score=float(highest[number]),
+                lowest_score=float(lowest[number]),
             )
         )
     return samples
 
 
 def product_curves(
-    tds: TdsTrials, attributes: Sequence[str], axis: TimeAxis
+    tds: AttributeTrials, attributes: Sequence[str], axis: TimeAxis
 ) -> tuple[list[str], FloatArray]:
     """Return each product's mean TDS on a model's attributes, each panelist counting alike."""
-    tds = usable(tds)[0].relabel("attribute", match_names(tds.attributes, attributes))
+    tds = tds.relabel("attribute", match_names(tds.attributes, attributes))
+    require(tds.answered.any(), f"No trial of {listing(tds.samples)} has a response.")
     unknown = in_order(set(tds.events["attribute"].unique()) - set(attributes))
     require(
         not unknown,
         f"The model was trained without {listing(unknown)}. Train on the same attribute list, "
         "or exclude what it lacks.",
     )
-    replicates = tds.trials.groupby(["product", "panelist"])["duration"].transform("size")
-    panelists = tds.trials.groupby("product")["panelist"].transform("nunique")
-    product = codes_of(tds.trials["product"], tds.products)
-    sums = dominance_sums(tds, axis, product, (1 / (replicates * panelists)).to_numpy())
+    sample = codes_of(tds.sample_labels(), tds.samples)
+    cell = sample * len(tds.people) + codes_of(tds.trials["panelist"], tds.people)
+    replicates = np.bincount(cell, tds.answered, len(tds.samples) * len(tds.people))
+    panelists = (replicates.reshape(len(tds.samples), -1) > 0).sum(axis=1)
+    weight = 1 / (replicates[cell] * panelists[sample]).clip(min=1)
+    sums = dominance_sums(tds, axis, sample, weight)[panelists > 0]
+    names = [tds.samples[n] for n in np.flatnonzero(panelists)]
     column = pd.Index(tds.attributes).get_indexer(attributes)
-    return tds.products, np.where(column >= 0, sums.transpose(0, 2, 1)[..., column], 0)
+    return names, np.where(column >= 0, sums.transpose(0, 2, 1)[..., column], 0)
 
 
-def mean_tds(tds: TdsTrials, pairing: Pairing) -> FloatArray:
+def mean_tds(tds: AttributeTrials, pairing: Pairing) -> FloatArray:
     """Return the mean TDS of all products, with liking or without: (intervals, attributes)."""
     return product_curves(tds, pairing.attributes, pairing.axis)[1].mean(axis=0)

@@ -64,7 +64,6 @@ def what_if(
     *,
     also: Sequence[Change] = (),
     beside: Sequence[Sequence[Change]] = (),
-    as_tasted: FloatArray | None = None,
 ) -> WhatIf:
     """Predict a product as tasted, and with an attribute's rate moved by up to `change`.
 
@@ -73,8 +72,7 @@ def what_if(
     `model` is from `fit_reservoir`. `product` names one product of the trials in `tds`. `attribute`
     is the one to move. `phase` is "whole", "early", "middle" or "late". `verdict` is as in
     `liking_sensitivity`. The changes in `also` are made together with that one. `beside` holds
-    further scenarios, each a list of `Change`. `as_tasted` is the liking curve to start from, in
-    place of the model's own.
+    further scenarios, each a list of `Change`.
     """
     first = [Change(attribute, change, phase), *also]
     rates = rates_of(model, tds, product)
@@ -83,8 +81,7 @@ def what_if(
     if beside and not asked[0][0].amount:
         asked, names = asked[1:], names[1:]
     gains = gains_of(model, rates, asked)
-    if as_tasted is None:
-        as_tasted = model.each_network(rates[None]).mean(axis=0)[0]
+    as_tasted = model.each_network(rates[None]).mean(axis=0)[0]
     changed = np.clip(as_tasted + gains.curves, *model.mean.scale)
     table = gains.table().rename(columns={"effect": "gain"})
     table.insert(0, "scenario", names)

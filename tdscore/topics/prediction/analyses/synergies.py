@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import (
+    AttributeTrials,
     DataError,
     FloatArray,
     LikingTrials,
     Progress,
     Result,
-    TdsTrials,
     analysis,
     no_progress,
 )
@@ -24,7 +24,7 @@ from tdscore.topics.prediction.analyses import synergy_words
 from tdscore.topics.prediction.analyses.factorization import (
     MAX_ITERATIONS,
     Motions,
-    factorize_samples,
+    Stack,
     matched_cosines,
     stack,
 )
@@ -63,7 +63,7 @@ class Synergies(Result):
     mean: TrainingMean
     whole_products: dict[str, str]
 
-    def predict(self, tds: TdsTrials) -> pd.DataFrame:
+    def predict(self, tds: AttributeTrials) -> pd.DataFrame:
         """Return product, time and liking, from the products' TDS alone."""
         products, curves = product_curves(tds, self.attributes, self.axis)
         liking = self.mean.as_liking(self.motions(curves), self.motions.published)
@@ -72,7 +72,7 @@ class Synergies(Result):
 
 @analysis
 def extract_synergies(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     tl: LikingTrials,
     n_synergies: int = 3,
     seed: int = 0,
@@ -92,7 +92,7 @@ def extract_synergies(
     that, see `compare_synergy_counts`. `stability` is a motion's median cosine with its match in
     `n_stability` resampled panels.
 
-    `tds` and `tl` hold the TDS and temporal liking trials. `seed` fixes the random draws.
+    `tds` and `tl` hold TDS or TCATA, and temporal liking. `seed` fixes the random draws.
     `products` limits it to those named. `published` follows the paper: unweighted blocks, and
     liking from 0. `sparseness` is the L1 penalty. Time is cut into `n_intervals`. Training uses
     `n_resamples` bootstrap curves a product. The factorization stops after `max_iterations`.
@@ -102,20 +102,14 @@ def extract_synergies(
     samples, numbers = pairing.samples, range(1, n_synergies + 1)
 
     def fit(curves: Curves) -> Motions:
-        return factorize_samples(
-            samples,
-            curves,
-            n_synergies,
-            published=published,
-            sparseness=sparseness,
-            max_iterations=max_iterations,
-        )
+        stacked = Stack.of_samples(samples, curves, published)
+        return stacked.factorized(n_synergies, sparseness, max_iterations)
 
     curves = resample(samples, n_resamples, seed, "synergies")
     motions = fit(curves)
 
     def refit(repeat: int) -> Motions:
-        progress(repeat / n_stability)
+        progress((repeat + 1) / (n_stability + 1))
         return fit(resample(_other_panel(pairing, seed, repeat), n_resamples, seed, "synergies"))
 
     stability = _stability(motions, refit, n_stability if n_synergies > 1 else 0)
@@ -155,7 +149,7 @@ def extract_synergies(
         pairing.axis,
         mean,
         {sample.product: sample.whole_product for sample in samples},
-        finding=synergy_words.finding(n_synergies, of_tds, of_tl),
+        finding=synergy_words.finding(n_synergies, pairing.task, of_tds, of_tl),
         method=synergy_words.method(motions, n_resamples, n_intervals, seed, sparseness),
         notes=(*pairing.notes, *synergy_words.caveats(motions, components, pairing, means.tds)),
     )

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
 
 from tdscore.data import (
+    AttributeTrials,
     LikingTrials,
     Note,
     Progress,
     Result,
-    TdsTrials,
     analysis,
     count,
     no_progress,
@@ -22,8 +23,8 @@ from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.prediction.analyses.factorization import (
     MAX_SYNERGIES,
     Motions,
+    Stack,
     TooManyComponents,
-    factorize_samples,
 )
 from tdscore.topics.prediction.analyses.holdout import (
     N_TEST_RESAMPLES,
@@ -67,24 +68,26 @@ class SynergyCounts(Result):
         return self.verdicts[n_synergies].text
 
 
-def synergy_candidate(
-    n_synergies: int,
+def synergy_candidates(
+    numbers: Sequence[int],
     n_resamples: int,
     seed: int,
     caveats: set[str],
     *,
     published: bool = False,
     sparseness: float = 0.0,
-) -> Candidate:
-    """No fold is dropped, so what goes wrong in one is added to `caveats`."""
+) -> list[Candidate]:
+    """Return a model for each number. No fold is dropped: what goes wrong is added to `caveats`."""
 
-    def train(samples: Sequence[SampleCurves], _: Progress) -> Motions:
-        curves, n = resample(samples, n_resamples, seed, "synergies"), n_synergies
+    @lru_cache(1)
+    def stack_of(samples: tuple[SampleCurves, ...]) -> Stack:
+        curves = resample(samples, n_resamples, seed, "synergies")
+        return Stack.of_samples(samples, curves, published)
+
+    def train(n: int, samples: Sequence[SampleCurves], _: Progress) -> Motions:
         while True:
             try:
-                motions = factorize_samples(
-                    samples, curves, n, published=published, sparseness=sparseness
-                )
+                motions = stack_of(tuple(samples)).factorized(n, sparseness)
             except TooManyComponents:
                 n -= 1
                 caveats.add("Some folds could not carry so many synergies, and used fewer.")
@@ -93,12 +96,12 @@ def synergy_candidate(
                 caveats.add("Some factorizations did not converge, and were used as they stood.")
             return motions
 
-    return Candidate(train, published)
+    return [Candidate(partial(train, number), published) for number in numbers]
 
 
 @analysis
 def compare_synergy_counts(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     tl: LikingTrials,
     holdout: Holdout = "product",
     seed: int = 0,
@@ -116,7 +119,7 @@ def compare_synergy_counts(
 
     `holdout="panelists"` is the paper's protocol, and the only one for a single product.
 
-    `tds` and `tl` hold the TDS and temporal liking trials. `holdout` is "product" or "panelists".
+    `tds` and `tl` hold TDS or TCATA, and temporal liking. `holdout` is "product" or "panelists".
     `seed` fixes the random draws. `products` limits it to those named. Up to `most` synergies are
     tried. `published` follows the paper: unweighted blocks, and liking from 0. `sparseness` is the
     L1 penalty. Time is cut into `n_intervals`. Training uses `n_resamples` bootstrap curves a
@@ -125,12 +128,11 @@ def compare_synergy_counts(
     require_range("most", most, 1, MAX_SYNERGIES)
     pairing = pair_tasks(tds, tl, n_intervals, products)
     caveats: set[str] = set()
-    candidates = {
-        str(n): synergy_candidate(
-            n, n_resamples, seed, caveats, published=published, sparseness=sparseness
-        )
-        for n in range(1, most + 1)
-    }
+    numbers = range(1, most + 1)
+    models = synergy_candidates(
+        numbers, n_resamples, seed, caveats, published=published, sparseness=sparseness
+    )
+    candidates = dict(zip(map(str, numbers), models, strict=True))
     samples = pairing.samples
     splits, n_folds = (
         folds(samples, holdout, n_splits, seed),
@@ -143,7 +145,7 @@ def compare_synergy_counts(
         # One synergy gives every product the same curve, so it can show no link.
         summary["p"] = benjamini_hochberg(summary["p"].mask(summary["model"] == "1").to_numpy())
     subjects = {n: f"The model with {count(int(n), 'synergy', 'synergies')}" for n in candidates}
-    judged = verdicts(summary, subjects, samples, within, "synergies")
+    judged = verdicts(summary, subjects, pairing, within, "synergies")
     errors = summary.drop(columns=["model", "most_gain"], errors="ignore")
     errors.insert(0, "n_synergies", range(most + 1))
     quartiles = [np.percentile(held.rmse(model)[:, 1:], [25, 50, 75]) for model in held.predicted]
@@ -172,19 +174,18 @@ def compare_synergy_counts(
 
 def _examples(held: HeldOut, model: str, axis: TimeAxis) -> pd.DataFrame:
     """Return the held-out curves at the median, 75th and 95th percentile of error."""
-    errors, frames = held.rmse(model)[:, 1:], []
-    for percentile in _PERCENTILES:
-        nearest = np.abs(errors - np.percentile(errors, percentile)).argmin()
-        test, curve = np.unravel_index(nearest, errors.shape)
-        example = {
+    errors = held.rmse(model)[:, 1:]
+    nearest = np.abs(errors.reshape(-1, 1) - np.percentile(errors, _PERCENTILES)).argmin(axis=0)
+    test, curve = np.unravel_index(nearest, errors.shape)
+    return pd.DataFrame(
+        {
             "n_synergies": int(model),
-            "percentile": percentile,
-            "product": held.tests["product"][test],
-            "rmse": errors[test, curve],
-            "time": axis.starts,
-            "observed": held.observed[test, curve + 1],
-            "predicted": held.predicted[model][test, curve + 1],
-            "rated": held.rated[test, curve + 1],
+            "percentile": np.repeat(_PERCENTILES, axis.n_intervals),
+            "product": held.tests["product"].to_numpy()[test].repeat(axis.n_intervals),
+            "rmse": errors[test, curve].repeat(axis.n_intervals),
+            "time": np.tile(axis.starts, len(_PERCENTILES)),
+            "observed": held.observed[test, curve + 1].ravel(),
+            "predicted": held.predicted[model][test, curve + 1].ravel(),
+            "rated": held.rated[test, curve + 1].ravel(),
         }
-        frames.append(pd.DataFrame(example))
-    return pd.concat(frames)
+    )

@@ -22,13 +22,16 @@ CITATION = (
     "“Synergy Analysis Between the Temporal Dominance of Sensations and Temporal Liking Curves "
     "of Strawberries”"
 )
+NOT_CONVERGED = "The factorization did not converge, so the motions are rough. Ask for fewer."
 _STABLE = 0.8
 _PRESENT = 0.2
 
 
-def finding(n_synergies: int, of_tds: float, of_liking: float) -> str:
+def finding(n_synergies: int, task: str, of_tds: float, of_liking: float) -> str:
     subject = "1 synergy rebuilds" if n_synergies == 1 else f"{n_synergies} synergies rebuild"
-    return f"{subject} {of_tds:.0%} of the variation in TDS and {of_liking:.0%} of that in liking."
+    return (
+        f"{subject} {of_tds:.0%} of the variation in {task} and {of_liking:.0%} of that in liking."
+    )
 
 
 def method(
@@ -96,9 +99,7 @@ def caveats(
 ) -> list[Note]:
     notes, n_products = [], len(pairing.samples)
     if not motions.converged:
-        notes.append(
-            Note("The factorization did not converge, so the motions are rough. Ask for fewer.")
-        )
+        notes.append(Note(NOT_CONVERGED))
     if n_products == 1:
         notes.append(
             Note("With one product, the synergies describe differences between panelists.")

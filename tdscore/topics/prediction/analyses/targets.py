@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tdscore.data import FloatArray, in_order, require
+from tdscore.data import FloatArray, require
 from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 
@@ -99,9 +100,16 @@ def curves_of(sample: SampleCurves, counts: FloatArray) -> Curves:
     )
 
 
+# Every fold asks for these again, and a sample never changes.
+_means: WeakKeyDictionary[SampleCurves, Curves] = WeakKeyDictionary()
+
+
 def mean_curves(samples: Sequence[SampleCurves]) -> Curves:
     """Return one curve for each sample."""
-    return Curves.joined([curves_of(p, np.ones((1, len(p.panelists)))) for p in samples])
+    for sample in samples:
+        if sample not in _means:
+            _means[sample] = curves_of(sample, np.ones((1, len(sample.panelists))))
+    return Curves.joined([_means[sample] for sample in samples])
 
 
 def weights_of(samples: Sequence[SampleCurves]) -> FloatArray:
@@ -140,7 +148,7 @@ def tl_reliability(samples: Sequence[SampleCurves]) -> float:
     """
     if len({sample.whole_product for sample in samples}) < 2:
         return 1.0
-    people = {name: n for n, name in enumerate(in_order(x for p in samples for x in p.panelists))}
+    people = {name: n for n, name in enumerate(sorted({x for p in samples for x in p.panelists}))}
     did = np.zeros((len(samples), len(people)), dtype=bool)
     residual = np.zeros((*did.shape, samples[0].liking.shape[1]))
     for row, sample in enumerate(samples):

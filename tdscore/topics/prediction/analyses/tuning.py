@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 
-from tdscore.data import FloatArray, Progress, no_progress, part_of
+from tdscore.data import FloatArray, Progress, in_order, no_progress, part_of
 from tdscore.topics.prediction.analyses.ensemble import Ensemble, Networks
 from tdscore.topics.prediction.analyses.network import ReservoirSettings
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
@@ -37,7 +37,8 @@ class ReservoirTrainer:
         tune: bool,
         seed: int,
     ) -> None:
-        self._start, self._tune, self._seed = start, tune, seed
+        self._start, self.tune, self.seed = start, tune, seed
+        self.n_networks, self.n_resamples = n_networks, n_resamples
         networks = partial(Networks, mean_tds=mean_tds, seed=seed)
         self.networks = lru_cache(4)(
             partial(networks, n_networks=n_networks, n_resamples=n_resamples)
@@ -51,12 +52,16 @@ class ReservoirTrainer:
     ) -> Ensemble:
         return self.train(samples, progress)[0]
 
+    def prepare(self, samples: Sequence[SampleCurves], progress: Progress) -> None:
+        """Step the samples ahead of the folds that share them, so that its progress shows."""
+        self.networks(self._start).step(samples, progress)
+
     def train(
         self, samples: Sequence[SampleCurves], progress: Progress
     ) -> tuple[Ensemble, ReservoirSettings]:
         """Tune if asked, then train, on these samples' liking and no other."""
         settings = self._start
-        if self._tune:
+        if self.tune:
             settings = self._search(samples, part_of(progress, 0, 2))
             progress = part_of(progress, 1, 2)
         return self.networks(settings).train(samples, progress), settings
@@ -65,31 +70,37 @@ class ReservoirTrainer:
         """Move to the best neighbour until the held-out RMSE falls by less than 0.01."""
         inner = [
             (fold.train, TrainingMean.of(fold.train), mean_curves(fold.test))
-            for fold in _inner_folds(samples, self._seed)
+            for fold in _inner_folds(samples, self.seed)
         ]
 
-        @cache
-        def error(settings: ReservoirSettings) -> float:
-            errors: list[float] = []
-            for train, training, test in inner:
-                progress(done)
-                output = self._scouts(settings).train(train)(test.tds)
+        errors: dict[ReservoirSettings, float] = {}
+
+        def measure(settings: ReservoirSettings, progress: Progress) -> float:
+            each: list[float] = []
+            for number, (train, training, test) in enumerate(inner):
+                step = part_of(progress, number, len(inner))
+                step(0)
+                output = self._scouts(settings).train(train, step)(test.tds)
                 predicted = training.as_liking(output, published=not settings.deviations)
-                errors.extend(np.sqrt(mean_liking((predicted - test.liking) ** 2, test.rated)))
-            return float(np.mean(errors))
+                each.extend(np.sqrt(mean_liking((predicted - test.liking) ** 2, test.rated)))
+            return float(np.mean(each))
 
         best = self._start
         for round_number in range(_MOST_ROUNDS):
-            done = round_number / _MOST_ROUNDS
-            challenger = min(_neighbours(best), key=error)
-            if error(best) - error(challenger) < _SMALLEST_GAIN:
+            neighbours = list(_neighbours(best))
+            new = [one for one in dict.fromkeys([best, *neighbours]) if one not in errors]
+            this_round = part_of(progress, round_number, _MOST_ROUNDS)
+            for number, settings in enumerate(new):
+                errors[settings] = measure(settings, part_of(this_round, number, len(new)))
+            challenger = min(neighbours, key=errors.__getitem__)
+            if errors[best] - errors[challenger] < _SMALLEST_GAIN:
                 break
             best = challenger
         return best
 
 
 def _inner_folds(samples: Sequence[SampleCurves], seed: int) -> list[Fold]:
-    products = products_of(samples)
+    products = in_order(products_of(samples))
     if len(products) < FEWEST_PRODUCTS:
         return list(folds(samples, "panelists", 2, seed))
     n_folds = min(len(products), _MOST_FOLDS)

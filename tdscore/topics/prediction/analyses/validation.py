@@ -1,21 +1,25 @@
 """Liking models compared on the same held-out data."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from tdscore.data import (
-    FloatArray,
+    AttributeTrials,
     LikingTrials,
     Note,
     Progress,
     Result,
-    TdsTrials,
     analysis,
+    codes_of,
+    listing,
     no_progress,
+    part_of,
     require_choice,
+    require_range,
 )
 from tdscore.stats.frames import long_frame
 from tdscore.topics.prediction.analyses import baselines
@@ -36,7 +40,7 @@ from tdscore.topics.prediction.analyses.splits import (
     half_panel_folds,
     products_of,
 )
-from tdscore.topics.prediction.analyses.synergy_counts import synergy_candidate
+from tdscore.topics.prediction.analyses.synergy_counts import synergy_candidates
 from tdscore.topics.prediction.analyses.targets import score_range
 from tdscore.topics.prediction.analyses.tuning import ReservoirTrainer
 from tdscore.topics.prediction.analyses.verdicts import (
@@ -47,14 +51,22 @@ from tdscore.topics.prediction.analyses.verdicts import (
 )
 
 MODELS = {
-    "mean_curve": "Mean curve",
+    "mean_curve": "Average product",
     "linear": "Linear",
     "reservoir": "Reservoir",
     "reservoir_published": "Reservoir, as published",
     "synergies": "Synergies",
     "synergies_published": "Synergies, as published",
 }
-_LEAD_ORDER = ("reservoir", "reservoir_published", "synergies", "linear", "synergies_published")
+# The finding is about the first of these that was tested.
+_SUBJECTS = {
+    "reservoir": "The model",
+    "reservoir_published": "The paper's model",
+    "synergies": "The synergy model",
+    "linear": "The linear model",
+    "synergies_published": "The paper's synergy model",
+}
+_RESERVOIRS = {"reservoir": ReservoirSettings(), "reservoir_published": PUBLISHED}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +75,8 @@ class ModelComparison(Result):
 
     `by_product`: the errors per sample, with its whole_product and the bias of its mean liking.
     `curves`: model, product, time, observed, predicted, rated. `resamples`: model, product, rmse.
-    `within`, of the intra-brand test alone: product, n_panelists, p, p_adjusted.
+    `within`, of the intra-brand test alone: product, n_panelists, p, p_adjusted. `errors` has a
+    row for each model, fold and sample.
     """
 
     summary: pd.DataFrame
@@ -72,6 +85,7 @@ class ModelComparison(Result):
     resamples: pd.DataFrame
     within: pd.DataFrame | None
     verdicts: dict[str, Verdict]
+    errors: pd.DataFrame
 
     def is_linked(self, model: str) -> bool:
         return bool(self.verdicts[model].claims)
@@ -82,7 +96,7 @@ class ModelComparison(Result):
 
 @analysis
 def compare_liking_models(
-    tds: TdsTrials,
+    tds: AttributeTrials,
     tl: LikingTrials,
     holdout: Holdout = "product",
     models: Sequence[str] | None = None,
@@ -96,6 +110,7 @@ def compare_liking_models(
     n_splits: int = 20,
     tune: bool = False,
     half_panels: bool = False,
+    known: ModelComparison | None = None,
     progress: Progress = no_progress,
 ) -> ModelComparison:
     """Measure how well each of `models` predicts liking that it has not seen.
@@ -108,79 +123,117 @@ def compare_liking_models(
     90% have rated, and `rmse_paper` that on curves which start from 0. The finding is about one
     model chosen in advance: the reservoir, if it is among them.
 
-    `tds` and `tl` hold the TDS and temporal liking trials. `holdout` is "product" or "panelists".
-    `seed` fixes the random draws. `products` limits it to those named. `n_networks` are averaged.
-    Training uses `n_resamples` bootstrap curves a product. Time is cut into `n_intervals`. The
-    synergy model has `n_synergies`. `tune` searches for the reservoir's settings. `progress` is
+    `tds` holds TDS or TCATA trials, and `tl` temporal liking. `seed` fixes the random draws.
+    `products` limits it to those named. `n_networks` are averaged, or shared out over the splits of
+    a panel. Training uses `n_resamples` bootstrap curves a product. Time is cut into `n_intervals`.
+    The synergy model has `n_synergies`. `tune` searches for the reservoir's settings. `known` is an
+    earlier result of the same call with fewer models, which are not trained again. `progress` is
     called with the share done.
     """
     wanted = list(dict.fromkeys([models] if isinstance(models, str) else models or MODELS))
     for model in wanted:
         require_choice("A model", model, MODELS)
+    require_range("n_splits", n_splits, 1, 200)
     pairing = pair_tasks(tds, tl, n_intervals, products)
     samples = pairing.samples
     caveats: set[str] = set()
     if models is None and score_range(samples)[0] < 0:
         wanted = [model for model in wanted if not model.startswith("synergies")]
         caveats.add("Synergies are left out, since the liking scale has negative scores.")
-    centre = mean_tds(tds, pairing)
-    candidates = _candidates(centre, n_networks, n_resamples, n_synergies, tune, seed, caveats)
-    candidates = {model: candidates[model] for model in candidates if model in wanted}
+    if known is not None:
+        wanted = [model for model in wanted if model not in known.verdicts]
+    in_halves = half_panels or holdout == "panelists"
     if half_panels and holdout == "product":
         splits = half_panel_folds(samples, n_splits, seed)
         n_folds = 2 * n_splits * len(products_of(samples))
     else:
         splits = folds(samples, holdout, n_splits, seed)
         n_folds = count_folds(samples, holdout, n_splits)
+    # Every half panel has new curves to step, and the splits already average over much.
+    n_networks = math.ceil(n_networks / n_splits) if in_halves else n_networks
+    centre = mean_tds(tds, pairing)
+    trainers = {
+        model: ReservoirTrainer(start, centre, n_networks, n_resamples, tune, seed)
+        for model, start in _RESERVOIRS.items()
+        if model in wanted
+    }
+    if trainers and not in_halves and not tune and np.ptp(score_range(samples)):
+        for number, trainer in enumerate(trainers.values()):
+            trainer.prepare(samples, part_of(part_of(progress, 0, 2), number, len(trainers)))
+        progress = part_of(progress, 1, 2)
+    candidates = {
+        "linear": Candidate(lambda samples, _: baselines.linear(samples, n_resamples, seed)),
+        **{
+            model: Candidate(trainer, published=not _RESERVOIRS[model].deviations)
+            for model, trainer in trainers.items()
+        },
+    }
+    for model, published in (("synergies", False), ("synergies_published", True)):
+        (candidates[model],) = synergy_candidates(
+            [n_synergies], n_resamples, seed, caveats, published=published
+        )
+    candidates = {model: one for model, one in candidates.items() if model in wanted}
     held = hold_out(splits, n_folds, candidates, seed, progress)
-    errors = held.errors()
-    within = within_products(samples) if holdout == "panelists" else None
+    result = comparison_of(held, pairing, holdout, n_splits, seed, known)
+    if any(model.startswith("synergies") for model in wanted):
+        result = replace(result, method=f"{result.method} Synergies: {n_synergies}.")
+    return replace(result, notes=(*result.notes, *map(Note, sorted(caveats))))
+
+
+def comparison_of(
+    held: HeldOut,
+    pairing: Pairing,
+    holdout: Holdout,
+    n_splits: int,
+    seed: int,
+    known: ModelComparison | None = None,
+) -> ModelComparison:
+    """Judge the models of some held-out predictions, with any `known` from the same folds."""
+    errors, curves, resamples = held.errors(), _first_curves(held, pairing), _resample_errors(held)
+    if known is None:
+        within = within_products(pairing.samples) if holdout == "panelists" else None
+    else:
+        within = known.within
+        errors = _joined(errors, known.errors)
+        curves = _joined(curves, known.curves)
+        resamples = _joined(resamples, known.resamples)
     summary = tested_summary(errors, within)
-    subjects = {model: model_subject(model) for model in candidates}
-    judged = verdicts(summary, subjects, samples, within, "prediction")
-    judged["mean_curve"] = Verdict(f"The mean curve's error is {summary['rmse'][0]:.2f} points.")
-    lead = judged[next((model for model in _LEAD_ORDER if model in wanted), "mean_curve")]
+    subjects = {model: _SUBJECTS[model] for model in summary["model"] if model in _SUBJECTS}
+    judged = verdicts(summary, subjects, pairing, within, "prediction")
+    judged["mean_curve"] = Verdict(
+        f"The products' average is off by {summary['rmse'][0]:.2f} points."
+    )
+    lead = judged[next((model for model in _SUBJECTS if model in judged), "mean_curve")]
     return ModelComparison(
         summary.drop(columns="most_gain", errors="ignore"),
         summarise(errors, ["model", "product", "whole_product"]),
-        _first_curves(held, pairing),
-        _resample_errors(held),
+        curves,
+        resamples,
         within,
         judged,
+        errors,
         finding=lead.text,
         claims=lead.claims,
         method=holdout_method(holdout, n_splits, seed),
-        notes=(*pairing.notes, *map(Note, sorted(caveats))),
+        notes=pairing.notes,
     )
 
 
-def _candidates(
-    centre: FloatArray,
-    n_networks: int,
-    n_resamples: int,
-    n_synergies: int,
-    tune: bool,
-    seed: int,
-    caveats: set[str],
-) -> dict[str, Candidate]:
-    def reservoir(start: ReservoirSettings) -> Candidate:
-        trainer = ReservoirTrainer(start, centre, n_networks, n_resamples, tune, seed)
-        return Candidate(trainer, published=not start.deviations)
-
-    return {
-        "linear": Candidate(lambda samples, _: baselines.linear(samples, n_resamples, seed)),
-        "reservoir": reservoir(ReservoirSettings()),
-        "reservoir_published": reservoir(PUBLISHED),
-        "synergies": synergy_candidate(n_synergies, n_resamples, seed, caveats),
-        "synergies_published": synergy_candidate(
-            n_synergies, n_resamples, seed, caveats, published=True
-        ),
-    }
+def standing_of(result: ModelComparison) -> str:
+    """Describe which of several models came closest."""
+    errors = result.summary.set_index("model")["rmse"].round(2)
+    if len(errors) <= 2 or errors.nunique() == 1:
+        return ""
+    best = [f"“{MODELS[model]}”" for model in errors.index[errors == errors.min()]]
+    return f"Of {len(errors)} models, {listing(best)} came closest ({errors.min():.2f} points off)."
 
 
-def model_subject(model: str) -> str:
-    name, _, form = MODELS[model].lower().partition(", as ")
-    return " ".join(filter(None, ["The", form, name, "model"]))
+def _joined(new: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
+    """Put two frames of several models together, in the order of `MODELS`."""
+    both = pd.concat([known, new[~new["model"].isin(known["model"].unique())]])
+    return both.iloc[np.argsort(codes_of(both["model"], list(MODELS)), kind="stable")].reset_index(
+        drop=True
+    )
 
 
 def _first_curves(held: HeldOut, pairing: Pairing) -> pd.DataFrame:

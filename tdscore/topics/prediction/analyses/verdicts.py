@@ -11,7 +11,7 @@ from tdscore.data import Claim, called, count, listing
 from tdscore.stats.testing import benjamini_hochberg, p_text
 from tdscore.topics.prediction.analyses.holdout import summarise
 from tdscore.topics.prediction.analyses.permutation import FEWEST_IN_BOTH, within_product_p
-from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
+from tdscore.topics.prediction.analyses.sample_curves import Pairing, SampleCurves
 from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, products_of
 from tdscore.topics.prediction.analyses.targets import score_range
 
@@ -79,11 +79,12 @@ def within_products(samples: Sequence[SampleCurves]) -> pd.DataFrame:
 def verdicts(
     summary: pd.DataFrame,
     subjects: Mapping[str, str],
-    samples: Sequence[SampleCurves],
+    pairing: Pairing,
     within: pd.DataFrame | None,
     topic: str,
 ) -> dict[str, Verdict]:
     """Judge each model of a `tested_summary`. `subjects` names them, and keys begin `topic`."""
+    samples, task = pairing.samples, pairing.task
     rows, n_products = summary.set_index("model"), len(products_of(samples))
     lowest, highest = score_range(samples)
     least_gain = _WORTHWHILE_GAIN * (highest - lowest)
@@ -95,14 +96,14 @@ def verdicts(
                 "Liking does not vary, so there is nothing to predict and no link to show."
             )
         elif within is None:
-            judged[model] = _across_products(subject, row, n_products, least_gain, topic)
+            judged[model] = _across_products(subject, row, n_products, least_gain, topic, task)
         else:
-            judged[model] = _within_products(subject, row, within, topic)
+            judged[model] = _within_products(subject, row, within, topic, task)
     return judged
 
 
 def _errors_text(row: pd.Series) -> str:
-    return f"error {row['rmse']:.2f} against {row['baseline_rmse']:.2f} points"
+    return f"off by {row['rmse']:.2f} points against {row['baseline_rmse']:.2f}"
 
 
 def _p_phrase(p: float) -> str:
@@ -110,19 +111,25 @@ def _p_phrase(p: float) -> str:
 
 
 def _across_products(
-    subject: str, row: pd.Series, n_products: int, least_gain: float, topic: str
+    subject: str, row: pd.Series, n_products: int, least_gain: float, topic: str, task: str
 ) -> Verdict:
     gain = row["baseline_rmse"] - row["rmse"]
     if row["skill"] > _WORTHWHILE_SKILL and gain > least_gain and np.isfinite(row["p"]):
-        compared = f"the mean curve on unseen products ({_errors_text(row)}, {_p_phrase(row['p'])})"
+        better = (
+            f"a new product's liking better than the other products' average does "
+            f"({_errors_text(row)}, {_p_phrase(row['p'])})"
+        )
         if row["p"] < ALPHA:
-            sentence = f"{subject} beats {compared}."
+            sentence = f"{subject} predicts {better}."
             return Verdict(sentence, (Claim(f"{topic}/new products", sentence, float(row["p"])),))
-        outcome = f"is ahead of {compared}, but that could be luck"
+        outcome = f"seems to predict {better}, but that could be luck"
     else:
-        margin = " by a useful margin" if gain >= 0.005 else ""
-        outcome = f"does not beat the mean curve on unseen products{margin} ({_errors_text(row)})"
-    text = f"{subject} {outcome}, so no link from TDS to liking is shown."
+        margin = "hardly" if gain >= 0.005 else "no"
+        outcome = (
+            f"predicts a new product's liking {margin} better than the other products' average "
+            f"does ({_errors_text(row)})"
+        )
+    text = f"{subject} {outcome}, so no link from {task} to liking is shown."
     if n_products < PRODUCTS_TO_TELL:
         return Verdict(
             f"{text} {count(n_products, 'product')} are too few to tell: that needs at least "
@@ -133,24 +140,26 @@ def _across_products(
     return Verdict(text)
 
 
-def _within_products(subject: str, row: pd.Series, within: pd.DataFrame, topic: str) -> Verdict:
+def _within_products(
+    subject: str, row: pd.Series, within: pd.DataFrame, topic: str, task: str
+) -> Verdict:
     errors = (
-        f"{subject} predicts one half of the panel from the other with an error of "
-        f"{row['rmse']:.2f} points, against {row['baseline_rmse']:.2f} for the mean curve."
+        f"{subject} predicts one half of the panel from the other to within {row['rmse']:.2f} "
+        f"points, against {row['baseline_rmse']:.2f} for the other half's plain average."
     )
     if within["p"].isna().all():
         return Verdict(
-            "This design cannot tell whether liking follows TDS within a product: that needs at "
-            f"least {FEWEST_IN_BOTH} panelists who did both tasks. {errors}"
+            f"This design cannot tell whether liking follows {task} within a product: that needs "
+            f"at least {FEWEST_IN_BOTH} panelists who did both tasks. {errors}"
         )
     linked = within[within["p_adjusted"] < ALPHA]
     if linked.empty:
         return Verdict(
-            f"Within a product, no link from a panelist's TDS to their liking is shown "
+            f"Within a product, no link from a panelist's {task} to their liking is shown "
             f"({_p_phrase(row['p'])}), though a weak one could be missed with "
             f"{count(int(within['n_panelists'].max()), 'panelist')}. {errors}"
         )
-    follows = "panelists' liking follows their own TDS"
+    follows = f"panelists' liking follows their own {task}"
     names = [called("product", product) for product in linked["product"]]
     claims = tuple(
         Claim(f"{topic}/within/{product}", f"Within {name}, {follows}.", float(p))

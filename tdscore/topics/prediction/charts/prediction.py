@@ -8,7 +8,7 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source, thinned
-from tdscore.charts.theme import BLUE, DIVERGING, GREY, ORANGE, PURPLE, Palette, scale_of
+from tdscore.charts.theme import COLOURS, DIVERGING, GREY, Palette, scale_of
 from tdscore.data import called
 from tdscore.topics.prediction.analyses.prediction import LikingPrediction
 from tdscore.topics.prediction.analyses.scenarios import WhatIf
@@ -16,9 +16,11 @@ from tdscore.topics.prediction.analyses.sensitivity import Sensitivity
 from tdscore.topics.prediction.analyses.validation import MODELS, ModelComparison
 from tdscore.topics.prediction.analyses.verdicts import ALPHA
 
-_LINE_COLOURS = (BLUE, ORANGE, PURPLE)
+_MOST_RIVAL_CURVES = 4
+_MOST_RANKED = 25
 _MOST_FACETS = 12
-MEAN_CURVE = "Training mean"
+MEAN_CURVE = MODELS["mean_curve"]
+_AS_TASTED = "As tasted"
 AMONG_RATERS = "Liking is the mean of those who have rated."
 
 
@@ -36,9 +38,11 @@ def _scale(curves: pd.DataFrame) -> alt.Scale:
 
 
 def _lines(curves: pd.DataFrame) -> alt.Chart:
-    """Draw the data named "curves". The mean curve is always grey."""
-    names, colours = list(dict.fromkeys(curves["curve"])), iter(_LINE_COLOURS)
-    scale = scale_of(names, [GREY if name == MEAN_CURVE else next(colours) for name in names])
+    """Draw the data named "curves". What the others are measured against is grey."""
+    names, colours = list(dict.fromkeys(curves["curve"])), iter(COLOURS)
+    scale = scale_of(
+        names, [GREY if name in (MEAN_CURVE, _AS_TASTED) else next(colours) for name in names]
+    )
     return (
         source("curves")
         .mark_line(strokeWidth=2.5)
@@ -79,44 +83,80 @@ def tl_facets(title: str, wide: pd.DataFrame, names: Mapping[str, str], caption:
     return Figure(title, chart, {"curves": curves}, f"{caption} Normalized time. {AMONG_RATERS}")
 
 
-def prediction(result: LikingPrediction, observed: pd.DataFrame | None = None) -> Figure:
-    band = thinned(result.curve)
-    curves = _melted(band, {"liking": "Predicted", "mean_curve": MEAN_CURVE})
-    if observed is not None:
-        curves = pd.concat([curves, _melted(observed, {"liking": "Observed"})])
-    layers = [
-        source("training")
-        .mark_line(color=GREY, strokeWidth=1, opacity=0.35)
-        .encode(x="time:Q", y="liking:Q", detail="product:N", tooltip=parts.tips(result.training))
-    ]
-    for name, half_width, opacity in (
-        ("error", result.error, 0.14),
-        ("spread", 2 * band["spread"], 0.35),
-    ):
-        if np.isfinite(half_width).all():
-            band = band.assign(
-                **{
-                    f"{name}_low": band["liking"] - half_width,
-                    f"{name}_high": band["liking"] + half_width,
-                }
-            )
-            layers.append(
-                source("band")
-                .mark_area(color=BLUE, opacity=opacity)
-                .encode(x="time:Q", y=f"{name}_low:Q", y2=f"{name}_high:Q")
-            )
-    error = (
-        f"Pale band: ± the held-out RMSE ({result.error:.2f}). "
-        if np.isfinite(result.error)
-        else ""
+def _nearest(result: LikingPrediction, n_rivals: int) -> pd.DataFrame:
+    """Return the rows of the product and of the rivals closest to it, in order of rank."""
+    ranking = result.ranking
+    is_own = ranking["product"] == result.product
+    distance = (ranking["liking"] - ranking["liking"][is_own].iloc[0]).abs().mask(is_own, -1)
+    return ranking.loc[distance.nsmallest(n_rivals + 1).index].sort_index()
+
+
+def ranking(result: LikingPrediction, palette: Palette) -> Figure:
+    rows = _nearest(result, _MOST_RANKED)
+    rows = rows.assign(is_own=rows["product"] == result.product)
+    own_colour = palette.products([result.product]).to_dict()["range"][0]
+    reach = pd.DataFrame({"liking": rows[["liking", "lower", "upper"]].to_numpy().ravel()})
+    base = source("ranking").encode(
+        y=parts.rows_y("product", rows["product"]),
+        color=alt.when("datum.is_own").then(alt.value(own_colour)).otherwise(alt.value(GREY)),
+        tooltip=parts.tips(rows, "product", "basis", "liking", "lower", "upper"),
     )
+    x = alt.X("liking:Q", title="Mean liking over the tasting", scale=_scale(reach))
+    shapes = alt.Scale(domain=["Measured", "Predicted"], range=["circle", "diamond"])
+    chart = alt.layer(
+        base.mark_rule(strokeWidth=3).encode(x="lower:Q", x2="upper:Q"),
+        base.mark_point(size=130, filled=True, opacity=1).encode(
+            x=x, shape=alt.Shape("basis:N", scale=shapes, title=None)
+        ),
+        height=parts.rows_height(len(rows)),
+    )
+    caption = f"Learned from n = {result.n_products} rated products."
+    if rows["lower"].notna().any():
+        caption += f" A line holds what the panel would give, {result.level:.0%} of the time."
+    if len(rows) < len(result.ranking):
+        caption += f" Only the {_MOST_RANKED} nearest rivals are drawn."
+    title = f"Where {called('product', result.product)} is expected to stand"
+    return Figure(title, chart, {"ranking": rows}, caption)
+
+
+def prediction(result: LikingPrediction, palette: Palette) -> Figure:
+    band = thinned(result.curve).assign(product=result.product)
+    near = _nearest(result, _MOST_RIVAL_CURVES if len(result.ranking) <= 5 else 2)["product"]
+    rivals = result.rival_curves[result.rival_curves["product"].isin(near)]
+    own = band[["product", "time"]]
+    curves = pd.concat(
+        [
+            own.assign(liking=band["liking"], basis="Predicted"),
+            own.assign(liking=band["measured"], basis="Measured"),
+            thinned(rivals),
+        ]
+    ).dropna()
+    colour = parts.legend_colour("product", palette.products(near))
+    dashes = alt.Scale(domain=["Measured", "Predicted"], range=[[1, 0], [7, 4]])
+    layers = [
+        source("curves")
+        .mark_line(strokeWidth=2.5)
+        .encode(
+            x=parts.time_x(),
+            y=alt.Y("liking:Q", title="Liking", axis=alt.Axis(tickCount=5), scale=_scale(curves)),
+            color=colour,
+            strokeDash=alt.StrokeDash("basis:N", scale=dashes, title=None),
+            tooltip=parts.tips(curves),
+        )
+    ]
+    caption = f"From n = {result.n_trials:,} trials, in normalized time, with the nearest rivals."
+    if band["lower"].notna().all():
+        area = source("band").mark_area(opacity=0.18)
+        layers.insert(0, area.encode(x="time:Q", y="lower:Q", y2="upper:Q", color=colour))
+        caption += (
+            f" At any one moment, the band holds what the panel would give {result.level:.0%} of "
+            "the time."
+        )
     return Figure(
         f"Predicted liking of {called('product', result.product)}",
-        alt.layer(*layers, _lines(curves), height=340),
-        {"curves": curves, "band": band, "training": thinned(result.training, 10_000)},
-        f"From n = {result.n_trials:,} TDS trials, in normalized time. {error}Dark band: ± 2 SD "
-        "between networks, which is no prediction interval. Thin lines: the training products. "
-        f"{AMONG_RATERS}",
+        alt.layer(*layers, height=300),
+        {"curves": curves, "band": band},
+        f"{caption} {AMONG_RATERS}",
     )
 
 
@@ -128,7 +168,7 @@ def model_errors(result: ModelComparison, palette: Palette) -> Figure:
         source("summary")
         .mark_bar(color=GREY, opacity=0.35, height=20)
         .encode(
-            x=alt.X("rmse:Q", title="Held-out RMSE, in points of liking"),
+            x=alt.X("rmse:Q", title="Error on unseen data, in points of liking"),
             y=y,
             tooltip=parts.tips(summary, "model", "rmse", "skill"),
         ),
@@ -164,13 +204,17 @@ def observed_and_predicted(result: ModelComparison, model: str) -> Figure:
         if result.settings["holdout"] == "product"
         else "The first split of the panelists."
     )
-    names = {"predicted": MODELS[model], "observed": "Observed", "mean_curve": MEAN_CURVE}
+    names = {"predicted": "Predicted", "observed": "Observed", "mean_curve": MEAN_CURVE}
     return tl_facets(
         "Observed against predicted",
         wide,
         names,
         f"n = {own['product'].nunique()} products. {held}",
     )
+
+
+def _of(result: Sensitivity) -> str:
+    return "" if result.product is None else f" of {called('product', result.product)}"
 
 
 def sensitivity(result: Sensitivity) -> Figure:
@@ -185,11 +229,11 @@ def sensitivity(result: Sensitivity) -> Figure:
     )
     caption = (
         "Change in mean predicted liking from 10 points more of an attribute, throughout or in "
-        f"one third of normalized time; averaged over n = {result.n_products} products. A star "
+        f"one third of normalized time; learned from n = {result.n_products} products. A star "
         "marks an effect that the finding states; the others could be chance."
     )
     return Figure(
-        "What moves liking",
+        f"What moves liking{_of(result)}",
         parts.heatmap(cells, "phase", "attribute", "effect", text="text", colours=DIVERGING[::-1]),
         {"cells": cells},
         caption,
@@ -214,18 +258,39 @@ def sensitivity_over_time(result: Sensitivity, palette: Palette) -> Figure:
         "normalized time."
     )
     return Figure(
-        "When it moves liking",
+        f"When it moves liking{_of(result)}",
         alt.layer(parts.rule("y", 0), lines.add_params(selection), height=260),
         {"effects": effects},
         caption,
     )
 
 
-def what_if(result: WhatIf) -> Figure:
-    names = {"as_tasted": "As tasted", "changed": "With the change"}
-    return tl_lines(
-        "What if",
-        result.curve,
+def what_if(result: WhatIf) -> list[Figure]:
+    """Draw the curves, after the gains where there are several to compare."""
+    table, product = result.scenarios, called("product", result.product)
+    names = {"as_tasted": _AS_TASTED} | {name: name for name in table["scenario"]}
+    key = " ".join(f"{row.scenario}: {row.changes}." for row in table.itertuples())
+    curves = tl_lines(
+        f"What if {product} were changed",
+        result.curves,
         names,
-        f"Both are predictions, from n = {result.n_trials:,} TDS trials.",
+        f"{key} All are predictions, from n = {result.n_trials:,} trials, by the model that "
+        "learned from every rated product.",
     )
+    if len(table) == 1:
+        return [curves]
+    base = source("gains").encode(
+        y=parts.rows_y("scenario", table["scenario"]),
+        color=alt.Color("scenario:N", scale=scale_of(table["scenario"]), legend=None),
+        tooltip=parts.tips(table, "scenario", "changes", "gain", "lower", "upper"),
+    )
+    chart = alt.layer(
+        parts.rule("x", 0),
+        base.mark_rule(strokeWidth=3).encode(x="lower:Q", x2="upper:Q"),
+        base.mark_circle(size=130, opacity=1).encode(
+            x=alt.X("gain:Q", title="Change in predicted mean liking")
+        ),
+        height=parts.rows_height(len(table)),
+    )
+    caption = f"{key} Lines are 95% intervals; n = {result.n_trials:,} trials."
+    return [Figure(f"Scenarios for {product}", chart, {"gains": table}, caption), curves]

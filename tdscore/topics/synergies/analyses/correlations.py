@@ -1,4 +1,4 @@
-"""What the synergies mean in terms of the descriptive panel's attributes."""
+"""What the synergies mean in terms of QDA attributes, or of numbers known of the products."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from tdscore.data import Claim, Note, Profiles, Result, analysis, listing, match_names, require
+from tdscore.data.information import Information
 from tdscore.stats.frames import long_frame
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.prediction.analyses.synergies import Synergies
@@ -19,10 +20,11 @@ _FEWEST_PRODUCTS = 4
 
 @dataclass(frozen=True, eq=False)
 class SynergyCorrelations(Result):
-    """`correlations`: synergy, attribute, r, p, and p_adjusted over the whole table."""
+    """`correlations`: synergy, attribute, r, p, p_adjusted over the whole table, and n_products."""
 
     correlations: pd.DataFrame
     n_products: int
+    against: str
 
 
 @analysis
@@ -31,56 +33,74 @@ def correlate_with_qda(synergies: Synergies, qda: Profiles) -> SynergyCorrelatio
 
     A product's conditions are averaged, so that it counts once.
     """
+    return _correlations(synergies, adjusted_means(qda), "synergy_qda", "QDA means")
+
+
+def product_numbers(information: Information) -> pd.DataFrame:
+    """Return the fields, such as price, in which every value is a number: a row per product."""
+    table = information.table("product")
+    numbers = table.apply(lambda values: pd.to_numeric(values.str.replace(",", "."), "coerce"))
+    is_numeric = [np.isfinite(numbers[field]).sum() == table[field].count() for field in table]
+    return numbers.loc[:, is_numeric].astype(float)
+
+
+@analysis
+def correlate_with_numbers(synergies: Synergies, numbers: pd.DataFrame) -> SynergyCorrelations:
+    """Correlate the products' synergy scores with `product_numbers`, over those that have each."""
+    return _correlations(synergies, numbers, "synergy_information", "product information")
+
+
+def _correlations(
+    synergies: Synergies, values: pd.DataFrame, key: str, what: str
+) -> SynergyCorrelations:
     require(
         len(synergies.components) > 1,
         "With 1 synergy, all products have the same score. Set Synergies to 2 or more.",
     )
     by_sample = synergies.scores.pivot(index="product", columns="synergy", values="score")
     scores = by_sample.groupby(synergies.whole_products).mean()
-    means = adjusted_means(qda).rename(index=match_names(qda.products, scores.index))
-    shared = scores.index.intersection(means.index)
+    values = values.rename(index=match_names(values.index, scores.index)).reindex(scores.index)
+    sizes = values.count()
     require(
-        len(shared) >= _FEWEST_PRODUCTS,
-        f"A correlation needs {_FEWEST_PRODUCTS} products with both synergy scores and QDA; "
-        f"there are {len(shared)}.",
+        (sizes >= _FEWEST_PRODUCTS).any(),
+        f"A correlation needs {_FEWEST_PRODUCTS} products with both synergy scores and {what}; "
+        f"there are {max(sizes, default=0)}.",
     )
-    scores, means = scores.loc[shared], means.loc[shared].dropna(axis=1)
     scores = scores.loc[:, scores.std() > 1e-09]
-    means = means.loc[:, means.std() > 1e-09]
-    require(
-        scores.size and means.size,
-        "The synergy scores or the QDA means are the same for all products.",
-    )
-    z_scores = ((scores - scores.mean()) / scores.std(ddof=0)).to_numpy()
-    z_means = ((means - means.mean()) / means.std(ddof=0)).to_numpy()
-    r = (z_scores.T @ z_means / len(shared)).clip(-1, 1)
-    p = special.betainc((len(shared) - 2) / 2, 0.5, 1 - r**2)
-    columns = {"r": r, "p": p, "p_adjusted": benjamini_hochberg(np.ravel(p))}
-    table = long_frame(columns, synergy=scores.columns, attribute=means.columns)
-    verdict = _verdict(table, len(shared))
+    values = values.loc[:, (values.std() > 1e-09) & (sizes >= _FEWEST_PRODUCTS)]
+    require(scores.size and values.size, f"All products have the same synergy scores or {what}.")
+    both = pd.DataFrame(np.hstack([scores, values])).corr().to_numpy()
+    r = np.nan_to_num(both[: scores.shape[1], scores.shape[1] :]).clip(-1, 1)
+    n = np.broadcast_to(values.count(), r.shape)
+    p = special.betainc((n - 2) / 2, 0.5, 1 - r**2)
+    columns = {"r": r, "p": p, "p_adjusted": benjamini_hochberg(np.ravel(p)), "n_products": n}
+    table = long_frame(columns, synergy=scores.columns, attribute=values.columns)
+    verdict = _verdict(table, int(n.max()), key, what)
+    rests_on = f"{n.min()} to {n.max()}" if n.min() < n.max() else n.max()
     return SynergyCorrelations(
         table,
-        len(shared),
+        int(n.max()),
+        what,
         finding=verdict.text,
         claims=verdict.claims,
-        method="Product scores were correlated with mean QDA scores (Pearson; Benjamini–Hochberg).",
-        notes=(Note(f"Each correlation rests on {len(shared)} products."),),
+        method=f"Product scores were correlated with {what} (Pearson; Benjamini–Hochberg).",
+        notes=(Note(f"Each correlation rests on {rests_on} products."),),
     )
 
 
-def _verdict(table: pd.DataFrame, n_products: int) -> Verdict:
+def _verdict(table: pd.DataFrame, n_products: int, key: str, what: str) -> Verdict:
     shown = table[table["p_adjusted"] < ALPHA].sort_values("p")
     if shown.empty:
         needed = np.sqrt(1 - special.betaincinv((n_products - 2) / 2, 0.5, ALPHA / len(table)))
         return Verdict(
-            f"No synergy is shown to go with a QDA attribute, though with {n_products} products "
+            f"No synergy is shown to go with the {what}, though with {n_products} products "
             f"a correlation of up to {min(needed, 0.99):.2f} could be missed."
         )
     claims, partners = [], defaultdict(list)
     for synergy, attribute, r, p in shown[["synergy", "attribute", "r", "p_adjusted"]].to_numpy():
-        partner = f"{'more' if r > 0 else 'less'} {attribute} (r = {r:.2f})"
+        partner = f"{'higher' if r > 0 else 'lower'} {attribute} (r = {r:.2f})"
         partners[synergy].append(partner)
         sentence = f"Synergy {synergy} goes with {partner}."
-        claims.append(Claim(f"synergy_qda/{synergy}/{attribute}", sentence, p))
+        claims.append(Claim(f"{key}/{synergy}/{attribute}", sentence, p))
     sentences = (f"Synergy {n} goes with {listing(partners[n])}." for n in sorted(partners))
     return Verdict(" ".join(sentences), tuple(claims))

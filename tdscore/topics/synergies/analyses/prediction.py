@@ -1,18 +1,34 @@
 """One product's liking as the synergies predict it, in both forms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from tdscore.data import Result, TdsTrials, analysis, called
+from tdscore.data import (
+    AttributeTrials,
+    LikingTrials,
+    Note,
+    Progress,
+    Result,
+    analysis,
+    called,
+    no_progress,
+)
 from tdscore.topics.curves.analyses.pairing import whole_products
-from tdscore.topics.prediction.analyses.synergies import Synergies
-from tdscore.topics.prediction.analyses.targets import mean_liking
+from tdscore.topics.prediction.analyses import synergy_words
+from tdscore.topics.prediction.analyses.factorization import Stack
+from tdscore.topics.prediction.analyses.sample_curves import pair_tasks, product_curves
+from tdscore.topics.prediction.analyses.splits import without
+from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_liking, resample
+
+_N_INTERVALS = 100
 
 
 @dataclass(frozen=True, eq=False)
 class SynergyPrediction(Result):
-    """`curves`: product, time, default_form, equation_5, mean_curve."""
+    """`curves`: product, time, default_form, equation_5, mean_curve and, if rated, observed."""
 
     curves: pd.DataFrame
     n_trials: int
@@ -20,26 +36,52 @@ class SynergyPrediction(Result):
 
 @analysis
 def predict_by_synergies(
-    default: Synergies, published: Synergies, tds: TdsTrials, product: str
+    tds: AttributeTrials,
+    tl: LikingTrials,
+    product: str,
+    n_synergies: int,
+    seed: int,
+    *,
+    products: Sequence[str],
+    sparseness: float,
+    n_resamples: int,
+    progress: Progress = no_progress,
 ) -> SynergyPrediction:
-    """Predict a product by the default synergies, and by the paper's from the same products."""
-    own = tds.of_samples([product])
-    curves = default.predict(own).rename(columns={"liking": "default_form"})
-    curves["equation_5"] = published.predict(own)["liking"]
-    curves["mean_curve"] = default.mean.liking
+    """Predict a sample in both forms, from those of `products` that are other products."""
+    whole = whole_products(tds)[product]
+    pairing = pair_tasks(tds, tl, _N_INTERVALS, [*products, product])
+    known = [sample for sample in pairing.samples if sample.product in products]
+    others = without(known, [whole])
+    training = others or known
+    names, rates = product_curves(tds, pairing.attributes, pairing.axis)
+    mean, resampled = TrainingMean.of(training), resample(training, n_resamples, seed, "synergies")
+    curves = {"product": product, "time": pairing.axis.starts}
+    fits = {}
+    for column, published in (("default_form", False), ("equation_5", True)):
+        progress((len(fits) + 1) / 3)
+        stacked = Stack.of_samples(training, resampled, published)
+        fits[column] = stacked.factorized(n_synergies, sparseness)
+        curves[column] = mean.as_liking(fits[column](rates[[names.index(product)]])[0], published)
+    curves["mean_curve"] = mean.liking
+    if own := [one for one in pairing.samples if product in (one.product, one.whole_product)]:
+        measured = TrainingMean.of(own)
+        curves["observed"] = np.where(measured.rated > 0, measured.liking, np.nan)
+    table = pd.DataFrame(curves)
     by_default, by_equation, usual = mean_liking(
-        curves[["default_form", "equation_5", "mean_curve"]].to_numpy().T, default.mean.rated
+        table[["default_form", "equation_5", "mean_curve"]].to_numpy().T, mean.rated
     )
-    has_seen = whole_products(tds)[product] in default.whole_products.values()
-    seen = "has seen its liking, so this is a fit" if has_seen else "has not seen its liking"
+    seen = "has not seen its liking" if others else "has seen its liking, so this is a fit"
+    rough = [] if fits["default_form"].converged else [Note(synergy_words.NOT_CONVERGED)]
     return SynergyPrediction(
-        curves,
-        int(own.answered.sum()),
+        table,
+        int(tds.answered[tds.sample_labels() == product].sum()),
         finding=(
             f"The predicted mean liking of {called('product', product)} is {by_default:.2f}, or "
-            f"{by_equation:.2f} by the paper's equation; the training products average "
+            f"{by_equation:.2f} by the paper's equation; the products that it learned from average "
             f"{usual:.2f}. The model {seen}."
         ),
-        method=default.method,
-        notes=default.notes,
+        method=synergy_words.method(
+            fits["default_form"], n_resamples, _N_INTERVALS, seed, sparseness
+        ),
+        notes=(*pairing.notes, *rough),
     )

@@ -103,7 +103,9 @@ def count_errors(result: SynergyCounts) -> Figure:
     chart = alt.layer(
         parts.rule("y", errors["median"].iloc[0], (6, 3)),
         base.mark_rule(strokeWidth=3).encode(y="lower:Q", y2="upper:Q"),
-        base.mark_circle(size=130, opacity=1).encode(y=alt.Y("median:Q", title="Held-out RMSE")),
+        base.mark_circle(size=130, opacity=1).encode(
+            y=alt.Y("median:Q", title="Error on unseen data, in points")
+        ),
         height=260,
     )
     caption = (
@@ -129,14 +131,14 @@ def examples(result: SynergyCounts, n_synergies: int) -> Figure:
     )
 
 
-def qda_correlations(result: SynergyCorrelations) -> Figure:
+def correlations(result: SynergyCorrelations) -> Figure:
     cells = _named(result.correlations)
     cells["text"] = cells["r"].map("{:.2f}".format) + (cells["p_adjusted"] < 0.05).map(
         {True: " *", False: ""}
     )
     chart = parts.heatmap(cells, "synergy", "attribute", "r", text="text", limit=1)
     return Figure(
-        "Correlation with QDA",
+        f"Correlation with {result.against}",
         chart,
         {"cells": cells},
         f"n = {result.n_products} products. A star marks an adjusted p under 0.05.",
@@ -152,4 +154,4 @@ def prediction(product: str, curves: pd.DataFrame, n_trials: int) -> Figure:
     if "observed" in curves:
         names["observed"] = "Observed"
     title = f"Predicted liking of {called('product', product)}"
-    return tl_lines(title, curves, names, f"From n = {n_trials:,} TDS trials.")
+    return tl_lines(title, curves, names, f"From n = {n_trials:,} trials.")
