@@ -1,19 +1,16 @@
 """Labels placed so that they cover neither each other nor the points."""
 
-import json
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
 from tdscore.charts.figure import source
+from tdscore.charts.shortening import shortened
 from tdscore.charts.theme import INK
 
 _LINE, _LETTER, _LONGEST = 13, 6.0, 22
-_LONGEST_ON_AN_AXIS, _HEAD = 28, 8
 _MOST_LABELS = 60
 _DIRECTIONS = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 
@@ -22,32 +19,6 @@ Box = tuple[tuple[float, float], tuple[float, float]]
 
 def shorten(name: str, longest: int = _LONGEST) -> str:
     return name if len(name) <= longest else f"{name[: longest - 1]}…"
-
-
-def short_names(names: Iterable[str], longest: int = _LONGEST) -> dict[str, str]:
-    """Shorten, where they agree, the long names that cutting off their ends would make alike."""
-    alike: dict[str, list[str]] = {}
-    for name in dict.fromkeys(names):
-        alike.setdefault(shorten(name, longest), []).append(name)
-    short = {}
-    for first, *rest in (group for group in alike.values() if len(group) > 1):
-        shared = first
-        while not all(name.startswith(shared) for name in rest):
-            shared = shared[:-1]
-        start = max(shared.rfind(" ") + 1, len(shared) - _HEAD)
-        for name in (first, *rest):
-            short[name] = f"{name[:_HEAD]}…{shorten(name[start:], longest - _HEAD - 1)}"
-    uses = Counter(short.values())
-    return {name: label if uses[label] == 1 else name for name, label in short.items()}
-
-
-def short_labels(names: Iterable[str]) -> str:
-    """Return the `labelExpr` that gives an axis or a legend the `short_names`."""
-    short = short_names(map(str, names), _LONGEST_ON_AN_AXIS)
-    if not short:
-        return "datum.label"
-    position = f"indexof({json.dumps(list(short))}, datum.value)"
-    return f"{json.dumps(list(short.values()))}[{position}] || datum.label"
 
 
 def place_labels(
@@ -68,8 +39,8 @@ def place_labels(
     scale = np.array(size) / np.ptp(domain, axis=1)
     points = points.head(_MOST_LABELS)
     pixels = (points[[x, y]].to_numpy(float) - origin) * scale
-    short = short_names(map(str, points[name]))
-    texts = [short.get(text, shorten(text)) for text in map(str, points[name])]
+    short = shortened(map(str, points[name]), _LONGEST)
+    texts = [short[text] for text in map(str, points[name])]
     centres, halves = list(pixels), [np.array([3.0, 3.0])] * len(pixels)
     placed = np.full(pixels.shape, np.nan)
     for row, (point, text) in enumerate(zip(pixels, texts, strict=True)):

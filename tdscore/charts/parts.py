@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.charts.figure import Spec, source, spec_of
-from tdscore.charts.labels import Box, short_labels
+from tdscore.charts.labels import Box
 from tdscore.charts.theme import DIVERGING, FULL_WIDTH, GREY, MAP_SIZE, heading
 from tdscore.stats.grid import TimeAxis
 
@@ -62,7 +62,7 @@ def padded(values: Any, share: float = 0.08) -> list[float]:
 def rows_y(field: str, names: Iterable[str]) -> alt.Y:
     """Return an axis with one row per name, in the order given."""
     scale = alt.Scale(domain=list(dict.fromkeys(names)))
-    axis = alt.Axis(labelOverlap=False, ticks=False, labelExpr=short_labels(scale["domain"]))
+    axis = alt.Axis(labelOverlap=False, ticks=False)
     return alt.Y(f"{field}:N", title=None, scale=scale, axis=axis)
 
 
@@ -76,7 +76,6 @@ def legend_colour(field: str, scale: alt.Scale, columns: int = 8) -> alt.Color:
         columns=max(2, columns * 2 // 3) if long_names else columns,
         symbolStrokeWidth=3,
         symbolLimit=60,
-        labelExpr=short_labels(scale["domain"]),
     )
     return alt.Color(f"{field}:N", scale=scale, legend=legend, title=None)
 

@@ -10,7 +10,6 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.labels import short_labels
 from tdscore.charts.theme import GREY, INK, Palette
 from tdscore.topics.profiles.analyses.product_tests import QdaMeans
 
@@ -55,7 +54,6 @@ def spider(
         direction="vertical",
         columns=1,
         title=None,
-        labelExpr=short_labels(products),
     )
     profile = source("points").encode(
         **at, color=alt.Color("product:N", scale=palette.products(products), legend=legend)

@@ -7,7 +7,6 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, source
-from tdscore.charts.labels import short_labels
 from tdscore.charts.theme import DIVERGING, GREY, INK
 
 _ROW, _WIDEST_CELL, _NARROWEST_WITH_TEXT, _CELLS_WIDTH, _MARGIN = 18, 90, 36, 600, 46
@@ -40,7 +39,6 @@ def shaded_table(
         ticks=False,
         domain=False,
         labelOverlap=False,
-        labelExpr=short_labels(products),
     )
     y = alt.Y("row:O", axis=None, scale=alt.Scale(domain=rows["row"].tolist()))
     x = alt.X("product:N", title=None, scale=alt.Scale(domain=products), axis=axis)
