@@ -1,79 +1,113 @@
 """Hand the study to someone else."""
 
+import hashlib
 import json
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from pages.server.visit import current
-from pages.widgets import display
-from pages.widgets.page import heading, until_ready
+from pages.widgets import display, reporting
+from pages.widgets.bound import Bound
+from pages.widgets.page import heading, row, until_ready
 from pages.widgets.settings import PageSettings
 from pages.widgets.sidebar import study_file_button
-from tdscore.report import sections
 from tdscore.report.anonymity import TITLE
-from tdscore.report.settings import ReportSettings
+from tdscore.report.outline import PRESETS, as_reported, outline, preset_of
+from tdscore.report.settings import ReportSettings, basis_of
 from tdscore.report.tables import file_name
-from tdscore.report.writing import make_report
+from tdscore.report.writing import FORMATS, make_report
 from tdscore.sections import MissingData
 
-heading(
-    "Report",
-    "Hand the results to someone else. Each section uses the settings last chosen on its page.",
-)
+heading("Report", "Hand the results to someone else. “Add to report” on any tab adds that view.")
 visit, page = current(), PageSettings(ReportSettings)
+study = visit.with_settings()
 
 
-def report() -> None:
-    page.show(["sections"])
-    page.show(["format", "anonymise"])
-    study, settings = visit.with_settings(), page.values
-    chosen, format = settings.sections or sections.usual(study), settings.format
-    st.caption(
-        " · ".join(sections.SECTIONS[name].title for name in sections.SECTIONS if name in chosen)
+def request_for(format: str) -> str:
+    """Name a report by everything that it depends on."""
+    choices = study.settings.get(ReportSettings.PAGE, {}) | {"format": format}
+    described = json.dumps([study.name, visit.entry.revision, choices], sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()
+
+
+def made(format: str, label: str) -> bytes:
+    shelf, request = visit.revision_shelf, request_for(format)
+    make = partial(make_report, study, format, anonymise=page.values.anonymise, shelf=visit.shelf)
+    st.session_state["slot"] = label
+    return shelf.get(request) or page.runner.in_background(
+        request, label, lambda progress: shelf.once(request, partial(make, progress=progress))
     )
 
-    asked = json.dumps(
-        [study.name, visit.entry.revision, chosen, format, settings.anonymise, study.settings],
-        sort_keys=True,
+
+def choose_preset(key: str) -> None:
+    page.put("preset", st.session_state[key])
+    page.put("format", "")
+
+
+def choices() -> str:
+    """Show the reader and the format, and return the format."""
+    preset = preset_of(page.values)
+    key = f"{page.prefix}/preset/{preset.label}"
+    st.radio(
+        "For",
+        list(PRESETS),
+        list(PRESETS.values()).index(preset),
+        format_func=lambda name: PRESETS[name].label,
+        captions=[one.about for one in PRESETS.values()],
+        horizontal=True,
+        key=key,
+        on_change=choose_preset,
+        args=(key,),
     )
-    if st.session_state.get("report_asked") != (visit.entry, asked):
-        st.button(
-            "Make the report",
-            type="primary",
-            on_click=st.session_state.__setitem__,
-            args=("report_asked", (visit.entry, asked)),
-        )
+    with row():
+        bound = Bound(page.prefix, partial(getattr, page.values), page.put)
+        format: str = bound.select("format", "Format", FORMATS, preset.format, width=380)
+        page.show(["anonymise"])
+    return format
+
+
+def make_and_download(format: str) -> None:
+    asked = (visit.entry, request_for(format))
+    if st.session_state.get("report_asked") != asked:
+        ask = st.session_state.__setitem__
+        st.button("Make the report", type="primary", on_click=ask, args=("report_asked", asked))
         return
-    shelf = visit.revision_shelf
-    content = shelf.get(asked) or page.runner.in_background(
-        asked,
-        "Making the report",
-        lambda progress: shelf.once(
-            asked,
-            lambda: make_report(
-                study,
-                format,
-                chosen,
-                anonymise=settings.anonymise,
-                shelf=visit.shelf,
-                progress=progress,
-            ),
-        ),
+    content = made(format, "Making the report")
+    name = file_name(TITLE if page.values.anonymise else study.name, format)
+    display.download("Download the report", lambda: content, name, "report", type="primary")
+
+
+def contents() -> None:
+    st.subheader("Contents", anchor=False)
+    reporting.words_box(
+        "Your recommendation, for the summary",
+        page.values.recommendation,
+        f"{page.prefix}/recommendation",
+        partial(page.put, "recommendation"),
     )
-    display.download(
-        "Download the report",
-        lambda: content,
-        file_name(TITLE if settings.anonymise else study.name, format),
-        "report",
-        type="primary",
-    )
+    if (basis := basis_of(study)) != page.values.basis:
+        st.caption("Settings have changed on the pages. The report keeps its own.")
+        st.button("Use the pages' settings in the report", on_click=page.put, args=("basis", basis))
+    st.session_state["slot"] = "Contents"
+    with until_ready(), st.container(gap="xxsmall"):
+        context = replace(page.context, study=as_reported(study))
+        reporting.show_outline(outline(context, page.values), page)
+    page.show(["sections"])
+    reporting.show_template(page)
 
 
 with until_ready():
     if not visit.study.datasets:
         raise MissingData("A report needs a study with at least one file.")
+    chosen_format = choices()
     with until_ready():
-        report()
+        make_and_download(chosen_format)
+    contents()
+    if st.toggle("Preview"):
+        with until_ready():
+            st.iframe(made("html", "Making the preview").decode(), height=700, alt="The report")
     st.subheader("Study file", anchor=False)
     st.caption(
         "One file with the data, exclusions, settings and seeds. Opened on the Data page of any "

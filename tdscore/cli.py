@@ -1,4 +1,4 @@
-"""The `tdscore` command, which starts the dashboard on this computer."""
+"""The `tdscore` command, which starts the dashboard on this computer, or writes a report."""
 
 import argparse
 import os
@@ -19,12 +19,53 @@ def _app_file() -> Path:
     return installed if installed.exists() else package.parent / "app.py"
 
 
-def main() -> None:
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("tdscore", description="Start the tdscore dashboard.")
     parser.add_argument("--port", type=int, help="by default 8501, or the next free one")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
-    arguments = parser.parse_args()
+    report = parser.add_subparsers(dest="command").add_parser(
+        "report", help="write a report without a browser", description="Write a report."
+    )
+    report.add_argument("files", nargs="+", type=Path, metavar="FILE", help="data or study files")
+    report.add_argument(
+        "-o", "--output", required=True, type=Path, metavar="OUT", help=".pptx, .xlsx or .html"
+    )
+    report.add_argument("--yes", action="store_true", help="take each question's likeliest answer")
+    report.add_argument("--preset", help="director, developer, panel or analyst")
+    report.add_argument("--template", type=Path, help="a .pptx or .potx for the slides")
+    report.add_argument("--anonymise", action="store_true", help="replace people's names")
+    return parser
 
+
+def main() -> None:
+    arguments = _parser().parse_args()
+    if arguments.command == "report":
+        _report(arguments)
+    else:
+        _serve(arguments)
+
+
+def _report(arguments: argparse.Namespace) -> None:
+    # The dashboard's start does not wait for these.
+    from tdscore.data import DataError
+    from tdscore.report.command import report_files
+
+    try:
+        report_files(
+            arguments.files,
+            arguments.output,
+            yes=arguments.yes,
+            preset=arguments.preset,
+            template=arguments.template,
+            anonymise=arguments.anonymise,
+        )
+    except (DataError, OSError) as refusal:
+        sys.exit(str(refusal))
+    except (KeyboardInterrupt, EOFError):
+        sys.exit("Cancelled.")
+
+
+def _serve(arguments: argparse.Namespace) -> None:
     home = Path(os.environ.get("TDSCORE_HOME") or platformdirs.user_data_dir("tdscore", False))
     home.mkdir(parents=True, exist_ok=True)
     try:

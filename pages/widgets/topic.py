@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from pages.server.runner import Pending
-from pages.widgets import display, exclusions, page, text
+from pages.widgets import display, exclusions, page, reporting, text
 from pages.widgets.settings import PageSettings
 from tdscore.data import DataError
 from tdscore.sections import Action, Apply, Exclude, Section, Undo, View
@@ -75,6 +75,7 @@ def _show_section(section: Section, details: Mapping[str, Section], settings: Pa
         with st.spinner("Computing…"):
             view = section.view(settings.context, settings.values)
         display.view(view, key, pick)
+        reporting.add_button(section, settings, key)
         for name in details.keys() & section.reads:
             st.button(
                 details[name].title,
@@ -102,6 +103,7 @@ def _show_detail(section: Section, settings: PageSettings) -> None:
     with page.until_ready():
         view = section.build(settings.context)
         display.view(view, key)
+        reporting.add_button(section, settings, key)
         display.numbers(view, key)
 
 

@@ -26,6 +26,7 @@ from tdscore.data import (
 from tdscore.data.information import with_names
 from tdscore.data.names import unused_name
 from tdscore.report.descriptors import identifies, safe_facts
+from tdscore.report.settings import ReportSettings
 from tdscore.sections.controls import Names
 from tdscore.topics.catalogue import renamed_settings
 
@@ -191,6 +192,17 @@ def _coded_settings(
         if names == "tasting":
             person, _, replicate = name.rpartition("/")
             return f"{codes['panelist'].get(person, '')}/{labels['replicate'].get(replicate, '')}"
-        return {**codes, **labels}[names].get(name, "")
+        return {**codes, **labels}[names].get(name, name and WITHHELD)
 
-    return renamed_settings(settings, rename, labels["dataset"])
+    coded = renamed_settings(settings, rename, _OrWithheld(labels["dataset"]))
+    # What the analyst typed, or put into a template, could name anyone.
+    for private in ("comments", "recommendation", "template"):
+        coded.get(ReportSettings.PAGE, {}).pop(private, None)
+    return coded
+
+
+class _OrWithheld(dict[str, str]):
+    """The names of data sets, where one that the study no longer has is withheld."""
+
+    def get(self, name: str, default: Any = None) -> str:
+        return super().get(name, WITHHELD)

@@ -7,7 +7,8 @@ import pandas as pd
 
 from tdscore.charts.pictures import vega_script
 from tdscore.data import Progress
-from tdscore.report.sections import Report
+from tdscore.report.content import Report
+from tdscore.report.tables import in_words
 
 _MOST_ROWS, _MOST_COLUMNS = 60, 20
 
@@ -26,6 +27,5 @@ def to_html(report: Report, progress: Progress) -> bytes:
 
 
 def _as_html(table: pd.DataFrame) -> str:
-    return table.iloc[:_MOST_ROWS, :_MOST_COLUMNS].to_html(
-        index=bool(table.index.name), border=0, na_rep="", float_format="{:.4g}".format, escape=True
-    )
+    shown = in_words(table.iloc[:_MOST_ROWS, :_MOST_COLUMNS])
+    return shown.to_html(index=False, border=0, escape=True)

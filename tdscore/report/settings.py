@@ -1,11 +1,25 @@
-"""The Report page's settings."""
+"""What a study keeps of its report, so that new data gives the same report again."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+import json
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
+import cattrs
+
+from tdscore.data import Study
 from tdscore.report.sections import SECTIONS, available
-from tdscore.report.writing import FORMATS
-from tdscore.sections import Choice, Context, Settings, Several, Toggle, setting
+from tdscore.sections import Context, Section, Settings, Several, Toggle, setting
+from tdscore.topics.catalogue import TOPICS
+
+PageChoices = dict[str, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class KeptView:
+    """A section with the settings that it had when it was added, under their page's name."""
+
+    section: str
+    settings: PageChoices
 
 
 def _titles(context: Context, _: "ReportSettings") -> dict[str, str]:
@@ -14,8 +28,57 @@ def _titles(context: Context, _: "ReportSettings") -> dict[str, str]:
 
 @dataclass(frozen=True)
 class ReportSettings(Settings):
+    """A report is its preset's sections, the further `sections` and the `added` views.
+
+    `removed`, `order` and `comments` name each by its key. `basis` holds the pages' settings as
+    the report last took them. An empty `format` is the preset's. `template` is in Base64.
+    """
+
     PAGE: ClassVar = "report"
 
-    sections: tuple[str, ...] = setting((), Several("Sections", _titles, "The usual ones"))
-    format: str = setting("html", Choice("Format", FORMATS, width=380))
+    preset: str = "analyst"
+    format: str = ""
+    sections: tuple[str, ...] = setting((), Several("Further sections", _titles, "None"))
     anonymise: bool = setting(False, Toggle("Replace people's names with codes"))
+    added: dict[str, KeptView] = field(default_factory=dict)
+    removed: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
+    basis: PageChoices = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)
+    recommendation: str = ""
+    template: str = ""
+
+
+def kept_view(section: Section, context: Context, settings: Settings) -> KeptView:
+    """Return the view as a page shows it now, tied to the data sets in use."""
+    choices = {name: getattr(settings, name) for name in section.reads}
+    needs = filter(context.has, (*section.needs, *section.uses))
+    choices["datasets"] = {need: context.name_of(need) for need in needs}
+    return KeptView(section.key, {settings.PAGE: _as_json(choices)})
+
+
+def with_view(report: ReportSettings, view: KeptView) -> dict[str, Any]:
+    """Return the value of `added` with one more view, under a key that nothing has had."""
+    taken = {*report.added, *report.removed, *report.order, *report.comments}
+    keys = (f"{view.section} {number}" for number in range(1, len(taken) + 2))
+    return _as_json(report.added | {next(key for key in keys if key not in taken): view})
+
+
+def without_view(report: ReportSettings, key: str) -> dict[str, Any]:
+    """Return the value of `added` without one view."""
+    return _as_json({name: view for name, view in report.added.items() if name != key})
+
+
+def _as_json(value: Any) -> Any:
+    return json.loads(json.dumps(cattrs.unstructure(value)))
+
+
+def basis_of(study: Study) -> PageChoices:
+    """Return the pages' present settings, less the choices that a report runs through."""
+    basis = {}
+    for page in study.settings.keys() & TOPICS.keys():
+        repeated = {name for section in TOPICS[page].sections.values() for name in section.repeats}
+        own = study.settings[page]
+        if kept := {name: own[name] for name in own.keys() - repeated - {"datasets"}}:
+            basis[page] = kept
+    return _as_json(basis)

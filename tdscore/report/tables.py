@@ -4,12 +4,50 @@ import re
 
 import pandas as pd
 
+from tdscore.sections.numbers import with_p_in_words
+
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+def flattened(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with its index, if that has a name, as the first column."""
+    return table.reset_index(drop=not table.index.name, allow_duplicates=True)
+
+
+def decimals(column: pd.Series) -> int:
+    """Return how many decimals a column of numbers is shown with."""
+    sizes = column.dropna().abs()
+    if (sizes == sizes.round()).all() or sizes.median() >= 100:
+        return 0
+    return 3 if sizes.max() < 0.1 else 2
+
+
+def rounded(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table as it is presented: flat, rounded, and with p and truth in words."""
+    shown = with_p_in_words(flattened(table))
+    for position, dtype in enumerate(shown.dtypes):
+        column = shown.iloc[:, position]
+        if dtype.kind == "f":
+            shown.isetitem(position, column.round(decimals(column)) + 0.0)  # No "-0.00".
+        elif dtype.kind == "b":
+            shown.isetitem(position, column.map({True: "Yes", False: "No"}))
+    return shown
+
+
+def in_words(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the presented table with every cell as text."""
+    shown = rounded(table)
+    for position, dtype in enumerate(shown.dtypes):
+        column = shown.iloc[:, position]
+        pattern = f"{{:.{decimals(column)}f}}" if dtype.kind == "f" else "{}"
+        words = column.astype(object).map(pattern.format).where(column.notna(), "")
+        shown.isetitem(position, words)
+    return shown
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
     """Return CSV that Excel opens as UTF-8, and in which no text can run as a formula."""
-    flat = table.reset_index(drop=not table.index.name, allow_duplicates=True)
+    flat = flattened(table)
     for position, dtype in enumerate(flat.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
             flat.isetitem(position, flat.iloc[:, position].map(_as_text))

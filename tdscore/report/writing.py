@@ -6,9 +6,8 @@ from pathlib import Path
 
 from tdscore.data import Progress, Study, no_progress, part_of, require_choice
 from tdscore.report.anonymity import anonymised
+from tdscore.report.content import Report, gather
 from tdscore.report.html import to_html
-from tdscore.report.sections import Report, gather, usual
-from tdscore.report.slides import to_slides
 from tdscore.report.workbook import to_workbook
 from tdscore.sections.memo import Memo, Shelf
 
@@ -17,10 +16,18 @@ FORMATS = {
     "xlsx": "Excel workbook, with the numbers",
     "pptx": "PowerPoint slides",
 }
+
+
+def _to_slides(report: Report, progress: Progress) -> bytes:
+    from tdscore.report.slides.deck import to_slides  # python-pptx is slow to import.
+
+    return to_slides(report, progress)
+
+
 _WRITERS: dict[str, Callable[[Report, Progress], bytes]] = {
     "html": to_html,
     "xlsx": to_workbook,
-    "pptx": to_slides,
+    "pptx": _to_slides,
 }
 
 
@@ -37,9 +44,14 @@ def make_report(
     require_choice("The report's format", format, FORMATS)
     if anonymise:
         study = anonymised(study)
-    chosen = usual(study) if sections is None else sections
-    report = gather(study, chosen, Memo(shelf), part_of(progress, 0, 2))
+    report = gather(study, sections, Memo(shelf), part_of(progress, 0, 2))
     return _WRITERS[format](report, part_of(progress, 1, 2))
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    format = Path(path).suffix.lower().removeprefix(".")
+    require_choice("The report's format", format, FORMATS)
+    return format
 
 
 def write_report(
@@ -52,12 +64,12 @@ def write_report(
 ) -> None:
     """Write an `.html`, `.xlsx` or `.pptx` report, by the path's ending.
 
-    `sections` are keys of `tdscore.report.sections.SECTIONS`, by default the usual ones.
+    `sections` are keys of `tdscore.report.sections.SECTIONS`, and take the settings last chosen on
+    their pages. Without them it is the report that the study keeps, at first the usual sections.
 
     `study` is what to report on. `path` is the file to write. `anonymise` replaces people's names
     with codes. `progress` is called with the share done.
     """
-    format = Path(path).suffix.lower().removeprefix(".")
     Path(path).write_bytes(
-        make_report(study, format, sections, anonymise=anonymise, progress=progress)
+        make_report(study, format_of(path), sections, anonymise=anonymise, progress=progress)
     )

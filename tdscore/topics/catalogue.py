@@ -18,6 +18,7 @@ _FOLDERS = (
     "trust",
     "consumers",
     "prefmap",
+    "brief",
 )
 
 
@@ -65,7 +66,29 @@ def renamed_settings(
         renamed[page] = settings_type.renamed(settings[page], rename)
         if chosen := settings_type.saved_in(settings).datasets:
             renamed[page]["datasets"] = {n: datasets.get(name, name) for n, name in chosen.items()}
+    # The report keeps settings of its own, and those of each view that was added to it.
+    report = renamed.get("report", {})
+    if "basis" in report:
+        report["basis"] = _renamed_within(report, "basis", rename, datasets)
+    if isinstance(report.get("added"), dict):
+        report["added"] = {
+            key: view | {"settings": _renamed_within(view, "settings", rename, datasets)}
+            for key, view in report["added"].items()
+            if isinstance(view, dict)
+        }
     return renamed
+
+
+def _renamed_within(
+    holder: Mapping[str, Any],
+    name: str,
+    rename: Callable[[Names, str], str],
+    datasets: Mapping[str, str],
+) -> dict[str, dict[str, Any]]:
+    """A study file may hold anything here, and only the pages' own settings are kept."""
+    held = holder[name] if isinstance(holder.get(name), dict) else {}
+    pages = {page: own for page, own in held.items() if page in TOPICS and isinstance(own, dict)}
+    return renamed_settings(pages, rename, datasets)
 
 
 def with_settings_following(before: Study, after: Study) -> Study:

@@ -1,0 +1,201 @@
+"""What a report says, whatever its format: a summary, its parts, and an appendix."""
+
+import datetime
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from tdscore.data import (
+    DataError,
+    Progress,
+    Study,
+    listing,
+    part_of,
+    require,
+    require_choice,
+    summarise_exclusions,
+)
+from tdscore.overview import Answer, Summary, answer, questions
+from tdscore.report.outline import MAIN_QUESTIONS, Item, as_reported, outline, preset_of
+from tdscore.report.repeats import datasets_of, repeats, subject_of
+from tdscore.report.sections import SECTIONS
+from tdscore.report.settings import ReportSettings
+from tdscore.sections import Context, View
+from tdscore.sections.memo import Memo
+from tdscore.sections.view import exclusion_table
+
+Line = tuple[str, str]
+"""A short label, and what is said under it."""
+_MOST_VIEWS = 200
+_MOST_IN_FULL = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One view. `subject` is its product, pair or data set, and `notes` its own caveats."""
+
+    item: Item
+    subject: str
+    view: View
+    comment: str = ""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return ": ".join(filter(None, [self.item.section.title, self.subject]))
+
+    @property
+    def title(self) -> str:
+        """Its first claim or, with none, its name."""
+        return self.view.claims[0].sentence.removesuffix(".") if self.view.claims else self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """`appendix` has the housekeeping: the data, shared notes and what could not be made."""
+
+    title: str
+    date: str
+    summary: list[Line]
+    recommendation: str
+    parts: list[Part]
+    appendix: list[Line]
+    exclusions: pd.DataFrame
+    brief: bool
+    template: str
+
+
+def gather(study: Study, sections: Sequence[str] | None, memo: Memo, progress: Progress) -> Report:
+    """Build the report that the study keeps or, under their pages' settings, the `sections`."""
+    require(study.datasets, "There is nothing to report. Import a file, or choose a section.")
+    settings = ReportSettings.saved_in(study.settings)
+    preset = preset_of(settings if sections is None else ReportSettings())
+    reported = as_reported(study) if sections is None else study
+    context = Context(reported, partial(memo, part_of(progress, 0, 4)))
+    items = outline(context, settings) if sections is None else _named(sections)
+    require(items, "There is nothing to report. Choose another reader, or add a section.")
+    parts, left_out = _parts(
+        items, context, memo, lambda done: progress((1 + 3 * done) / 4), once=preset.brief
+    )
+    require(parts, f"No section could be made. {' '.join(left_out)}")
+    asked = questions(context) if preset.has_headlines else []
+    shown = {item.section.key for item in items}
+    wanted = [s for s in asked if sections is None or s.key in shown]
+    context = replace(context, run=partial(memo, lambda _: progress(1)))
+    answers = [found for s in wanted if (found := answer(context, s, len(asked)))]
+    parts, shared_notes = _with_own_notes(parts)
+    return Report(
+        title=study.name,
+        date=datetime.date.today().isoformat(),
+        summary=_headlines(answers, context) or _first_findings(parts),
+        recommendation=settings.recommendation,
+        parts=parts,
+        appendix=[
+            *(("Data", f"{name}: {data.describe()}.") for name, data in study.datasets.items()),
+            ("Excluded", f"{summarise_exclusions(study.exclusions) or 'Nothing'}."),
+            *(("Note", note) for note in shared_notes),
+            *(("Left out", reason) for reason in left_out),
+        ],
+        exclusions=exclusion_table(study),
+        brief=preset.brief,
+        template=settings.template,
+    )
+
+
+def _named(sections: Sequence[str]) -> list[Item]:
+    for name in sections:
+        require_choice("A section", name, SECTIONS)
+    return [Item(key, section) for key, section in SECTIONS.items() if key in sections]
+
+
+def _parts(
+    items: Sequence[Item], context: Context, memo: Memo, progress: Progress, *, once: bool
+) -> tuple[list[Part], list[str]]:
+    """Return the parts, and the reasons for those that could not be made."""
+    parts: list[Part] = []
+    left_out = []
+    for position, item in enumerate(items):
+        step = part_of(progress, position, len(items))
+        step(0)
+        if item.kept is not None:
+            views = [item.kept]
+        elif once:
+            views = [{}]
+        else:
+            views = repeats(item.section, replace(context, run=partial(memo, step)))
+        if len(views) > _MOST_VIEWS:
+            left_out.append(f"{item.label}: all but the first {_MOST_VIEWS} of {len(views)} views.")
+        own = []
+        failures: dict[str, list[str]] = {}
+        for number, overrides in enumerate(views[:_MOST_VIEWS]):
+            turn = part_of(step, number, min(len(views), _MOST_VIEWS))
+            turn(0)
+            try:
+                own.append(_part(item, replace(context, run=partial(memo, turn)), overrides))
+            except DataError as error:
+                failures.setdefault(str(error), []).extend(_names_in(overrides))
+        parts += [replace(own[0], comment=item.comment), *own[1:]] if own else []
+        for reason, names in failures.items():
+            which = f" ({listing(dict.fromkeys(names))})" if own and names else ""
+            left_out.append(f"{item.label}{which}: {reason}")
+    return parts, left_out
+
+
+def _names_in(overrides: dict[str, Any]) -> list[str]:
+    values = [*overrides.get("datasets", {}).values(), *overrides.values()]
+    return [value for value in values if isinstance(value, str)]
+
+
+def _part(item: Item, context: Context, overrides: dict[str, Any]) -> Part:
+    section = item.section
+    context, settings = section.prepared(context, **overrides)
+    # A setting that does not fit gives way to another, which would put a comment on the wrong view.
+    gone = [name for name in settings.datasets.values() if name not in context.study.datasets]
+    for name, control in settings.controls().items():
+        wanted = overrides.get(name)
+        if control.names and wanted and isinstance(wanted, str):
+            gone += [wanted] if wanted != getattr(settings, name) else []
+    require(item.kept is None or not gone, f"The data no longer has {listing(gone)}.")
+    return Part(item, subject_of(section, context, settings), section.view(context, settings))
+
+
+def _with_own_notes(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
+    """A note that several sections share is about the data, and is said once, in the appendix."""
+    in_sections = {(str(n), p.item.section.key): None for p in parts for n in p.view.notes}
+    counts = Counter(note for note, _ in in_sections)
+    own = [
+        replace(part, notes=tuple(n for n in map(str, part.view.notes) if counts[n] == 1))
+        for part in parts
+    ]
+    return own, [note for note, count in counts.items() if count > 1]
+
+
+def _headlines(answers: Sequence[Answer], context: Context) -> list[Line]:
+    """The first answers are given in full. One that is not a headline asserts nothing here."""
+    lines: list[Line] = []
+    for found in answers:
+        prepared, _ = found.section.prepared(context)
+        label = " · ".join([found.section.title, *datasets_of(found.section, prepared)])
+        if found.claim:
+            is_in_full = len(lines) < _MOST_IN_FULL
+            lines.append((label, found.view.finding if is_in_full else found.claim.sentence))
+        elif found.section.key in MAIN_QUESTIONS and found.view.claims:
+            caution = "That is only a hint: among this study's many questions, it could be chance."
+            lines.append((label, f"{found.view.finding} {caution}"))
+        elif found.section.key in MAIN_QUESTIONS:
+            lines.append((label, found.view.finding))
+    summary = Summary.of(list(answers))
+    if summary.not_found:
+        lines.insert(len(lines) if summary.headlines else 0, ("Left open", summary.not_found))
+    return lines
+
+
+def _first_findings(parts: Sequence[Part]) -> list[Line]:
+    firsts: dict[str, Part] = {}
+    for part in parts:
+        firsts.setdefault(part.item.key, part)
+    return [(part.name, part.view.finding) for part in firsts.values()][:_MOST_IN_FULL]

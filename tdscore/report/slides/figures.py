@@ -1,0 +1,73 @@
+"""Put a figure on a slide, natively where it can be and otherwise as a picture."""
+
+import io
+from dataclasses import dataclass
+from typing import Any
+
+from pptx.parts.image import Image
+
+from tdscore.charts.figure import Figure, Spec, can_stretch
+from tdscore.charts.pictures import printable, spec_to_png
+from tdscore.report.slides.native import add_plots
+from tdscore.report.slides.plots import Plot, plots_of
+from tdscore.report.slides.shapes import Box, Words, add_text, height_of
+
+_CAPTION_SIZE = 11
+_PIXELS_A_POINT = 0.9
+_AXES_HEIGHT = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A figure made ready for a slide. It has `plots`, or else a `picture`."""
+
+    figure: Figure
+    plots: list[Plot]
+    picture: bytes
+
+    @classmethod
+    def of(cls, figure: Figure, room: Box) -> "Drawing":
+        plots = plots_of(figure)
+        return cls(figure, plots, b"" if plots else spec_to_png(_shaped_for(figure, room)))
+
+    @property
+    def aspect(self) -> float | None:
+        """A picture's width over its height. A native chart takes any."""
+        if self.plots:
+            return None
+        width, height = Image.from_blob(self.picture).size
+        return width / height
+
+    def add_to(self, slide: Any, box: Box) -> None:
+        words = [Words(self.figure.title, 1.15, bold=True), Words(self.figure.caption)]
+        below = min(height_of(words, _CAPTION_SIZE, box.width), box.height / 3)
+        room, caption = box.split_down(box.height - below)
+        if (aspect := self.aspect) is None:
+            add_plots(slide, room, self.plots)
+        else:
+            width = min(room.width, room.height * aspect)
+            left, top = (room.width - width) / 2, (room.height - width / aspect) / 2
+            place = Box(room.left + left, room.top + top, width, width / aspect)
+            picture = slide.shapes.add_picture(io.BytesIO(self.picture), *place.emu)
+            picture.element.xpath("p:nvPicPr/p:cNvPr")[0].set("descr", printable(self.figure.title))
+        add_text(slide, caption, words, _CAPTION_SIZE)
+
+
+def _shaped_for(figure: Figure, room: Box) -> Spec:
+    """Give a chart that can take any width the shape of its room. A map keeps its own."""
+    spec = figure.standalone()
+    height = spec.get("height")
+    if not isinstance(height, int):
+        return spec
+    aspect = room.width / (room.height - 50)
+    if can_stretch(figure.spec()):
+        height = max(height, round(room.width * _PIXELS_A_POINT / aspect) - _AXES_HEIGHT)
+        return spec | {"height": height, "width": round((height + _AXES_HEIGHT) * aspect)}
+    if _has_rows(spec):
+        return spec | {"height": max(height, round(spec["width"] / aspect) - _AXES_HEIGHT // 2)}
+    return spec
+
+
+def _has_rows(spec: Spec) -> bool:
+    own = spec.get("encoding", {}).get("y", {}).get("type") == "nominal"
+    return own or any(map(_has_rows, spec.get("layer", ())))
