@@ -107,10 +107,11 @@ def _exhaustively(
         subsets = subsets[np.abs(np.linalg.det(design[subsets])) > 1e-7]
         through = _plane_operator(design, subsets)
     # A plane through a product that was not drawn is no vertex of that draw's problem.
-    is_vertex = (counts.T > 0)[subsets].all(axis=1)
+    is_vertex = np.logical_and.reduce((counts.T > 0)[subsets], axis=1)
     size = max(1, _VALUES_AT_ONCE // (len(subsets) * max(len(counts), n_products)))
 
     def solve(rows: slice) -> tuple[FloatArray, BoolArray]:
+        planes: FloatArray
         if design.ndim == 2:
             own, planes = design, (scores[rows] @ through).reshape(-1, n_terms, len(subsets))
         else:

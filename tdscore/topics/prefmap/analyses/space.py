@@ -1,6 +1,7 @@
 """The sensory map, and each consumer's liking of the products on it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ class PreferenceSpace(Result):
     mean_liking: pd.Series
     projected: pd.DataFrame
 
-    @property
+    @cached_property
     def design(self) -> FloatArray:
         return np.column_stack([np.ones(len(self.products)), self.products[["pc1", "pc2"]]])
 
@@ -151,9 +152,10 @@ def _usable_consumers(ratings: pd.DataFrame, scores: FloatArray) -> tuple[pd.Dat
 
 def markers_of(loadings: pd.DataFrame, direction: Direction) -> dict[str, list[str]]:
     """Return the attributes of which there is most clearly "more" and "less" in a direction."""
-    along = loadings.set_index("attribute")[["pc1", "pc2"]] @ np.array(direction)
+    names = loadings["attribute"].tolist()
+    along = loadings["pc1"].to_numpy() * direction[0] + loadings["pc2"].to_numpy() * direction[1]
     return {
-        word: list(sizes[sizes > 0.4].nlargest(2).index)
+        word: [names[top] for top in np.argsort(-sizes, kind="stable")[:2] if sizes[top] > 0.4]
         for word, sizes in (("more", along), ("less", -along))
     }
 

@@ -72,7 +72,7 @@ def joint_map(result: PreferenceOverview, model: SensoryDrivers | None) -> Figur
         .mark_square(size=90, opacity=1)
         .encode(**placed, tooltip=parts.tips(products, "name", *_AXES)),
         labels.transform_filter(is_attribute).mark_text(color=TEAL, fontStyle="italic"),
-        labels.transform_filter({"not": is_attribute}).mark_text(color=INK, fontWeight="bold"),
+        labels.transform_filter(~is_attribute).mark_text(color=INK, fontWeight="bold"),
     )
     caption = (
         f"n = {len(result.consumers):,} consumers and {len(tasted)} products. A consumer likes the "
