@@ -86,10 +86,15 @@ CALIBRATION = Calibration(
             "Products that differ, and one shared taste",
             ConsumerTest(slope=0.8, n_tastes=1, sensory=0.7),
             "contour/best_point",
+            sections=("contour",),
+        ),
+        _planted(
+            "Twelve products, and one shared taste",
+            ConsumerTest(n_products=12, slope=0.8, n_tastes=1),
             "overview/direction",
             "attribute_drivers/",
             "sensory_drivers/predicts",
-            sections=_DRIVER_SECTIONS,
+            sections=("preference_overview", "attribute_drivers", "sensory_drivers"),
         ),
         _planted(
             "Two segments with opposite tastes",
