@@ -31,7 +31,7 @@ _MOST_WRITTEN = 14
 def pair_matrix(result: AllComparisons) -> Figure:
     names = short_names(result.products["product"])
     rows = {
-        row.product: f"{called('product', names[row.product])}  {row.letters}".strip()
+        row.product: f"{called('product', names[row.product])} · {row.letters}".removesuffix(" · ")
         for row in result.products.itertuples()
     }
     mirrored = result.pairs.rename(columns={"product": "other", "other": "product"})

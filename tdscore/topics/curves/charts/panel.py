@@ -26,7 +26,7 @@ def verdict_rows(result: TemporalPanel) -> list[Figure]:
     rows = rows.head(_MOST_ROWS)
     measures = [measure for measure in _TITLES if rows[measure].notna().any()]
     colours = scale_of([RETRAIN, WATCH, GOOD], [RED, ORANGE, GREY])
-    panels = []
+    panels: list[parts.Layers] = []
     for measure in measures:
         y = parts.rows_y("panelist", rows["panelist"])
         dots = source("panelists").mark_circle(size=80, opacity=1)

@@ -109,7 +109,7 @@ def _from_start_to_stop(states: pd.DataFrame) -> pd.DataFrame:
     """Order states by time from left to right, above and below in turn, so no arrow hits one."""
     states = states.sort_values("mean_time", kind="stable")
     side = (-1) ** (np.arange(len(states)) + 1)
-    point = np.exp(1j * side * np.linspace(np.pi, 0, len(states)))
+    point = np.exp(1j * side * np.arccos(np.linspace(-1, 1, len(states))))
     return states.assign(
         x=point.real,
         y=point.imag,
