@@ -41,11 +41,16 @@ def test_the_wines_are_a_study_after_two_clicks_and_lead_to_one_consumer(visitor
     assert study.liking.products == study.qda.products
     visitor.go("QR-PREFMAP")
     visitor.sees("106 consumers")
+    visitor.tab("Consumers")
     picker = visitor.main.get_by_role("combobox", name="Consumer")
     first = picker.input_value()
     visitor.click_mark(re.compile(f"Consumer: (?!{first};)"))
+    dialog = visitor.page.get_by_role("dialog")
+    expect(dialog).to_contain_text("One consumer")
+    detail = dialog.inner_text()
+    visitor.page.keyboard.press("Escape")
     expect(picker).not_to_have_value(first)
-    visitor.sees(f"Consumer {picker.input_value()}")
+    assert f"Consumer {picker.input_value()}" in detail
     assert visitor.download("PNG").startswith(b"\x89PNG")
     assert b"<svg" in visitor.download("SVG")
 
