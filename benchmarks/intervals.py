@@ -1,6 +1,7 @@
 """How often the liking model's intervals hold the truth, over simulated studies of five kinds."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,18 @@ from tdscore.topics.prediction.analyses.prediction import predictions_of
 
 _FIRST_SEED, _STUDIES_OF_A_KIND = 20_000, 20
 # The nuisances, and the fields of `Design`.
-_KINDS: dict[str, tuple[tuple[tastings.Nuisance, ...], dict[str, float]]] = {
+_KINDS: dict[str, tuple[tuple[tastings.Nuisance, ...], dict[str, Any]]] = {
     "8 products": ((), {"n_products": 8}),
     "5 products, long memory": ((), {"n_products": 5, "memory": 0.4, "link": 4}),
     "10 products, one tasting": ((), {"n_products": 10, "simultaneous": True}),
-    "6 products, incomplete blocks": ((tastings.scale_use, tastings.incomplete_blocks), {}),
-    "6 products, unrelated liking": ((tastings.unrelated_liking_differences,), {"link": 0}),
+    "6 products, incomplete blocks": (
+        (tastings.scale_use, tastings.incomplete_blocks),
+        {"n_products": 6},
+    ),
+    "6 products, unrelated liking": (
+        (tastings.unrelated_liking_differences,),
+        {"n_products": 6, "link": 0},
+    ),
 }
 
 
@@ -71,11 +78,11 @@ def _one_study(make: Callable[[int], Study], design: demo.Design) -> dict[str, f
 
 
 def run() -> None:
-    rows = []
+    rows: list[dict[str, Any]] = []
     for kind, (nuisances, fields) in _KINDS.items():
         make = tastings.with_nuisances(*nuisances, **fields)
         for seed in range(_FIRST_SEED + len(rows), _FIRST_SEED + len(rows) + _STUDIES_OF_A_KIND):
-            design = demo.Design(**{"n_products": 6, **fields}, seed=seed)
+            design = demo.Design(**fields, seed=seed)
             rows.append({"kind": kind, **_one_study(make, design)})
     table = pd.DataFrame(rows)
     shares = table.groupby("kind", sort=False).mean()

@@ -14,8 +14,8 @@ from benchmarks.measuring import show
 _RELEASE = "9c8e803"
 _ROOT = Path(__file__).parents[1]
 _JOBS = {
-    "validate": "validate the reservoir, 12 products",
     "first_prediction": "first prediction, released demo",
+    "validate": "validate the reservoir, 12 products",
     "walk": "both model pages, usual size",
 }
 
@@ -29,24 +29,15 @@ def _in_tree(tree: Path, job: str, folder: Path) -> dict[str, Any]:
 
 
 def run() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
         archive, released = folder / "released.zip", folder / "released"
         subprocess.run(["git", "archive", "-o", archive, _RELEASE], cwd=_ROOT, check=True)
         shutil.unpack_archive(archive, released)
         _in_tree(released, "save", folder)
-        before = {job: _in_tree(released, job, folder) for job in _JOBS}
-        show([{"released": _JOBS[job], **measured} for job, measured in before.items()])
-        now = {job: _in_tree(_ROOT, job, folder) for job in _JOBS}
-    show(
-        [
-            {
-                "this version": _JOBS[job],
-                **measured,
-                "faster ×": before[job]["s"] / measured["s"],
-                "less CPU ×": before[job]["CPU s"] / measured["CPU s"],
-            }
-            for job, measured in now.items()
-        ]
-    )
+        for job, name in _JOBS.items():
+            before, now = _in_tree(released, job, folder), _in_tree(_ROOT, job, folder)
+            ratios = {measure: before[measure] / now[measure] for measure in now}
+            rows = {"released": before, "this version": now, "ratio": ratios}
+            show([{name: version, **measured} for version, measured in rows.items()])
     print("The error is the RMSE once 90% have rated.")

@@ -31,6 +31,7 @@ def save(folder: Path) -> dict[str, float]:
 
 def validate(folder: Path) -> dict[str, float]:
     study = tdscore.load_study(folder / "usual.tdscore")
+    assert study.tds is not None and study.tl is not None
     result = tdscore.compare_liking_models(study.tds, study.tl, models=["reservoir"])
     return {"error": float(result.summary["rmse_settled"].iloc[-1])}
 
@@ -39,7 +40,8 @@ def _show(study: tdscore.Study, keys: list[str]) -> dict[str, float]:
     """Build the sections and their figures, with one memo, as the pages do."""
     is_released = not hasattr(SECTIONS["prediction"], "build")
     package = "tdscore.views" if is_released else "tdscore.sections"
-    memo = importlib.import_module(f"{package}.memo").Memo()
+    memo_type = importlib.import_module(f"{package}.memo").Memo
+    memo = memo_type(study) if is_released else memo_type()
     context = importlib.import_module(package).Context(study, partial(memo, no_progress))
     for section in (SECTIONS[key] for key in keys if key in SECTIONS):
         view = section.view(context, section.settings()) if is_released else section.build(context)

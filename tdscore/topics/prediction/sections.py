@@ -85,9 +85,11 @@ def _for_group(view: View, context: Context, settings: PredictionSettings) -> Vi
 
 def _checked(context: Context, settings: PredictionSettings) -> CheckedModel:
     """Every tab shares this one job."""
+    tds, tl = _tasks(context, settings)
     return context.run(
         fit_reservoir_with_check,
-        *_tasks(context, settings),
+        tds,
+        tl,
         published=settings.preset != "default",
         **_training(settings),
     )
@@ -119,7 +121,7 @@ def _own_test(context: Context, settings: PredictionSettings) -> ModelComparison
 
 
 def _n_synergies(context: Context) -> int:
-    chosen = context.study.settings.get("synergies", {}).get("n_synergies")
+    chosen: Any = context.study.settings.get("synergies", {}).get("n_synergies")
     return chosen if chosen in range(1, MAX_SYNERGIES + 1) else _USUAL_SYNERGIES
 
 

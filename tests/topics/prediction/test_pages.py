@@ -112,7 +112,7 @@ def test_changes_add_up_and_scenarios_are_kept(tasks):
     chosen |= {"attribute": "Bitter", "change": -5, "phase": "late"}
     chosen |= keep(*section.prepared(context, **chosen)).values
     table = section.build(context, **chosen | {"change": 10}).tables["Scenarios"]
-    assert table["Scenario"].tolist() == ["Current", "Scenario 1"]
+    assert table["Scenario"].tolist() == ["Being tried", "Scenario 1"]
     assert re.search("more Sweet throughout.* and .*less Bitter in the late", table["Changes"][1])
     renamed = PredictionSettings.renamed(chosen, lambda _, name: name.upper())
     assert renamed["scenarios"] == [{"SWEET": {"whole": 10}, "BITTER": {"late": -5}}]

@@ -130,7 +130,7 @@ def shifted(
         require_range("change", change.amount, -1, 1)
         cells.append((during(change.phase, len(rates)), attributes.index(change.attribute)))
         asked[cells[-1]] += change.amount
-    moved = np.clip(asked, -rates, 1 - rates)
+    moved: FloatArray = np.clip(asked, -rates, 1 - rates)
     if not is_tcata:
         moved = _keeping_the_sum(rates, moved, asked != 0)
     allowed = np.divide(moved, asked, out=np.ones_like(asked), where=asked != 0)

@@ -77,7 +77,7 @@ def what_if(
     first = [Change(attribute, change, phase), *also]
     rates = rates_of(model, tds, product)
     asked = [[one for one in first if one.amount] or first[:1], *beside]
-    names = ["Current", *(f"Scenario {n}" for n in range(1, len(asked)))]
+    names = ["Being tried", *(f"Scenario {n}" for n in range(1, len(asked)))]
     if beside and not asked[0][0].amount:
         asked, names = asked[1:], names[1:]
     gains = gains_of(model, rates, asked)

@@ -31,9 +31,10 @@ def _melted(wide: pd.DataFrame, names: Mapping[str, str], keep: Sequence[str] = 
     return long.assign(curve=long["curve"].map(names)).rename(columns={"value": "liking"})
 
 
-def _scale(curves: pd.DataFrame) -> alt.Scale:
+def _scale(liking: pd.DataFrame) -> alt.Scale:
     """Reach whole points on both sides, so that a tiny difference does not fill the chart."""
-    lowest, highest = curves["liking"].min() - 0.25, curves["liking"].max() + 0.25
+    values = liking.filter(["liking", "lower", "upper"]).to_numpy()
+    lowest, highest = np.nanmin(values) - 0.25, np.nanmax(values) + 0.25
     return alt.Scale(zero=False, domain={"unionWith": [np.floor(lowest), np.ceil(highest)]})
 
 
@@ -86,8 +87,8 @@ def tl_facets(title: str, wide: pd.DataFrame, names: Mapping[str, str], caption:
 def _nearest(result: LikingPrediction, n_rivals: int) -> pd.DataFrame:
     """Return the rows of the product and of the rivals closest to it, in order of rank."""
     ranking = result.ranking
-    is_own = ranking["product"] == result.product
-    distance = (ranking["liking"] - ranking["liking"][is_own].iloc[0]).abs().mask(is_own, -1)
+    position = list(ranking["product"]).index(result.product)
+    distance = (ranking.index.to_series() - position).abs()
     return ranking.loc[distance.nsmallest(n_rivals + 1).index].sort_index()
 
 
@@ -95,13 +96,12 @@ def ranking(result: LikingPrediction, palette: Palette) -> Figure:
     rows = _nearest(result, _MOST_RANKED)
     rows = rows.assign(is_own=rows["product"] == result.product)
     own_colour = palette.products([result.product]).to_dict()["range"][0]
-    reach = pd.DataFrame({"liking": rows[["liking", "lower", "upper"]].to_numpy().ravel()})
     base = source("ranking").encode(
         y=parts.rows_y("product", rows["product"]),
         color=alt.when("datum.is_own").then(alt.value(own_colour)).otherwise(alt.value(GREY)),
         tooltip=parts.tips(rows, "product", "basis", "liking", "lower", "upper"),
     )
-    x = alt.X("liking:Q", title="Mean liking over the tasting", scale=_scale(reach))
+    x = alt.X("liking:Q", title="Mean liking over the tasting", scale=_scale(rows))
     shapes = alt.Scale(domain=["Measured", "Predicted"], range=["circle", "diamond"])
     chart = alt.layer(
         base.mark_rule(strokeWidth=3).encode(x="lower:Q", x2="upper:Q"),
@@ -132,13 +132,14 @@ def prediction(result: LikingPrediction, palette: Palette) -> Figure:
         ]
     ).dropna()
     colour = parts.legend_colour("product", palette.products(near))
+    scale = _scale(pd.concat([curves, band]))
     dashes = alt.Scale(domain=["Measured", "Predicted"], range=[[1, 0], [7, 4]])
     layers = [
         source("curves")
         .mark_line(strokeWidth=2.5)
         .encode(
             x=parts.time_x(),
-            y=alt.Y("liking:Q", title="Liking", axis=alt.Axis(tickCount=5), scale=_scale(curves)),
+            y=alt.Y("liking:Q", title="Liking", axis=alt.Axis(tickCount=5), scale=scale),
             color=colour,
             strokeDash=alt.StrokeDash("basis:N", scale=dashes, title=None),
             tooltip=parts.tips(curves),

@@ -18,7 +18,7 @@ from tdscore.data import (
 )
 from tdscore.topics.curves.analyses.pairing import whole_products
 from tdscore.topics.prediction.analyses import synergy_words
-from tdscore.topics.prediction.analyses.factorization import Stack
+from tdscore.topics.prediction.analyses.factorization import Motions, Stack
 from tdscore.topics.prediction.analyses.sample_curves import pair_tasks, product_curves
 from tdscore.topics.prediction.analyses.splits import without
 from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_liking, resample
@@ -56,7 +56,7 @@ def predict_by_synergies(
     names, rates = product_curves(tds, pairing.attributes, pairing.axis)
     mean, resampled = TrainingMean.of(training), resample(training, n_resamples, seed, "synergies")
     curves = {"product": product, "time": pairing.axis.starts}
-    fits = {}
+    fits: dict[str, Motions] = {}
     for column, published in (("default_form", False), ("equation_5", True)):
         progress((len(fits) + 1) / 3)
         stacked = Stack.of_samples(training, resampled, published)
