@@ -13,6 +13,7 @@ BENCHMARKS = [
     "consumers",
     "overview",
     "prefmap",
+    "brief",
     "intervals",
     "release",
     "reservoir",
@@ -25,6 +26,7 @@ BENCHMARKS = [
     "dashboard",
     "controls",
     "visitors",
+    "decks",
 ]
 
 

@@ -25,6 +25,7 @@ from .readers import read_tcata as read_tcata
 from .readers import read_tds as read_tds
 from .readers import read_tl as read_tl
 from .report.writing import write_report as write_report
+from .topics.brief.analyses.brief import reformulation_brief as reformulation_brief
 from .topics.consumers.analyses.boxes import liking_boxes as liking_boxes
 from .topics.consumers.analyses.cata import analyse_cata as analyse_cata
 from .topics.consumers.analyses.control import liking_against_control as liking_against_control

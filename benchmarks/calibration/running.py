@@ -21,6 +21,7 @@ PAGES = (
     "synergies",
     "consumers",
     "prefmap",
+    "brief",
 )
 N_STUDIES, N_RERUN = 200, 1000
 RERUN_OVER, FAIL_AT = 0.08, 0.07

@@ -1,0 +1,1 @@
+"""The Next product page: what to change in a product."""

@@ -1,0 +1,124 @@
+"""Changes valued by consumers' own answers. Liking colours those, so a gain is an upper bound."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from tdscore.data import CataTicks, LikingScores, count
+from tdscore.topics.brief.analyses.evidence import (
+    CATA,
+    JAR,
+    LEVEL,
+    Evidence,
+    level_frame,
+    require_described,
+    step_frame,
+    steps_within_range,
+)
+from tdscore.topics.consumers.analyses.cata_counts import real_ticks
+from tdscore.topics.consumers.analyses.cata_lift import CataLift
+from tdscore.topics.consumers.analyses.penalties import LEAST_SHARE, JarShares, Penalties
+from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, mean_of, ratio
+
+_SIDES = {"too_little": ("more", "too_much"), "too_much": ("less", "too_little")}
+# In standard errors. The example is picked among several products, so two would be too few.
+_CLEAR_GAP = 2.5
+_RAREST = 0.01
+
+
+def from_complaints(
+    counted: JarShares, penalties: Penalties, product: str, benchmark: str | None
+) -> Evidence:
+    """Mend each common complaint that outnumbers its opposite. A level is the share just right."""
+    shares = counted.shares.pivot(index="product", columns=["level", "attribute"], values="share")
+    n_answers = counted.shares.groupby(["product", "attribute"])["n"].sum()
+    require_described(shares, product, benchmark)
+    own = penalties.penalties[penalties.penalties["product"] == product]
+    steps, has_thin_group = [], False
+    for row in own[own["share"].round(9) >= LEAST_SHARE].to_dict("records"):
+        attribute, share = row["attribute"], row["share"]
+        direction, opposite = _SIDES[row["level"]]
+        if share <= shares[opposite, attribute][product]:
+            continue
+        if min(row["n"], row["n_just_right"]) < FEWEST_CONSUMERS:
+            has_thin_group = True
+            continue
+        right, n = shares["just_right", attribute], n_answers.xs(attribute, level="attribute")
+        variance = right * (1 - right) / n
+        is_better = right - right[product] > _CLEAR_GAP * np.sqrt(variance + variance[product])
+        is_better &= shares[row["level"], attribute] < share
+        if benchmark and not is_better[benchmark]:
+            continue
+        error = np.hypot(share * row["se"], row["drop"] * np.sqrt(share * (1 - share) / n[product]))
+        steps.append(
+            {
+                "attribute": attribute,
+                "direction": direction,
+                "phase": "whole",
+                "example": benchmark or (right[is_better].idxmax() if is_better.any() else ""),
+                "level": right[product],
+                "target": right[product] + share,
+                **_gain(row["weighted_drop"], error, row["n"] + row["n_just_right"] - 2, row["p"]),
+            }
+        )
+    too_few = (
+        f"A complaint needs {FEWEST_CONSUMERS} consumers with a liking score, and as many who find "
+        "it just right."
+    )
+    return Evidence(
+        JAR,
+        step_frame(steps),
+        level_frame(shares["just_right"]),
+        size=f"{count(penalties.n_consumers, 'consumer')} with JAR",
+        doubt=too_few if has_thin_group and not steps else "",
+    )
+
+
+def from_ticks(
+    cata: CataTicks, liking: LikingScores, lift: CataLift, product: str, benchmark: str | None
+) -> Evidence:
+    """Move each attribute's share of ticks to that of a product where it clearly differs."""
+    products, ticks = real_ticks(cata.by_sample())
+    shares = pd.DataFrame(mean_of(ticks, 0)[0], products, list(cata.attributes))
+    variance = shares * (1 - shares) * ratio(np.ones(shares.shape), np.isfinite(ticks).sum(axis=0))
+    require_described(shares, product, benchmark)
+    lifts = lift.lift.dropna(subset="p").set_index("attribute")
+    rated = liking.table().mean(axis=1).reindex(products).dropna()
+    steps = []
+    for step in steps_within_range(shares[lifts.index], rated, product, benchmark):
+        own, gap = lifts.loc[step["attribute"]], step["target"] - step["level"]
+        gap_error = np.sqrt(variance.loc[[product, step["example"]], step["attribute"]].sum())
+        if abs(gap) > _CLEAR_GAP * gap_error:
+            error = np.hypot(gap * own["adjusted_se"], own["adjusted_lift"] * gap_error)
+            gain = _gain(gap * own["adjusted_lift"], error, lift.n_consumers - 1, own["p"])
+            stretch = _threshold_factor(shares[step["attribute"]], step["level"], step["target"])
+            limits = {
+                "gain": gain["gain"] * stretch,
+                "lower": min(gain["lower"], gain["lower"] * stretch),
+                "upper": max(gain["upper"], gain["upper"] * stretch),
+            }
+            steps.append(step | gain | limits)
+    doubt = ""
+    if lifts.empty:
+        doubt = f"A lift needs over {FEWEST_CONSUMERS} consumers who tick where others do not."
+    elif len(rated) < 2:
+        doubt = "Ticks need a second rated product to move towards."
+    size = f"{count(lift.n_consumers, 'consumer')} with CATA"
+    return Evidence(CATA, step_frame(steps), level_frame(shares), size, doubt)
+
+
+def _threshold_factor(shares: pd.Series, level: float, target: float) -> float:
+    """Return how much more a change gives if a tick is an intensity above a threshold.
+
+    Then those whose tick stays as it was notice the change too, which share × lift leaves out.
+    """
+    every = shares.dropna().clip(_RAREST, 1 - _RAREST).to_numpy()
+    density = np.exp(-(special.ndtri(every) ** 2) / 2) / np.sqrt(2 * np.pi)
+    start, end = special.ndtri(np.clip([level, target], _RAREST, 1 - _RAREST))
+    per_sd = (every * (1 - every)).sum() / density.sum()
+    return max(float(per_sd * (end - start) / (target - level)), 1.0)
+
+
+def _gain(gain: float, error: float, df: float, p: float) -> dict[str, float]:
+    margin = special.stdtrit(df, (1 + LEVEL) / 2) * error
+    return {"gain": gain, "lower": gain - margin, "upper": gain + margin, "p": p}

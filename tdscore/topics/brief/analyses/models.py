@@ -1,0 +1,142 @@
+"""Changes valued by the two models that compare products: over time, and from the profile."""
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import FloatArray, LikingScores, Note, Profiles, called, count, listing
+from tdscore.topics.brief.analyses.evidence import (
+    LEVEL,
+    OVER_TIME,
+    PROFILE,
+    Evidence,
+    level_frame,
+    require_described,
+    step_frame,
+    steps_within_range,
+)
+from tdscore.topics.prediction.analyses.checked import CheckedModel
+from tdscore.topics.prediction.analyses.gains import PERIODS, Change, during, gains_of, jackknife
+from tdscore.topics.prediction.analyses.targets import mean_liking
+from tdscore.topics.prefmap.analyses.attributes import AttributeDrivers
+from tdscore.topics.prefmap.analyses.drivers import SensoryDrivers
+from tdscore.topics.prefmap.analyses.pairing import pair_products
+from tdscore.topics.prefmap.analyses.pls import fit_pls
+
+_NUDGE = 1e-3
+
+
+def over_time(checked: CheckedModel, product: str, benchmark: str | None) -> Evidence:
+    """Move each attribute's rate, throughout and in each third, to another product's."""
+    model = checked.model
+    curves = {name: own.rates for name, own in checked.expected.items()}
+    tables = {
+        phase: pd.DataFrame(
+            [rates[during(phase, len(rates))].mean(axis=0) for rates in curves.values()],
+            list(curves),
+            list(model.attributes),
+        )
+        for phase in PERIODS
+    }
+    require_described(tables["whole"], product, benchmark)
+    liking = _liking_of_peers(checked, product)
+    steps = step_frame(
+        [
+            step | {"phase": phase}
+            for phase, table in tables.items()
+            for step in steps_within_range(table, liking, product, benchmark)
+        ]
+    )
+    if len(steps):
+        moves = zip(
+            steps["attribute"], steps["target"] - steps["level"], steps["phase"], strict=True
+        )
+        gains = gains_of(model, curves[product], [[Change(*move)] for move in moves])
+        steps = _with_gains(steps, gains.table(LEVEL))
+        steps["target"] = steps["level"] + [change.amount for (change,) in gains.applied]
+    n_products = count(len(set(model.whole_products)), "product")
+    return Evidence(
+        OVER_TIME,
+        steps,
+        pd.concat(level_frame(table.loc[liking.index], phase) for phase, table in tables.items()),
+        size=f"{n_products} with temporal liking",
+        doubt="" if checked.claims else _unproven("the curves", n_products),
+        notes=_beyond(product, model.outside(curves[product]), "over time"),
+    )
+
+
+def _liking_of_peers(checked: CheckedModel, product: str) -> pd.Series:
+    """Return the rated samples' liking. A second sip is no example for a first one."""
+
+    def condition(name: str) -> str:
+        return name.removeprefix(checked.expected[name].whole_product)
+
+    training = checked.model.training
+    liking = pd.Series(mean_liking(training.liking, training.rated), checked.model.products)
+    rated = [name for name in liking.index if name in checked.expected]
+    return liking[[name for name in rated if condition(name) == condition(product)] or rated]
+
+
+def from_profile(
+    qda: Profiles,
+    liking: LikingScores,
+    drivers: SensoryDrivers,
+    shapes: AttributeDrivers,
+    product: str,
+    benchmark: str | None,
+) -> Evidence:
+    """Move each attribute's mean score to another product's, but never away from a peak."""
+    pairing = pair_products(qda.by_sample(), liking.by_sample(), False)
+    tasted, levels = pairing.means, pd.concat([pairing.means, pairing.untasted])
+    require_described(levels, product, benchmark)
+    observed = drivers.predictions.set_index("product")["observed"][tasted.index]
+    steps = step_frame(list(steps_within_range(levels, observed, product, benchmark)))
+    peaks = shapes.drivers.query("p_optimum < 0.05").set_index("attribute")["optimum"]
+    peak = peaks.reindex(steps["attribute"]).to_numpy()
+    leaves_peak = (steps["target"] - peak).abs() > (steps["level"] - peak).abs()
+    steps = steps[~leaves_peak].reset_index(drop=True)
+
+    column = tasted.columns.get_indexer(steps["attribute"])
+    in_sds = (steps["target"] - steps["level"]).to_numpy() / tasted.std().to_numpy()[column]
+    refits = drivers.refits.pivot(index="left_out", columns="attribute", values="coefficient")
+    gains = jackknife(
+        drivers.coefficients["coefficient"].to_numpy()[column] * in_sds,
+        refits[tasted.columns].to_numpy()[:, column] * in_sds,
+        _recovered(tasted.to_numpy(), observed.to_numpy(), drivers.n_components)[column],
+        LEVEL,
+    )
+    beyond = np.maximum(levels.loc[product] - tasted.max(), tasted.min() - levels.loc[product])
+    n_products = count(len(tasted), "product")
+    return Evidence(
+        PROFILE,
+        _with_gains(steps, gains),
+        level_frame(tasted),
+        size=f"{n_products} with QDA and liking",
+        doubt="" if drivers.can_predict else _unproven("the attributes", n_products),
+        notes=_beyond(product, list(tasted.columns[beyond > tasted.std() / 2]), "in the QDA"),
+    )
+
+
+def _recovered(profiles: FloatArray, liking: FloatArray, n_components: int) -> FloatArray:
+    """Return the share of a small effect of each attribute that PLS would credit to it."""
+    nudge = _NUDGE * liking.std()
+    nudged = liking + nudge * (profiles / profiles.std(axis=0, ddof=1)).T
+    coefficients = fit_pls(profiles, np.vstack([liking, nudged]), n_components).coefficients
+    return (coefficients[1:].diagonal() - coefficients[0]) / nudge
+
+
+def _with_gains(steps: pd.DataFrame, gains: pd.DataFrame) -> pd.DataFrame:
+    return steps.assign(
+        gain=gains["effect"], lower=gains["lower"], upper=gains["upper"], p=gains["p"]
+    )
+
+
+def _unproven(cause: str, n_products: str) -> str:
+    return f"With {n_products}, {cause} were not shown to predict a new product's liking."
+
+
+def _beyond(product: str, attributes: list[str], where: str) -> tuple[Note, ...]:
+    note = Note(
+        f"{called('product', product)} lies beyond every rated product in {listing(attributes, 4)} "
+        f"{where}. A gain counts only the part of a change that lies within their range."
+    )
+    return (note,) if attributes else ()

@@ -1,0 +1,80 @@
+"""Which of all the changes considered are advised, and in what order."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from tdscore.data import listing
+from tdscore.stats.testing import benjamini_hochberg
+from tdscore.topics.brief.analyses.evidence import OVER_TIME, UPPER_BOUNDS, Evidence
+
+ALPHA = 0.05
+MOST_CHANGES = 3
+SUPPORTS, OPPOSES, UNCLEAR, UNCHECKED = "supports", "opposes", "unclear", "cannot tell"
+CHANGE_COLUMNS = [
+    *("attribute", "direction", "phase", "gain", "lower", "upper", "evidence", "example"),
+    *("source", "level", "target", "is_upper_bound", "p_adjusted"),
+]
+# A third of the tasting is named where it holds this share of the gain over all of it.
+_MOST_OF_THE_GAIN = 0.5
+
+
+def judged(sources: Sequence[Evidence]) -> pd.DataFrame:
+    """Return every source's steps with source, p_adjusted and verdict.
+
+    Each direction is a change of its own, so each has a one-sided test of a gain.
+    """
+    rows = pd.concat([one.steps.assign(source=one.source) for one in sources], ignore_index=True)
+    is_doubted = rows["source"].isin([one.source for one in sources if one.doubt])
+    two_sided = rows["p"].mask(is_doubted).to_numpy()
+    rows["p"] = np.where(rows["gain"] > 0, two_sided / 2, 1 - two_sided / 2)
+    rows["p_adjusted"] = benjamini_hochberg(rows["p"].to_numpy())
+    verdicts = {
+        UNCHECKED: rows["p"].isna(),
+        SUPPORTS: (rows["p_adjusted"] < ALPHA) & (rows["lower"] > 0),
+        OPPOSES: (two_sided < ALPHA) & (rows["gain"] < 0),
+    }
+    return rows.assign(verdict=np.select(list(verdicts.values()), list(verdicts), UNCLEAR))
+
+
+def disputed(considered: pd.DataFrame) -> list[str]:
+    """Name the attributes on which one source supports a change and another points away from it."""
+    telling = considered[considered["verdict"].isin([SUPPORTS, OPPOSES])]
+    is_up = (telling["direction"] == "more") == (telling["verdict"] == SUPPORTS)
+    telling = telling.assign(is_up=is_up)
+    pairs = telling[telling["verdict"] == SUPPORTS].merge(
+        telling, on="attribute", suffixes=("", "_other")
+    )
+    # A loss in one third of the tasting, uncorrected, is too little to overrule a supported change.
+    counts = (pairs["verdict_other"] == SUPPORTS) | (pairs["phase_other"] == "whole")
+    clash = (pairs["source"] != pairs["source_other"]) & (pairs["is_up"] != pairs["is_up_other"])
+    return list(pairs.loc[counts & clash, "attribute"].unique())
+
+
+def advised(considered: pd.DataFrame, scale_widths: Mapping[str, float]) -> pd.DataFrame:
+    """Return the undisputed changes worth most, as a share of each source's scale of liking."""
+    is_sound = (considered["verdict"] == SUPPORTS) & ~considered["attribute"].isin(
+        disputed(considered)
+    )
+    rows = []
+    for _, own in considered[is_sound].groupby("attribute", sort=False):
+        lead = _leading(own)
+        agreeing = own.loc[own["direction"] == lead["direction"], "source"].unique()
+        rows.append(
+            lead.to_dict()
+            | {"evidence": listing(agreeing), "is_upper_bound": lead["source"] in UPPER_BOUNDS}
+        )
+    rows.sort(key=lambda row: row["gain"] / scale_widths[row["source"]], reverse=True)
+    return pd.DataFrame(rows[:MOST_CHANGES], columns=CHANGE_COLUMNS)
+
+
+def _leading(supported: pd.DataFrame) -> pd.Series:
+    """Return the step that speaks for an attribute. Sources come in order of preference."""
+    own = supported[supported["source"] == supported["source"].iloc[0]]
+    best = own.nlargest(1, "gain").iloc[0]
+    if best["source"] != OVER_TIME:
+        return best
+    thirds = own[(own["phase"] != "whole") & (own["direction"] == best["direction"])]
+    thirds = thirds[thirds["gain"] >= _MOST_OF_THE_GAIN * best["gain"]]
+    return thirds.nlargest(1, "gain").iloc[0] if len(thirds) else best

@@ -1,0 +1,112 @@
+"""The brief in words."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from tdscore.data import Claim, called, listing
+from tdscore.topics.brief.analyses.evidence import CATA, JAR, LEVEL, OVER_TIME, PROFILE, Evidence
+from tdscore.topics.brief.analyses.weighing import ALPHA, SUPPORTS, UNCHECKED, disputed
+
+Row = Mapping[Any, Any]
+WHEN = {"whole": "throughout", "early": "early on", "middle": "in the middle", "late": "at the end"}
+_METHODS = {
+    OVER_TIME: (
+        "The reservoir valued a change of each attribute's rate, throughout and in each third of "
+        "the tasting, with a jackknife over products."
+    ),
+    PROFILE: (
+        "PLS of mean liking on the QDA means valued a change of each attribute's mean, with a "
+        "jackknife over products."
+    ),
+    JAR: "A JAR gain is the share who complain × their drop in liking, an upper bound.",
+    CATA: (
+        "A CATA gain, an upper bound, takes the lift within consumers and products, and reads a "
+        "tick as an intensity above a threshold. Its lower limit counts the new ticks alone."
+    ),
+}
+
+
+def instruction(row: Row) -> str:
+    """Only the curves can say when."""
+    when = f" {WHEN[row['phase']]}" if row["source"] == OVER_TIME else ""
+    return f"{row['direction']} {called('attribute', row['attribute'])}{when}"
+
+
+def gain_text(row: Row) -> str:
+    bound = "at most " if row["is_upper_bound"] else ""
+    return f"{bound}+{row['gain']:.2f}"
+
+
+def claims_of(changes: pd.DataFrame, product: str) -> tuple[Claim, ...]:
+    return tuple(
+        Claim(
+            f"brief/{product}/{row['attribute']}/{row['direction']}",
+            f"{called('product', product)} should gain in liking with {instruction(row)} "
+            f"({gain_text(row)} points).",
+            row["p_adjusted"],
+        )
+        for row in changes.to_dict("records")
+    )
+
+
+def finding_of(
+    changes: pd.DataFrame,
+    considered: pd.DataFrame,
+    sources: Sequence[Evidence],
+    product: str,
+    benchmark: str | None,
+) -> str:
+    name = called("product", product)
+    towards = f" towards {called('product', benchmark)}" if benchmark else ""
+    clash = listing(disputed(considered), 3)
+    dispute = f" The sources disagree on {clash}, so no change is advised there." if clash else ""
+    if len(changes):
+        return f"{_advice(changes, considered, name)}{dispute}"
+    if dispute:
+        return f"No change to {name}{towards} is advised. The sources disagree on {clash}."
+    tested = considered[considered["verdict"] != UNCHECKED]
+    doubts = " ".join(f"{one.source}: {one.doubt}" for one in sources if one.doubt)
+    if len(tested):
+        missed = max(tested["upper"].max(), 0)
+        untold = listing(one.source for one in sources if one.doubt)
+        return (
+            f"No change to {name}{towards} was found to raise liking, though a gain of up to "
+            f"{missed:.2f} points could be missed among those tested."
+            + (f" These sources cannot tell: {untold}." if untold else "")
+        )
+    if doubts:
+        return f"These data cannot tell what to change in {name}. {doubts}"
+    return (
+        f"These data cannot tell what to change in {name}{towards}. That needs "
+        f"{'a benchmark' if benchmark else 'a rated product'} that clearly differs from it, or a "
+        "complaint that many share."
+    )
+
+
+def _advice(changes: pd.DataFrame, considered: pd.DataFrame, name: str) -> str:
+    first, *others = changes.to_dict("records")
+    example = f", as in {called('product', first['example'])}" if first["example"] else ""
+    words = (
+        f"Give {name} {instruction(first)}{example}: {gain_text(first)} points of liking "
+        f"({LEVEL:.0%} interval {first['lower']:.2f} to {first['upper']:.2f})."
+    )
+    if others:
+        words += f" Next, {listing(f'{instruction(row)} ({gain_text(row)})' for row in others)}."
+    supported = considered[considered["verdict"] == SUPPORTS].merge(
+        changes[["attribute", "direction"]]
+    )
+    n_sources = supported.groupby("attribute", sort=False)["source"].nunique()
+    if agreed := [name for name in changes["attribute"] if n_sources[name] > 1]:
+        words += f" Several kinds of data agree on {listing(agreed)}."
+    return words
+
+
+def method_of(considered: pd.DataFrame, sources: Sequence[Evidence]) -> str:
+    used = " ".join(_METHODS[one.source] for one in sources if len(one.steps))
+    return (
+        f"{used} Each of {considered['p'].count():,} changes had a one-sided test, with "
+        f"Benjamini and Hochberg's correction over them all (α = {ALPHA:g}). A model counted only "
+        f"if it predicted products left out. Intervals are {LEVEL:.0%}, each for its change alone."
+    ).strip()
