@@ -98,7 +98,7 @@ CALIBRATION = Calibration(
         ),
         _planted(
             "Two segments with opposite tastes",
-            ConsumerTest(slope=1.5, n_tastes=2),
+            ConsumerTest(n_products=14, slope=1.5, n_tastes=2),
             "overview/tastes",
             "attribute_drivers/Segment",
             sections=("preference_overview", "segment_drivers"),
@@ -107,8 +107,8 @@ CALIBRATION = Calibration(
             "One town whose liking varies more where it is high, and one where it is low",
             partial(
                 _with_towns,
-                ConsumerTest(n_products=12, slope=1, fanning=0.6),
-                ConsumerTest(n_products=12, slope=1, fanning=-0.6),
+                ConsumerTest(n_products=14, n_consumers=200, slope=1, fanning=0.6),
+                ConsumerTest(n_products=14, n_consumers=200, slope=1, fanning=-0.6),
             ),
             ("pattern_people",),
             _has_key(("pattern_people/Town/North/diverging",)),
