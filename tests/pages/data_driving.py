@@ -42,6 +42,12 @@ class DataPage(Dashboard):
         self.edits.setdefault(table.proto.id, {}).setdefault(position, {})[column] = value
         self.run()
 
+    def click(self, label, wait=True):
+        """An import leads to the overview, and these tests go on with the Data page."""
+        super().click(label, wait)
+        if label == "Import":
+            self.go("data", "Import")
+
     def imported(self, *files):
         self.go("data", "Import")
         self.upload(*files)
