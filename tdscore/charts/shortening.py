@@ -38,7 +38,7 @@ def _around(name: str, first_difference: int, longest: int) -> str:
         return f"{name[: longest - 1].rstrip()}…"
     room = longest - _OPENING - 1
     word = len(re.sub(r"[^\W_]*$", "", name[:first_difference]))
-    start = min(max(word, first_difference - room + 4), len(name) - room)
+    start = max(word, min(first_difference, len(name)) - room + 4)
     rest = name[start:] if len(name) - start <= room else f"{name[start : start + room - 1]}…"
     return f"{name[:_OPENING].rstrip()}…{rest}"
 
