@@ -87,6 +87,12 @@ class Context:
         """Return the data set in use, with its single excluded trials put back."""
         return self.study.as_screened[self.name_of(need)]
 
+    def control_first(self, need: str) -> list[str]:
+        """Return the samples of the data set in use, those of the study's control first."""
+        data = self.data(need)
+        own = set(data.sample_labels()[data.units["product"] == self.study.information.control])
+        return sorted(data.samples, key=lambda sample: sample not in own)
+
     @property
     def tds(self) -> TdsTrials:
         return self.data("tds")

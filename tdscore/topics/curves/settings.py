@@ -19,7 +19,6 @@ from tdscore.sections import (
 )
 from tdscore.stats.grid import TimeMode
 from tdscore.topics.curves.analyses.pairing import paired_products
-from tdscore.topics.profiles.settings import control_first
 
 TASK = "tds|tcata"
 THE_REST = "(all the others)"
@@ -108,7 +107,7 @@ class CurveSettings(Settings):
         "", Choice("Product", lambda context, _: context.data(TASK).samples, names="sample")
     )
     control: str = setting(
-        "", Choice("Control", lambda context, _: control_first(context, TASK), names="sample")
+        "", Choice("Control", lambda context, _: context.control_first(TASK), names="sample")
     )
     attribute: str = setting(
         "", Choice("Attribute", lambda context, _: context.data(TASK).attributes, names="attribute")
