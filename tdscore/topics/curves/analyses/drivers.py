@@ -34,6 +34,7 @@ from tdscore.topics.curves.analyses.time_course import tl_departures
 _AXIS = TimeAxis("normalized", 200)
 _FEWEST_PANELISTS = 3
 _FEWEST_PRODUCTS = 4
+_PAIRS_AT_ONCE = 500  # To bound the memory.
 _SAME_LENGTH_SECONDS = 0.05
 _SHARE_OF_SAME_LENGTH = 0.9
 _NOT_SHOWN = "not shown"
@@ -202,7 +203,7 @@ def _while_dominant(
     """
     curves = np.stack([rated, *likings])
     sums = np.zeros((len(curves), len(pairs), len(tds.attributes)))
-    for rows in pairs.groupby("product").indices.values():  # One at a time, to bound the memory.
+    for rows in np.array_split(np.arange(len(pairs)), 1 + len(pairs) // _PAIRS_AT_ONCE):
         is_own = np.isin(of_tds, rows)
         dominance = dominance_sums(tds.take(is_own), _AXIS, np.searchsorted(rows, of_tds[is_own]))
         sums[:, rows] = np.einsum("pat,cpt->cpa", dominance, curves[:, rows])

@@ -15,7 +15,7 @@ from tdscore.charts.theme import Palette, scale_of
 from tdscore.data import called
 from tdscore.stats.grid import TimeAxis
 
-_LABEL_HEIGHT, _LABEL_WIDTH = 15, 60
+_LABEL_HEIGHT, _LABEL_WIDTH = 22, 60
 
 
 def drawn_rows(frame: pd.DataFrame, axis: TimeAxis, most: int = MAX_ROWS) -> pd.DataFrame:
