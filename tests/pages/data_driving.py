@@ -22,7 +22,8 @@ class DataPage(Dashboard):
         shown = {table.proto.id for table in self.app.dataframe}
         self.edits = {table_id: rows for table_id, rows in self.edits.items() if table_id in shown}
         if not self.edits:
-            return super().run(wait)
+            super().run(wait)
+            return
         states = self.app._tree.get_widget_states()
         for table_id, rows in self.edits.items():
             edits = {"edited_rows": rows, "added_rows": [], "deleted_rows": []}
