@@ -41,8 +41,8 @@ def made(format: str, label: str) -> bytes:
     )
 
 
-def choose_preset(key: str) -> None:
-    page.put("preset", st.session_state[key])
+def choose_preset(preset: str) -> None:
+    page.put("preset", preset)
     page.put("format", "")
 
 
@@ -58,8 +58,7 @@ def choices() -> str:
         captions=[one.about for one in PRESETS.values()],
         horizontal=True,
         key=key,
-        on_change=choose_preset,
-        args=(key,),
+        on_change=lambda: choose_preset(st.session_state[key]),
     )
     with row():
         bound = Bound(page.prefix, partial(getattr, page.values), page.put)
@@ -68,11 +67,21 @@ def choices() -> str:
     return format
 
 
+def ask_for_report(preset: str = "") -> None:
+    if preset:
+        choose_preset(preset)
+    st.session_state["report_clicked"] = True
+
+
 def make_and_download(format: str) -> None:
-    asked = (visit.entry, request_for(format))
-    if st.session_state.get("report_asked") != asked:
-        ask = st.session_state.__setitem__
-        st.button("Make the report", type="primary", on_click=ask, args=("report_asked", asked))
+    state, asked = st.session_state, (visit.entry, request_for(format))
+    if state.pop("report_clicked", False):
+        state["report_asked"] = asked
+    if state.get("report_asked") != asked:
+        with row():
+            st.button("Make the report", type="primary", on_click=ask_for_report)
+            if page.values.preset != "director":
+                st.button("Make a director's deck", on_click=ask_for_report, args=("director",))
         return
     content = made(format, "Making the report")
     name = file_name(TITLE if page.values.anonymise else study.name, format)

@@ -97,7 +97,7 @@ def gather(study: Study, sections: Sequence[str] | None, memo: Memo, progress: P
         appendix=[
             *(("Data", f"{name}: {data.describe()}.") for name, data in study.datasets.items()),
             ("Excluded", f"{summarise_exclusions(study.exclusions) or 'Nothing'}."),
-            *(("Note", note) for note in shared_notes),
+            *((f"Note {number}", note) for number, note in enumerate(shared_notes, 1)),
             *(("Left out", reason) for reason in left_out),
         ],
         exclusions=exclusion_table(study),
@@ -167,11 +167,18 @@ def _with_own_notes(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
     """A note that several sections share is about the data, and is said once, in the appendix."""
     in_sections = {(str(n), p.item.section.key): None for p in parts for n in p.view.notes}
     counts = Counter(note for note, _ in in_sections)
-    own = [
-        replace(part, notes=tuple(n for n in map(str, part.view.notes) if counts[n] == 1))
-        for part in parts
-    ]
-    return own, [note for note, count in counts.items() if count > 1]
+    shared = [note for note, count in counts.items() if count > 1]
+
+    def own_notes(part: Part) -> tuple[str, ...]:
+        notes = [str(note) for note in part.view.notes]
+        numbers = [number for number, note in enumerate(shared, 1) if note in notes]
+        word = "note" if len(numbers) == 1 else "notes"
+        pointer = (
+            [f"See {word} {listing(numbers, len(numbers))} in the appendix."] if numbers else []
+        )
+        return (*(note for note in notes if note not in shared), *pointer)
+
+    return [replace(part, notes=own_notes(part)) for part in parts], shared
 
 
 def _headlines(answers: Sequence[Answer], context: Context) -> list[Line]:
@@ -179,7 +186,7 @@ def _headlines(answers: Sequence[Answer], context: Context) -> list[Line]:
     lines: list[Line] = []
     for found in answers:
         prepared, _ = found.section.prepared(context)
-        label = " · ".join([found.section.title, *datasets_of(found.section, prepared)])
+        label = " · ".join([found.subject.capitalize(), *datasets_of(found.section, prepared)])
         if found.claim:
             is_in_full = len(lines) < _MOST_IN_FULL
             lines.append((label, found.view.finding if is_in_full else found.claim.sentence))

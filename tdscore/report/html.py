@@ -26,6 +26,6 @@ def to_html(report: Report, progress: Progress) -> bytes:
     return page.encode()
 
 
-def _as_html(table: pd.DataFrame) -> str:
-    shown = in_words(table.iloc[:_MOST_ROWS, :_MOST_COLUMNS])
+def _as_html(name: str, table: pd.DataFrame) -> str:
+    shown = in_words(name, table.iloc[:_MOST_ROWS, :_MOST_COLUMNS])
     return shown.to_html(index=False, border=0, escape=True)

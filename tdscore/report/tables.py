@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from tdscore.sections.numbers import with_p_in_words
+from tdscore.sections.numbers import is_p, p_cell, with_p_in_words
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
@@ -22,21 +22,24 @@ def decimals(column: pd.Series) -> int:
     return 3 if sizes.max() < 0.1 else 2
 
 
-def rounded(table: pd.DataFrame) -> pd.DataFrame:
+def rounded(name: str, table: pd.DataFrame) -> pd.DataFrame:
     """Return the table as it is presented: flat, rounded, and with p and truth in words."""
     shown = with_p_in_words(flattened(table))
+    is_cross_table_of_p = bool(table.index.name) and is_p(name)
     for position, dtype in enumerate(shown.dtypes):
         column = shown.iloc[:, position]
-        if dtype.kind == "f":
+        if dtype.kind == "f" and is_cross_table_of_p and column.dropna().between(0, 1).all():
+            shown.isetitem(position, column.map(p_cell))
+        elif dtype.kind == "f":
             shown.isetitem(position, column.round(decimals(column)) + 0.0)  # No "-0.00".
         elif dtype.kind == "b":
             shown.isetitem(position, column.map({True: "Yes", False: "No"}))
     return shown
 
 
-def in_words(table: pd.DataFrame) -> pd.DataFrame:
+def in_words(name: str, table: pd.DataFrame) -> pd.DataFrame:
     """Return the presented table with every cell as text."""
-    shown = rounded(table)
+    shown = rounded(name, table)
     for position, dtype in enumerate(shown.dtypes):
         column = shown.iloc[:, position]
         pattern = f"{{:.{decimals(column)}f}}" if dtype.kind == "f" else "{}"

@@ -96,7 +96,7 @@ def _present(book: Any, parts: Sequence[Part], looks: dict[str, Any]) -> None:
     firsts = [(part, *first) for part in parts for first in list(part.view.tables.items())[:1]]
     row = 0
     for part, name, table in sorted(firsts, key=lambda first: not first[2].index.name):
-        shown = rounded(table.iloc[:_MOST_PRESENTED_ROWS])
+        shown = rounded(name, table.iloc[:_MOST_PRESENTED_ROWS])
         sheet.write_string(row, 0, printable(f"{part.name} · {name}"), looks["title"])
         cut = f" These are the first of {len(table):,} rows." if len(shown) < len(table) else ""
         _write_row(sheet, row + 1, [part.view.finding + cut])

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from math import ceil
 from typing import Any
@@ -57,6 +58,9 @@ def _slide(canvas: Canvas, title: str, notes: Sequence[str] = ()) -> Any:
     slide = canvas.deck.slides.add_slide(canvas.layout)
     for unused in [shape for shape in slide.placeholders if shape != slide.shapes.title]:
         slide.shapes.element.remove(unused.element)
+    slide.shapes.element.extend(map(deepcopy, canvas.footers))
+    for number, shape in enumerate(slide.shapes, 2):  # The copies bring the layout's ids.
+        shape.element.xpath(".//p:cNvPr")[0].set("id", str(number))
     run = slide.shapes.title.text_frame.paragraphs[0].add_run()
     run.text = " ".join(printable(title).split())
     room = replace(canvas.title, height=canvas.title.height + 12, width=canvas.title.width * 0.95)
@@ -141,7 +145,7 @@ def _add_first_table(canvas: Canvas, part: Part) -> None:
     is_one_of_many = bool(part.item.section.repeats) and part.item.kept is None
     if len(table) < _FEWEST_ROWS or is_one_of_many or len(table) > 100:
         return
-    shown = in_words(table)
+    shown = in_words(name, table)
     headings, cells = [str(column) for column in shown.columns], shown.to_numpy().tolist()
     widths = shapes.column_widths([headings, *cells], _SMALLEST_CELL)
     words = [Words(f"{part.name} · {name}" if name != part.name else name, bold=True)]

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -23,7 +24,7 @@ from pptx.util import Pt
 
 from tdscore.charts.pictures import printable
 from tdscore.report.slides.plots import Axis, Plot, Series
-from tdscore.report.slides.shapes import Box, Words, height_of
+from tdscore.report.slides.shapes import Box, Words, add_text, height_of
 
 _TYPES = {
     "bar": XL_CHART_TYPE.BAR_STACKED,
@@ -63,6 +64,15 @@ def add_plots(slide: Any, box: Box, plots: Sequence[Plot]) -> None:
     """Fill the box with the plots. Several of them share one key."""
     if len(plots) > 1:
         box = _add_key(slide, box, {s.name: s.colour for p in plots for s in p.series if s.name})
+    if len(plots) > 2 and len({(plot.along.title, plot.value.title) for plot in plots}) == 1:
+        # Small panels have no room to repeat the axes' titles.
+        line, box = box.split_down(22)
+        titles = filter(None, [plots[0].value.title, plots[0].along.title.lower()])
+        add_text(slide, replace(line, height=28), [Words(", by ".join(titles))], _KEY_SIZE)
+        plots = [
+            replace(p, along=replace(p.along, title=""), value=replace(p.value, title=""))
+            for p in plots
+        ]
     columns = 2 if len(plots) == 4 else min(len(plots), 3)
     for plot, place in zip(plots, box.grid(len(plots), columns), strict=True):
         _add_plot(slide, place, plot, is_alone=len(plots) == 1)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.util import Emu, Pt
 
 from tdscore.charts.pictures import printable
@@ -104,7 +104,7 @@ def add_text(slide: Any, box: Box, paragraphs: Sequence[Words], largest: int) ->
     """Write paragraphs at the largest size that fits, and return their shape."""
     shape = slide.shapes.add_textbox(*box.emu)
     frame, size = shape.text_frame, fitting_size(paragraphs, box, largest)
-    frame.word_wrap = True
+    frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
     for position, words in enumerate(w for w in _cut_to_fit(paragraphs, box) if w.text):
         paragraph = frame.add_paragraph() if position else frame.paragraphs[0]
         paragraph.space_after = Pt(words.size(size) * _PARAGRAPH_GAP)

@@ -40,6 +40,12 @@ class Canvas:
     title: Box
     body: Box
 
+    @property
+    def footers(self) -> list[Any]:
+        """The layout's footer and slide number, which show only on a slide that has a copy."""
+        shown = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
+        return [p.element for p in self.layout.placeholders if p.placeholder_format.type in shown]
+
 
 def kept_template(content: bytes) -> str:
     """Check an uploaded .pptx or .potx, and return it without its slides, as a study keeps it."""
@@ -70,7 +76,11 @@ def _plain() -> Canvas:
     style = title.element.xpath("p:txBody/a:lstStyle")[0]
     look = '<a:defRPr sz="2600" b="1"><a:solidFill><a:srgbClr val="005C91"/></a:solidFill>'
     style.append(parse_xml(f'<a:lvl1pPr {nsdecls("a")} algn="l">{look}</a:defRPr></a:lvl1pPr>'))
-    return _measured(deck)
+    _, date, footer, number = layout.placeholders
+    layout.shapes.element.remove(date.element)
+    layout.shapes.element.remove(footer.element)
+    number.left, number.top, number.width, number.height = Box(864, 516, 60, 20).emu
+    return Canvas(deck, layout, Box.of(title), Box(36, 80, 888, 436))
 
 
 def _opened(content: bytes) -> Canvas:

@@ -1,0 +1,90 @@
+from functools import partial
+from itertools import combinations
+
+import pytest
+
+import tdscore
+from tdscore.data import Source, editing, no_progress
+from tdscore.data.study_file import load_study, save_study
+from tdscore.demo import Design, simulate_tds
+from tdscore.report.content import gather
+from tdscore.report.sections import SECTIONS
+from tdscore.report.settings import ReportSettings, basis_of, kept_view, with_view
+from tdscore.sections import Context
+from tdscore.sections.memo import Memo
+from tdscore.topics.catalogue import with_settings_following
+from tests.report.reporting import with_report
+
+TDS = simulate_tds(Design(n_products=3, n_attributes=3, n_panelists=6))
+A, B, C = TDS.products
+MEMO = Memo()
+
+
+def report_of(study, sections=None):
+    return gather(study, sections, MEMO, no_progress)
+
+
+def with_only(study, *keys):
+    return with_report(study, preset="panel", removed=list(SECTIONS), sections=keys)
+
+
+@pytest.fixture
+def study():
+    return tdscore.Study("s", TDS)
+
+
+@pytest.fixture
+def with_pair(study):
+    """The pair C and A was added at the level 0.01."""
+    section, context = SECTIONS["differences"], Context(study, partial(MEMO, no_progress))
+    view = kept_view(section, *section.prepared(context, product=C, other=A, alpha=0.01))
+    return with_report(with_only(study, "durations"), added=with_view(ReportSettings(), view))
+
+
+def test_a_section_repeats_over_each_pair_once_whatever_was_viewed(study):
+    viewed = study.changed(settings={"curves": {"product": C, "other": B}})
+    subjects = [part.subject for part in report_of(with_only(viewed, "differences")).parts]
+    pairs = [subject for subject in subjects if subject.split(" against ")[1] in TDS.products]
+    assert pairs == [f"{one} against {other}" for one, other in combinations(TDS.products, 2)]
+
+
+def test_a_named_section_takes_its_pages_settings(study):
+    viewed = study.changed(settings={"curves": {"product": C, "other": B}})
+    [part] = report_of(viewed, ["differences"]).parts
+    assert part.subject == f"{C} against {B}"
+
+
+def test_a_section_repeats_over_data_sets():
+    sources = [Source(name, TDS, dataset=name) for name in ("Flavour", "Texture")]
+    report = report_of(with_only(tdscore.Study("s", sources=sources), "durations"))
+    assert [part.subject for part in report.parts] == ["Flavour", "Texture"]
+
+
+def test_exploring_changes_nothing_until_the_report_takes_the_settings(with_pair):
+    def methods(study):
+        return [(part.name, part.view.method) for part in report_of(study).parts]
+
+    explored = {"curves": {"product": B, "alpha": 0.1, "duration_time": "seconds", "phase": "late"}}
+    explored = with_pair.changed(settings=with_pair.settings | explored)
+    assert methods(explored) == methods(with_pair)
+    durations, pair = methods(with_report(explored, basis=basis_of(explored)))
+    assert durations != methods(with_pair)[0] and pair == methods(with_pair)[1]
+
+
+def test_order_and_comments_are_kept_in_the_study_file(with_pair, tmp_path):
+    key = "differences 1"
+    save_study(with_report(with_pair, order=[key], comments={key: "Look"}), tmp_path / "s.tdscore")
+    parts = report_of(load_study(tmp_path / "s.tdscore")).parts
+    assert [(p.subject, p.comment) for p in parts] == [(f"{C} against {A}", "Look"), ("", "")]
+
+
+def test_an_added_view_follows_a_renaming(with_pair):
+    renamed = with_pair.changed(edits=tdscore.Edits(product_names={C: "New"}))
+    parts = report_of(with_settings_following(with_pair, renamed)).parts
+    assert parts[1].subject == f"New against {A}"
+
+
+def test_an_added_view_never_becomes_another_products(with_pair):
+    report = report_of(editing.exclude(with_pair, tdscore.Exclusion("product", C)))
+    assert [part.item.key for part in report.parts] == ["durations"]
+    assert f"The data no longer has {C}" in dict(report.appendix)["Left out"]
