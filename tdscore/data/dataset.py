@@ -56,7 +56,7 @@ class Dataset:
             if absent := [c for c in self.BLANKS if c in columns and c not in given]:
                 given = given.assign(**{column: self.BLANKS[column] for column in absent})
             kept = columns | {c: dtype for c, dtype in self.DERIVED.items() if c in given}
-            object.__setattr__(self, name, given[list(kept)].astype(kept).reset_index(drop=True))
+            object.__setattr__(self, name, _conformed(given, kept))
 
     def __len__(self) -> int:
         return len(self.units)
@@ -87,14 +87,22 @@ class Dataset:
         return in_order(self.units[self.PERSON].unique())
 
     @cached_property
+    def has_conditions(self) -> bool:
+        return bool((self.units["condition"] != "").any())
+
+    @cached_property
     def multi_condition_products(self) -> set[str]:
         """The products that were tasted in several conditions, here or elsewhere in the study."""
+        if not self.has_conditions:
+            return set(self.split)
         conditions = self.units.groupby("product")["condition"].nunique()
         return {*conditions.index[conditions > 1], *self.split}
 
     def sample_labels(self, also_split: Collection[str] = ()) -> pd.Series:
         """Name each unit's sample: the product, with its condition where it has several."""
         product, condition = self.units["product"], self.units["condition"]
+        if not self.has_conditions:
+            return product
         split = product.isin(self.multi_condition_products.union(also_split)) & (condition != "")
         return product.mask(split, product + " (" + condition + ")")
 
@@ -109,7 +117,7 @@ class Dataset:
 
     def by_sample(self, also_split: Collection[str] = ()) -> Self:
         """Return the data with each sample as a product of its own."""
-        if (self.units["condition"] == "").all():
+        if not self.has_conditions:
             return self
         labels = self.sample_labels(also_split)
         relabelled = self.with_units(product=labels, condition="")
@@ -264,6 +272,18 @@ class InformationSheet(Dataset):
 
     def check(self) -> None:
         check_facts(self.facts)
+
+
+def _conformed(frame: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
+    """Every copy of a data set comes through here, so only what differs is converted."""
+    if list(frame.columns) != list(columns):
+        frame = frame[list(columns)]
+    wrong = {
+        name: columns[name] for name, dtype in frame.dtypes.items() if str(dtype) != columns[name]
+    }
+    if wrong:
+        frame = frame.assign(**{name: frame[name].astype(dtype) for name, dtype in wrong.items()})
+    return frame.reset_index(drop=True)
 
 
 def check_facts(facts: pd.DataFrame) -> None:

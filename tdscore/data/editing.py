@@ -49,11 +49,6 @@ def remove_files(study: Study, sources: Iterable[Source]) -> Study:
     )
 
 
-def n_repeats(study: Study, source: Source) -> int:
-    """Count the units of a new file that its data set already has."""
-    return study.changed(sources=[*study.sources, source]).joined.n_repeats.get(source.id, 0)
-
-
 def exclude(study: Study, *exclusions: Exclusion) -> Study:
     """Exclude things by the study's present names. Doing so again replaces the reason."""
     kept = restore(study, *exclusions).edits.exclusions

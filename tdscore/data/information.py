@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -11,6 +12,7 @@ FACT_COLUMNS = ["about", "name", "field", "value"]
 MODALITY = "Modality"
 # The @ keeps these apart from a file's own headings: a wine has a colour too.
 CONTROL, COLOUR, POSITION = "@control", "@colour", "@position"
+_NO_FACTS = pd.DataFrame(columns=FACT_COLUMNS, dtype="str")
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class Fact:
 
 
 def fact_frame(facts: Iterable[Fact] = ()) -> pd.DataFrame:
-    return pd.DataFrame(map(astuple, facts), columns=FACT_COLUMNS, dtype="str")
+    rows = list(map(astuple, facts))
+    return pd.DataFrame(rows, columns=FACT_COLUMNS, dtype="str") if rows else _NO_FACTS.copy()
 
 
 def facts_from_table(about: str, table: pd.DataFrame) -> pd.DataFrame:
@@ -83,5 +86,13 @@ class Information:
 
     def order(self, about: str) -> list[str]:
         """Return the names that were given a position, from first to last."""
-        positions = pd.to_numeric(self.values(about, POSITION), errors="coerce").dropna()
-        return list(positions.sort_values(kind="stable").index)
+        return self._orders.get(about, [])
+
+    @cached_property
+    def _orders(self) -> dict[str, list[str]]:
+        placed = self.facts[self.facts["field"] == POSITION]
+        if placed.empty:
+            return {}
+        positions = pd.to_numeric(placed["value"], errors="coerce").dropna()
+        in_turn = placed.loc[positions.sort_values(kind="stable").index]
+        return {about: list(names) for about, names in in_turn.groupby("about")["name"]}

@@ -113,7 +113,7 @@ class Study:
         of_panels = {source.dataset for source in self.sources if source.id not in of_consumers}
         datasets, kinds = self.joined.datasets, list(KINDS)
         names = sorted(datasets, key=lambda n: (kinds.index(datasets[n].kind), n not in of_panels))
-        split = _products_in_several_conditions(datasets.values())
+        split = _products_in_several_conditions([d for d in datasets.values() if d.has_conditions])
         return {name: self._as_presented(name, datasets[name], split) for name in names}
 
     def _as_presented(self, name: str, data: Dataset, split: set[str]) -> Dataset:
@@ -121,7 +121,9 @@ class Study:
         if isinstance(data, AttributeTrials):
             offered = match_names(self.edits.offered.get(name, ()), attributes).values()
             attributes = in_order([*attributes, *offered])
-        in_a_condition = data.units.loc[data.units["condition"] != "", "product"].unique()
+        in_a_condition = (
+            data.units.loc[data.units["condition"] != "", "product"].unique() if split else []
+        )
         return replace(
             data,
             attributes=tuple(arranged(attributes, self.information.order("attribute"))),
@@ -229,9 +231,11 @@ class Study:
             data.check()
 
 
-def _products_in_several_conditions(datasets: Iterable[Dataset]) -> set[str]:
+def _products_in_several_conditions(datasets: list[Dataset]) -> set[str]:
+    if not datasets:
+        return set()
     split: set[str] = set()
-    served = [pd.DataFrame(columns=["product", "condition"])]
+    served = []
     for data in datasets:
         split |= data.multi_condition_products
         served.append(data.units.loc[data.units["condition"] != "", ["product", "condition"]])
