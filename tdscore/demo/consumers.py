@@ -12,7 +12,7 @@ from tdscore.demo.design import PROTOTYPE, Design, people
 from tdscore.stats.resampling import stream
 
 _SEGMENTS = ("Sweet tooth", "Bold", "Bright")
-_DIVERGING_SHARE = 0.4
+_DIVERGING_SHARE = 0.6
 _FIRST_SERVED_BONUS = 0.4
 _N_JAR_ATTRIBUTES = 4
 
@@ -73,10 +73,10 @@ def simulate_consumer_test(design: Design) -> tuple[LikingScores, CataTicks, Jar
     cost = 0.45 * np.abs(perceived - ideal) @ np.abs(values)
     position = rng.random(pull.shape).argsort(axis=0) + 1
     diverges = rng.random(design.n_consumers) < _DIVERGING_SHARE
-    spread = np.where(diverges, 2.4 * special.expit(4 * pull - 1), 0.4)
+    spread = np.where(diverges, 1.6 * special.expit(6 * pull), 0.4)
     scores = (
-        5.1
-        + 1.3 * (pull - pull.mean(axis=1, keepdims=True))
+        4.9
+        + 1.5 * (pull - pull.mean(axis=1, keepdims=True))
         - (cost - cost.mean())
         + np.where(position == 1, _FIRST_SERVED_BONUS, 0)
         + rng.normal(0, 0.5, design.n_consumers)

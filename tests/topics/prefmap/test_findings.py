@@ -10,6 +10,7 @@ import pytest
 import tdscore
 from benchmarks.calibration.consumer_tests import ConsumerTest
 from tdscore.data import no_progress
+from tdscore.demo import Design, simulate_consumers
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 from tdscore.stats.noise import against_noise
@@ -81,7 +82,8 @@ def test_a_favourite_that_the_map_does_not_explain_is_no_target():
 
 
 def test_the_best_points_sentence_names_the_longest_bars(demo):
-    view = views.TOPIC.sections["contour"].build(context_of(demo))
+    study = tdscore.Study("Simulated", qda=demo.qda, liking=simulate_consumers(Design()))
+    view = views.TOPIC.sections["contour"].build(context_of(study))
     bars = view.figures[2].data["profile"].sort_values("change")["attribute"].tolist()
     assert f"more {bars[-1]} and {bars[-2]}, and less {bars[0]} and {bars[1]} than" in view.finding
     assert [claim.key for claim in view.claims] == ["contour/best_point"]
@@ -109,7 +111,8 @@ def test_trust_weighting_follows_the_trust_pages_settings(demo):
         context = context_of(demo.changed(settings={"trust": saved}))
         space = views.fitted_map(context, PrefmapSettings(trust_weighted=True, n_boot=0)).space
         profiles = trust.scores(context, trust.TrustSettings(**saved)).profiles
-        trusted = profiles.groupby("attribute")["weighted_mean"].mean()
+        rated = profiles[profiles["product"].isin(demo.liking.products)]
+        trusted = rated.groupby("attribute")["weighted_mean"].mean()
         mapped = space.loadings.set_index("attribute")["mean"].sort_index()
         pd.testing.assert_series_equal(mapped, trusted, check_names=False)
         return mapped

@@ -86,7 +86,7 @@ def test_an_all_zero_attribute_is_dropped_with_a_note(demo):
     )
     with_zero, plain = (preference_space(data, demo.liking) for data in (padded, qda))
     pd.testing.assert_frame_equal(with_zero.products, plain.products)
-    assert "Smoky" in str(with_zero.notes[0])
+    assert any("Smoky" in str(note) for note in with_zero.notes)
 
 
 def test_a_quantile_of_zero_and_three_products_get_a_message(demo):
@@ -142,7 +142,8 @@ def test_means_and_trust_weighting(demo):
     np.testing.assert_allclose(
         weighted,
         tdscore.score_trust(demo.qda)
-        .profiles.groupby("attribute", sort=False)["weighted_mean"]
+        .profiles.query("product != 'Prototype'")
+        .groupby("attribute", sort=False)["weighted_mean"]
         .mean(),
     )
     assert not np.allclose(plain, weighted)
