@@ -9,7 +9,6 @@ import pandas as pd
 
 from tdscore.data import (
     DataError,
-    Note,
     Progress,
     Result,
     Study,
@@ -32,8 +31,7 @@ Datasets = Mapping[str, Any]
 """The data set, or None, for each of `NEEDS`."""
 Run = Callable[..., Any]
 
-# What each source describes and what it explains, in order of preference: the curves alone can
-# say when, and a model's estimate is worth more than an upper bound.
+# What each source describes, and the liking that it explains.
 PAIRS = {
     OVER_TIME: ("tds|tcata", "tl"),
     PROFILE: ("qda", "liking"),
@@ -130,19 +128,16 @@ def brief_of(
             sources.append(Evidence(source, doubt=str(refusal)))
     considered = judged(sources)
     changes = advised(considered, widths)
-    notes = [Note(f"{one.source} cannot tell. {one.doubt}") for one in sources if one.doubt]
-    notes += [note for one in sources if not one.doubt for note in one.notes]
-    if len(changes) > 1:
-        notes.append(Note("Each gain is for that change alone, so they do not add up."))
+    levels = pd.concat([one.levels.assign(source=one.source) for one in sources], ignore_index=True)
     return Brief(
         changes,
         considered,
         pd.DataFrame([{"source": s.source, "size": s.size, "doubt": s.doubt} for s in sources]),
-        pd.concat([one.levels.assign(source=one.source) for one in sources], ignore_index=True),
+        levels,
         product,
         finding=wording.finding_of(changes, considered, sources, product, benchmark),
         method=wording.method_of(considered, sources),
-        notes=tuple(notes),
+        notes=wording.notes_of(changes, levels, sources),
         claims=wording.claims_of(changes, product),
     )
 

@@ -53,11 +53,12 @@ def over_time(checked: CheckedModel, product: str, benchmark: str | None) -> Evi
         gains = gains_of(model, curves[product], [[Change(*move)] for move in moves])
         steps = _with_gains(steps, gains.table(LEVEL))
         steps["target"] = steps["level"] + [change.amount for (change,) in gains.applied]
+    shown = liking.index.union([product, benchmark or product], sort=False).unique()
     n_products = count(len(set(model.whole_products)), "product")
     return Evidence(
         OVER_TIME,
         steps,
-        pd.concat(level_frame(table.loc[liking.index], phase) for phase, table in tables.items()),
+        pd.concat(level_frame(table.loc[shown], phase) for phase, table in tables.items()),
         size=f"{n_products} with temporal liking",
         doubt="" if checked.claims else _unproven("the curves", n_products),
         notes=_beyond(product, model.outside(curves[product]), "over time"),
@@ -109,7 +110,7 @@ def from_profile(
     return Evidence(
         PROFILE,
         _with_gains(steps, gains),
-        level_frame(tasted),
+        level_frame(levels),
         size=f"{n_products} with QDA and liking",
         doubt="" if drivers.can_predict else _unproven("the attributes", n_products),
         notes=_beyond(product, list(tasted.columns[beyond > tasted.std() / 2]), "in the QDA"),

@@ -1,6 +1,7 @@
 """Which of all the changes considered are advised, and in what order."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,9 @@ CHANGE_COLUMNS = [
 ]
 # A third of the tasting is named where it holds this share of the gain over all of it.
 _MOST_OF_THE_GAIN = 0.5
+_CLOSE = 0.8
+# A smaller gain, as a share of the scale, is one that no taster could notice.
+_LEAST_WORTH = 0.005
 
 
 def judged(sources: Sequence[Evidence]) -> pd.DataFrame:
@@ -54,9 +58,9 @@ def disputed(considered: pd.DataFrame) -> list[str]:
 
 def advised(considered: pd.DataFrame, scale_widths: Mapping[str, float]) -> pd.DataFrame:
     """Return the undisputed changes worth most, as a share of each source's scale of liking."""
-    is_sound = (considered["verdict"] == SUPPORTS) & ~considered["attribute"].isin(
-        disputed(considered)
-    )
+    worth = considered["gain"] / considered["source"].map(scale_widths).astype(float)
+    is_sound = (considered["verdict"] == SUPPORTS) & (worth >= _LEAST_WORTH)
+    is_sound &= ~considered["attribute"].isin(disputed(considered))
     rows = []
     for _, own in considered[is_sound].groupby("attribute", sort=False):
         lead = _leading(own)
@@ -70,11 +74,19 @@ def advised(considered: pd.DataFrame, scale_widths: Mapping[str, float]) -> pd.D
 
 
 def _leading(supported: pd.DataFrame) -> pd.Series:
-    """Return the step that speaks for an attribute. Sources come in order of preference."""
-    own = supported[supported["source"] == supported["source"].iloc[0]]
-    best = own.nlargest(1, "gain").iloc[0]
-    if best["source"] != OVER_TIME:
-        return best
-    thirds = own[(own["phase"] != "whole") & (own["direction"] == best["direction"])]
+    """Return the step that speaks for an attribute: the curves', or else the most modest."""
+    timed = supported[supported["source"] == OVER_TIME]
+    if timed.empty:
+        return supported.nsmallest(1, "gain").iloc[0]
+    best = timed.nlargest(1, "gain").iloc[0]
+    thirds = timed[(timed["phase"] != "whole") & (timed["direction"] == best["direction"])]
     thirds = thirds[thirds["gain"] >= _MOST_OF_THE_GAIN * best["gain"]]
     return thirds.nlargest(1, "gain").iloc[0] if len(thirds) else best
+
+
+def companions(levels: pd.DataFrame, change: Mapping[Any, Any]) -> list[str]:
+    """Name the attributes that vary so closely with a change's that they may be the real cause."""
+    own = levels[(levels["source"] == change["source"]) & (levels["phase"] == change["phase"])]
+    table = own.pivot(index="product", columns="attribute", values="level").astype(float)
+    r = table.corr()[change["attribute"]].drop(change["attribute"]).abs()
+    return list(r[r > _CLOSE].sort_values(ascending=False).index)

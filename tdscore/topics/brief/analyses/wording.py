@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from tdscore.data import Claim, called, listing
+from tdscore.data import Claim, Note, called, listing
 from tdscore.topics.brief.analyses.evidence import CATA, JAR, LEVEL, OVER_TIME, PROFILE, Evidence
-from tdscore.topics.brief.analyses.weighing import ALPHA, SUPPORTS, UNCHECKED, disputed
+from tdscore.topics.brief.analyses.weighing import ALPHA, UNCHECKED, companions, disputed
 
 Row = Mapping[Any, Any]
 WHEN = {"whole": "throughout", "early": "early on", "middle": "in the middle", "late": "at the end"}
@@ -63,7 +63,7 @@ def finding_of(
     clash = listing(disputed(considered), 3)
     dispute = f" The sources disagree on {clash}, so no change is advised there." if clash else ""
     if len(changes):
-        return f"{_advice(changes, considered, name)}{dispute}"
+        return f"{_advice(changes, name)}{dispute}"
     if dispute:
         return f"No change to {name}{towards} is advised. The sources disagree on {clash}."
     tested = considered[considered["verdict"] != UNCHECKED]
@@ -72,8 +72,8 @@ def finding_of(
         missed = max(tested["upper"].max(), 0)
         untold = listing(one.source for one in sources if one.doubt)
         return (
-            f"No change to {name}{towards} was found to raise liking, though a gain of up to "
-            f"{missed:.2f} points could be missed among those tested."
+            f"No change to {name}{towards} was found to raise liking noticeably, though a gain "
+            f"of up to {missed:.2f} points could be missed among those tested."
             + (f" These sources cannot tell: {untold}." if untold else "")
         )
     if doubts:
@@ -85,7 +85,7 @@ def finding_of(
     )
 
 
-def _advice(changes: pd.DataFrame, considered: pd.DataFrame, name: str) -> str:
+def _advice(changes: pd.DataFrame, name: str) -> str:
     first, *others = changes.to_dict("records")
     example = f", as in {called('product', first['example'])}" if first["example"] else ""
     words = (
@@ -94,13 +94,27 @@ def _advice(changes: pd.DataFrame, considered: pd.DataFrame, name: str) -> str:
     )
     if others:
         words += f" Next, {listing(f'{instruction(row)} ({gain_text(row)})' for row in others)}."
-    supported = considered[considered["verdict"] == SUPPORTS].merge(
-        changes[["attribute", "direction"]]
-    )
-    n_sources = supported.groupby("attribute", sort=False)["source"].nunique()
-    if agreed := [name for name in changes["attribute"] if n_sources[name] > 1]:
+    if agreed := list(changes["attribute"][changes["evidence"] != changes["source"]]):
         words += f" Several kinds of data agree on {listing(agreed)}."
     return words
+
+
+def notes_of(
+    changes: pd.DataFrame, levels: pd.DataFrame, sources: Sequence[Evidence]
+) -> tuple[Note, ...]:
+    notes = [
+        Note(
+            f"In these products, {row['attribute']} varies with {listing(others, 3)}. The gain may "
+            "come from any of them, so move them together, towards the example."
+        )
+        for row in changes.to_dict("records")
+        if not row["is_upper_bound"] and (others := companions(levels, row))
+    ]
+    notes += [Note(f"{one.source}: cannot tell. {one.doubt}") for one in sources if one.doubt]
+    notes += [note for one in sources if not one.doubt for note in one.notes]
+    if len(changes) > 1:
+        notes.append(Note("Each gain is for that change alone, so they do not add up."))
+    return tuple(notes)
 
 
 def method_of(considered: pd.DataFrame, sources: Sequence[Evidence]) -> str:

@@ -90,7 +90,6 @@ def _places(result: Brief, change: dict) -> pd.DataFrame:
     key = ["source", "attribute", "phase"]
     own = result.levels[(result.levels[key] == [change[name] for name in key]).all(axis=1)]
     level = own.set_index("product")["level"].astype(float)
-    level[result.product] = change["level"]
     roles = {result.product: "Your product", change["example"]: "Example"}
     measure = _MEASURES[change["source"]]
     return pd.DataFrame(
@@ -112,7 +111,7 @@ def levels(result: Brief) -> Figure:
     base = source("places").encode(
         x=alt.X(
             "place:Q",
-            title="Level, within the range tasted",
+            title="Level, among these products",
             axis=ends,
             scale=alt.Scale(domain=[-0.2, 1.2], nice=False),
         ),

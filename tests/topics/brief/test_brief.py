@@ -1,0 +1,138 @@
+"""The brief: worked by hand, on planted truth, on null data and on thin designs."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tdscore
+from benchmarks.calibration import recipes
+from benchmarks.calibration.recipes import PRODUCT, ConsumerStudy
+from tdscore import DataError, Study, reformulation_brief
+from tdscore.data import JarAnswers, LikingScores, no_progress
+from tdscore.demo import ATTRIBUTE_VALUES
+from tdscore.sections import Context
+from tdscore.sections.memo import Memo
+from tdscore.topics.brief.analyses.evidence import Evidence, step_frame, steps_within_range
+from tdscore.topics.brief.analyses.weighing import advised, disputed, judged
+from tdscore.topics.catalogue import SECTIONS
+from tests.making import SMALL, view_of
+
+WIDTHS = {"Over time": 8, "QDA": 100, "JAR": 100}
+
+
+def one_product(n_each):
+    """As many find it too sweet as just right, and score it 2 points lower."""
+    who = pd.DataFrame({"product": "P", "consumer": [f"C{n}" for n in range(2 * n_each)]})
+    too_much = np.repeat([0.0, 1.0], n_each)
+    scores = 7 - 2 * too_much + np.resize([-1, 1], 2 * n_each)
+    jar = JarAnswers.from_values(who, too_much[:, None], ["Sweet"])
+    return Study("s", liking=LikingScores(who.assign(score=scores)), jar=jar)
+
+
+def evidence(source, *steps, doubt=""):
+    columns = ["attribute", "direction", "phase", "gain", "p"]
+    rows = pd.DataFrame(steps, columns=columns).assign(lower=lambda rows: rows["gain"] / 2)
+    return Evidence(source, step_frame(rows), doubt=doubt)
+
+
+def test_a_complaint_worked_by_hand():
+    result = reformulation_brief(one_product(20), "P")
+    (change,) = result.changes.itertuples()
+    assert (change.attribute, change.direction, change.evidence) == ("Sweet", "less", "JAR")
+    # 2.0244 × √(0.5² × 40/38 × 0.1 + 2² × 0.25/40)
+    assert (change.gain, change.upper - change.gain) == pytest.approx((1, 0.45859), abs=1e-4)
+    assert "at most +1.00" in result.finding
+
+
+def test_four_complaints_cannot_tell():
+    result = reformulation_brief(one_product(4), "P")
+    assert result.changes.empty and not result.claims and "cannot tell" in result.finding
+
+
+def test_steps_stay_within_the_range_that_was_rated():
+    levels = pd.DataFrame({"Sweet": [1.0, 2, 4, 5, 9]}, list("ABCDE"))
+    liking = pd.Series([4.0, 5, 7, 6], list("ABCD"))
+
+    def steps(product, benchmark=None):
+        found = steps_within_range(levels, liking, product, benchmark)
+        return [(s["direction"], s["example"], s["level"], s["target"]) for s in found]
+
+    assert steps("A") == [("more", "C", 1, 4)]
+    assert steps("E") == [("less", "B", 5, 2)]
+    assert steps("B", "E") == [("more", "E", 2, 5)]
+    assert steps("D", "E") == []
+
+
+def test_the_correction_spans_the_sources():
+    lucky = evidence("JAR", ("Sweet", "more", "whole", 9, 0.02))
+    others = evidence("QDA", *[(f"A{n}", "more", "whole", 1, 0.9) for n in range(9)])
+    assert len(advised(judged([lucky]), WIDTHS)) == 1
+    assert advised(judged([lucky, others]), WIDTHS).empty
+
+
+def test_sources_that_disagree_give_no_advice_unless_one_is_unproven():
+    more, less = [("Sweet", direction, "whole", 9, 1e-4) for direction in ("more", "less")]
+    considered = judged([evidence("QDA", more), evidence("JAR", less)])
+    assert disputed(considered) == ["Sweet"] and advised(considered, WIDTHS).empty
+    considered = judged([evidence("QDA", more, doubt="Unproven."), evidence("JAR", less)])
+    assert advised(considered, WIDTHS)["direction"].tolist() == ["less"]
+
+
+def test_changes_are_ranked_by_share_of_the_scale_and_timed_where_the_gain_lies():
+    curves = evidence(
+        "Over time",
+        ("Sweet", "more", "whole", 0.5, 1e-4),
+        ("Sweet", "more", "late", 0.4, 1e-4),
+        ("Nutty", "less", "whole", 0.01, 1e-4),
+    )
+    profile = evidence(
+        "QDA", ("Sour", "less", "whole", 3, 1e-4), ("Sweet", "more", "whole", 2, 1e-4)
+    )
+    changes = advised(judged([curves, profile]), WIDTHS)
+    assert changes[["attribute", "phase", "evidence"]].to_numpy().tolist() == [
+        ["Sweet", "late", "Over time and QDA"],
+        ["Sour", "whole", "QDA"],
+    ]
+
+
+def test_the_curves_advise_the_planted_way_and_the_true_gain_is_in_the_interval():
+    changes = reformulation_brief(recipes.over_time(0), PRODUCT, n_networks=2).changes
+    best = changes.to_dict("records")[0]
+    assert (ATTRIBUTE_VALUES[best["attribute"]] > 0) == (best["direction"] == "more")
+    assert best["lower"] < recipes.true_gain_over_time(0, best) < best["upper"]
+
+
+def test_a_benchmark_is_the_only_example():
+    study = ConsumerStudy(("qda", "cata")).study(0)
+    benchmark = reformulation_brief(study, PRODUCT).changes["example"][0]
+    result = reformulation_brief(study, PRODUCT, benchmark)
+    assert result.claims and set(result.considered["example"]) == {benchmark}
+
+
+def test_unrelated_liking_gets_no_advice():
+    study = ConsumerStudy(("qda", "jar", "cata"), link=0, unrelated=0.7).study(0)
+    view = view_of(study, "brief")
+    assert not view.claims and "could be missed" in view.finding
+    assert "Gain shown" not in set(view.figures[0].data["rows"]["verdict"])
+
+
+def test_what_cannot_be_asked_is_refused():
+    study = one_product(20)
+    with pytest.raises(DataError, match="Choose from P"):
+        reformulation_brief(study, "Q")
+    with pytest.raises(DataError, match="another product"):
+        reformulation_brief(study, "P", "P")
+    with pytest.raises(DataError, match="needs temporal liking"):
+        reformulation_brief(Study("s", liking=study.liking), "P")
+
+
+def test_the_page_opens_on_the_prototype_and_shares_the_other_pages_models():
+    study, shelf = tdscore.demo_study(SMALL).changed(settings={"liking": {"n_networks": 2}}), {}
+    context = Context(study, partial(Memo(shelf), no_progress))
+    assert "Prototype" in SECTIONS["brief"].build(context).finding
+    for key in ("prediction", "sensory_drivers", "penalties", "cata_lift"):
+        SECTIONS[key].build(context)
+    for name in ("fit_reservoir_with_check", "sensory_drivers", "penalty_analysis", "cata_lift"):
+        assert sum(key.startswith(f"{name}(") for key in shelf) == 1
