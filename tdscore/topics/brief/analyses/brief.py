@@ -39,6 +39,7 @@ PAIRS = {
     CATA: ("cata", "liking"),
 }
 NEEDS = tuple(dict.fromkeys(need for pair in PAIRS.values() for need in pair))
+_PLS_COMPONENTS = 2
 NO_SOURCE = (
     "A brief needs temporal liking with TDS or TCATA, or consumer liking with QDA, JAR or CATA."
 )
@@ -154,7 +155,8 @@ def _evidence(
         checked = run(fit_reservoir_with_check, data, liking, **training)
         return run(models.over_time, checked, *products)
     if source == PROFILE:
-        drivers, shapes = run(sensory_drivers, data, liking), run(attribute_drivers, data, liking)
+        drivers = run(sensory_drivers, data, liking, _PLS_COMPONENTS)
+        shapes = run(attribute_drivers, data, liking)
         return run(models.from_profile, data, liking, drivers, shapes, *products)
     if source == JAR:
         penalties = run(penalty_analysis, data, liking)
