@@ -17,7 +17,7 @@ from tdscore.report.sections import SECTIONS
 
 PAGES = [
     *("prediction", "validation", "sensitivity", "what_if"),
-    *("synergies", "synergy_counts", "synergy_scores", "synergy_prediction", "synergy_qda"),
+    *("synergies", "synergy_counts", "synergy_scores", "synergy_prediction"),
 ]
 
 

@@ -220,6 +220,7 @@ def run_network(
     weights: FloatArray, leak: float, readouts: FloatArray, inputs: FloatArray
 ) -> FloatArray:
     """Apply readouts (readouts, units) to the states, giving (readouts, curves, steps)."""
+    readouts = readouts.astype(np.float32)
     output = np.empty((len(readouts), *inputs.shape[:2]))
     for steps, states in state_blocks(weights, leak, inputs):
         output[..., steps] = (states @ readouts.T).T
