@@ -1,5 +1,6 @@
 """Figures as PNG and SVG, and the script that draws them in a web page."""
 
+import atexit
 import re
 import threading
 from functools import cache
@@ -37,24 +38,26 @@ class _Renderer:
 
         with self._turn:
             if self._n_drawn >= _PICTURES_A_PROCESS:
-                self._end()
+                self.end()
             self._process = self._process or loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS)
             self._n_drawn += 1
             try:
                 work = self._process.submit(getattr(vl_convert, function), *args, **options)
                 return work.result(_MOST_SECONDS)
             except (TimeoutError, loky.BrokenProcessPool) as error:
-                self._end()
+                self.end()
                 raise DataError(
                     "A chart was too large to draw. Show fewer products or attributes in it."
                 ) from error
 
-    def _end(self) -> None:
-        self._process.shutdown(kill_workers=True)
+    def end(self) -> None:
+        if self._process is not None:
+            self._process.shutdown(kill_workers=True)
         self._process, self._n_drawn = None, 0
 
 
 _render = _Renderer()
+atexit.register(_render.end)
 _script_turn = threading.Lock()
 
 

@@ -32,6 +32,7 @@ Line = tuple[str, str]
 """A short label, and what is said under it."""
 _MOST_VIEWS = 200
 _MOST_IN_FULL = 4
+_FEWEST_SHARING = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,10 +165,10 @@ def _part(item: Item, context: Context, overrides: dict[str, Any]) -> Part:
 
 
 def _with_own_notes(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
-    """A note that several sections share is about the data, and is said once, in the appendix."""
+    """A note that many sections share is about the data, and is said once, in the appendix."""
     in_sections = {(str(n), p.item.section.key): None for p in parts for n in p.view.notes}
     counts = Counter(note for note, _ in in_sections)
-    shared = [note for note, count in counts.items() if count > 1]
+    shared = [note for note, count in counts.items() if count >= _FEWEST_SHARING]
 
     def own_notes(part: Part) -> tuple[str, ...]:
         notes = [str(note) for note in part.view.notes]
@@ -184,17 +185,22 @@ def _with_own_notes(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
 def _headlines(answers: Sequence[Answer], context: Context) -> list[Line]:
     """The first answers are given in full. One that is not a headline asserts nothing here."""
     lines: list[Line] = []
+    further = []
     for found in answers:
         prepared, _ = found.section.prepared(context)
-        label = " · ".join([found.subject.capitalize(), *datasets_of(found.section, prepared)])
-        if found.claim:
-            is_in_full = len(lines) < _MOST_IN_FULL
-            lines.append((label, found.view.finding if is_in_full else found.claim.sentence))
+        datasets = datasets_of(found.section, prepared)
+        label = " · ".join([found.subject.capitalize(), *datasets])
+        if found.claim and len(lines) >= _MOST_IN_FULL:
+            of = f" ({listing(datasets)})" if datasets else ""
+            further.append(f"{found.claim.sentence.removesuffix('.')}{of}.")
+        elif found.claim:
+            lines.append((label, found.view.finding))
         elif found.section.key in MAIN_QUESTIONS and found.view.claims:
             caution = "That is only a hint: among this study's many questions, it could be chance."
             lines.append((label, f"{found.view.finding} {caution}"))
         elif found.section.key in MAIN_QUESTIONS:
             lines.append((label, found.view.finding))
+    lines += [("Also found", " ".join(further))] if further else []
     summary = Summary.of(list(answers))
     if summary.not_found:
         lines.insert(len(lines) if summary.headlines else 0, ("Left open", summary.not_found))

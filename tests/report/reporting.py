@@ -1,6 +1,7 @@
 """Studies with a report of their own, templates, and ways to read a deck."""
 
 import io
+from dataclasses import replace
 from functools import partial
 
 from pptx import Presentation
@@ -9,6 +10,10 @@ from tdscore.data import no_progress
 from tdscore.report.sections import SECTIONS
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
+from tests.making import SMALL
+
+FOR_EVERY_SECTION = replace(SMALL, n_reviewers=10)
+"""A reference batch needs ten reviews."""
 
 
 def with_report(study, **choices):

@@ -14,11 +14,16 @@ from tdscore import Edits, Exclusion, Note
 from tdscore.data import Fact, no_progress
 from tdscore.data.information import facts_from_table
 from tdscore.report.anonymity import anonymised
+from tdscore.report.content import gather
 from tdscore.report.descriptors import safe_facts
-from tdscore.report.sections import SECTIONS, gather
-from tdscore.report.writing import FORMATS, make_report
+from tdscore.report.html import to_html
+from tdscore.report.slides.deck import to_slides
+from tdscore.report.slides.template import kept_template
+from tdscore.report.workbook import to_workbook
+from tdscore.report.writing import make_report
 from tdscore.sections.memo import Memo
-from tests.making import SMALL, qda_of
+from tests.making import qda_of, view_of
+from tests.report.reporting import FOR_EVERY_SECTION, a_template, with_every_section, with_report
 
 # Every invented name starts with Zq, which no word of a report does.
 PLANTED = re.compile(rb"\bzq[a-z]{3,}\b|taster 4711", re.IGNORECASE)
@@ -36,7 +41,7 @@ FIRST_NAME = name_of("J01").split()[0]
 def study():
     """Names are planted in every field that holds text."""
     sources = []
-    for source in tdscore.demo_study(SMALL).sources:
+    for source in tdscore.demo_study(FOR_EVERY_SECTION).sources:
         data = source.data
         data = data.relabel(data.PERSON, {code: name_of(code) for code in data.people})
         data = data.relabel("replicate", {"1": f"with {FIRST_NAME}"})
@@ -98,22 +103,51 @@ def text_of(content, format):
 
 def test_the_planted_names_show_unless_replaced(study):
     assert PLANTED.search(text_of(make_report(study, "html", ["curves"]), "html"))
+    hidden = make_report(study, "html", ["curves"], anonymise=True)
+    assert not PLANTED.search(text_of(hidden, "html"))
 
 
-@pytest.mark.parametrize("format", FORMATS)
-def test_no_section_names_anyone(study, format, monkeypatch):
+@pytest.fixture(scope="module")
+def hidden_report(study):
+    """Every section, and names in all that the report itself keeps."""
+    every = with_every_section(study)
+    kept = every.settings["report"]
+    added = kept["added"] | {
+        "gone": {"section": "curves", "settings": {"curves": {"datasets": {"tl": "Zqold"}}}},
+        "left": {"section": "feedback", "settings": {"trust": {"panelist": "Zqleft"}}},
+    }
+    every = with_report(
+        every,
+        added=added,
+        comments={"curves": "Zqanna disagrees"},
+        recommendation="Ask Zqboss",
+        template=kept_template(a_template("Zqcompany")),
+    )
+    return gather(anonymised(every), None, Memo(), no_progress)
+
+
+def test_only_the_views_of_what_is_gone_are_left_out(hidden_report):
+    reasons = [words for label, words in hidden_report.appendix if label == "Left out"]
+    assert [reason.rpartition(": ")[2] for reason in reasons] == [
+        "The data no longer has (withheld)."
+    ] * 2
+
+
+@pytest.mark.parametrize(
+    ("format", "write"), [("html", to_html), ("xlsx", to_workbook), ("pptx", to_slides)]
+)
+def test_no_section_names_anyone(hidden_report, format, write, monkeypatch):
     drawn, picture = [], io.BytesIO()
     Image.new("RGB", (8, 8)).save(picture, "PNG")
 
-    def to_png(figure):
+    def to_png(spec):
         """Words cannot be found among pixels, so what a picture is drawn from is searched."""
-        drawn.append(json.dumps(figure.standalone()).encode())
+        drawn.append(json.dumps(spec).encode())
         return picture.getvalue()
 
-    monkeypatch.setattr("tdscore.report.slides.to_png", to_png)
-    words = text_of(make_report(study, format, list(SECTIONS), anonymise=True), format)
-    for title in (section.title.encode() for section in SECTIONS.values()):
-        assert title in words and title + b": " not in words, "The section was left out."
+    monkeypatch.setattr("tdscore.report.slides.figures.spec_to_png", to_png)
+    words = text_of(write(hidden_report, no_progress), format)
+    assert all(part.item.section.title.encode() in words for part in hidden_report.parts)
     assert PLANTED.findall(b" ".join([words, *drawn])) == []
 
 
@@ -145,10 +179,7 @@ def test_neither_codes_nor_rows_follow_the_alphabet(demo):
 
 
 def test_the_chosen_trial_is_the_same_one_under_its_code(study):
-    parts = [
-        gather(s, ["trial"], Memo(), no_progress).views["One trial"].tables["Behaviour"]
-        for s in (study, anonymised(study))
-    ]
+    parts = [view_of(s, "trial").tables["Behaviour"] for s in (study, anonymised(study))]
     np.testing.assert_allclose(*(table.select_dtypes("number") for table in parts))
 
 

@@ -23,9 +23,9 @@ from tdscore.report.tables import in_words
 
 _SIDE = 0.29
 _WIDE = 2.1
-_LINE_SHARES = (0.2, 0.8)
-_SMALLEST_LINE, _SMALLEST_CELL = 12, 10
-_FEWEST_ROWS, _MOST_TABLE_SLIDES = 4, 3
+_LINE_SHARES = (0.24, 0.76)
+_SMALLEST_LINE, _SMALLEST_CELL = 11, 10
+_FEWEST_ROWS, _MOST_ROWS = 3, 60
 _LONGEST_LINE = 900
 
 
@@ -64,7 +64,7 @@ def _slide(canvas: Canvas, title: str, notes: Sequence[str] = ()) -> Any:
     run = slide.shapes.title.text_frame.paragraphs[0].add_run()
     run.text = " ".join(printable(title).split())
     room = replace(canvas.title, height=canvas.title.height + 12, width=canvas.title.width * 0.95)
-    run.font.size = Pt(shapes.fitting_size([Words(run.text)], room, 26))
+    run.font.size = Pt(shapes.fitting_size([Words(run.text)], room, 24))
     if any(notes) and (frame := slide.notes_slide.notes_text_frame) is not None:
         frame.text = printable("\n".join(filter(None, notes)))
     return slide
@@ -134,26 +134,27 @@ def _add_figures(canvas: Canvas, part: Part, figures: Sequence[Figure], *, is_fi
         add_text(slide, top, words, 15)
         rooms = below.grid(len(drawings), len(drawings))
     else:
-        add_text(slide, side if drawings else body, words, 20)
+        add_text(slide, side if drawings else body, words, 18)
     for drawing, room in zip(drawings, rooms, strict=False):
         drawing.add_to(slide, room)
 
 
 def _add_first_table(canvas: Canvas, part: Part) -> None:
-    """Show a view's first table if it suits a slide. The workbook has every table."""
+    """Show a view's first table if it is crossed or lettered, and fits. The workbook has all."""
     name, table = next(iter(part.view.tables.items()), ("", pd.DataFrame()))
     is_one_of_many = bool(part.item.section.repeats) and part.item.kept is None
-    if len(table) < _FEWEST_ROWS or is_one_of_many or len(table) > 100:
+    is_to_present = table.index.name or "Letters" in table.columns
+    if not is_to_present or is_one_of_many or not _FEWEST_ROWS <= len(table) <= _MOST_ROWS:
         return
     shown = in_words(name, table)
     headings, cells = [str(column) for column in shown.columns], shown.to_numpy().tolist()
     widths = shapes.column_widths([headings, *cells], _SMALLEST_CELL)
     words = [Words(f"{part.name} · {name}" if name != part.name else name, bold=True)]
+    words.append(Words(part.view.finding, 0.9))
     top, room = canvas.body.split_down(height_of(words, 14, canvas.body.width))
     first, *heights = shapes.row_heights([headings, *cells], widths, _SMALLEST_CELL + 1)
     pages = _shares(heights, room.height - first)
-    most_slides = _MOST_TABLE_SLIDES if table.index.name else 1
-    if sum(widths) > room.width * 1.1 or len(pages) > most_slides:
+    if sum(widths) > room.width * 1.1:
         return
     for page in pages:
         slide = _part_slide(canvas, part, part.title)

@@ -157,7 +157,9 @@ def _set_axis(drawn: Any, axis: Axis, size: int) -> None:
         # PowerPoint counts its ticks from the minimum, so that has to be a round number.
         low, high = axis.domain[0], axis.domain[-1]
         step = 10 ** math.floor(math.log10((high - low) / 2 or 1))
+        step = next(step * n for n in (1, 2, 5) if (high - low) / (step * n) <= 8)
         drawn.minimum_scale, drawn.maximum_scale = math.floor(low / step) * step, high
+        drawn.major_unit = step
     if axis.is_percent:
         drawn.tick_labels.number_format = "0%"
         drawn.tick_labels.number_format_is_linked = False
@@ -202,7 +204,7 @@ def _error_bars(**sides: pd.Series) -> Any:
     """python-pptx has no call for them."""
     xml = '<c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap val="1"/>'
     for side, lengths in sides.items():
-        finite = lengths.where(lengths.abs() < math.inf, 0)
+        finite = lengths.fillna(0)
         points = "".join(f'<c:pt idx="{n}"><c:v>{v}</c:v></c:pt>' for n, v in enumerate(finite))
         count = f'<c:ptCount val="{len(lengths)}"/>'
         xml += f"<c:{side}><c:numLit>{count}{points}</c:numLit></c:{side}>"

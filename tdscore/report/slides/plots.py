@@ -1,11 +1,13 @@
 """Read a figure as plain bars or lines, where that loses nothing. Any other stays a picture."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Any
 
 import pandas as pd
 
 from tdscore.charts.figure import Figure, Spec
+from tdscore.charts.parts import padded
 from tdscore.charts.theme import BLUE, GREY
 
 _MOST_PANELS, _MOST_CATEGORIES, _MOST_SERIES = 6, 34, 14
@@ -96,13 +98,14 @@ def _layers(spec: Spec, figure: Figure, data: dict[str, Any]) -> list[_Layer]:
 
 def _plot(spec: Spec, layers: list[_Layer]) -> Plot:
     drawn = [layer for layer in layers if layer.mark["type"] in ("bar", "line")]
-    _expect(len(drawn) == 1 and len(drawn[0].rows))
+    _expect(len(drawn) == 1)
     [main] = drawn
     _expect({"x", "y"} <= main.encoding.keys() <= _UNDERSTOOD)
     _expect("field" not in main.encoding.get("opacity", {}))
     is_number = {channel: main.encoding[channel].get("type") == "quantitative" for channel in "xy"}
     along, value = ("x", "y") if is_number["y"] else ("y", "x")
-    _expect(is_number[value])
+    _expect(is_number[value] and main.column(value).dtype.kind in "fiu")
+    _expect(main.column(value).abs().max() < inf)
     if main.mark["type"] == "bar":
         _expect(not is_number[along])
         kind = "bar" if along == "y" else "column"
@@ -122,7 +125,21 @@ def _plot(spec: Spec, layers: list[_Layer]) -> Plot:
     for layer in layers:
         if layer is not main:
             _add_layer(plot, layer, main, along, value)
+    if not plot.value.domain:
+        plot.value = replace(plot.value, domain=_domain(plot, main.encoding[value]))
     return plot
+
+
+def _domain(plot: Plot, channel: dict[str, Any]) -> tuple[float, ...]:
+    """PowerPoint's own range would cut intervals off, and start every line at zero."""
+    values = pd.concat([series.values for series in plot.series])
+    if plot.intervals is not None:
+        values = pd.concat([values, plot.intervals["lower"], plot.intervals["upper"]])
+        _expect(values.dropna().abs().lt(inf).all())
+        return min(values.min(), 0), max(values.max(), 0) + 0.03 * (values.max() - values.min())
+    if (channel.get("scale") or {}).get("zero") is False:
+        return tuple(padded(values))
+    return ()
 
 
 def _axis(channel: dict[str, Any]) -> Axis:
@@ -131,7 +148,7 @@ def _axis(channel: dict[str, Any]) -> Axis:
     _expect("type" not in scale and "reverse" not in scale)
     if channel.get("type") != "quantitative":
         return Axis(channel.get("title") or "")
-    _expect("labelExpr" not in axis)
+    _expect("labelExpr" not in axis and not isinstance(scale.get("domain"), dict))
     domain = tuple(scale.get("domain", ()))
     return Axis(channel.get("title") or "", domain, axis.get("format", "").endswith("%"))
 

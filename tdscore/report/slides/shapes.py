@@ -14,6 +14,7 @@ from tdscore.charts.pictures import printable
 Rows = Sequence[Sequence[str]]
 # In font sizes. Generous, since the reader's font may be wider than ours.
 _LETTER_WIDTH, _LINE_HEIGHT, _PARAGRAPH_GAP = 0.53, 1.2, 0.5
+_BOLD, _CAPITAL = 1.15, 1.25
 _INSET, _CELL_INSET = 7.2, 4
 SMALLEST = 9
 _LIGHT_STYLE = "{3B4B98B0-60AC-42C2-AFA5-B58CD77FA1E5}"
@@ -120,18 +121,24 @@ def _write(paragraph: Any, words: Words, size: float) -> None:
         run.font.bold, run.font.italic = words.bold, words.italic
 
 
+def _letters(text: str) -> float:
+    """Return a text's width in ordinary letters."""
+    return sum(_CAPITAL if letter.isupper() else 1 for letter in text)
+
+
 def column_widths(rows: Rows, size: float) -> list[float]:
     """Return what each column needs for its cells on one line. A heading or a sentence may wrap."""
     widths = []
     for heading, *cells in zip(*rows, strict=True):
-        letters = max([2, *map(len, heading.split()), *(min(len(cell), 40) for cell in cells)])
+        words = (_BOLD * _letters(word) for word in heading.split())
+        letters = max([2, *words, *(min(_letters(cell), 40) for cell in cells)])
         widths.append((letters + 1) * size * _LETTER_WIDTH + 2 * _CELL_INSET)
     return widths
 
 
 def row_heights(rows: Rows, widths: Sequence[float], size: float) -> list[float]:
     def own(row: Sequence[str]) -> float:
-        cells = zip(row, widths, strict=True)
+        cells = zip(row, [widths[0] / _BOLD, *widths[1:]], strict=True)
         lines = max(n_lines(text, size, width - 2 * _CELL_INSET) for text, width in cells)
         return lines * size * _LINE_HEIGHT + _CELL_INSET
 
