@@ -72,6 +72,12 @@ def test_the_correction_spans_the_sources():
     assert advised(judged([lucky, others]), WIDTHS).empty
 
 
+def test_harmful_changes_do_not_hide_a_gain():
+    harmful = [(f"A{n}", "less", "whole", -1, 0.01) for n in range(19)]
+    considered = judged([evidence("QDA", ("Sweet", "more", "whole", 9, 0.02), *harmful)])
+    assert considered["p_adjusted"][0] == pytest.approx(0.04)
+
+
 def test_sources_that_disagree_give_no_advice_unless_one_is_unproven():
     more, less = [("Sweet", direction, "whole", 9, 1e-4) for direction in ("more", "less")]
     considered = judged([evidence("QDA", more), evidence("JAR", less)])

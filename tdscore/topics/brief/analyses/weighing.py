@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tdscore.data import listing
+from tdscore.data import FloatArray, listing
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.brief.analyses.evidence import OVER_TIME, UPPER_BOUNDS, Evidence
 
@@ -33,13 +33,24 @@ def judged(sources: Sequence[Evidence]) -> pd.DataFrame:
     is_doubted = rows["source"].isin([one.source for one in sources if one.doubt])
     two_sided = rows["p"].mask(is_doubted).to_numpy()
     rows["p"] = np.where(rows["gain"] > 0, two_sided / 2, 1 - two_sided / 2)
-    rows["p_adjusted"] = benjamini_hochberg(rows["p"].to_numpy())
+    rows["p_adjusted"] = _adjusted(rows["p"].to_numpy())
     verdicts = {
         UNCHECKED: rows["p"].isna(),
         SUPPORTS: (rows["p_adjusted"] < ALPHA) & (rows["lower"] > 0),
         OPPOSES: (two_sided < ALPHA) & (rows["gain"] < 0),
     }
     return rows.assign(verdict=np.select(list(verdicts.values()), list(verdicts), UNCLEAR))
+
+
+def _adjusted(p: FloatArray) -> FloatArray:
+    """Apply Benjamini and Hochberg's correction for the estimated number of idle changes.
+
+    A harmful change is hardly ever a false alarm, so counting it would only hide real gains. A
+    quarter of the idle ones have a p between 0.25 and 0.5, which is Storey's way to count them.
+    """
+    n_tested = max(np.isfinite(p).sum(), 1)
+    n_idle = min(4 * (1 + ((p > 0.25) & (p <= 0.5)).sum()), n_tested)
+    return np.maximum(benjamini_hochberg(p) * n_idle / n_tested, p)
 
 
 def disputed(considered: pd.DataFrame) -> list[str]:

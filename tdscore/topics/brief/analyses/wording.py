@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from tdscore.data import Claim, Note, called, listing
+from tdscore.data import Claim, Note, called, count, listing
 from tdscore.topics.brief.analyses.evidence import CATA, JAR, LEVEL, OVER_TIME, PROFILE, Evidence
 from tdscore.topics.brief.analyses.weighing import ALPHA, UNCHECKED, companions, disputed
 
@@ -119,8 +119,14 @@ def notes_of(
 
 def method_of(considered: pd.DataFrame, sources: Sequence[Evidence]) -> str:
     used = " ".join(_METHODS[one.source] for one in sources if len(one.steps))
-    return (
-        f"{used} Each of {considered['p'].count():,} changes had a one-sided test, with "
-        f"Benjamini and Hochberg's correction over them all (α = {ALPHA:g}). A model counted only "
-        f"if it predicted products left out. Intervals are {LEVEL:.0%}, each for its change alone."
-    ).strip()
+    n_tested = considered["p"].count()
+    tests = (
+        f"The {count(n_tested, 'change')} considered had one-sided tests, with Benjamini and "
+        f"Hochberg's correction over them all (α = {ALPHA:g}), adapted to the estimated number "
+        "with no effect."
+    )
+    rules = (
+        "A model counted only if it predicted products left out. Intervals are "
+        f"{LEVEL:.0%}, each for its change alone."
+    )
+    return " ".join(filter(None, [used, tests if n_tested else "", rules]))
