@@ -110,6 +110,16 @@ def test_the_curves_advise_the_planted_way_and_the_true_gain_is_in_the_interval(
     assert best["lower"] < recipes.true_gain_over_time(0, best) < best["upper"]
 
 
+def test_a_line_is_not_followed_past_what_is_just_right():
+    study = ConsumerStudy(("jar", "cata"), ideal=True).study(0)
+    steps = reformulation_brief(study, PRODUCT).considered.groupby("source")
+    ticks, complaints = (
+        set(steps.get_group(name)[["attribute", "direction"]].itertuples(index=False))
+        for name in ("CATA", "JAR")
+    )
+    assert ticks <= complaints
+
+
 def test_a_benchmark_is_the_only_example():
     study = ConsumerStudy(("qda", "cata")).study(0)
     benchmark = reformulation_brief(study, PRODUCT).changes["example"][0]

@@ -8,7 +8,14 @@ import pandas as pd
 
 from tdscore.data import FloatArray, listing
 from tdscore.stats.testing import benjamini_hochberg
-from tdscore.topics.brief.analyses.evidence import OVER_TIME, UPPER_BOUNDS, Evidence
+from tdscore.topics.brief.analyses.evidence import (
+    CATA,
+    JAR,
+    OVER_TIME,
+    PROFILE,
+    UPPER_BOUNDS,
+    Evidence,
+)
 
 ALPHA = 0.05
 MOST_CHANGES = 3
@@ -30,6 +37,7 @@ def judged(sources: Sequence[Evidence]) -> pd.DataFrame:
     Each direction is a change of its own, so each has a one-sided test of a gain.
     """
     rows = pd.concat([one.steps.assign(source=one.source) for one in sources], ignore_index=True)
+    rows = _without_the_unasked(rows, sources)
     is_doubted = rows["source"].isin([one.source for one in sources if one.doubt])
     two_sided = rows["p"].mask(is_doubted).to_numpy()
     rows["p"] = np.where(rows["gain"] > 0, two_sided / 2, 1 - two_sided / 2)
@@ -40,6 +48,19 @@ def judged(sources: Sequence[Evidence]) -> pd.DataFrame:
         OPPOSES: (two_sided < ALPHA) & (rows["gain"] < 0),
     }
     return rows.assign(verdict=np.select(list(verdicts.values()), list(verdicts), UNCLEAR))
+
+
+def _without_the_unasked(rows: pd.DataFrame, sources: Sequence[Evidence]) -> pd.DataFrame:
+    """A straight line runs past the ideal, so it gives way where JAR shows no such complaint."""
+    jar = next((one for one in sources if one.source == JAR and not one.doubt), None)
+    if jar is None:
+        return rows
+    key = ["attribute", "direction"]
+    is_asked_for = rows.set_index(key).index.isin(jar.steps.set_index(key).index)
+    is_judged = rows["source"].isin([PROFILE, CATA]) & rows["attribute"].isin(
+        jar.levels["attribute"]
+    )
+    return rows[~is_judged | is_asked_for].reset_index(drop=True)
 
 
 def _adjusted(p: FloatArray) -> FloatArray:
@@ -85,10 +106,11 @@ def advised(considered: pd.DataFrame, scale_widths: Mapping[str, float]) -> pd.D
 
 
 def _leading(supported: pd.DataFrame) -> pd.Series:
-    """Return the step that speaks for an attribute: the curves', or else the most modest."""
+    """Return the step that speaks for an attribute: the curves', JAR's, or the most modest."""
     timed = supported[supported["source"] == OVER_TIME]
     if timed.empty:
-        return supported.nsmallest(1, "gain").iloc[0]
+        complaint = supported[supported["source"] == JAR]
+        return (complaint if len(complaint) else supported).nsmallest(1, "gain").iloc[0]
     best = timed.nlargest(1, "gain").iloc[0]
     thirds = timed[(timed["phase"] != "whole") & (timed["direction"] == best["direction"])]
     thirds = thirds[thirds["gain"] >= _MOST_OF_THE_GAIN * best["gain"]]
