@@ -9,7 +9,6 @@ import streamlit as st
 
 from pages.server.visit import current
 from pages.widgets import display, reporting
-from pages.widgets.bound import Bound
 from pages.widgets.page import heading, row, until_ready
 from pages.widgets.settings import PageSettings
 from pages.widgets.sidebar import study_file_button
@@ -47,22 +46,30 @@ def choose_preset(preset: str) -> None:
 
 
 def choices() -> str:
-    """Show the reader and the format, and return the format."""
+    """Show the reader and the format, and return the format.
+
+    They have no callbacks, since a progress bar's rerun can fire that of a widget just replaced.
+    """
     preset = preset_of(page.values)
-    key = f"{page.prefix}/preset/{preset.label}"
-    st.radio(
+    chosen = st.radio(
         "For",
         list(PRESETS),
         list(PRESETS.values()).index(preset),
         format_func=lambda name: PRESETS[name].label,
         captions=[one.about for one in PRESETS.values()],
         horizontal=True,
-        key=key,
-        on_change=lambda: choose_preset(st.session_state[key]),
+        key=f"{page.prefix}/preset/{preset.label}",
     )
+    if PRESETS[chosen] != preset:
+        choose_preset(chosen)
+        st.rerun()
     with row():
-        bound = Bound(page.prefix, partial(getattr, page.values), page.put)
-        format: str = bound.select("format", "Format", FORMATS, preset.format, width=380)
+        format = page.values.format if page.values.format in FORMATS else preset.format
+        labels, key = list(FORMATS.values()), f"{page.prefix}/format/{format}"
+        label = st.selectbox("Format", labels, labels.index(FORMATS[format]), key=key, width=380)
+        if label != FORMATS[format]:
+            page.put("format", list(FORMATS)[labels.index(label)])
+            st.rerun()
         page.show(["anonymise"])
     return format
 

@@ -1,0 +1,54 @@
+"""From files to a deck, and a report put together by hand."""
+
+from playwright.sync_api import expect
+
+from tests.report.reporting import a_template, opened, words_on
+
+
+def test_the_wines_reach_a_directors_deck_in_five_clicks(visitor, real):
+    visitor.upload(real / "wine_qda.csv", real / "wine_liking.csv")
+    visitor.click("Import 2 files")
+    visitor.go("Report")
+    visitor.click("Make a director's deck")
+    slides = opened(visitor.download("Download the report")).slides
+    assert len(slides) <= 12
+    for answer in ("C_ZINFANDEL", "Jam", "cannot predict"):
+        assert answer in words_on(slides[0])
+
+
+def test_an_added_view_is_ordered_commented_previewed_and_put_on_a_template(
+    visitor, real, tmp_path
+):
+    visitor.upload(real / "wine_liking.csv")
+    visitor.click("Import")
+    visitor.go("Consumer test")
+    visitor.tab("Boxes")
+    visitor.click("Add to report")
+    expect(visitor.main.get_by_role("button", name="In the report")).to_be_disabled()
+    visitor.go("Report")
+    visitor.main.get_by_text("Panel leader", exact=True).click()
+    visitor.settle()
+    visitor.choose("Further sections", "Liking means")
+    visitor.click("Down")
+    visitor.click("Comment")
+    visitor.page.get_by_role("textbox", name="Comment").fill("<b>=1+1</b>")
+    visitor.page.keyboard.press("Control+Enter")
+    visitor.settle()
+    visitor.page.keyboard.press("Escape")
+
+    template = tmp_path / "company.pptx"
+    template.write_bytes(b"Not slides")
+    visitor.main.locator("input[type=file]").set_input_files(template)
+    visitor.sees("The template is damaged")
+    template = tmp_path / "mended.pptx"
+    template.write_bytes(a_template("Confidential"))
+    visitor.main.locator("input[type=file]").set_input_files(template)
+    visitor.sees("Slides take your template")
+
+    visitor.main.get_by_text("Preview", exact=True).click()
+    preview = visitor.main.frame_locator("iframe")
+    expect(preview.locator("section").first).to_contain_text("<b>=1+1</b>")
+    expect(preview.locator("figure svg.marks").first).to_be_visible()
+    visitor.click("Make the report")
+    words = words_on(opened(visitor.download("Download the report")).slides[1])
+    assert all(own in words for own in ("Top-two", "<b>=1+1</b>", "Confidential"))
