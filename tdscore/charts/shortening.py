@@ -15,15 +15,25 @@ _GUIDES = {"x": "axis", "y": "axis", "color": "legend", "fill": "legend", "shape
 
 
 def shortened(names: Iterable[str], longest: int = LONGEST) -> dict[str, str]:
-    """Map each name to one of about `longest` letters that tells it from the others."""
-    ordered = sorted(set(names))
+    """Map each name to one of about `longest` letters that tells it from the others, in order."""
+    given = list(dict.fromkeys(names))
+    ordered = sorted(given)
     short = {}
     for position, name in enumerate(ordered):
         neighbours = ordered[max(position - 1, 0) : position] + ordered[position + 1 : position + 2]
         shared = max((_n_shared(name, other) for other in neighbours), default=0)
         short[name] = _around(name, shared, longest)
     clashes = pd.Series(short, dtype="str").duplicated(keep=False)
-    return {name: name if clashes[name] else label for name, label in short.items()}
+    short |= _without_shared_opening([name for name in ordered if clashes[name]])
+    return {name: short[name] for name in given}
+
+
+def _without_shared_opening(ordered: list[str]) -> dict[str, str]:
+    """Names that differ in several places keep all but the words with which they all open."""
+    if not ordered:
+        return {}
+    start = ordered[0].rfind(" ", 0, _n_shared(ordered[0], ordered[-1])) + 1
+    return {name: f"…{name[start:]}" if start > _OPENING else name for name in ordered}
 
 
 def _n_shared(name: str, other: str) -> int:
@@ -59,7 +69,7 @@ def with_short_labels(spec: dict[str, Any], frames: Iterable[pd.DataFrame]) -> d
 
 def _label_expression(names: set[str]) -> str:
     """Names go in as JSON strings, so that they stay text."""
-    short = shortened(names)
+    short = shortened(sorted(names))
     full, labels = json.dumps(list(short)), json.dumps(list(short.values()))
     return f"{labels}[indexof({full}, datum.label)] || datum.label"
 
