@@ -21,6 +21,12 @@ def shorten(name: str, longest: int = _LONGEST) -> str:
     return name if len(name) <= longest else f"{name[: longest - 1]}…"
 
 
+def half_size(text: str) -> np.ndarray:
+    """Return half of a label's width and height, in pixels."""
+    letters = sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text)
+    return np.array([letters * _LETTER, _LINE]) / 2
+
+
 def place_labels(
     points: pd.DataFrame,
     x: str,
@@ -28,13 +34,8 @@ def place_labels(
     name: str,
     domain: Box,
     size: tuple[float, float],
-    *,
-    away_from_zero: bool = False,
 ) -> pd.DataFrame:
-    """Add `label`, `label_x` and `label_y`. Earlier rows choose first; some may not fit.
-
-    A label tries above its point first, or with `away_from_zero` below a negative one.
-    """
+    """Add `label`, `label_x` and `label_y`. Earlier rows choose first; some may not fit."""
     origin = np.array([domain[0][0], domain[1][0]])
     scale = np.array(size) / np.ptp(domain, axis=1)
     points = points.head(_MOST_LABELS)
@@ -44,11 +45,8 @@ def place_labels(
     centres, halves = list(pixels), [np.array([3.0, 3.0])] * len(pixels)
     placed = np.full(pixels.shape, np.nan)
     for row, (point, text) in enumerate(zip(pixels, texts, strict=True)):
-        letters = sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text)
-        half = np.array([letters * _LETTER, _LINE]) / 2
-        is_below = away_from_zero and points[y].iloc[row] < 0
-        directions = -_DIRECTIONS if is_below else _DIRECTIONS
-        options = np.vstack([point + directions * (half + gap) for gap in (4, 15)])
+        half = half_size(text)
+        options = np.vstack([point + _DIRECTIONS * (half + gap) for gap in (4, 15)])
         options = options.clip(half, np.maximum(np.array(size) - half, half))
         overlap = (half + np.array(halves) - np.abs(options[:, None] - np.array(centres))).clip(
             min=0

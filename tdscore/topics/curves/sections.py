@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tdscore.data import Exclusion
+from tdscore.data import Exclusion, called
 from tdscore.sections import Context, Exclude, Topic, Undo, View
 from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.all_pairs import AllComparisons, compare_all_products
@@ -60,6 +60,22 @@ def _coverage(shown: list[str], offered: list[str]) -> list[str]:
     ]
 
 
+def _titles(context: Context) -> dict[str, str]:
+    """Title the samples whose condition is a bare number by its column: "Yogurt, Sip 1"."""
+    data = context.optional(TASK)
+    if data is None:
+        return {}
+    sources = [source for source in context.study.sources if source.data.kind == data.kind]
+    headers = {str(source.mapping.get("columns", {}).get("condition") or "") for source in sources}
+    noun = headers.pop() if len(headers) == 1 and all(headers) else "condition"
+    samples = data.units.assign(sample=data.sample_labels()).drop_duplicates("sample")
+    return {
+        row.sample: f"{called('product', row.product)}, {called(noun, row.condition)}"
+        for row in samples.itertuples()
+        if row.sample != row.product and row.condition.isdecimal()
+    }
+
+
 @TOPIC.section(
     "curves",
     "Curves over time",
@@ -113,7 +129,7 @@ def curves(context: Context, settings: CurveSettings) -> View:
     findings = [result.finding for result in (rates, liking) if result]
     return View.of(
         [rates, liking],
-        lambda: curve_figures(rates, liking, shown, context.palette),
+        lambda: curve_figures(rates, liking, shown, context.palette, _titles(context)),
         tables,
         " ".join([*findings, *_coverage(shown, offered)]),
     )
@@ -204,7 +220,7 @@ def control_curves(context: Context, settings: CurveSettings) -> View:
     shown = dict.fromkeys([settings.control, *_chosen_products(context, settings)])
     return View.of(
         [result],
-        lambda: [all_products.control_grid(result, context.palette)],
+        lambda: [all_products.control_grid(result, context.palette, _titles(context))],
         {"Pairs": result.pairs, "Differences": result.differences},
         _with_coverage(context, result.finding, shown),
     )
@@ -247,7 +263,9 @@ def bands(context: Context, settings: CurveSettings) -> View:
     rates = context.run(curves_for(data), data, *clock, alpha=settings.alpha)
     result = context.run(dominance_bands, rates)
     return View.of(
-        [result], lambda: [comparisons.bands(result, context.palette)], {"Bands": result.bands}
+        [result],
+        lambda: [comparisons.bands(result, context.palette, _titles(context))],
+        {"Bands": result.bands},
     )
 
 

@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 
 import tdscore
+from tdscore.charts.labels import half_size
 from tdscore.demo import Design, simulate_tds
 from tdscore.stats.grid import TimeAxis
 from tdscore.stats.testing import holm
 from tdscore.topics.curves.analyses.verdict import Permutations, cell_curves
-from tdscore.topics.curves.charts.lines import clear_spots, short_names
+from tdscore.topics.curves.charts.lines import line_labels
 from tests.making import file, tds_of, view_of
 
 
@@ -94,16 +95,42 @@ def test_one_long_trial_does_not_squeeze_the_curves(stop, span, is_noted):
     assert any("J0/1 of P (36,000 s)" in note.text for note in view.notes) == is_noted
 
 
-def test_a_label_goes_where_no_other_line_is():
-    values = {"Hidden": [0.5, 0.5, 0.2], "Top": [0.52, 0.52, 0.9]}
-    curves = pd.DataFrame(values).rename_axis("time").reset_index().melt("time")
-    spots = clear_spots(curves, "variable", "value", 1, (300, 200))
-    assert spots[["variable", "time"]].values.tolist() == [["Top", 2], ["Hidden", 2]]
+@pytest.mark.parametrize("sign", [1, -1])
+def test_labels_touch_no_line_where_curves_bunch(sign):
+    names, time = ["Orange flavour", "Sweet", "Astringent", "Dry"], np.arange(300.0)
+    n_labels = 0
+    for seed in range(8):
+        steps = np.random.default_rng(seed).normal(0, 1.5, (300, 4))
+        wide = pd.DataFrame(sign * (80 + steps.cumsum(axis=0)), pd.Index(time, name="time"), names)
+        curves = wide.reset_index().melt("time", var_name="attribute")
+        labels = line_labels(curves, "value", curves, ((0, 300), (-200, 200)), (300, 400))
+        n_labels += len(labels)
+        for label in labels.itertuples():
+            width, height = half_size(label.label)
+            gaps = (wide[np.abs(time - label.label_x) <= width] - label.label_y).abs().min()
+            assert gaps.min() > height and gaps[label.attribute] < height + 12
+    assert n_labels >= 16
 
 
 def test_long_names_keep_what_differs():
-    names = [f"Strawberry yoghurt, {fat} fat, pot" for fat in ("full", "low")]
-    assert list(short_names(names).values()) == ["full", "low"]
+    tds = simulate_tds(Design(n_products=4, n_panelists=4, n_replicates=1))
+    ends = [f"{fat} fat, recipe {recipe}" for fat in ("full", "low") for recipe in "AB"]
+    names = {old: f"Strawberry yoghurt, {end}" for old, end in zip(tds.products, ends, strict=True)}
+    study = tdscore.Study("s", tds.with_units(product=tds.trials["product"].map(names)))
+    drawn = view_of(study, "attribute_curves").figures[0].data["rates"]["name"]
+    assert list(drawn.unique()) == [f"…{end}" for end in ends]
+
+
+@pytest.mark.parametrize("key", ["curves", "bands", "control_curves"])
+def test_a_sip_is_titled_by_its_column(key):
+    rows = "".join(
+        f"J{j},Yogurt,{sip},Sweet,0,5\nJ{j},Yogurt,{sip},Sour,5,9\n" for j in "123" for sip in "12"
+    )
+    study = tdscore.read_files(
+        file("Panelist,Product,Sip,Attribute,Start,Stop\n" + rows),
+        ask=lambda question: question.choices[0],
+    )
+    assert "Yogurt, Sip 2 · " in str(view_of(study, key).figures[0].spec())
 
 
 def test_many_products_keep_their_letters():

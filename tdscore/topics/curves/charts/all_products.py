@@ -1,10 +1,13 @@
 """Figures of all products at once: every pair, each against a control, and one attribute."""
 
+from collections.abc import Mapping
+
 import altair as alt
 import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source, spec_of
+from tdscore.charts.shortening import shortened
 from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, ORANGE, Palette, scale_of
 from tdscore.data import called
 from tdscore.topics.curves.analyses.all_pairs import (
@@ -19,17 +22,19 @@ from tdscore.topics.curves.charts.curves import bold_spans
 from tdscore.topics.curves.charts.lines import (
     clock,
     drawn_rows,
+    panel_names,
     product_colour,
-    short_names,
     with_short_names,
 )
 
 _COLOURS = {DIFFER: BLUE, BORDERLINE: ORANGE, NOT_SHOWN: GREY, CANNOT_TELL: "#5A5F69"}
 _MOST_WRITTEN = 14
+# The names are short already, and shortening the rows again would cut off their letters.
+_WITH_LETTERS = alt.Axis(labelExpr="datum.label", labelLimit=0, ticks=False, labelOverlap=False)
 
 
 def pair_matrix(result: AllComparisons) -> Figure:
-    names = short_names(result.products["product"])
+    names = shortened(result.products["product"])
     rows = {
         row.product: f"{called('product', names[row.product])} · {row.letters}".removesuffix(" · ")
         for row in result.products.itertuples()
@@ -48,7 +53,7 @@ def pair_matrix(result: AllComparisons) -> Figure:
     )
     base = source("pairs").encode(
         x=alt.X("column:N", title=None, scale=alt.Scale(domain=list(names.values())), axis=axis),
-        y=parts.rows_y("row", rows.values()),
+        y=parts.rows_y("row", rows.values()).axis(_WITH_LETTERS),
         tooltip=parts.tips(pairs),
     )
     shown = {word: colour for word, colour in _COLOURS.items() if word in set(pairs["verdict"])}
@@ -65,7 +70,9 @@ def pair_matrix(result: AllComparisons) -> Figure:
     )
 
 
-def control_grid(result: AllComparisons, palette: Palette) -> Figure:
+def control_grid(
+    result: AllComparisons, palette: Palette, titles: Mapping[str, str] | None = None
+) -> Figure:
     assert result.differences is not None
     products = list(result.pairs["product"])
     curves = parts.with_facet(drawn_rows(result.differences, result.axis), "product", products)
@@ -73,7 +80,7 @@ def control_grid(result: AllComparisons, palette: Palette) -> Figure:
     curves = curves.assign(marked=curves["smoothed"].where(curves["significant"] & differs))
     top = 1.1 * max(curves["smoothed"].abs().max(), 0.05)
     columns, width, height = parts.grid_size(len(products))
-    names, selection = short_names(result.products["product"]), parts.highlight("attribute")
+    names, selection = panel_names(result.products["product"], titles), parts.highlight("attribute")
     base = source("differences").encode(
         x=parts.time_x(result.axis.drawn),
         color=parts.legend_colour("attribute", palette.attributes(curves["attribute"])),
@@ -113,7 +120,7 @@ def control_grid(result: AllComparisons, palette: Palette) -> Figure:
 
 
 def one_attribute(result: AttributeCurves, palette: Palette) -> Figure:
-    names, selection = short_names(result.peaks["product"]), parts.highlight("name")
+    names, selection = shortened(result.peaks["product"]), parts.highlight("name")
     rates = drawn_rows(result.rates, result.axis)
     top = 1.1 * max(rates["smoothed"].max(), 0.05)
     chart = (

@@ -1,6 +1,7 @@
 """Figures that compare products over time."""
 
 import string
+from collections.abc import Mapping
 from typing import Any
 
 import altair as alt
@@ -10,6 +11,7 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, source
 from tdscore.charts.labels import label_layer, place_labels
+from tdscore.charts.shortening import shortened
 from tdscore.charts.strips import panelist_strips
 from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, RED, Palette, scale_of
 from tdscore.stats.grid import TimeAxis
@@ -21,12 +23,12 @@ from tdscore.topics.curves.analyses.durations import DurationComparison
 from tdscore.topics.curves.analyses.trajectories import Trajectories
 from tdscore.topics.curves.charts.curves import bold_spans
 from tdscore.topics.curves.charts.lines import (
-    clear_spots,
     clock,
     drawn_rows,
+    line_labels,
+    panel_names,
     panel_title,
     product_colour,
-    short_names,
     with_short_names,
 )
 
@@ -39,16 +41,8 @@ def differences(result: ProductDifference, palette: Palette) -> Figure:
     curves, axis = drawn_rows(result.differences, result.axis), result.axis.drawn
     curves = curves.assign(marked=curves["smoothed"].where(curves["significant"]))
     top, size = 1.2 * max(curves["smoothed"].abs().max(), 0.05), (FULL_WIDTH - 60, 340)
-    spots = clear_spots(curves, "attribute", "smoothed", 2 * top, size)
-    labels = place_labels(
-        spots.dropna(subset="marked").head(8),
-        "time",
-        "smoothed",
-        "attribute",
-        ((0, axis.span), (-top, top)),
-        size,
-        away_from_zero=True,
-    )
+    domain = (0, axis.span), (-top, top)
+    labels = line_labels(curves, "smoothed", curves.dropna(subset="marked"), domain, size).head(8)
     colour = parts.legend_colour("attribute", palette.attributes(curves["attribute"]))
     selection = parts.highlight("attribute")
     y = alt.Y(
@@ -83,11 +77,13 @@ def differences(result: ProductDifference, palette: Palette) -> Figure:
     )
 
 
-def bands(result: DominanceBands, palette: Palette) -> Figure:
+def bands(
+    result: DominanceBands, palette: Palette, titles: Mapping[str, str] | None = None
+) -> Figure:
     axis, products = result.axis.drawn, list(result.limits["product"])
     spans = result.bands[result.bands["start"] < axis.span].head(MAX_ROWS)
     spans = parts.with_facet(spans, "product", products)
-    names, banded = short_names(products), set(spans["attribute"])
+    names, banded = panel_names(products, titles), set(spans["attribute"])
     colours = palette.attributes(name for name in result.attributes if name in banded)
     columns = 2 if len(products) > 2 else 1
     caption = f"A bar is a span {result.meaning}."
@@ -130,7 +126,7 @@ def durations(result: DurationComparison) -> list[Figure]:
     """Draw as many tables as it takes for every cell to have room for its letters."""
     means = result.means.head(MAX_ROWS)
     digits = 1 if result.unit == "seconds" else 2
-    names = short_names(means["product"])
+    names = shortened(means["product"])
     cells = with_short_names(means, names).assign(
         above_mean=means["duration"] - means.groupby("attribute")["duration"].transform("mean"),
         text=means["duration"].map(f"{{:.{digits}f}} ".format) + means["letters"].map(_as_range),
@@ -161,7 +157,7 @@ def _as_range(letters: str) -> str:
 
 
 def trajectories(result: Trajectories, palette: Palette) -> Figure:
-    names = short_names(result.paths["product"])
+    names = shortened(result.paths["product"])
     paths = with_short_names(drawn_rows(result.paths, result.axis), names)
     size = 600
     plane = parts.Plane.of_components(paths[["pc1", "pc2"]], result.explained, size)

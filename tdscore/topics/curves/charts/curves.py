@@ -1,6 +1,6 @@
 """Dominance and citation curves, with liking curves aligned below."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,17 +9,18 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, Spec, source, spec_of, thinned
-from tdscore.charts.labels import label_layer, place_labels
+from tdscore.charts.labels import label_layer
+from tdscore.charts.shortening import shortened
 from tdscore.charts.theme import INK, Palette
 from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.curves import CitationCurves, LikingCurves, RateCurves
 from tdscore.topics.curves.charts.lines import (
-    clear_spots,
     clock,
     drawn_rows,
+    line_labels,
+    panel_names,
     panel_title,
     product_colour,
-    short_names,
     with_short_names,
 )
 
@@ -61,11 +62,9 @@ class RateFacets:
         )[["facet", "attribute", "label", "label_x", "label_y"]]
 
     def _labels(self, own: pd.DataFrame, limit: float) -> pd.DataFrame:
-        size = self.width, self.height
-        spots = clear_spots(own, "attribute", self.field, self.top, size)
-        spots = spots[spots[self.field] > limit].head(_MOST_LABELS)
-        domain = (0, self.axis.span), (0, self.top)
-        return place_labels(spots, "time", self.field, "attribute", domain, size)
+        domain, size = ((0, self.axis.span), (0, self.top)), (self.width, self.height)
+        notable = own[own[self.field] > limit]
+        return line_labels(own, self.field, notable, domain, size).head(_MOST_LABELS)
 
     @property
     def data(self) -> dict[str, pd.DataFrame]:
@@ -151,7 +150,11 @@ def tl_facet(
 
 
 def curve_figures(
-    curves: RateCurves | None, liking: LikingCurves | None, rated: list[str], palette: Palette
+    curves: RateCurves | None,
+    liking: LikingCurves | None,
+    rated: list[str],
+    palette: Palette,
+    titles: Mapping[str, str] | None = None,
 ) -> list[Figure]:
     """Draw every product of `curves`, and the liking of `rated`: below its TDS, or else apart."""
     products = [] if curves is None else list(curves.limits["product"])
@@ -159,7 +162,7 @@ def curve_figures(
     if curves is not None:
         for first in range(0, len(products), _FACETS_A_FIGURE):
             some = products[first : first + _FACETS_A_FIGURE]
-            figure = dominance(_dominance_of(curves, some), palette, _tl_of(liking, some))
+            figure = dominance(_dominance_of(curves, some), palette, _tl_of(liking, some), titles)
             if len(products) > len(some):
                 title = f"{figure.title}, {first + 1} to {first + len(some)} of {len(products)}"
                 figure = replace(figure, title=title)
@@ -184,9 +187,17 @@ def _tl_of(liking: LikingCurves | None, products: list[str]) -> LikingCurves | N
     return replace(liking, liking=_rows_of(liking.liking, products), sizes=sizes)
 
 
-def dominance(curves: RateCurves, palette: Palette, liking: LikingCurves | None = None) -> Figure:
+def dominance(
+    curves: RateCurves,
+    palette: Palette,
+    liking: LikingCurves | None = None,
+    titles: Mapping[str, str] | None = None,
+) -> Figure:
     products = list(curves.limits["product"])
-    rates, names = parts.with_facet(curves.rates, "product", products), short_names(products)
+    rates, names = (
+        parts.with_facet(curves.rates, "product", products),
+        panel_names(products, titles),
+    )
     caption = "Dotted line: chance. Dashed line: significance."
     if isinstance(curves, CitationCurves):
         marked = rates["smoothed"].where(rates["significant"])
@@ -239,7 +250,7 @@ def dominance(curves: RateCurves, palette: Palette, liking: LikingCurves | None 
 
 def tl_only(liking: LikingCurves, palette: Palette) -> Figure:
     curves = drawn_rows(liking.liking, liking.axis)
-    names = short_names(liking.sizes["product"])
+    names = shortened(liking.sizes["product"])
     curves, selection = with_short_names(curves, names), parts.highlight("name")
     chart = (
         source("liking")

@@ -1,7 +1,6 @@
 """What the charts over time share: the stretch that is drawn, and names for lines and panels."""
 
-from collections.abc import Iterable
-from itertools import takewhile
+from collections.abc import Iterable, Mapping
 
 import altair as alt
 import numpy as np
@@ -10,12 +9,15 @@ from scipy import ndimage
 
 from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, thinned
-from tdscore.charts.labels import shorten
+from tdscore.charts.labels import Box, half_size
+from tdscore.charts.shortening import shortened
 from tdscore.charts.theme import Palette, scale_of
-from tdscore.data import called
+from tdscore.data import FloatArray, called
 from tdscore.stats.grid import TimeAxis
 
-_LABEL_HEIGHT, _LABEL_WIDTH = 22, 60
+# In pixels: the room around a label, and how far it may stand from its line.
+_CLEARANCE, _REACH = 2, 10
+_LONGEST_LABEL = 22
 
 
 def drawn_rows(frame: pd.DataFrame, axis: TimeAxis, most: int = MAX_ROWS) -> pd.DataFrame:
@@ -31,23 +33,11 @@ def clock(axis: TimeAxis) -> str:
     return f"{axis.label}, drawn to {axis.drawn.span:.0f} s, when 95% of trials have ended"
 
 
-def short_names(names: Iterable[str]) -> dict[str, str]:
-    """Map names to ones that fit a label, by dropping the words that long ones all share."""
-    full = list(dict.fromkeys(names))
-    if len(full) < 2 or all(shorten(name) == name for name in full):
-        return {name: name for name in full}
-    words = [name.split(" ") for name in full]
-    fewest = min(map(len, words))
-    head = min(_n_shared(words), fewest - 1)
-    tail = min(_n_shared([own[::-1] for own in words]), fewest - 1 - head)
-    rests = [" ".join(own[head : len(own) - tail]) for own in words]
-    return dict(zip(full, rests, strict=True))
-
-
-def _n_shared(names: list[list[str]]) -> int:
-    """Count the words with which all the names open."""
-    places = (len(set(words)) == 1 for words in zip(*names, strict=False))
-    return len(list(takewhile(bool, places)))
+def panel_names(samples: Iterable[str], titles: Mapping[str, str] | None) -> dict[str, str]:
+    """Map samples to short names. `titles` stand in for the names of some."""
+    full = {sample: (titles or {}).get(sample, sample) for sample in samples}
+    short = shortened(full.values())
+    return {sample: short[title] for sample, title in full.items()}
 
 
 def with_short_names(frame: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
@@ -65,23 +55,42 @@ def panel_title(name: str, n_trials: int) -> str:
     return f"{called('product', name)} · n = {n_trials:,}"
 
 
-def clear_spots(
-    curves: pd.DataFrame, line: str, field: str, top: float, size: tuple[float, float]
+def line_labels(
+    curves: pd.DataFrame, field: str, spots: pd.DataFrame, domain: Box, size: tuple[float, float]
 ) -> pd.DataFrame:
-    """Return, for each line that has one, its furthest row from 0 with room for a label beyond it.
+    """Return a row of `spots` for each attribute with room, with `label`, `label_x` and `label_y`.
 
-    `top` is the span of values over the chart's height. The furthest rows come first.
+    A label stands beyond its line, as far from 0 as it can, and touches no line of `curves` and no
+    other label. Where there is no such place, the legend names the line.
     """
-    if curves.empty:
-        return curves
-    table = curves.pivot(index=line, columns="time", values=field)
-    height = table.to_numpy() * size[1] / top
-    window = max(1, round(table.shape[1] * _LABEL_WIDTH / size[0]))
-    lows = ndimage.minimum_filter1d(height, window)
-    highs = ndimage.maximum_filter1d(height, window)
-    floor = np.where(height < 0, height - _LABEL_HEIGHT, height)[:, None]
-    crosses = (highs > floor) & (lows < floor + _LABEL_HEIGHT)
-    crosses[np.diag_indices(len(table))] = False
-    free = pd.DataFrame(~crosses.any(axis=1), table.index, table.columns).stack()
-    spots = curves[free[pd.MultiIndex.from_frame(curves[[line, "time"]])].to_numpy()]
-    return spots.sort_values(field, key=abs, ascending=False).drop_duplicates(line)
+    spots = spots.sort_values(field, key=abs, ascending=False).reset_index(drop=True)
+    origin, scale = np.array(domain)[:, 0], np.array(size) / np.ptp(domain, axis=1)
+    points = (spots[["time", field]].to_numpy(float) - origin) * scale
+    across, names, heights = np.arange(size[0] + 1), [], []
+    for name, own in curves.groupby("attribute"):
+        names.append(name)
+        heights.append(np.interp(across, *((own[["time", field]].to_numpy() - origin) * scale).T))
+    lines, centres = np.array(heights), np.full(points.shape, np.nan)
+    texts = shortened(spots["attribute"], _LONGEST_LABEL)
+    taken: list[tuple[FloatArray, FloatArray]] = []
+    for name, text in texts.items():
+        rows, half = np.flatnonzero(spots["attribute"] == name), half_size(text) + _CLEARANCE
+        own, is_below = names.index(name), spots[field].to_numpy()[rows] < 0
+        x, y = points[rows, 0].clip(half[0], size[0] - half[0]), points[rows, 1]
+        window, pixel = int(2 * half[0]) + 1, x.round().astype(int).clip(0, len(across) - 1)
+        lows = ndimage.minimum_filter1d(lines, window)[:, pixel]
+        highs = ndimage.maximum_filter1d(lines, window)[:, pixel]
+        middle = np.where(is_below, lows[own] - half[1], highs[own] + half[1])
+        bottom, top = np.minimum(middle - half[1], y), np.maximum(middle + half[1], y)
+        is_free = ~np.delete((highs > bottom) & (lows < top), own, axis=0).any(axis=0)
+        is_free &= (np.abs(middle - y) <= half[1] + _REACH) & (middle > 0) & (middle < size[1])
+        options = np.column_stack([x, middle])
+        for centre, other in taken:
+            is_free &= (np.abs(options - centre) >= half + other).any(axis=1)
+        if is_free.any():
+            best = is_free.argmax()
+            centres[rows[best]] = options[best]
+            taken.append((options[best], half))
+    label_x, label_y = (centres / scale + origin).T
+    labelled = spots.assign(label=spots["attribute"].map(texts), label_x=label_x, label_y=label_y)
+    return labelled.dropna(subset="label_x")
