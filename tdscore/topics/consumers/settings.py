@@ -9,7 +9,7 @@ from tdscore.data import listing
 from tdscore.sections import Choice, Context, Number, Settings, Several, alpha_setting, setting
 from tdscore.topics.consumers.analyses.boxes import likely_scale
 from tdscore.topics.consumers.analyses.descriptors import as_groups
-from tdscore.topics.profiles.settings import control_first, product_factors, usual_factors
+from tdscore.topics.profiles.settings import product_factors, usual_factors
 
 
 def descriptors(context: Context) -> pd.DataFrame:
@@ -41,7 +41,7 @@ class ConsumerSettings(Settings):
     lowest: float | None = setting(None, _scale_end("Scale from", 0))
     highest: float | None = setting(None, _scale_end("Scale to", 1))
     control: str = setting(
-        "", Choice("Control", lambda context, _: control_first(context, "liking"), names="sample")
+        "", Choice("Control", lambda context, _: context.control_first("liking"), names="sample")
     )
     margin: float | None = setting(
         None,

@@ -47,14 +47,7 @@ def usual_factors(context: Context, need: str = "qda") -> list[str]:
 
 
 def usual_on_a_spider(context: Context) -> list[str]:
-    return control_first(context)[:_USUAL_ON_A_SPIDER]
-
-
-def control_first(context: Context, need: str = "qda") -> list[str]:
-    data = context.data(need)
-    is_control = data.units["product"] == context.study.information.control
-    own = set(data.sample_labels()[is_control])
-    return sorted(data.samples, key=lambda sample: sample not in own)
+    return context.control_first("qda")[:_USUAL_ON_A_SPIDER]
 
 
 def _samples(context: Context, _: "ProfileSettings") -> list[str]:
@@ -116,7 +109,7 @@ class ProfileSettings(Settings):
         ),
     )
     control: str = setting(
-        "", Choice("Control", lambda context, _: control_first(context), names="sample")
+        "", Choice("Control", lambda context, _: context.control_first("qda"), names="sample")
     )
     margin: float | None = setting(
         None,
