@@ -37,7 +37,7 @@ def show_attributes() -> None:
         return
     st.caption(f"{_HOW_TO} A modality is a group of attributes, such as aroma, taste or texture.")
     _table(study, "attribute", Palette.of(study).attribute_colours)
-    for dataset in study.of_kind("tds"):
+    for dataset in study.of_kind("tds") | study.of_kind("tcata"):
         _offered(study, dataset)
 
 
@@ -175,6 +175,6 @@ def _offered(study: Study, dataset: str) -> None:
         on_change=text.attempt,
         args=(save,),
     )
-    st.caption(
-        f"They lower the chance line, which is now 1/{len(study.datasets[dataset].attributes)}."
-    )
+    data = study.datasets[dataset]
+    if data.kind == "tds":
+        st.caption(f"They lower the chance line, which is now 1/{len(data.attributes)}.")
