@@ -108,13 +108,20 @@ def as_tcata(study: Study, seed: int) -> Study:
     return Study(study.name, sources=sources, settings=study.settings)
 
 
+def _without_liking(study: Study, seed: int) -> Study:
+    """Only the drivers read liking, and preparing it takes time."""
+    return study.changed(sources=[s for s in study.sources if s.data.kind != "tl"])
+
+
 def _identical(name: str, *nuisances: Nuisance, sections: tuple[str, ...] = _PAIRS) -> Scenario:
-    make = with_nuisances(*nuisances, product_spread=0, n_products=3, n_panelists=24)
+    make = with_nuisances(
+        *nuisances, _without_liking, product_spread=0, n_products=3, n_panelists=24
+    )
     return Scenario(f"Identical products, {name}", make, sections, n_quick=_N_QUICK)
 
 
 def _sound_panel(name: str, *nuisances: Nuisance) -> Scenario:
-    make = with_nuisances(*nuisances, **_DISTINCT)
+    make = with_nuisances(*nuisances, _without_liking, **_DISTINCT)
     return Scenario(f"A sound panel, {name}", make, ("temporal_panel",), n_quick=_N_QUICK)
 
 

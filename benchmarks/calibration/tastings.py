@@ -5,6 +5,7 @@ Each nuisance takes a study and returns one in which the same things are true, o
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,12 +25,21 @@ def tastings(seed: int, **design: Any) -> Study:
     `link=0` makes liking unrelated to the TDS, and `product_spread=0` the products identical.
     """
     planned = replace(Design(n_products=6, seed=seed), **design)
-    return Study("Simulated", simulate_tds(planned), simulate_tl(planned))
+    return Study("Simulated", *_simulated(planned))
+
+
+@lru_cache(maxsize=256)
+def _simulated(design: Design) -> tuple[TdsTrials, LikingTrials]:
+    """Neighbouring scenarios put different nuisances on the same studies."""
+    return simulate_tds(design), simulate_tl(design)
 
 
 def tasks(study: Study) -> tuple[TdsTrials, LikingTrials]:
-    assert study.tds is not None and study.tl is not None
-    return study.tds, study.tl
+    """Return the files' own data, since `study.tds` would join them anew after each nuisance."""
+    by_kind = {source.data.kind: source.data for source in study.sources}
+    tds, tl = by_kind["tds"], by_kind["tl"]
+    assert isinstance(tds, TdsTrials) and isinstance(tl, LikingTrials)
+    return tds, tl
 
 
 def _with_tasks(study: Study, tds: TdsTrials, tl: LikingTrials) -> Study:
