@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tdscore.data import Study
+from tdscore.data import DataError, Study
 from tdscore.overview import questions, summarise
 from tdscore.report.sections import SECTIONS, available, usual_in
 from tdscore.report.settings import ReportSettings
@@ -37,12 +37,20 @@ def _for_a_developer(context: Context) -> list[str]:
     return [key for key in keys if not _is_about_the_panel(key)] or keys
 
 
+def _has_claims(section: Section, context: Context) -> bool:
+    try:
+        return bool(section.build(context).claims)
+    except DataError:
+        return False
+
+
 def _for_a_director(context: Context) -> list[str]:
     found = {headline.section.key for headline in summarise(context).headlines}
     asked = [section.key for section in questions(context)]
     usual = usual_in(context)
     keys = [key for key in asked if key in MAIN_QUESTIONS]
-    keys += [key for key in usual if SECTIONS[key].settings.PAGE == "brief"][:1]
+    advice = [key for key in usual if SECTIONS[key].settings.PAGE == "brief"][:1]
+    keys += [key for key in advice if _has_claims(SECTIONS[key], context)]
     keys += [key for key in asked if key in found and not _is_about_the_panel(key)]
     keys += [key for key in _PORTRAITS if key in usual]
     return list(dict.fromkeys(keys or usual))[:_MOST_FOR_A_DIRECTOR]
