@@ -133,6 +133,12 @@ def test_a_sip_is_titled_by_its_column(key):
     assert "Yogurt, Sip 2 · " in str(view_of(study, key).figures[0].spec())
 
 
+def test_a_missable_gap_is_never_longer_than_the_tasting():
+    rows = "J,A,Sweet,0,9\nJ,B,Sour,0,9\nK,A,Sour,0,9\nK,B,Sweet,0,9"
+    tds = tdscore.read_tds(file("Panelist,Product,Attribute,Start,Stop\n" + rows))
+    assert tdscore.compare_durations(tds).finding.endswith("one of any size could be missed.")
+
+
 def test_many_products_keep_their_letters():
     tds = simulate_tds(Design(n_products=18, n_panelists=4, n_attributes=2, n_replicates=1))
     figures = view_of(tdscore.Study("s", tds), "durations").figures

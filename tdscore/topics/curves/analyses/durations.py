@@ -99,7 +99,10 @@ def compare_durations(
         finding = _cannot_tell(tds.STATE, when, time, means)
     else:
         missed = _largest_possible_gap(cell_means, cells, effect, alpha)
-        finding = _none_found(subject, when, time, missed)
+        longest = tds.trials["duration"].max() if time == "seconds" else 1.0
+        finding = _none_found(
+            subject, when, time, missed, longest if phase == "whole" else longest / 3
+        )
     notes += _uncorrected_notes(anova, alpha)
     return DurationComparison(
         anova,
@@ -166,10 +169,12 @@ def _cannot_tell(state: str, when: str, time: TimeMode, means: pd.DataFrame) -> 
     )
 
 
-def _none_found(subject: str, when: str, time: TimeMode, missed: float) -> str:
+def _none_found(subject: str, when: str, time: TimeMode, missed: float, longest: float) -> str:
     digits, suffix = _number_format(time)
     finding = f"No difference in duration{when} was found between the {subject.lower()}"
-    if round(missed, digits):
+    if missed >= longest:
+        finding += ", but with so few panelists one of any size could be missed"
+    elif round(missed, digits):
         finding += f", though one of up to {missed:.{digits}f}{suffix} could be missed"
     return f"{finding}."
 
