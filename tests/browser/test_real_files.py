@@ -65,7 +65,8 @@ def test_trust_in_incomplete_reviews(visitor, real):
 
 
 @pytest.mark.parametrize(
-    ("link", "verdict"), [("linked", "beats the mean curve"), ("unlinked", "no link")]
+    ("link", "verdict"),
+    [("linked", "predicts a new product's liking better"), ("unlinked", "no link")],
 )
 def test_the_reservoir_gains_only_where_a_link_is_planted(visitor, simulated, link, verdict):
     visitor.import_files(simulated / "tds.csv", simulated / f"{link}_tl.csv")

@@ -62,7 +62,7 @@ def test_a_study_file_round_trips_exactly(study, tmp_path):
                     compression=None
                 )
             ),
-            "limit of 500 MB",
+            "limit of 100 MB",
         ),
     ],
 )

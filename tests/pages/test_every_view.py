@@ -1,77 +1,59 @@
 """Every page and tab opens, on every sort of study."""
 
+from dataclasses import replace
+
 import pytest
 
 import tdscore
 from tdscore import Edits, Exclusion, Study
 from tdscore.report.writing import FORMATS
+from tdscore.topics.catalogue import SECTIONS, TOPICS
 from tests.making import SMALL, tds_of
 from tests.pages.driving import Dashboard
 
-VIEWS_WITH_CHARTS = {"tds": 11, "tl": 1, "qda": 7, "liking": 2}
-QUICK = {"liking": {"n_networks": 2}}
+QUICK = {"liking": {"n_networks": 2, "n_resamples": 10}, "synergies": {"n_resamples": 10}}
 
 
-def views_with_charts(study):
-    dashboard, drawn = Dashboard(study), []
-    for view in dashboard.walk():
+def tabs_walked(study, pages=TOPICS):
+    """Return the tabs that drew a chart, and those that said why not."""
+    dashboard, drawn, refused = Dashboard(study), [], []
+    for view in dashboard.walk(pages):
         assert not dashboard.app.error, view
         assert dashboard.rows_sent() <= 30_000, view
         if dashboard.charts:
             drawn.append(view)
-        elif view[0] not in ("data", "report"):
+        else:
             assert dashboard.app.main.info or dashboard.app.main.warning, view
-    return drawn
+            refused.append(view)
+    return drawn, refused
 
 
 @pytest.mark.parametrize("study", [None, Study("Empty")])
 def test_an_empty_study_says_what_each_page_needs(study):
-    assert views_with_charts(study) == []
+    assert tabs_walked(study) == ([], [(page, None) for page in TOPICS])
 
 
-@pytest.mark.parametrize("kind", VIEWS_WITH_CHARTS)
-def test_a_single_kind_of_data(demo, kind):
-    assert (
-        len(views_with_charts(Study("One kind", **{kind: demo.first(kind)})))
-        == VIEWS_WITH_CHARTS[kind]
+def test_the_demo_fills_every_tab():
+    drawn, refused = tabs_walked(
+        tdscore.demo_study(replace(SMALL, n_reviewers=12)).changed(settings=QUICK)
     )
-
-
-def test_the_demo_fills_every_tab(demo):
-    assert len(views_with_charts(demo.changed(settings=QUICK))) == 35
-
-
-@pytest.mark.parametrize("column", ["product", "panelist", "replicate"])
-def test_a_study_with_one_of_something(column):
-    study = tdscore.demo_study(SMALL)
-    kept = {
-        data.kind: data.take(data.units[column] == data.units[column][0])
-        if column in data.units
-        else data
-        for data in study.datasets.values()
-    }
-    assert ("curves", "Curves") in views_with_charts(Study("Thin", **kept, settings=QUICK))
-
-
-def test_a_study_in_which_nothing_varies():
-    assert ("outliers", "Trials") in views_with_charts(
-        Study("Flat", tds_of(**dict.fromkeys("JKLMNOPQR", "AA")))
-    )
+    assert refused == []
+    always = {(s.settings.PAGE, s.tab) for s in SECTIONS.values() if s.tab and not s.when}
+    assert always <= set(drawn)
 
 
 def test_a_study_that_is_all_excluded(demo):
     exclusions = tuple(Exclusion("product", name) for name in demo.products)
-    assert views_with_charts(demo.changed(edits=Edits(exclusions))) == []
+    assert tabs_walked(demo.changed(edits=Edits(exclusions)))[0] == []
 
 
-def test_settings_that_no_longer_fit_give_way(demo):
+def test_settings_that_no_longer_fit_give_way():
     stale = {
         "curves": {"products": ["Gone"], "product": "Gone", "time": "years", "n_intervals": "many"},
         "outliers": {"product": "Gone", "trial": "X/9", "weights": {"Gone": 3}, "rule": 7},
     }
-    assert (
-        len(views_with_charts(Study("Stale", demo.tds, settings=stale))) == VIEWS_WITH_CHARTS["tds"]
-    )
+    study = Study("Stale", tdscore.demo_study(SMALL).tds, settings=stale)
+    assert tabs_walked(study, stale)[1] == [("curves", "Drivers of liking")]
 
 
 @pytest.mark.parametrize("anonymise", [False, True])

@@ -3,11 +3,13 @@
 import io
 import sys
 import zipfile
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
 import tdscore
+from benchmarks.calibration.panels import Panel
 from benchmarks.calibration.questionnaires import Questionnaire
 from tdscore import Exclusion, Study
 from tdscore.data import Source, editing, no_progress
@@ -68,7 +70,8 @@ def test_released_section_names_and_addresses_stand():
 
 @pytest.fixture(scope="module")
 def context():
-    study = tdscore.demo_study(SMALL).changed(settings={"liking": {"n_networks": 2}})
+    study = tdscore.demo_study(replace(SMALL, n_reviewers=12))
+    study = study.changed(settings={"liking": {"n_networks": 2}})
     study = editing.exclude(study, Exclusion("trial", "J02", "", "tds", "Brew A", "1"))
     return Context(study, partial(Memo(), no_progress))
 
@@ -78,6 +81,8 @@ def test_a_section_declares_every_setting_that_it_reads(context, key, monkeypatc
     section, read = SECTIONS[key], set()
     if key in TOPICS["consumers"].sections:
         context = Context(Questionnaire(n_consumers=30).study(0), context.run)
+    if key == "qda_conditions":
+        context = Context(Panel(n_conditions=2).study(0), context.run)
     context, settings = section.prepared(context)
 
     def recording(self, name):
@@ -103,10 +108,10 @@ def test_a_page_offers_each_data_set_that_fits():
     dashboard = Dashboard(Study("s", sources=[Source("f", flavour), Source("texture", texture)]))
     dashboard.go("curves", "Transitions")
     assert "A" in dashboard.app.dataframe[0].value.to_numpy()
-    dashboard.set("TDS data", "TDS: texture")
+    dashboard.set("TDS or TCATA data", "TDS: texture")
     assert "C" in dashboard.app.dataframe[0].value.to_numpy()
     assert dashboard.visit.store.settings(dashboard.visit.entry.id)["curves"] == {
-        "datasets": {"tds": "TDS: texture"}
+        "datasets": {"tds|tcata": "TDS: texture"}
     }
 
 
