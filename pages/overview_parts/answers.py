@@ -160,4 +160,5 @@ def _check_sturdiness(visit: Visit, summary: Summary) -> None:
     if untried:
         runner, label = _runner(visit, "sturdiness"), "Trying the answers on less data"
         _tried().update(runner.in_background(" ".join(untried), label, work))
+        text.say_again()
         st.rerun()

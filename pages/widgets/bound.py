@@ -47,6 +47,8 @@ class Bound:
         key = f"{place}/{shown.generation}"
 
         def changed() -> None:
+            if key != f"{place}/{shown.generation}":
+                return  # A progress bar's rerun can still fire a widget that has been replaced.
             shown.value = state[key]
             self.put(name, decode(state[key]))
 

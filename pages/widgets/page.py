@@ -97,6 +97,7 @@ def _show_pending(pending: Pending) -> None:
 @st.fragment(run_every=_POLL_SECONDS)
 def _follow(job: Job, label: str) -> None:
     if not job.is_active:
+        text.say_again()
         st.rerun()
     doing = "Waiting for other calculations" if job.done is None else label
     st.progress(min(job.done or 0.0, 1.0), f"{doing}… You can use other pages meanwhile.")

@@ -44,9 +44,15 @@ def attempt(action: Callable[..., Any], *args: Any) -> None:
         say(str(refusal), is_error=True)
 
 
+def say_again() -> None:
+    """Keep this run's messages for the next, where the page is about to draw itself anew."""
+    st.session_state["messages"] = st.session_state.get("messages_shown", [])
+
+
 def show_messages() -> None:
+    st.session_state["messages_shown"] = st.session_state.pop("messages", [])
     with st.container():
-        for words, is_error in st.session_state.pop("messages", []):
+        for words, is_error in st.session_state["messages_shown"]:
             if is_error:
                 error(words)
             else:
