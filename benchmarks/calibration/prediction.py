@@ -35,7 +35,7 @@ def _is_planted(claim: Claim) -> bool:
 CALIBRATION = Calibration(
     (
         *(
-            Scenario(name, _across(with_nuisances(*nuisances, link=0)), _ACROSS, n_quick=1)
+            Scenario(name, _across(with_nuisances(*nuisances, link=0)), _ACROSS, n_quick=2)
             for name, nuisances in NUISANCES.items()
         ),
         *(
