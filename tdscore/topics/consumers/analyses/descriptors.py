@@ -183,7 +183,10 @@ def _liking_finding(tests: pd.DataFrame, claims: tuple[Claim, ...]) -> str:
 def describe_segments(
     segments: Segments, descriptors: pd.DataFrame, alpha: float = 0.05
 ) -> SegmentPeople:
-    """Test which groups of `descriptors` are over-represented in each of the `segments`."""
+    """Test which groups of `descriptors` are over-represented in each of the `segments`.
+
+    Claims are made at the level `alpha`.
+    """
     groups = as_groups(descriptors.reindex(segments.consumers["consumer"]))
     require(groups, _NO_GROUPS)
     segment = segments.consumers["segment"].to_numpy()
