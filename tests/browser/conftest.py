@@ -29,7 +29,7 @@ def hosted(browser):
 def visitor(browser, hosted):
     """A newcomer to a hosted server, on the Data page."""
     with Analyst(browser, hosted) as analyst:
-        analyst.open("data")
+        analyst.open()
         yield analyst
 
 

@@ -115,7 +115,7 @@ class Analyst:
         assert not exceptions, exceptions
         assert not self.problems, self.problems
 
-    def open(self, path=""):
+    def open(self, path="data"):
         self.page.goto(f"{self.url}/{path}")
         self.settle()
 
