@@ -15,6 +15,7 @@ from tdscore.demo import ATTRIBUTE_VALUES
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 from tdscore.topics.brief.analyses.evidence import Evidence, step_frame, steps_within_range
+from tdscore.topics.brief.analyses.models import _borrowed
 from tdscore.topics.brief.analyses.weighing import advised, disputed, judged
 from tdscore.topics.catalogue import SECTIONS
 from tests.making import SMALL, view_of
@@ -70,6 +71,33 @@ def test_the_correction_spans_the_sources():
     others = evidence("QDA", *[(f"A{n}", "more", "whole", 1, 0.9) for n in range(9)])
     assert len(advised(judged([lucky]), WIDTHS)) == 1
     assert advised(judged([lucky, others]), WIDTHS).empty
+
+
+def test_consumers_answers_are_held_to_half_the_level():
+    step = ("Sweet", "more", "whole", 9, 0.06)
+    adjusted = [judged([evidence(name, step)])["p_adjusted"][0] for name in ("QDA", "JAR", "CATA")]
+    assert adjusted == pytest.approx([0.03, 0.06, 0.06])
+
+
+@pytest.mark.parametrize(("p", "agreeing"), [(0.4, []), (1e-4, ["QDA and JAR"])])
+def test_a_line_counts_only_if_the_complaint_costs_liking(p, agreeing):
+    line = evidence("QDA", ("Sweet", "more", "whole", 9, 1e-4))
+    complaint = evidence("JAR", ("Sweet", "more", "whole", 5, p))
+    assert advised(judged([line, complaint]), WIDTHS)["evidence"].tolist() == agreeing
+
+
+def test_twin_attributes_borrow_from_each_other_and_a_lone_one_does_not():
+    credit = np.array([[0.5, 0.5, 0], [0.5, 0.5, 0], [0, 0, 1]])
+    assert _borrowed(credit, np.sqrt(3)) == pytest.approx([0.5, 0.5, 0])
+
+
+def test_an_attribute_that_only_keeps_company_with_a_driver_is_not_advised():
+    kind = ConsumerStudy(("qda",))
+    result = reformulation_brief(kind.study(20012), PRODUCT)
+    assert result.changes["attribute"].tolist() == ["Bitter"]
+    assert "if liking keeps rising that far" in result.finding
+    sour = result.considered.query("attribute == 'Sour' and gain > 0").iloc[0]
+    assert sour["lower"] < kind.true_gain(20012, sour) < 0
 
 
 def test_harmful_changes_do_not_hide_a_gain():
@@ -134,6 +162,13 @@ def test_unrelated_liking_gets_no_advice():
     assert "Gain shown" not in set(view.figures[0].data["rows"]["verdict"])
 
 
+def test_an_ideal_is_no_product_to_change():
+    who = pd.DataFrame({"product": ["P", "Ideal"], "consumer": "C0"})
+    jar = JarAnswers.from_values(who, np.zeros((2, 1)), ["Sweet"])
+    with pytest.raises(DataError, match=r"Choose from P\."):
+        reformulation_brief(Study("s", liking=one_product(4).liking, jar=jar), "Ideal")
+
+
 def test_what_cannot_be_asked_is_refused():
     study = one_product(20)
     with pytest.raises(DataError, match="Choose from P"):
@@ -147,7 +182,9 @@ def test_what_cannot_be_asked_is_refused():
 def test_the_page_opens_on_the_prototype_and_shares_the_other_pages_models():
     study, shelf = tdscore.demo_study(SMALL).changed(settings={"liking": {"n_networks": 2}}), {}
     context = Context(study, partial(Memo(shelf), no_progress))
-    assert "Prototype" in SECTIONS["brief"].build(context).finding
+    view = SECTIONS["brief"].build(context)
+    assert "Prototype" in view.finding
+    assert "JAR and CATA: cannot tell." in " ".join(map(str, view.notes))
     for key in ("prediction", "sensory_drivers", "penalties", "cata_lift"):
         SECTIONS[key].build(context)
     for name in ("fit_reservoir_with_check", "sensory_drivers", "penalty_analysis", "cata_lift"):

@@ -101,7 +101,9 @@ def samples_in(datasets: Datasets) -> list[str]:
     described, rated = [], set()
     for source in sources_in(datasets):
         data, liking = (datasets[need] for need in PAIRS[source])
-        ideal = ideal_of(data) if source == CATA else None
+        ideal = ideal_of(data)
+        if source != CATA and ideal in liking.samples:
+            ideal = None  # It was tasted, so it is a product of that name.
         described += [name for name in data.samples if name != ideal]
         rated |= {*liking.samples}
     return sorted(dict.fromkeys(described), key=lambda name: name in rated)

@@ -11,6 +11,7 @@ LEVEL = 0.95
 SIGNS = {"more": 1, "less": -1}
 OVER_TIME, PROFILE, JAR, CATA = "Over time", "QDA", "JAR", "CATA"
 UPPER_BOUNDS = (JAR, CATA)
+STRAIGHT_LINES = (PROFILE, CATA)
 STEP_COLUMNS = {
     **dict.fromkeys(["attribute", "direction", "phase", "example"], "str"),
     **dict.fromkeys(["level", "target", "gain", "lower", "upper", "p"], "float64"),
@@ -47,7 +48,7 @@ def level_frame(levels: pd.DataFrame, phase: str = "whole") -> pd.DataFrame:
 
 def require_described(levels: pd.DataFrame, product: str, benchmark: str | None) -> None:
     for name in filter(None, (product, benchmark)):
-        require(name in levels.index, f"It has nothing on {called('product', name)}.")
+        require(name in levels.index, f"There are no data on {called('product', name)}.")
 
 
 def steps_within_range(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from tdscore.data import FloatArray, LikingScores, Note, Profiles, called, count, listing
 from tdscore.topics.brief.analyses.evidence import (
@@ -99,12 +100,14 @@ def from_profile(
     column = tasted.columns.get_indexer(steps["attribute"])
     in_sds = (steps["target"] - steps["level"]).to_numpy() / tasted.std().to_numpy()[column]
     refits = drivers.refits.pivot(index="left_out", columns="attribute", values="coefficient")
+    credit = _credit(tasted.to_numpy(), observed.to_numpy(), drivers.n_components)
     gains = jackknife(
         drivers.coefficients["coefficient"].to_numpy()[column] * in_sds,
         refits[tasted.columns].to_numpy()[:, column] * in_sds,
-        _recovered(tasted.to_numpy(), observed.to_numpy(), drivers.n_components)[column],
+        credit.diagonal()[column],
         LEVEL,
     )
+    gains = _widened(gains, _borrowed(credit, observed.std())[column] * np.abs(in_sds))
     beyond = np.maximum(levels.loc[product] - tasted.max(), tasted.min() - levels.loc[product])
     n_products = count(len(tasted), "product")
     return Evidence(
@@ -117,12 +120,30 @@ def from_profile(
     )
 
 
-def _recovered(profiles: FloatArray, liking: FloatArray, n_components: int) -> FloatArray:
-    """Return the share of a small effect of each attribute that PLS would credit to it."""
+def _credit(profiles: FloatArray, liking: FloatArray, n_components: int) -> FloatArray:
+    """Return the share of a small effect of each attribute (row) that PLS credits to each."""
     nudge = _NUDGE * liking.std()
     nudged = liking + nudge * (profiles / profiles.std(axis=0, ddof=1)).T
     coefficients = fit_pls(profiles, np.vstack([liking, nudged]), n_components).coefficients
-    return (coefficients[1:].diagonal() - coefficients[0]) / nudge
+    return (coefficients[1:] - coefficients[0]) / nudge
+
+
+def _borrowed(credit: FloatArray, liking_sd: float) -> FloatArray:
+    """Return the SD of what each coefficient owes to the effects of the other attributes.
+
+    Every refit borrows alike, so the jackknife misses it. Each attribute is taken to have an
+    effect of either sign, and an equal part in the variance of liking.
+    """
+    from_others = credit - np.diag(credit.diagonal())
+    return np.asarray(liking_sd * np.sqrt(np.square(from_others).mean(axis=0)))
+
+
+def _widened(gains: pd.DataFrame, error: FloatArray) -> pd.DataFrame:
+    effect, margin = gains["effect"], special.ndtri((1 + LEVEL) / 2) * error
+    return gains.assign(
+        lower=effect - np.hypot(effect - gains["lower"], margin),
+        upper=effect + np.hypot(gains["upper"] - effect, margin),
+    )
 
 
 def _with_gains(steps: pd.DataFrame, gains: pd.DataFrame) -> pd.DataFrame:

@@ -9,10 +9,9 @@ import pandas as pd
 from tdscore.data import FloatArray, listing
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.brief.analyses.evidence import (
-    CATA,
     JAR,
     OVER_TIME,
-    PROFILE,
+    STRAIGHT_LINES,
     UPPER_BOUNDS,
     Evidence,
 )
@@ -34,17 +33,24 @@ _LEAST_WORTH = 0.005
 def judged(sources: Sequence[Evidence]) -> pd.DataFrame:
     """Return every source's steps with source, p_adjusted and verdict.
 
-    Each direction is a change of its own, so each has a one-sided test of a gain.
+    Each direction is a change of its own, so each has a one-sided test of a gain. The models
+    have passed a test of prediction already. JAR and CATA have not, so theirs is at half the level.
     """
     rows = pd.concat([one.steps.assign(source=one.source) for one in sources], ignore_index=True)
     rows = _without_the_unasked(rows, sources)
     is_doubted = rows["source"].isin([one.source for one in sources if one.doubt])
     two_sided = rows["p"].mask(is_doubted).to_numpy()
     rows["p"] = np.where(rows["gain"] > 0, two_sided / 2, 1 - two_sided / 2)
-    rows["p_adjusted"] = _adjusted(rows["p"].to_numpy())
+    adjusted = _adjusted(rows["p"].to_numpy())
+    is_answer = rows["source"].isin(UPPER_BOUNDS)
+    rows["p_adjusted"] = np.where(is_answer, np.minimum(2 * adjusted, 1), adjusted)
+    gains = (rows["p_adjusted"] < ALPHA) & (rows["lower"] > 0)
+    # Unless a complaint is shown to cost liking, a straight line may run past the ideal.
+    unshown = rows.loc[(rows["source"] == JAR) & ~gains, "attribute"]
+    may_overshoot = rows["source"].isin(STRAIGHT_LINES) & rows["attribute"].isin(unshown)
     verdicts = {
         UNCHECKED: rows["p"].isna(),
-        SUPPORTS: (rows["p_adjusted"] < ALPHA) & (rows["lower"] > 0),
+        SUPPORTS: gains & ~may_overshoot,
         OPPOSES: (two_sided < ALPHA) & (rows["gain"] < 0),
     }
     return rows.assign(verdict=np.select(list(verdicts.values()), list(verdicts), UNCLEAR))
@@ -57,7 +63,7 @@ def _without_the_unasked(rows: pd.DataFrame, sources: Sequence[Evidence]) -> pd.
         return rows
     key = ["attribute", "direction"]
     is_asked_for = rows.set_index(key).index.isin(jar.steps.set_index(key).index)
-    is_judged = rows["source"].isin([PROFILE, CATA]) & rows["attribute"].isin(
+    is_judged = rows["source"].isin(STRAIGHT_LINES) & rows["attribute"].isin(
         jar.levels["attribute"]
     )
     return rows[~is_judged | is_asked_for].reset_index(drop=True)

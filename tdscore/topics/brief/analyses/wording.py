@@ -6,7 +6,15 @@ from typing import Any
 import pandas as pd
 
 from tdscore.data import Claim, Note, called, count, listing
-from tdscore.topics.brief.analyses.evidence import CATA, JAR, LEVEL, OVER_TIME, PROFILE, Evidence
+from tdscore.topics.brief.analyses.evidence import (
+    CATA,
+    JAR,
+    LEVEL,
+    OVER_TIME,
+    PROFILE,
+    STRAIGHT_LINES,
+    Evidence,
+)
 from tdscore.topics.brief.analyses.weighing import ALPHA, UNCHECKED, companions, disputed
 
 Row = Mapping[Any, Any]
@@ -18,7 +26,7 @@ _METHODS = {
     ),
     PROFILE: (
         "PLS of mean liking on the QDA means valued a change of each attribute's mean, with a "
-        "jackknife over products."
+        "jackknife over products. Its interval also allows for effects borrowed from the others."
     ),
     JAR: "A JAR gain is the share who complain × their drop in liking, an upper bound.",
     CATA: (
@@ -92,8 +100,11 @@ def _advice(changes: pd.DataFrame, name: str) -> str:
         f"Give {name} {instruction(first)}{example}: {gain_text(first)} points of liking "
         f"({LEVEL:.0%} interval {first['lower']:.2f} to {first['upper']:.2f})."
     )
+    if first["source"] in STRAIGHT_LINES:
+        words = f"{words.removesuffix('.')}, if liking keeps rising that far."
     if others:
-        words += f" Next, {listing(f'{instruction(row)} ({gain_text(row)})' for row in others)}."
+        rest = listing(f"{instruction(row)} ({gain_text(row)})" for row in others)
+        words += f" Next, {rest}. The gains do not add up."
     if agreed := list(changes["attribute"][changes["evidence"] != changes["source"]]):
         words += f" Several kinds of data agree on {listing(agreed)}."
     return words
@@ -110,10 +121,10 @@ def notes_of(
         for row in changes.to_dict("records")
         if not row["is_upper_bound"] and (others := companions(levels, row))
     ]
-    notes += [Note(f"{one.source}: cannot tell. {one.doubt}") for one in sources if one.doubt]
+    for doubt in dict.fromkeys(one.doubt for one in sources if one.doubt):
+        untold = listing(one.source for one in sources if one.doubt == doubt)
+        notes.append(Note(f"{untold}: cannot tell. {doubt}"))
     notes += [note for one in sources if not one.doubt for note in one.notes]
-    if len(changes) > 1:
-        notes.append(Note("Each gain is for that change alone, so they do not add up."))
     return tuple(notes)
 
 
@@ -123,7 +134,7 @@ def method_of(considered: pd.DataFrame, sources: Sequence[Evidence]) -> str:
     tests = (
         f"The {count(n_tested, 'change')} considered had one-sided tests, with Benjamini and "
         f"Hochberg's correction over them all (α = {ALPHA:g}), adapted to the estimated number "
-        "with no effect."
+        "with no effect. JAR and CATA were held to half that level."
     )
     rules = (
         "A model counted only if it predicted products left out. Intervals are "
