@@ -215,7 +215,7 @@ def validation(context: Context, settings: PredictionSettings) -> View:
         [result],
         lambda: [charts.model_errors(result, context.palette)],
         tables,
-        f"{standing_of(result)} {verdict.text}".strip(),
+        f"{verdict.text} {standing_of(result)}".strip(),
         verdict.claims,
     )
     return _for_group(view, context, settings)

@@ -251,6 +251,9 @@ def test_what_if_claims_a_gain_only_beyond_its_error_and_with_a_link(demo):
     )
     assert 0 < sweet.lower < sweet.gain < sweet.upper
     assert [claim.key for claim in sweet.claims] == ["what_if/Prototype/Sweet/whole/more/rises"]
+    loss = tdscore.what_if(model, demo.tds, "Prototype", "Bitter", 0.1)
+    limits = f"(95% interval {-loss.upper:.2f} to {-loss.lower:.2f})"
+    assert f"falls by {-loss.gain:.2f} points {limits}" in loss.finding
     assert nutty.lower < 0 < nutty.upper
     assert not nutty.claims and "no change" in nutty.finding
     no_link = Verdict("No link.")

@@ -119,7 +119,8 @@ def _beyond_the_tasted(
     )
     if not beyond:
         return []
-    return [Note(f"No rated product has such a level of {listing(beyond)}, so this is less sure.")]
+    levels = f"No rated product has such a level of {listing(beyond)}"
+    return [Note(f"{levels} as the changed product would have, so this is less sure.")]
 
 
 def _verdict(
@@ -189,7 +190,9 @@ def _gain_verdict(product: str, row: pd.Series, changes: Sequence[Change]) -> Ve
         allowing = ", allowing for the number of scenarios" if row["p"] < ALPHA else ""
         return Verdict(f"{done}, no change in {liking} is shown ({interval} points){allowing}.")
     verb = "rises" if row["gain"] > 0 else "falls"
-    sentence = f"{done}, {liking} {verb} by {abs(row['gain']):.2f} points ({interval})."
+    least, most = sorted([abs(row["lower"]), abs(row["upper"])])
+    size = f"{abs(row['gain']):.2f} points (95% interval {least:.2f} to {most:.2f})"
+    sentence = f"{done}, {liking} {verb} by {size}."
     what = "+".join(f"{one.attribute}/{one.phase}/{_direction(one)}" for one in changes)
     claim = Claim(f"what_if/{product}/{what}/{verb}", sentence, float(row["p_adjusted"]))
     return Verdict(sentence, (claim,))

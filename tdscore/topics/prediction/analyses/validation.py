@@ -115,9 +115,9 @@ def compare_liking_models(
 ) -> ModelComparison:
     """Measure how well each of `models` predicts liking that it has not seen.
 
-    `holdout="product"` leaves out one product with all its conditions, and `"panelists"` lets half
-    of one product's panel predict the other half, `n_splits` times. `half_panels` runs the first
-    on those same halves, so that the two can be compared. Tuning stays inside each fold.
+    A `holdout` of "product" leaves out one product with all its conditions, and "panelists" lets
+    half of one product's panel predict the other half, `n_splits` times. `half_panels` runs the
+    first on those same halves, so that the two can be compared. Tuning stays inside each fold.
 
     Read `skill` first: 0 is the mean curve's, and 1 is perfect. `rmse_settled` is the error once
     90% have rated, and `rmse_paper` that on curves which start from 0. The finding is about one
