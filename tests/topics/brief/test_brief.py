@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from natsort import natsort_keygen
 
 import tdscore
 from benchmarks.calibration import recipes
@@ -45,6 +46,24 @@ def test_a_complaint_worked_by_hand():
     # 2.0244 × √(0.5² × 40/38 × 0.1 + 2² × 0.25/40)
     assert (change.gain, change.upper - change.gain) == pytest.approx((1, 0.45859), abs=1e-4)
     assert "at most +1.00" in result.finding
+
+
+def test_the_lower_limit_allows_for_picking_among_complaints():
+    study = one_product(20)
+    answers = np.repeat([[0.0] * 5, [1.0] * 5], 20, axis=0)
+    who = study.liking.ratings[["product", "consumer"]].sort_values(
+        "consumer", key=natsort_keygen()
+    )
+    jar = JarAnswers.from_values(who, answers, list("ABCDE"))
+    changes = reformulation_brief(Study("s", liking=study.liking, jar=jar), "P").changes
+    # One complaint's margin × z(0.99) / z(0.975)
+    assert changes["lower"][0] == pytest.approx(1 - 0.45859 * 2.32635 / 1.95996, abs=1e-4)
+
+
+def test_the_gain_from_a_large_step_in_ticks_is_in_the_interval():
+    kind = ConsumerStudy(("cata",))
+    change = reformulation_brief(kind.study(20003), PRODUCT).changes.to_dict("records")[0]
+    assert change["lower"] < kind.true_gain(20003, change) < change["upper"]
 
 
 def test_four_complaints_cannot_tell():

@@ -67,11 +67,18 @@ def from_complaints(
     )
     return Evidence(
         JAR,
-        step_frame(steps),
+        _allowing_for_the_pick(step_frame(steps)),
         level_frame(shares["just_right"]),
         size=f"{count(penalties.n_consumers, 'consumer')} with JAR",
         doubt=too_few if has_thin_group and not steps else "",
     )
+
+
+def _allowing_for_the_pick(steps: pd.DataFrame) -> pd.DataFrame:
+    """Make the lower limits hold all at once, since the drops that stand out are partly luck."""
+    together = special.ndtri(1 - (1 - LEVEL) / max(len(steps), 2))
+    margin = (steps["gain"] - steps["lower"]) * together / special.ndtri((1 + LEVEL) / 2)
+    return steps.assign(lower=steps["gain"] - margin)
 
 
 def from_ticks(
@@ -92,10 +99,15 @@ def from_ticks(
             error = np.hypot(gap * own["adjusted_se"], own["adjusted_lift"] * gap_error)
             gain = _gain(gap * own["adjusted_lift"], error, lift.n_consumers - 1, own["p"])
             stretch = _threshold_factor(shares[step["attribute"]], step["level"], step["target"])
+            # The threshold is only a rough model, so the step and the lift both go to their limits.
+            reach = special.ndtri((1 + LEVEL) / 2) * np.array([-1, 1])
+            most = np.outer(
+                gap + reach * gap_error, own["adjusted_lift"] + reach * own["adjusted_se"]
+            ).max()
             limits = {
                 "gain": gain["gain"] * stretch,
                 "lower": min(gain["lower"], gain["lower"] * stretch),
-                "upper": max(gain["upper"], gain["upper"] * stretch),
+                "upper": max(gain["upper"], most * stretch),
             }
             steps.append(step | gain | limits)
     doubt = ""
