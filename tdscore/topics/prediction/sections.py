@@ -102,9 +102,11 @@ def _compared(
     models: list[str] | None,
     **options: Any,
 ) -> ModelComparison:
+    tds, tl = _tasks(context, settings)
     return context.run(
         compare_liking_models,
-        *_tasks(context, settings),
+        tds,
+        tl,
         holdout,
         models,
         n_splits=settings.n_splits,
