@@ -84,8 +84,8 @@ def _headline(visit: Visit, found: Answer, with_chart: bool) -> None:
     assert found.claim is not None
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**{text.literal(found.claim.sentence)}**")
-        if rest := found.view.finding.removeprefix(found.claim.sentence).strip():
-            st.text(rest)
+        if found.detail:
+            st.text(found.detail)
         tried = _tried().get(_sturdiness_key(visit, found))
         if tried is None and not _is_wanted(found):
             st.button(

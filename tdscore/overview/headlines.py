@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tdscore.data import Claim, DataError, listing
+from tdscore.data import Claim, DataError
 from tdscore.sections import Context, Section, View
 from tdscore.topics.catalogue import SECTIONS
 
@@ -40,6 +40,15 @@ class Answer:
         """The headline, if there is one."""
         return self.claims[0] if self.claims else None
 
+    @property
+    def detail(self) -> str:
+        """The finding, less an opening that the headline has already said."""
+        headline = self.claim.sentence if self.claim else ""
+        opening, _, rest = self.view.finding.partition(". ")
+        if headline.startswith(f"{opening.removesuffix('.')},"):
+            return rest
+        return self.view.finding.removeprefix(headline).strip()
+
 
 @dataclass(frozen=True, eq=False)
 class Summary:
@@ -59,10 +68,10 @@ class Summary:
         weak = [answer.subject for answer in self.undecided if answer.view.claims]
         sentences = [] if self.headlines or not self.undecided else ["Nothing was found."]
         if absent:
-            subjects = listing(absent, len(absent))
+            subjects = "; ".join(absent)
             sentences.append(f"Not shown: {subjects}. That does not prove that there are none.")
         if weak:
-            subjects = listing(weak, len(weak))
+            subjects = "; ".join(weak)
             sentences.append(f"Too weak to count among this many questions: {subjects}.")
         return " ".join(sentences)
 

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from functools import partial
+from math import comb
 
 import numpy as np
 import pandas as pd
@@ -82,3 +83,12 @@ def test_the_home_page_welcomes_and_then_answers():
     dashboard.go("overview")
     assert "A has the highest mean" in dashboard.words
     assert "It held in 10 of 10 tries" in dashboard.words
+
+
+def test_a_headline_counts_the_pairs_and_its_detail_does_not_repeat_it(demo):
+    found = answer(context_of(Study("s", demo.tds)), SECTIONS["all_pairs"], 1)
+    n_pairs = comb(len(demo.tds.products), 2)
+    opening = f"{len(found.view.claims)} of {n_pairs} pairs of products differ over time"
+    _, product, other = found.claim.key.split("/")
+    assert found.claim.sentence == f"{opening}, {product} and {other} the most."
+    assert opening in found.view.finding and opening not in found.detail

@@ -123,7 +123,7 @@ def compare_all_products(
             attribute=data.attributes,
             time=axis.starts,
         )
-    claims = _claims(pairs)
+    claims = _claims(pairs, control)
     if claims:
         finding = _found(pairs, control)
         notes += delay_notes(data, time, alpha)
@@ -180,17 +180,27 @@ def _letters(pairs: pd.DataFrame, names: list[str]) -> list[str]:
     return letters(-np.arange(len(names), dtype=float), differs | differs.T)
 
 
-def _claims(pairs: pd.DataFrame) -> tuple[Claim, ...]:
+def _claims(pairs: pd.DataFrame, control: str | None) -> tuple[Claim, ...]:
+    """The first is of the pair furthest apart, and says how many differ if several do."""
     differing = pairs[pairs["verdict"] == DIFFER].sort_values("distance", ascending=False)
-    return tuple(
+    claims = tuple(
         Claim(
             f"differences/{row.product}/{row.other}",
             f"{called('product', row.product)} differs from {called('product', row.other)} "
-            f"({p_text(row.p_adjusted)}).",
+            f"over time ({p_text(row.p_adjusted)}).",
             row.p_adjusted,
         )
         for row in differing.itertuples()
     )
+    if len(claims) < 2:
+        return claims
+    product, other = (called("product", name) for name in differing.iloc[0][["product", "other"]])
+    share = f"{len(claims)} of {len(pairs)}"
+    if control is None:
+        sentence = f"{share} pairs of products differ over time, {product} and {other} the most."
+    else:
+        sentence = f"{share} products differ from {other} over time, {product} the most."
+    return (Claim(claims[0].key, sentence, claims[0].p), *claims[1:])
 
 
 def _found(pairs: pd.DataFrame, control: str | None) -> str:

@@ -19,6 +19,7 @@ from tdscore.data import (
     require_range,
 )
 from tdscore.stats.anova import ProductEffect, product_effect
+from tdscore.stats.extremes import DURATION, extremes
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import (
     PHASES,
@@ -87,7 +88,7 @@ def compare_durations(
     claims = tuple(
         Claim(
             f"durations/{row.attribute}",
-            f"{subject} differ in the duration of {row.attribute}{when}.",
+            _difference_in(str(row.attribute), means, subject, when),
             float(row.p_adjusted),
         )
         for row in differing.itertuples()
@@ -145,6 +146,13 @@ def _largest_possible_gap(
 def _number_format(time: TimeMode) -> tuple[int, str]:
     """Return a duration's decimals, and the words after it."""
     return (1, " s") if time == "seconds" else (2, " of the trial")
+
+
+def _difference_in(attribute: str, means: pd.DataFrame, subject: str, when: str) -> str:
+    own = means[means["attribute"] == attribute].set_index("product")
+    if ends := extremes(own["duration"], own["letters"], DURATION):
+        return f"{attribute}{when} {ends}."
+    return f"{subject} differ in the duration of {attribute}{when}."
 
 
 def _difference_found(

@@ -22,6 +22,7 @@ from tdscore.stats.comparisons import (
     tukey_pairs,
     unlinked_notes,
 )
+from tdscore.stats.extremes import INTENSITY, extremes
 from tdscore.stats.frames import long_frame
 from tdscore.stats.mixed import MixedFit
 from tdscore.stats.testing import benjamini_hochberg
@@ -74,8 +75,9 @@ def qda_means(qda: Profiles, alpha: float = 0.05) -> QdaMeans:
         "letters": np.column_stack([tukey_letters(fit, tukey_pairs(fit), alpha) for fit in fits]),
     }
     differing = anova[anova["p_adjusted"] < alpha].sort_values(["p", "f"], ascending=[True, False])
+    means = long_frame(columns, product=qda.products, attribute=qda.attributes)
     return QdaMeans(
-        long_frame(columns, product=qda.products, attribute=qda.attributes),
+        means,
         anova,
         len(qda),
         tuple(anova["attribute"][anova["p_adjusted"] >= alpha]),
@@ -83,10 +85,16 @@ def qda_means(qda: Profiles, alpha: float = 0.05) -> QdaMeans:
         method=_qda_method(fits, anova, alpha),
         notes=_qda_notes(qda, fits),
         claims=tuple(
-            Claim(f"qda_means/{attribute}", f"The products differ in {attribute}.", p)
+            Claim(f"qda_means/{attribute}", _difference_in(attribute, means), p)
             for attribute, p in zip(differing["attribute"], differing["p_adjusted"], strict=True)
         ),
     )
+
+
+def _difference_in(attribute: str, means: pd.DataFrame) -> str:
+    own = means[means["attribute"] == attribute].set_index("product")
+    ends = extremes(own["mean"], own["letters"], INTENSITY)
+    return f"{attribute} {ends}." if ends else f"The products differ in {attribute}."
 
 
 def _qda_finding(
