@@ -16,6 +16,14 @@ def test_the_wines_reach_a_directors_deck_in_five_clicks(visitor, real):
         assert answer in words_on(slides[0])
 
 
+def test_the_overview_opens_at_its_top_after_an_import(visitor, real):
+    visitor.page.set_viewport_size({"width": 1366, "height": 768})
+    visitor.open("")
+    visitor.upload(real / "wine_qda.csv", real / "wine_liking.csv")
+    visitor.click("Import 2 files")
+    expect(visitor.main.get_by_role("heading", name="Overview")).to_be_in_viewport(timeout=5000)
+
+
 def test_an_added_view_is_ordered_commented_previewed_and_put_on_a_template(
     visitor, real, tmp_path
 ):
