@@ -17,6 +17,7 @@ from tdscore.data import Progress
 from tdscore.report.content import Line, Part, Report
 from tdscore.report.slides import shapes
 from tdscore.report.slides.figures import Drawing
+from tdscore.report.slides.long_tables import in_pages
 from tdscore.report.slides.shapes import Box, Words, add_table, add_text, height_of
 from tdscore.report.slides.template import Canvas, canvas_of
 from tdscore.report.tables import in_words
@@ -39,7 +40,7 @@ def to_slides(report: Report, progress: Progress) -> bytes:
     for position, part in enumerate(report.parts):
         progress(position / len(report.parts))
         rows = in_rows(part.view.figures) or [[]]
-        for number, row in enumerate(rows[:1] if report.brief else rows):
+        for number, row in enumerate(_on_slides(rows[:1] if report.brief else rows)):
             _add_figures(canvas, part, row, is_first=not number)
         if not report.brief:
             _add_first_table(canvas, part)
@@ -52,6 +53,13 @@ def to_slides(report: Report, progress: Progress) -> bytes:
     output = io.BytesIO()
     canvas.deck.save(output)
     return output.getvalue()
+
+
+def _on_slides(rows: Sequence[list[Figure]]) -> list[list[Figure]]:
+    slides: list[list[Figure]] = []
+    for row in rows:
+        slides += [[page] for page in in_pages(row[0])] if len(row) == 1 else [row]
+    return slides
 
 
 def _slide(canvas: Canvas, title: str, notes: Sequence[str] = ()) -> Any:
