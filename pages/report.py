@@ -10,23 +10,23 @@ import streamlit as st
 from pages.server.visit import current
 from pages.widgets import display, reporting
 from pages.widgets.page import heading, row, until_ready
-from pages.widgets.settings import PageSettings
 from pages.widgets.sidebar import study_file_button
 from tdscore.report.anonymity import TITLE
 from tdscore.report.outline import PRESETS, as_reported, outline, preset_of
-from tdscore.report.settings import ReportSettings, basis_of
+from tdscore.report.settings import ReportSettings, basis_in_use, basis_of
 from tdscore.report.tables import file_name
 from tdscore.report.writing import FORMATS, make_report
 from tdscore.sections import MissingData
 
 heading("Report", "Hand the results to someone else. “Add to report” on any tab adds that view.")
-visit, page = current(), PageSettings(ReportSettings)
+visit, page = current(), reporting.ReportChoices()
 study = visit.with_settings()
 
 
 def request_for(format: str) -> str:
     """Name a report by everything that it depends on."""
-    choices = study.settings.get(ReportSettings.PAGE, {}) | {"format": format}
+    in_use = {"format": format, "basis": basis_in_use(study)}
+    choices = study.settings.get(ReportSettings.PAGE, {}) | in_use
     described = json.dumps([study.name, visit.entry.revision, choices], sort_keys=True)
     return hashlib.sha256(described.encode()).hexdigest()
 
@@ -103,7 +103,7 @@ def contents() -> None:
         f"{page.prefix}/recommendation",
         partial(page.put, "recommendation"),
     )
-    if (basis := basis_of(study)) != page.values.basis:
+    if (basis := basis_of(study)) != basis_in_use(study):
         st.caption("Settings have changed on the pages. The report keeps its own.")
         st.button("Use the pages' settings in the report", on_click=page.put, args=("basis", basis))
     st.session_state["slot"] = "Contents"

@@ -6,19 +6,40 @@ from typing import Any
 
 import streamlit as st
 
+from pages.server.visit import current
 from pages.widgets import page, text
 from pages.widgets.settings import PageSettings
 from tdscore.report.outline import Item
-from tdscore.report.settings import KeptView, ReportSettings, kept_view, with_view, without_view
+from tdscore.report.settings import (
+    KeptView,
+    ReportSettings,
+    basis_of,
+    kept_view,
+    with_view,
+    without_view,
+)
 from tdscore.sections import Section
 
 _LONGEST_COMMENT = 600
 
 
+class ReportChoices(PageSettings):
+    """The first change to a report fixes its settings, so that exploring leaves it alone."""
+
+    def __init__(self) -> None:
+        super().__init__(ReportSettings)
+
+    def put(self, name: str, value: Any) -> None:
+        visit = current()
+        if ReportSettings.saved_in(visit.choices).basis is None:
+            super().put("basis", basis_of(visit.with_settings()))
+        super().put(name, value)
+
+
 def add_button(section: Section, settings: PageSettings, key: str) -> None:
     """Offer to keep a section in the report as it shows now."""
     view = kept_view(section, *section.prepared(settings.context))
-    is_added = view in PageSettings(ReportSettings).values.added.values()
+    is_added = view in ReportChoices().values.added.values()
     st.button(
         "In the report" if is_added else "Add to report",
         f"{key}/add to report",
@@ -30,7 +51,7 @@ def add_button(section: Section, settings: PageSettings, key: str) -> None:
 
 
 def _add(view: KeptView) -> None:
-    report = PageSettings(ReportSettings)
+    report = ReportChoices()
     if view not in report.values.added.values():
         report.put("added", with_view(report.values, view))
 
@@ -75,7 +96,7 @@ def show_outline(items: Sequence[Item], report: PageSettings) -> None:
 
 
 def _comment(key: str, words: str) -> None:
-    report = PageSettings(ReportSettings)
+    report = ReportChoices()
     report.put("comments", report.values.comments | {key: words})
 
 
@@ -86,7 +107,7 @@ def _swap(report: PageSettings, keys: Sequence[str], first: int, second: int) ->
 
 
 def _remove(item: Item) -> None:
-    report = PageSettings(ReportSettings)
+    report = ReportChoices()
     values = report.values
     if item.kept is not None:
         report.put("added", without_view(values, item.key))

@@ -23,7 +23,7 @@ from tdscore.overview import Answer, Summary, answer, questions
 from tdscore.report.outline import MAIN_QUESTIONS, Item, as_reported, outline, preset_of
 from tdscore.report.repeats import datasets_of, repeats, subject_of
 from tdscore.report.sections import SECTIONS
-from tdscore.report.settings import ReportSettings
+from tdscore.report.settings import KeptView, ReportSettings, kept_view
 from tdscore.sections import Context, View
 from tdscore.sections.memo import Memo
 from tdscore.sections.view import exclusion_table
@@ -37,11 +37,15 @@ _FEWEST_SHARING = 3
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """One view. `subject` is its product, pair or data set, and `notes` its own caveats."""
+    """One view. `subject` is its product, pair or data set, and `notes` its own caveats.
+
+    `source` is the section with all the settings that made it.
+    """
 
     item: Item
     subject: str
     view: View
+    source: KeptView
     comment: str = ""
     notes: tuple[str, ...] = ()
 
@@ -143,7 +147,7 @@ def _parts(
         for reason, names in failures.items():
             which = f" ({listing(dict.fromkeys(names))})" if own and names else ""
             left_out.append(f"{item.label}{which}: {reason}")
-    return parts, left_out
+    return _each_once(parts), left_out
 
 
 def _names_in(overrides: dict[str, Any]) -> list[str]:
@@ -161,7 +165,19 @@ def _part(item: Item, context: Context, overrides: dict[str, Any]) -> Part:
         if control.names and wanted and isinstance(wanted, str):
             gone += [wanted] if wanted != getattr(settings, name) else []
     require(item.kept is None or not gone, f"The data no longer has {listing(gone)}.")
-    return Part(item, subject_of(section, context, settings), section.view(context, settings))
+    subject, view = subject_of(section, context, settings), section.view(context, settings)
+    return Part(item, subject, view, kept_view(section, context, settings))
+
+
+def _each_once(parts: Sequence[Part]) -> list[Part]:
+    """An added view may be one that the report has already. A comment keeps its own copy."""
+    seen = [part.source for part in parts if part.comment]
+    kept = []
+    for part in parts:
+        if part.comment or part.source not in seen:
+            kept.append(part)
+            seen.append(part.source)
+    return kept
 
 
 def _with_own_notes(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:

@@ -7,7 +7,7 @@ from typing import Any
 from tdscore.data import DataError, Study
 from tdscore.overview import questions, summarise
 from tdscore.report.sections import SECTIONS, available, usual_in
-from tdscore.report.settings import ReportSettings
+from tdscore.report.settings import ReportSettings, basis_in_use
 from tdscore.sections import Context, Section
 
 _PANEL_PAGES = ("outliers", "trust")
@@ -103,8 +103,8 @@ class Item:
 
 
 def as_reported(study: Study) -> Study:
-    """Return the study under the report's own settings, which exploring a page does not change."""
-    return study.changed(settings=ReportSettings.saved_in(study.settings).basis)
+    """Return the study under the settings that its report uses."""
+    return study.changed(settings=basis_in_use(study))
 
 
 def outline(context: Context, report: ReportSettings) -> list[Item]:

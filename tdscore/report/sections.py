@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from tdscore.data import Study, no_progress
-from tdscore.sections import Context
+from tdscore.data import DataError, Study, no_progress
+from tdscore.sections import Context, Section
 from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import SECTIONS
 
@@ -22,5 +22,19 @@ def usual_in(context: Context) -> list[str]:
     return [
         name
         for name in available(context.study)
-        if SECTIONS[name].usual and SECTIONS[name].applies(context)
+        if SECTIONS[name].usual
+        and SECTIONS[name].applies(context)
+        and _has_a_subject(SECTIONS[name], context)
     ]
+
+
+def _has_a_subject(section: Section, context: Context) -> bool:
+    """One that needs no kind of data in particular may still have no product to be about."""
+    if section.needs or not section.repeats:
+        return True
+    try:
+        context, settings = section.prepared(context)
+        _, options = settings.fitted(section.repeats[0], context)
+    except DataError:  # The report gives the reason.
+        return True
+    return options is None or bool(options)

@@ -31,7 +31,8 @@ class ReportSettings(Settings):
     """A report is its preset's sections, the further `sections` and the `added` views.
 
     `removed`, `order` and `comments` name each by its key. `basis` holds the pages' settings as
-    the report last took them. An empty `format` is the preset's. `template` is in Base64.
+    the report last took them, and is None while it follows them. An empty `format` is the
+    preset's. `template` is in Base64.
     """
 
     PAGE: ClassVar = "report"
@@ -43,7 +44,7 @@ class ReportSettings(Settings):
     added: dict[str, KeptView] = field(default_factory=dict)
     removed: tuple[str, ...] = ()
     order: tuple[str, ...] = ()
-    basis: PageChoices = field(default_factory=dict)
+    basis: PageChoices | None = None
     comments: dict[str, str] = field(default_factory=dict)
     recommendation: str = ""
     template: str = ""
@@ -82,3 +83,9 @@ def basis_of(study: Study) -> PageChoices:
         if kept := {name: own[name] for name in own.keys() - repeated - {"datasets"}}:
             basis[page] = kept
     return _as_json(basis)
+
+
+def basis_in_use(study: Study) -> PageChoices:
+    """Return the report's own settings or, until it has any, the pages' present ones."""
+    basis = ReportSettings.saved_in(study.settings).basis
+    return basis_of(study) if basis is None else basis

@@ -65,7 +65,8 @@ def write_report(
     """Write an `.html`, `.xlsx` or `.pptx` report, by the path's ending.
 
     `sections` are keys of `tdscore.report.sections.SECTIONS`, and take the settings last chosen on
-    their pages. Without them it is the report that the study keeps, at first the usual sections.
+    their pages. Without them it is the report that the study keeps, at first the usual sections
+    under their pages' settings.
 
     `study` is what to report on. `path` is the file to write. `anonymise` replaces people's names
     with codes. `progress` is called with the share done.

@@ -6,16 +6,19 @@ import pytest
 import tdscore
 from tdscore.data import Source, editing, no_progress
 from tdscore.data.study_file import load_study, save_study
-from tdscore.demo import Design, simulate_tds
+from tdscore.demo import Design, simulate_tds, simulate_tl
 from tdscore.report.content import gather
-from tdscore.report.sections import SECTIONS
+from tdscore.report.outline import as_reported
+from tdscore.report.sections import SECTIONS, usual
 from tdscore.report.settings import ReportSettings, basis_of, kept_view, with_view
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import with_settings_following
+from tests.pages.driving import Dashboard
 from tests.report.reporting import with_report
 
-TDS = simulate_tds(Design(n_products=3, n_attributes=3, n_panelists=6))
+DESIGN = Design(n_products=3, n_attributes=3, n_panelists=6)
+TDS = simulate_tds(DESIGN)
 A, B, C = TDS.products
 MEMO = Memo()
 
@@ -38,7 +41,8 @@ def with_pair(study):
     """The pair C and A was added at the level 0.01."""
     section, context = SECTIONS["differences"], Context(study, partial(MEMO, no_progress))
     view = kept_view(section, *section.prepared(context, product=C, other=A, alpha=0.01))
-    return with_report(with_only(study, "durations"), added=with_view(ReportSettings(), view))
+    added = with_view(ReportSettings(), view)
+    return with_report(with_only(study, "durations"), added=added, basis=basis_of(study))
 
 
 def test_a_section_repeats_over_each_pair_once_whatever_was_viewed(study):
@@ -88,3 +92,40 @@ def test_an_added_view_never_becomes_another_products(with_pair):
     report = report_of(editing.exclude(with_pair, tdscore.Exclusion("product", C)))
     assert [part.item.key for part in report.parts] == ["durations"]
     assert f"The data no longer has {C}" in dict(report.appendix)["Left out"]
+
+
+def test_an_untouched_report_takes_the_pages_settings(study):
+    explored = study.changed(settings={"curves": {"phase": "late"}})
+    [part] = [part for part in report_of(explored).parts if part.item.key == "durations"]
+    assert "in the late third" in part.view.method
+
+
+def test_a_section_with_no_product_to_be_about_is_not_usual(study):
+    assert "brief" not in usual(study)
+    liked = tdscore.Study("s", TDS, simulate_tl(DESIGN))
+    assert "brief" in usual(liked)
+
+
+def test_adding_a_view_fixes_the_reports_settings(study):
+    dashboard = Dashboard(study.changed(settings={"curves": {"phase": "late"}}))
+    dashboard.go("curves", "Durations")
+    dashboard.click("Add to report")
+    dashboard.visit.choices["curves"]["phase"] = "early"
+    assert as_reported(dashboard.visit.with_settings()).settings == {"curves": {"phase": "late"}}
+    dashboard.go("report")
+    dashboard.click("Use the pages' settings")
+    assert as_reported(dashboard.visit.with_settings()).settings == {"curves": {"phase": "early"}}
+
+
+@pytest.mark.parametrize(
+    ("phase", "comments", "keys"),
+    [
+        ("whole", {}, ["durations"]),
+        ("whole", {"durations 1": "Look"}, ["durations 1"]),
+        ("late", {}, ["durations", "durations 1"]),
+    ],
+)
+def test_an_added_view_that_the_report_has_already_shows_once(study, phase, comments, keys):
+    added = {"durations 1": {"section": "durations", "settings": {"curves": {"phase": phase}}}}
+    report = report_of(with_report(with_only(study, "durations"), added=added, comments=comments))
+    assert [part.item.key for part in report.parts] == keys
