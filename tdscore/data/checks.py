@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from tdscore.data.dataset import Dataset
-from tdscore.data.names import in_order
+from tdscore.data.names import in_order, is_ideal
 from tdscore.data.notes import count
 from tdscore.data.study import Study
 
@@ -104,6 +104,7 @@ def _datasets_of_products(study: Study) -> dict[str, list[str]]:
     return {
         product: [name for name, data in study.imported.items() if product in data.products]
         for product in study.products
+        if not is_ideal(product)
     }
 
 

@@ -13,6 +13,7 @@ _ACCENTS_AND_SPACES = re.compile(r"[\u0300-\u036f\s\u200b]")
 _TYPOGRAPHY = str.maketrans("‘’“”‐–—", "''\"\"---")
 # A full stop, or the ".0" that software adds to whole numbers in a column with a blank.
 _STRAY_ENDING = re.compile(r"\.$|(?<=\d)\.0$")
+_IDEAL = re.compile(r"(my|the|your|product|produit|producto)?_?ideale?_?(product|sample)?(\(.*\))?")
 
 
 def name_key(name: str) -> str:
@@ -21,6 +22,11 @@ def name_key(name: str) -> str:
         return name.lower()
     plain = unicodedata.normalize("NFKD", name).casefold().translate(_TYPOGRAPHY)
     return _STRAY_ENDING.sub("", _ACCENTS_AND_SPACES.sub("", plain))
+
+
+def is_ideal(name: str) -> bool:
+    """Whether a product's name stands for the consumers' ideal."""
+    return bool(_IDEAL.fullmatch(name_key(name)))
 
 
 def in_order(names: Iterable[str]) -> list[str]:

@@ -173,3 +173,8 @@ def test_a_colour_reaches_a_products_samples_and_survives_a_reordering(demo):
     assert Palette.of(coloured).product_colours["P (2)"] == "#112233"
     reordered = editing.set_order(demo, "product", ["Prototype"])
     assert Palette.of(editing.set_order(reordered, "attribute", ["Watery"])) == Palette.of(demo)
+
+
+def test_the_consumers_ideal_is_no_missing_product(demo):
+    assert "Ideal" in demo.cata.products
+    assert "Ideal" not in checks.unmatched_products(demo)["product"].tolist()

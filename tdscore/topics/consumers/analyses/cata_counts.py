@@ -1,6 +1,5 @@
 """CATA: how often each attribute is ticked, and whether the products differ in it."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +15,9 @@ from tdscore.data import (
     analysis,
     count,
     listing,
-    name_key,
     require,
 )
+from tdscore.data.names import is_ideal
 from tdscore.stats.comparisons import ONE_PRODUCT
 from tdscore.stats.frames import long_frame
 from tdscore.stats.testing import benjamini_hochberg, holm
@@ -30,8 +29,6 @@ from tdscore.topics.consumers.analyses.tables import (
     mean_of,
     ratio,
 )
-
-_IDEAL = re.compile(r"(my|the|your|product|produit|producto)?_?ideale?_?(product|sample)?(\(.*\))?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +46,12 @@ class CataCounts(Result):
 
 def ideal_of(cata: CataTicks) -> str | None:
     """Return the sample that stands for the consumers' ideal, if there is one."""
-    return next((name for name in cata.samples if _IDEAL.fullmatch(name_key(name))), None)
+    return next((name for name in cata.samples if is_ideal(name)), None)
 
 
 def real_ticks(cata: CataTicks) -> tuple[list[str], FloatArray]:
     """Return the products but for an ideal, and their ticks: (consumers, products, attributes)."""
-    is_real = [not _IDEAL.fullmatch(name_key(name)) for name in cata.products]
+    is_real = [not is_ideal(name) for name in cata.products]
     require(any(is_real), "There is only an Ideal product. Add the ticks of the real ones.")
     return np.array(cata.products)[is_real].tolist(), by_consumer(cata, cata.values)[:, is_real]
 
