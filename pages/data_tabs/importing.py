@@ -29,6 +29,7 @@ def show() -> None:
 def show_uploads() -> bool:
     """Draw the uploader and how its files are read, and say whether it holds any."""
     if st.session_state.pop("has_imported", False):
+        text.say_again()
         st.switch_page(script_of("overview"))
     visit, batch = current(), current_batch()
     uploads = st.file_uploader(

@@ -48,7 +48,10 @@ def show() -> None:
     summary = Summary.of(answers)
     if not waiting:
         _undecided(context, summary)
-    _state(context)
+    try:
+        _state(context)
+    except Pending as pending:
+        waiting.append(pending)
     with page.until_ready():
         if waiting:
             raise waiting[0]
@@ -136,7 +139,7 @@ def _undecided(context: Context, summary: Summary) -> None:
 
 def _state(context: Context) -> None:
     st.subheader("The data", anchor=False)
-    with st.container(gap="xxsmall"), page.until_ready():
+    with st.container(gap="xxsmall"):
         for name, described in state.design(context).items():
             st.markdown(f"**{text.literal(name)}**: {text.literal(described)}")
         st.text(state.housekeeping(context))

@@ -18,7 +18,7 @@ def double_click(visitor, label, pause):
 
 
 def test_a_double_click_makes_one_study(visitor, tmp_path):
-    study, made = tdscore.demo_study(SMALL), []
+    study, made = tdscore.Study("Small", tdscore.demo_study(SMALL).tds), []
     tds = write_files(study, tmp_path)["tds"]
     for pause in (20, 150):
         visitor.open()
@@ -28,8 +28,10 @@ def test_a_double_click_makes_one_study(visitor, tmp_path):
         visitor.type("Name of the new study", f"Imported {pause}")
         double_click(visitor, "Import", pause)
         tdscore.save_study(study.changed(name=f"Opened {pause}"), tmp_path / "saved.tdscore")
+        visitor.go("Data")
         visitor.upload(tmp_path / "saved.tdscore")
         double_click(visitor, "Open saved", pause)
+        visitor.go("Data")
         visitor.tab("Studies")
         visitor.type("Name of a new study", f"Created {pause}")
         double_click(visitor, "Create", pause)
@@ -40,6 +42,7 @@ def test_a_double_click_makes_one_study(visitor, tmp_path):
 def test_a_name_typed_into_the_table_shows_in_the_curves(visitor, tmp_path):
     (tmp_path / "tds.csv").write_text(TEMPLATES["tds"])
     visitor.import_files(tmp_path / "tds.csv")
+    visitor.go("Data")
     visitor.tab("Products")
     visitor.edit_cell(0, 1, "Our recipe")
     visitor.sees("Not saved yet")
