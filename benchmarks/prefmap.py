@@ -60,7 +60,7 @@ def _tabs() -> Iterator[dict[str, Any]]:
 
 def _bootstrap_race(n_products: int) -> dict[str, Any]:
     study = ConsumerTest(n_products=n_products, n_consumers=20, slope=1).study(0)
-    space = preference_space(study.qda, study.liking)
+    space = preference_space(study.first("qda"), study.first("liking"))
     design, scores = space.design, space.liking.to_numpy().T
     ours = min(_cpu_seconds(partial(_bootstrap, design, scores)) for _ in range(2))
     return against(f"{n_products} products, CPU time", "boot.rq", ours, _boot_rq(design, scores))

@@ -26,16 +26,16 @@ def _study(test: ConsumerTest, seed: int) -> Study:
 def _with_towns(first: ConsumerTest, second: ConsumerTest, seed: int) -> Study:
     """Take every other consumer from each test. One seed gives both the same products."""
     study = first.study(seed)
-    ratings, people = study.sources[1].data.ratings, study.sources[1].data.people
-    other = ratings if second == first else second.study(seed).sources[1].data.ratings
+    ratings, people = study.first("liking").ratings, study.first("liking").people
+    other = ratings if second == first else second.study(seed).first("liking").ratings
     towns = pd.DataFrame({"Town": np.resize(["North", "South"], len(people))}, people)
     is_north = ratings["consumer"].isin(people[::2])
     liking = replace(
-        study.sources[1].data,
+        study.first("liking"),
         ratings=ratings.assign(score=ratings["score"].where(is_north, other["score"])),
         facts=facts_from_table("consumer", towns),
     )
-    return Study("Simulated", qda=study.sources[0].data, liking=liking, settings=_SETTINGS)
+    return Study("Simulated", qda=study.qda, liking=liking, settings=_SETTINGS)
 
 
 def _null(name: str, test: ConsumerTest, sections: tuple[str, ...]) -> Scenario:
