@@ -36,6 +36,25 @@ def test_products_that_are_liked_alike_have_no_winner(other, words):
     assert not result.claims and words in result.finding and "highest" not in result.finding
 
 
+@pytest.mark.parametrize(
+    ("products", "sentence"),
+    [
+        ({"A": A, "B": B}, "A is the better liked of the two products."),
+        ({"A": A, "B": B, "C": [2, 3, 1, 3, 2, 2]}, "A is liked most."),
+        ({"A": A, "B": A[::-1], "C": [2, 3, 1, 3, 2, 2]}, "A and B are liked most."),
+        (
+            {"A": A, "B": [8, 7, 7, 8, 7, 7], "C": [2, 3, 1, 3, 2, 2]},
+            "A leads in liking, clearly ahead of 1 of the 2 other products.",
+        ),
+    ],
+)
+def test_the_first_claim_says_who_leads(products, sentence):
+    result = tdscore.liking_means(liking_of(**products))
+    first = result.claims[0]
+    assert (first.key, first.sentence) == ("liking_means/products", sentence)
+    assert first.p == result.anova["p"][0]
+
+
 def test_two_products_are_a_paired_t_test():
     liking, test = liking_of(A=A, B=B), stats.ttest_rel(B, A)
     [row] = tdscore.liking_against_control(liking, "A", margin=3).differences.to_dict("records")

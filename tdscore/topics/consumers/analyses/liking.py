@@ -129,9 +129,9 @@ def _liking_differs(
     leaders = means.index[means["liking"] == highest]
     others = means.index[len(leaders) :]
     p_against = pd.Series(pair_p[np.ix_(leaders, others)].max(axis=0), others)
-    beaten, rivals = others[p_against < alpha], others[p_against >= alpha]
-    overall = Claim("liking_means/products", f"The products differ in liking ({p_text(p)}).", p)
-    claims = [overall] + [
+    beaten, rivals = others[p_against < alpha], others[~(p_against < alpha)]
+    headline = _who_leads(names[leaders].tolist(), len(beaten), len(others))
+    claims = [Claim("liking_means/products", headline, p)] + [
         Claim(
             f"liking_means/{means['product'][leader]}/{means['product'][other]}",
             f"{names[leader]} is liked more than {names[other]}.",
@@ -149,7 +149,23 @@ def _liking_differs(
         if len(beaten) <= len(rivals):
             standing = f"but is clearly above only {listing(names[beaten], 12)}"
     lead = f"{listing(names[leaders])} {'has' if len(leaders) == 1 else 'share'} the highest mean"
-    return f"{overall.sentence} {lead} ({highest:.2f}), {standing}.", claims
+    overall = f"The products differ in liking ({p_text(p)})."
+    return f"{overall} {lead} ({highest:.2f}), {standing}.", claims
+
+
+def _who_leads(leaders: list[str], n_beaten: int, n_others: int) -> str:
+    """A product is liked most only if it is told from every other."""
+    if not n_beaten:
+        return "The products differ in liking, but none clearly leads."
+    who, is_alone = listing(leaders, 3), len(leaders) == 1
+    if n_beaten < n_others:
+        return (
+            f"{who} {'leads' if is_alone else 'lead'} in liking, clearly ahead of {n_beaten} of "
+            f"the {n_others} other products."
+        )
+    if is_alone and n_others == 1:
+        return f"{who} is the better liked of the two products."
+    return f"{who} {'is' if is_alone else 'are'} liked most."
 
 
 def _liking_alike(fit: MixedFit, p: float, alpha: float) -> str:
