@@ -11,7 +11,13 @@ from tdscore.topics.consumers.sections import TOPIC, with_letters
 from tdscore.topics.consumers.settings import ConsumerSettings
 
 
-@TOPIC.section("cata", "CATA counts", tab="CATA", needs=["cata"], settings=["alpha"])
+def _has_cata(context: Context, _: ConsumerSettings) -> bool:
+    return context.has("cata")
+
+
+@TOPIC.section(
+    "cata", "CATA counts", tab="CATA", needs=["cata"], settings=["alpha"], when=_has_cata
+)
 def counts(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(cata_counts, context.data("cata"), settings.alpha)
     text = result.counts["count"].map("{:g}".format)
@@ -49,6 +55,7 @@ def correspondence(context: Context, settings: ConsumerSettings) -> View:
     tab="CATA lift",
     needs=["cata", "liking"],
     settings=["alpha"],
+    when=_has_cata,
 )
 def lift(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(cata_lift, context.data("cata"), context.liking, settings.alpha)
