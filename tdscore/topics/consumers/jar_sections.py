@@ -14,6 +14,10 @@ from tdscore.topics.consumers.sections import TOPIC
 from tdscore.topics.consumers.settings import ConsumerSettings
 
 
+def _has_jar(context: Context, _: ConsumerSettings) -> bool:
+    return context.has("jar")
+
+
 @TOPIC.section(
     "jar",
     "Just about right",
@@ -22,6 +26,7 @@ from tdscore.topics.consumers.settings import ConsumerSettings
     uses=["liking"],
     settings=["product", "alpha"],
     repeats=["product"],
+    when=_has_jar,
 )
 def one_product(context: Context, settings: ConsumerSettings) -> View:
     jar, product = context.data("jar"), settings.product
@@ -53,6 +58,7 @@ def one_product(context: Context, settings: ConsumerSettings) -> View:
     tab="JAR",
     needs=["jar", "liking"],
     settings=["alpha"],
+    when=_has_jar,
 )
 def all_products(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(penalty_analysis, context.data("jar"), context.liking, settings.alpha)

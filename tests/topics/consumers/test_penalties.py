@@ -7,6 +7,7 @@ from scipy import stats
 
 import tdscore
 from tdscore.data import JarAnswers, LikingScores, Study
+from tdscore.report.sections import SECTIONS
 from tests.making import view_of
 
 RIGHT, TOO_SWEET = [7, 8, 7, 6, 8, 7], [4, 5, 3, 4, 5]
@@ -53,5 +54,45 @@ def test_with_nobody_just_right_there_is_no_drop():
     assert [figure.title for figure in view.figures] == ["JAR answers for A"]
 
 
+def generous_raters(seed, penalty=0.0):
+    """Simulate 120 people on 4 products. Those who rate high say just right more often."""
+    rng = np.random.default_rng(seed)
+    level = rng.normal(size=(120, 1))
+    is_off = rng.logistic(size=(120, 4)) > 1.2 * level
+    scores = 5.5 + 1.2 * level + rng.normal(size=(120, 4))
+    scores[:, 0] -= penalty * is_off[:, 0]
+    people = [f"C{n}" for n in range(120)]
+    who = pd.DataFrame({"consumer": np.repeat(people, 4), "product": list("ABCD") * 120})
+    jar = JarAnswers.from_values(who, is_off.reshape(-1, 1).astype(float), ["Sweet"])
+    return jar, LikingScores(who.assign(score=scores.ravel().round().clip(1, 9)))
+
+
+def test_generous_raters_make_no_penalty():
+    results = [tdscore.penalty_analysis(*generous_raters(seed)) for seed in range(10)]
+    assert all(result.penalties["p"].min() < 0.01 for result in results)
+    unclaimed = [result for result in results if not result.claims]
+    assert len(unclaimed) >= 9 and "generosity" in unclaimed[0].finding
+
+
+def test_a_real_penalty_shows_through_generosity_and_is_told_from_its_weighted_form():
+    jar, liking = generous_raters(0, penalty=1.5)
+    view = view_of(Study("s", liking=liking, jar=jar), "penalties")
+    assert [claim.key for claim in view.claims] == ["penalties/A/Sweet/too_much"]
+    [row] = tdscore.penalty_analysis(jar, liking).penalties.query("differs").to_dict("records")
+    assert f"weighted penalty of {row['weighted_drop']:.2f}" in view.finding
+    assert f"a drop of {row['drop']:.1f} ≈ {row['weighted_drop']:.2f}" in view.figures[0].caption
+
+
+def test_one_product_a_consumer_cannot_allow_for_generosity():
+    [note] = tdscore.penalty_analysis(JAR, LIKING).notes
+    assert "generous raters" in note.text
+
+
 def test_shares_need_no_liking():
     assert "too much Sweet in A (45%)" in view_of(Study("s", jar=JAR), "jar").finding
+
+
+@pytest.mark.parametrize("key", ["cata", "cata_lift", "jar", "penalties"])
+def test_a_study_of_liking_alone_has_no_jar_or_cata_tab(key):
+    section = SECTIONS[key]
+    assert section.when and not section.is_possible(Study("s", liking=LIKING))

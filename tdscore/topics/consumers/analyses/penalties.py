@@ -22,13 +22,19 @@ from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.consumers.analyses.tables import (
     FEWEST_CONSUMERS,
     by_consumer,
+    is_monadic,
     liking_beside,
     ratio,
+    residuals,
 )
 
 LEVELS = {"too_little": -1, "just_right": 0, "too_much": 1}
 LEAST_SHARE = 0.2
 _SIDES = ("too_little", "too_much")
+_MONADIC = Note(
+    "Most consumers rated one product, so a drop may partly be that generous raters say just right "
+    "more often."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +47,13 @@ class JarShares(Result):
 @dataclass(frozen=True, eq=False)
 class Penalties(Result):
     """`penalties`: product, attribute, level (too_little, too_much), share, n, n_just_right, drop,
-    se, lower, upper, p, weighted_drop (share × drop), p_adjusted, differs.
+    se, lower, upper, p, adjusted_drop, p_within, weighted_drop (share × drop), p_adjusted, differs.
 
     A drop is the just-right group's mean liking minus that side's, so positive is harmful. It is
     NaN where either group is empty. A side that cannot be claimed has no p_adjusted.
+
+    `p` is the drop's pooled t test. The adjusted drop and `p_within` leave out each consumer's own
+    level of liking. `p_adjusted` corrects the larger of the two p values.
     """
 
     penalties: pd.DataFrame
@@ -94,15 +103,18 @@ def penalty_analysis(jar: JarAnswers, liking: LikingScores, alpha: float = 0.05)
     """Compare the `liking` of those who find too little or too much with the just-right group's.
 
     Each drop has a pooled t test. Those that 20% of the answers in `jar` report are claimed at the
-    level `alpha`, corrected over all products and attributes.
+    level `alpha`, corrected over all products and attributes. Generous raters who also say just
+    right more often give every complaint a drop, so a claim must hold within consumers too.
     """
     scores = liking_beside(jar, liking, jar.products)[..., None]
+    relative, is_within = _relative_liking(jar, liking)
     members = _memberships(jar)
     n_answers = np.sum(list(members.values()), axis=(0, 1))
     sides = [
         long_frame(
             {"share": ratio(members[level].sum(axis=0), n_answers)}
-            | _drops(members[level], members["just_right"], scores, alpha),
+            | _drops(members[level], members["just_right"], scores, alpha)
+            | _adjusted_drops(members[level], members["just_right"], relative, alpha),
             product=jar.products,
             attribute=jar.attributes,
             level=[level],
@@ -112,8 +124,10 @@ def penalty_analysis(jar: JarAnswers, liking: LikingScores, alpha: float = 0.05)
     rows = pd.concat(sides).sort_index(kind="stable").reset_index(drop=True)
     rows["weighted_drop"] = rows["share"] * rows["drop"]
     is_common = rows["share"].round(9) >= LEAST_SHARE
-    is_large = rows[["n", "n_just_right"]].min(axis=1) >= FEWEST_CONSUMERS
-    rows["p_adjusted"] = benjamini_hochberg(rows["p"].where(is_common & is_large).to_numpy())
+    is_large = rows["p_within"].notna()
+    agrees = rows["drop"] * rows["adjusted_drop"] > 0
+    weaker = rows[["p", "p_within"]].max(axis=1).where(agrees, 1)
+    rows["p_adjusted"] = benjamini_hochberg(weaker.where(is_common & is_large).to_numpy())
     rows["differs"] = rows["p_adjusted"] < alpha
     untested = [
         f"{complaint(row)} in {called('product', row['product'])}"
@@ -121,8 +135,11 @@ def penalty_analysis(jar: JarAnswers, liking: LikingScores, alpha: float = 0.05)
     ]
     note = Note(
         f"Common, but not tested, since that side or the just-right group has under "
-        f"{FEWEST_CONSUMERS} consumers with a liking score: {listing(untested)}."
+        f"{FEWEST_CONSUMERS} consumers whose liking can be compared: {listing(untested)}."
     )
+    notes = [note] if untested else []
+    if not is_within:
+        notes.append(_MONADIC)
     return Penalties(
         rows,
         int(np.isfinite(scores).any(axis=(1, 2)).sum()),
@@ -131,10 +148,30 @@ def penalty_analysis(jar: JarAnswers, liking: LikingScores, alpha: float = 0.05)
             "Each side's mean liking was compared with the just-right group's by a pooled t test. "
             f"Sides with {LEAST_SHARE:.0%} of the answers or more were tested together, with "
             f"Benjamini and Hochberg's correction over products and attributes (α = {alpha:g})."
+            + (" A drop also had to hold without each consumer's own level." if is_within else "")
         ),
-        notes=(note,) if untested else (),
+        notes=tuple(notes),
         claims=penalty_claims(rows),
     )
+
+
+def _relative_liking(jar: JarAnswers, liking: LikingScores) -> tuple[FloatArray, bool]:
+    """Return liking less each consumer's level, and whether the design can tell those levels."""
+    products = list(dict.fromkeys([*jar.products, *liking.products]))
+    scores = liking_beside(jar, liking, products)
+    tasted = np.isfinite(scores)
+    is_within = not is_monadic(tasted)
+    if is_within:
+        scores = np.where(tasted.sum(axis=1, keepdims=True) > 1, residuals(scores), np.nan)
+    return scores[:, : len(jar.products), None], is_within
+
+
+def _adjusted_drops(
+    side: FloatArray, right: FloatArray, relative: FloatArray, alpha: float
+) -> dict[str, FloatArray]:
+    drops = _drops(side, right, relative, alpha)
+    is_large = np.minimum(drops["n"], drops["n_just_right"]) >= FEWEST_CONSUMERS
+    return {"adjusted_drop": drops["drop"], "p_within": np.where(is_large, drops["p"], np.nan)}
 
 
 def _group(member: FloatArray, scores: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
@@ -181,6 +218,11 @@ def penalty_claims(rows: pd.DataFrame) -> tuple[Claim, ...]:
     )
 
 
+def _allowing(tested: pd.DataFrame) -> str:
+    is_adjusted = not np.allclose(tested["drop"], tested["adjusted_drop"])
+    return " once each consumer's generosity is allowed for" if is_adjusted else ""
+
+
 def penalty_finding(rows: pd.DataFrame) -> str:
     """Word some rows of `Penalties.penalties`."""
     tested = rows.dropna(subset="p_adjusted")
@@ -194,10 +236,14 @@ def penalty_finding(rows: pd.DataFrame) -> str:
     claims = penalty_claims(rows)
     if not claims:
         return (
-            "No complaint was found to go with lower liking, though a drop of up to "
-            f"{max(tested['upper'].max(), 0):.2f} points could be missed."
+            f"No complaint was found to go with lower liking{_allowing(tested)}, though a drop of "
+            f"up to {max(tested['upper'].max(), 0):.2f} points could be missed."
         )
-    finding = f"{claims[0].sentence[:-1]} than those who find it just right."
+    weighted = _costliest_first(rows)[0]["weighted_drop"]
+    finding = (
+        f"{claims[0].sentence[:-1]} than those who find it just right. Spread over all consumers, "
+        f"that is a weighted {'penalty' if weighted > 0 else 'gain'} of {abs(weighted):.2f}."
+    )
     others = [
         complaint(row)
         + (f" in {called('product', row['product'])}" if rows["product"].nunique() > 1 else "")

@@ -82,7 +82,10 @@ def penalty_plot(rows: pd.DataFrame, product: str) -> Figure:
 def drops(rows: pd.DataFrame, product: str, alpha: float) -> Figure:
     common = _worded(rows.dropna(subset="p_adjusted")).sort_values("drop", ascending=False)
     drawn = effect_bars(common, "complaint", "drop", "Mean drop in liking", ("Drop", "Gain"))
-    caption = f"{_caption(rows)} The tested complaints, each with its own {1 - alpha:.0%} interval."
+    caption = (
+        f"{_caption(rows)} The tested complaints, each with its own {1 - alpha:.0%} interval. Grey "
+        "could be chance, or only that generous raters complain less."
+    )
     return Figure(f"Mean drops of {called('product', product)}", *drawn, caption, compact=True)
 
 
@@ -94,9 +97,21 @@ def costs(result: Penalties) -> Figure:
         shade=rows["weighted_drop"].where(rows["differs"]),
     )
     limit = float(cells["shade"].abs().fillna(0).max()) or 1.0
-    drawn = shaded_table(cells, ungrouped(cells["attribute"]), {}, limit, "Points of liking lost")
+    drawn = shaded_table(cells, ungrouped(cells["attribute"]), {}, limit, "Share × drop in liking")
     caption = (
-        f"n = {result.n_consumers:,} consumers. The share who complain × their drop in liking. "
-        "Grey: no penalty found. Empty: too few consumers to test."
+        f"n = {result.n_consumers:,} consumers. A cell is the share who complain × their drop in "
+        f"liking{_example(rows)}. Grey: no penalty found. Empty: too few consumers to test."
     )
     return Figure("Weighted penalties", *drawn, caption)
+
+
+def _example(rows: pd.DataFrame) -> str:
+    """Work out the costliest cell, since its claim quotes the drop and not the cell's number."""
+    claimed = rows[rows["differs"]]
+    if claimed.empty:
+        return ""
+    row = claimed.nlargest(1, "weighted_drop").to_dict("records")[0]
+    return (
+        f": for {row['level'].lower()} {row['attribute']} in {called('product', row['product'])}, "
+        f"{row['share']:.0%} × a drop of {row['drop']:.1f} ≈ {row['weighted_drop']:.2f}"
+    )
