@@ -159,3 +159,23 @@ def test_a_descriptor_that_marks_a_pattern_is_found():
     assert found.claims[0].sentence == (
         "Where Town is Leeds, 100% of consumers are diverging, against 0% of the others."
     )
+
+
+def test_a_prediction_from_four_products_is_refused_without_speaking_of_a_map():
+    qda = profiles_of(Sweet=[1, 2, 3, 4], Sour=[2, 1, 4, 3])
+    with pytest.raises(DataError, match=r"^Relating liking to the profile needs 5 products"):
+        tdscore.sensory_drivers(qda, liking_of([4, 5, 6, 7]))
+
+
+def test_captions_explain_the_colours_the_quadrants_and_the_ring():
+    sweet = np.arange(1, 9)
+    qda = profiles_of(Sweet=sweet, Sour=[2, 1, 4, 3, 3, 4, 1, 2], Dry=[5, 4, 5, 3, 4, 2, 3, 1])
+    study = Study("s", qda=qda, liking=liking_of(sweet))
+    captions = {
+        figure.title: figure.caption
+        for key in ("sensory_drivers", "sensory_map")
+        for figure in view_of(study, key).figures
+    }
+    assert "red attribute goes with higher liking" in captions["Weight of each attribute"]
+    assert "Q1 to Q4 run anticlockwise" in captions["Least-squares consumer map"]
+    assert "The ring marks the chosen consumer" in captions["Least-squares consumer map"]

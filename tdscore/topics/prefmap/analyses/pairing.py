@@ -13,6 +13,7 @@ from tdscore.topics.trust.analyses.trust import TrustScores, score_trust
 
 FEWEST_PRODUCTS = 5
 _COMFORTABLE_PRODUCTS = 8
+_TASK = "Relating liking to the profile"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +33,10 @@ class Pairing:
 
 def pair_products(qda: Profiles, liking: LikingScores, trust: bool | TrustScores) -> Pairing:
     """Join the adjusted means of `qda`, or those weighted by `trust`, with `liking` by name."""
-    require(isinstance(qda, Profiles), "A preference map needs QDA data, and there is none.")
+    require(isinstance(qda, Profiles), f"{_TASK} needs QDA data, and there is none.")
     require(
         isinstance(liking, LikingScores),
-        "A preference map needs consumer liking, and there is none.",
+        f"{_TASK} needs consumer liking, and there is none.",
     )
     fits = attribute_fits(qda)
     every = (_trusted_means(qda, trust) if trust else table_of_means(qda, fits)).dropna(how="all")
@@ -78,7 +79,7 @@ def _mapped_products(means: pd.DataFrame, ratings: pd.DataFrame) -> tuple[list[s
     ]
     require(
         len(mapped) >= FEWEST_PRODUCTS,
-        f"A preference map needs {FEWEST_PRODUCTS} products with both QDA and liking, and there "
+        f"{_TASK} needs {FEWEST_PRODUCTS} products with both QDA and liking, and there "
         f"{'is' if len(mapped) == 1 else 'are'} {len(mapped)}. {' '.join(map(str, notes))}".strip(),
     )
     if len(mapped) < _COMFORTABLE_PRODUCTS:
@@ -97,5 +98,5 @@ def _usable_attributes(means: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
                 Note(f"Attributes left out, with {why}: {listing(dropped.index[dropped], 12)}.")
             )
     means = means.loc[:, means.notna().all() & (means.std() >= 1e-12)]
-    require(means.shape[1] >= 2, "A map needs two attributes on which the products differ.")
+    require(means.shape[1] >= 2, f"{_TASK} needs two attributes on which the products differ.")
     return means, notes

@@ -39,6 +39,7 @@ _STYLES = {
 }
 _MOST_POINTS = 3000
 _MOST_GROUPS = 8
+_QUADRANT_KEY = "Q1 to Q4 run anticlockwise from the upper right."
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,6 +139,8 @@ class ConsumerMaps:
             "consumers": shown,
             "chosen": self.shown.consumers[self.shown.consumers["consumer"] == self.chosen],
         }
+        if not data["chosen"].empty:
+            caption += f" The ring marks the chosen consumer, {self.chosen}."
         return Figure(
             title,
             frame(dots.add_params(parts.picker("consumer")), ring),
@@ -179,7 +182,8 @@ class ConsumerMaps:
             plane.at(),
             plane.draw,
             "quadrant",
-            "Each likes the products that lie in their direction on the sensory map.",
+            "Each likes the products that lie in their direction on the sensory map. The quadrants "
+            f"{_QUADRANT_KEY}",
         )
 
     def at_quantile(self, quantile: float) -> tuple[Figure, Figure]:
@@ -202,7 +206,7 @@ class ConsumerMaps:
             "x": alt.X("q_pc1_se:Q", title="SE of the slope on PC1", scale=scale),
             "y": alt.Y("q_pc2_se:Q", title="SE of the slope on PC2", scale=scale),
         }
-        marked = "Marked by their least-squares quadrant."
+        marked = f"Marked by their quadrant on the least-squares map, where {_QUADRANT_KEY}"
         return (
             maps._figure(
                 f"Map at quantile {quantile:g}",

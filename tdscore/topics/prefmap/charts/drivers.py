@@ -137,7 +137,10 @@ def weights(result: SensoryDrivers) -> Figure:
         )
         .properties(height=max(15 * len(table), 120))
     )
-    meaning = "Coloured attributes weigh more than the average one (VIP over 1)."
+    meaning = (
+        "More of a red attribute goes with higher liking, and more of a blue one with lower. Grey "
+        "ones weigh no more than the average (VIP up to 1)."
+    )
     if not result.can_predict:
         meaning = "Grey: the model is not shown to predict, so do not act on its weights."
     return Figure(
