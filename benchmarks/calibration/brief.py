@@ -41,8 +41,8 @@ CALIBRATION = Calibration(
             n_quick=2,
         ),
         Scenario(
-            "Incomplete blocks, and generous people who tick more",
-            Questionnaire(n_tasted=4, spread=0.7, profile=0.7).study,
+            "Incomplete blocks, and generous people who tick more and complain less",
+            Questionnaire(n_tasted=4, spread=0.7, profile=0.7, contented=True).study,
             ("brief",),
             n_quick=2,
         ),

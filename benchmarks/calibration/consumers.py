@@ -39,7 +39,7 @@ CALIBRATION = Calibration(
         ),
         Scenario(
             "Products and tastes that differ, for reasons that no other answer holds",
-            Questionnaire(spread=0.8, tastes=0.6, profile=1).study,
+            Questionnaire(spread=0.8, tastes=0.6, profile=1, contented=True).study,
             (*_LINKS, "segments", "segment_people"),
             n_quick=2,
         ),

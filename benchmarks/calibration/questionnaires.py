@@ -19,7 +19,7 @@ class Questionnaire:
     the products, `first` the bonus of the first sample, `lift` that of ticking A1, `penalty` the
     cost of too much A1, and `gender` how far the genders pull P1 and P2 apart. `profile` is the SD
     of the products' ticks in logits. `n_tasted` is how many products each person gets; their level
-    then goes with which ones.
+    then goes with which ones. With `contented`, generous people also say "just right" more often.
     """
 
     n_products: int = 8
@@ -34,6 +34,7 @@ class Questionnaire:
     penalty: float = 0.0
     gender: float = 0.0
     profile: float = 0.0
+    contented: bool = False
 
     def study(self, seed: int) -> Study:
         rng = stream(seed, "questionnaire")
@@ -46,6 +47,8 @@ class Questionnaire:
         logit = 0.5 * level[..., None] + rng.normal(-1, self.profile, (k + 1, self.n_attributes))
         ticks = (rng.logistic(size=logit.shape) < logit).astype(float)
         answers = rng.choice([-1.0, 0, 1], (n, k, self.n_attributes), p=[0.25, 0.45, 0.3])
+        if self.contented:
+            answers[rng.logistic(size=answers.shape) < 1.2 * level[..., None] - 1] = 0
         position = np.where(tasted, rng.random((n, k)), 2).argsort(axis=1).argsort(axis=1) + 1
         is_woman = rng.random(n) < 0.5
         felt = (

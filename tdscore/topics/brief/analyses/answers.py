@@ -50,6 +50,9 @@ def from_complaints(
         if benchmark and not is_better[benchmark]:
             continue
         error = np.hypot(share * row["se"], row["drop"] * np.sqrt(share * (1 - share) / n[product]))
+        # People who rate low also complain more, so the drop has to hold within people too.
+        holds_within = row["drop"] * row["adjusted_drop"] > 0
+        p = max(row["p"], row["p_within"]) if holds_within else 1.0
         steps.append(
             {
                 "attribute": attribute,
@@ -58,7 +61,7 @@ def from_complaints(
                 "example": benchmark or (right[is_better].idxmax() if is_better.any() else ""),
                 "level": right[product],
                 "target": right[product] + share,
-                **_gain(row["weighted_drop"], error, row["n"] + row["n_just_right"] - 2, row["p"]),
+                **_gain(row["weighted_drop"], error, row["n"] + row["n_just_right"] - 2, p),
             }
         )
     too_few = (
