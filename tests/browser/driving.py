@@ -119,8 +119,12 @@ class Analyst:
         self.page.goto(f"{self.url}/{path}")
         self.settle()
 
+    def link_to(self, title):
+        """By letter case, "Data" is not "(no data)"."""
+        return self.page.get_by_test_id("stSidebarNavLink").filter(has_text=re.compile(title))
+
     def go(self, title):
-        self.page.get_by_test_id("stSidebarNavLink").filter(has_text=title).click()
+        self.link_to(title).click()
         expect(self.page.locator("h1")).to_have_text(title)
         self.settle()
 

@@ -63,6 +63,7 @@ def test_two_tabs_that_write_at_once_lose_nothing(at_home, browser, tmp_path):
     with at_home() as first, Analyst(browser, first.url) as second:
         first.open()
         first.import_files(files["tds"])
+        first.go("Data")
         second.open()
         first.upload(files["qda"])
         second.upload(files["liking"])

@@ -37,7 +37,7 @@ def visit_impatiently(analyst, title):
     page, held = analyst.page, []
     analyst.open()
     page.route("**/static/js/**", lambda route: held.append(route))
-    link = page.get_by_test_id("stSidebarNavLink").filter(has_text=title)
+    link = analyst.link_to(title)
     for _ in range(2):
         link.dblclick()
         page.wait_for_timeout(700)
