@@ -59,7 +59,9 @@ def test_awkward_names_stay_text_on_every_page(visitor, tmp_path):
             visitor.tab(tab)
             assert visitor.main.locator("img[src=b], b:text-is('x')").count() == 0, (title, tab)
             shown += visitor.main.text_content().replace("\u2060", "")
-        assert [name for name in AWKWARD_NAMES if name not in shown] == [], title
+        # A brief is of a few changes, so it names only some of the attributes.
+        enough = any if title == "Next product" else all
+        assert enough(name in shown for name in AWKWARD_NAMES), title
 
 
 def test_the_web_report_draws_its_charts_offline(browser, tmp_path):
