@@ -48,7 +48,7 @@ CALIBRATION = Calibration(
         ),
         Scenario(
             "Ten products whose liking follows what is dominant",
-            with_settings(recipes.over_time, liking={"n_networks": 2}),
+            with_settings(recipes.over_time, liking={"n_networks": 4}),
             ("brief",),
             _goes_the_planted_way,
             least_power=0.7,
