@@ -105,6 +105,8 @@ def _advice(changes: pd.DataFrame, name: str) -> str:
     if others:
         rest = listing(f"{instruction(row)} ({gain_text(row)})" for row in others)
         words += f" Next, {rest}. The gains do not add up."
+    if (changes["evidence"].eq(OVER_TIME) & changes["direction"].eq("more")).any():
+        words += " In TDS, more of one sensation can help merely by displacing a disliked one."
     if agreed := list(changes["attribute"][changes["evidence"] != changes["source"]]):
         words += f" Several kinds of data agree on {listing(agreed)}."
     return words

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import AttributeTrials, Claim, Result, analysis, called, listing, require
+from tdscore.data import AttributeTrials, Claim, Note, Result, analysis, called, listing, require
 from tdscore.stats.frames import long_frame
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.prediction.analyses.gains import PERIODS, Change, gains_of, jackknife, rates_of
@@ -21,6 +21,10 @@ JACKKNIFE = (
     "effect that the ridge readout would recover."
 )
 _RAISE = 0.1
+_DISPLACING = Note(
+    "More of one attribute means less of the others. So one that does nothing itself can raise "
+    "liking by displacing a disliked one, or lower it by displacing a liked one."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +90,7 @@ def liking_sensitivity(
             f"effect. {JACKKNIFE} Effects over the whole tasting are tested, with "
             "Benjamini–Hochberg's adjustment."
         ),
-        notes=model.notes,
+        notes=(*model.notes, *([_DISPLACING] if said.claims and not model.is_tcata else [])),
     )
 
 
