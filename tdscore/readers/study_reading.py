@@ -55,6 +55,7 @@ def read_files(*sources: FileLike, name: str = "", ask: Ask | None = None) -> St
 def is_study_file(source: FileLike) -> bool:
     """Whether a source is a saved study, by its name or, if it has none, its contents."""
     is_path = isinstance(source, str | os.PathLike)
+    require(is_path or hasattr(source, "read"), "Give each file as an argument of its own.")
     if name := str(source if is_path else getattr(source, "name", "")):
         return name.lower().endswith(f".{EXTENSION}")
     if isinstance(source, str | os.PathLike) or not source.seekable():

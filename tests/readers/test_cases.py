@@ -193,3 +193,8 @@ def test_bad_input_names_its_file_and_cause(read, content, cause):
     with pytest.raises(DataError, match=cause) as refusal:
         read(file(content))
     assert str(refusal.value).startswith("file.csv: ")
+
+
+def test_a_list_of_files_is_refused_with_its_remedy():
+    with pytest.raises(tdscore.DataError, match="argument of its own"):
+        tdscore.read_files(["a.csv", "b.csv"])
