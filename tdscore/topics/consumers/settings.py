@@ -5,11 +5,10 @@ from typing import ClassVar
 
 import pandas as pd
 
-from tdscore.data import listing
-from tdscore.sections import Choice, Context, Number, Settings, Several, alpha_setting, setting
+from tdscore.sections import Choice, Context, Number, Settings, alpha_setting, setting
 from tdscore.topics.consumers.analyses.boxes import likely_scale
 from tdscore.topics.consumers.analyses.descriptors import as_groups
-from tdscore.topics.profiles.settings import product_factors, usual_factors
+from tdscore.topics.profiles.settings import control_setting, factors_setting, margin_setting
 
 
 def descriptors(context: Context) -> pd.DataFrame:
@@ -40,29 +39,9 @@ class ConsumerSettings(Settings):
     n_segments: int = setting(3, Number("Segments", 2, 12, width=150))
     lowest: float | None = setting(None, _scale_end("Scale from", 0))
     highest: float | None = setting(None, _scale_end("Scale to", 1))
-    control: str = setting(
-        "", Choice("Control", lambda context, _: context.control_first("liking"), names="sample")
-    )
-    margin: float | None = setting(
-        None,
-        Number(
-            "Margin for a match",
-            0.01,
-            step=0.25,
-            placeholder="Scale points",
-            help="The largest gap in liking that would not matter. Fix it before you look.",
-        ),
-    )
-    factors: tuple[str, ...] = setting(
-        (),
-        Several(
-            "Factors",
-            lambda context, _: list(product_factors(context, "liking").columns),
-            lambda context, _: listing(usual_factors(context, "liking")),
-            most=3,
-            help="Each is tested allowing for the others.",
-        ),
-    )
+    control: str = control_setting("liking")
+    margin: float | None = margin_setting("in liking")
+    factors: tuple[str, ...] = factors_setting("liking")
     descriptor: str = setting("", Choice("Descriptor to draw", _descriptor_choices, width=320))
     product: str = setting(
         "", Choice("Product", lambda context, _: context.data("jar").samples, names="sample")

@@ -1,7 +1,7 @@
 """The Profiles page's settings, and the map that they ask for."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -44,6 +44,32 @@ def usual_factors(context: Context, need: str = "qda") -> list[str]:
     """Each factor costs a product's worth of evidence, so few are tested unasked."""
     factors = product_factors(context, need)
     return replicated_factors(factors)[:_USUAL_FACTORS] or list(factors.columns[:1])
+
+
+def control_setting(need: str) -> Any:
+    return setting(
+        "", Choice("Control", lambda context, _: context.control_first(need), names="sample")
+    )
+
+
+def margin_setting(where: str) -> Any:
+    help = f"The largest gap {where} that would not matter. Fix it before you look."
+    return setting(
+        None, Number("Margin for a match", 0.01, step=0.25, placeholder="Scale points", help=help)
+    )
+
+
+def factors_setting(need: str) -> Any:
+    return setting(
+        (),
+        Several(
+            "Factors",
+            lambda context, _: list(product_factors(context, need).columns),
+            lambda context, _: listing(usual_factors(context, need)),
+            most=3,
+            help="Each is tested allowing for the others.",
+        ),
+    )
 
 
 def usual_on_a_spider(context: Context) -> list[str]:
@@ -108,27 +134,7 @@ class ProfileSettings(Settings):
             when=lambda _, settings: settings.method == "pca",
         ),
     )
-    control: str = setting(
-        "", Choice("Control", lambda context, _: context.control_first("qda"), names="sample")
-    )
-    margin: float | None = setting(
-        None,
-        Number(
-            "Margin for a match",
-            0.01,
-            step=0.25,
-            placeholder="Scale points",
-            help="The largest gap on an attribute that would not matter. Fix it before you look.",
-        ),
-    )
-    factors: tuple[str, ...] = setting(
-        (),
-        Several(
-            "Factors",
-            lambda context, _: list(product_factors(context).columns),
-            lambda context, _: listing(usual_factors(context)),
-            most=3,
-            help="Each is tested allowing for the others.",
-        ),
-    )
+    control: str = control_setting("qda")
+    margin: float | None = margin_setting("on an attribute")
+    factors: tuple[str, ...] = factors_setting("qda")
     alpha: float = alpha_setting()
