@@ -1,6 +1,6 @@
 """Dominance curves and temporal liking curves."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeVar
 
@@ -304,12 +304,8 @@ def liking_curves(
     products: Sequence[str] | None = None,
     unrated: Literal["missing", "zero"] = "missing",
     smoothing: float = 0.0,
-    also_split: Collection[str] = (),
 ) -> LikingCurves:
     """Return mean liking over time, among those who have rated or with the others as 0.
-
-    Products in `also_split` are named with their condition even if they have only one, so that
-    the names match those of TDS curves with several.
 
     `tl` holds the temporal liking. `time` is "normalized", "seconds" or "from_first_click". Time is
     cut into `n_intervals`. `products` limits it to those named. `unrated` is "missing" or "zero",
@@ -319,7 +315,7 @@ def liking_curves(
     require_choice("unrated", unrated, ("missing", "zero"))
     answered_only(tl)
     axis = TimeAxis.of(tl, time, n_intervals)
-    tl, notes = usable(tl.by_sample(also_split), products)
+    tl, notes = usable(tl.by_sample(), products)
     product = pd.Index(tl.products).get_indexer(tl.trials["product"])
     scores, rated = tl_sums(tl, axis, product)
     n_trials = np.bincount(product)[:, None]
