@@ -10,8 +10,9 @@ from db import Store, StudyEntry
 from pages.server.browser_token import browser_token
 from pages.server.cache import Shelf
 from pages.server.limits import IS_HOSTED
+from pages.server.local import local_workspace
 from pages.server.published import published_studies
-from pages.server.workspaces import VISITORS, Workspace, local_workspace
+from pages.server.workspaces import VISITORS, Workspace
 from pages.widgets import text
 from tdscore.data import DataError, Exclusion, Study, editing, require
 from tdscore.data.study_file import load_study

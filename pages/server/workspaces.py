@@ -1,6 +1,5 @@
-"""Whose studies are whose: one file for a local run, or a private store in memory per visitor."""
+"""Whose studies are whose. On a server, each visitor has a private store in memory."""
 
-import functools
 import secrets
 import threading
 import time
@@ -9,7 +8,7 @@ from collections.abc import Callable
 from db import Store
 from pages.server.cache import Shelf
 from pages.server.jobs import Jobs
-from pages.server.limits import LIMITS, STORE_FILE, Limits
+from pages.server.limits import LIMITS, Limits
 from tdscore.data import Study, require
 
 _MEMORY_MB_EACH = 120
@@ -88,14 +87,3 @@ class Visitors:
 
 
 VISITORS = Visitors(LIMITS)
-_opening = threading.Lock()
-
-
-def local_workspace() -> Workspace:
-    with _opening:
-        return _open_local()
-
-
-@functools.cache
-def _open_local() -> Workspace:
-    return Workspace(Store(STORE_FILE))
