@@ -22,6 +22,13 @@ def timed(work: Callable[[], Output]) -> tuple[float, Output]:
     return time.perf_counter() - start, output
 
 
+def cpu_seconds(work: Callable[[], Any]) -> float:
+    """Return the time of all this process's threads, which other processes hardly disturb."""
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
 def best_times(*rivals: Callable[[], Any], rounds: int = 3) -> list[float]:
     """Return each one's shortest time. They take turns, so a busy spell hits them alike."""
     times = [[timed(work)[0] for work in rivals] for _ in range(rounds)]

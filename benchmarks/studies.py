@@ -8,15 +8,25 @@ from tdscore import Study, demo
 SIZES = (1, 10)
 
 
-def sized_study(times: int) -> Study:
-    """Size 1 is 3,000 TDS and TL trials, 1,000 reviews a product, and 12 × 300 consumers."""
-    design = demo.Design(
+def sized_design(times: int) -> demo.Design:
+    """Size 1 is 3,000 trials of each kind, 1,000 reviews a product, and 12 × 300 consumers."""
+    return demo.Design(
         n_products=12,
         n_attributes=10,
         n_panelists=125 * times,
         n_reviewers=250 * times,
         n_consumers=300 * times,
     )
+
+
+def full_study(times: int) -> Study:
+    """Return a study with every kind of data, so that every section has something to show."""
+    return demo.demo_study(sized_design(times))
+
+
+def sized_study(times: int) -> Study:
+    """Return a study of TDS, temporal liking, reviews and liking, which every release can read."""
+    design = sized_design(times)
     return Study(
         f"Simulated, size {times}",
         demo.simulate_tds(design),
