@@ -1,64 +1,24 @@
 """Figures as PNG and SVG, and the script that draws them in a web page."""
 
-import atexit
+import io
+import json
 import re
 import threading
 from functools import cache
 from typing import Any
 
 from tdscore.charts.figure import Figure
-from tdscore.data import DataError
+from tdscore.charts.renderer import RENDERER
 
-_IDLE_SECONDS, _MOST_SECONDS = 5, 60
-_PICTURES_A_PROCESS = 40
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # A name inside a Vega expression has its control characters spelled out.
 _SPELLED_OUT = re.compile(r"(\\\\)|\\u00[01][0-9a-f]|\\[bf]")
+_script_turn = threading.Lock()
 
 
 def printable(text: object) -> str:
     """Put a space for each control character, which no SVG, slide or sheet can hold."""
     return _NOT_IN_XML.sub(" ", str(text))
-
-
-class _Renderer:
-    """One process draws for all visitors, in turn.
-
-    It never gives memory back, so it ends when idle, and is replaced after a number of pictures.
-    """
-
-    def __init__(self) -> None:
-        self._turn = threading.Lock()
-        self._process: Any = None
-        self._n_drawn = 0
-
-    def __call__(self, function: str, *args: Any, **options: Any) -> Any:
-        import loky
-        import vl_convert
-
-        with self._turn:
-            if self._n_drawn >= _PICTURES_A_PROCESS:
-                self.end()
-            self._process = self._process or loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS)
-            self._n_drawn += 1
-            try:
-                work = self._process.submit(getattr(vl_convert, function), *args, **options)
-                return work.result(_MOST_SECONDS)
-            except (TimeoutError, loky.BrokenProcessPool) as error:
-                self.end()
-                raise DataError(
-                    "A chart was too large to draw. Show fewer products or attributes in it."
-                ) from error
-
-    def end(self) -> None:
-        if self._process is not None:
-            self._process.shutdown(kill_workers=True)
-        self._process, self._n_drawn = None, 0
-
-
-_render = _Renderer()
-atexit.register(_render.end)
-_script_turn = threading.Lock()
 
 
 def _drawable(spec: Any, key: str = "") -> Any:
@@ -73,8 +33,12 @@ def _drawable(spec: Any, key: str = "") -> Any:
     return printable(spec)
 
 
+def _draw(function: str, spec: dict[str, Any], **options: Any) -> Any:
+    return RENDERER(function, json.dumps(_drawable(spec)), allowed_base_urls=[], **options)
+
+
 def to_svg(figure: Figure) -> str:
-    return _render("vegalite_to_svg", _drawable(figure.standalone()), allowed_base_urls=[])
+    return _draw("vegalite_to_svg", figure.standalone())
 
 
 def to_png(figure: Figure, scale: float = 2) -> bytes:
@@ -82,7 +46,12 @@ def to_png(figure: Figure, scale: float = 2) -> bytes:
 
 
 def spec_to_png(spec: dict[str, Any], scale: float = 2) -> bytes:
-    return _render("vegalite_to_png", _drawable(spec), scale=scale, allowed_base_urls=[])
+    """The picture is packed again, without loss, to under half the size that it is drawn in."""
+    from PIL import Image
+
+    drawn, packed = io.BytesIO(_draw("vegalite_to_png", spec, scale=scale)), io.BytesIO()
+    Image.open(drawn).convert("RGB").save(packed, "png", compress_level=4)
+    return packed.getvalue()
 
 
 def vega_script() -> str:
@@ -93,4 +62,4 @@ def vega_script() -> str:
 
 @cache
 def _bundle() -> str:
-    return _render("javascript_bundle", "window.vegaEmbed = vegaEmbed;")
+    return RENDERER("javascript_bundle", "window.vegaEmbed = vegaEmbed;")
