@@ -1,5 +1,6 @@
 """Studies in DuckDB. All SQL is in this package."""
 
+from db.faults import Cause, StoreError
 from db.store import Store, StudyEntry
 
-__all__ = ["Store", "StudyEntry"]
+__all__ = ["Cause", "Store", "StoreError", "StudyEntry"]

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from db import rows
-from db.connection import Database
+from db.connection import MemoryDatabase
 from db.formats import Cursor
+from db.on_disk import FileDatabase
 from tdscore.data import Source, Study, require
 from tdscore.data.names import unused_name
 
@@ -25,7 +26,10 @@ class StudyEntry:
 
 
 class Store:
-    """Studies in a DuckDB file, or in memory if `path` is None. Each change is one transaction."""
+    """Studies in a DuckDB file, or in memory if `path` is None. Each change is one transaction.
+
+    A file that cannot be used raises `StoreError`, and `db.recovery` has the ways on from there.
+    """
 
     def __init__(
         self,
@@ -35,8 +39,15 @@ class Store:
         max_rows: int | None = None,
         memory_limit_mb: int = 2000,
     ) -> None:
-        self._database = Database(path, memory_limit_mb)
+        self._database = (
+            FileDatabase(path, memory_limit_mb) if path else MemoryDatabase(memory_limit_mb)
+        )
         self._max_studies, self._max_rows = max_studies, max_rows
+
+    @property
+    def warning(self) -> str:
+        """A sentence for the analyst if a checkpoint, a backup or an erasure is overdue."""
+        return self._database.warning
 
     def close(self) -> None:
         self._database.close()
@@ -85,6 +96,7 @@ class Store:
             cursor.execute("UPDATE studies SET name = ? WHERE id = ?", [name, study_id])
 
     def delete(self, study_id: int) -> None:
+        """Delete a study, and erase it from the file, the backup and the older copies."""
         with self._database.writing() as cursor:
             owned = cursor.execute(
                 "SELECT id FROM sources WHERE study_id = ?", [study_id]
@@ -93,6 +105,7 @@ class Store:
             for table in (*rows.EDIT_TABLES, "settings", "results"):
                 cursor.execute(f"DELETE FROM {table} WHERE study_id = ?", [study_id])
             cursor.execute("DELETE FROM studies WHERE id = ?", [study_id])
+            self._database.erase_afterwards()
 
     def change(self, study_id: int, make: Callable[[Study], Study]) -> None:
         """Apply a change to the study as it is now, so that another tab's changes are not lost."""
@@ -109,6 +122,7 @@ class Store:
                     rows.delete_sources(cursor, [source_id])
                     # Results hold their data's names, which should go with the file.
                     cursor.execute("DELETE FROM results WHERE study_id = ?", [study_id])
+                    self._database.erase_afterwards()
             added = [source for source in after.sources if not before.has_file(source)]
             self._write_sources(cursor, study_id, added)
             rows.write_edits(cursor, study_id, after.edits)

@@ -6,6 +6,7 @@ from pages.data_tabs.new_studies import NewStudies, new_studies
 from pages.server.cache import Shelf
 from pages.server.visit import Visit, current
 from pages.widgets import page, text
+from pages.widgets.erasure import warn_of_older_copies
 from pages.widgets.sidebar import study_file_button
 from tdscore.data import Study
 
@@ -30,6 +31,7 @@ def show() -> None:
             "Delete the open study", icon=":material/delete:", key=f"delete/{visit.entry.id}"
         ):
             st.text(f"“{visit.entry.name}” and its data will be gone. This cannot be undone.")
+            warn_of_older_copies()
             page.button("Delete for good", _delete, visit, type="primary")
 
 

@@ -1,4 +1,4 @@
-"""What earlier releases wrote keeps opening. Both fixtures hold one simulated study in format 1."""
+"""What earlier releases wrote keeps opening. Each fixture holds one simulated study."""
 
 import gzip
 import subprocess
@@ -21,12 +21,13 @@ STUDY_FILE = ROOT / "tests" / "fixtures" / "simulated_v1.tdscore"
 KILLED_MIGRATION = """
 import os, sys
 from pathlib import Path
-from db import Store, connection
-step = getattr(connection, sys.argv[2])
+from db import Store, files, on_disk
+owner = files.StoreFiles if sys.argv[2] == 'copy_store' else on_disk
+step = getattr(owner, sys.argv[2])
 def step_then_die(*args):
     step(*args)
     os._exit(9)
-setattr(connection, sys.argv[2], step_then_die)
+setattr(owner, sys.argv[2], step_then_die)
 Store(Path(sys.argv[1]))
 """
 
@@ -63,6 +64,55 @@ def test_format_1_opens_whole_and_is_backed_up_first(old_store):
     assert_whole(only_study(backup))
 
 
+@pytest.mark.parametrize("origin", ["store", "study file"])
+def test_format_2_opens_with_every_kind_of_data_and_edit(tmp_path, origin):
+    """The values are those that release 0.2.0, which wrote both files, reads from them."""
+    study = tdscore.load_study(STUDY_FILE.with_name("simulated_v2.tdscore"))
+    if origin == "store":
+        packed = STUDY_FILE.with_name("simulated_v2.duckdb.gz").read_bytes()
+        (path := tmp_path / "studies.duckdb").write_bytes(gzip.decompress(packed))
+        saved, study = study, only_study(path)
+        assert_same_study(study, saved)
+    assert {source.data.kind for source in study.sources} == {
+        "tds", "tcata", "tl", "qda", "liking", "cata", "jar", "information"
+    }  # fmt: skip
+    assert {name: (len(data), total_of(data)) for name, data in study.datasets.items()} == {
+        "TDS": (31, 9683.54),
+        "By sip": (24, 7388.57),
+        "TCATA": (16, 4895.57),
+        "Temporal liking": (18, 6177.45),
+        "QDA or reviews": (32, 4835),
+        "Consumer liking": (21, 148),
+        "CATA": (28, 39),
+        "JAR": (21, -7),
+    }
+    assert {exclusion.label: exclusion.reason for exclusion in study.exclusions} == {
+        "Trial J02/1 of Brew B in TDS": "Coughed",
+        "Panelist J03 in TCATA": "Had a cold",
+        "Consumer C03": "Left early",
+        "Product Prototype in CATA": "Spoilt",
+        "Attribute Sour in QDA or reviews": "Misread",
+    }
+    assert study.datasets["By sip"].samples[:3] == ["Brew C (1)", "Brew C (2)", "Café (1)"]
+    assert study.tds.attributes == ("Bitter", "Creamy", "Smoky", "Sour", "Sucré")
+    assert study.information.control == "Brew B"
+    for about, name, field, value in [
+        ("product", "Café", "Recipe", "Old"),
+        ("product", "Brew B", "Origin", "Kenya"),
+        ("product", "Brew B", "@colour", "#0077BB"),
+        ("attribute", "Bitter", "Modality", "Aftertaste"),
+        ("panelist", "J01", "Site", "North"),
+        ("consumer", "C01", "Age", "34"),
+    ]:
+        assert study.information.values(about, field)[name] == value
+    assert study.settings == {"liking": {"seed": 7}, "outliers": {"weights": {"Sour": 2.5}}}
+
+
+def total_of(data):
+    numbers = (frame.select_dtypes("float").sum().sum() for frame in data.frames.values())
+    return round(sum(numbers), 2)
+
+
 def test_consumers_descriptors_come_through(old_store, tmp_path):
     with duckdb.connect(old_store) as connection:
         [(source,)] = connection.execute("SELECT id FROM sources WHERE kind = 'liking'").fetchall()
@@ -94,7 +144,7 @@ def test_an_old_study_can_be_added_to_edited_and_deleted(old_store, origin):
             assert connection.execute(f"SELECT count(*) FROM {table}").fetchone() == (0,)
 
 
-@pytest.mark.parametrize("step", ["back_up", "bring_up_to_date"])
+@pytest.mark.parametrize("step", ["copy_store", "bring_up_to_date"])
 def test_killing_the_process_during_a_migration_loses_nothing(old_store, step):
     killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATION, old_store, step], cwd=ROOT)
     assert killed.returncode == 9

@@ -1,0 +1,201 @@
+"""A database in a file: complete after each change, backed up, and rid of what is deleted."""
+
+import logging
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import duckdb
+
+from db.connection import NO_ROOM, connect, transaction
+from db.faults import Cause, Contents, StoreError, examine
+from db.files import StoreFiles, put_in_place
+from db.formats import SCHEMA_VERSION, Cursor, bring_up_to_date
+from db.recovery import find_backup, set_log_aside
+from tdscore.data import DataError
+
+_SPARE_BYTES = 8 * 2**20
+_CHECK_THE_DISK = "The disk may be full: free some space, and tdscore tries again by itself."
+_NOT_FOLDED_IN = (
+    "Your latest changes are saved, but a copy of the file of your studies would lack them."
+)
+_NOT_ERASED = "What you deleted is gone from tdscore, but is not yet erased from the disk."
+_NOT_BACKED_UP = "The backup of your studies could not be renewed."
+
+
+class FileDatabase:
+    """One transaction at a time, since DuckDB refuses a checkpoint while anyone reads.
+
+    Once the file is found to be of no use, every later call raises that `StoreError`.
+    `warning` says which upkeep has failed. That is tried again after each change.
+    """
+
+    def __init__(self, path: Path, memory_limit_mb: int) -> None:
+        self._fault: StoreError | None = None
+        self.warning = ""
+        self._files, self._memory_limit_mb = StoreFiles(path), memory_limit_mb
+        self._lock = threading.RLock()
+        self._connection: Cursor | None = None
+        self._is_closed = False
+
+        contents = examine(self._files)
+        is_erasing = self._files.erasure_mark.exists() and path.exists()
+        if not contents.studies and not is_erasing and find_backup(path):
+            raise StoreError(Cause.MISSING, path)
+        self._files.keep_private()
+        with self._diagnosed():
+            self._prepare(contents)
+        is_first_backup = not self._files.backup.exists()
+        self._is_backup_due = contents.version > 0 if is_first_backup else bool(contents.studies)
+        self._keep_up()
+        if self._fault:
+            raise self._fault
+
+    @contextmanager
+    def reading(self) -> Iterator[Cursor]:
+        """Yield a cursor that sees one moment of the database."""
+        with self._lock, self._diagnosed(), transaction(self._connected()) as cursor:
+            yield cursor
+
+    @contextmanager
+    def writing(self) -> Iterator[Cursor]:
+        """Yield a cursor whose changes all happen, or none."""
+        with self._lock:
+            was_erasing = self._files.erasure_mark.exists()
+            try:
+                with self.reading() as cursor:
+                    yield cursor
+            except Exception:
+                if not was_erasing:
+                    with suppress(OSError):
+                        self._files.erasure_mark.unlink(missing_ok=True)
+                raise
+            self._keep_up()
+
+    def erase_afterwards(self) -> None:
+        """Have what the open transaction deletes erased from every file, even after a crash."""
+        self._files.mark_for_erasure()
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            self._disconnect()
+
+    def _connected(self) -> Cursor:
+        if self._fault:
+            raise self._fault
+        if self._is_closed:
+            raise DataError("The studies have been opened anew. Reload the page.")
+        # An open connection would go on writing to a file that has been deleted.
+        if not self._files.store.exists():
+            self._disconnect()
+            self._fault = StoreError(Cause.MISSING, self._files.store)
+            raise self._fault
+        if self._connection is None:
+            self._connection = connect(self._files.store, self._memory_limit_mb)
+            # Checkpoints are left to `_fold_in_log`, which first looks for room.
+            self._connection.execute("PRAGMA disable_checkpoint_on_shutdown")
+            self._connection.execute("SET checkpoint_threshold = '1TB'")
+        return self._connection
+
+    def _disconnect(self) -> None:
+        if self._connection is not None:
+            connection, self._connection = self._connection, None
+            connection.close()
+
+    @contextmanager
+    def _diagnosed(self) -> Iterator[None]:
+        """Turn a failure of the file into its cause. The next use connects anew."""
+        try:
+            yield
+        except (duckdb.Error, OSError) as error:
+            self._disconnect()
+            try:
+                examine(self._files)
+            except StoreError as fault:
+                self._fault = fault
+                raise
+            if isinstance(error, duckdb.OutOfMemoryException):
+                raise DataError(
+                    "There is not enough memory for this, and nothing was changed."
+                ) from error
+            # The file is sound and may be written, so what a write lacked was room.
+            if isinstance(error, (*NO_ROOM, duckdb.FatalException, OSError)):
+                raise StoreError(Cause.FULL, self._files.store.parent) from error
+            raise
+
+    def _prepare(self, contents: Contents) -> None:
+        """Make the file if there is none, and bring it to the present format."""
+        files = self._files
+        if not files.store.exists():
+            set_log_aside(files.store)
+            with files.drafting() as draft:
+                connect(draft, self._memory_limit_mb).close()
+                put_in_place(draft, files.store)
+        if 0 < contents.version < SCHEMA_VERSION:
+            self._fold_in_log()
+            self._disconnect()
+            files.copy_store(files.of_format(contents.version))
+        with transaction(self._connected()) as cursor:
+            bring_up_to_date(cursor, contents.version)
+
+    def _keep_up(self) -> None:
+        """Fold the log into the file, then do any erasure and backup that is due.
+
+        The change itself is safe by now, so a failure here is a warning and no refusal.
+        """
+        failure = _NOT_ERASED if self._files.erasure_mark.exists() else _NOT_FOLDED_IN
+        try:
+            with self._diagnosed():
+                self._fold_in_log()
+                if self._files.erasure_mark.exists():
+                    self._erase()
+                elif self._is_backup_due:
+                    failure = _NOT_BACKED_UP
+                    if not self._files.backup.exists():
+                        self._rewrite()  # Releases that kept no backup erased nothing either.
+                    self._back_up()
+        except (DataError, duckdb.Error) as error:
+            logging.getLogger(__name__).warning("%s (%s)", failure, error.__cause__ or error)
+            self.warning = f"{failure} {_CHECK_THE_DISK}"
+        else:
+            self.warning = ""
+
+    def _fold_in_log(self) -> None:
+        """A checkpoint overwrites live blocks, so one that ran out of room could tear them."""
+        folder = self._files.store.parent
+        if logged := sum(path.stat().st_size for path in self._files.logs()):
+            if shutil.disk_usage(folder).free < 2 * logged + _SPARE_BYTES:
+                raise StoreError(Cause.FULL, folder)
+            self._connected().execute("CHECKPOINT")
+
+    def _back_up(self) -> None:
+        self._disconnect()
+        self._files.copy_store(self._files.backup)
+        self._is_backup_due = False
+
+    def _erase(self) -> None:
+        self._rewrite()
+        self._back_up()
+        for path in self._files.older_copies():
+            path.unlink()
+        self._files.erasure_mark.unlink()
+
+    def _rewrite(self) -> None:
+        """Copy the live rows to a new file, since DuckDB keeps the bytes of deleted ones."""
+        files = self._files
+        self._disconnect()
+        with files.drafting() as draft:
+            with connect(None, self._memory_limit_mb, may_attach=True) as copier:
+                copier.execute(f"ATTACH {_quoted(files.store)} AS worn (READ_ONLY)")
+                copier.execute(f"ATTACH {_quoted(draft)} AS fresh")
+                copier.execute("COPY FROM DATABASE worn TO fresh")
+                copier.execute("CHECKPOINT fresh")  # Closing would keep a failure to itself.
+            put_in_place(draft, files.store)
+
+
+def _quoted(path: Path) -> str:
+    """ATTACH takes no parameters."""
+    return "'" + str(path).replace("'", "''") + "'"
