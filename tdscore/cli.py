@@ -2,26 +2,29 @@
 
 import argparse
 import os
-import runpy
 import sys
+from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-from filelock import FileLock, Timeout
+from tdscore import __version__
+from tdscore.launcher import serve, store_file
 
 STORE_VARIABLE = "TDSCORE_STORE"
 """Names the DuckDB file. Without it, each visitor gets a workspace in memory."""
 
+_HIGHEST_PORT = 65535
 
-def _app_file() -> Path:
-    package = Path(__file__).parent
-    installed = package / "_app" / "app.py"
-    return installed if installed.exists() else package.parent / "app.py"
+
+def _port(typed: str) -> int:
+    if not typed.isdecimal() or not 0 < int(typed) <= _HIGHEST_PORT:
+        raise argparse.ArgumentTypeError(f"a port is a number from 1 to {_HIGHEST_PORT}")
+    return int(typed)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("tdscore", description="Start the tdscore dashboard.")
-    parser.add_argument("--port", type=int, help="by default 8501, or the next free one")
+    parser.add_argument("--version", action="version", version=f"tdscore {__version__}")
+    parser.add_argument("--port", type=_port, help="by default 8501, or the next free one")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     report = parser.add_subparsers(dest="command").add_parser(
         "report", help="write a report without a browser", description="Write a report."
@@ -42,7 +45,10 @@ def main() -> None:
     if arguments.command == "report":
         _report(arguments)
     else:
-        _serve(arguments)
+        store = store_file()
+        os.environ[STORE_VARIABLE] = str(store)
+        with suppress(KeyboardInterrupt):
+            serve(store, arguments.port, open_browser=not arguments.no_browser)
 
 
 def _report(arguments: argparse.Namespace) -> None:
@@ -63,21 +69,3 @@ def _report(arguments: argparse.Namespace) -> None:
         sys.exit(str(refusal))
     except (KeyboardInterrupt, EOFError):
         sys.exit("Cancelled.")
-
-
-def _serve(arguments: argparse.Namespace) -> None:
-    home = Path(os.environ.get("TDSCORE_HOME") or platformdirs.user_data_dir("tdscore", False))
-    home.mkdir(parents=True, exist_ok=True)
-    try:
-        only_one = FileLock(home / "tdscore.lock").acquire(blocking=False)
-    except Timeout:
-        sys.exit("tdscore is already running. Use its window, or close it first.")
-    os.environ[STORE_VARIABLE] = str(home.resolve() / "studies.duckdb")
-    print(f"Studies are kept in {os.environ[STORE_VARIABLE]}")
-
-    sys.argv = ["streamlit", "run", str(_app_file()), "--server.address=127.0.0.1"]
-    sys.argv += [f"--server.allowedHosts={host}" for host in ("127.0.0.1", "localhost")]
-    sys.argv += [f"--server.port={arguments.port}"] if arguments.port else []
-    sys.argv += ["--server.headless=true"] if arguments.no_browser else []
-    with only_one:
-        runpy.run_module("streamlit", run_name="__main__")
