@@ -68,7 +68,7 @@ def overview(context: Context, settings: PrefmapSettings) -> View:
         with suppress(DataError):
             model = profile_model(context, settings)
             tables["Not tasted"] = plane.projected.merge(model.untasted.drop(columns="observed"))
-            result = replace(result, notes=(Note(model.finding), *model.notes, *result.notes))
+            result = replace(result, notes=(*result.notes, Note(model.forecast)))
     return View.of([result], lambda: [joint_map(result, model)], tables)
 
 

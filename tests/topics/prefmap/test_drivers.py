@@ -179,3 +179,14 @@ def test_captions_explain_the_colours_the_quadrants_and_the_ring():
     assert "red attribute goes with higher liking" in captions["Weight of each attribute"]
     assert "Q1 to Q4 run anticlockwise" in captions["Least-squares consumer map"]
     assert "The ring marks the chosen consumer" in captions["Least-squares consumer map"]
+
+
+def test_a_prototype_far_from_the_tasted_products_gets_a_wider_interval():
+    x = np.random.default_rng(2).normal(5, 1, (8, 3))
+    centre, five_sd_out = x.mean(axis=0), x.mean(axis=0) + 5 * x.std(axis=0, ddof=1) * [1, -1, 1]
+    qda = profiles_of(**dict(zip("abc", np.vstack([x, centre, five_sd_out]).T, strict=True)))
+    liking = liking_of(np.full(8, 5), noise=3)
+    result = tdscore.sensory_drivers(qda, liking)
+    near, far = result.untasted["upper"] - result.untasted["lower"]
+    assert near == pytest.approx(2 * 1.3968 * result.rmsep, rel=1e-4)  # t(8) at 90%
+    assert far == pytest.approx(near * np.sqrt((2 + 5**2) / 3))

@@ -25,7 +25,7 @@ from tdscore.stats.resampling import stream
 from tdscore.stats.testing import p_text
 from tdscore.topics.consumers.analyses.liking import fit_liking
 from tdscore.topics.prefmap.analyses.pairing import Pairing, pair_products
-from tdscore.topics.prefmap.analyses.pls import fit_pls
+from tdscore.topics.prefmap.analyses.pls import PlsFit, fit_pls
 from tdscore.topics.trust.analyses.trust import TrustScores
 
 COVERAGE = 0.8
@@ -64,6 +64,12 @@ class SensoryDrivers(Result):
     def untasted(self) -> pd.DataFrame:
         """The `predictions` for products that have no liking."""
         return self.predictions[self.predictions["observed"].isna()]
+
+    @property
+    def forecast(self) -> str:
+        """The best of the `untasted` in a sentence."""
+        doubt = "" if self.can_predict else ", which is only a guess"
+        return f"The attributes put the liking of {_estimates(self.untasted)}{doubt}."
 
 
 def mean_liking(liking: LikingScores, pairing: Pairing) -> pd.Series:
@@ -104,8 +110,7 @@ def sensory_drivers(
     q2s = 1 - np.square(held_out - responses).sum(axis=1) / total
     q2, p = float(q2s[0]), float((q2s >= q2s[0] - 1e-12).mean())
 
-    new = fit.predict(pairing.untasted.to_numpy())[0]
-    predictions = _predictions(pairing, observed, held_out[0], new)
+    predictions = _predictions(pairing, observed, held_out[0], fit)
     rmsep = float(np.sqrt(np.square(held_out[0] - observed).mean()))
     finding, claims = _verdict(predictions, q2, p, rmsep)
     coefficients = {
@@ -130,7 +135,8 @@ def sensory_drivers(
             f"means by PLS with {count(n_components, 'component')}. Leaving out one product at a "
             f"time gave Q² = {q2:.2f} ({p_text(p)} against {_SHUFFLES} shuffles of the products). "
             f"Prediction is claimed from Q² = {_USEFUL_Q2:g} and α = {_ALPHA:g}. An interval is "
-            "t × the root mean square of the other products' held-out errors."
+            "t × the root mean square of the other products' held-out errors, and wider for an "
+            "untasted product that lies far from the tasted ones."
         ),
         settings={"n_components": n_components, "trust_weighted": bool(trust_weighted)},
         notes=(*pairing.notes, *_extrapolations(pairing)),
@@ -151,12 +157,14 @@ def _leave_one_out(
 
 
 def _predictions(
-    pairing: Pairing, observed: FloatArray, held_out: FloatArray, new: FloatArray
+    pairing: Pairing, observed: FloatArray, held_out: FloatArray, fit: PlsFit
 ) -> pd.DataFrame:
+    new = fit.predict(pairing.untasted.to_numpy())[0]
     n, squares = len(observed), np.square(held_out - observed)
     n_others = np.append(np.full(n, n - 1), np.full(len(new), n))
     of_others = (squares.sum() - np.pad(squares, (0, len(new)))) / n_others
     margin = special.stdtrit(n_others, (1 + COVERAGE) / 2) * np.sqrt(of_others)
+    margin[n:] *= _widening(pairing.untasted.to_numpy(), fit)
     predicted = np.append(held_out, new)
     scale = pairing.ratings.min(axis=None), pairing.ratings.max(axis=None)
     # Where the scores are themselves means, their range says nothing of the scale's ends.
@@ -173,17 +181,34 @@ def _predictions(
     )
 
 
+def _widening(untasted: FloatArray, fit: PlsFit) -> FloatArray:
+    """Held-out errors are those of products about one SD out, and a prototype may lie further.
+
+    A third of the error's variance is taken to grow with the squared distance, as leverage does.
+    """
+    squared_distance = np.square((untasted - fit.centre) / fit.sd).mean(axis=1)
+    return np.sqrt((2 + squared_distance.clip(min=1)) / 3)
+
+
 def _extrapolations(pairing: Pairing) -> list[Note]:
     tasted, untasted = pairing.means, pairing.untasted
     beyond = np.maximum(untasted - tasted.max(), tasted.min() - untasted) > tasted.std() / 2
     return [
         Note(
             f"{called('product', product)} lies beyond every tasted product in "
-            f"{listing(row.index[row], 4)}, so its prediction is less sure than its interval says."
+            f"{listing(row.index[row], 4)}, so its prediction is an extrapolation."
         )
         for product, row in beyond.iterrows()
         if row.any()
     ]
+
+
+def _estimates(untasted: pd.DataFrame) -> str:
+    return listing(
+        f"{called('product', row.product)} at {row.liking:.1f} ({COVERAGE:.0%} interval "
+        f"{row.lower:.1f} to {row.upper:.1f})"
+        for row in untasted.nlargest(_MOST_NAMED, "liking").itertuples()
+    )
 
 
 def _verdict(
@@ -196,11 +221,7 @@ def _verdict(
         f"For products left out in turn, they foresaw {foresaw} of the differences in liking, and "
         f"were typically {rmsep:.2f} points off."
     )
-    estimates = listing(
-        f"{called('product', row.product)} at {row.liking:.1f} ({COVERAGE:.0%} interval "
-        f"{row.lower:.1f} to {row.upper:.1f})"
-        for row in untasted.nlargest(_MOST_NAMED, "liking").itertuples()
-    )
+    estimates = _estimates(untasted)
     if q2 >= _USEFUL_Q2 and p < _ALPHA:
         sentence = "The attributes can predict how a new product will be liked."
         forecast = f" They put {estimates}." if estimates else ""
