@@ -1,6 +1,7 @@
 """The pieces that figures are made of."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import altair as alt
@@ -9,12 +10,25 @@ import pandas as pd
 
 from tdscore.charts.figure import Spec, source, spec_of
 from tdscore.charts.labels import Box
-from tdscore.charts.theme import DIVERGING, FULL_WIDTH, GREY, MAP_SIZE, heading
+from tdscore.charts.theme import (
+    BLUE,
+    DIVERGING,
+    FULL_WIDTH,
+    GREY,
+    INK,
+    MAP_SIZE,
+    RED,
+    heading,
+    scale_of,
+)
+from tdscore.data import FloatArray
 from tdscore.stats.grid import TimeAxis
 
 Layers = alt.LayerChart | alt.FacetChart
 PICK = "pick"
+_NO_DIFFERENCE = "No difference found"
 ROW_HEIGHT = 22
+_WIDE_MAP, _WIDE_MARGIN = (720, 360), 1.15
 
 
 def tips(frame: pd.DataFrame, *columns: str) -> list[alt.Tooltip]:
@@ -139,39 +153,63 @@ def facet_title(text: str, width: int) -> alt.Title:
     return alt.Title(text, limit=width)
 
 
+@dataclass(frozen=True)
 class Plane:
-    """A square map on which a unit is equally long on both axes."""
+    """A map on which a unit is equally long on both axes. `size` is its width and height."""
 
-    def __init__(
-        self, points: Any, titles: Sequence[str], size: int = MAP_SIZE, margin: float = 1.18
-    ) -> None:
-        self.extent = float(np.nanmax(np.abs(points), initial=0)) * margin or 1.0
-        self.titles, self.size = titles, size
+    domain: Box
+    size: tuple[int, int]
+    titles: Sequence[str]
+
+    @classmethod
+    def square(
+        cls, points: Any, titles: Sequence[str], size: int = MAP_SIZE, margin: float = 1.18
+    ) -> "Plane":
+        """Centre it on the origin."""
+        extent = float(np.nanmax(np.abs(points), initial=0)) * margin or 1.0
+        return cls(((-extent, extent), (-extent, extent)), (size, size), titles)
 
     @classmethod
     def of_components(
         cls, points: Any, explained: Sequence[float], size: int = MAP_SIZE
     ) -> "Plane":
-        return cls(points, [f"PC{n} ({share:.0%})" for n, share in enumerate(explained, 1)], size)
+        return cls.square(points, component_titles(explained), size)
+
+    @classmethod
+    def wide(cls, points: FloatArray, titles: Sequence[str]) -> "Plane":
+        """Fit it around `points` (points, 2), low enough for a laptop's screen."""
+        size = np.array(_WIDE_MAP)
+        centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        half = size * (np.ptp(points, axis=0) / size).max() * _WIDE_MARGIN / 2
+        (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
+        return cls(((left, right), (bottom, top)), _WIDE_MAP, titles)
+
+    @property
+    def extent(self) -> float:
+        """How far a square one reaches from the origin."""
+        return self.domain[0][1]
 
     @property
     def frame(self) -> tuple[Box, tuple[float, float]]:
         """The domain and size, as `place_labels` takes them."""
-        return ((-self.extent, self.extent),) * 2, (self.size, self.size)
+        return self.domain, self.size
 
     def at(self, x: str = "pc1", y: str = "pc2") -> dict[str, Any]:
-        scale, axis = (
-            alt.Scale(domain=[-self.extent, self.extent], nice=False),
-            alt.Axis(grid=False, tickCount=5),
-        )
+        across, up = (alt.Scale(domain=list(limits), nice=False) for limits in self.domain)
+        axis = alt.Axis(grid=False, tickCount=5)
         return {
-            "x": alt.X(f"{x}:Q", title=self.titles[0], scale=scale, axis=axis),
-            "y": alt.Y(f"{y}:Q", title=self.titles[1], scale=scale, axis=axis),
+            "x": alt.X(f"{x}:Q", title=self.titles[0], scale=across, axis=axis),
+            "y": alt.Y(f"{y}:Q", title=self.titles[1], scale=up, axis=axis),
         }
 
     def draw(self, *layers: Any) -> Layers:
-        axes = [rule(channel, 0).encode(opacity=alt.value(0.5)) for channel in "xy"]
-        return alt.layer(*axes, *layers, width=self.size, height=self.size)
+        axes = [rule(channel, 0).encode(opacity=alt.value(0.4)) for channel in "xy"]
+        width, height = self.size
+        return alt.layer(*axes, *layers, width=width, height=height)
+
+
+def component_titles(explained: Sequence[float]) -> list[str]:
+    return [f"PC{number} ({share:.0%})" for number, share in enumerate(explained, 1)]
 
 
 def with_angle(arrows: pd.DataFrame, start: Sequence[str], end: Sequence[str]) -> pd.DataFrame:
@@ -188,6 +226,26 @@ def arrowheads(data: str, size: int = 45) -> alt.Chart:
         .mark_point(shape="triangle", filled=True, size=size, opacity=1)
         .encode(angle=turned)
     )
+
+
+def effect_bars(
+    rows: pd.DataFrame, label: str, value: str, title: str, words: tuple[str, str]
+) -> tuple[Layers, dict[str, pd.DataFrame]]:
+    """Draw `value` with lower and upper, grey unless it `differs`. `words` name its sides."""
+    above, below = words
+    colours = {above: RED, below: BLUE, _NO_DIFFERENCE: GREY}
+    side = np.select([~rows["differs"], rows[value] > 0], [_NO_DIFFERENCE, above], below)
+    base = source("rows").encode(y=rows_y(label, rows[label]), tooltip=tips(rows))
+    chart = alt.layer(
+        base.mark_bar().encode(
+            x=alt.X(f"{value}:Q", title=title),
+            color=legend_colour("side", scale_of(colours, list(colours.values()))),
+        ),
+        base.mark_rule(color=INK, opacity=0.55).encode(x="lower:Q", x2="upper:Q"),
+        rule("x", 0),
+        height=rows_height(len(rows)),
+    )
+    return chart, {"rows": rows.assign(side=side)}
 
 
 def heatmap(

@@ -9,7 +9,7 @@ from tdscore.stats.testing import p_text
 from tdscore.topics.consumers.analyses.cata_counts import CataCounts
 from tdscore.topics.consumers.analyses.cata_ideal import IdealGaps
 from tdscore.topics.consumers.analyses.cata_lift import CataLift
-from tdscore.topics.consumers.charts.shapes import effect_bars, ungrouped
+from tdscore.topics.consumers.charts.shapes import ungrouped
 from tdscore.topics.profiles.charts.table import shaded_table
 
 
@@ -46,7 +46,9 @@ def lift(result: CataLift) -> Figure:
         f"{1 - result.settings['alpha']:.0%} interval. A lift has colour if it also holds within "
         "consumers and products."
     )
-    return Figure("Lift in liking", *effect_bars(rows, "attribute", "lift", title, words), caption)
+    return Figure(
+        "Lift in liking", *parts.effect_bars(rows, "attribute", "lift", title, words), caption
+    )
 
 
 def distances(result: IdealGaps, palette: Palette) -> Figure:

@@ -14,7 +14,7 @@ from tdscore.topics.consumers.analyses.descriptors import DescriptorLiking
 from tdscore.topics.consumers.analyses.factors import LikingFactors
 from tdscore.topics.consumers.analyses.liking import LikingMeans
 from tdscore.topics.consumers.analyses.position import FirstPosition
-from tdscore.topics.consumers.charts.shapes import effect_bars, group_lines, stacked_shares
+from tdscore.topics.consumers.charts.shapes import group_lines, stacked_shares
 
 
 def liking_means(result: LikingMeans, palette: Palette) -> Figure:
@@ -95,7 +95,7 @@ def against_control(result: LikingControl) -> Figure:
     )
     return Figure(
         f"Liking against {name}",
-        *effect_bars(result.differences, "product", "difference", title, words),
+        *parts.effect_bars(result.differences, "product", "difference", title, words),
         caption,
     )
 

@@ -11,7 +11,6 @@ from tdscore.charts.theme import GREY, INK, Palette
 from tdscore.topics.consumers.analyses.cata_map import CataMap
 from tdscore.topics.consumers.analyses.internal_map import InternalMap
 
-_WIDTH, _HEIGHT, _MARGIN = 720, 420, 1.15
 _AXES = ["axis1", "axis2"]
 
 
@@ -24,43 +23,22 @@ def _map(
     named: pd.DataFrame, dots: pd.DataFrame, variance: pd.DataFrame, palette: Palette
 ) -> tuple[parts.Layers, dict[str, pd.DataFrame]]:
     """Draw grey `dots` under the products of `named`, whose rows all get a label."""
-    every = pd.concat([named, dots])[_AXES].to_numpy()
-    size = np.array([_WIDTH, _HEIGHT])
-    centre = (every.min(axis=0) + every.max(axis=0)) / 2
-    half = size * (np.ptp(every, axis=0) / size).max() * _MARGIN / 2
-    across, up = zip((centre - half).tolist(), (centre + half).tolist(), strict=True)
     percent = variance["percent"].reindex(range(2), fill_value=0)
-    axis = alt.Axis(grid=False, tickCount=5)
-    at = {
-        "x": alt.X(
-            "axis1:Q",
-            title=f"Axis 1 ({percent[0]:.0f}%)",
-            axis=axis,
-            scale=alt.Scale(domain=list(across), nice=False),
-        ),
-        "y": alt.Y(
-            "axis2:Q",
-            title=f"Axis 2 ({percent[1]:.0f}%)",
-            axis=axis,
-            scale=alt.Scale(domain=list(up), nice=False),
-        ),
-        "tooltip": parts.tips(named, "name"),
-    }
+    titles = [f"Axis {number} ({share:.0f}%)" for number, share in enumerate(percent, 1)]
+    plane = parts.Plane.wide(pd.concat([named, dots])[_AXES].to_numpy(), titles)
+    at = plane.at(*_AXES) | {"tooltip": parts.tips(named, "name")}
     products = named[named["kind"] != "attribute"]
     colour = alt.Color("name:N", scale=palette.products(products["name"]), legend=None)
     labels = label_layer("labels")
-    chart = alt.layer(
-        *(parts.rule(channel, 0).encode(opacity=alt.value(0.3)) for channel in "xy"),
+    chart = plane.draw(
         source("dots").mark_circle(color=GREY, size=22, opacity=0.7).encode(**at),
         source("products").mark_circle(size=120, opacity=1).encode(**at, color=colour),
         labels.transform_filter("datum.kind == 'attribute'").encode(opacity=alt.value(0.7)),
         labels.transform_filter("datum.kind != 'attribute'").mark_text(
             color=INK, baseline="middle", fontWeight="bold"
         ),
-        width=_WIDTH,
-        height=_HEIGHT,
     )
-    placed = place_labels(named, "axis1", "axis2", "name", (across, up), (_WIDTH, _HEIGHT))
+    placed = place_labels(named, "axis1", "axis2", "name", *plane.frame)
     return chart, {"products": products, "dots": thinned(dots, 3000, None), "labels": placed}
 
 

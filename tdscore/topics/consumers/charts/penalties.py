@@ -10,7 +10,7 @@ from tdscore.charts.labels import label_layer, place_labels
 from tdscore.charts.theme import BLUE, GREY, RED, scale_of
 from tdscore.data import called
 from tdscore.topics.consumers.analyses.penalties import LEAST_SHARE, Penalties
-from tdscore.topics.consumers.charts.shapes import effect_bars, stacked_shares, ungrouped
+from tdscore.topics.consumers.charts.shapes import stacked_shares, ungrouped
 from tdscore.topics.profiles.charts.table import shaded_table
 
 _WIDTH, _HEIGHT = 700, 340
@@ -81,7 +81,7 @@ def penalty_plot(rows: pd.DataFrame, product: str) -> Figure:
 
 def drops(rows: pd.DataFrame, product: str, alpha: float) -> Figure:
     common = _worded(rows.dropna(subset="p_adjusted")).sort_values("drop", ascending=False)
-    drawn = effect_bars(common, "complaint", "drop", "Mean drop in liking", ("Drop", "Gain"))
+    drawn = parts.effect_bars(common, "complaint", "drop", "Mean drop in liking", ("Drop", "Gain"))
     caption = (
         f"{_caption(rows)} The tested complaints, each with its own {1 - alpha:.0%} interval. Grey "
         "could be chance, or only that generous raters complain less."

@@ -3,32 +3,11 @@
 from collections.abc import Mapping
 
 import altair as alt
-import numpy as np
 import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import source
-from tdscore.charts.theme import BLUE, GREY, INK, RED, scale_of
-
-
-def effect_bars(
-    rows: pd.DataFrame, label: str, value: str, title: str, words: tuple[str, str]
-) -> tuple[parts.Layers, dict[str, pd.DataFrame]]:
-    """Draw `value` with lower and upper, grey unless it `differs`. `words` name its sides."""
-    above, below = words
-    colours = {above: RED, below: BLUE, "Not shown to differ": GREY}
-    side = np.select([~rows["differs"], rows[value] > 0], ["Not shown to differ", above], below)
-    base = source("rows").encode(y=parts.rows_y(label, rows[label]), tooltip=parts.tips(rows))
-    chart = alt.layer(
-        base.mark_bar().encode(
-            x=alt.X(f"{value}:Q", title=title),
-            color=parts.legend_colour("side", scale_of(colours, list(colours.values()))),
-        ),
-        base.mark_rule(color=INK, opacity=0.55).encode(x="lower:Q", x2="upper:Q"),
-        parts.rule("x", 0),
-        height=parts.rows_height(len(rows)),
-    )
-    return chart, {"rows": rows.assign(side=side)}
+from tdscore.charts.theme import scale_of
 
 
 def stacked_shares(

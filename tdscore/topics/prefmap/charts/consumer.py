@@ -92,7 +92,7 @@ def coefficients_by_quantile(detail: ConsumerDetail) -> Figure:
 def planes(detail: ConsumerDetail) -> list[Figure]:
     """Return least squares against the median, and the lower quantile against the upper."""
     ratings, figures = detail.ratings, []
-    plane = parts.Plane(ratings[["pc1", "pc2"]], ["PC1", "PC2"], margin=1.3)
+    plane = parts.Plane.square(ratings[["pc1", "pc2"]], ["PC1", "PC2"], margin=1.3)
     labels = place_labels(ratings, "pc1", "pc2", "product", *plane.frame)
     for names in (list(detail.planes["fit"][:2]), list(detail.planes["fit"][2:])):
         contours = detail.contours[detail.contours["fit"].isin(names)]

@@ -75,7 +75,7 @@ class ConsumerMaps:
 
     def _plane(self, *prefixes: str, size: int = MAP_SIZE) -> parts.Plane:
         slopes = self._drawn[[f"{prefix}{axis}" for prefix in prefixes for axis in ("pc1", "pc2")]]
-        return parts.Plane(slopes, ["Slope on PC1", "Slope on PC2"], size, margin=1.1)
+        return parts.Plane.square(slopes, ["Slope on PC1", "Slope on PC2"], size, margin=1.1)
 
     def _style(self, by: str, *, shapes: bool = True) -> dict[str, Any]:
         shown = self._drawn
@@ -194,7 +194,9 @@ class ConsumerMaps:
         ]
         joined = self.shown.consumers.join(fits.add_prefix("q_"), on="consumer")
         maps = replace(self, shown=replace(self.shown, consumers=joined))
-        plane = parts.Plane(everyone[["pc1", "pc2"]], ["Slope on PC1", "Slope on PC2"], margin=1.1)
+        plane = parts.Plane.square(
+            everyone[["pc1", "pc2"]], ["Slope on PC1", "Slope on PC2"], margin=1.1
+        )
         scale = alt.Scale(
             domain=[
                 0,

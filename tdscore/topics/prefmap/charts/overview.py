@@ -11,7 +11,6 @@ from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, RED, TEAL, scale_of
 from tdscore.topics.prefmap.analyses.drivers import SensoryDrivers
 from tdscore.topics.prefmap.analyses.overview import PreferenceOverview
 
-_SIZE = 460
 _MOST_ATTRIBUTES = 14
 _MOST_CONSUMERS = 3000
 _AXES = ["pc1", "pc2"]
@@ -45,7 +44,8 @@ def joint_map(result: PreferenceOverview, model: SensoryDrivers | None) -> Figur
     rise = pd.DataFrame([result.rise] if result.rise else [], columns=_AXES, dtype=float)
     rise = _stretched(rise, radius).assign(kind="Liking rises", zero=0.0)
     named = pd.concat([products, attributes], ignore_index=True)
-    plane = parts.Plane.of_components([*products[_AXES].stack(), radius], space.explained, _SIZE)
+    drawn = pd.concat([named, consumers, rise])[_AXES].to_numpy()
+    plane = parts.Plane.wide(drawn, parts.component_titles(space.explained))
     data = {
         "products": products,
         "attributes": attributes,

@@ -8,7 +8,7 @@ from scipy import ndimage
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.labels import label_layer, place_labels
-from tdscore.charts.theme import BLUE, GREY, ORANGE, RED, Palette, scale_of
+from tdscore.charts.theme import BLUE, GREY, MAP_SIZE, ORANGE, RED, Palette, scale_of
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace
 from tdscore.topics.prefmap.analyses.surfaces import PreferenceSurfaces
 
@@ -147,7 +147,7 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
             color=alt.Color(
                 "share:Q",
                 scale=scale,
-                legend=alt.Legend(format=".0%", gradientLength=plane.size),
+                legend=alt.Legend(format=".0%", gradientLength=MAP_SIZE),
                 title=None,
             ),
         ),
@@ -158,8 +158,8 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
         .mark_point(shape="cross", size=170, color="#B00020", filled=True, opacity=1)
         .encode(**plane.at()),
         label_layer("labels").encode(color=alt.value("#222")),
-        width=plane.size,
-        height=plane.size,
+        width=MAP_SIZE,
+        height=MAP_SIZE,
     ).resolve_scale(color="independent")
     labels = place_labels(pd.concat([best, products]), "pc1", "pc2", "product", *plane.frame)
     caption = (

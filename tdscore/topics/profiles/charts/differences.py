@@ -1,45 +1,27 @@
 """A product against the others, and all products against the control."""
 
 import altair as alt
-import numpy as np
 import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, RED, TEAL, scale_of
+from tdscore.charts.theme import GREY, ORANGE, TEAL, scale_of
 from tdscore.data import called
 from tdscore.topics.profiles.analyses.character import ProductCharacter
 from tdscore.topics.profiles.analyses.control import MATCHES, MISSES, UNDECIDED, ControlComparison
 from tdscore.topics.profiles.charts.table import shaded_table
 
-_SIDES = {"Higher": RED, "Lower": BLUE, "No difference found": GREY}
-
 
 def character(result: ProductCharacter) -> Figure:
-    rows = result.differences.dropna(subset="difference")
-    higher, lower, neither = _SIDES
-    side = np.where(rows["difference"] > 0, higher, lower)
-    rows = rows.assign(side=np.where(rows["stands_out"], side, neither))
+    rows = result.differences.dropna(subset="difference").rename(columns={"stands_out": "differs"})
     name = called("product", result.product)
-    base = source("rows").encode(
-        y=parts.rows_y("attribute", rows["attribute"]),
-        tooltip=parts.tips(rows, "attribute", "mean", "difference", "p_adjusted"),
-    )
     title = f"{name} minus the other products' average, in scale points"
-    chart = alt.layer(
-        base.mark_bar().encode(
-            x=alt.X("difference:Q", title=title),
-            color=parts.legend_colour("side", scale_of(_SIDES, list(_SIDES.values()))),
-        ),
-        base.mark_rule(color=INK, opacity=0.55).encode(x="lower:Q", x2="upper:Q"),
-        parts.rule("x", 0),
-        height=parts.rows_height(len(rows)),
-    )
+    chart, data = parts.effect_bars(rows, "attribute", "difference", title, ("Higher", "Lower"))
     caption = (
         f"n = {result.n_evaluations:,} evaluations of {name}. Lines are each attribute's own "
         f"{1 - result.settings['alpha']:.0%} interval; colour allows for the number of tests."
     )
-    return Figure(f"What sets {name} apart", chart, {"rows": rows}, caption)
+    return Figure(f"What sets {name} apart", chart, data, caption)
 
 
 def control_table(result: ControlComparison, modality: pd.Series) -> Figure:

@@ -1,7 +1,5 @@
 """The sensory map: its biplot, its ellipses and its scree."""
 
-from typing import Any
-
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -58,16 +56,10 @@ def biplot(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Fi
     ringed[["label_x", "label_y"]] *= pixel
     half_width, half_height = _WIDTH / 2 * pixel, height / 2 * pixel
     domain = ((-half_width, half_width), (-half_height, half_height))
-    axis = alt.Axis(grid=False, tickCount=5)
-    across, up = (alt.Scale(domain=list(limits), nice=False) for limits in domain)
-    titles = _titles(result)
-    at: dict[str, Any] = {
-        "x": alt.X("x:Q", title=titles[0], scale=across, axis=axis),
-        "y": alt.Y("y:Q", title=titles[1], scale=up, axis=axis),
-    }
+    plane = parts.Plane(domain, (_WIDTH, height), _titles(result))
+    at = plane.at("x", "y")
     tips = source("attributes").encode(**at)
-    chart = alt.layer(
-        *(parts.rule(channel, 0).encode(opacity=alt.value(0.3)) for channel in "xy"),
+    chart = plane.draw(
         tips.mark_rule(color=GREY, opacity=0.55).encode(x2=alt.datum(0), y2=alt.datum(0)),
         tips.mark_rule(color=GREY, opacity=0.5, strokeDash=[1, 3]).encode(
             x2="label_x:Q", y2="label_y:Q"
@@ -90,10 +82,8 @@ def biplot(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Fi
             **at, color=_colour(products, factor, palette), tooltip=parts.tips(products, "product")
         ),
         label_layer("labels").mark_text(color=INK, baseline="middle", fontWeight="bold"),
-        width=_WIDTH,
-        height=height,
     )
-    labels = place_labels(products, "x", "y", "product", domain, (_WIDTH, height))
+    labels = place_labels(products, "x", "y", "product", *plane.frame)
     caption = (
         f"n = {len(products)} products. A product scores high on the attributes that point its "
         "way. A short solid line is an attribute that these axes show poorly."
@@ -128,7 +118,9 @@ def _spread_out(heights: FloatArray, limit: float) -> FloatArray:
 def ellipses(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Figure:
     products = _grouped(_on_axes(result.products, result, "product"), factor)
     outlines = _grouped(_on_axes(result.ellipses, result, "product", "step"), factor)
-    plane = parts.Plane(pd.concat([products, outlines])[["x", "y"]], _titles(result), margin=1.05)
+    plane = parts.Plane.square(
+        pd.concat([products, outlines])[["x", "y"]], _titles(result), margin=1.05
+    )
     marks = plane.at("x", "y") | {"color": _colour(products, factor, palette)}
     chart = plane.draw(
         source("outlines")
