@@ -1,16 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
+QUICK := -n auto --dist loadfile -m "not browser and not install"
 
-.PHONY: run test test-browser lint bench requirements
+.PHONY: run test test-browser test-lowest lint bench requirements
 
 run: .venv/installed
 	$(BIN)/tdscore $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto --dist loadfile -m "not browser and not install" $(ARGS)
+	$(BIN)/python -m pytest $(QUICK) $(ARGS)
 
 test-browser: .venv/installed-dev
 	$(BIN)/python -m pytest -m "browser or install" $(ARGS)
+
+# The quick tests again, with the oldest version of each dependency that pyproject.toml allows.
+test-lowest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --python .venv/lowest --resolution lowest-direct -e . -r pyproject.toml
+	$(BIN)/uv pip install --python .venv/lowest -e ".[dev]"
+	.venv/lowest/bin/python -m pytest $(QUICK) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -27,10 +35,13 @@ requirements: .venv/installed-dev
 		--custom-compile-command "make requirements" --quiet -o requirements.txt
 
 .venv/installed: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit( \
+		"tdscore needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.13")'
+	@echo "Installing tdscore and its libraries in .venv. The first time takes a few minutes."
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
+	$(BIN)/python -m pip install -r requirements.txt -e .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet -r requirements.txt -e ".[dev]"
+	$(BIN)/python -m pip install -r requirements.txt -e ".[dev]"
 	touch $@

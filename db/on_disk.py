@@ -17,7 +17,7 @@ from db.recovery import find_backup, set_log_aside
 from tdscore.data import DataError
 
 _SPARE_BYTES = 8 * 2**20
-_CHECK_THE_DISK = "The disk may be full: free some space, and tdscore tries again by itself."
+_CHECK_THE_DISK = "The disk may be full. Free some space: the next change or start tries again."
 _NOT_FOLDED_IN = (
     "Your latest changes are saved, but a copy of the file of your studies would lack them."
 )

@@ -1,13 +1,17 @@
 """`tdscore` on the analyst's own computer, where studies outlive the server."""
 
+import os
 import subprocess
 import sys
 from functools import partial
 
 import pytest
+from openpyxl import load_workbook
 from playwright.sync_api import expect
+from pptx import Presentation
 
 import tdscore
+from db import Store
 from pages.widgets.navigation import PAGES
 from tests.browser.driving import ROOT, Analyst
 from tests.browser.jobs import clean_the_strawberries
@@ -18,21 +22,51 @@ def test_a_study_and_its_exclusion_survive_a_restart(at_home, real):
     clean_the_strawberries(at_home, real / "strawberry_tds.yml")
 
 
-def run(*command):
-    subprocess.run([sys.executable, "-m", *map(str, command)], check=True)
+def run(*command, **options):
+    return subprocess.run([*map(str, command)], check=True, text=True, **options).stdout
 
 
 @pytest.mark.install
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_tdscore_does_the_same_job(at_home, real, tmp_path, origin):
-    package = f"git+{ROOT.as_uri()}"
-    if origin == "wheel":
-        run("build", "--wheel", "--outdir", tmp_path, ROOT)
-        [package] = tmp_path.glob("*.whl")
-    run("venv", "--without-pip", tmp_path / "env")
-    run("uv", "pip", "install", "--quiet", "--python", tmp_path / "env", package)
-    command = [tmp_path / "env" / "bin" / "tdscore", "--no-browser", "--port"]
-    clean_the_strawberries(partial(at_home, command, cwd=tmp_path), real / "strawberry_tds.yml")
+@pytest.mark.parametrize("origin", ["wheel", "git", "wheel with the oldest dependencies"])
+def test_an_installed_tdscore_does_the_same_jobs(at_home, real, tmp_path, monkeypatch, origin):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    wanted = [f"git+{ROOT.as_uri()}"]
+    if origin != "git":
+        run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
+        wanted = list(tmp_path.glob("*.whl"))
+    if "oldest" in origin:
+        wanted += ["--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml"]
+    run(sys.executable, "-m", "venv", "--without-pip", "env")
+    run(sys.executable, "-m", "uv", "pip", "install", "-q", "--python", tmp_path / "env", *wanted)
+    command = tmp_path / "env" / "bin" / "tdscore"
+    assert run(command, "--version", stdout=subprocess.PIPE) == f"tdscore {tdscore.__version__}\n"
+
+    tastings = real / "strawberry_tds.yml"
+    for name in ("report.pptx", "report.xlsx", "report.html"):
+        run(command, "report", tastings, "--yes", "--preset", "director", "-o", name)
+    shapes = [shape for slide in Presentation("report.pptx").slides for shape in slide.shapes]
+    assert any(hasattr(shape, "image") for shape in shapes)
+    assert len(load_workbook("report.xlsx").sheetnames) > 1
+    assert "<svg" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+    start = partial(at_home, [command, "--no-browser", "--port"], cwd=tmp_path)
+    clean_the_strawberries(start, tastings)
+
+
+def test_a_damaged_store_is_restored_from_a_deep_link(at_home, tmp_path):
+    store = Store(path := tmp_path / "home" / "studies.duckdb")
+    store.create(tdscore.demo_study(SMALL))
+    store.close()
+    Store(path).close()
+    os.truncate(path, 20_000)
+    with at_home() as analyst:
+        analyst.open("curves")
+        analyst.sees("damaged or incomplete")
+        analyst.click("Restore the backup")
+        analyst.sees("Restored the backup")
+        expect(analyst.page.locator("h1")).to_have_text("Curves")
+        expect(analyst.charts.first).to_be_visible()
 
 
 def test_deep_links_open_from_a_cold_server_on(at_home):
