@@ -74,8 +74,8 @@ def decode(content: bytes, encoding: str | None) -> Decoded:
 
 def delimited_cells(text: str) -> Cells:
     """Split text into cells, on the delimiter that gives its rows the most regular shape."""
-    stream = io.StringIO(text)
-    filled = (line.rstrip("\n") for line in stream if line.strip())
+    stream = io.BytesIO(text.encode())  # A stream of text would take four bytes a character.
+    filled = (line.rstrip("\n") for line in map(bytes.decode, stream) if line.strip())
     lines = [line[:_SAMPLE_LINE_LENGTH] for line in islice(filled, _SAMPLE_LINES)]
     require(lines, "The file is empty.")
     delimiter = _find_delimiter("\n".join(lines))
@@ -101,10 +101,11 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _rows(
-    stream: io.StringIO, delimiter: str, width: int, unclosed: list[int]
+    stream: io.BytesIO, delimiter: str, width: int, unclosed: list[int]
 ) -> Iterator[tuple[int, list[str]]]:
     """Yield numbered rows. A quote that would swallow other rows ends with its own instead."""
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
+    lines = map(bytes.decode, stream)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     for number in count(1):
         position, lines_before = stream.tell(), reader.line_num
         try:
@@ -116,7 +117,7 @@ def _rows(
             is_sound = False
         if not is_sound:
             stream.seek(position)
-            row = _row_alone(stream.readline(), number, delimiter)
+            row = _row_alone(stream.readline().decode(), number, delimiter)
             if row[-1].endswith("\n"):
                 unclosed.append(number)
                 row[-1:] = row[-1].rsplit(delimiter, max(width - len(row), 0))
