@@ -4,9 +4,9 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 
 MB = 2**20
-Gate = Callable[[float], AbstractContextManager[object]]
+Gate = Callable[[float, bool], AbstractContextManager[object]]
 
-_gate: Gate = nullcontext
+_gate: Gate | None = None
 
 
 class NoRoom(Exception):
@@ -16,9 +16,18 @@ class NoRoom(Exception):
     """
 
 
-def room_for(n_bytes: float) -> AbstractContextManager[object]:
-    """Hold this much memory during a block. It may wait or raise `NoRoom`, once a gate is set."""
-    return _gate(n_bytes)
+def room_for(n_bytes: float, *, lasting: bool = False) -> AbstractContextManager[object]:
+    """Hold this much memory during a block. It is `lasting` if the block leaves it taken.
+
+    Once a gate is set, this may wait, or raise `NoRoom`.
+    """
+    return _gate(n_bytes, lasting) if _gate else nullcontext()
+
+
+def expect_growth(n_bytes: float) -> None:
+    """Wait for room, where work finds as it goes that it will take more."""
+    with room_for(n_bytes):
+        pass
 
 
 def set_gate(gate: Gate) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tdscore.data import DataError, listing, name_key, require
 from tdscore.data.files import MAX_FILE_BYTES, FileLike, read_bytes
+from tdscore.data.memory import MB, NoRoom, room_for
 from tdscore.readers.result_sheets import is_result_sheet
 from tdscore.readers.roles import role_of
 from tdscore.readers.table import Table, find_table
@@ -19,6 +20,7 @@ from tdscore.readers.text import decode, delimited_cells
 from tdscore.readers.workbooks import is_workbook, workbook_sheets
 
 _LABEL_COLUMNS = ("display", "label", "name", "libelle")
+_MEMORY_A_BYTE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ def naming_file(name: str) -> Iterator[None]:
     """Put the file's name before any error about it."""
     try:
         yield
-    except DataError as error:
+    except (DataError, NoRoom) as error:
         error.args = (f"{name}: {error}",)  # The error keeps its type and fields.
         raise
 
@@ -63,9 +65,10 @@ def open_file(
         sha256 = hashlib.sha256(content).hexdigest()
         if is_workbook(content):
             return DataFile(name, sha256, encoding, _workbook_tables(content, sheet))
-        decoded = decode(content, encoding)
-        to_cells = tdbear_cells if is_tdbear(name, decoded.text) else delimited_cells
-        table = find_table(to_cells(decoded.text))
+        with room_for(8 * MB + _MEMORY_A_BYTE * len(content)):
+            decoded = decode(content, encoding)
+            to_cells = tdbear_cells if is_tdbear(name, decoded.text) else delimited_cells
+            table = find_table(to_cells(decoded.text))
         return DataFile(name, sha256, encoding, {"": table}, read_as=decoded.encoding)
 
 

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import Dataset, Progress, Result
+from tdscore.data.memory import room_for
+from tdscore.sections.memory_needs import to_analyse
 
 _calls: WeakKeyDictionary[Result, str] = WeakKeyDictionary()
 
@@ -43,6 +45,12 @@ def _described(value: object) -> str:
     return repr(value)
 
 
+def _arguments(analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> dict[str, Any]:
+    call = inspect.signature(analysis).bind(*args, **kwargs)
+    call.apply_defaults()
+    return {name: value for name, value in call.arguments.items() if name != "progress"}
+
+
 class Memo:
     """Runs each analysis once.
 
@@ -54,13 +62,8 @@ class Memo:
         self._shelf: Shelf = {} if shelf is None else shelf
 
     def key(self, analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> str:
-        call = inspect.signature(analysis).bind(*args, **kwargs)
-        call.apply_defaults()
-        described = (
-            f"{name}={_described(value)}"
-            for name, value in call.arguments.items()
-            if name != "progress"
-        )
+        arguments = _arguments(analysis, *args, **kwargs)
+        described = (f"{name}={_described(value)}" for name, value in arguments.items())
         return f"{analysis.__name__}({', '.join(described)})"
 
     def recall(self, key: str) -> Any:
@@ -68,7 +71,7 @@ class Memo:
 
     def remember(self, key: str, result: Any) -> Any:
         if isinstance(result, Result):
-            _calls[result] = key
+            _calls.setdefault(result, key)  # A second name would change the keys built on it.
         self._shelf[key] = result
         return result
 
@@ -79,4 +82,8 @@ class Memo:
         if (known := self.recall(key)) is not None:
             return known
         followed = {"progress": progress} if is_slow(analysis) else {}
-        return self.remember(key, analysis(*args, **kwargs, **followed))
+        with room_for(to_analyse(analysis, _arguments(analysis, *args, **kwargs))):
+            # Another visitor may have computed it during the wait.
+            if (known := self.recall(key)) is not None:
+                return known
+            return self.remember(key, analysis(*args, **kwargs, **followed))
