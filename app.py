@@ -7,20 +7,26 @@ _CONTENT_WIDTH = 980
 
 def main() -> None:
     # Streamlit puts this folder on the import path only once the server has started.
-    from pages.server import visit
-    from pages.widgets import navigation, sidebar
+    from pages.server import uploads, visit
+    from pages.widgets import navigation, sidebar, text
+    from tdscore.data.memory import NoRoom
 
     # Without an icon of its own, the browser tab would fetch the page's from the web.
     st.set_page_config(page_icon="📈", layout="wide")
     # The navigation is drawn whatever happens, since a run without it would lose a deep link.
     opened = visit.begin()
     page = navigation.show(opened.study if opened else None)
-    if opened is None:
-        return
-    st.set_page_config(f"{page.title} · tdscore")
-    sidebar.show()
-    with st.container(width=_CONTENT_WIDTH):
-        page.run()
+    uploads.begin_run()
+    if opened:
+        st.set_page_config(f"{page.title} · tdscore")
+        sidebar.show()
+        with st.container(width=_CONTENT_WIDTH):
+            # Caught for the whole page, which would otherwise sum up from some of its results.
+            try:
+                page.run()
+            except NoRoom as refusal:
+                text.try_again(refusal)
+    uploads.end_run()
 
 
 # With a script in place of this callable, a deep link to a cold server would skip `main`.

@@ -7,10 +7,12 @@ from functools import partial
 
 import streamlit as st
 
+from pages.server.jobs import REPORT_LANE
 from pages.server.visit import current
 from pages.widgets import display, reporting
 from pages.widgets.page import heading, row, until_ready
 from pages.widgets.sidebar import study_file_button
+from tdscore.data import Progress
 from tdscore.report.anonymity import TITLE
 from tdscore.report.outline import PRESETS, as_reported, outline, preset_of
 from tdscore.report.settings import ReportSettings, basis_in_use, basis_of
@@ -27,7 +29,9 @@ def request_for(format: str) -> str:
     """Name a report by everything that it depends on."""
     in_use = {"format": format, "basis": basis_in_use(study)}
     choices = study.settings.get(ReportSettings.PAGE, {}) | in_use
-    described = json.dumps([study.name, visit.entry.revision, choices], sort_keys=True)
+    described = json.dumps(
+        [study.name, visit.entry.id, visit.entry.revision, choices], sort_keys=True
+    )
     return hashlib.sha256(described.encode()).hexdigest()
 
 
@@ -35,8 +39,13 @@ def made(format: str, label: str) -> bytes:
     shelf, request = visit.revision_shelf, request_for(format)
     make = partial(make_report, study, format, anonymise=page.values.anonymise, shelf=visit.shelf)
     st.session_state["slot"] = label
-    return shelf.get(request) or page.runner.in_background(
-        request, label, lambda progress: shelf.once(request, partial(make, progress=progress))
+
+    def work(progress: Progress) -> bytes:
+        return shelf.once(request, partial(make, progress=progress))
+
+    return visit.in_view.keep(
+        request,
+        lambda: shelf.get(request) or page.runner.in_background(request, label, work, REPORT_LANE),
     )
 
 

@@ -9,7 +9,9 @@ import tdscore
 
 
 def pytest_configure():
-    """Each worker has a core, and more BLAS threads would only fight over it."""
+    # A worker holds much besides the dashboard, so a small server's limit is not for it.
+    os.environ["TDSCORE_MEMORY_MB"] = "100000"
+    # Each worker has a core, and more BLAS threads would only fight over it.
     if os.environ.get("PYTEST_XDIST_WORKER"):
         threadpool_limits(1)
 

@@ -9,6 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from pages.data_tabs import contents, pairing, upload_card
 from pages.data_tabs.batch import Batch, ReadFile, current_batch
 from pages.data_tabs.new_studies import new_studies
+from pages.server.uploads import take
 from pages.server.visit import Visit, current
 from pages.widgets import page, text
 from pages.widgets.bound import Bound
@@ -37,6 +38,7 @@ def show_uploads() -> bool:
         accept_multiple_files=True,
         key=f"uploads/{batch.id}",
     )
+    take(uploads)
     waiting = [upload for upload in uploads if upload.file_id not in batch.done]
     if any(map(is_study_file, waiting)):
         _show_study_files(visit, batch, waiting)

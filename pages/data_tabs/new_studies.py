@@ -23,7 +23,7 @@ class NewStudies:
         """Open the request's study. It is made unless it is there, under its first name."""
         with self._lock:
             if request not in self._made or self._made[request] not in _names(visit).items():
-                study_id = visit.store.create(make())
+                study_id = visit.workspace.create(make())
                 self._made[request] = study_id, _names(visit)[study_id]
             study_id, _ = self._made[request]
         visit.open(study_id)

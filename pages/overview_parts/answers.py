@@ -1,5 +1,6 @@
 """The Overview of a study. Fast answers show at once, and slow ones follow."""
 
+import hashlib
 import json
 from contextlib import suppress
 from functools import partial
@@ -65,9 +66,8 @@ def _runner(visit: Visit, purpose: str) -> PageRunner:
 
 def _sturdiness_key(visit: Visit, found: Answer) -> str:
     assert found.claim is not None
-    return json.dumps(
-        [visit.entry.id, visit.entry.revision, found.claim.key, visit.choices], sort_keys=True
-    )
+    asked = [visit.entry.id, visit.entry.revision, found.claim.key, visit.choices]
+    return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
 
 
 def _tried() -> dict[str, Sturdiness]:

@@ -14,6 +14,7 @@ IS_HOSTED = STORE_FILE is None
 class Limits:
     """Each can be set in the environment, as TDSCORE_MAX_WORKSPACES and so on."""
 
+    memory_mb: int = 690
     max_workspaces: int = 20
     idle_minutes: int = 120
     max_studies: int = 10
@@ -24,8 +25,19 @@ class Limits:
 
     @classmethod
     def from_environment(cls) -> "Limits":
-        variables = {limit.name: f"TDSCORE_{limit.name.upper()}" for limit in fields(cls)}
-        return cls(**{name: int(os.environ[v]) for name, v in variables.items() if v in os.environ})
+        given = {}
+        for limit in fields(cls):
+            variable = f"TDSCORE_{limit.name.upper()}"
+            if variable in os.environ:
+                given[limit.name] = _whole_number(variable)
+        return cls(**given)
+
+
+def _whole_number(variable: str) -> int:
+    value = os.environ[variable].strip()
+    if not value.isdecimal() or not int(value):
+        raise ValueError(f"{variable} is “{value}”, and has to be a whole number above 0.")
+    return int(value)
 
 
 LIMITS = Limits.from_environment()

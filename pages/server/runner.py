@@ -1,16 +1,18 @@
 """How the dashboard runs an analysis: from the cache, from the store, or as a background job."""
 
+import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import wait
 from contextlib import suppress
 from typing import Any, get_type_hints
 
-from pages.server.jobs import Job
+from pages.server.jobs import Job, Work
 from pages.server.limits import IS_HOSTED
 from pages.server.visit import Visit
 from tdscore import __version__
 from tdscore.data import DataError, Progress, no_progress
 from tdscore.data.archive import Archive, pack
+from tdscore.data.memory import NoRoom
 from tdscore.sections.memo import Memo, is_slow
 
 # The liking models take seconds to minutes, so their results are there after a restart.
@@ -42,9 +44,14 @@ class PageRunner:
         self._memo = Memo(visit.shelf)
 
     def __call__(self, analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        key = self._memo.key(analysis, *args, **kwargs)
-        if not is_slow(analysis) or self._memo.recall(key) is not None:
+        if not is_slow(analysis):
             return self._memo(no_progress, analysis, *args, **kwargs)
+        key = self._memo.key(analysis, *args, **kwargs)
+        return self._visit.in_view.keep(key, lambda: self._slow(key, analysis, *args, **kwargs))
+
+    def _slow(self, key: str, analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        if (known := self._memo.recall(key)) is not None:
+            return known
         is_kept = not IS_HOSTED and analysis.__module__.startswith(_KEPT_PACKAGE)
         store, study_id = self._visit.store, self._visit.entry.id
         kept_as = f"{__version__} {key}"
@@ -62,10 +69,17 @@ class PageRunner:
 
         return self.in_background(key, _LABELS.get(analysis.__name__, "Computing"), work)
 
-    def in_background(self, key: str, label: str, work: Callable[[Progress], Any]) -> Any:
+    def in_background(
+        self, key: str, label: str, work: Work, lane: threading.Semaphore | None = None
+    ) -> Any:
         """Return the work's result if it comes at once, or else raise `Pending`."""
         jobs = self._visit.workspace.jobs
-        job = jobs.ensure((*self._visit.shelf.prefix, key), self._slot, work)
-        if job is None or job.is_cancelled or not wait([job.outcome], self._patience).done:
+        job = jobs.ensure((self._visit.entry.id, key), self._slot, work, lane)
+        if job is not None and not job.is_cancelled:
+            wait([job.outcome], self._patience)
+        # Another tab may cancel it meanwhile. It is marked before it fails, so that is asked last.
+        if job is None or not job.outcome.done() or job.is_cancelled:
             raise Pending(job, label)
+        if isinstance(job.outcome.exception(), NoRoom):
+            jobs.forget(job)  # There may be room at the next try.
         return job.outcome.result()

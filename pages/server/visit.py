@@ -7,14 +7,17 @@ from typing import Any
 import streamlit as st
 
 from db import Store, StudyEntry
+from pages.server import housekeeping
 from pages.server.browser_token import browser_token
-from pages.server.cache import Shelf
-from pages.server.limits import IS_HOSTED
+from pages.server.cache import InView, Shelf
+from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.local import local_workspace
 from pages.server.published import published_studies
-from pages.server.workspaces import VISITORS, Workspace
+from pages.server.visitors import VISITORS
+from pages.server.workspaces import Workspace
 from pages.widgets import text
 from tdscore.data import DataError, Exclusion, Study, editing, require
+from tdscore.data.memory import NoRoom
 from tdscore.data.study_file import load_study
 from tdscore.demo import DEMO_NAME, demo_study
 from tdscore.topics.catalogue import with_settings_following
@@ -33,6 +36,7 @@ class Visit:
     entry: StudyEntry
     study: Study
     choices: dict[str, dict[str, Any]] = field(default_factory=dict)
+    in_view: InView = field(default_factory=InView)
 
     @property
     def store(self) -> Store:
@@ -41,7 +45,7 @@ class Visit:
     @property
     def shelf(self) -> Shelf:
         """Where the study's results are kept, under keys that hold their data's fingerprints."""
-        return Shelf(self.workspace.id, self.entry.id)
+        return self.workspace.shelf(self.entry)
 
     @property
     def revision_shelf(self) -> Shelf:
@@ -67,7 +71,7 @@ class Visit:
 
     def change(self, edit: Callable[..., Study], *args: Any) -> None:
         """Apply a function of `tdscore.data.editing` to the study as it is stored now."""
-        self.store.change(
+        self.workspace.change(
             self.entry.id, lambda study: with_settings_following(study, edit(study, *args))
         )
 
@@ -86,11 +90,13 @@ def begin() -> Visit | None:
     """Find the workspace and the open study for this run, or return None if there is none yet."""
     try:
         workspace = _workspace()
-    except DataError as error:
-        text.error(error)
+        return _visit_to(workspace) if workspace else None
+    except (DataError, NoRoom) as refusal:
+        text.try_again(refusal)
         return None
-    if workspace is None:
-        return None
+
+
+def _visit_to(workspace: Workspace) -> Visit:
     visit = Visit(workspace, _NO_STUDY, Study(""))
     if st.session_state.get("workspace_id") != workspace.id:
         _arrive(visit)
@@ -98,14 +104,20 @@ def begin() -> Visit | None:
         wanted = st.session_state.get("study_id")
         entry = next((entry for entry in studies if entry.id == wanted), studies[0])
         st.session_state["study_id"] = entry.id
-        study = Shelf(workspace.id, entry.id, entry.revision).get("study")
-        if study is None:
-            entry, study = workspace.store.load(entry.id)
-            study.derive()
-            Shelf(workspace.id, entry.id, entry.revision)["study"] = study
-        visit = Visit(workspace, entry, study, _choices(workspace.store, entry))
+        visit = _with_study(workspace, entry, st.session_state.get("visit", visit))
     st.session_state["visit"] = visit
     return visit
+
+
+def _with_study(workspace: Workspace, entry: StudyEntry, last: Visit) -> Visit:
+    study = Shelf(workspace.id, entry.id, entry.revision).get("study")
+    is_unchanged = last.workspace is workspace and last.entry == entry
+    if study is None and is_unchanged:
+        study = last.study
+    if study is None:
+        entry, study = workspace.load(entry.id)
+        Shelf(workspace.id, entry.id, entry.revision)["study"] = study
+    return Visit(workspace, entry, study, _choices(workspace.store, entry), InView(last.in_view))
 
 
 def _choices(store: Store, entry: StudyEntry) -> dict[str, dict[str, Any]]:
@@ -119,18 +131,32 @@ def _choices(store: Store, entry: StudyEntry) -> dict[str, dict[str, Any]]:
 def _workspace() -> Workspace | None:
     if not IS_HOSTED:
         return local_workspace()
-    token = browser_token()
-    return None if token is None else VISITORS.workspace(token)
+    housekeeping.start()
+    VISITORS.erase_idle()
+    state, token = st.session_state, browser_token()
+    if "visit" in state and (ending := current().workspace.ending):
+        state.clear()
+        state.update(token=token, ending=ending)
+    if "ending" in state:
+        st.warning(state["ending"], icon=":material/hourglass_bottom:")
+        st.button("Start again", on_click=state.pop, args=("ending", None), type="primary")
+        return None
+    if token is None:
+        return None
+    _notice_the_end()
+    return VISITORS.workspace(token)
+
+
+@st.fragment(run_every=60 * (LIMITS.idle_minutes + 1))
+def _notice_the_end() -> None:
+    """An idle tab would go on showing, and holding, the study of a workspace that is erased."""
+    if "visit" in st.session_state and current().workspace.ending:
+        st.rerun()
 
 
 def _arrive(visit: Visit) -> None:
     """Open the study that the link names, or for a newcomer the first published one."""
-    state = st.session_state
-    if "workspace_id" in state:
-        text.say("Your workspace was idle for too long, and has expired.", is_error=True)
-        for key in ("study_id", "choices"):
-            state.pop(key, None)
-    state["workspace_id"] = visit.workspace.id
+    st.session_state["workspace_id"] = visit.workspace.id
     first = [] if visit.store.studies() or not IS_HOSTED else list(published_studies())
     if stem := st.query_params.get("study") or next(iter(first), None):
         text.attempt(visit.open_published, stem)

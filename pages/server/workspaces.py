@@ -1,32 +1,74 @@
-"""Whose studies are whose. On a server, each visitor has a private store in memory."""
+"""One person's studies, jobs and cached results."""
 
 import secrets
 import threading
-import time
 from collections.abc import Callable
 
-from db import Store
+from db import Store, StudyEntry
 from pages.server.cache import Shelf
 from pages.server.jobs import Jobs
-from pages.server.limits import LIMITS, Limits
 from tdscore.data import Study, require
-
-_MEMORY_MB_EACH = 120
+from tdscore.data.memory import room_for
+from tdscore.report.settings import ReportSettings
+from tdscore.sections.memory_needs import to_edit, to_store
 
 
 class Workspace:
+    """`ending` tells its owner why it was erased, once it has been."""
+
     def __init__(self, store: Store) -> None:
         self.id = secrets.token_hex(8)
         self.store = store
         self.jobs = Jobs()
+        self.ending = ""
         self._copies: dict[str, int] = {}
+        self._common_shelves: dict[int, Shelf] = {}
+        self._needs_to_edit: dict[int, float] = {}
         self._lock = threading.Lock()
+
+    def create(self, study: Study) -> int:
+        require(not self.ending, self.ending)
+        with room_for(to_store(study), lasting=True):
+            study_id = self.store.create(study)
+        self._needs_to_edit[study_id] = to_edit(study)
+        return study_id
+
+    def load(self, study_id: int) -> tuple[StudyEntry, Study]:
+        with room_for(self._needs_to_edit.get(study_id, 0)):
+            entry, study = self.store.load(study_id)
+            study.derive()
+        self._needs_to_edit[study_id] = to_edit(study)
+        return entry, study
+
+    def change(self, study_id: int, edit: Callable[[Study], Study]) -> None:
+        def edit_if_there_is_room(before: Study) -> Study:
+            after = edit(before)
+            if (growth := to_store(after) - to_store(before)) > 0:
+                with room_for(growth, lasting=True):
+                    self._needs_to_edit[study_id] = to_edit(after)
+            return after
+
+        with room_for(self._needs_to_edit.get(study_id, 0)):
+            self.store.change(study_id, edit_if_there_is_room)
+
+    def shelf(self, entry: StudyEntry) -> Shelf:
+        """Return where a study's results are kept.
+
+        Those of an unchanged demo or published study are anyone's, so all visitors share them.
+        """
+        common = self._common_shelves.get(entry.id)
+        if common and entry.revision == 1:
+            return common
+        return Shelf(self.id, entry.id, behind=common)
 
     def copy_of(self, origin: str, make: Callable[[], Study]) -> int:
         """Return the id of this workspace's copy of the demo or of a published study."""
         with self._lock:
-            if self._copies.get(origin) not in [entry.id for entry in self.store.studies()]:
-                self._copies[origin] = self.store.create(make())
+            if not self.has_copy_of(origin):
+                study = make()
+                self._copies[origin] = study_id = self.create(study)
+                fingerprints = (data.fingerprint for data in study.datasets.values())
+                self._common_shelves[study_id] = Shelf("common", origin, *fingerprints)
             return self._copies[origin]
 
     def is_a_copy(self, study_id: int) -> bool:
@@ -37,53 +79,14 @@ class Workspace:
 
     @property
     def holds_own_work(self) -> bool:
+        """A report's comments are work. The choices on other pages are not."""
         return any(
-            entry.revision > 1 or not self.is_a_copy(entry.id) for entry in self.store.studies()
+            entry.revision > 1
+            or not self.is_a_copy(entry.id)
+            or ReportSettings.PAGE in self.store.settings(entry.id)
+            for entry in self.store.studies()
         )
 
     def discard(self) -> None:
         self.jobs.cancel_all()
         Shelf(self.id).clear()
-
-
-class Visitors:
-    """Workspaces by token. One expires when idle, and nobody's work gives way to a newcomer."""
-
-    def __init__(self, limits: Limits, clock: Callable[[], float] = time.monotonic) -> None:
-        self._limits, self._clock = limits, clock
-        self._last_seen: dict[str, float] = {}
-        self._workspaces: dict[str, Workspace] = {}
-        self._lock = threading.Lock()
-
-    def workspace(self, token: str) -> Workspace:
-        with self._lock:
-            now = self._clock()
-            for known, seen in list(self._last_seen.items()):
-                if now - seen > 60 * self._limits.idle_minutes:
-                    self._remove(known)
-            if token not in self._workspaces:
-                self._make_room()
-                self._workspaces[token] = Workspace(
-                    Store(
-                        max_studies=self._limits.max_studies,
-                        max_rows=self._limits.max_rows,
-                        memory_limit_mb=_MEMORY_MB_EACH,
-                    )
-                )
-            self._last_seen[token] = now
-            return self._workspaces[token]
-
-    def _make_room(self) -> None:
-        if len(self._workspaces) >= self._limits.max_workspaces:
-            unused = [token for token, own in self._workspaces.items() if not own.holds_own_work]
-            require(
-                unused, "This server is full. Try again later, or run tdscore on your own computer."
-            )
-            self._remove(min(unused, key=self._last_seen.__getitem__))
-
-    def _remove(self, token: str) -> None:
-        del self._last_seen[token]
-        self._workspaces.pop(token).discard()
-
-
-VISITORS = Visitors(LIMITS)

@@ -9,8 +9,10 @@ from pages.widgets import display, text
 from pages.widgets.bound import Bound
 from tdscore import __version__
 from tdscore.data import summarise_exclusions
+from tdscore.data.memory import room_for
 from tdscore.data.study_file import EXTENSION, study_bytes
 from tdscore.report.tables import file_name
+from tdscore.sections.memory_needs import to_edit
 
 
 def show() -> None:
@@ -34,14 +36,12 @@ def show() -> None:
 
 
 def study_file_button(visit: Visit, place: str) -> None:
+    def content() -> bytes:
+        with room_for(to_edit(visit.study)):
+            return study_bytes(visit.with_settings())
+
     name = file_name(visit.entry.name, EXTENSION)
-    display.download(
-        "Save the study file",
-        lambda: study_bytes(visit.with_settings()),
-        name,
-        f"study/{place}",
-        type="secondary",
-    )
+    display.download("Save the study file", content, name, f"study/{place}", type="secondary")
 
 
 def _study_picker(visit: Visit) -> None:

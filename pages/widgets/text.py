@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from tdscore.data import DataError
+from tdscore.data.memory import NoRoom
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Emoji codes, links and arrows are found after unescaping, so an invisible joiner breaks them up.
@@ -27,6 +28,11 @@ def error(words: object) -> None:
     st.error(message(words), icon=":material/error:")
 
 
+def try_again(refusal: Exception) -> None:
+    st.warning(message(refusal), icon=":material/hourglass_top:")
+    st.button("Try again", icon=":material/refresh:")
+
+
 def caption(words: object) -> None:
     st.caption(literal(words))
 
@@ -40,7 +46,7 @@ def attempt(action: Callable[..., Any], *args: Any) -> None:
     """Carry out what a button asks for. A refusal becomes a message."""
     try:
         action(*args)
-    except DataError as refusal:
+    except (DataError, NoRoom) as refusal:
         say(str(refusal), is_error=True)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pages.server.limits import LIMITS
-from pages.server.workspaces import Visitors
+from pages.server.visitors import Visitors
 
 
 @pytest.fixture(autouse=True)

@@ -1,14 +1,22 @@
 import threading
 from concurrent.futures import CancelledError
 
+import numpy as np
 import pytest
 
 import tdscore
-from pages.server.cache import Shelf
+from pages.server import housekeeping
+from pages.server.admission import Admission
+from pages.server.cache import Shelf, size_of
 from pages.server.jobs import Jobs
 from pages.server.limits import LIMITS, Limits
-from pages.server.workspaces import Visitors
+from pages.server.memory import GAUGE
+from pages.server.runner import PageRunner, Pending
+from pages.server.visitors import Visitors
 from tdscore import DataError, Study
+from tdscore.data import Exclusion, editing
+from tdscore.data.memory import MB
+from tdscore.sections.memo import Memo
 from tests.making import SMALL, tds_of
 from tests.pages.driving import Dashboard
 
@@ -24,23 +32,127 @@ def test_an_idle_workspace_expires_with_its_results():
     assert Shelf(idle.id).get("result") is None
 
 
-def test_a_full_server_drops_only_workspaces_with_no_work():
-    visitors = Visitors(Limits(max_workspaces=2))
-    first = visitors.workspace("a")
-    first.store.create(Study("Mine"))
-    visitors.workspace("b").copy_of("demo", lambda: Study("Demo"))
-    visitors.workspace("c").store.create(Study("Mine"))
+def test_an_idle_workspace_is_erased_though_nobody_calls(monkeypatch):
+    now = [0]
+    visitors = Visitors(Limits(idle_minutes=1), lambda: now[0])
+    monkeypatch.setattr("pages.server.visitors.VISITORS", visitors)
+    idle = visitors.workspace("a")
+    idle.create(Study("Mine"))
+    housekeeping.tidy_up()
+    assert len(idle.store.studies()) == 1
+    now[0] = 61
+    housekeeping.tidy_up()
+    assert idle.store.studies() == []
+
+
+def test_a_full_server_keeps_work_and_active_visitors():
+    now = [0]
+    visitors = Visitors(Limits(max_workspaces=3), lambda: now[0])
+    owner, exploring, commenting = map(visitors.workspace, "abc")
+    owner.create(Study("Mine"))
+    exploring.copy_of("demo", lambda: Study("Demo"))
+    copy = commenting.copy_of("demo", lambda: Study("Demo"))
+    commenting.store.save_setting(copy, "report", "recommendation", "Launch it")
+    now[0] = 14 * 60
     with pytest.raises(DataError, match="server is full"):
         visitors.workspace("d")
-    assert visitors.workspace("a") is first
+    now[0] = 16 * 60
+    visitors.workspace("d")
+    assert "made room" in exploring.ending
+    with pytest.raises(DataError, match="server is full"):
+        visitors.workspace("e")
+    assert (visitors.workspace("a"), visitors.workspace("c")) == (owner, commenting)
 
 
-def test_the_cache_is_bounded():
-    shelf = Shelf("test")
-    for number in range(12):
-        shelf[number] = bytes(LIMITS.cache_mb * 2**20 // 10)
-    assert [shelf.get(number) is None for number in (0, 11)] == [True, False]
+def test_a_tab_says_why_its_workspace_is_gone_and_lets_go_of_it(monkeypatch):
+    now = [0]
+    monkeypatch.setattr("pages.server.visit.VISITORS", Visitors(LIMITS, lambda: now[0]))
+    dashboard = Dashboard(Study("Mine", tds_of(J="AB", K="BA")))
+    now[0] = 121 * 60
+    dashboard.run()
+    assert "erased after 120 idle minutes" in dashboard.words
+    assert "visit" not in dashboard.app.session_state
+    dashboard.click("Start again")
+    assert dashboard.visit.store.studies() == []
+
+
+def test_the_cache_never_holds_more_than_its_budget():
+    shelf, budget = Shelf("test"), LIMITS.cache_mb * MB
+    for number in range(4):
+        shelf[number] = {"half": np.zeros(budget // 2, dtype=np.uint8)[:10]}
+    shelf["all"] = bytes(budget + 1)
+    assert [key for key in (*range(4), "all") if shelf.get(key) is not None] == [3]
     shelf.clear()
+
+
+def test_a_part_that_is_shared_counts_once_and_text_counts():
+    array, words = np.zeros(MB // 8), np.array(["x" * MB], dtype=object)
+    assert size_of([array, array[1:], {"again": array}]) == pytest.approx(MB, rel=0.01)
+    assert size_of(words) == pytest.approx(MB, rel=0.01)
+
+
+def test_a_view_is_shown_though_the_cache_keeps_none_of_its_results(monkeypatch):
+    monkeypatch.setattr(Shelf, "__setitem__", lambda *_: None)
+    dashboard = Dashboard(tdscore.demo_study(SMALL))
+    dashboard.go("brief")
+    assert dashboard.charts
+
+
+def test_a_lack_of_memory_is_never_reported_as_nothing_found(monkeypatch):
+    dashboard = Dashboard(tdscore.demo_study(SMALL))
+    with monkeypatch.context() as full:
+        full.setattr("tdscore.sections.memo.to_analyse", lambda *_: 10**12)
+        full.setattr("tdscore.data.memory._gate", Admission(10**9, GAUGE).room_for)
+        dashboard.page = "overview"
+        dashboard.run()
+        assert "more than this server has" in dashboard.words
+        assert "found" not in dashboard.words
+        dashboard.page = "liking"
+        dashboard.run()
+        assert "more than this server has" in dashboard.words
+    dashboard.click("Try again")
+    assert dashboard.charts
+
+
+def test_visitors_share_the_results_of_the_demo_and_of_nothing_else():
+    first, second = map(Visitors(LIMITS).workspace, "ab")
+    for workspace in (first, second):
+        workspace.copy_of("", lambda: Study("Demo", tds_of(J="AB", K="BA")))
+    [own], [other] = first.store.studies(), second.store.studies()
+    first.shelf(own)["unchanged"] = 1
+    first.change(own.id, lambda study: editing.exclude(study, Exclusion("panelist", "J")))
+    [changed] = first.store.studies()
+    first.shelf(changed)["changed"] = 2
+    assert [first.shelf(changed).get(key) for key in ("unchanged", "changed")] == [1, 2]
+    assert [second.shelf(other).get(key) for key in ("unchanged", "changed")] == [1, None]
+
+
+def test_a_job_cancelled_during_the_wait_for_it_shows_as_cancelled():
+    visit = Dashboard(Study("Mine")).visit
+
+    def cancelled_by_another_tab(progress):
+        visit.workspace.jobs.cancel_all()
+        progress(0.5)
+
+    with pytest.raises(Pending) as pending:
+        PageRunner(visit, "slot", patience=30).in_background("key", "", cancelled_by_another_tab)
+    assert pending.value.job.is_cancelled
+
+
+def test_a_result_keeps_its_name_in_the_keys_that_build_on_it():
+    def analysis_of(result):
+        return result
+
+    memo, curves = Memo(), tdscore.dominance_curves(tds_of(J="AB", K="BA"))
+    before = memo.key(analysis_of, memo.remember("first", curves))
+    Memo().remember("another thread's", curves)
+    assert memo.key(analysis_of, curves) == before
+
+
+def test_a_limit_that_is_no_number_is_named(monkeypatch):
+    monkeypatch.setenv("TDSCORE_MEMORY_MB", "1 GB")
+    with pytest.raises(ValueError, match="TDSCORE_MEMORY_MB"):
+        Limits.from_environment()
 
 
 def test_jobs_are_capped_replaced_and_cancelled():

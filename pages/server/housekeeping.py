@@ -1,0 +1,44 @@
+"""What a hosted server does by the clock, whether or not anyone calls."""
+
+import functools
+import gc
+import logging
+import threading
+import time
+from typing import Any
+
+from streamlit import runtime
+
+from pages.server import visitors
+from pages.server.memory import GAUGE
+
+_EVERY_SECONDS = 30
+
+
+@functools.cache
+def start() -> None:
+    threading.Thread(target=_keep_house, daemon=True).start()
+
+
+def _keep_house() -> None:
+    while True:
+        time.sleep(_EVERY_SECONDS)
+        try:
+            tidy_up()
+        except Exception:
+            logging.getLogger(__name__).exception("Housekeeping failed, and will be tried again.")
+
+
+def tidy_up() -> None:
+    visitors.VISITORS.erase_idle()
+    _forget_closed_tabs()
+    gc.collect()
+    GAUGE.tidy()
+
+
+def _forget_closed_tabs() -> None:
+    """Streamlit keeps a closed tab's study and uploads until another tab closes after it."""
+    if runtime.exists():
+        sessions: Any = runtime.get_instance()._session_mgr
+        with sessions._storage_lock:
+            sessions._session_storage._cache.expire()

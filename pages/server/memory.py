@@ -1,0 +1,63 @@
+"""A hosted server's memory: what is in use, how to give it back, and the gate that guards it.
+
+A server that runs out restarts, and that erases every visitor's work.
+"""
+
+import ctypes
+import gc
+import platform
+from math import inf
+
+import psutil
+import pyarrow
+
+from pages.server import cache
+from pages.server.admission import Admission
+from pages.server.limits import IS_HOSTED, LIMITS
+from tdscore.charts.renderer import RENDERER
+from tdscore.data.memory import MB, set_gate
+
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_ARENA_MAX = -8
+
+
+class _ServerGauge:
+    least = 330.0 * MB
+
+    def __init__(self) -> None:
+        self._process = psutil.Process()
+
+    def in_use(self) -> float:
+        return self._process.memory_info().rss + RENDERER.n_bytes
+
+    def lasting(self) -> float:
+        return self._process.memory_info().rss - cache.n_bytes()
+
+    def tidy(self) -> None:
+        pyarrow.default_memory_pool().release_unused()
+        if _GLIBC:
+            _GLIBC.malloc_trim(0)
+
+    def reclaim(self, target: float) -> None:
+        gc.collect()
+        self.tidy()
+        # The renderer ends by itself. Results are not dropped where that would be in vain.
+        if 0 < (excess := self._process.memory_info().rss - target) <= cache.n_bytes():
+            cache.drop_oldest(excess)
+            self.tidy()
+
+
+GAUGE = _ServerGauge()
+ADMISSION = Admission(LIMITS.memory_mb * MB if IS_HOSTED else inf, GAUGE)
+
+
+def _guard() -> None:
+    if _GLIBC:  # Each thread would otherwise keep a heap of its own, and every click is a thread.
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)
+    RENDERER.usual_bytes = min(RENDERER.usual_bytes, 0.21 * LIMITS.memory_mb * MB)
+    RENDERER.most_bytes = min(RENDERER.most_bytes, 0.3 * LIMITS.memory_mb * MB)
+    set_gate(ADMISSION.room_for)
+
+
+if IS_HOSTED:
+    _guard()

@@ -1,0 +1,66 @@
+"""Uploaded files. Streamlit holds each in memory from its arrival until its browser tab closes."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile, UploadedFileRec
+
+from pages.server.limits import IS_HOSTED, LIMITS
+from pages.server.memory import ADMISSION
+from tdscore.data import listing
+from tdscore.data.memory import MB, NoRoom
+
+_MOST_BYTES = LIMITS.memory_mb * MB // 10
+_REFUSED = "tdscore/refused"
+_guarding = threading.Lock()
+
+
+def _guard() -> None:
+    """Have the server drop the content of an upload that it has no room to keep."""
+    manager, _ = _manager_and_session()
+    with _guarding:
+        if not IS_HOSTED or "add_file" in vars(manager):
+            return
+        add_file = manager.add_file
+
+        def add_if_there_is_room(session_id: str, file: UploadedFileRec) -> None:
+            kept = sum(stat.byte_length for stats in manager.get_stats().values() for stat in stats)
+            if kept + len(file.data) > _MOST_BYTES or not ADMISSION.fits_now(0):
+                file = file._replace(type=_REFUSED, data=b"")
+            add_file(session_id, file)
+
+        manager.add_file = add_if_there_is_room
+
+
+def take(uploads: Sequence[UploadedFile]) -> None:
+    """Say that an uploader shows these files in this run. Raise if one of them was not kept."""
+    st.session_state["uploads_shown"] |= {upload.file_id for upload in uploads}
+    st.session_state["uploads_seen"] |= st.session_state["uploads_shown"]
+    if refused := [upload.name for upload in uploads if upload.type == _REFUSED]:
+        raise NoRoom(
+            f"This server had no room for {listing(refused)}. Remove it with its ×, and upload it "
+            "again in a few minutes, or run tdscore on your own computer."
+        )
+
+
+def begin_run() -> None:
+    _guard()
+    st.session_state["uploads_shown"] = set()
+    st.session_state.setdefault("uploads_seen", set())
+
+
+def end_run() -> None:
+    """Let go of the files that were imported, or whose page was left."""
+    state, (manager, session_id) = st.session_state, _manager_and_session()
+    for file_id in state["uploads_seen"] - state["uploads_shown"]:
+        manager.remove_file(session_id, file_id)
+    state["uploads_seen"] &= state["uploads_shown"]
+
+
+def _manager_and_session() -> tuple[Any, str]:
+    run = get_script_run_ctx()
+    assert run is not None
+    return run.uploaded_file_mgr, run.session_id
