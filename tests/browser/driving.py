@@ -36,7 +36,8 @@ def server(command, cwd=ROOT, **environment):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    own = ("PYTHONPATH", "TDSCORE_MEMORY_MB")
+    inherited = {name: value for name, value in os.environ.items() if name not in own}
     environment = inherited | {name: str(value) for name, value in environment.items()}
     process = subprocess.Popen([*map(str, command), str(port)], cwd=cwd, env=environment)
     process.url = f"http://127.0.0.1:{port}"
@@ -64,8 +65,8 @@ def _wait_until_healthy(process):
 class Analyst:
     """One visitor, with a browser profile of their own."""
 
-    def __init__(self, browser, url, height=2400, **options):
-        self.url = url
+    def __init__(self, browser, url, height=2400, patience=300, **options):
+        self.url, self.patience = url, patience
         self.context = browser.new_context(viewport={"width": 1400, "height": height}, **options)
         self.page = self.context.new_page()
         self.page.set_default_timeout(60_000)
@@ -106,7 +107,7 @@ class Analyst:
             "[data-testid=stApp]:not([data-test-script-state=notRunning]), [data-stale=true], "
             "[data-testid=stProgress], [data-testid=stSkeleton]"
         )
-        deadline, quiet = time.monotonic() + 300, 0
+        deadline, quiet = time.monotonic() + self.patience, 0
         while quiet < 4:
             assert time.monotonic() < deadline, "The page never settled."
             self.page.wait_for_timeout(100)
