@@ -43,10 +43,10 @@ from .topics.curves.analyses.bands import dominance_bands as dominance_bands
 from .topics.curves.analyses.behaviour import panelist_behaviour as panelist_behaviour
 from .topics.curves.analyses.curves import citation_curves as citation_curves
 from .topics.curves.analyses.curves import dominance_curves as dominance_curves
-from .topics.curves.analyses.curves import liking_curves as liking_curves
 from .topics.curves.analyses.differences import compare_products as compare_products
 from .topics.curves.analyses.drivers import liking_drivers as liking_drivers
 from .topics.curves.analyses.durations import compare_durations as compare_durations
+from .topics.curves.analyses.liking_curves import liking_curves as liking_curves
 from .topics.curves.analyses.one_attribute import attribute_curves as attribute_curves
 from .topics.curves.analyses.panel_check import temporal_panel_check as temporal_panel_check
 from .topics.curves.analyses.trajectories import product_trajectories as product_trajectories

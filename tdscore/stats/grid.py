@@ -1,8 +1,9 @@
 """Events as exact averages over equal intervals of time."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,11 @@ TIME_MODES: dict[str, str] = {
 PHASES = ("early", "middle", "late")
 MAX_INTERVALS = 10_000
 _MOST_WHOLE_SECONDS = 1000
+_VALUES_A_BLOCK = 500_000
+# Cutting out a block reads all the events, so without a limit the time would grow as their square.
+_MOST_BLOCKS = 40
+
+AnyTrials = TypeVar("AnyTrials", bound=Trials)
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,22 @@ def answered_only(data: Trials) -> tuple[Note, ...]:
     return (Note(f"Left out: {count(silent, 'trial')} with no response."),) if silent else ()
 
 
+def in_blocks(
+    data: AnyTrials, group: IntArray, n_values: int
+) -> Iterator[tuple[slice, AnyTrials, IntArray]]:
+    """Yield a few groups at a time, for work that holds `n_values` numbers for each group.
+
+    Each block is the slice of its groups, their trials, and each trial's group within the block.
+    """
+    n_groups = int(group.max()) + 1
+    size = max(_VALUES_A_BLOCK // n_values, math.ceil(n_groups / _MOST_BLOCKS))
+    for first in range(0, n_groups, size):
+        is_own = (group >= first) & (group < first + size)
+        if is_own.any():
+            groups = slice(first, int(group[is_own].max()) + 1)
+            yield groups, data if is_own.all() else data.take(is_own), group[is_own] - first
+
+
 def event_positions(data: Trials, axis: TimeAxis) -> tuple[FloatArray, FloatArray]:
     """Return each event's start and stop on the axis, from 0 to 1."""
     trial = data.events["trial"].to_numpy()
@@ -121,7 +143,7 @@ def _sums(
         np.add.at(steps, cell + 1, sign * height * late)
     sums = steps.reshape(n_lines, width)
     np.cumsum(sums, axis=1, out=sums)
-    sums[np.abs(sums) < 1e-11] = 0
+    sums[(sums > -1e-11) & (sums < 1e-11)] = 0
     return sums[:, : axis.n_intervals]
 
 

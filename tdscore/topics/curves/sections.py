@@ -8,10 +8,11 @@ from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.all_pairs import AllComparisons, compare_all_products
 from tdscore.topics.curves.analyses.bands import dominance_bands
 from tdscore.topics.curves.analyses.behaviour import panelist_behaviour
-from tdscore.topics.curves.analyses.curves import curves_for, liking_curves
+from tdscore.topics.curves.analyses.curves import curves_for
 from tdscore.topics.curves.analyses.differences import compare_products
 from tdscore.topics.curves.analyses.drivers import liking_drivers
 from tdscore.topics.curves.analyses.durations import compare_durations
+from tdscore.topics.curves.analyses.liking_curves import liking_curves
 from tdscore.topics.curves.analyses.one_attribute import attribute_curves
 from tdscore.topics.curves.analyses.panel_check import temporal_panel_check
 from tdscore.topics.curves.analyses.trajectories import product_trajectories

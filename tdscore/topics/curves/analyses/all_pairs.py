@@ -18,6 +18,7 @@ from tdscore.data import (
     count,
     listing,
     no_progress,
+    part_of,
     require,
     require_range,
 )
@@ -26,13 +27,13 @@ from tdscore.stats.grid import TimeAxis, TimeMode, answered_only, dominance_sums
 from tdscore.stats.testing import p_text
 from tdscore.stats.tukey import letters
 from tdscore.topics.curves.analyses.behaviour import delay_notes
-from tdscore.topics.curves.analyses.curves import usable
 from tdscore.topics.curves.analyses.differences import (
     missable,
     moments_method,
     rate_differences,
     widest_gap,
 )
+from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.curves.analyses.verdict import Permutations, cell_curves, verdicts
 from tdscore.topics.curves.analyses.wording import named
 
@@ -160,11 +161,11 @@ def _tested(
 ) -> pd.DataFrame:
     cells, sums = cell_curves(data, axis)
     rows_of, tests = cells.groupby("product").indices, []
-    for product, other in wanted:
-        progress(0)
+    for number, (product, other) in enumerate(wanted):
+        progress(0.5 * number / len(wanted))
         rows = np.union1d(rows_of[product], rows_of[other])
-        tests.append(Permutations(cells.iloc[rows], sums[rows], product, seed))
-    found = verdicts(tests, alpha, n_permutations, progress)
+        tests.append(Permutations(cells.iloc[rows], sums, product, seed))
+    found = verdicts(tests, alpha, n_permutations, part_of(progress, 1, 2))
     return pd.DataFrame(wanted, columns=["product", "other"]).assign(
         p=[verdict.p for verdict in found],
         p_adjusted=[verdict.p_adjusted for verdict in found],

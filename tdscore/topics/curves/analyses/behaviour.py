@@ -7,10 +7,10 @@ import pandas as pd
 
 from tdscore.data import AttributeTrials, Note, Result, analysis, codes_of
 from tdscore.stats.anova import product_effect
-from tdscore.stats.grid import panelist_cells, trial_states
+from tdscore.stats.grid import in_blocks, panelist_cells, trial_states
 from tdscore.stats.similarity import similarity, state_weights
-from tdscore.topics.curves.analyses.curves import usable
 from tdscore.topics.curves.analyses.transitions import distinct_clicks
+from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.curves.analyses.wording import highest, named, product_range
 
 _N_INTERVALS = 10
@@ -62,6 +62,22 @@ def delay_notes(tds: AttributeTrials, time: str, alpha: float) -> list[Note]:
     ]
 
 
+def _neighbours(tds: AttributeTrials) -> pd.DataFrame:
+    """Compare each trial with the product's next: the panelist's own replicate, or another's."""
+    cell, product = panelist_cells(tds)[1], pd.factorize(tds.trials["product"])[0]
+    order = np.lexsort((tds.trials["replicate"], cell))
+    is_same_product = product[order[:-1]] == product[order[1:]]
+    first, second = order[:-1][is_same_product], order[1:][is_same_product]
+    states, weights = trial_states(tds, _N_INTERVALS), state_weights(tds, None)
+    return pd.DataFrame(
+        {
+            "panelist": tds.trials["panelist"].to_numpy()[first],
+            "is_replicate": cell[first] == cell[second],
+            "similarity": similarity(states[first], states[second], "euclidean", weights),
+        }
+    )
+
+
 @analysis
 def panelist_behaviour(tds: AttributeTrials) -> PanelistBehaviour:
     """Average each panelist's trials. Repeatability is the similarity of successive replicates.
@@ -73,16 +89,12 @@ def panelist_behaviour(tds: AttributeTrials) -> PanelistBehaviour:
     panelists = trial_behaviour(tds).groupby(panelist).mean().reindex(tds.people)
     panelists.insert(0, "n_trials", panelist.value_counts())
 
-    states, weights = trial_states(tds, _N_INTERVALS), state_weights(tds, None)
-    cell, product = panelist_cells(tds)[1], pd.factorize(tds.trials["product"])[0]
-    order = np.lexsort((tds.trials["replicate"], cell))
-    first, second = order[:-1], order[1:]
-    alike = similarity(states[first], states[second], "euclidean", weights)
-    is_replicate = cell[first] == cell[second]
-    is_neighbour = ~is_replicate & (product[first] == product[second])
-    own = pd.Series(alike[is_replicate]).groupby(panelist.to_numpy()[first[is_replicate]]).mean()
+    product = codes_of(tds.trials["product"], tds.products)
+    n_values = 4 * _N_INTERVALS * len(tds.attributes) * int(np.bincount(product).max())
+    pairs = pd.concat(_neighbours(part) for _, part, _ in in_blocks(tds, product, n_values))
+    own = pairs[pairs["is_replicate"]].groupby("panelist")["similarity"].mean()
     panelists["repeatability"] = own
-    between = float(alike[is_neighbour].mean()) if is_neighbour.any() else np.nan
+    between = float(pairs["similarity"][~pairs["is_replicate"]].mean())
 
     typical = panelists.median()
     finding = (

@@ -1,30 +1,25 @@
-"""Dominance curves and temporal liking curves."""
+"""Dominance curves of TDS, and citation curves of TCATA."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy import ndimage, special
+from scipy import special
 
 from tdscore.data import (
     AttributeTrials,
     FloatArray,
-    LikingTrials,
     Note,
     Result,
     TcataTrials,
     TdsTrials,
-    Trials,
     analysis,
-    called,
     codes_of,
     count,
-    in_order,
     listing,
     require,
-    require_choice,
     require_range,
 )
 from tdscore.stats.fisher import fisher_p
@@ -35,7 +30,6 @@ from tdscore.stats.grid import (
     answered_only,
     dominance_sums,
     panelist_cells,
-    tl_sums,
 )
 from tdscore.stats.resampling import bootstrap_counts, stream
 from tdscore.topics.curves.analyses.leaders import (
@@ -43,9 +37,8 @@ from tdscore.topics.curves.analyses.leaders import (
     describe_leaders,
     leading_attributes,
 )
-from tdscore.topics.curves.analyses.wording import named, product_range
-
-AnyTrials = TypeVar("AnyTrials", bound=Trials)
+from tdscore.topics.curves.analyses.smoothing import smooth
+from tdscore.topics.curves.analyses.usable import usable
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,63 +72,10 @@ class CitationCurves(RateCurves):
     MEASURE: ClassVar = TcataTrials.MEASURE
 
 
-@dataclass(frozen=True, eq=False)
-class LikingCurves(Result):
-    """`liking`: product, time, liking, smoothed, share_rated.
-
-    `sizes`: product, n_trials, mean_liking; the mean is over the time that has a rating.
-    """
-
-    liking: pd.DataFrame
-    sizes: pd.DataFrame
-    axis: TimeAxis
-
-
-def usable(data: AnyTrials, products: Sequence[str] | None = None) -> tuple[AnyTrials, list[Note]]:
-    """Return the answered trials of the products, with conditions apart, and what was left out."""
-    require(products is None or len(products), "Choose at least one product.")
-    chosen = data.by_sample() if products is None else data.of_samples(products)
-    require(
-        chosen.answered.any(), f"No trial of {named('product', chosen.products)} has a response."
-    )
-    notes = list(answered_only(chosen))
-    if silent := in_order(
-        set(chosen.products) - set(chosen.trials["product"][chosen.answered].unique())
-    ):
-        notes.append(Note(f"Left out, with no response in any trial: {listing(silent)}."))
-    answered = chosen.take(chosen.answered) if notes else chosen
-    return answered, [*notes, *_overlong_notes(answered)]
-
-
-def _overlong_notes(data: Trials) -> list[Note]:
-    if not data.overlong.any():
-        return []
-    trials = (
-        f"{row.panelist}/{row.replicate} of {called('product', row.product)} "
-        f"({row.duration:,.0f} s)"
-        for row in data.trials[data.overlong].itertuples()
-    )
-    return [
-        Note(
-            f"Far longer than the usual {data.trials['duration'].median():,.0f} s: "
-            f"{listing(trials, 3)}. A mistyped stop distorts durations and normalized time, so "
-            "correct the file or exclude the trial. Curves in seconds end with the other trials."
-        )
-    ]
-
-
 def significance_limit(n_attributes: int, n_trials: FloatArray, alpha: float = 0.05) -> FloatArray:
     """Return the rate that chance exceeds with probability alpha (Pineau et al., 2009)."""
     chance = 1 / n_attributes
     return chance + special.ndtri(1 - alpha) * np.sqrt(chance * (1 - chance) / n_trials)
-
-
-def smooth(curves: FloatArray, smoothing: float) -> FloatArray:
-    """Smooth the last axis with a Gaussian whose SD is `smoothing` × the axis' length."""
-    require_range("smoothing", smoothing, 0, 0.5)
-    if not smoothing:
-        return curves
-    return ndimage.gaussian_filter1d(curves, smoothing * curves.shape[-1], mode="nearest")
 
 
 @analysis
@@ -293,58 +233,3 @@ def _band(
     resampled.sort()  # Several times faster than `np.quantile`, which partitions.
     tail = int(0.025 * n_boot)
     return np.stack([resampled[..., tail], resampled[..., -1 - tail]])
-
-
-@analysis
-def liking_curves(
-    tl: LikingTrials,
-    time: TimeMode = "normalized",
-    n_intervals: int = 100,
-    *,
-    products: Sequence[str] | None = None,
-    unrated: Literal["missing", "zero"] = "missing",
-    smoothing: float = 0.0,
-) -> LikingCurves:
-    """Return mean liking over time, among those who have rated or with the others as 0.
-
-    `tl` holds the temporal liking. `time` is "normalized", "seconds" or "from_first_click". Time is
-    cut into `n_intervals`. `products` limits it to those named. `unrated` is "missing" or "zero",
-    for the time before a first rating. `smoothing` sets how much the `smoothed` column is smoothed;
-    0 is not at all.
-    """
-    require_choice("unrated", unrated, ("missing", "zero"))
-    answered_only(tl)
-    axis = TimeAxis.of(tl, time, n_intervals)
-    tl, notes = usable(tl.by_sample(), products)
-    product = pd.Index(tl.products).get_indexer(tl.trials["product"])
-    scores, rated = tl_sums(tl, axis, product)
-    n_trials = np.bincount(product)[:, None]
-    raters = rated if unrated == "missing" else np.broadcast_to(n_trials, rated.shape)
-
-    def among_raters(total: FloatArray, n: np.ndarray) -> FloatArray:
-        means: FloatArray = np.full_like(total, np.nan)
-        np.divide(total, n, out=means, where=raters > 0)
-        return means
-
-    liking = among_raters(scores, raters)
-    smoothed = among_raters(smooth(scores, smoothing), smooth(raters.astype(float), smoothing))
-    means = pd.Series(scores.sum(axis=1) / rated.sum(axis=1), tl.products)
-    finding = f"Mean liking over the tasting {product_range(means, 1)}."
-    if round(means.max(), 1) > round(means.min(), 1):
-        finding += " That order is not tested."
-    columns = {"liking": liking, "smoothed": smoothed, "share_rated": rated / n_trials}
-    who = (
-        "the trials that have a rating by then"
-        if unrated == "missing"
-        else "all trials, with 0 before the first rating"
-    )
-    return LikingCurves(
-        long_frame(columns, product=tl.products, time=axis.starts),
-        pd.DataFrame(
-            {"product": tl.products, "n_trials": n_trials[:, 0], "mean_liking": means.to_numpy()}
-        ),
-        axis,
-        finding=finding,
-        method=f"Liking is averaged in {n_intervals} intervals of {axis.label}, over {who}.",
-        notes=tuple(notes),
-    )

@@ -23,7 +23,8 @@ from tdscore.stats.grid import TimeAxis, TimeMode, dominance_sums
 from tdscore.stats.testing import p_text
 from tdscore.topics.curves.analyses.bands import spans
 from tdscore.topics.curves.analyses.behaviour import delay_notes
-from tdscore.topics.curves.analyses.curves import smooth, usable
+from tdscore.topics.curves.analyses.smoothing import smooth
+from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.curves.analyses.verdict import Permutations, Verdict, cell_curves, verdicts
 
 

@@ -16,25 +16,26 @@ from tdscore.data import (
     IntArray,
     LikingTrials,
     Note,
+    Progress,
     Result,
     analysis,
     count,
     in_order,
     listing,
+    no_progress,
     require,
     require_range,
 )
-from tdscore.stats.grid import TimeAxis, dominance_sums
+from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks
 from tdscore.stats.testing import benjamini_hochberg
-from tdscore.topics.curves.analyses.curves import usable
-from tdscore.topics.curves.analyses.own_effects import own_effects
+from tdscore.topics.curves.analyses.own_effects import coarse, own_effects
 from tdscore.topics.curves.analyses.pairing import paired_samples, pairing_notes, same_names
 from tdscore.topics.curves.analyses.time_course import tl_departures
+from tdscore.topics.curves.analyses.usable import usable
 
 _AXIS = TimeAxis("normalized", 200)
 _FEWEST_PANELISTS = 3
 _FEWEST_PRODUCTS = 4
-_PAIRS_AT_ONCE = 500  # To bound the memory.
 _SAME_LENGTH_SECONDS = 0.05
 _SHARE_OF_SAME_LENGTH = 0.9
 _NOT_SHOWN = "not shown"
@@ -62,6 +63,7 @@ def liking_drivers(
     products: Sequence[str] | None = None,
     alpha: float = 0.05,
     simultaneous: bool | None = None,
+    progress: Progress = no_progress,
 ) -> LikingDrivers:
     """Return liking while each attribute is selected, minus the usual for that panelist and moment.
 
@@ -74,7 +76,7 @@ def liking_drivers(
     name and length count as one tasting.
 
     `tds` and `tl` hold the TDS or TCATA and the temporal liking trials. `alpha` is the tests'
-    level.
+    level. `progress` is called with the share done.
     """
     require_range("alpha", alpha, 0.0001, 0.5)
     whole = paired_samples(tds, tl)
@@ -92,12 +94,9 @@ def liking_drivers(
         )
     tds, of_tds = tds.take(of_tds >= 0), of_tds[of_tds >= 0]
     tl, of_tl = tl.take(of_tl >= 0), of_tl[of_tl >= 0]
-    departures, rated = tl_departures(tl, _AXIS, of_tl)
-    likings = [departures]
-    if at_once:
-        likings.append(tl_departures(tl, _AXIS, of_tl, own_slopes=True)[0])
+    sums, departures, rated = _while_dominant(tds, of_tds, tl, of_tl, at_once, progress)
     tests, *checks = (
-        _t_tests(effects, alpha) for effects in _while_dominant(tds, of_tds, pairs, rated, likings)
+        _t_tests(effects, alpha) for effects in _by_panelist(sums, pairs, tds.attributes)
     )
     # A product whose liking fades faster moves all panelists alike, and credits whatever opens it.
     # One tasting can rule that out. Separate ones have their evidence between products.
@@ -193,28 +192,44 @@ def _pairing(
 def _while_dominant(
     tds: AttributeTrials,
     of_tds: IntArray,
-    pairs: pd.DataFrame,
-    rated: FloatArray,
-    likings: list[FloatArray],
-) -> list[pd.DataFrame]:
-    """Average each of `likings` over the time that an attribute dominates: panelists × attributes.
+    tl: LikingTrials,
+    of_tl: IntArray,
+    at_once: bool,
+    progress: Progress,
+) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Sum curves over the time that an attribute dominates: (curves, pairs, attributes).
 
-    They and `rated` are sums of (pairs, intervals). `of_tds` gives each trial's row of `pairs`.
+    The curves are the trials that have a rating, the departures of liking and, if `at_once`, those
+    without each product's own slope. `of_tds` and `of_tl` give each trial's pair. Also return the
+    `coarse` departures and trials that have a rating.
     """
-    curves = np.stack([rated, *likings])
-    sums = np.zeros((len(curves), len(pairs), len(tds.attributes)))
-    for rows in np.array_split(np.arange(len(pairs)), 1 + len(pairs) // _PAIRS_AT_ONCE):
-        is_own = np.isin(of_tds, rows)
-        dominance = dominance_sums(tds.take(is_own), _AXIS, np.searchsorted(rows, of_tds[is_own]))
-        sums[:, rows] = np.einsum("pat,cpt->cpa", dominance, curves[:, rows])
-    # Products count by how long the attribute dominates. The departures of all products sum to
-    # zero at each moment, so counted equally they would cancel any attribute's usual timing.
+    n_values = len(tds.attributes) * _AXIS.n_intervals
+    likings = [tl_departures(tl, _AXIS, of_tl, n_values)]
+    if at_once:
+        likings.append(tl_departures(tl, _AXIS, of_tl, n_values, own_slopes=True))
+    sums, coarse_departures, coarse_rated = [], [], []
+    for rows, part, pair in in_blocks(tds, of_tds, n_values):
+        progress(0.9 * rows.start / (of_tds.max() + 1))
+        (departures, rated), *others = map(next, likings)
+        curves = np.stack([rated, departures, *(other for other, _ in others)])
+        sums.append(np.einsum("pat,cpt->cpa", dominance_sums(part, _AXIS, pair), curves))
+        coarse_departures.append(coarse(departures))
+        coarse_rated.append(coarse(rated))
+    return np.concatenate(sums, axis=1), np.vstack(coarse_departures), np.vstack(coarse_rated)
 
-    def by_panelist(by_pair: FloatArray) -> pd.DataFrame:
-        return pd.DataFrame(by_pair, columns=tds.attributes).groupby(pairs["panelist"]).sum()
 
-    time = by_panelist(sums[0])
-    gains = [by_panelist(by_pair) for by_pair in sums[1:]]
+def _by_panelist(
+    sums: FloatArray, pairs: pd.DataFrame, attributes: Sequence[str]
+) -> list[pd.DataFrame]:
+    """Turn the sums of `_while_dominant` into means of liking, each panelists × attributes.
+
+    Products count by how long the attribute dominates. The departures of all products sum to zero
+    at each moment, so counted equally they would cancel any attribute's usual timing.
+    """
+    time, *gains = (
+        pd.DataFrame(by_pair, columns=attributes).groupby(pairs["panelist"]).sum()
+        for by_pair in sums
+    )
     return [(gain / time.where(time > 1e-6)).round(9) for gain in gains]
 
 

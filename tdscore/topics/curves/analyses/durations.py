@@ -30,7 +30,7 @@ from tdscore.stats.grid import (
 )
 from tdscore.stats.testing import benjamini_hochberg, p_text
 from tdscore.topics.curves.analyses.behaviour import delay_notes
-from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.curves.analyses.wording import highest, product_range
 
 

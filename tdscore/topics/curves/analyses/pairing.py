@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import TypeVar
 
 from tdscore.data import (
     AttributeTrials,
@@ -14,8 +13,7 @@ from tdscore.data import (
     match_names,
     require,
 )
-
-Task = TypeVar("Task", bound=Trials)
+from tdscore.stats.grid import AnyTrials
 
 
 def same_conditions(
@@ -34,8 +32,8 @@ def same_conditions(
 
 
 def _in_conditions_of(
-    data: Task, other: Trials, task: str, other_task: str
-) -> tuple[Task, list[Note]]:
+    data: AnyTrials, other: Trials, task: str, other_task: str
+) -> tuple[AnyTrials, list[Note]]:
     """Repeat a product's trials for each condition, where only the other task has conditions."""
     if not other.multi_condition_products:
         return data, []

@@ -31,7 +31,7 @@ from tdscore.stats.verdicts import (
     worst_first,
 )
 from tdscore.topics.curves.analyses.behaviour import panelist_behaviour
-from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.curves.analyses.wording import named
 
 NOT_JUDGED = "not judged"

@@ -1,44 +1,62 @@
 """Liking without its level in each tasting, or the course over time that all tastings share."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from tdscore.data import FloatArray, IntArray, LikingTrials, codes_of
-from tdscore.stats.grid import TimeAxis, event_positions, tl_sums
+from tdscore.stats.grid import TimeAxis, event_positions, in_blocks, tl_sums
 
 _DEGREE = 2
 
 
 def tl_departures(
-    tl: LikingTrials, axis: TimeAxis, group: IntArray, *, own_slopes: bool = False
-) -> tuple[FloatArray, FloatArray]:
-    """Return each group's summed departures from the usual liking, and its trials with a rating.
+    tl: LikingTrials, axis: TimeAxis, group: IntArray, n_values: int, *, own_slopes: bool = False
+) -> Iterator[tuple[FloatArray, FloatArray]]:
+    """Yield each group's summed departures from the usual liking, and its trials with a rating.
 
-    Both are (groups, intervals). The usual is each trial's level plus one shared value for each
-    interval, fitted together by least squares over the time that has a rating. Fitted one after
-    the other, a late first rating would pass for a low level. With `own_slopes`, each product's
-    own steady rise or fall is taken out too.
+    Both are (groups, intervals), in the blocks that `in_blocks` cuts for `n_values`. The usual is
+    each trial's level plus one shared value for each interval, fitted together by least squares
+    over the time that has a rating. Fitted one after the other, a late first rating would pass for
+    a low level. With `own_slopes`, each product's own steady rise or fall is taken out too.
     """
-    scores, rated = tl_sums(_without_drift(tl, own_slopes), axis, np.arange(len(tl)))
-    departures = without_level_and_course(scores, rated)
-    return (
-        pd.DataFrame(departures).groupby(group).sum().to_numpy(),
-        pd.DataFrame(rated).groupby(group).sum().to_numpy(),
-    )
+    blocks = list(in_blocks(_without_drift(tl, own_slopes), group, n_values))
+
+    def by_trial(part: LikingTrials) -> tuple[FloatArray, FloatArray]:
+        return tl_sums(part, axis, np.arange(len(part)))
+
+    course = shared_course(by_trial(part) for _, part, _ in blocks)
+    for _, part, own_group in blocks:
+        scores, rated = by_trial(part)
+        departures = without_level_and_course(scores, rated, course)
+        yield (
+            pd.DataFrame(departures).groupby(own_group).sum().to_numpy(),
+            pd.DataFrame(rated).groupby(own_group).sum().to_numpy(),
+        )
 
 
-def without_level_and_course(sums: FloatArray, weight: FloatArray) -> FloatArray:
-    """Take each row's level and each interval's shared value out of weighted sums.
+def shared_course(blocks: Iterable[tuple[FloatArray, FloatArray]]) -> FloatArray:
+    """Fit each interval's shared value, beside each row's level, to blocks of sums and weights.
 
-    `weight` is (rows, intervals), and so are the last axes of `sums`.
+    A weight is (rows, intervals), and so are the last axes of its weighted sums.
     """
+    information, totals = np.zeros(()), np.zeros(())
+    for sums, weight in blocks:
+        shares = weight / weight.sum(axis=1, keepdims=True)
+        information = information + np.diag(weight.sum(axis=0)) - weight.T @ shares
+        totals = totals + sums.sum(axis=-2) - sums.sum(axis=-1) @ shares
+    return np.linalg.lstsq(information, totals.T, rcond=1e-10)[0].T
+
+
+def without_level_and_course(
+    sums: FloatArray, weight: FloatArray, course: FloatArray
+) -> FloatArray:
+    """Take each row's level and the `shared_course` out of one block's sums."""
     shares = weight / weight.sum(axis=1, keepdims=True)
-    centred = sums - shares * sums.sum(axis=-1, keepdims=True)
-    information = np.diag(weight.sum(axis=0)) - weight.T @ shares
-    course = np.linalg.lstsq(information, centred.sum(axis=-2).T, rcond=1e-10)[0].T
-    return centred - weight * (course[..., None, :] - (course @ shares.T)[..., None])
+    rest = sums - weight * course[..., None, :]
+    return rest - shares * rest.sum(axis=-1, keepdims=True)
 
 
 def _without_drift(tl: LikingTrials, own_slopes: bool) -> LikingTrials:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import AttributeTrials, Result, analysis, called, codes_of, listing, require
-from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.curves.analyses.wording import highest
 
 START, STOP = "(start)", "(stop)"

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import special
 
 from tdscore.data import AttributeTrials, BoolArray, FloatArray, IntArray, Progress, no_progress
-from tdscore.stats.grid import TimeAxis, dominance_sums, panelist_cells
+from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks, panelist_cells
 from tdscore.stats.resampling import stream
 from tdscore.stats.testing import holm
 
@@ -39,7 +39,10 @@ def cell_curves(data: AttributeTrials, axis: TimeAxis) -> tuple[pd.DataFrame, Fl
     """Return a row per product and panelist, and each one's summed curves, end to end."""
     cells, cell = panelist_cells(data)
     coarse = TimeAxis(axis.mode, min(axis.n_intervals, _MOST_INTERVALS), axis.span)
-    return cells, dominance_sums(data, coarse, cell).reshape(len(cells), -1)
+    sums = np.empty((len(cells), len(data.attributes), coarse.n_intervals))
+    for rows, part, own_cell in in_blocks(data, cell, sums[0].size):
+        sums[rows] = dominance_sums(part, coarse, own_cell)
+    return cells, sums.reshape(len(cells), -1)
 
 
 class Permutations:
@@ -49,8 +52,11 @@ class Permutations:
     Those who tasted one product swap with each other.
 
     With the sums centred, the distance is a multiple of the squared sum of the first side's cells.
-    That sum is one of `_steps` for each 1 in a draw: a constant, a move from a panelist's opening
-    cell to another, or a lone cell.
+    That sum is one step for each 1 in a draw: a constant, a move from a panelist's opening cell to
+    another, or a lone cell.
+
+    The index of `cells` gives their rows of `sums`. The steps are made anew for each round of
+    draws, since every pair's at once would take many times the memory of `sums`.
     """
 
     def __init__(self, cells: pd.DataFrame, sums: FloatArray, product: str, seed: int) -> None:
@@ -65,25 +71,28 @@ class Permutations:
         )
         rank = np.arange(len(movable)) - starts[block]
         self._block, self._rank = block[rank > 0], rank[rank > 0].astype(np.int16)
-        opening, moved = movable[starts], movable[rank > 0]
+        self._opening, self._moved, self._is_lone = movable[starts], movable[rank > 0], is_lone
+        self._sums, self._rows, self._cell_trials = sums, cells.index.to_numpy(), n_trials
+        self._trial_steps, self._lone = self._as_steps(n_trials), is_first[is_lone]
 
-        def as_steps(values: np.ndarray) -> FloatArray:
-            constant = values[opening].sum(axis=0, keepdims=True)
-            moves = values[moved] - values[opening[self._block]]
-            return np.concatenate([constant, moves, values[is_lone]], dtype=float)
-
-        self._n_trials = n_trials.sum()
-        self._steps = as_steps(sums - np.outer(n_trials, sums.sum(axis=0) / self._n_trials))
-        self._trial_steps, self._lone = as_steps(n_trials), is_first[is_lone]
-        is_wide = len(self._steps) < self._steps.shape[1]
-        self._gram = self._steps @ self._steps.T if is_wide else None
-        observed = np.concatenate([[1.0], is_first[moved], self._lone])
-        self._threshold = self._distance(observed[None])[0] * (1 - 1e-9) - 1e-12
+        steps = self._curve_steps()
+        observed = np.concatenate([[1.0], is_first[self._moved], self._lone])
+        self._threshold = self._distance(observed[None], steps)[0] * (1 - 1e-9) - 1e-12
         self._rng, self._as_large, self.n_drawn = stream(seed, "verdict"), 0, 0
         self.most_draws = min(_MOST_DRAWS, _MOST_LABELS_SHUFFLED // len(cells))
         self.least_p, self._most_p = _least_p(self._sizes, self._lone), 1.0
-        if len(moved) and len(moved) + len(opening) + len(self._lone) == len(cells):
-            self._most_p = self._bound(np.minimum.reduceat(n_trials[movable], starts).sum())
+        if len(self._moved) and len(movable) + len(self._lone) == len(cells):
+            self._most_p = self._bound(steps, np.minimum.reduceat(n_trials[movable], starts).sum())
+
+    def _as_steps(self, values: np.ndarray) -> FloatArray:
+        constant = values[self._opening].sum(axis=0, keepdims=True)
+        moves = values[self._moved] - values[self._opening[self._block]]
+        return np.concatenate([constant, moves, values[self._is_lone]], dtype=float)
+
+    def _curve_steps(self) -> FloatArray:
+        sums = self._sums[self._rows]
+        sums -= np.outer(self._cell_trials, sums.sum(axis=0) / self._cell_trials.sum())
+        return self._as_steps(sums)
 
     @property
     def p(self) -> float:
@@ -100,26 +109,30 @@ class Permutations:
     def draw(self, n_draws: int) -> None:
         if self._most_p < _TOO_SMALL_TO_DRAW:
             return
+        steps = self._curve_steps()
+        gram = steps @ steps.T if len(steps) < steps.shape[1] else None
         for done in range(0, n_draws, _BATCH):
             size = min(_BATCH, n_draws - done)
             picks = (self._rng.random((size, len(self._sizes))) * self._sizes).astype(np.int16)
             lone = self._rng.permuted(np.tile(self._lone, (size, 1)), axis=1)
             moves = picks.take(self._block, axis=1) == self._rank
             draws = np.hstack([np.ones((size, 1)), moves, lone])
-            self._as_large += int((self._distance(draws) >= self._threshold).sum())
+            self._as_large += int((self._distance(draws, steps, gram) >= self._threshold).sum())
         self.n_drawn += n_draws
 
     def _scale(self, n_first: FloatArray) -> FloatArray:
-        return (1 / n_first + 1 / (self._n_trials - n_first)) ** 2
+        return (1 / n_first + 1 / (self._cell_trials.sum() - n_first)) ** 2
 
-    def _distance(self, draws: FloatArray) -> FloatArray:
-        if self._gram is None:
-            squares = np.square(draws @ self._steps).sum(axis=1)
+    def _distance(
+        self, draws: FloatArray, steps: FloatArray, gram: FloatArray | None = None
+    ) -> FloatArray:
+        if gram is None:
+            squares = np.square(draws @ steps).sum(axis=1)
         else:
-            squares = np.einsum("ds,ds->d", draws @ self._gram, draws)
+            squares = np.einsum("ds,ds->d", draws @ gram, draws)
         return squares * self._scale(draws @ self._trial_steps)
 
-    def _bound(self, fewest_first: FloatArray) -> float:
+    def _bound(self, steps: FloatArray, fewest_first: FloatArray) -> float:
         """Return a p that the true one cannot exceed, so that a plain difference needs no draws.
 
         Swaps of two cells are random signs, whose quadratic form has the tail of Hsu, Kakade and
@@ -127,12 +140,12 @@ class Permutations:
         """
         if (self._sizes > 2).any():
             return 1.0
-        moves, lone = np.split(self._steps[1:] / 2, [len(self._block)])
+        moves, lone = np.split(steps[1:] / 2, [len(self._block)])
         reach = np.sqrt(max(self._threshold, 0) / self._scale(fewest_first))
         excess = max(reach - np.linalg.norm(lone, axis=1).sum(), 0) ** 2 - np.square(moves).sum()
         if excess <= 0 or not moves.any():
             return 1.0
-        spread = np.linalg.norm(moves.T @ moves if self._gram is None else moves @ moves.T)
+        spread = np.linalg.norm(moves @ moves.T if len(moves) < moves.shape[1] else moves.T @ moves)
         return float(np.exp(-(((np.sqrt(1 + 2 * excess / spread) - 1) / 2) ** 2)))
 
 

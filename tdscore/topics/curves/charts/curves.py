@@ -13,7 +13,8 @@ from tdscore.charts.labels import label_layer
 from tdscore.charts.shortening import shortened
 from tdscore.charts.theme import INK, Palette
 from tdscore.stats.grid import TimeAxis
-from tdscore.topics.curves.analyses.curves import CitationCurves, LikingCurves, RateCurves
+from tdscore.topics.curves.analyses.curves import CitationCurves, RateCurves
+from tdscore.topics.curves.analyses.liking_curves import LikingCurves
 from tdscore.topics.curves.charts.lines import (
     clock,
     drawn_rows,

@@ -23,7 +23,7 @@ from tdscore.data import (
 )
 from tdscore.stats.grid import trial_states
 from tdscore.stats.similarity import CITATION, DISTANCES, Distance, state_weights
-from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.outliers.analyses.outliers import trial_labels
 
 MAX_TRIALS = 2500
@@ -43,7 +43,7 @@ class TrialClusters(Result):
 
     def table(self) -> pd.DataFrame:
         labels = self.trials["trial"]
-        return pd.DataFrame(self.similarity, labels.rename("Trial"), list(labels))
+        return pd.DataFrame(self.similarity, labels.rename("Trial"), list(labels), copy=False)
 
 
 @analysis
@@ -96,9 +96,8 @@ def cluster_trials(
     trials = own.trials.iloc[order].reset_index(drop=True)
     trials = trials.assign(trial=trial_labels(trials), cluster=cluster)
     sizes = np.bincount(cluster)[1:]
-    first, second = np.triu_indices(len(own), 1)
     panelist = pd.factorize(own.trials["panelist"])[0]
-    same = panelist[first] == panelist[second]
+    same = squareform(np.equal.outer(panelist, panelist), checks=False)
     finding = (
         f"Two trials of {called('product', product)} have a similarity of {1 - gaps.mean():.2f} "
         "on average"
@@ -112,7 +111,7 @@ def cluster_trials(
         )
     return TrialClusters(
         trials[["trial", "panelist", "replicate", "cluster"]],
-        1 - squareform(gaps)[np.ix_(order, order)],
+        _in_order(gaps, order),
         _tree(linkage, order, cluster),
         finding=f"{finding}.",
         method=(
@@ -122,6 +121,16 @@ def cluster_trials(
         ),
         notes=tuple(notes),
     )
+
+
+def _in_order(gaps: FloatArray, order: np.ndarray) -> FloatArray:
+    """Return the square of similarities, a row at a time, since it is too large to copy."""
+    square = np.empty((len(order), len(order)))
+    for row, trial in zip(square, order, strict=True):
+        low, high = np.minimum(trial, order), np.maximum(trial, order)
+        condensed = len(order) * low - low * (low + 1) // 2 + high - low - 1
+        row[:] = np.where(order == trial, 1, 1 - gaps[condensed])
+    return square
 
 
 def _tree(linkage: FloatArray, order: np.ndarray, cluster: np.ndarray) -> pd.DataFrame:

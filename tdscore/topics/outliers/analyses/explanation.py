@@ -11,7 +11,8 @@ from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import PHASES, TimeAxis, event_positions, trial_states
 from tdscore.stats.similarity import Distance, distance_parts, state_weights
 from tdscore.topics.curves.analyses.behaviour import trial_behaviour
-from tdscore.topics.curves.analyses.curves import RateCurves, curves_for, usable
+from tdscore.topics.curves.analyses.curves import RateCurves, curves_for
+from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.curves.analyses.wording import highest
 from tdscore.topics.outliers.analyses.outliers import trial_labels
 

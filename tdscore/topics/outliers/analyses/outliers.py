@@ -26,7 +26,7 @@ from tdscore.stats.similarity import (
     similarity,
     state_weights,
 )
-from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.outliers.analyses import cutoffs
 
 

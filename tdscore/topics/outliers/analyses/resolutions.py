@@ -15,7 +15,7 @@ from tdscore.stats.similarity import (
     similarity,
     state_weights,
 )
-from tdscore.topics.curves.analyses.curves import usable
+from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.outliers.analyses import cutoffs, other_resolutions
 from tdscore.topics.outliers.analyses.outliers import trial_labels
 

@@ -9,9 +9,9 @@ from tdscore.topics.prediction.analyses.network import solve_ridge
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.targets import (
     TrainingMean,
+    each_resampled,
     mean_curves,
     moment_weights,
-    resample,
     weights_of,
 )
 
@@ -33,9 +33,13 @@ def linear(samples: Sequence[SampleCurves], n_resamples: int, seed: int) -> Pred
     weights = moment_weights(means, weights_of(samples))
     centre_tds = np.einsum("pt,pta->ta", weights / weights.sum(axis=0), means.tds)
     centre_liking = np.average(means.liking, axis=0, weights=weights)
-    curves = resample(samples, n_resamples, seed, "linear")
-    inputs = (curves.tds - centre_tds).reshape(-1, centre_tds.shape[1])
-    weighted = inputs.T * (curves.rated / curves.rated.sum()).ravel()
-    with_target = weighted @ (curves.liking - centre_liking).ravel()
-    slopes = solve_ridge(weighted @ inputs, with_target, _LINEAR_RIDGE)
+    n_attributes, total = centre_tds.shape[1], 0.0
+    gram, with_target = np.zeros((n_attributes, n_attributes)), np.zeros(n_attributes)
+    for curves in each_resampled(samples, n_resamples, seed, "linear"):
+        inputs = (curves.tds - centre_tds).reshape(-1, n_attributes)
+        weighted = inputs.T * curves.rated.ravel()
+        gram += weighted @ inputs
+        with_target += weighted @ (curves.liking - centre_liking).ravel()
+        total += curves.rated.sum()
+    slopes = solve_ridge(gram / total, with_target / total, _LINEAR_RIDGE)
     return lambda tds: centre_liking + (tds - centre_tds) @ slopes

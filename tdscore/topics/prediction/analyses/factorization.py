@@ -100,12 +100,20 @@ class Stack:
         published: bool = False,
     ) -> "Stack":
         """Unless `published`, the blocks weigh the same, and liking by the share who `rated`."""
-        stacked, weight = stack(tds), np.ones(liking.shape[1])
+        n_tds, weight = tds[0].size, np.ones(liking.shape[1])
+        joint = np.empty((len(tds), n_tds + len(weight)))
+        stacked = joint[:, :n_tds]
+        for columns, rates in zip(
+            np.hsplit(stacked, tds.shape[2]), np.moveaxis(tds, 2, 0), strict=True
+        ):
+            columns[:] = rates
         if not published:
             if rated is not None:
                 weight = np.sqrt(rated.clip(min=_LEAST_SHARE))
-            weight *= np.linalg.norm(stacked) / np.linalg.norm(weight * liking)
-        joint = np.hstack([stacked, weight * liking])
+            weight *= np.sqrt(np.einsum("ij,ij", stacked, stacked)) / np.linalg.norm(
+                weight * liking
+            )
+        joint[:, n_tds:] = weight * liking
         np.maximum(joint, 0, out=joint)
         return cls(joint, Thin.of(joint), weight, published, reliability)
 

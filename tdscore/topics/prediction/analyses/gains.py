@@ -1,7 +1,7 @@
 """What a change to a product's curves would do to its liking, and how sure that is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -70,17 +70,23 @@ def gains_of(
     All scenarios and all refits share one pass through each network.
     """
     shifts = [shifted(rates, model.attributes, changes, model.is_tcata) for changes in scenarios]
+    gains = gains_of_curves(model, rates, np.stack([changed for changed, _ in shifts]))
+    return replace(gains, applied=[applied for _, applied in shifts])
+
+
+def gains_of_curves(model: ReservoirModel, rates: FloatArray, changed: FloatArray) -> Gains:
+    """Value the step from `rates` to each of `changed`: (scenarios, intervals, attributes)."""
     # Both steps are linear, so each moment's part in mean liking is that of a unit pulse.
     as_liking = model.mean.unclipped(np.eye(model.axis.n_intervals), model.published)
     parts = mean_liking(as_liking, model.mean.rated)
-    outputs, moved = model.ensemble.differences(rates, np.stack([s for s, _ in shifts]), parts)
+    outputs, moved = model.ensemble.differences(rates, changed, parts)
     curves = outputs @ as_liking
     seen = np.einsum("nsu,nsu->s", moved @ model.resolution, moved)
     return Gains(
         gain=mean_liking(curves, model.mean.rated),
         refits=(model.refits @ moved.transpose(0, 2, 1)).mean(axis=0),
         curves=curves,
-        applied=[applied for _, applied in shifts],
+        applied=[],
         recovered=seen / np.square(moved).sum(axis=(0, 2)).clip(min=_TINY),
     )
 

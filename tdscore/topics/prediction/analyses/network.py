@@ -12,7 +12,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from tdscore.data import FloatArray, require_range
+from tdscore.data import BoolArray, FloatArray, require_range
 from tdscore.stats.resampling import stream
 
 _RECURRENT_CONNECTIVITY = 0.1
@@ -117,7 +117,8 @@ class Moments:
     """All that a readout needs of one product's curves, so that they are stepped only once.
 
     `states` (steps, units) and `target` (steps) are means over the curves, and `weight` is each
-    step's. `gram` and `with_target` are weighted sums of products, per curve.
+    step's. `gram` and `with_target` are weighted sums of products, per curve. `gram` is
+    symmetric and takes most of a model's memory, so only its upper triangle is kept.
     """
 
     states: FloatArray
@@ -147,7 +148,13 @@ def moments_of(
         with_target += target_deviations[steps].ravel() @ rows
     # The sums above are about the means, which keeps them exact enough in single precision.
     weighted = means.T * weight
-    return Moments(means, target, weight, gram + weighted @ means, with_target + weighted @ target)
+    gram += weighted @ means
+    return Moments(means, target, weight, gram[_upper(units)], with_target + weighted @ target)
+
+
+@lru_cache(maxsize=8)
+def _upper(units: int) -> BoolArray:
+    return np.triu(np.ones((units, units), dtype=bool))
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,10 +175,14 @@ def _pooled(products: Sequence[Moments], importance: FloatArray, deviations: boo
     if not deviations:
         states[:] = np.average(states, axis=0, weights=weight)
         target[:] = np.average(target, weights=weight)
-    gram, with_target = -(states.T * weight) @ states, -(weight * target) @ states
+    triangle, with_target = np.zeros_like(products[0].gram), -(weight * target) @ states
     for product, counts_for in zip(products, importance, strict=True):
-        gram += counts_for * product.gram
+        triangle += counts_for * product.gram
         with_target += counts_for * product.with_target
+    units = states.shape[1]
+    gram = np.empty((units, units))
+    gram[_upper(units)] = gram.T[_upper(units)] = triangle
+    gram -= (states.T * weight) @ states
     return _Pooled(gram / weight.sum(), with_target / weight.sum(), states, target)
 
 

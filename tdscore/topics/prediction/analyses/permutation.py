@@ -14,6 +14,7 @@ _N_COMPONENTS = 32
 _MOST_DRAWS = 20_000
 _ENOUGH_AS_LARGE = 500
 _VALUES_AT_ONCE = 2_000_000
+_MOST_TABLED = 400
 # The analyst's seed is not used, so that it cannot change a verdict.
 _SEED = 0
 
@@ -29,14 +30,17 @@ def within_product_p(sample: SampleCurves) -> float:
         return np.nan
     sample = sample.of(both)
     liking = own_deviations(sample).round(9).astype(np.float32)
-    products = liking @ _whitened_states(sample)
-    people = np.arange(len(liking))
+    states, people = _whitened_states(sample), np.arange(len(liking))
+    # A table of every pair of people is faster, but grows as their square.
+    products = liking @ states if len(people) <= _MOST_TABLED else None
 
     def explained(pairings: np.ndarray) -> FloatArray:
+        if products is None:
+            return np.square(np.tensordot(liking[pairings], states, 2)).sum(axis=1)
         return np.square(products[people, pairings].sum(axis=1)).sum(axis=1)
 
     observed, rng = explained(people[None])[0], stream(_SEED, "pairings")
-    batch = int(np.clip(_VALUES_AT_ONCE // products[0].size, 1, 1000))
+    batch = int(np.clip(_VALUES_AT_ONCE // states[:, 0].size, 1, 1000))
     n_as_large, n_drawn = 1, 1
     while n_drawn < _MOST_DRAWS and n_as_large < _ENOUGH_AS_LARGE:
         pairings = rng.permuted(np.tile(people, (batch, 1)), axis=1)
@@ -57,4 +61,4 @@ def _whitened_states(sample: SampleCurves) -> FloatArray:
     variances, axes = np.linalg.eigh(rows.T @ rows)
     penalty = max(settings.ridge * variances.mean(), 1e-10)
     scaled = axes[:, -_N_COMPONENTS:] / np.sqrt(variances[-_N_COMPONENTS:].clip(min=0) + penalty)
-    return (states @ scaled).transpose(1, 0, 2)
+    return np.ascontiguousarray((states @ scaled).transpose(1, 0, 2))

@@ -21,7 +21,7 @@ from tdscore.data import (
     require,
 )
 from tdscore.stats.frames import long_frame
-from tdscore.topics.curves.analyses.curves import smooth
+from tdscore.topics.curves.analyses.smoothing import smooth
 from tdscore.topics.prediction.analyses.checked import (
     CheckedModel,
     Expected,

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -22,11 +21,17 @@ from tdscore.data import (
     match_names,
     require,
 )
-from tdscore.stats.grid import TimeAxis, answered_only, dominance_sums, tl_sums
+from tdscore.stats.grid import (
+    AnyTrials,
+    TimeAxis,
+    answered_only,
+    dominance_sums,
+    in_blocks,
+    tl_sums,
+)
 from tdscore.stats.resampling import bootstrap_counts
 from tdscore.topics.curves.analyses.pairing import by_sample_alike, paired_samples, same_conditions
 
-Task = TypeVar("Task", bound=Trials)
 _MOST_VALUES = 150_000_000
 _DIFFERENT_LENGTH = 1.5
 
@@ -128,7 +133,7 @@ def pair_tasks(
     return Pairing(samples, tds.attributes, axis, tuple(notes), tds.TASK)
 
 
-def _answered(data: Task, samples: Collection[str]) -> tuple[Task, tuple[Note, ...]]:
+def _answered(data: AnyTrials, samples: Collection[str]) -> tuple[AnyTrials, tuple[Note, ...]]:
     """Keep the answered trials of some samples. Copying is slow, so it is done only if need be."""
     if not set(data.products) <= set(samples):
         data = data.take(data.trials["product"].isin(list(samples)))
@@ -156,15 +161,15 @@ def _sample_curves(
     in_tds = np.searchsorted(cells, tds_codes)
     in_tl = np.searchsorted(cells, tl_codes)
 
-    def mean(sums: FloatArray, cell: IntArray, dtype: type = float) -> FloatArray:
-        means: FloatArray = np.zeros((len(cells), *sums.shape[1:]), dtype)
-        np.divide(sums.T, np.bincount(cell).clip(min=1), out=means[: len(sums)].T)
-        return means
-
-    score_sums, rated_sums = tl_sums(tl, axis, in_tl)
-    liking = mean(score_sums, in_tl)
-    rated = mean(rated_sums, in_tl)
-    dominance = mean(dominance_sums(tds, axis, in_tds).transpose(0, 2, 1), in_tds, np.float32)
+    dominance = np.zeros((len(cells), axis.n_intervals, len(tds.attributes)), np.float32)
+    for rows, described, cell in in_blocks(tds, in_tds, dominance[0].size):
+        sums = dominance_sums(described, axis, cell).transpose(0, 2, 1)
+        np.divide(sums, np.bincount(cell).clip(min=1)[:, None, None], out=dominance[rows])
+    liking, rated = np.zeros((2, len(cells), axis.n_intervals))
+    for rows, scored_trials, cell in in_blocks(tl, in_tl, 4 * axis.n_intervals):
+        n_trials = np.bincount(cell).clip(min=1)[:, None]
+        liking[rows], rated[rows] = (sums / n_trials for sums in tl_sums(scored_trials, axis, cell))
+    did_tds, did_tl = np.isin(cells, tds_codes), np.isin(cells, tl_codes)
     sample_of, panelist_of = np.divmod(cells, len(people))
     scores, scored = tl.events["score"].to_numpy(), sample_of[in_tl][tl.events["trial"]]
     lowest, highest = np.full(len(paired), np.inf), np.full(len(paired), -np.inf)
@@ -172,7 +177,7 @@ def _sample_curves(
     np.maximum.at(highest, scored, scores)
     samples = []
     for number, (sample, product) in enumerate(paired.items()):
-        rows = np.flatnonzero(sample_of == number)
+        rows = slice(*np.searchsorted(sample_of, [number, number + 1]))
         samples.append(
             SampleCurves(
                 product=sample,
@@ -181,8 +186,8 @@ def _sample_curves(
                 tds=dominance[rows],
                 liking=liking[rows],
                 rated=rated[rows],
-                did_tds=np.isin(rows, in_tds),
-                did_tl=np.isin(rows, in_tl),
+                did_tds=did_tds[rows],
+                did_tl=did_tl[rows],
                 highest_score=float(highest[number]),
                 lowest_score=float(lowest[number]),
             )

@@ -42,6 +42,8 @@ from tdscore.topics.prediction.analyses.targets import (
     resample,
 )
 
+_CURVES_AT_ONCE = 100
+
 
 @dataclass(frozen=True, eq=False)
 class Synergies(Result):
@@ -182,16 +184,24 @@ def _other_panel(pairing: Pairing, seed: int, repeat: int) -> list[SampleCurves]
     ]
 
 
+def _sums_of_squares(block: FloatArray, scores: FloatArray, basis: FloatArray) -> FloatArray:
+    """Return that of the curves, of what the motions miss, and of the curves about their mean."""
+    sums, mean = np.zeros(3), block.mean(axis=0)
+    for first in range(0, len(block), _CURVES_AT_ONCE):
+        rows = slice(first, first + _CURVES_AT_ONCE)
+        sums += [np.square(block[rows] - fit).sum() for fit in (0, scores[rows] @ basis, mean)]
+    return sums
+
+
 def _variance_accounted_for(
     motions: Motions, tds: FloatArray, liking: FloatArray
 ) -> tuple[FloatArray, pd.DataFrame]:
     blocks = [(stack(tds), motions.tds), (liking, motions.liking)]
-    missed = [np.square(block - motions.scores @ basis).sum() for block, basis in blocks]
-    total = 1 - sum(missed) / sum(np.square(block).sum() for block, _ in blocks)
-    centred = [
-        max(0, 1 - error / max(np.square(block - block.mean(axis=0)).sum(), 1e-12))
-        for error, (block, _) in zip(missed, blocks, strict=True)
-    ]
+    whole, missed, spread = np.transpose(
+        [_sums_of_squares(block, motions.scores, basis) for block, basis in blocks]
+    )
+    total = 1 - missed.sum() / whole.sum()
+    centred = (1 - missed / spread.clip(min=1e-12)).clip(min=0)
     # Each motion's part of the fitted sum of squares, cross terms included, so the parts add up.
     overlap = sum(basis @ basis.T for _, basis in blocks) * (motions.scores.T @ motions.scores)
     measures = ["Uncentred VAF (the paper's)", "Centred VAF of TDS", "Centred VAF of liking"]

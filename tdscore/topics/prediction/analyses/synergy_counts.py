@@ -80,14 +80,16 @@ def synergy_candidates(
     """Return a model for each number. No fold is dropped: what goes wrong is added to `caveats`."""
 
     @lru_cache(1)
-    def stack_of(samples: tuple[SampleCurves, ...]) -> Stack:
+    def fit_all(samples: tuple[SampleCurves, ...]) -> dict[int, Motions]:
+        """All numbers share one stack, which is too large to keep."""
         curves = resample(samples, n_resamples, seed, "synergies")
-        return Stack.of_samples(samples, curves, published)
+        stacked = Stack.of_samples(samples, curves, published)
+        return {n: fit(n, stacked) for n in numbers}
 
-    def train(n: int, samples: Sequence[SampleCurves], _: Progress) -> Motions:
+    def fit(n: int, stacked: Stack) -> Motions:
         while True:
             try:
-                motions = stack_of(tuple(samples)).factorized(n, sparseness)
+                motions = stacked.factorized(n, sparseness)
             except TooManyComponents:
                 n -= 1
                 caveats.add("Some folds could not carry so many synergies, and used fewer.")
@@ -95,6 +97,9 @@ def synergy_candidates(
             if not motions.converged:
                 caveats.add("Some factorizations did not converge, and were used as they stood.")
             return motions
+
+    def train(n: int, samples: Sequence[SampleCurves], _: Progress) -> Motions:
+        return fit_all(tuple(samples))[n]
 
     return [Candidate(partial(train, number), published) for number in numbers]
 
@@ -175,7 +180,8 @@ def compare_synergy_counts(
 def _examples(held: HeldOut, model: str, axis: TimeAxis) -> pd.DataFrame:
     """Return the held-out curves at the median, 75th and 95th percentile of error."""
     errors = held.rmse(model)[:, 1:]
-    nearest = np.abs(errors.reshape(-1, 1) - np.percentile(errors, _PERCENTILES)).argmin(axis=0)
+    percentiles = np.percentile(errors, _PERCENTILES, method="nearest")
+    nearest = (errors.reshape(-1, 1) == percentiles).argmax(axis=0)
     test, curve = np.unravel_index(nearest, errors.shape)
     return pd.DataFrame(
         {

@@ -1,13 +1,13 @@
 """What the models learn: mean curves of a panel, with liking among those who have rated."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 
-from tdscore.data import FloatArray, require
+from tdscore.data import FloatArray, IntArray, require
 from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 
@@ -128,12 +128,20 @@ def bootstrap(sample: SampleCurves, n_resamples: int, seed: int, purpose: object
     return curves_of(sample, sample.draw(stream(seed, purpose, sample.product), n_resamples))
 
 
+def each_resampled(
+    samples: Sequence[SampleCurves], n_resamples: int, seed: int, purpose: object
+) -> Iterator[Curves]:
+    """Yield each sample's bootstrap curves, with fewer of those that count for less."""
+    sizes = np.ceil(n_resamples * weights_of(samples)).astype(int)
+    for sample, size in zip(samples, sizes, strict=True):
+        yield bootstrap(sample, size, seed, purpose)
+
+
 def resample(
     samples: Sequence[SampleCurves], n_resamples: int, seed: int, purpose: object
 ) -> Curves:
-    """Stack all products' bootstrap curves, with fewer of those that count for less."""
-    sizes = np.ceil(n_resamples * weights_of(samples)).astype(int)
-    return Curves.joined(list(map(partial(bootstrap, seed=seed, purpose=purpose), samples, sizes)))
+    """Stack the curves of `each_resampled`."""
+    return Curves.joined(list(each_resampled(samples, n_resamples, seed, purpose)))
 
 
 def own_deviations(sample: SampleCurves) -> FloatArray:
@@ -148,17 +156,22 @@ def tl_reliability(samples: Sequence[SampleCurves]) -> float:
     """
     if len({sample.whole_product for sample in samples}) < 2:
         return 1.0
-    people = {name: n for n, name in enumerate(sorted({x for p in samples for x in p.panelists}))}
-    did = np.zeros((len(samples), len(people)), dtype=bool)
-    residual = np.zeros((*did.shape, samples[0].liking.shape[1]))
-    for row, sample in enumerate(samples):
-        columns = [people[name] for name in sample.panelists]
-        did[row, columns], residual[row, columns] = sample.did_tl, own_deviations(sample)
-    n_tasted, n_raters = did.sum(axis=0), did.sum(axis=1)
-    repeaters = n_tasted > 1
-    habits = residual[:, repeaters].sum(axis=0) / n_tasted[repeaters, None]
-    residual[:, repeaters] -= did[:, repeaters, None] * habits
-    noise = np.mean(np.square(residual).sum(axis=(1, 2)) / n_raters / (n_raters - 1).clip(min=1))
+    person, people = pd.factorize(np.concatenate([sample.panelists for sample in samples]))
+    rows = np.split(person, np.cumsum([len(sample.panelists) for sample in samples])[:-1])
+    n_tasted, habits = np.zeros(len(people)), np.zeros((len(people), samples[0].liking.shape[1]))
+    for sample, own in zip(samples, rows, strict=True):
+        n_tasted[own] += sample.did_tl
+        habits[own] += own_deviations(sample)
+    habits = np.where(n_tasted[:, None] > 1, habits / n_tasted.clip(min=1)[:, None], 0)
+
+    def noise_of(sample: SampleCurves, own: IntArray) -> float:
+        # A resampled panel holds some people twice, and they count once.
+        first = np.unique(own, return_index=True)[1]
+        residual = own_deviations(sample) - sample.did_tl[:, None] * habits[own]
+        n_raters = sample.did_tl[first].sum()
+        return float(np.square(residual[first]).sum() / n_raters / max(n_raters - 1, 1))
+
+    noise = np.mean(list(map(noise_of, samples, rows)))
     curves = mean_curves(samples)
     spread = curves.liking.var(axis=0) @ curves.rated.mean(axis=0) ** 2
     return float(max(0, 1 - noise / spread)) if spread > 0 else 1.0

@@ -59,8 +59,9 @@ def predict_by_synergies(
     fits: dict[str, Motions] = {}
     for column, published in (("default_form", False), ("equation_5", True)):
         progress((len(fits) + 1) / 3)
-        stacked = Stack.of_samples(training, resampled, published)
-        fits[column] = stacked.factorized(n_synergies, sparseness)
+        fits[column] = Stack.of_samples(training, resampled, published).factorized(
+            n_synergies, sparseness
+        )
         curves[column] = mean.as_liking(fits[column](rates[[names.index(product)]])[0], published)
     curves["mean_curve"] = mean.liking
     if own := [one for one in pairing.samples if product in (one.product, one.whole_product)]:
