@@ -12,7 +12,7 @@ from benchmarks.calibration import recipes
 from benchmarks.calibration.recipes import PRODUCT, ConsumerStudy
 from tdscore import DataError, Study, reformulation_brief
 from tdscore.data import JarAnswers, LikingScores, no_progress
-from tdscore.demo import ATTRIBUTE_VALUES
+from tdscore.demo import ATTRIBUTE_VALUES, Design, simulate_tds, simulate_tl
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 from tdscore.topics.brief.analyses.evidence import Evidence, step_frame, steps_within_range
@@ -64,6 +64,19 @@ def test_the_gain_from_a_large_step_in_ticks_is_in_the_interval():
     kind = ConsumerStudy(("cata",))
     change = reformulation_brief(kind.study(20003), PRODUCT).changes.to_dict("records")[0]
     assert change["lower"] < kind.true_gain(20003, change) < change["upper"]
+
+
+class OnlyBitterMatters(Design):
+    def values(self):
+        return np.where(np.array(self.attributes) == "Bitter", -1.5, 0.0)
+
+
+def test_an_idle_attribute_is_not_advised_for_displacing_a_disliked_one():
+    design = OnlyBitterMatters(n_products=10, seed=501)
+    study = Study("s", simulate_tds(design), simulate_tl(design))
+    result = reformulation_brief(study, "Brew A", n_networks=2, n_resamples=50)
+    assert result.changes[["attribute", "direction"]].to_numpy().tolist() == [["Bitter", "less"]]
+    assert "may only displace others" in set(result.considered["verdict"])
 
 
 def test_four_complaints_cannot_tell():

@@ -15,6 +15,7 @@ STRAIGHT_LINES = (PROFILE, CATA)
 STEP_COLUMNS = {
     **dict.fromkeys(["attribute", "direction", "phase", "example"], "str"),
     **dict.fromkeys(["level", "target", "gain", "lower", "upper", "p"], "float64"),
+    **dict.fromkeys(["own_gain", "own_p"], "float64"),
 }
 LEVEL_COLUMNS = ["attribute", "phase", "product", "level"]
 # In SDs between products. A smaller step is lost in the error of the two levels.
@@ -26,6 +27,7 @@ class Evidence:
     """`steps` are the changes that one source considers, and `levels` where the products stand.
 
     A step's `p` is two-sided and uncorrected. A source with a `doubt` supports and opposes nothing.
+    In TDS, `own_gain` and `own_p` leave out what the step displaces.
     """
 
     source: str

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import special
 
 from tdscore.data import FloatArray, LikingScores, Note, Profiles, called, count, listing
+from tdscore.topics.brief.analyses.displacement import own_worth
 from tdscore.topics.brief.analyses.evidence import (
     LEVEL,
     OVER_TIME,
@@ -54,6 +55,10 @@ def over_time(checked: CheckedModel, product: str, benchmark: str | None) -> Evi
         gains = gains_of(model, curves[product], [[Change(*move)] for move in moves])
         steps = _with_gains(steps, gains.table(LEVEL))
         steps["target"] = steps["level"] + [change.amount for (change,) in gains.applied]
+        if not model.is_tcata:
+            own = steps[["phase", "attribute"]].merge(own_worth(model, curves[product]), "left")
+            steps["own_gain"] = own["effect"] * (steps["target"] - steps["level"])
+            steps["own_p"] = own["p"]
     shown = liking.index.union([product, benchmark or product], sort=False).unique()
     n_products = count(len(set(model.whole_products)), "product")
     return Evidence(

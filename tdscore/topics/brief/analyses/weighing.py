@@ -19,6 +19,7 @@ from tdscore.topics.brief.analyses.evidence import (
 ALPHA = 0.05
 MOST_CHANGES = 3
 SUPPORTS, OPPOSES, UNCLEAR, UNCHECKED = "supports", "opposes", "unclear", "cannot tell"
+DISPLACES = "may only displace others"
 CHANGE_COLUMNS = [
     *("attribute", "direction", "phase", "gain", "lower", "upper", "evidence", "example"),
     *("source", "level", "target", "is_upper_bound", "p_adjusted"),
@@ -50,6 +51,7 @@ def judged(sources: Sequence[Evidence]) -> pd.DataFrame:
     may_overshoot = rows["source"].isin(STRAIGHT_LINES) & rows["attribute"].isin(unshown)
     verdicts = {
         UNCHECKED: rows["p"].isna(),
+        DISPLACES: gains & ((rows["own_gain"] <= 0) | (rows["own_p"] >= ALPHA)),
         SUPPORTS: gains & ~may_overshoot,
         OPPOSES: (two_sided < ALPHA) & (rows["gain"] < 0),
     }

@@ -15,14 +15,15 @@ from tdscore.topics.brief.analyses.evidence import (
     STRAIGHT_LINES,
     Evidence,
 )
-from tdscore.topics.brief.analyses.weighing import ALPHA, UNCHECKED, companions, disputed
+from tdscore.topics.brief.analyses.weighing import ALPHA, DISPLACES, UNCHECKED, companions, disputed
 
 Row = Mapping[Any, Any]
 WHEN = {"whole": "throughout", "early": "early on", "middle": "in the middle", "late": "at the end"}
 _METHODS = {
     OVER_TIME: (
         "The reservoir valued a change of each attribute's rate, throughout and in each third of "
-        "the tasting, with a jackknife over products."
+        "the tasting, with a jackknife over products. In TDS, a change also had to gain in "
+        f"exchange for the attribute of middle worth (two-sided p < {ALPHA:g})."
     ),
     PROFILE: (
         "PLS of mean liking on the QDA means valued a change of each attribute's mean, with a "
@@ -78,12 +79,17 @@ def finding_of(
     doubts = " ".join(f"{one.source}: {one.doubt}" for one in sources if one.doubt)
     if len(tested):
         missed = max(tested["upper"].max(), 0)
-        untold = listing(one.source for one in sources if one.doubt)
-        return (
+        finding = (
             f"No change to {name}{towards} was found to raise liking noticeably, though a gain "
             f"of up to {missed:.2f} points could be missed among those tested."
-            + (f" These sources cannot tell: {untold}." if untold else "")
         )
+        if len(indirect := tested["attribute"][tested["verdict"] == DISPLACES].unique()):
+            finding = (
+                f"No change to {name}{towards} is advised. Changing {listing(indirect, 3)} seems "
+                "to gain, but perhaps only by moving time to or from other sensations."
+            )
+        untold = listing(one.source for one in sources if one.doubt)
+        return f"{finding} These sources cannot tell: {untold}." if untold else finding
     if doubts:
         return f"These data cannot tell what to change in {name}. {doubts}"
     return (
@@ -105,8 +111,6 @@ def _advice(changes: pd.DataFrame, name: str) -> str:
     if others:
         rest = listing(f"{instruction(row)} ({gain_text(row)})" for row in others)
         words += f" Next, {rest}. The gains do not add up."
-    if (changes["evidence"].eq(OVER_TIME) & changes["direction"].eq("more")).any():
-        words += " In TDS, more of one sensation can help merely by displacing a disliked one."
     if agreed := list(changes["attribute"][changes["evidence"] != changes["source"]]):
         words += f" Several kinds of data agree on {listing(agreed)}."
     return words
@@ -123,7 +127,9 @@ def notes_of(
         for row in changes.to_dict("records")
         if not row["is_upper_bound"] and (others := companions(levels, row))
     ]
-    for doubt in dict.fromkeys(one.doubt for one in sources if one.doubt):
+    # Where no source can tell, the finding gives their reasons.
+    doubts = [] if all(one.doubt for one in sources) else [one.doubt for one in sources]
+    for doubt in dict.fromkeys(filter(None, doubts)):
         untold = listing(one.source for one in sources if one.doubt == doubt)
         notes.append(Note(f"{untold}: cannot tell. {doubt}"))
     notes += [note for one in sources if not one.doubt for note in one.notes]

@@ -9,7 +9,14 @@ from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, TEAL, scale_of
 from tdscore.data import listing
 from tdscore.topics.brief.analyses.brief import Brief
 from tdscore.topics.brief.analyses.evidence import CATA, JAR, LEVEL, OVER_TIME, PROFILE
-from tdscore.topics.brief.analyses.weighing import OPPOSES, SUPPORTS, UNCHECKED, UNCLEAR, disputed
+from tdscore.topics.brief.analyses.weighing import (
+    DISPLACES,
+    OPPOSES,
+    SUPPORTS,
+    UNCHECKED,
+    UNCLEAR,
+    disputed,
+)
 from tdscore.topics.brief.analyses.wording import instruction
 
 _MOST_UNADVISED = 6
@@ -17,6 +24,7 @@ _VERDICTS = {
     SUPPORTS: ("Gain shown", TEAL),
     OPPOSES: ("Points to a loss", ORANGE),
     UNCLEAR: ("No gain shown", GREY),
+    DISPLACES: ("May only displace others", GREY),
     UNCHECKED: ("Unproven model", GREY),
 }
 _MEASURES = {
