@@ -12,9 +12,9 @@ from pages.widgets import text
 from tdscore.data import DataError
 from tdscore.data.notes import count, listing
 
-_LOST = (Cause.DAMAGED, Cause.DAMAGED_LOG, Cause.MISSING, Cause.FOREIGN)
+_LOST = (Cause.DAMAGED, Cause.MISSING, Cause.FOREIGN)
 # With the other causes no file can be replaced, and the studies are whole once that is mended.
-_REPLACEABLE = (*_LOST, Cause.NEWER, Cause.READ_ONLY_FILE)
+_REPLACEABLE = (*_LOST, Cause.DAMAGED_LOG, Cause.NEWER, Cause.READ_ONLY_FILE)
 
 
 def show(fault: StoreError, store: Path) -> None:
@@ -44,10 +44,9 @@ def _offer_backup(backup: Backup, cause: Cause, store: Path) -> None:
     names = listing(f"“{name}”" for name in backup.studies)
     st.text(f"The backup was made on {when}. It holds {names}, without any later changes.")
     if cause not in _LOST:
-        st.text("You should not need it: mend the cause above, and nothing is lost.")
+        st.text("You should not need it: the way above keeps more of your work.")
     if cause in _REPLACEABLE:
-        is_best = cause in _LOST and cause is not Cause.DAMAGED_LOG
-        if st.button("Restore the backup", type="primary" if is_best else "secondary"):
+        if st.button("Restore the backup", type="primary" if cause in _LOST else "secondary"):
             _recover(restore_backup, store, f"Restored the backup made on {when}.")
     else:
         st.download_button("Save a copy of the backup", backup.path.read_bytes, store.name)
