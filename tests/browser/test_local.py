@@ -44,7 +44,7 @@ def test_an_installed_tdscore_does_the_same_jobs(at_home, real, tmp_path, monkey
 
     tastings = real / "strawberry_tds.yml"
     for name in ("report.pptx", "report.xlsx", "report.html"):
-        run(command, "report", tastings, "--yes", "--preset", "director", "-o", name)
+        run(command, "report", tastings, "--yes", "--preset", "panel", "-o", name)
     shapes = [shape for slide in Presentation("report.pptx").slides for shape in slide.shapes]
     assert any(hasattr(shape, "image") for shape in shapes)
     assert len(load_workbook("report.xlsx").sheetnames) > 1
