@@ -9,7 +9,7 @@ from tdscore.data import BoolArray, FloatArray, IntArray
 from tdscore.stats import reml
 from tdscore.stats.linking import links_of
 
-_CELLS_AT_ONCE = 2_000_000
+_VALUES_AT_ONCE = 150_000
 _NEGLIGIBLE = 1e-10
 _LEAST_EFFICIENCY = 0.65
 # A person variance so large that people's levels are in effect fixed.
@@ -75,6 +75,11 @@ class MixedFit:
         same_set = np.equal.outer(self.sets, self.sets) & (self.sets >= 0)
         return same_set & ~np.eye(len(self.sets), dtype=bool)
 
+    @property
+    def span(self) -> float:
+        """The gap between the highest and the lowest mean, or 0 with no scores."""
+        return float(np.nan_to_num(np.fmax.reduce(self.means) - np.fmin.reduce(self.means)))
+
     def product_test(self) -> ProductTest:
         """Test that all linked products have one mean, as lmerTest's `anova` does."""
         earlier = np.tril(self.linked)
@@ -139,25 +144,28 @@ def fit_mixed(
     )
     weights = np.ones(len(values)) if weights is None else np.nan_to_num(weights)
     weights = weights / (weights.max() or 1)
-    is_used = ~np.isnan(values) & (weights > _NEGLIGIBLE)[:, None]
-    used = np.where(is_used, values, 0)
+    size = max(1, _VALUES_AT_ONCE // max(max(shape) * shape[1], len(values)))
+    fits = []
+    for start in range(0, values.shape[1], size):
+        block = values[:, start : start + size]
+        is_used = ~np.isnan(block) & (weights > _NEGLIGIBLE)[:, None]
+        standard, centre, spread = _standardised(block, is_used)
+        weight = np.where(is_used, weights[:, None], 0)
+        fits += _fit(*_cells(standard, weight, in_cell, shape), centre, spread)
+    return fits
 
-    # Standard scores let one tolerance serve every scale.
+
+def _standardised(
+    values: FloatArray, is_used: BoolArray
+) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Return standard scores, which let one tolerance serve every scale, their centre and SD."""
+    used = np.where(is_used, values, 0)
     n_scores = is_used.sum(axis=0).clip(min=1)
     centre = used.sum(axis=0) / n_scores
     centred = np.where(is_used, used - centre, 0)
     spread = np.sqrt((centred**2).sum(axis=0) / n_scores)
     spread[spread <= _NEGLIGIBLE * np.abs(centre)] = 0
-    standard = np.divide(centred, spread, out=np.zeros_like(centred), where=spread > 0)
-    weight = np.where(is_used, weights[:, None], 0)
-
-    size = max(1, _CELLS_AT_ONCE // (max(shape) * shape[1]))
-    fits = []
-    for start in range(0, values.shape[1], size):
-        block = slice(start, start + size)
-        cells, is_replicated = _cells(standard[:, block], weight[:, block], in_cell, shape)
-        fits += _fit(cells, is_replicated, centre[block], spread[block])
-    return fits
+    return np.divide(centred, spread, out=np.zeros_like(centred), where=spread > 0), centre, spread
 
 
 def _cells(

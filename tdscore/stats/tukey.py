@@ -8,6 +8,7 @@ from scipy import special
 
 from tdscore.data import BoolArray, FloatArray
 
+_PAIRS_AT_ONCE = 1000
 _RANGES = np.linspace(0, 16, 1601)
 _NORMAL_SCORES = np.linspace(-8, 8, 161)
 _NORMAL_WEIGHTS = special.softmax(-(_NORMAL_SCORES**2) / 2)
@@ -46,8 +47,12 @@ def _studentized(
     distinct_df, which = np.unique(df.round(2), return_inverse=True)
     variance = special.chdtri(distinct_df[:, None], special.ndtr(_NORMAL_SCORES))
     error_sd = np.sqrt(variance / distinct_df[:, None])
-    spread = np.abs(t)[..., None] * error_sd[which]
-    return np.interp(spread, limits, exceeds) @ _NORMAL_WEIGHTS
+    sizes, which, p = np.abs(t).ravel(), which.ravel(), np.empty(t.size)
+    for start in range(0, t.size, _PAIRS_AT_ONCE):
+        own = slice(start, start + _PAIRS_AT_ONCE)
+        spread = sizes[own, None] * error_sd[which[own]]
+        p[own] = np.interp(spread, limits, exceeds) @ _NORMAL_WEIGHTS
+    return p.reshape(t.shape)
 
 
 @lru_cache(maxsize=64)

@@ -136,12 +136,17 @@ def _qda_method(fits: list[MixedFit], anova: pd.DataFrame, alpha: float) -> str:
     )
 
 
+def _is_balanced(qda: Profiles) -> bool:
+    """Say whether everyone scored every product on every attribute, equally often."""
+    cells = [qda.evaluations["product"], qda.evaluations["panelist"]]
+    n_scores = pd.DataFrame(qda.values, copy=False).groupby(cells).count().to_numpy()
+    is_complete = len(n_scores) == len(qda.products) * len(qda.people)
+    return is_complete and n_scores.min() == n_scores.max()
+
+
 def _qda_notes(qda: Profiles, fits: list[MixedFit]) -> tuple[Note, ...]:
     notes = list(unlinked_notes(fits, qda.products))
-    n_scores = qda.scores.groupby(["attribute", "product", "panelist"]).size()
-    n_cells = len(qda.attributes) * len(qda.products) * len(qda.people)
-    is_balanced = len(n_scores) == n_cells and n_scores.nunique() == 1
-    if not is_balanced and any(fit.within_people for fit in fits):
+    if not _is_balanced(qda) and any(fit.within_people for fit in fits):
         notes.append(ADJUSTED)
     if any(fit.thinly_linked for fit in fits):
         notes.append(
