@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from tdscore.data import called, listing
 from tdscore.sections import Context, Topic, View
 from tdscore.topics.consumers.analyses.boxes import liking_boxes
 from tdscore.topics.consumers.analyses.control import liking_against_control
@@ -36,11 +35,26 @@ def with_letters(rows: pd.DataFrame, text: pd.Series, index: str, columns: str) 
     return wide.rename_axis(index=index.capitalize(), columns=None)
 
 
+def _has_liking(context: Context, _: ConsumerSettings) -> bool:
+    return context.has("liking")
+
+
+def _has_several_samples(context: Context, _: ConsumerSettings) -> bool:
+    return len(context.liking.samples) > 1
+
+
 def _has_descriptors(context: Context, _: ConsumerSettings) -> bool:
     return bool(usable_descriptors(context))
 
 
-@TOPIC.section("liking_means", "Liking means", tab="Liking", needs=["liking"], settings=["alpha"])
+@TOPIC.section(
+    "liking_means",
+    "Liking means",
+    tab="Liking",
+    needs=["liking"],
+    settings=["alpha"],
+    when=_has_liking,
+)
 def means(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(liking_means, context.liking, settings.alpha)
     tables = {"Liking means": result.means, "ANOVA": result.anova}
@@ -53,6 +67,7 @@ def means(context: Context, settings: ConsumerSettings) -> View:
     tab="Boxes",
     needs=["liking"],
     settings=["lowest", "highest"],
+    when=_has_liking,
 )
 def boxes(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(liking_boxes, context.liking, settings.lowest, settings.highest)
@@ -67,7 +82,7 @@ def boxes(context: Context, settings: ConsumerSettings) -> View:
     needs=["liking"],
     settings=["control", "margin", "alpha"],
     usual=False,
-    when=lambda context, _: len(context.liking.samples) > 1,
+    when=_has_several_samples,
 )
 def control(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(
@@ -127,16 +142,15 @@ def position(context: Context, settings: ConsumerSettings) -> View:
 
 
 @TOPIC.section(
-    "segments", "Consumer segments", tab="Segments", needs=["liking"], settings=["n_segments"]
+    "segments",
+    "Consumer segments",
+    tab="Segments",
+    needs=["liking"],
+    settings=["n_segments"],
+    when=_has_several_samples,
 )
 def segments(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(consumer_segments, context.liking, settings.n_segments)
-    finding = result.finding
-    if result.claims:
-        widest = listing(called("product", name) for name in result.separation["product"][:2])
-        finding += (
-            f" They are furthest apart on {widest}, and {result.suggested} segments fit best."
-        )
     rows = result.means.dropna(subset="liking")
     rows = rows.assign(segment=rows["segment"].map("Segment {}".format))
     tables = {
@@ -148,7 +162,7 @@ def segments(context: Context, settings: ConsumerSettings) -> View:
         "Number of segments": result.counts,
     }
     drawings = (segment_charts.segment_means, segment_charts.dendrogram, segment_charts.separation)
-    return View.of([result], lambda: [draw(result) for draw in drawings], tables, finding)
+    return View.of([result], lambda: [draw(result) for draw in drawings], tables)
 
 
 @TOPIC.section(

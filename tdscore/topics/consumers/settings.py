@@ -8,6 +8,7 @@ import pandas as pd
 from tdscore.sections import Choice, Context, Number, Settings, alpha_setting, setting
 from tdscore.topics.consumers.analyses.boxes import likely_scale
 from tdscore.topics.consumers.analyses.descriptors import as_groups
+from tdscore.topics.consumers.analyses.one_crowd import MOST_SEGMENTS
 from tdscore.topics.profiles.settings import control_setting, factors_setting, margin_setting
 
 
@@ -36,7 +37,7 @@ def _scale_end(label: str, end: int) -> Number:
 class ConsumerSettings(Settings):
     PAGE: ClassVar = "consumers"
 
-    n_segments: int = setting(3, Number("Segments", 2, 12, width=150))
+    n_segments: int = setting(3, Number("Segments", 2, MOST_SEGMENTS, width=150))
     lowest: float | None = setting(None, _scale_end("Scale from", 0))
     highest: float | None = setting(None, _scale_end("Scale to", 1))
     control: str = control_setting("liking")

@@ -1,10 +1,18 @@
 """Consumer segments, and who is in them."""
 
+import tracemalloc
+
+import numpy as np
 import pandas as pd
+import pytest
+from scipy.cluster import hierarchy
+from sklearn.metrics import silhouette_score
 
 import tdscore
 from benchmarks.calibration.consumer_tests import ConsumerTest
 from benchmarks.calibration.questionnaires import Questionnaire
+from tdscore.topics.consumers.analyses.one_crowd import ALPHA, against_one_crowd
+from tdscore.topics.consumers.analyses.tree import silhouette_of, ward
 
 
 def test_planted_segments_are_found(demo):
@@ -36,3 +44,33 @@ def test_segments_are_told_apart_by_their_products_and_their_people():
     assert "a" in segments.means["letters"][segments.means["liking"].idxmax()]
     people = tdscore.describe_segments(segments, study.information.table("consumer"))
     assert {claim.key.split("/")[1] for claim in people.claims} == {"Gender"}
+
+
+def test_a_large_panel_gets_scipys_tree_without_its_table_of_pairs():
+    points = np.random.default_rng(0).normal(size=(1600, 4))
+    tracemalloc.start()
+    merges = ward(points)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    np.testing.assert_allclose(merges, hierarchy.ward(points))
+    assert peak < 8 * len(points) ** 2 / 10
+
+
+def test_a_large_panel_of_tied_scores_gets_a_whole_tree():
+    points = np.random.default_rng(0).integers(1, 4, (1600, 3)).astype(float)
+    merges = ward(points)
+    assert hierarchy.is_valid_linkage(merges) and hierarchy.is_monotonic(merges)
+    assert (merges[:, 2] ** 2).sum() / 2 == pytest.approx(len(points) * points.var(axis=0).sum())
+
+
+def test_the_silhouette_is_scikit_learns():
+    points = np.random.default_rng(0).normal(size=(900, 3))
+    label = np.append(2, (points[1:, 0] > 0).astype(int))
+    assert silhouette_of(points, label) == pytest.approx(silhouette_score(points, label))
+
+
+def test_trying_every_count_finds_no_segments_in_one_crowd():
+    """These tastes vary smoothly, and a test of one count alone passes at some."""
+    scores = ConsumerTest(slope=1).study(22).liking.table().T.to_numpy()
+    tests = [against_one_crowd(scores - scores.mean(axis=0), n) for n in (2, 3, 4, 5, 6, 9)]
+    assert all(test.p >= ALPHA or test.is_borderline for test in tests)
