@@ -1,6 +1,7 @@
-"""Fisher's exact test of many 2 × 2 tables that share their group sizes."""
+"""Fisher's exact test of many 2 × 2 tables at once."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from tdscore.data import FloatArray
@@ -21,6 +22,31 @@ def fisher_p(count_a: FloatArray, n_a: int, count_b: FloatArray, n_b: int) -> Fl
     rows, seen = np.divmod(tables, len(in_a))
     is_as_rare = chances[rows] <= chances[rows, seen, None] * (1 + 1e-7)
     return chances[rows].sum(axis=1, where=is_as_rare).clip(max=1)[table].reshape(count_a.shape)
+
+
+def doubled_tail_p(
+    hits: ArrayLike, n: ArrayLike, other_hits: ArrayLike, n_other: ArrayLike
+) -> FloatArray:
+    """Compare two shares by twice the smaller tail, for groups of any size. NaN if one is empty.
+
+    scipy.stats has the distribution too, but its import takes more memory than any analysis here.
+    """
+    counts = np.stack(np.broadcast_arrays(hits, n, other_hits, n_other), axis=-1).astype(int)
+    tables, table = np.unique(counts.reshape(-1, 4), axis=0, return_inverse=True)
+    return np.array([_doubled_tail(*one) for one in tables.tolist()])[table].reshape(
+        counts.shape[:-1]
+    )
+
+
+def _doubled_tail(hits: int, n: int, other_hits: int, n_other: int) -> float:
+    if not (n and n_other):
+        return np.nan
+    total = hits + other_hits
+    possible = np.arange(max(0, total - n_other), min(n, total) + 1)
+    log_ways = _log_ways(n)[possible] + _log_ways(n_other)[total - possible]
+    chances = np.exp(log_ways - log_ways.max())
+    tail = min(chances[possible <= hits].sum(), chances[possible >= hits].sum())
+    return min(2 * tail / chances.sum(), 1.0)
 
 
 def _log_ways(n: int) -> FloatArray:

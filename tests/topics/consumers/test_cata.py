@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.stats import hypergeom
 
 import tdscore
 from benchmarks.calibration.questionnaires import Questionnaire
 from tdscore.data import CataTicks, DataError, LikingScores, Study
+from tdscore.stats.fisher import doubled_tail_p
 from tests.making import view_of
 
 
@@ -113,3 +115,12 @@ def test_a_tick_that_only_names_the_favourite_has_no_claimed_lift():
     assert not view.claims and "cannot tell" in view.finding
     with pytest.raises(DataError, match="same names"):
         tdscore.analyse_cata(cata, liking.with_units(consumer=[f"X{n}" for n in range(24)]))
+
+
+def test_the_doubled_tail_is_scipys():
+    n, n_other = np.random.default_rng(0).integers(1, 400, (2, 6, 5))
+    hits, other_hits = np.random.default_rng(1).binomial([n, n_other], 0.3)
+    margins = (n + n_other, hits + other_hits, n)
+    tail = np.minimum(hypergeom.cdf(hits, *margins), hypergeom.sf(hits - 1, *margins))
+    np.testing.assert_allclose(doubled_tail_p(hits, n, other_hits, n_other), (2 * tail).clip(max=1))
+    assert np.isnan(doubled_tail_p([0], [0], [1], [2])).all()

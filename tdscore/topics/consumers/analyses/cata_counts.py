@@ -19,12 +19,12 @@ from tdscore.data import (
 )
 from tdscore.data.names import is_ideal
 from tdscore.stats.comparisons import ONE_PRODUCT
+from tdscore.stats.fisher import doubled_tail_p
 from tdscore.stats.frames import long_frame
 from tdscore.stats.testing import benjamini_hochberg, holm
 from tdscore.stats.tukey import letters
 from tdscore.topics.consumers.analyses.tables import (
     by_consumer,
-    fisher_p,
     is_monadic,
     mean_of,
     ratio,
@@ -148,7 +148,7 @@ def compare_ticks(
     """Return the exact p of each pair of products, given by position: (pairs, attributes)."""
     if between_people:
         totals, n = np.nansum(ticks, axis=0).round(), np.isfinite(ticks).sum(axis=0)
-        return fisher_p(totals[first], n[first], totals[second], n[second])
+        return doubled_tail_p(totals[first], n[first], totals[second], n[second])
     wins = np.array([(own[:, None] > ticks).sum(axis=0) for own in ticks.transpose(1, 0, 2)])
     more, fewer = wins[first, second], wins[second, first]
     return (2 * special.bdtr(np.minimum(more, fewer), more + fewer, 0.5)).clip(max=1)

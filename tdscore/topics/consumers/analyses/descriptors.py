@@ -9,11 +9,12 @@ from scipy import special
 from tdscore.data import Claim, LikingScores, Result, analysis, called, count, listing, require
 from tdscore.data.names import in_order
 from tdscore.stats.factors import as_factor
+from tdscore.stats.fisher import doubled_tail_p
 from tdscore.stats.frames import long_frame
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.consumers.analyses.liking import fit_liking
 from tdscore.topics.consumers.analyses.segments import Segments
-from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, fisher_p, is_monadic, ratio
+from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, is_monadic, ratio
 
 _MOST_GROUPS = 12
 _NO_GROUPS = (
@@ -238,6 +239,6 @@ def _shares(name: str, groups: pd.Categorical, segment: np.ndarray) -> pd.DataFr
         "share": ratio(counts, sizes),
         "share_of_others": ratio(others, n_others),
         "se": np.sqrt(pooled * (1 - pooled) * ratio(sizes + n_others, sizes * n_others)),
-        "p": fisher_p(counts, sizes, others, n_others),
+        "p": doubled_tail_p(counts, sizes, others, n_others),
     }
     return long_frame(values, descriptor=[name], group=list(groups.categories), segment=numbers)

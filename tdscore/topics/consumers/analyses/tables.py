@@ -105,17 +105,6 @@ def adjusted_slope(cause: FloatArray, liking: FloatArray) -> Estimate:
     return Estimate.across_consumers(slope, errors, weights)
 
 
-def fisher_p(
-    hits: np.ndarray, n: np.ndarray, other_hits: np.ndarray, n_other: np.ndarray
-) -> FloatArray:
-    """Compare two shares exactly, by twice the smaller tail. NaN where a group is empty."""
-    from scipy.stats import hypergeom
-
-    margins = (n + n_other, hits + other_hits, n)
-    tail = np.minimum(hypergeom.cdf(hits, *margins), hypergeom.sf(hits - 1, *margins))
-    return np.where((n > 0) & (n_other > 0), (2 * tail).clip(max=1), np.nan)
-
-
 def on_axes(coordinates: FloatArray, **names: object) -> pd.DataFrame:
     """Return a map's points: the columns that name them, then axis1, axis2…."""
     axes = {f"axis{number}": column for number, column in enumerate(coordinates.T, 1)}

@@ -7,10 +7,11 @@ import pandas as pd
 from scipy import special
 
 from tdscore.data import Claim, Result, analysis, listing, require
+from tdscore.stats.fisher import doubled_tail_p
 from tdscore.stats.frames import long_frame
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.consumers.analyses.descriptors import as_groups
-from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, fisher_p
+from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS
 from tdscore.topics.prefmap.analyses.quantile_map import PreferenceMap
 from tdscore.topics.prefmap.analyses.shares import TESTED, membership
 
@@ -60,7 +61,8 @@ def patterns_by_descriptor(
     )
     largest = (gaps.abs() + special.ndtri(1 - alpha / 2) * shares["se"]).clip(upper=1).max()
     nothing = (
-        f"The patterns were not found to go with {listing(groups, 3)}, though a gap of up to "
+        f"The groups by {listing(groups, 3)} were not found to differ in how many are discordant, "
+        "diverging or converging, though a gap of up to "
         f"{100 * largest:.0f} percentage points could be missed."
     )
     return PatternPeople(
@@ -87,6 +89,6 @@ def _shares(name: str, groups: pd.Categorical, has_pattern: np.ndarray) -> pd.Da
         "share": counts / sizes,
         "share_of_others": others / n_others,
         "se": np.sqrt(pooled * (1 - pooled) * (1 / sizes + 1 / n_others)),
-        "p": fisher_p(counts, sizes, others, n_others),
+        "p": doubled_tail_p(counts, sizes, others, n_others),
     }
     return long_frame(values, descriptor=[name], group=list(groups.categories), pattern=TESTED)
