@@ -1,12 +1,13 @@
 """Product factors, tested against the variation among the products themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import BoolArray, FloatArray
+from tdscore.data import BoolArray, FloatArray, Note, listing, require
 from tdscore.stats.mixed import MixedFit, ProductTest
 
 
@@ -54,6 +55,43 @@ def level_effects(fit: MixedFit, factor: pd.Series, beside: Sequence[pd.Series] 
     fitted = columns @ coefficients[: columns.shape[1]]
     effects = pd.Series(fitted - fitted.mean(), own.to_numpy()).groupby(level=0).first()
     return effects.iloc[[0, -1]] if pd.api.types.is_float_dtype(factor) else effects
+
+
+def largest_missed(gap: Any, test: Mapping[str, Any] | pd.DataFrame, alpha: float) -> Any:
+    """Return the upper limit of the `gap` between levels, from the test's f, df1 and df2.
+
+    A gap's standard error is the gap over √F, exactly so with two levels.
+    """
+    critical = special.fdtri(test["df1"], test["df2"], 1 - alpha)
+    return gap * (1 + np.sqrt(critical / np.maximum(test["f"], 1e-30)))
+
+
+def could_miss_effect(largest: float, span: float) -> str:
+    """End a sentence on a factor. A limit beyond the `span` of the products' means says nothing."""
+    if largest >= span:
+        return "but so few products could hide an effect as large as any gap between them"
+    return f"though an effect of up to {largest:.2f} points could be missed"
+
+
+def cannot_test(factor: str) -> str:
+    return (
+        f"This design cannot test {factor}. That needs several products at a level, and levels "
+        "that no other chosen factor repeats."
+    )
+
+
+def unknown_factor_notes(factors: pd.DataFrame) -> tuple[Note, ...]:
+    """Name the products, in the rows of `factors`, that lack one."""
+    unknown = listing(factors.index[factors.isna().any(axis=1)])
+    return (Note(f"Left out, since a factor is not known for them: {unknown}."),) if unknown else ()
+
+
+def in_shared_conditions(rows: pd.DataFrame) -> pd.Series:
+    """Mark the rows of the conditions that all products were tasted in."""
+    served = pd.crosstab(rows["product"], rows["condition"]) > 0
+    shared = served.columns[served.all()]
+    require(len(shared), "Testing a factor needs a condition that all products were tasted in.")
+    return rows["condition"].isin(shared)
 
 
 def _known(fit: MixedFit, *factors: pd.Series) -> BoolArray:

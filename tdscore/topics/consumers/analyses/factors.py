@@ -4,10 +4,18 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from tdscore.data import Claim, LikingScores, Note, Result, codes_of, listing, require
-from tdscore.stats.factors import as_factor, factor_test, level_effects
+from tdscore.data import Claim, LikingScores, Result, codes_of, listing, require
+from tdscore.stats.factors import (
+    as_factor,
+    cannot_test,
+    could_miss_effect,
+    factor_test,
+    in_shared_conditions,
+    largest_missed,
+    level_effects,
+    unknown_factor_notes,
+)
 from tdscore.stats.mixed import MixedFit, fit_mixed
 from tdscore.stats.testing import benjamini_hochberg, p_text
 
@@ -41,20 +49,18 @@ def liking_by_factor(
     products = pd.concat(
         means.assign(factor=name, level=factors[name].to_numpy()) for name in factors
     )
-    unknown = factors.index[factors.isna().any(axis=1)]
-    left_out = Note(f"Left out, since a factor is not known for them: {listing(unknown)}.")
     rows = tests.sort_values("p").to_dict("records")
     return LikingFactors(
         tests,
         products[["factor", "level", "product", "liking"]].dropna().reset_index(drop=True),
-        finding=" ".join(_finding(row, alpha) for row in rows),
+        finding=" ".join(_finding(row, fit.span, alpha) for row in rows),
         method=(
             f"The products' adjusted mean liking was analysed in an additive model of "
             f"{listing(columns)}, against the variation left among products, with Benjamini and "
             f"Hochberg's correction (α = {alpha:g}). A factor with over three numbers is a slope."
         ),
         settings={"alpha": alpha},
-        notes=(left_out,) if len(unknown) else (),
+        notes=unknown_factor_notes(factors),
         claims=tuple(
             Claim(f"liking_factors/{row['factor']}", f"{_effect(row)}.", row["p_adjusted"])
             for row in rows
@@ -66,11 +72,7 @@ def liking_by_factor(
 def _fit_products(liking: LikingScores) -> MixedFit:
     ratings = liking.ratings
     if liking.multi_condition_products:
-        served = pd.crosstab(ratings["product"], ratings["condition"]) > 0
-        ratings = ratings[ratings["condition"].isin(served.columns[served.all()])]
-        require(
-            len(ratings), "Testing a factor needs a condition that all products were tasted in."
-        )
+        ratings = ratings[in_shared_conditions(ratings)]
     product = codes_of(ratings["product"], liking.products)
     consumer = codes_of(ratings["consumer"], liking.people)
     return fit_mixed(ratings[["score"]].to_numpy(), product, consumer)[0]
@@ -97,19 +99,11 @@ def _effect(test: dict) -> str:
     )
 
 
-def _finding(test: dict, alpha: float) -> str:
+def _finding(test: dict, span: float, alpha: float) -> str:
     if np.isnan(test["p"]):
-        return (
-            f"This design cannot test {test['factor']}. That needs several products at a level, "
-            "and levels that no other chosen factor repeats."
-        )
+        return cannot_test(test["factor"])
     if test["differs"]:
         size = "by up to" if test["df1"] > 1 else "by"
         return f"{_effect(test)}, {size} {test['gap']:.2f} points ({p_text(test['p_adjusted'])})."
-    # A gap's standard error is the gap over √F, exactly so with two levels.
-    critical = special.fdtri(test["df1"], test["df2"], 1 - alpha)
-    largest = test["gap"] * (1 + np.sqrt(critical / max(test["f"], 1e-30)))
-    return (
-        f"Liking was not found to go with {test['factor']}, though an effect of up to "
-        f"{largest:.2f} points could be missed."
-    )
+    missed = could_miss_effect(largest_missed(test["gap"], test, alpha), span)
+    return f"Liking was not found to go with {test['factor']}, {missed}."

@@ -4,11 +4,19 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from tdscore.data import Claim, Note, Profiles, Result, analysis, listing, require
+from tdscore.data import Claim, Profiles, Result, analysis, listing, require
 from tdscore.stats.comparisons import unlinked_notes
-from tdscore.stats.factors import as_factor, factor_test, level_effects
+from tdscore.stats.factors import (
+    as_factor,
+    cannot_test,
+    could_miss_effect,
+    factor_test,
+    in_shared_conditions,
+    largest_missed,
+    level_effects,
+    unknown_factor_notes,
+)
 from tdscore.stats.mixed import MixedFit
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.profiles.analyses.means import attribute_fits
@@ -47,10 +55,7 @@ def factor_effects(qda: Profiles, factors: pd.DataFrame, alpha: float = 0.05) ->
     """
     require(len(factors.columns), "There is no product factor. Add one on the Data page.")
     if qda.multi_condition_products:
-        served = pd.crosstab(qda.evaluations["product"], qda.evaluations["condition"]) > 0
-        shared = served.columns[served.all()]
-        require(len(shared), "Testing a factor needs a condition that all products were tasted in.")
-        qda = qda.take(qda.evaluations["condition"].isin(shared)).with_units(condition="")
+        qda = qda.take(in_shared_conditions(qda.evaluations)).with_units(condition="")
     return _effects_on_products(qda, factors, alpha)
 
 
@@ -62,24 +67,20 @@ def _effects_on_products(qda: Profiles, factors: pd.DataFrame, alpha: float) -> 
     tests, effects = _fitted(dict(zip(qda.attributes, fits, strict=True)), columns)
     tests["p_adjusted"] = benjamini_hochberg(tests["p"].to_numpy())
     tests["differs"] = tests["p_adjusted"] < alpha
-    unknown = factors.index[factors.isna().any(axis=1)]
-    notes = unlinked_notes(fits, qda.products)
-    if len(unknown):
-        notes += (Note(f"Left out, since a factor is not known for them: {listing(unknown)}."),)
-    n_products = len(factors) - len(unknown)
+    span = max(fit.span for fit in fits)
     clear = tests[tests["differs"]].sort_values("p")
     return FactorEffects(
         tests,
         effects,
-        n_products,
-        finding=" ".join(_finding(name, tests, effects, alpha) for name in columns),
+        len(factors.dropna()),
+        finding=" ".join(_finding(name, tests, effects, span, alpha) for name in columns),
         method=(
             "The products' adjusted means were analysed in an additive model of "
             f"{listing(columns)}. Each factor was tested, allowing for any other, against the "
             "variation left among products, with Benjamini and Hochberg's correction over factors "
             f"and attributes (α = {alpha:g}). A factor with over three numeric values is a slope."
         ),
-        notes=notes,
+        notes=(*unlinked_notes(fits, qda.products), *unknown_factor_notes(factors)),
         claims=tuple(_claim(row, effects) for row in clear.to_dict("records")),
     )
 
@@ -111,22 +112,15 @@ def _claim(test: dict, effects: pd.DataFrame) -> Claim:
     return Claim(f"qda_factors/{factor}/{attribute}", sentence, test["p_adjusted"])
 
 
-def _finding(factor: str, tests: pd.DataFrame, effects: pd.DataFrame, alpha: float) -> str:
+def _finding(
+    factor: str, tests: pd.DataFrame, effects: pd.DataFrame, span: float, alpha: float
+) -> str:
     own = tests[tests["factor"] == factor].dropna(subset="p").sort_values("p")
     if own.empty:
-        return (
-            f"This design cannot test {factor}. That needs several products at a level, and levels "
-            "that no other chosen factor repeats."
-        )
+        return cannot_test(factor)
     if own["differs"].any():
         return f"{factor} goes with {listing(own['attribute'][own['differs']], 3)}."
     by_attribute = effects[effects["factor"] == factor].groupby("attribute")["effect"]
     gap = by_attribute.max() - by_attribute.min()
-    own = own.set_index("attribute")
-    # A gap's standard error is the gap over √F, exactly so with two levels.
-    critical = special.fdtri(own["df1"], own["df2"], 1 - alpha)
-    largest = (gap * (1 + np.sqrt(critical / own["f"].clip(lower=1e-30)))).max()
-    return (
-        f"No attribute was found to go with {factor}, though an effect of up to "
-        f"{largest:.2f} points could be missed."
-    )
+    largest = largest_missed(gap, own.set_index("attribute"), alpha).max()
+    return f"No attribute was found to go with {factor}, {could_miss_effect(largest, span)}."
