@@ -8,6 +8,7 @@ from tdscore.data import Claim
 
 _BY_ATTRIBUTE = ("qda_means", "product_character", "qda_control", "qda_factors")
 _ALL = (*_BY_ATTRIBUTE, "profile_map")
+_CONTROLS = ("qda_control", "qda_chosen_control")
 _CVA = {"method": "cva"}
 
 
@@ -48,7 +49,7 @@ CALIBRATION = Calibration(
         _null(
             "Products that lie exactly on the margin",
             Panel(first=1.5, width_sd=0, settings={"margin": 1.5}),
-            ("qda_control",),
+            _CONTROLS,
             _starts("qda_control/match", "qda_control/miss"),
         ),
         _planted(
@@ -63,7 +64,7 @@ CALIBRATION = Calibration(
         _planted(
             "Identical products, and a margin of 2",
             Panel(n_products=2, settings={"margin": 2.0}),
-            ("qda_control",),
+            _CONTROLS,
             "qda_control/match",
         ),
         _planted(

@@ -1,14 +1,21 @@
 """The sections of the Profiles page."""
 
+from functools import partial
+
 from tdscore.charts.figure import Figure
-from tdscore.data import called, count, listing, require
+from tdscore.data import require
 from tdscore.sections import Context, Topic, View
 from tdscore.topics.profiles.analyses.character import product_character
 from tdscore.topics.profiles.analyses.conditions import condition_effects
 from tdscore.topics.profiles.analyses.control import compare_with_control
 from tdscore.topics.profiles.analyses.factors import factor_effects
 from tdscore.topics.profiles.analyses.product_tests import qda_means
-from tdscore.topics.profiles.analyses.tables import modalities, sample_factors, wide_means
+from tdscore.topics.profiles.analyses.tables import (
+    describe_means,
+    modalities,
+    sample_factors,
+    wide_means,
+)
 from tdscore.topics.profiles.charts import differences, effects, maps
 from tdscore.topics.profiles.charts import means as mean_charts
 from tdscore.topics.profiles.charts.spider import spider
@@ -36,6 +43,10 @@ def _has_several_samples(context: Context, _: ProfileSettings) -> bool:
 def _has_a_control(context: Context, settings: ProfileSettings) -> bool:
     is_scored = context.study.information.control in context.qda.products
     return is_scored and _has_several_samples(context, settings)
+
+
+def _lacks_a_control(context: Context, settings: ProfileSettings) -> bool:
+    return _has_several_samples(context, settings) and not _has_a_control(context, settings)
 
 
 @TOPIC.section("qda_means", "QDA means", tab="Means", needs=["qda"], settings=["alpha"])
@@ -90,15 +101,12 @@ def spider_chart(context: Context, settings: ProfileSettings) -> View:
         attributes = [name for name in attributes if name in result.differing]
         require(len(attributes) > 2, "Fewer than three attributes differ. Show them all.")
     table = result.means.pivot(index="attribute", columns="product", values="mean")
-    finding = (
-        f"The mean scores of {listing((called('product', name) for name in products), 8)} on "
-        f"{count(len(attributes), 'attribute')}. The table of means says which gaps are real."
-    )
+    table = table.loc[attributes, products]
     return View.of(
         [result],
         lambda: [spider(result, products, attributes, context.palette)],
-        {"Means": table.loc[attributes, products].rename_axis(index="Attribute", columns=None)},
-        finding,
+        {"Means": table.rename_axis(index="Attribute", columns=None)},
+        describe_means(table),
         claims=(),
     )
 
@@ -127,14 +135,16 @@ def profile_map(context: Context, settings: ProfileSettings) -> View:
     return View.of([result], draw, tables)
 
 
-@TOPIC.section(
-    "qda_control",
-    "Profiles against the control",
-    tab="Against the control",
-    needs=["qda"],
-    settings=["control", "margin", "alpha"],
-    when=_has_a_control,
+# The tab is always there, but a default report compares only with a control that the study names.
+_control_section = partial(
+    TOPIC.section, tab="Against the control", needs=["qda"], settings=["control", "margin", "alpha"]
 )
+
+
+@_control_section(
+    "qda_chosen_control", "Profiles against a chosen product", usual=False, when=_lacks_a_control
+)
+@_control_section("qda_control", "Profiles against the control", when=_has_a_control)
 def control(context: Context, settings: ProfileSettings) -> View:
     result = context.run(
         compare_with_control, context.qda, settings.control, settings.margin, settings.alpha

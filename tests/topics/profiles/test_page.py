@@ -14,8 +14,11 @@ from tdscore.charts.pictures import to_svg
 from tdscore.data import DataError, Fact, Profiles, Study
 from tdscore.data.information import CONTROL, MODALITY
 from tdscore.report.sections import usual
+from tdscore.stats.factors import could_miss_effect
+from tdscore.topics.profiles.analyses.tables import describe_means
 from tdscore.topics.profiles.sections import TOPIC
 from tests.making import view_of
+from tests.topics.tabs import tabs_of
 
 
 def shifted(panel, *gaps):
@@ -157,8 +160,21 @@ def test_the_field_files(reference):
 
 def test_a_default_report_has_the_control_only_if_the_study_has_one():
     study = Panel().study(0)
-    assert "qda_control" not in usual(study)
+    assert not {"qda_control", "qda_chosen_control"} & set(usual(study))
     assert "qda_control" in usual(with_facts(study, Fact("product", "P4", CONTROL, "yes")))
+
+
+def test_the_control_tab_shows_once_with_or_without_a_control():
+    study = Panel().study(0)
+    for own in (study, with_facts(study, Fact("product", "P4", CONTROL, "yes"))):
+        assert tabs_of(own, "profiles").count("Against the control") == 1
+
+
+def test_the_spider_names_its_widest_gaps():
+    means = pd.DataFrame({"A": [1, 5, 3], "B": [2, 1.5, 3]}, ["Sour", "Sweet", "Salty"])
+    assert "A and B lie furthest apart, in points, on Sweet (3.5) and Sour (1)." in describe_means(
+        means
+    )
 
 
 @pytest.mark.parametrize("key", ["spider", "profile_map"])
@@ -177,3 +193,8 @@ def test_long_names_stay_distinct_in_charts():
     for key in ("qda_means", "spider", "qda_control"):
         figure = view_of(Study("Simulated", qda=long), key, margin=1.0).figures[0]
         assert ">Reduced-…P2<" in to_svg(figure)
+
+
+def test_a_limit_beyond_every_gap_between_the_products_is_not_quoted():
+    assert "up to 1.50 points" in could_miss_effect(1.5, span=2)
+    assert "points" not in could_miss_effect(2.5, span=2)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tdscore.data import Profiles
+from tdscore.data import Profiles, called, count, listing
 from tdscore.data.information import MODALITY, Information
 from tdscore.topics.profiles.analyses.product_tests import QdaMeans
 
@@ -39,3 +39,16 @@ def wide_means(result: QdaMeans, modality: pd.Series) -> pd.DataFrame:
     # A product may be named "F".
     names = table.columns.where(~table.columns.duplicated(), table.columns + " ")
     return table.set_axis(names, axis=1).rename_axis(index="Attribute", columns=None)
+
+
+def describe_means(means: pd.DataFrame) -> str:
+    """Say where a few products' means, as attribute × product, lie furthest apart."""
+    names = listing((called("product", name) for name in means.columns), 8)
+    gaps = (means.max(axis=1) - means.min(axis=1)).round(1)
+    if not (gaps > 0).any():
+        return f"The mean scores of {names} on {count(len(means), 'attribute')}."
+    widest = listing(f"{name} ({gap:g})" for name, gap in gaps[gaps > 0].nlargest(3).items())
+    return (
+        f"The mean scores of {names} lie furthest apart, in points, on {widest}. These gaps are "
+        "not tested."
+    )
