@@ -9,6 +9,7 @@ import tdscore
 from tdscore.data import JarAnswers, LikingScores, Study
 from tdscore.report.sections import SECTIONS
 from tests.making import view_of
+from tests.topics.tabs import tabs_of
 
 RIGHT, TOO_SWEET = [7, 8, 7, 6, 8, 7], [4, 5, 3, 4, 5]
 WHO = pd.DataFrame({"product": "A", "consumer": [f"C{n}" for n in range(11)]})
@@ -96,3 +97,21 @@ def test_shares_need_no_liking():
 def test_a_study_of_liking_alone_has_no_jar_or_cata_tab(key):
     section = SECTIONS[key]
     assert section.when and not section.is_possible(Study("s", liking=LIKING))
+
+
+@pytest.mark.parametrize(
+    ("column", "word"),
+    [
+        *((name, "Sweet") for name in ("Sweet JAR", "Sweet_jar", "Sweet (JAR)", "JAR: Sweet")),
+        *((name, name) for name in ("Glass jar", "Jarring", "JAR")),
+    ],
+)
+def test_a_sentence_leaves_out_the_tag_of_a_jar_column(column, word):
+    jar = JarAnswers.from_values(WHO, JAR.values, [column])
+    result = tdscore.penalty_analysis(jar, LIKING)
+    assert f"too much {word} in A" in result.finding
+    assert set(result.penalties["attribute"]) == {column}
+
+
+def test_a_study_without_liking_shows_no_tab_of_liking():
+    assert tabs_of(Study("s", jar=JAR), "consumers") == ["JAR"]

@@ -80,7 +80,7 @@ def liking_boxes(
         len(liking.people),
         finding=(
             f"On a scale from {low:g} to {high:g}, {_largest(boxes['top_two'], 'top')}, and "
-            f"{_largest(boxes['bottom_two'], 'bottom')}. These are counts; the means are tested."
+            f"{_largest(boxes['bottom_two'], 'bottom')}. These shares are not tested."
         ),
         method=f"Scores were counted in {len(labels)} boxes from {low:g} to {high:g}.",
         settings={"lowest": low, "highest": high},

@@ -1,5 +1,6 @@
 """Just-about-right answers: their shares, and what being off the mark costs in liking."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,8 @@ from tdscore.topics.consumers.analyses.tables import (
 LEVELS = {"too_little": -1, "just_right": 0, "too_much": 1}
 LEAST_SHARE = 0.2
 _SIDES = ("too_little", "too_much")
+# A lower-case "jar" after a space may be the thing that the product comes in.
+_JAR_TAG = re.compile(r"^(JAR[ :-]+|(?i:jar)[_.]+)|([ -]+JAR|[_.]+(?i:jar)| *[(\[](?i:jar)[)\]])$")
 _MONADIC = Note(
     "Most consumers rated one product, so a drop may partly be that generous raters say just right "
     "more often."
@@ -94,8 +97,13 @@ def shares_finding(shares: pd.DataFrame) -> str:
     return f"Most often reported: {listing(named)}."
 
 
+def without_jar(attribute: str) -> str:
+    """Drop the tag by which a file marks a JAR column: "Sweet JAR", "jar_sweet", "Sweet (JAR)"."""
+    return _JAR_TAG.sub("", attribute) or attribute
+
+
 def complaint(row: dict) -> str:
-    return f"{row['level'].replace('_', ' ')} {row['attribute']}"
+    return f"{row['level'].replace('_', ' ')} {without_jar(row['attribute'])}"
 
 
 @analysis

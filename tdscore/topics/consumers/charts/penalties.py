@@ -9,7 +9,12 @@ from tdscore.charts.figure import Figure, source
 from tdscore.charts.labels import label_layer, place_labels
 from tdscore.charts.theme import BLUE, GREY, RED, scale_of
 from tdscore.data import called
-from tdscore.topics.consumers.analyses.penalties import LEAST_SHARE, Penalties
+from tdscore.topics.consumers.analyses.penalties import (
+    LEAST_SHARE,
+    Penalties,
+    complaint,
+    without_jar,
+)
 from tdscore.topics.consumers.charts.shapes import stacked_shares, ungrouped
 from tdscore.topics.profiles.charts.table import shaded_table
 
@@ -18,7 +23,7 @@ _WIDTH, _HEIGHT = 700, 340
 
 def _worded(rows: pd.DataFrame) -> pd.DataFrame:
     level = rows["level"].str.replace("_", " ").str.capitalize()
-    return rows.assign(level=level, complaint=level + " " + rows["attribute"])
+    return rows.assign(level=level, complaint=level + " " + rows["attribute"].map(without_jar))
 
 
 def shares(rows: pd.DataFrame, product: str) -> Figure:
@@ -100,7 +105,8 @@ def costs(result: Penalties) -> Figure:
     drawn = shaded_table(cells, ungrouped(cells["attribute"]), {}, limit, "Share × drop in liking")
     caption = (
         f"n = {result.n_consumers:,} consumers. A cell is the share who complain × their drop in "
-        f"liking{_example(rows)}. Grey: no penalty found. Empty: too few consumers to test."
+        f"liking{_example(result.penalties)}. Grey: no penalty found. Empty: too few consumers to "
+        "test."
     )
     return Figure("Weighted penalties", *drawn, caption)
 
@@ -112,6 +118,6 @@ def _example(rows: pd.DataFrame) -> str:
         return ""
     row = claimed.nlargest(1, "weighted_drop").to_dict("records")[0]
     return (
-        f": for {row['level'].lower()} {row['attribute']} in {called('product', row['product'])}, "
+        f": for {complaint(row)} in {called('product', row['product'])}, "
         f"{row['share']:.0%} × a drop of {row['drop']:.1f} ≈ {row['weighted_drop']:.2f}"
     )
