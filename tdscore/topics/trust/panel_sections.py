@@ -74,7 +74,7 @@ def panel_grid(context: Context, settings: TrustSettings) -> View:
         finding = (
             f"On the {count(n_attributes, 'attribute')} on which the products differ, {name} falls "
             f"short in {own['is_missed'].sum():,} of {count(judged, 'cell')}. One cell can be "
-            "chance: look for a panelist's column or an attribute's row."
+            "chance, but many for one panelist or attribute seldom are."
         )
     table = own.pivot(index="attribute", columns="panelist", values="value")
     return View.of(

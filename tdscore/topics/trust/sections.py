@@ -57,7 +57,7 @@ def review_scores(context: Context, settings: TrustSettings) -> View:
         [trust],
         lambda: [charts.review_scores(own, chosen)],
         {"Every review": trust.reviews},
-        f"Over all products, {trust.finding}",
+        f"{closer.describe_low(own, settings.product)} Over all products, {trust.finding}",
     )
 
 
@@ -148,7 +148,7 @@ def batches(context: Context, settings: TrustSettings) -> View:
 def new_reviews(context: Context, settings: TrustSettings) -> View:
     require(
         standards(context, settings),
-        "Scoring new reviews needs two batches, or dates and 10 earlier reviews of a product.",
+        "Scoring new reviews needs 10 reviews of a product, in one batch or up to some date.",
     )
     if settings.standard in batch_names(context.qda):
         result = context.run(score_new_reviews, context.qda, batch=settings.standard)

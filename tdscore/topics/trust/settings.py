@@ -19,7 +19,7 @@ from tdscore.sections import (
 from tdscore.stats.verdicts import worst_first
 from tdscore.topics.trust.analyses import performance
 from tdscore.topics.trust.analyses.experience import experience_of, tertiles
-from tdscore.topics.trust.analyses.new_reviews import period_ends
+from tdscore.topics.trust.analyses.new_reviews import period_ends, standard_batches
 from tdscore.topics.trust.analyses.panel_measures import FEWEST_TO_CORRELATE
 from tdscore.topics.trust.analyses.reviewers import reviews_of
 from tdscore.topics.trust.analyses.trust import TrustScores, batch_names, score_trust
@@ -104,9 +104,8 @@ def has_panelists(context: Context, settings: "TrustSettings") -> bool:
 
 def standards(context: Context, _: "TrustSettings") -> dict[str, str]:
     """Return the batches and periods that can be the reference for new reviews."""
-    batches = batch_names(context.qda)
     periods = {day: f"Up to {day}" for day in period_ends(context.qda)}
-    return {name: f"Batch {name}" for name in batches if len(batches) > 1} | periods
+    return {name: f"Batch {name}" for name in standard_batches(context.qda)} | periods
 
 
 def _panelists(context: Context, settings: "TrustSettings") -> dict[str, str]:

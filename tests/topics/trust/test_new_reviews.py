@@ -5,6 +5,7 @@ import pytest
 from benchmarks.calibration.reviews import Reviews
 from tdscore import DataError, Profiles, Study, score_new_reviews, score_trust
 from tests.making import view_of
+from tests.topics.tabs import tabs_of
 
 
 def dated(has_experience):
@@ -48,3 +49,17 @@ def test_the_page_offers_periods():
 def test_a_reference_that_does_not_exist_is_refused(given):
     with pytest.raises(DataError):
         score_new_reviews(dated(True), **given)
+
+
+@pytest.mark.parametrize(("n_people", "is_offered"), [(9, False), (10, True)])
+def test_the_tab_shows_only_if_a_batch_can_be_the_reference(n_people, is_offered):
+    study = Study("Simulated", qda=Reviews(n_products=2, n_people=n_people).profiles(0))
+    assert ("New reviews" in tabs_of(study, "trust")) == is_offered
+
+
+def test_progress_only_rises_and_is_reported_within_a_product():
+    done = []
+    score_trust(
+        Reviews(n_products=1, n_people=300, has_experience=True).profiles(0), progress=done.append
+    )
+    assert done == sorted(done) and 0 < done[1] < 0.5 and done[-1] <= 1

@@ -134,7 +134,7 @@ def assessor_model(qda: Profiles, alpha: float = 0.05) -> AssessorModel:
     finding = _finding(list(disagreed.index), list(scaled.index), p["disagreement"].count())
     differs = (p["product"] < alpha).reindex(qda.attributes).to_numpy()
     if (slope[:, differs] < 0).any():
-        finding += " A reversed order counts as scale use here: Panel check tests for it."
+        finding += " A reversed order counts as scale use here."
     return AssessorModel(
         tests,
         long_frame({"slope": slope}, panelist=qda.people, attribute=qda.attributes),

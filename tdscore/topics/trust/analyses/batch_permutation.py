@@ -10,7 +10,7 @@ from scipy import sparse, special
 from tdscore.data import FloatArray, IntArray
 
 _FEWEST_REVIEWERS = 3
-_LABELS_AT_ONCE = 500_000
+_LABELS_AT_ONCE = 150_000
 _Z_FOR_80_PERCENT_POWER = 0.84
 
 

@@ -6,7 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import BoolArray, Claim, FloatArray, Profiles, called, count, in_order, listing
+from tdscore.data import (
+    BoolArray,
+    Claim,
+    FloatArray,
+    Profiles,
+    Progress,
+    called,
+    count,
+    in_order,
+    listing,
+)
 from tdscore.stats.resampling import stream
 from tdscore.topics.trust.analyses.batch_permutation import Comparison
 from tdscore.topics.trust.analyses.scoring import LOW_TRUST
@@ -59,7 +69,7 @@ def trusted_reviewers(reviews: pd.DataFrame, trust: FloatArray) -> BoolArray:
 
 
 def compare_batches(
-    qda: Profiles, is_trusted: BoolArray, reference: str
+    qda: Profiles, is_trusted: BoolArray, reference: str, progress: Progress
 ) -> tuple[pd.DataFrame, dict[str, float]]:
     """Return every batch's shift on every attribute, and the shift that could be missed by product.
 
@@ -78,7 +88,7 @@ def compare_batches(
     ]
     if not comparisons:
         return _table([]), {}
-    found, threshold = _settled_findings(cells, comparisons, reference)
+    found, threshold = _settled_findings(cells, comparisons, reference, progress)
     rows = []
     for product, comparison in comparisons:
         for attribute in comparison.attributes:
@@ -118,13 +128,19 @@ def _comparisons(cells: pd.DataFrame, reference: str) -> list[Comparison]:
 
 
 def _settled_findings(
-    cells: dict[str, pd.DataFrame], comparisons: list[tuple[str, Comparison]], reference: str
+    cells: dict[str, pd.DataFrame],
+    comparisons: list[tuple[str, Comparison]],
+    reference: str,
+    progress: Progress,
 ) -> tuple[dict[tuple[str, str], dict[str, float]], float]:
     """Return the p of each batch found, by product and attribute, and the statistic to pass."""
     n_labels = sum(len(comparison.batch) for _, comparison in comparisons)
     most_draws = int(np.clip(_MOST_LABELS_DRAWN // n_labels, _FIRST_DRAWS, _MOST_DRAWS))
-    for n_draws in sorted({_FIRST_DRAWS, most_draws}):
-        tests = [test for pair in comparisons for test in _tests(*pair, reference, n_draws)]
+    for attempt, n_draws in enumerate(sorted({_FIRST_DRAWS, most_draws})):
+        tests: list[_Test] = []
+        for done, (product, comparison) in enumerate(comparisons):
+            progress((attempt + done / len(comparisons)) / 2)
+            tests += _tests(product, comparison, reference, n_draws)
         threshold = np.quantile(np.max([test.by_chance for test in tests], axis=0), 1 - ALPHA)
         steps = _step_down(cells, tests, n_draws)
         if not any(_UNSETTLED[0] < p < _UNSETTLED[1] for _, p in steps):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import Profiles
+from tdscore.data import FloatArray, IntArray, Profiles, codes_of
 
 _HALF = 0.5
 
@@ -17,32 +17,46 @@ def flatness_p(qda: Profiles, attributes: list[str]) -> pd.DataFrame:
     `p_same_score` is of how often they leave their commonest score, and `p_narrow` of how far
     their scores lie from their mean. An evaluation counts once, since its attributes go together.
     """
-    scores = pd.DataFrame(qda.values, qda.evaluations["panelist"], list(qda.attributes))[attributes]
-    commonest = qda.scores.value_counts(["panelist", "attribute", "score"]).reset_index()
-    commonest = commonest.sort_values(["count", "score"], ascending=[False, True])
-    usual = commonest.groupby(["panelist", "attribute"])["score"].first().unstack()
-    leaves = np.sign(scores - usual.reindex(scores.index, columns=attributes)).abs()
-    distance = (scores - scores.groupby("panelist").transform("mean")).abs()
+    person = codes_of(qda.evaluations["panelist"], qda.people)
+    n_left, distance, n_ratings = np.zeros((3, len(qda)))
+    for name in attributes:
+        scores = pd.Series(qda.values[:, qda.attributes.index(name)])
+        n_left += (scores.notna() & (scores != commonest_scores(scores, person)[person])).to_numpy()
+        distance += np.nan_to_num((scores - scores.groupby(person).transform("mean")).abs())
+        n_ratings += scores.notna().to_numpy()
+    given = pd.Series(n_ratings, qda.evaluations["panelist"])
     tests = pd.DataFrame(
         {
-            "p_same_score": _p_under_half(leaves, lambda share: share * (1 - share)),
+            "p_same_score": _p_under_half(n_left / given, given, lambda share: share * (1 - share)),
             # The variance of a half-normal distance.
-            "p_narrow": _p_under_half(distance, lambda mean: (np.pi / 2 - 1) * mean**2),
+            "p_narrow": _p_under_half(
+                distance / given, given, lambda mean: (np.pi / 2 - 1) * mean**2
+            ),
         }
     )
     return (tests * tests.size).clip(upper=1)
 
 
-def _p_under_half(measure: pd.DataFrame, variance_at: Callable[[float], float]) -> pd.Series:
+def commonest_scores(scores: pd.Series, person: IntArray) -> FloatArray:
+    """Return each person's commonest score: the lowest of tied ones, and NaN if they gave none."""
+    counts = scores.groupby([person, scores]).size().sort_values(ascending=False, kind="stable")
+    ranked = counts.index.to_frame(index=False, name=["person", "score"])
+    return ranked.groupby("person")["score"].first().reindex(range(person.max() + 1)).to_numpy()
+
+
+def _p_under_half(
+    measure: pd.Series, n_given: pd.Series, variance_at: Callable[[float], float]
+) -> pd.Series:
     """Give the one-sided p that a panelist's mean is under half the median panelist's.
 
-    `measure` is evaluation × attribute, never negative, and indexed by panelist. A few evaluations
-    can be alike by chance, so a second test takes a single rating's `variance_at` that half.
+    `measure` is each evaluation's mean over its `n_given` ratings, never negative, and indexed by
+    panelist. A few evaluations can be alike by chance, so a second test takes a single rating's
+    `variance_at` that half.
     """
-    own = measure.mean(axis=1).groupby("panelist").agg(["mean", "sem", "count"])
+    own = measure.groupby("panelist").agg(["mean", "sem", "count"])
     limit = _HALF * own["mean"].median()
     gap = own["mean"] - limit
-    n_ratings = measure.count(axis=1).groupby("panelist").sum()
+    n_ratings = n_given.groupby("panelist").sum()
     least_se = np.sqrt(variance_at(limit) / n_ratings)
     by_own_spread = special.stdtr(own["count"] - 1, gap / own["sem"])
     return np.maximum(by_own_spread, special.ndtr(gap / least_se))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tdscore.data import FloatArray, IntArray
+from tdscore.data import FloatArray, IntArray, Progress, part_of
 from tdscore.stats.resampling import stream
 from tdscore.topics.trust.analyses.neighbours import UNLABELLED, classify
 
@@ -12,7 +12,7 @@ _MOST_TRAINING_REVIEWS = 1000
 
 
 def classify_with_learned_metric(
-    values: FloatArray, reviewer: IntArray, label: IntArray, k: int, seed: int
+    values: FloatArray, reviewer: IntArray, label: IntArray, k: int, seed: int, progress: Progress
 ) -> IntArray:
     """Classify each quarter of the reviewers with a metric, and neighbours, from the others."""
     from sklearn.neighbors import NeighborhoodComponentsAnalysis
@@ -27,10 +27,8 @@ def classify_with_learned_metric(
         held, known = fold == number, np.flatnonzero((fold != number) & (label != UNLABELLED))
         if not len(known):
             continue
-        space, sample = (
-            centred,
-            stream(seed, "metric", number).permutation(known)[:_MOST_TRAINING_REVIEWS],
-        )
+        space = centred
+        sample = stream(seed, "metric", number).permutation(known)[:_MOST_TRAINING_REVIEWS]
         if len(set(label[sample])) > 1:
             learner = NeighborhoodComponentsAnalysis(
                 init="identity", max_iter=15, random_state=seed
@@ -43,5 +41,6 @@ def classify_with_learned_metric(
             reviewer[known],
             label[known],
             min(k, len(known)),
+            part_of(progress, number, _N_FOLDS),
         )
     return classes

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from tdscore.data import FloatArray, IntArray
+from tdscore.data import FloatArray, IntArray, Progress, no_progress
 from tdscore.stats.parallel import in_parallel
 
 UNLABELLED = -1
 _TIE = 1e-9
-_DISTANCES_AT_ONCE = 1_000_000
+_DISTANCES_AT_ONCE = 200_000
 
 
 def distances(first: FloatArray, second: FloatArray) -> FloatArray:
@@ -35,6 +35,7 @@ def classify(
     known_reviewer: IntArray,
     label: IntArray,
     k: int,
+    progress: Progress = no_progress,
 ) -> IntArray:
     """Return each review's class by its k nearest `known` reviews, the reviewer's own left out.
 
@@ -52,7 +53,7 @@ def classify(
 
     size = max(1, _DISTANCES_AT_ONCE // len(known))
     blocks = [slice(start, start + size) for start in range(0, len(values), size)]
-    return np.concatenate(in_parallel(vote, blocks))
+    return np.concatenate(in_parallel(vote, blocks, progress))
 
 
 def medoid(values: FloatArray) -> int:

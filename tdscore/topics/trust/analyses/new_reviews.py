@@ -10,10 +10,12 @@ from tdscore.data import (
     FloatArray,
     Note,
     Profiles,
+    Progress,
     Result,
     analysis,
     count,
     listing,
+    no_progress,
     require,
     require_choice,
 )
@@ -32,25 +34,35 @@ class NewReviews(Result):
     reviews: pd.DataFrame
 
 
+def standard_batches(qda: Profiles) -> list[str]:
+    """Return the batches that can be a reference: enough reviews of a product, and other ones."""
+    names = batch_names(qda)
+    sizes = qda.by_sample().evaluations.groupby(["batch", "product"]).size()
+    return [name for name in names if len(names) > 1 and sizes[name].max() >= FEWEST_IN_A_STANDARD]
+
+
 def period_ends(qda: Profiles) -> list[str]:
     """Return the days that can end a reference period: enough reviews by then, and some later."""
-    dated = qda.evaluations.dropna(subset="date")
+    dated = qda.by_sample().evaluations.dropna(subset="date")
     by_day = dated.groupby([dated["date"].dt.strftime("%Y-%m-%d"), "product"]).size()
     enough = by_day.unstack(fill_value=0).cumsum().max(axis=1) >= FEWEST_IN_A_STANDARD
     return [day for day in enough.index[:-1] if enough[day]]
 
 
 @analysis
-def score_new_reviews(qda: Profiles, *, until: str = "", batch: str = "") -> NewReviews:
+def score_new_reviews(
+    qda: Profiles, *, until: str = "", batch: str = "", progress: Progress = no_progress
+) -> NewReviews:
     """Score the reference reviews on their own, and each other review against their standard.
 
     The reference is the reviews of `qda` up to the day `until` ("2026-03-31"), or those of `batch`.
     A score depends only on the reference and on the review itself, so adding later reviews moves
-    none. A product with under 10 reference reviews has no standard.
+    none. A product with under 10 reference reviews has no standard. `progress` is called with the
+    share done.
     """
     is_reference = _in_reference(qda, until, batch)
     reference = qda.take(is_reference)
-    standard = score_trust(reference)
+    standard = score_trust(reference, progress=progress)
     sizes = standard.reviews.groupby("product")["trust"].count()
     products = list(sizes.index[sizes >= FEWEST_IN_A_STANDARD])
     require(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import Profiles, Result, analysis, called, count, listing, require, require_choice
-from tdscore.topics.profiles.analyses.means import adjusted_means
+from tdscore.topics.profiles.analyses.means import attribute_fits, table_of_means
 from tdscore.topics.trust.analyses.panel_cells import product_p
 from tdscore.topics.trust.analyses.performance import PanelPerformance
 
@@ -71,9 +71,10 @@ def exclusion_effect(qda: Profiles, panelist: str, alpha: float = 0.05) -> Exclu
     require(len(qda.people) > 1, "Excluding someone needs several panelists' own scores.")
     require_choice("The panelist", panelist, qda.people)
     require(len(qda.people) > 2, "Excluding one of two panelists would leave no panel.")
-    rest = qda.take((qda.evaluations["panelist"] != panelist).to_numpy())
-    p = pd.Series(product_p(qda), list(qda.attributes))
-    without = pd.Series(product_p(rest), list(rest.attributes)).reindex(p.index)
+    is_kept = qda.evaluations["panelist"] != panelist
+    fits, refits = attribute_fits(qda), attribute_fits(qda, is_kept.to_numpy(float))
+    p = pd.Series(product_p(fits), list(qda.attributes))
+    without = pd.Series(product_p(refits), p.index)
     is_found, is_found_without = p < alpha, without < alpha
     table = pd.DataFrame(
         {
@@ -82,11 +83,12 @@ def exclusion_effect(qda: Profiles, panelist: str, alpha: float = 0.05) -> Exclu
             "change": np.select(
                 [is_found_without & ~is_found, is_found & ~is_found_without], ["gained", "lost"], ""
             ),
-            "largest_shift": (adjusted_means(rest) - adjusted_means(qda)).abs().max(),
+            "largest_shift": (table_of_means(qda, refits) - table_of_means(qda, fits)).abs().max(),
         },
         p.index,
     )
-    unscored = [name for name in qda.products if name not in rest.products]
+    scored = set(qda.evaluations["product"][is_kept].unique())
+    unscored = [name for name in qda.products if name not in scored]
     return ExclusionEffect(
         table.rename_axis("attribute").reset_index(),
         len(qda.people),

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdscore.data import FloatArray, Profiles, codes_of, require
+from tdscore.stats.mixed import MixedFit
 from tdscore.stats.testing import benjamini_hochberg
-from tdscore.topics.profiles.analyses.means import attribute_fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +80,6 @@ def panel_cells(qda: Profiles) -> PanelCells:
     return PanelCells(count, mean, within.round(14), level, effect, df_product)
 
 
-def product_p(qda: Profiles) -> FloatArray:
+def product_p(fits: list[MixedFit]) -> FloatArray:
     """Return each attribute's adjusted p that the products differ, as on the Profiles page."""
-    return benjamini_hochberg(np.array([fit.product_test().p for fit in attribute_fits(qda)]))
+    return benjamini_hochberg(np.array([fit.product_test().p for fit in fits]))

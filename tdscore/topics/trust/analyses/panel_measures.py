@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import BoolArray, FloatArray, Profiles, require
+from tdscore.data import BoolArray, FloatArray, Profiles, codes_of, require
 from tdscore.stats.frames import long_frame
 from tdscore.topics.trust.analyses.assessor_model import scaling_slopes
+from tdscore.topics.trust.analyses.flat_scoring import commonest_scores
 from tdscore.topics.trust.analyses.panel_cells import PanelCells, centred, ratio, squares
 
 FEWEST_TO_CORRELATE = 3
@@ -115,7 +116,8 @@ def varied_attributes(by_attribute: pd.DataFrame) -> list[str]:
 
 def panelist_measures(qda: Profiles, by_attribute: pd.DataFrame, alpha: float) -> pd.DataFrame:
     """Sum up each panelist over the attributes that anybody varies on. Indexed by panelist."""
-    rows = by_attribute[by_attribute["attribute"].isin(varied_attributes(by_attribute))]
+    varied = varied_attributes(by_attribute)
+    rows = by_attribute[by_attribute["attribute"].isin(varied)]
     rows = rows.assign(
         separates=(rows["p"] < alpha).astype(float).where(rows["p"].notna()),
         error=rows["repeatability"] ** 2,
@@ -124,10 +126,6 @@ def panelist_measures(qda: Profiles, by_attribute: pd.DataFrame, alpha: float) -
     )
     means = rows.drop(columns="attribute").groupby("panelist").mean()
     spread = means["variance"] ** 0.5
-    scores = qda.ratings.join(qda.evaluations["panelist"], on="evaluation")
-    scores = scores[scores["attribute"].isin(rows["attribute"].unique())]
-    counts = scores.groupby(["panelist", "attribute", "score"]).size()
-    commonest = counts.groupby(level=["panelist", "attribute"]).max().groupby("panelist").sum()
     table = {
         "n_reviews": qda.evaluations["panelist"].value_counts(),
         "n_products": by_attribute.groupby("panelist")["n_products"].max(),
@@ -137,7 +135,18 @@ def panelist_measures(qda: Profiles, by_attribute: pd.DataFrame, alpha: float) -
         "agreement": means["agreement"],
         "judged_agreement": rows[rows["products_differ"]].groupby("panelist")["agreement"].mean(),
         "scale_use": spread / (spread.median() or np.nan),
-        "same_score_share": commonest / counts.groupby("panelist").sum(),
+        "same_score_share": _same_score_shares(qda, varied),
         "level": means["level"],
     }
     return pd.DataFrame(table).reindex(qda.people).rename_axis("panelist")
+
+
+def _same_score_shares(qda: Profiles, attributes: list[str]) -> pd.Series:
+    """Return how often each panelist gives their commonest score of an attribute."""
+    person = codes_of(qda.evaluations["panelist"], qda.people)
+    commonest, given = np.zeros((2, len(qda.people)))
+    for name in attributes:
+        scores = pd.Series(qda.values[:, qda.attributes.index(name)])
+        commonest += np.bincount(person, scores == commonest_scores(scores, person)[person])
+        given += np.bincount(person, scores.notna())
+    return pd.Series(ratio(commonest, given), qda.people)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from tdscore.data import Claim, Note, Profiles, Result, analysis, called, listing, require
 from tdscore.stats.verdicts import FEWEST_TO_COMPARE, GOOD, RETRAIN, WATCH, Verdict
+from tdscore.topics.profiles.analyses.means import attribute_fits
 from tdscore.topics.trust.analyses.assessor_model import assessor_tests
 from tdscore.topics.trust.analyses.flat_scoring import flatness_p
 from tdscore.topics.trust.analyses.panel_cells import panel_cells, product_p
@@ -78,7 +79,7 @@ def panel_performance(
         (cells.n_products >= FEWEST_TO_CORRELATE).any() or cells.df_within.any(),
         "The panel check needs replicates, or three products tasted by each panelist.",
     )
-    differs = product_p(qda) < alpha
+    differs = product_p(attribute_fits(qda)) < alpha
     by_attribute = attribute_measures(qda, cells, differs)
     varied = varied_attributes(by_attribute)
     require(len(varied), "The panel check needs scores that vary.")

@@ -18,7 +18,7 @@ from tdscore.data import (
 from tdscore.stats.pca import principal_plane
 from tdscore.topics.trust.analyses import batches
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
-from tdscore.topics.trust.analyses.scoring import ALPHA, Accuracy
+from tdscore.topics.trust.analyses.scoring import ALPHA, LOW_TRUST, Accuracy
 from tdscore.topics.trust.analyses.trust import NO_CLASS, TrustScores
 
 
@@ -58,6 +58,15 @@ def reviews_of(trust: TrustScores, product: str) -> pd.DataFrame:
     own = trust.reviews[(trust.reviews["product"] == product) & trust.reviews["trust"].notna()]
     require(len(own), f"No review of {product} has a score.")
     return own.assign(review=own["panelist"] + "/" + own["replicate"])
+
+
+def describe_low(reviews: pd.DataFrame, product: str) -> str:
+    """Count the low scores among those of `reviews_of`."""
+    n_low = (reviews["trust"] < LOW_TRUST).sum()
+    return (
+        f"Trust is under {LOW_TRUST} for {n_low:,} of the {count(len(reviews), 'review')} of "
+        f"{called('product', product)}."
+    )
 
 
 @analysis
@@ -147,12 +156,14 @@ def review_detail(trust: TrustScores, qda: Profiles, product: str, review: str) 
     if is_panel:
         typical = "the typical evaluation, at this panelist's level,"
     sentences = [
-        f"{review} scores {row['trust']:.0f}.",
+        f"Review {review} scores {row['trust']:.0f} of 100 for trust.",
         f"It departs most from {typical} on {costs}." if costs else "It is as typical as can be.",
     ]
     if len(off):
         verb = "is" if len(off) == 1 else "are"
-        sentences.append(f"{listing(off['attribute'])} {verb} not counted: see Batches.")
+        sentences.append(
+            f"{listing(off['attribute'])} {verb} not counted, since the batch varies there."
+        )
     return ReviewDetail(
         table[["attribute", "score", "medoid", "share_of_distance"]],
         is_panel,
@@ -181,7 +192,7 @@ def batch_profiles(trust: TrustScores, product: str) -> BatchProfiles:
         could_miss = trust.products.set_index("product")["could_miss"][product]
         sentences.insert(0, batches.describe_no_variation(product, could_miss))
     if not trust.batches["is_off"][is_own].all():
-        sentences.append("To say which batch is off, choose a reference batch.")
+        sentences.append("Saying which batch is off needs a reference batch.")
     return BatchProfiles(
         deviations[["batch", "attribute", "deviation", "is_off", "varies"]],
         len(reviews),

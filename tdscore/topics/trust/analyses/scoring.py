@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from tdscore.data import BoolArray, FloatArray, IntArray
+from tdscore.data import BoolArray, FloatArray, IntArray, Progress, no_progress
 from tdscore.topics.trust.analyses.experience import MOST_EXPERIENCED
 from tdscore.topics.trust.analyses.metric import classify_with_learned_metric
 from tdscore.topics.trust.analyses.neighbours import UNLABELLED, classify, distances, medoid
@@ -61,6 +61,7 @@ def score_product(
     k: int | None = None,
     learned_metric: bool = False,
     seed: int = 0,
+    progress: Progress = no_progress,
 ) -> ProductScores:
     """`values` has NaN for what is skipped or forgiven, and every row is to be scored."""
     is_known = label != UNLABELLED
@@ -68,10 +69,10 @@ def score_product(
     if not k:
         classes = np.full(len(values), UNLABELLED)
     elif learned_metric:
-        classes = classify_with_learned_metric(values, reviewer, label, k, seed)
+        classes = classify_with_learned_metric(values, reviewer, label, k, seed, progress)
     else:
         classes = classify(
-            values, reviewer, values[is_known], reviewer[is_known], label[is_known], k
+            values, reviewer, values[is_known], reviewer[is_known], label[is_known], k, progress
         )
     knn = _accuracy(classes, label, reviewer)
     basis, reference = _reference(classes, label, knn)

@@ -53,7 +53,7 @@ def reviewer_trends(trust: TrustScores) -> ReviewerTrends:
             finding=(
                 "Without differences in experience, trust finds odd evaluations and does not rank "
                 f"people. The chart counts each panelist's evaluations under {LOW_TRUST}, which "
-                "even a flawless panel has. To judge a panelist, see Panel check."
+                "even a flawless panel has."
             ),
             method=f"Each panelist's evaluations under {LOW_TRUST} were counted over all products.",
         )

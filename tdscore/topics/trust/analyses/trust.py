@@ -17,6 +17,7 @@ from tdscore.data import (
     codes_of,
     in_order,
     no_progress,
+    part_of,
     require,
     require_choice,
 )
@@ -86,7 +87,8 @@ class _Scores:
 
 def scale_step(values: FloatArray) -> float:
     """Return the smallest difference between two scores."""
-    steps = np.diff(np.unique(values[~np.isnan(values)].round(9)))
+    distinct = np.unique(values)
+    steps = np.diff(np.unique(distinct[~np.isnan(distinct)].round(9)))
     return float(steps.min()) if len(steps) else 1.0
 
 
@@ -136,13 +138,16 @@ def score_trust(
     if experience_as_axis:
         space = np.column_stack([space, experience_axis(experience, qda.values)])
     scorer = partial(score_product, k=k, learned_metric=learned_metric, seed=seed)
-    scores = _scores(qda, space, label, rows_of, scorer, progress)
+    by_product = _by_product(qda, space, label, rows_of, scorer, part_of(progress, 0, 1.5))
+    scores = _scores(qda, label, rows_of, by_product)
     is_trusted = trusted_reviewers(qda.evaluations, scores.trust)
-    shifts, could_miss = compare_batches(qda, is_trusted, reference_batch)
+    shifts, could_miss = compare_batches(qda, is_trusted, reference_batch, part_of(progress, 4, 6))
     variations = shifts.dropna(subset="p").sort_values("p", kind="stable", ignore_index=True)
     if len(variations):
         forgiven = _without_variations(qda, space, variations)
-        scores = _scores(qda, forgiven, label, rows_of, scorer, lambda _: progress(1))
+        varying = {name: rows_of[name] for name in rows_of.keys() & set(variations["product"])}
+        by_product |= _by_product(qda, forgiven, label, varying, scorer, part_of(progress, 5, 6))
+        scores = _scores(qda, label, rows_of, by_product)
 
     medoids = {name: rows[scores.by_product[name].medoid] for name, rows in rows_of.items()}
     reviews = _review_table(qda, experience, label, scores, medoids)
@@ -209,21 +214,32 @@ def _scorable_rows(qda: Profiles, label: IntArray) -> dict[str, IntArray]:
     return rows_of
 
 
-def _scores(
+def _by_product(
     qda: Profiles,
     space: FloatArray,
     label: IntArray,
     rows_of: dict[str, IntArray],
-    scorer: Callable[[FloatArray, IntArray, IntArray], ProductScores],
+    scorer: Callable[..., ProductScores],
     progress: Progress,
-) -> _Scores:
+) -> dict[str, ProductScores]:
     reviewer = codes_of(qda.evaluations["panelist"], qda.people)
-    classes = np.full(len(qda), UNLABELLED)
-    distance = np.full(len(qda), np.nan)
     by_product = {}
     for done, (product, rows) in enumerate(rows_of.items()):
-        progress(done / len(rows_of))
-        by_product[product] = scorer(space[rows], reviewer[rows], label[rows])
+        own = part_of(progress, done, len(rows_of))
+        own(0)
+        by_product[product] = scorer(space[rows], reviewer[rows], label[rows], progress=own)
+    return by_product
+
+
+def _scores(
+    qda: Profiles,
+    label: IntArray,
+    rows_of: dict[str, IntArray],
+    by_product: dict[str, ProductScores],
+) -> _Scores:
+    classes = np.full(len(qda), UNLABELLED)
+    distance = np.full(len(qda), np.nan)
+    for product, rows in rows_of.items():
         classes[rows] = by_product[product].classes
         distance[rows] = by_product[product].distance
     step = scale_step(qda.values)
@@ -245,8 +261,11 @@ def _without_variations(qda: Profiles, space: FloatArray, variations: pd.DataFra
     for row in variations.itertuples():
         in_batch = (reviews["product"] == row.product) & (reviews["batch"] == row.batch)
         forgiven[in_batch, qda.attributes.index(row.attribute)] = np.nan
-    medians = pd.DataFrame(space, reviews.index).groupby(reviews["product"]).transform("median")
-    return np.where(np.isnan(forgiven).all(axis=1, keepdims=True), medians, forgiven)
+    is_blank = np.isnan(forgiven).all(axis=1)
+    if is_blank.any():
+        medians = pd.DataFrame(space, reviews.index).groupby(reviews["product"]).median()
+        forgiven[is_blank] = medians.loc[reviews["product"][is_blank]]
+    return forgiven
 
 
 def _profiles(

@@ -16,9 +16,8 @@ def finding(reviews: pd.DataFrame, claims: list[Claim], *, is_panel: bool) -> st
     n_low = (trust < LOW_TRUST).sum()
     if is_panel:
         low = (
-            f"{n_low:,} of {count(len(trust), 'evaluation')} score under {LOW_TRUST}. The line "
-            "marks each product's oddest few in a good panel and a bad one alike, so the count "
-            "says nothing of the panel: Panel check judges that."
+            f"{n_low:,} of {count(len(trust), 'evaluation')} score under {LOW_TRUST}. These "
+            "are each product's oddest few, so the count says nothing of the panel."
         )
         if not n_low:
             low = f"0 of {count(len(trust), 'evaluation')} score under {LOW_TRUST}."
@@ -64,7 +63,7 @@ def caveats(reviews: pd.DataFrame, products: pd.DataFrame, *, is_panel: bool) ->
     if is_panel:
         notes.append(
             "With no differences in experience to go by, the score finds odd evaluations and does "
-            "not rank people. Panel check judges the panelists."
+            "not rank people."
         )
         if occasional := reviews["panelist"][~shows_own_scale(reviews["panelist"])].nunique():
             notes.append(

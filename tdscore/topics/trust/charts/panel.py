@@ -133,7 +133,9 @@ def assessor_shares(result: AssessorModel, n_panelists: int) -> Figure:
         is_product & (tests["p_adjusted"] < result.settings["alpha"])
     )
     tests["opacity"] = np.where(is_found, 1, 0.3)
-    order = tests[is_product].sort_values("share", ascending=False)["attribute"]
+    by_share = tests[is_product].sort_values("share", ascending=False)["attribute"]
+    disagreed = tests["attribute"][is_found & (tests["effect"] == "disagreement")]
+    order = by_share.sort_values(key=lambda names: ~names.isin(disagreed), kind="stable")
     bars = (
         source("tests")
         .mark_bar()
@@ -155,7 +157,8 @@ def assessor_shares(result: AssessorModel, n_panelists: int) -> Figure:
         "Product differences, scale use and disagreement",
         alt.layer(bars, height=parts.rows_height(len(order))),
         {"tests": tests},
-        f"n = {n_panelists:,} panelists. A pale part is not significant, or cannot be tested.",
+        f"n = {n_panelists:,} panelists. A pale part is not significant, or cannot be tested. The "
+        "correction covers all three parts, so fewer attributes may pass than in the QDA means.",
     )
 
 
