@@ -48,7 +48,7 @@ def pair_products(qda: Profiles, liking: LikingScores, trust: bool | TrustScores
     if partial := listing(untasted.index[untasted.isna().any(axis=1)], 12):
         product_notes.append(Note(f"Left out, with no score on some attribute: {partial}."))
     if len(mapped) < len(qda.products):
-        fits = attribute_fits(qda.take(qda.evaluations["product"].isin(mapped)))
+        fits = attribute_fits(qda, qda.evaluations["product"].isin(mapped).to_numpy(float))
     notes = (*product_notes, *attribute_notes, *_noise_warning(fits))
     return Pairing(means, untasted.dropna(), ratings.loc[mapped], names, notes)
 
@@ -70,17 +70,20 @@ def _noise_warning(fits: list[MixedFit]) -> list[Note]:
 def _mapped_products(means: pd.DataFrame, ratings: pd.DataFrame) -> tuple[list[str], list[Note]]:
     mapped = [product for product in means.index if product in ratings.index]
     notes = [
-        Note(f"{what}: {listing(names, 12)}. Names can be paired on the Data page.")
+        Note(f"{what}: {listing(names, 12)}.")
         for what, table in (
             ("Not in the fit, with QDA but no liking", means),
             ("Left out, with liking but no QDA", ratings),
         )
         if (names := [product for product in table.index if product not in mapped])
     ]
+    if len(notes) > 1:
+        notes.append(Note("A product with two names counts once both files give it the same one."))
     require(
         len(mapped) >= FEWEST_PRODUCTS,
         f"{_TASK} needs {FEWEST_PRODUCTS} products with both QDA and liking, and there "
-        f"{'is' if len(mapped) == 1 else 'are'} {len(mapped)}. {' '.join(map(str, notes))}".strip(),
+        f"{'is' if len(mapped) == 1 else 'are'} {len(mapped)}. {' '.join(map(str, notes))}"
+        f"{' Names can be paired on the Data page.' if notes else ''}".strip(),
     )
     if len(mapped) < _COMFORTABLE_PRODUCTS:
         notes.append(Note(f"With only {len(mapped)} products, each fit is very uncertain."))

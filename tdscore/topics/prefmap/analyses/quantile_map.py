@@ -33,7 +33,7 @@ from tdscore.topics.prefmap.analyses.space import PreferenceSpace, preference_sp
 from tdscore.topics.trust.analyses.trust import TrustScores
 
 CITATION = "“A quantile regression perspective on external preference mapping”"
-_DRAWS_AT_ONCE = 2_000_000
+_DRAWS_AT_ONCE = 200_000
 _IQR_OF_A_NORMAL = 1.349
 _COLUMNS = ["intercept", "pc1", "pc2", "pc1_se", "pc2_se", "pc1_spread", "pc2_spread", "tied"]
 

@@ -13,7 +13,7 @@ from itertools import combinations
 from math import comb
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from tdscore.data import BoolArray, FloatArray, IntArray, Progress, no_progress, require
 from tdscore.stats.parallel import in_parallel
@@ -74,9 +74,14 @@ def fit_quantiles(
     )
     coefficients, is_sure = map(np.concatenate, zip(*walked, strict=True))
     tied = np.zeros(is_sure.shape, dtype=bool)
-    if not is_sure.all():
-        rows, _, draws = map(np.unique, np.nonzero(~is_sure))
-        settled = _exhaustively(design, scores[rows], quantiles, counts[draws], no_progress)
+    unsure = np.flatnonzero(~is_sure.all(axis=(1, 2)))
+    # Enumeration serves many consumers at once, but a programme costs as much for each draw.
+    groups = unsure[:, None] if n_products > MOST_ENUMERATED else unsure[None]
+    for rows in groups if len(unsure) else ():
+        draws = np.flatnonzero(~is_sure[rows].all(axis=(0, 1)))
+        settled = _exhaustively(
+            design, scores[rows], quantiles, counts[draws], lambda _: progress(1)
+        )
         cells = np.ix_(rows, np.arange(len(quantiles)), draws)
         coefficients[cells], tied[cells] = settled.coefficients, settled.tied
     return QuantileFits(_snapped(coefficients, scores), tied)
@@ -221,6 +226,8 @@ def _by_programme(
     design: FloatArray, scores: FloatArray, quantiles: FloatArray, counts: FloatArray
 ) -> FloatArray:
     """Solve the dual linear programmes, many side by side. Their multipliers are the planes."""
+    from scipy import optimize
+
     quantile = np.repeat(quantiles, len(counts))[:, None]
     weights = np.tile(counts, (len(quantiles), 1))
     planes = []

@@ -33,6 +33,7 @@ from tdscore.topics.prefmap.analyses.space import PreferenceSpace
 
 _GRID = 61
 _CONSUMERS_AT_ONCE = 500
+_SCORES_AT_ONCE = 100_000
 _MOST_SHUFFLES = 400
 _CONSUMERS_AFFORDED = 80_000
 _VISIBLE_CHANGE = 0.005
@@ -171,7 +172,8 @@ def _against_shuffles(
         for rows, rated in groups:
             cells = np.ix_(np.arange(n_panels), rows, rated)
             panels[cells] = rng.permuted(panels[cells], axis=2)
-        fitted = fit_surfaces(points, np.concatenate(panels), model, alpha).coefficients
+        blocks = np.array_split(panels.reshape(-1, len(points)), 1 + panels.size // _SCORES_AT_ONCE)
+        fitted = np.vstack([fit_surfaces(points, own, model, alpha).coefficients for own in blocks])
         return np.array([[_satisfied(own, spots).max()] for own in np.split(fitted, n_panels)])
 
     most = min(_MOST_SHUFFLES, _CONSUMERS_AFFORDED // len(ratings))
