@@ -106,10 +106,12 @@ def _models(context: Context, settings: "PrefmapSettings") -> dict[str, str]:
 class PrefmapSettings(Settings):
     PAGE: ClassVar = "prefmap"
 
-    lower: float = setting(0.25, Slider("Lower quantile", 0.05, 0.45, 0.05))
-    upper: float = setting(0.75, Slider("Upper quantile", 0.55, 0.95, 0.05))
+    lower: float = setting(0.25, Slider("Lower quantile", 0.05, 0.45, 0.05, expert=True))
+    upper: float = setting(0.75, Slider("Upper quantile", 0.55, 0.95, 0.05, expert=True))
     consumer: str = setting("", Choice("Consumer", _consumers, width=250, names="consumer"))
-    colour_by: str = setting("", Choice("Colour by", _descriptors))
+    colour_by: str = setting(
+        "", Choice("Colour by", _descriptors, when=lambda *both: len(_descriptors(*both)) > 1)
+    )
     largest_se: float | None = setting(
         None,
         Number("Hide standard errors over", 0.0, step=0.1, placeholder="Show all", expert=True),

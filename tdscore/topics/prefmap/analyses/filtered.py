@@ -69,7 +69,8 @@ class ShownConsumers:
         described = f"The median size of the slopes{among} is {slopes:.2f} liking points"
         if pd.isna(errors):
             return f"{described}."
-        return f"{described}, and their median standard error is {errors:.2f}."
+        meaning = " One consumer's direction is therefore mostly noise." if errors > slopes else ""
+        return f"{described}, and their median standard error is {errors:.2f}.{meaning}"
 
     @property
     def _n_of_all(self) -> str:

@@ -54,10 +54,11 @@ def preference_overview(space: PreferenceSpace, alpha: float = 0.05) -> Preferen
         highest = listing(called("product", name) for name in mean.index[mean > mean.max() - 1e-9])
         sentences.append(
             f"No direction on this map was found to raise mean liking, though {len(plane)} "
-            f"products could miss one that explains up to {_limit(len(plane), alpha):.0%} of it."
+            f"products could miss one that explains up to {_limit(len(plane), alpha):.0%} of it "
+            f"(the best here explains {explained:.0%})."
         )
         if mean.std() > 1e-9:
-            sentences.append(f"It is highest for {highest}; the map explains {explained:.0%}.")
+            sentences.append(f"Mean liking is highest for {highest}.")
     if p_split < alpha:
         sentence = f"Consumers differ most in their taste for {meaning_of(space.loadings, split)}."
         claims.append(Claim("overview/tastes", sentence, p_split))

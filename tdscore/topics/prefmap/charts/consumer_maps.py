@@ -153,8 +153,8 @@ class ConsumerMaps:
     def concordance(self) -> Figure:
         plane = self._plane("")
         caption = (
-            f"{self.shown.share_caption('discordant')}. Larger marks have slopes that differ more "
-            "between the two quantiles."
+            f"{self.shown.share_caption('discordant')}: their low and their high ratings point "
+            "different ways. Larger marks differ more."
         )
         return self._figure(
             "Concordant and discordant consumers",
@@ -169,7 +169,8 @@ class ConsumerMaps:
         plane = self._plane("")
         caption = (
             f"{self.shown.share_caption('diverging')}; {self.shown.share_caption('converging')}. "
-            "Larger marks open or close more."
+            "Their ratings spread out, or close up, towards the products that they like. Larger "
+            "marks do so more."
         )
         return self._figure(
             "Direction of preference", plane.at(), plane.draw, "pattern", caption, "delta"

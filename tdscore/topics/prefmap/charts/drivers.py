@@ -6,7 +6,7 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, PURPLE, RED, scale_of
-from tdscore.topics.prefmap.analyses.attributes import PEAKS, SHAPES, AttributeDrivers
+from tdscore.topics.prefmap.analyses.attributes import PEAKS, SHAPES, UNCLEAR, AttributeDrivers
 from tdscore.topics.prefmap.analyses.drivers import COVERAGE, SensoryDrivers
 from tdscore.topics.prefmap.analyses.people import PatternPeople
 from tdscore.topics.prefmap.analyses.shares import TESTED
@@ -16,7 +16,11 @@ _MOST_DESCRIPTORS = 6
 
 
 def _by_shape() -> alt.Color:
-    return alt.Color("shape:N", scale=scale_of(SHAPES, [RED, BLUE, PURPLE, GREY]), title=None)
+    legend = alt.Legend(
+        labelExpr=f"datum.label == '{UNCLEAR}' ? 'No link found' : 'Liking ' + datum.label"
+    )
+    scale = scale_of(SHAPES, [RED, BLUE, PURPLE, GREY])
+    return alt.Color("shape:N", scale=scale, title=None, legend=legend)
 
 
 def correlations(result: AttributeDrivers) -> Figure:
@@ -156,25 +160,29 @@ def pattern_shares(result: PatternPeople) -> Figure:
     clearest = result.shares.sort_values("p")["descriptor"].unique()[:_MOST_DESCRIPTORS]
     table = pd.concat(result.shares[result.shares["descriptor"] == name] for name in clearest)
     table = parts.with_facet(table, "pattern", TESTED)
-    table["who"] = table["descriptor"] + ": " + table["group"]
+    sizes = table["n_consumers"].map(" (n = {:,})".format)
+    table["who"] = table["descriptor"] + ": " + table["group"] + sizes
+    across = alt.X(
+        "share:Q",
+        title="Share of the group",
+        scale=alt.Scale(domain=[0, 1]),
+        axis=alt.Axis(format=".0%", tickCount=4),
+    )
+    colour = alt.ColorValue(GREY, condition={"test": "datum.differs", "value": BLUE})
     facets = []
     for number, pattern in enumerate(TESTED):
         rows = parts.rows_y("who", table["who"])
         if number:
             rows["axis"] = None
-        bars = parts.in_facet(source("shares"), number).mark_bar()
+        base = parts.in_facet(source("shares"), number).encode(
+            x=across, y=rows, tooltip=parts.tips(table, "who", "share", "p_adjusted")
+        )
         facets.append(
-            bars.encode(
-                x=alt.X(
-                    "share:Q",
-                    title="Share of the group",
-                    scale=alt.Scale(domain=[0, 1]),
-                    axis=alt.Axis(format=".0%", tickCount=4),
+            alt.layer(
+                base.mark_bar().encode(color=colour),
+                base.mark_text(color=INK, align="left", dx=4).encode(
+                    text=alt.Text("share:Q", format=".0%")
                 ),
-                y=rows,
-                color=alt.when("datum.differs").then(alt.value(BLUE)).otherwise(alt.value(GREY)),
-                tooltip=parts.tips(table, "who", "n_consumers", "share", "p_adjusted"),
-            ).properties(
                 title=pattern.capitalize(),
                 width=200,
                 height=parts.rows_height(table["who"].nunique()),
@@ -184,5 +192,8 @@ def pattern_shares(result: PatternPeople) -> Figure:
         "Patterns by consumer descriptor",
         parts.small_multiples(facets, len(TESTED), shared=()),
         {"shares": table},
-        f"n = {result.n_consumers:,} consumers. Blue differs from the other groups.",
+        f"n = {result.n_consumers:,} consumers. "
+        + (
+            "Blue differs from the other groups." if result.claims else "Every gap could be chance."
+        ),
     )
