@@ -29,7 +29,6 @@ from .topics.brief.analyses.brief import reformulation_brief as reformulation_br
 from .topics.consumers.analyses.boxes import liking_boxes as liking_boxes
 from .topics.consumers.analyses.cata import analyse_cata as analyse_cata
 from .topics.consumers.analyses.control import liking_against_control as liking_against_control
-from .topics.consumers.analyses.descriptors import describe_segments as describe_segments
 from .topics.consumers.analyses.descriptors import liking_by_descriptor as liking_by_descriptor
 from .topics.consumers.analyses.factors import liking_by_factor as liking_by_factor
 from .topics.consumers.analyses.internal_map import internal_map as internal_map
@@ -37,6 +36,7 @@ from .topics.consumers.analyses.liking import liking_means as liking_means
 from .topics.consumers.analyses.penalties import jar_shares as jar_shares
 from .topics.consumers.analyses.penalties import penalty_analysis as penalty_analysis
 from .topics.consumers.analyses.position import first_position_effect as first_position_effect
+from .topics.consumers.analyses.segment_people import describe_segments as describe_segments
 from .topics.consumers.analyses.segments import consumer_segments as consumer_segments
 from .topics.curves.analyses.all_pairs import compare_all_products as compare_all_products
 from .topics.curves.analyses.bands import dominance_bands as dominance_bands

@@ -5,11 +5,12 @@ import pandas as pd
 from tdscore.sections import Context, Topic, View
 from tdscore.topics.consumers.analyses.boxes import liking_boxes
 from tdscore.topics.consumers.analyses.control import liking_against_control
-from tdscore.topics.consumers.analyses.descriptors import describe_segments, liking_by_descriptor
+from tdscore.topics.consumers.analyses.descriptors import liking_by_descriptor
 from tdscore.topics.consumers.analyses.factors import liking_by_factor
 from tdscore.topics.consumers.analyses.internal_map import internal_map
 from tdscore.topics.consumers.analyses.liking import liking_means
 from tdscore.topics.consumers.analyses.position import first_position_effect, has_positions
+from tdscore.topics.consumers.analyses.segment_people import describe_segments
 from tdscore.topics.consumers.analyses.segments import consumer_segments
 from tdscore.topics.consumers.charts import liking as charts
 from tdscore.topics.consumers.charts import maps

@@ -1,4 +1,4 @@
-"""Consumer descriptors, such as age, against liking and against the segments."""
+"""Consumer descriptors, such as age, against liking."""
 
 from dataclasses import dataclass
 
@@ -6,21 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import Claim, LikingScores, Result, analysis, called, count, listing, require
-from tdscore.data.names import in_order
-from tdscore.stats.factors import as_factor
-from tdscore.stats.fisher import doubled_tail_p
+from tdscore.data import Claim, LikingScores, Result, analysis, called, listing
 from tdscore.stats.frames import long_frame
 from tdscore.stats.testing import benjamini_hochberg
-from tdscore.topics.consumers.analyses.liking import fit_liking
-from tdscore.topics.consumers.analyses.segments import Segments
-from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, is_monadic, ratio
-
-_MOST_GROUPS = 12
-_NO_GROUPS = (
-    f"This needs a consumer descriptor with two groups of {FEWEST_CONSUMERS} consumers or more. "
-    "Add one on the Data page."
+from tdscore.topics.consumers.analyses.groups import (
+    membership_of,
+    required_groups,
 )
+from tdscore.topics.consumers.analyses.liking import fit_liking
+from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, is_monadic, ratio
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,40 +29,6 @@ class DescriptorLiking(Result):
     means: pd.DataFrame
 
 
-@dataclass(frozen=True, eq=False)
-class SegmentPeople(Result):
-    """`shares`: descriptor, group, segment, n, share (of the segment), share_of_others, se (of
-    their gap), p, p_adjusted, differs.
-    """
-
-    shares: pd.DataFrame
-    n_consumers: int
-
-
-def as_groups(descriptors: pd.DataFrame) -> dict[str, pd.Categorical]:
-    """Cut quantities into thirds, drop small groups, and keep the descriptors with several left."""
-    grouped = {}
-    for name, text in descriptors.items():
-        values = as_factor(text)
-        if pd.api.types.is_float_dtype(values):
-            values = _thirds(values)
-        sizes = values.value_counts()
-        kept = in_order(sizes.index[sizes >= FEWEST_CONSUMERS])
-        if 1 < len(kept) <= _MOST_GROUPS:
-            grouped[str(name)] = pd.Categorical(values.where(values.isin(kept)), kept)
-    return grouped
-
-
-def _thirds(values: pd.Series) -> pd.Series:
-    """Equal values stay together, in the third of their middle rank."""
-    third = np.ceil(3 * values.rank(pct=True))
-    labels = {
-        number: "–".join(f"{end:g}" for end in sorted({own.min(), own.max()}))
-        for number, own in values.groupby(third)
-    }
-    return third.map(labels)
-
-
 @analysis
 def liking_by_descriptor(
     liking: LikingScores, descriptors: pd.DataFrame, alpha: float = 0.05
@@ -78,8 +38,7 @@ def liking_by_descriptor(
     `descriptors` has a row per consumer, as `study.information.table("consumer")` has. A product's
     `liking` is tested relative to the consumer's own average.
     """
-    groups = as_groups(descriptors.reindex(liking.people))
-    require(groups, _NO_GROUPS)
+    groups = required_groups(descriptors.reindex(liking.people))
     scores = liking.table().T
     fit, _, _ = fit_liking(liking)
     deviations = scores - fit.means
@@ -117,7 +76,7 @@ def _rank_tests(
     measures: pd.DataFrame, ranks: pd.DataFrame, groups: pd.Categorical, alpha: float
 ) -> pd.DataFrame:
     """Compare the groups on every column at once. H is (n − 1) times the ranks' R²."""
-    member = np.equal.outer(np.arange(len(groups.categories)), groups.codes).astype(float)
+    member = membership_of(groups).astype(float)
     is_known = measures.notna().to_numpy() & (groups.codes >= 0)[:, None]
     sizes = member @ is_known
     n = sizes.sum(axis=0)
@@ -178,67 +137,3 @@ def _liking_finding(tests: pd.DataFrame, claims: tuple[Claim, ...]) -> str:
         f"Liking was not found to go with {listing(tests['descriptor'].unique(), 3)}, though a gap "
         f"between groups of up to {tests['limit'].max():.2f} points could be missed."
     )
-
-
-@analysis
-def describe_segments(
-    segments: Segments, descriptors: pd.DataFrame, alpha: float = 0.05
-) -> SegmentPeople:
-    """Test which groups of `descriptors` are over-represented in each of the `segments`.
-
-    Claims are made at the level `alpha`.
-    """
-    groups = as_groups(descriptors.reindex(segments.consumers["consumer"]))
-    require(groups, _NO_GROUPS)
-    segment = segments.consumers["segment"].to_numpy()
-    shares = pd.concat(
-        [_shares(name, own, segment) for name, own in groups.items()], ignore_index=True
-    )
-    shares["p_adjusted"] = benjamini_hochberg(shares["p"].to_numpy())
-    shares["differs"] = shares["p_adjusted"] < alpha
-    clear = shares[shares["differs"]].sort_values(["p", "share"], ascending=[True, False])
-    claims = tuple(
-        Claim(
-            f"segment_people/{row['descriptor']}/{row['group']}/{row['segment']}",
-            f"{row['descriptor']} is {row['group']} for {row['share']:.0%} of segment "
-            f"{row['segment']}, against {row['share_of_others']:.0%} of the others.",
-            row["p_adjusted"],
-        )
-        for row in clear.to_dict("records")
-    )
-    gaps = (shares["share"] - shares["share_of_others"]).abs()
-    largest = (gaps + special.ndtri(1 - alpha / 2) * shares["se"]).clip(upper=1).max()
-    finding = " ".join(claim.sentence for claim in claims[:2]) or (
-        f"The segments were not found to differ in {listing(groups, 3)}, though a gap of up to "
-        f"{100 * largest:.0f} percentage points could be missed."
-    )
-    if not segments.claims:
-        finding += " The segments themselves are not shown to be distinct."
-    return SegmentPeople(
-        shares,
-        len(segment),
-        finding=finding,
-        method=(
-            "Each group's share of each segment was compared with its share of the others by "
-            f"Fisher's exact test, over {count(len(groups), 'descriptor')}, with Benjamini and "
-            f"Hochberg's correction (α = {alpha:g})."
-        ),
-        claims=claims,
-    )
-
-
-def _shares(name: str, groups: pd.Categorical, segment: np.ndarray) -> pd.DataFrame:
-    numbers = np.unique(segment)
-    member = np.equal.outer(np.arange(len(groups.categories)), groups.codes).astype(int)
-    counts = member @ np.equal.outer(segment, numbers)
-    others, sizes = counts.sum(axis=1, keepdims=True) - counts, counts.sum(axis=0)
-    n_others = sizes.sum() - sizes
-    pooled = ratio(counts + others, sizes + n_others)
-    values = {
-        "n": counts,
-        "share": ratio(counts, sizes),
-        "share_of_others": ratio(others, n_others),
-        "se": np.sqrt(pooled * (1 - pooled) * ratio(sizes + n_others, sizes * n_others)),
-        "p": doubled_tail_p(counts, sizes, others, n_others),
-    }
-    return long_frame(values, descriptor=[name], group=list(groups.categories), segment=numbers)

@@ -5,7 +5,7 @@ import altair as alt
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.theme import BLUE, COLOURS, GREY, scale_of
-from tdscore.topics.consumers.analyses.descriptors import SegmentPeople
+from tdscore.topics.consumers.analyses.segment_people import SegmentPeople
 from tdscore.topics.consumers.analyses.segments import Segments
 from tdscore.topics.consumers.charts.shapes import group_lines, stacked_shares
 

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from tdscore.data import Claim, Result, analysis, listing, require
-from tdscore.stats.fisher import doubled_tail_p
+from tdscore.data import Claim, Result, analysis, listing
 from tdscore.stats.frames import long_frame
 from tdscore.stats.testing import benjamini_hochberg
-from tdscore.topics.consumers.analyses.descriptors import as_groups
-from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS
+from tdscore.topics.consumers.analyses.groups import (
+    largest_gap,
+    membership_of,
+    required_groups,
+    share_gaps,
+)
 from tdscore.topics.prefmap.analyses.quantile_map import PreferenceMap
 from tdscore.topics.prefmap.analyses.shares import TESTED, membership
 
@@ -35,12 +37,7 @@ def patterns_by_descriptor(
     `result` is that of `preference_map`. `descriptors` has a row per consumer, as
     `study.information.table("consumer")` has.
     """
-    groups = as_groups(descriptors.reindex(result.consumers["consumer"]))
-    require(
-        groups,
-        f"This needs a descriptor with two groups of {FEWEST_CONSUMERS} mapped consumers or more. "
-        "Add one on the Data page.",
-    )
+    groups = required_groups(descriptors.reindex(result.consumers["consumer"]))
     has_pattern = membership(result.consumers)
     shares = pd.concat(
         [_shares(name, own, has_pattern) for name, own in groups.items()], ignore_index=True
@@ -59,11 +56,9 @@ def patterns_by_descriptor(
         )
         for row in shares[shares["differs"] & ~is_mirror].sort_values("p").itertuples()
     )
-    largest = (gaps.abs() + special.ndtri(1 - alpha / 2) * shares["se"]).clip(upper=1).max()
     nothing = (
         f"The groups by {listing(groups, 3)} were not found to differ in how many are discordant, "
-        "diverging or converging, though a gap of up to "
-        f"{100 * largest:.0f} percentage points could be missed."
+        f"diverging or converging, {largest_gap(shares, alpha)}."
     )
     return PatternPeople(
         shares,
@@ -80,15 +75,8 @@ def patterns_by_descriptor(
 
 
 def _shares(name: str, groups: pd.Categorical, has_pattern: np.ndarray) -> pd.DataFrame:
-    member = np.equal.outer(np.arange(len(groups.categories)), groups.codes).astype(int)
+    member = membership_of(groups)
     counts, sizes = member @ has_pattern, member @ np.ones(has_pattern.shape, dtype=int)
     others, n_others = counts.sum(axis=0) - counts, sizes.sum(axis=0) - sizes
-    pooled = counts.sum(axis=0) / sizes.sum(axis=0)
-    values = {
-        "n_consumers": sizes,
-        "share": counts / sizes,
-        "share_of_others": others / n_others,
-        "se": np.sqrt(pooled * (1 - pooled) * (1 / sizes + 1 / n_others)),
-        "p": doubled_tail_p(counts, sizes, others, n_others),
-    }
+    values = {"n_consumers": sizes, **share_gaps(counts, sizes, others, n_others)}
     return long_frame(values, descriptor=[name], group=list(groups.categories), pattern=TESTED)
