@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import special
 
 from tdscore.data import CataTicks, LikingScores, count
+from tdscore.stats.ratios import ratio
 from tdscore.topics.brief.analyses.evidence import (
     CATA,
     JAR,
@@ -18,7 +19,7 @@ from tdscore.topics.brief.analyses.evidence import (
 from tdscore.topics.consumers.analyses.cata_counts import real_ticks
 from tdscore.topics.consumers.analyses.cata_lift import CataLift
 from tdscore.topics.consumers.analyses.penalties import LEAST_SHARE, JarShares, Penalties
-from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, mean_of, ratio
+from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, mean_of
 
 _SIDES = {"too_little": ("more", "too_much"), "too_much": ("less", "too_little")}
 # In standard errors. The example is picked among several products, so two would be too few.

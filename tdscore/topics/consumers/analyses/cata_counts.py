@@ -21,13 +21,13 @@ from tdscore.data.names import is_ideal
 from tdscore.stats.comparisons import ONE_PRODUCT
 from tdscore.stats.fisher import doubled_tail_p
 from tdscore.stats.frames import long_frame
+from tdscore.stats.ratios import ratio
 from tdscore.stats.testing import benjamini_hochberg, holm
 from tdscore.stats.tukey import letters
 from tdscore.topics.consumers.analyses.tables import (
     by_consumer,
     is_monadic,
     mean_of,
-    ratio,
 )
 
 

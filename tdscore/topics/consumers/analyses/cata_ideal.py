@@ -8,9 +8,10 @@ from scipy import special
 
 from tdscore.data import CataTicks, Claim, DataError, Result, analysis, called, listing, require
 from tdscore.stats.frames import long_frame
+from tdscore.stats.ratios import ratio
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.consumers.analyses.cata_counts import compare_ticks, ideal_of, real_ticks
-from tdscore.topics.consumers.analyses.tables import by_consumer, mean_of, ratio
+from tdscore.topics.consumers.analyses.tables import by_consumer, mean_of
 
 
 @dataclass(frozen=True, eq=False)

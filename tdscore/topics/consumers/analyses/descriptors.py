@@ -8,13 +8,14 @@ from scipy import special
 
 from tdscore.data import Claim, LikingScores, Result, analysis, called, listing
 from tdscore.stats.frames import long_frame
+from tdscore.stats.ratios import ratio
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.consumers.analyses.groups import (
     membership_of,
     required_groups,
 )
 from tdscore.topics.consumers.analyses.liking import fit_liking
-from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, is_monadic, ratio
+from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, is_monadic
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,8 @@ from tdscore.data import FloatArray, IntArray, require
 from tdscore.data.names import in_order
 from tdscore.stats.factors import as_factor
 from tdscore.stats.fisher import doubled_tail_p
-from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, ratio
+from tdscore.stats.ratios import ratio
+from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS
 
 _MOST_GROUPS = 12
 

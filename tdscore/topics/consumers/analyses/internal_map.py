@@ -7,8 +7,9 @@ import pandas as pd
 
 from tdscore.data import FloatArray, LikingScores, Note, Result, analysis, called, count, require
 from tdscore.stats.pca import principal_components
+from tdscore.stats.ratios import ratio
 from tdscore.stats.resampling import stream
-from tdscore.topics.consumers.analyses.tables import on_axes, ratio
+from tdscore.topics.consumers.analyses.tables import on_axes
 
 _LEAST_RATED = 0.75
 _SHUFFLES = 30

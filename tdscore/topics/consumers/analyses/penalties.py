@@ -19,13 +19,13 @@ from tdscore.data import (
     listing,
 )
 from tdscore.stats.frames import long_frame
+from tdscore.stats.ratios import ratio
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.consumers.analyses.tables import (
     FEWEST_CONSUMERS,
     by_consumer,
     is_monadic,
     liking_beside,
-    ratio,
     residuals,
 )
 

@@ -53,7 +53,8 @@ def describe_segments(
         for row in clear.to_dict("records")
     )
     finding = " ".join(claim.sentence for claim in claims[:2]) or (
-        f"The segments were not found to differ in {listing(groups, 3)}, {largest_gap(shares, alpha)}."
+        f"The segments were not found to differ in {listing(groups, 3)}, "
+        f"{largest_gap(shares, alpha)}."
     )
     if not segments.claims:
         finding += " The segments themselves are not shown to be distinct."

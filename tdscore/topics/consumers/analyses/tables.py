@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from tdscore.data import BoolArray, Evaluations, FloatArray, LikingScores, codes_of, require
+from tdscore.stats.ratios import ratio
 
 FEWEST_CONSUMERS = 5
 """No claim rests on a smaller group."""
@@ -34,11 +35,6 @@ def liking_beside(
         "in both files, or choose another measure of liking.",
     )
     return scores
-
-
-def ratio(top: FloatArray, bottom: FloatArray) -> FloatArray:
-    """Divide, with NaN where there is nothing to divide by."""
-    return top / np.where(bottom > 0, bottom, np.nan)
 
 
 def mean_of(values: FloatArray, axis: int) -> FloatArray:

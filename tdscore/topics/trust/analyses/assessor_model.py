@@ -18,12 +18,12 @@ from tdscore.data import (
     require,
 )
 from tdscore.stats.frames import long_frame
+from tdscore.stats.ratios import ratio
 from tdscore.stats.testing import holm
 from tdscore.topics.trust.analyses.panel_cells import (
     PanelCells,
     centred,
     panel_cells,
-    ratio,
     squares,
 )
 

@@ -8,11 +8,11 @@ import pandas as pd
 from tdscore.data import Profiles, Result, analysis, called, listing, require, require_choice
 from tdscore.stats.frames import long_frame
 from tdscore.stats.pca import principal_plane
+from tdscore.stats.ratios import ratio
 from tdscore.topics.trust.analyses.panel_cells import (
     PanelCells,
     centred,
     panel_cells,
-    ratio,
     squares,
 )
 from tdscore.topics.trust.analyses.performance import PanelPerformance

@@ -6,6 +6,7 @@ import numpy as np
 
 from tdscore.data import FloatArray, Profiles, codes_of, require
 from tdscore.stats.mixed import MixedFit
+from tdscore.stats.ratios import ratio
 from tdscore.stats.testing import benjamini_hochberg
 
 
@@ -37,11 +38,6 @@ class PanelCells:
     def aligned(self) -> FloatArray:
         """The means without each panelist's level."""
         return self.mean - self.level[:, None]
-
-
-def ratio(top: FloatArray, bottom: FloatArray) -> FloatArray:
-    """Divide, with NaN where the divisor is not positive."""
-    return top / np.where(bottom > 0, bottom, np.nan)
 
 
 def centred(cells: FloatArray) -> FloatArray:

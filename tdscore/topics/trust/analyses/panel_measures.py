@@ -8,9 +8,10 @@ from scipy import special
 
 from tdscore.data import BoolArray, FloatArray, Profiles, codes_of, require
 from tdscore.stats.frames import long_frame
+from tdscore.stats.ratios import ratio
 from tdscore.topics.trust.analyses.assessor_model import scaling_slopes
 from tdscore.topics.trust.analyses.flat_scoring import commonest_scores
-from tdscore.topics.trust.analyses.panel_cells import PanelCells, centred, ratio, squares
+from tdscore.topics.trust.analyses.panel_cells import PanelCells, centred, squares
 
 FEWEST_TO_CORRELATE = 3
 CHECKS = ("discrimination", "repeatability", "agreement", "scale_use")
