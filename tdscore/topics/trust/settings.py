@@ -18,11 +18,10 @@ from tdscore.sections import (
 )
 from tdscore.stats.verdicts import worst_first
 from tdscore.topics.trust.analyses import performance
-from tdscore.topics.trust.analyses.experience import experience_of, tertiles
-from tdscore.topics.trust.analyses.new_reviews import period_ends, standard_batches
 from tdscore.topics.trust.analyses.panel_measures import FEWEST_TO_CORRELATE
 from tdscore.topics.trust.analyses.reviewers import reviews_of
 from tdscore.topics.trust.analyses.trust import TrustScores, batch_names, score_trust
+from tdscore.topics.trust.design import has_batches, has_experience, standards, usual_cuts
 
 SCORING = (
     "reference_batch",
@@ -34,8 +33,6 @@ SCORING = (
     "seed",
 )
 THRESHOLDS = ("least_agreement", "most_noise", "least_range", "alpha")
-_LARGEST_PANEL = 40
-_SHARE_TASTED_BY_A_PANEL = 2 / 3
 
 
 def panel_check(context: Context, settings: "TrustSettings") -> performance.PanelPerformance:
@@ -51,7 +48,7 @@ def panel_check(context: Context, settings: "TrustSettings") -> performance.Pane
 
 def scores(context: Context, settings: "TrustSettings") -> TrustScores:
     """A cut that the analyst leaves empty stays at its tertile."""
-    usual = _tertiles(context)
+    usual = usual_cuts(context)
     cuts = None
     if usual and (settings.lower_cut, settings.upper_cut) != (None, None):
         lower = usual[0] if settings.lower_cut is None else settings.lower_cut
@@ -74,38 +71,6 @@ def scores_as_on_the_page(context: Context) -> TrustScores:
     for name in SCORING:
         settings, _ = settings.fitted(name, context)
     return scores(context, settings)
-
-
-def _tertiles(context: Context) -> tuple[float, float] | None:
-    return tertiles(experience_of(context.qda)[0])
-
-
-def has_experience(context: Context, _: "TrustSettings") -> bool:
-    return _tertiles(context) is not None
-
-
-def has_batches(context: Context, _: "TrustSettings") -> bool:
-    return bool(batch_names(context.qda))
-
-
-def is_panel(context: Context, settings: "TrustSettings") -> bool:
-    """A few people who taste most of several products are a panel, whatever their experience."""
-    qda = context.qda.by_sample()
-    n_tasted = qda.evaluations.groupby("panelist")["product"].nunique().median()
-    if not has_experience(context, settings):
-        return len(qda.people) == 1 or n_tasted > 1
-    enough = max(2, _SHARE_TASTED_BY_A_PANEL * len(qda.products))
-    return len(qda.people) <= _LARGEST_PANEL and n_tasted >= enough
-
-
-def has_panelists(context: Context, settings: "TrustSettings") -> bool:
-    return len(context.qda.people) > 1 and is_panel(context, settings)
-
-
-def standards(context: Context, _: "TrustSettings") -> dict[str, str]:
-    """Return the batches and periods that can be the reference for new reviews."""
-    periods = {day: f"Up to {day}" for day in period_ends(context.qda)}
-    return {name: f"Batch {name}" for name in standard_batches(context.qda)} | periods
 
 
 def _panelists(context: Context, settings: "TrustSettings") -> dict[str, str]:
@@ -139,7 +104,7 @@ def _threshold(label: str, lowest: float, highest: float, help: str) -> Number:
 
 def _cut(label: str, position: int) -> Number:
     def tertile(context: Context, _: "TrustSettings") -> str:
-        cuts = _tertiles(context)
+        cuts = usual_cuts(context)
         return f"{cuts[position]:g}" if cuts else ""
 
     return Number(label, step=1.0, placeholder=tertile, expert=True, when=has_experience)
