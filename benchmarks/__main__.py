@@ -13,6 +13,7 @@ BENCHMARKS = [
     "consumers",
     "overview",
     "prefmap",
+    "prototypes",
     "brief",
     "intervals",
     "release",
