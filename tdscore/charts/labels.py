@@ -34,15 +34,20 @@ def place_labels(
     name: str,
     domain: Box,
     size: tuple[float, float],
+    avoid: np.ndarray | None = None,
 ) -> pd.DataFrame:
-    """Add `label`, `label_x` and `label_y`. Earlier rows choose first; some may not fit."""
+    """Add `label`, `label_x` and `label_y`. Earlier rows choose first; some may not fit.
+
+    `avoid` holds other marks to keep clear of, such as points along a line: (marks, 2).
+    """
     origin = np.array([domain[0][0], domain[1][0]])
     scale = np.array(size) / np.ptp(domain, axis=1)
     points = points.head(_MOST_LABELS)
     pixels = (points[[x, y]].to_numpy(float) - origin) * scale
     short = shortened(map(str, points[name]), _LONGEST)
     texts = [short[text] for text in map(str, points[name])]
-    centres, halves = list(pixels), [np.array([3.0, 3.0])] * len(pixels)
+    centres = list(pixels) if avoid is None else [*pixels, *((avoid - origin) * scale)]
+    halves = [np.array([3.0, 3.0])] * len(centres)
     placed = np.full(pixels.shape, np.nan)
     for row, (point, text) in enumerate(zip(pixels, texts, strict=True)):
         half = half_size(text)
