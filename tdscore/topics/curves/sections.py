@@ -1,43 +1,29 @@
-"""The sections of the Curves page."""
+"""The Curves page, with its first tabs: the curves, and which products differ.
 
-from collections.abc import Iterable
+The tabs of the `*_sections.py` beside it follow, in the order of those files' names.
+"""
 
-from tdscore.data import Exclusion, called
-from tdscore.sections import Context, Exclude, Topic, Undo, View
-from tdscore.stats.grid import TimeAxis
+from tdscore.sections import Context, Topic, View
 from tdscore.topics.curves.analyses.all_pairs import AllComparisons, compare_all_products
-from tdscore.topics.curves.analyses.bands import dominance_bands
-from tdscore.topics.curves.analyses.behaviour import panelist_behaviour
 from tdscore.topics.curves.analyses.curves import curves_for
 from tdscore.topics.curves.analyses.differences import compare_products
-from tdscore.topics.curves.analyses.drivers import liking_drivers
-from tdscore.topics.curves.analyses.durations import compare_durations
 from tdscore.topics.curves.analyses.liking_curves import liking_curves
-from tdscore.topics.curves.analyses.one_attribute import attribute_curves
-from tdscore.topics.curves.analyses.panel_check import temporal_panel_check
-from tdscore.topics.curves.analyses.trajectories import product_trajectories
-from tdscore.topics.curves.analyses.transitions import attribute_transitions
-from tdscore.topics.curves.analyses.wording import named
 from tdscore.topics.curves.charts import all_products, comparisons
 from tdscore.topics.curves.charts.curves import curve_figures
-from tdscore.topics.curves.charts.panel import verdict_rows
-from tdscore.topics.curves.charts.transitions import transition_graph
 from tdscore.topics.curves.settings import (
+    CLOCK,
     MOST_FACETS,
     TASK,
     THE_REST,
     CurveSettings,
     curve_samples,
     intervals,
-    is_not_tcata,
     is_tcata,
     time_mode,
 )
+from tdscore.topics.curves.shown import chosen_products, sample_titles, with_coverage
 
 _BOOTSTRAP_DRAWS = 500
-_TRAJECTORY_INTERVALS = 10
-_CLOCK = ("time", "tcata_time", "n_intervals")
-_SIMULTANEOUS = {"auto": None, "together": True, "separate": False}
 
 
 TOPIC = Topic(
@@ -49,34 +35,6 @@ TOPIC = Topic(
 )
 
 
-def _coverage(shown: list[str], offered: list[str]) -> list[str]:
-    """Return the sentence on what the charts leave out, if anything."""
-    hidden = [name for name in offered if name not in shown]
-    if not hidden:
-        return []
-    verb = "is" if len(shown) == 1 else "are"
-    return [
-        f"{len(shown)} of the {len(offered)} products {verb} drawn, without "
-        f"{named('product', hidden)}; choose up to {MOST_FACETS} under Products on the Curves page."
-    ]
-
-
-def _titles(context: Context) -> dict[str, str]:
-    """Title the samples whose condition is a bare number by its column: "Yogurt, Sip 1"."""
-    data = context.optional(TASK)
-    if data is None:
-        return {}
-    sources = [source for source in context.study.sources if source.data.kind == data.kind]
-    headers = {str(source.mapping.get("columns", {}).get("condition") or "") for source in sources}
-    noun = headers.pop() if len(headers) == 1 and all(headers) else "condition"
-    samples = data.units.assign(sample=data.sample_labels()).drop_duplicates("sample")
-    return {
-        row.sample: f"{called('product', row.product)}, {called(noun, row.condition)}"
-        for row in samples.itertuples()
-        if row.sample != row.product and row.condition.isdecimal()
-    }
-
-
 @TOPIC.section(
     "curves",
     "Curves over time",
@@ -84,7 +42,7 @@ def _titles(context: Context) -> dict[str, str]:
     uses=[TASK, "tl"],
     settings=[
         "products",
-        *_CLOCK,
+        *CLOCK,
         "bootstrap_bands",
         "smoothing",
         "alpha",
@@ -130,9 +88,9 @@ def curves(context: Context, settings: CurveSettings) -> View:
     findings = [result.finding for result in (rates, liking) if result]
     return View.of(
         [rates, liking],
-        lambda: curve_figures(rates, liking, shown, context.palette, _titles(context)),
+        lambda: curve_figures(rates, liking, shown, context.palette, sample_titles(context)),
         tables,
-        " ".join([*findings, *_coverage(shown, offered)]),
+        with_coverage(" ".join(findings), shown, offered),
     )
 
 
@@ -141,7 +99,7 @@ def curves(context: Context, settings: CurveSettings) -> View:
     "Differences between products",
     tab="Differences",
     needs=[TASK],
-    settings=["product", "other", *_CLOCK, "smoothing", "alpha", "seed", "one_sided"],
+    settings=["product", "other", *CLOCK, "smoothing", "alpha", "seed", "one_sided"],
     repeats=["product", "other"],
 )
 def differences(context: Context, settings: CurveSettings) -> View:
@@ -161,11 +119,6 @@ def differences(context: Context, settings: CurveSettings) -> View:
     return View.of([result], lambda: [comparisons.differences(result, context.palette)], tables)
 
 
-def _chosen_products(context: Context, settings: CurveSettings) -> list[str]:
-    samples = context.data(TASK).samples
-    return ([name for name in settings.products if name in samples] or samples)[:MOST_FACETS]
-
-
 def _has_three_products(context: Context, _: CurveSettings) -> bool:
     return len(context.data(TASK).samples) > 2
 
@@ -175,7 +128,7 @@ def _compared(context: Context, settings: CurveSettings, control: str | None) ->
         compare_all_products,
         context.data(TASK),
         control,
-        products=_chosen_products(context, settings),
+        products=chosen_products(context, settings),
         time=time_mode(context, settings),
         n_intervals=intervals(context, settings),
         alpha=settings.alpha,
@@ -184,16 +137,12 @@ def _compared(context: Context, settings: CurveSettings, control: str | None) ->
     )
 
 
-def _with_coverage(context: Context, finding: str, shown: Iterable[str]) -> str:
-    return " ".join([finding, *_coverage(list(shown), context.data(TASK).samples)])
-
-
 @TOPIC.section(
     "all_pairs",
     "Every pair of products over time",
     tab="All pairs",
     needs=[TASK],
-    settings=["products", *_CLOCK, "alpha", "seed"],
+    settings=["products", *CLOCK, "alpha", "seed"],
     when=_has_three_products,
 )
 def all_pairs(context: Context, settings: CurveSettings) -> View:
@@ -202,7 +151,9 @@ def all_pairs(context: Context, settings: CurveSettings) -> View:
         [result],
         lambda: [all_products.pair_matrix(result)],
         {"Letters and adjusted p": result.table(), "Pairs": result.pairs},
-        _with_coverage(context, result.finding, _chosen_products(context, settings)),
+        with_coverage(
+            result.finding, chosen_products(context, settings), context.data(TASK).samples
+        ),
     )
 
 
@@ -211,170 +162,17 @@ def all_pairs(context: Context, settings: CurveSettings) -> View:
     "Curves against the control",
     tab="Against the control",
     needs=[TASK],
-    settings=["control", "products", *_CLOCK, "smoothing", "alpha", "seed"],
+    settings=["control", "products", *CLOCK, "smoothing", "alpha", "seed"],
     usual=False,
     when=_has_three_products,
 )
 def control_curves(context: Context, settings: CurveSettings) -> View:
     result = _compared(context, settings, settings.control)
     assert result.differences is not None
-    shown = dict.fromkeys([settings.control, *_chosen_products(context, settings)])
+    shown = dict.fromkeys([settings.control, *chosen_products(context, settings)])
     return View.of(
         [result],
-        lambda: [all_products.control_grid(result, context.palette, _titles(context))],
+        lambda: [all_products.control_grid(result, context.palette, sample_titles(context))],
         {"Pairs": result.pairs, "Differences": result.differences},
-        _with_coverage(context, result.finding, shown),
-    )
-
-
-@TOPIC.section(
-    "attribute_curves",
-    "One attribute over time",
-    tab="One attribute",
-    needs=[TASK],
-    settings=["attribute", "products", *_CLOCK, "smoothing"],
-    usual=False,
-    when=lambda context, _: len(context.data(TASK).samples) > 1,
-)
-def one_attribute(context: Context, settings: CurveSettings) -> View:
-    data, products = context.data(TASK), _chosen_products(context, settings)
-    clock = time_mode(context, settings), intervals(context, settings)
-    rates = context.run(
-        curves_for(data), data, *clock, products=products, smoothing=settings.smoothing
-    )
-    result = context.run(attribute_curves, rates, settings.attribute)
-    return View.of(
-        [result],
-        lambda: [all_products.one_attribute(result, context.palette)],
-        {"Peaks": result.peaks, "Rates": result.rates},
-        _with_coverage(context, result.finding, products),
-    )
-
-
-@TOPIC.section(
-    "bands",
-    "When attributes stand out",
-    tab="Bands",
-    needs=[TASK],
-    settings=[*_CLOCK, "alpha"],
-    when=lambda context, _: is_not_tcata(context) or len(context.data(TASK).samples) > 1,
-)
-def bands(context: Context, settings: CurveSettings) -> View:
-    data, clock = context.data(TASK), (time_mode(context, settings), intervals(context, settings))
-    rates = context.run(curves_for(data), data, *clock, alpha=settings.alpha)
-    result = context.run(dominance_bands, rates)
-    return View.of(
-        [result],
-        lambda: [comparisons.bands(result, context.palette, _titles(context))],
-        {"Bands": result.bands},
-    )
-
-
-@TOPIC.section(
-    "durations",
-    "Durations",
-    tab="Durations",
-    needs=[TASK],
-    settings=["phase", "duration_time", "alpha"],
-)
-def durations(context: Context, settings: CurveSettings) -> View:
-    result = context.run(
-        compare_durations,
-        context.data(TASK),
-        settings.duration_time,
-        phase=settings.phase,
-        alpha=settings.alpha,
-    )
-    tables = {"ANOVA": result.anova, "Mean durations": result.means}
-    return View.of([result], lambda: comparisons.durations(result), tables)
-
-
-@TOPIC.section(
-    "trajectories",
-    "Product trajectories",
-    tab="Trajectories",
-    needs=[TASK],
-    settings=["products", "time", "tcata_time"],
-    usual=False,
-)
-def trajectories(context: Context, settings: CurveSettings) -> View:
-    data, products = context.data(TASK), _chosen_products(context, settings)
-    axis = TimeAxis.of(data, time_mode(context, settings), 100)
-    n_intervals = round(_TRAJECTORY_INTERVALS * axis.span / axis.drawn.span)
-    rates = context.run(curves_for(data), data, axis.mode, n_intervals, products=products)
-    result = context.run(product_trajectories, rates)
-    tables = {"Loadings": result.loadings, "Paths": result.paths}
-    finding = _with_coverage(context, result.finding, products)
-    return View.of(
-        [result], lambda: [comparisons.trajectories(result, context.palette)], tables, finding
-    )
-
-
-@TOPIC.section(
-    "transitions",
-    "Transitions",
-    tab="Transitions",
-    needs=[TASK],
-    settings=["product", "least_transition"],
-    when=is_not_tcata,
-    repeats=["product"],
-    usual=False,
-)
-def transitions(context: Context, settings: CurveSettings) -> View:
-    result = context.run(attribute_transitions, context.data(TASK), settings.product)
-    return View.of(
-        [result],
-        lambda: [transition_graph(result, context.palette, settings.least_transition)],
-        {"Transitions": result.transitions, "Attributes cited": result.states},
-    )
-
-
-@TOPIC.section(
-    "drivers",
-    "Temporal drivers of liking",
-    tab="Drivers of liking",
-    needs=[TASK, "tl"],
-    settings=["driver_products", "tasks", "alpha"],
-)
-def drivers(context: Context, settings: CurveSettings) -> View:
-    result = context.run(
-        liking_drivers,
-        context.data(TASK),
-        context.tl,
-        products=list(settings.driver_products) or None,
-        alpha=settings.alpha,
-        simultaneous=_SIMULTANEOUS[settings.tasks],
-    )
-    return View.of([result], lambda: [comparisons.drivers(result)], {"Drivers": result.drivers})
-
-
-def _exclude_panelist(context: Context, _: CurveSettings) -> Exclude:
-    dataset = context.name_of(TASK)
-    names = (name for name in context.data(TASK).people if name)
-    people = [Exclusion("panelist", name, dataset=dataset) for name in names]
-    return Exclude("Exclude this panelist", people, picker="Panelist to exclude")
-
-
-def _undo_panelists(context: Context, _: CurveSettings) -> Undo:
-    return Undo([e for e in context.study.exclusions if e.scope == "panelist"])
-
-
-@TOPIC.section(
-    "temporal_panel",
-    "Panel check over time",
-    tab="Panelists",
-    needs=[TASK],
-    usual=False,
-    actions=[_exclude_panelist, _undo_panelists],
-)
-def temporal_panel(context: Context, _: CurveSettings) -> View:
-    result = context.run(temporal_panel_check, context.data(TASK))
-    return View.of([result], lambda: verdict_rows(result), {"Verdicts": result.panelists})
-
-
-@TOPIC.section("behaviour", "Panelist behaviour", tab="Panelists", needs=[TASK], usual=False)
-def behaviour(context: Context, _: CurveSettings) -> View:
-    result = context.run(panelist_behaviour, context.data(TASK))
-    return View.of(
-        [result], lambda: [comparisons.behaviour(result)], {"Panelists": result.panelists}
+        with_coverage(result.finding, shown, context.data(TASK).samples),
     )

@@ -23,6 +23,7 @@ from tdscore.topics.curves.analyses.pairing import paired_products
 TASK = "tds|tcata"
 THE_REST = "(all the others)"
 MOST_FACETS = 24
+CLOCK = ("time", "tcata_time", "n_intervals")
 PHASE_LABELS = {
     "whole": "Throughout",
     "early": "First third",
@@ -34,6 +35,7 @@ _TIME_LABELS = {
     "seconds": "Seconds",
     "from_first_click": "Normalized, from first click",
 }
+_TIME_HELP = "Count from the first click to compare products apart from how long people wait."
 _UNRATED_LABELS = {"missing": "Liking is missing", "zero": "Liking is 0"}
 _TASK_LABELS = {
     "auto": "Judge by the trials' lengths",
@@ -100,6 +102,7 @@ class CurveSettings(Settings):
             lambda context, _: curve_samples(context),
             _all_products,
             MOST_FACETS,
+            help=f"Up to {MOST_FACETS} are drawn at once.",
             names="sample",
         ),
     )
@@ -114,10 +117,10 @@ class CurveSettings(Settings):
     )
     other: str = setting("", Choice("Against", _rivals, names="sample"))
     time: TimeMode = setting(
-        "normalized", Choice("Time", _TIME_LABELS, width=250, when=is_not_tcata)
+        "normalized", Choice("Time", _TIME_LABELS, help=_TIME_HELP, width=250, when=is_not_tcata)
     )
     tcata_time: TimeMode = setting(
-        "seconds", Choice("Time", _TIME_LABELS, width=250, when=is_tcata)
+        "seconds", Choice("Time", _TIME_LABELS, help=_TIME_HELP, width=250, when=is_tcata)
     )
     n_intervals: int = setting(
         100, Number("Time intervals", 10, 500, 10, expert=True, when=_has_intervals)
@@ -156,7 +159,7 @@ class CurveSettings(Settings):
             when=is_not_tcata,
         ),
     )
-    duration_time: TimeMode = setting("seconds", Choice("Time", _TIME_LABELS))
+    duration_time: TimeMode = setting("seconds", Choice("Time", _TIME_LABELS, help=_TIME_HELP))
     phase: str = setting("whole", Choice("Part of the tasting", PHASE_LABELS))
     least_transition: float = setting(
         0.15, Slider("Weakest arrow shown", 0.0, 0.5, 0.05, format="percent")

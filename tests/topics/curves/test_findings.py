@@ -84,7 +84,7 @@ def test_curves_say_which_products_they_leave_out():
     curves = view_of(study, "curves")
     assert curves.finding.startswith("No attribute clearly leads")
     led = pd.DataFrame({"product": design.products[:24], "led_by": "Sweet"})
-    assert "the other 20 products" in describe_leaders(led)
+    assert "20 other products" in describe_leaders(led)
     assert (len(curves.tables["Leaders"]), len(curves.tables["Mean liking"])) == (24, 26)
     assert [figure.data["rates"]["product"].nunique() for figure in curves.figures] == [12, 12]
     for view in (curves, view_of(study, "trajectories")):

@@ -220,6 +220,12 @@ def _found(pairs: pd.DataFrame, control: str | None) -> str:
             finding += f" No difference was found for {named('product', others['product'], 6)}."
         return finding
     finding = f"{n_differing} of {count(len(pairs), 'pair')} of products {verb} over time."
+    if differs.all() and n_differing > 1:
+        widest = pairs.loc[pairs["distance"].idxmax(), ["product", "other"]]
+        return (
+            f"All {n_differing} pairs of products differ over time. Furthest apart are "
+            f"{named('product', widest)}."
+        )
     if len(others) > n_differing:
         return f"{finding} Told apart: {_pair_names(pairs[differs])}."
     return f"{finding} Not told apart: {_pair_names(others)}." if len(others) else finding

@@ -66,10 +66,7 @@ def dominance_bands(curves: RateCurves) -> DominanceBands:
         bands = bands.rename(columns={"peak": "peak_rate"})
         meaning = "above the significance line"
         finding = _above_the_line(bands, attributes, curves.axis)
-    chance = Note(
-        "The test holds for one attribute at one moment, so short bands also arise by chance. "
-        "Bands describe each product; Differences and Durations test whether products differ."
-    )
+    chance = Note("Each moment is tested alone, so short bands also arise by chance.")
     return DominanceBands(
         bands,
         curves.limits,
@@ -106,4 +103,4 @@ def _against_the_others(bands: pd.DataFrame, axis: TimeAxis) -> str:
     if bands.empty:
         return "At no moment does a product stand out from the others."
     what = bands["direction"].map({"higher": "more ", "lower": "less "}) + bands["attribute"]
-    return f"{_longest(bands, what, axis)} Bands set a product against the others; some are chance."
+    return f"{_longest(bands, what, axis)} Bands set a product against the others."

@@ -57,7 +57,7 @@ def delay_notes(tds: AttributeTrials, time: str, alpha: float) -> list[Note]:
     return [
         Note(
             f"The mean wait for the first click {delays}. That alone can make products differ "
-            "here. To compare them without it, set Time to run from the first click."
+            "here, unless time is counted from the first click."
         )
     ]
 

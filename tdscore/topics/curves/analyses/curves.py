@@ -48,6 +48,7 @@ class RateCurves(Result):
     `time` is the start of the interval that `rate` averages.
     `limits`: product, n_trials, n_panelists.
     `leaders`: product, led_by; the attributes that are clearly on top in turn, in words.
+    `trial_notes` are those of its notes that are about the trials, and not about a test.
     """
 
     MEASURE: ClassVar[str]
@@ -56,6 +57,7 @@ class RateCurves(Result):
     limits: pd.DataFrame
     axis: TimeAxis
     leaders: pd.DataFrame
+    trial_notes: tuple[Note, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +106,8 @@ def dominance_curves(
     require_range("alpha", alpha, 0.0001, 0.5)
     answered_only(tds)
     axis = TimeAxis.of(tds, time, n_intervals)
-    tds, notes = usable(tds, products)
+    tds, trial_notes = usable(tds, products)
+    notes = list(trial_notes)
     limits, columns = _rates(tds, axis, smoothing, n_boot, seed)
     n_trials, chance = limits["n_trials"].to_numpy(), 1 / len(tds.attributes)
     significance = significance_limit(len(tds.attributes), n_trials, alpha)
@@ -123,6 +126,7 @@ def dominance_curves(
         limits,
         axis,
         leaders,
+        tuple(trial_notes),
         finding=describe_leaders(leaders),
         method=(
             f"Dominance rates are exact averages over {n_intervals} equal intervals of "
@@ -176,6 +180,7 @@ def citation_curves(
         limits,
         axis,
         leaders,
+        tuple(notes),
         finding=describe_leaders(leaders),
         method=(
             f"Citation rates are exact averages over {axis.n_intervals} equal intervals of "

@@ -175,7 +175,7 @@ def _pairing(
             notes.append(
                 Note(
                     f"All trials are equally long, so each {tds.TASK} trial and the liking trial "
-                    "of the same replicate are taken as one tasting. If they were separate, say so."
+                    "of the same replicate are taken as one tasting."
                 )
             )
     if not simultaneous:

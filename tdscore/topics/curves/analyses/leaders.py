@@ -1,13 +1,15 @@
 """Which attributes lead each product's curves, in turn, by more than chance would give."""
 
+from functools import partial
 from itertools import compress, groupby
 
 import numpy as np
 import pandas as pd
 from scipy import ndimage, special
 
-from tdscore.data import AttributeTrials, BoolArray, FloatArray, called, codes_of, count
-from tdscore.stats.grid import TimeAxis, dominance_sums
+from tdscore.data import AttributeTrials, BoolArray, FloatArray, IntArray, called, codes_of, count
+from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks
+from tdscore.topics.curves.analyses.wording import named
 
 # As shares of the product's median trial. In seconds the axis can be many times that long.
 _STEP = 0.01
@@ -39,24 +41,38 @@ def leading_attributes(
     strict = alpha / (len(data.products) * len(data.attributes) * _N_MOMENTS)
     sequences = []
     sums, sizes = dominance_sums(data, axis, product), np.bincount(product)
-    for counts, n_trials, length, floor in zip(
-        sums, sizes, lengths / axis.width, floors, strict=True
+    crowding = _squared_ticks(data, axis, product) if data.ALLOWS_OVERLAP else sums.sum(axis=1)
+    for counts, squares, n_trials, length, floor in zip(
+        sums, crowding, sizes, lengths / axis.width, floors, strict=True
     ):
-        curves = ndimage.gaussian_filter1d(counts, _SMOOTHING * length, mode="nearest")
-        p = _p_by_chance(curves, n_trials, data)
+        smoothed = partial(ndimage.gaussian_filter1d, sigma=_SMOOTHING * length, mode="nearest")
+        curves = smoothed(counts)
+        p = _p_by_chance(curves, smoothed(squares))
         is_top = (curves > curves.max(axis=0) - 1e-9) & (curves > floor * n_trials)
         names = _in_turn(is_top, p < strict, data.attributes, _SHORTEST_LEAD * length)
         sequences.append(", then ".join(names) or _NONE)
     return pd.DataFrame({"product": data.products, "led_by": sequences})
 
 
-def _p_by_chance(counts: FloatArray, n_trials: int, data: AttributeTrials) -> FloatArray:
-    """Return the binomial chance of each count, were that moment's selections spread at random."""
+def _squared_ticks(data: AttributeTrials, axis: TimeAxis, product: IntArray) -> FloatArray:
+    """Sum the square of how many attributes each trial has ticked: (products, intervals)."""
+    squares = np.zeros((len(data.products), axis.n_intervals))
+    n_values = len(data.attributes) * axis.n_intervals
+    for rows, part, trial in in_blocks(data, np.arange(len(data)), n_values):
+        np.add.at(squares, product[rows], dominance_sums(part, axis, trial).sum(axis=1) ** 2)
+    return squares
+
+
+def _p_by_chance(counts: FloatArray, squares: FloatArray) -> FloatArray:
+    """Return the chance of each count, were each trial's selections at that moment random ones.
+
+    A trial with k of q attributes selected has any one with chance k / q. The binomial with the
+    same mean and variance stands for their sum, given the `squares` of k. In TDS it is exact.
+    """
     selections = counts.sum(axis=0).clip(min=1e-9)
-    n, chance = selections, np.full_like(selections, 1 / len(counts))
-    if data.ALLOWS_OVERLAP:
-        n, chance = np.full_like(selections, n_trials), selections / (n_trials * len(counts))
-    return special.betainc(counts.clip(min=1e-9), n - counts + 1, chance.clip(max=1))
+    at_once = (squares / selections).clip(1, len(counts))
+    beyond = (selections / at_once - counts + 1).clip(min=1e-9)
+    return special.betainc(counts.clip(min=1e-9), beyond, at_once / len(counts))
 
 
 def _in_turn(
@@ -72,15 +88,18 @@ def _in_turn(
 
 
 def describe_leaders(leaders: pd.DataFrame) -> str:
-    """Give the first products a sentence each, and say where the others are."""
-    if len(leaders) > 1 and (leaders["led_by"] == _NONE).all():
+    """Give the first products that have a leader a sentence each, and name those that have none."""
+    has_none = leaders["led_by"] == _NONE
+    if len(leaders) > 1 and has_none.all():
         return "No attribute clearly leads in any product: peaks this high could be chance."
-    described = leaders.head(_MOST_DESCRIBED) if len(leaders) > _MOST_DESCRIBED + 1 else leaders
+    led, unled = leaders[~has_none], leaders["product"][has_none]
+    described = led.head(_MOST_DESCRIBED) if len(led) > _MOST_DESCRIBED + 1 else led
     sentences = [
-        f"{called('product', row.product)} "
-        + ("has no clear leading attribute." if row.led_by == _NONE else f"is led by {row.led_by}.")
+        f"{called('product', row.product)} is led by {row.led_by}."
         for row in described.itertuples()
     ]
-    if n_others := len(leaders) - len(described):
-        sentences.append(f"The table of leaders has the other {count(n_others, 'product')}.")
+    if n_others := len(led) - len(described):
+        sentences.append(f"The chart shows what leads {count(n_others, 'other product')}.")
+    if len(unled):
+        sentences.append(f"No attribute clearly leads in {named('product', unled)}.")
     return " ".join(sentences)

@@ -38,10 +38,7 @@ def attribute_curves(curves: RateCurves, attribute: str) -> AttributeCurves:
         peaks,
         curves.axis,
         curves.MEASURE,
-        finding=(
-            f"As observed, with no test, the peak of {attribute} {heights}. Durations tests "
-            "whether products differ in it."
-        ),
+        finding=f"As observed, with no test, the peak of {attribute} {heights}.",
         method=curves.method,
-        notes=curves.notes,
+        notes=curves.trial_notes,
     )

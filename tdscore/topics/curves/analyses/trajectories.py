@@ -38,10 +38,10 @@ def product_trajectories(curves: RateCurves) -> Trajectories:
     require(explained[0] > 0, "The rates never change, so there is no path to draw.")
     paths = scores.reshape(len(products), -1, 2)
     first_axis = pd.Series(loadings[:, 0], attributes)
-    contrast = first_axis.idxmax()
+    contrast = f"more {first_axis.idxmax()} to the right"
     if first_axis.min() < -0.1:
-        contrast += f" against {first_axis.idxmin()}"
-    finding = f"The map shows {explained.sum():.0%} of the variation, mostly {contrast}."
+        contrast += f" and more {first_axis.idxmin()} to the left"
+    finding = f"The map shows {explained.sum():.0%} of the variation, with {contrast}."
     if len(products) > 1:
         finding += f" {_gaps_between(products, rates, curves.axis)}"
     return Trajectories(
@@ -58,7 +58,7 @@ def product_trajectories(curves: RateCurves) -> Trajectories:
             "formed a product × time by attribute table, which was centred, not scaled, and "
             "analysed by PCA."
         ),
-        notes=curves.notes,
+        notes=curves.trial_notes,
     )
 
 

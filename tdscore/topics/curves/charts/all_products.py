@@ -27,7 +27,9 @@ from tdscore.topics.curves.charts.lines import (
     with_short_names,
 )
 
-_COLOURS = {DIFFER: BLUE, BORDERLINE: ORANGE, NOT_SHOWN: GREY, CANNOT_TELL: "#5A5F69"}
+# On a chart, "not shown" would read as not drawn.
+_NONE_FOUND = "no difference found"
+_COLOURS = {DIFFER: BLUE, BORDERLINE: ORANGE, _NONE_FOUND: GREY, CANNOT_TELL: "#5A5F69"}
 _MOST_WRITTEN = 14
 # The names are short already, and shortening the rows again would cut off their letters.
 _WITH_LETTERS = alt.Axis(labelExpr="datum.label", labelLimit=0, ticks=False, labelOverlap=False)
@@ -41,6 +43,7 @@ def pair_matrix(result: AllComparisons) -> Figure:
     }
     mirrored = result.pairs.rename(columns={"product": "other", "other": "product"})
     pairs = pd.concat([result.pairs, mirrored], ignore_index=True)
+    pairs["verdict"] = pairs["verdict"].replace(NOT_SHOWN, _NONE_FOUND)
     cells = pairs.assign(
         row=pairs["product"].map(rows),
         column=pairs["other"].map(names),
@@ -63,7 +66,7 @@ def pair_matrix(result: AllComparisons) -> Figure:
         layers.append(base.mark_text(color="white").encode(text="text:N"))
     return Figure(
         "Which products differ over time",
-        alt.layer(*layers, width=width, height=min(34 * len(names), 420)),
+        alt.layer(*layers, width=width, height=min(28 * len(names), 420)),
         {"pairs": cells},
         f"n = {result.products['n_trials'].sum():,} trials, in {result.axis.label}. Each p is "
         "adjusted for all pairs. Products that share a letter are not shown to differ.",
@@ -98,7 +101,7 @@ def control_grid(
     for number, pair in enumerate(result.pairs.itertuples()):
         own = {"transform": [{"filter": spec_of(parts.rows_of_facet(number))}]}
         legend = {} if number else {"params": [spec_of(selection.param)]}
-        verdict = "differs" if pair.verdict == DIFFER else pair.verdict
+        verdict = {DIFFER: "differs", NOT_SHOWN: _NONE_FOUND}.get(pair.verdict, pair.verdict)
         title = f"{called('product', names[pair.product])} · {verdict}"
         facets.append(
             {
@@ -136,7 +139,7 @@ def one_attribute(result: AttributeCurves, palette: Palette) -> Figure:
     )
     return Figure(
         f"{result.attribute} in each product",
-        chart.add_params(selection).properties(height=320),
+        chart.add_params(selection).properties(height=260),
         {"rates": with_short_names(rates, names)},
         f"n = {result.peaks['n_trials'].sum():,} trials, in {clock(result.axis)}.",
         hint="Click the legend to highlight a product.",

@@ -6,21 +6,18 @@ from typing import Any
 
 import altair as alt
 import numpy as np
-import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, source
-from tdscore.charts.labels import label_layer, place_labels
+from tdscore.charts.labels import label_layer
 from tdscore.charts.shortening import shortened
 from tdscore.charts.strips import panelist_strips
 from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, RED, Palette, scale_of
-from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.bands import DominanceBands
 from tdscore.topics.curves.analyses.behaviour import PanelistBehaviour
 from tdscore.topics.curves.analyses.differences import ProductDifference
 from tdscore.topics.curves.analyses.drivers import LikingDrivers
 from tdscore.topics.curves.analyses.durations import DurationComparison
-from tdscore.topics.curves.analyses.trajectories import Trajectories
 from tdscore.topics.curves.charts.curves import bold_spans
 from tdscore.topics.curves.charts.lines import (
     clock,
@@ -28,19 +25,17 @@ from tdscore.topics.curves.charts.lines import (
     line_labels,
     panel_names,
     panel_title,
-    product_colour,
     with_short_names,
 )
 
 _LETTER_WIDTH = 6
 _MOST_COLUMNS = 16
-_MOST_TIMED_PATHS = 6
 
 
 def differences(result: ProductDifference, palette: Palette) -> Figure:
     curves, axis = drawn_rows(result.differences, result.axis), result.axis.drawn
     curves = curves.assign(marked=curves["smoothed"].where(curves["significant"]))
-    top, size = 1.2 * max(curves["smoothed"].abs().max(), 0.05), (FULL_WIDTH - 60, 340)
+    top, size = 1.2 * max(curves["smoothed"].abs().max(), 0.05), (FULL_WIDTH - 60, 290)
     domain = (0, axis.span), (-top, top)
     labels = line_labels(curves, "smoothed", curves.dropna(subset="marked"), domain, size).head(8)
     colour = parts.legend_colour("attribute", palette.attributes(curves["attribute"]))
@@ -64,7 +59,7 @@ def differences(result: ProductDifference, palette: Palette) -> Figure:
         bold_spans(base, selection),
         base.mark_circle(size=12).encode(y="marked:Q", opacity=parts.emphasis(selection)),
         label_layer("labels").encode(color=colour, opacity=parts.emphasis(selection)),
-        height=340,
+        height=size[1],
     )
     (first, second), (n_first, n_second) = result.names, result.n_trials
     return Figure(
@@ -156,81 +151,15 @@ def _as_range(letters: str) -> str:
     return f"{letters[0]}–{letters[-1]}" if is_run else letters
 
 
-def trajectories(result: Trajectories, palette: Palette) -> Figure:
-    names = shortened(result.paths["product"])
-    paths = with_short_names(drawn_rows(result.paths, result.axis), names)
-    size = 600
-    plane = parts.Plane.of_components(paths[["pc1", "pc2"]], result.explained, size)
-    reach = np.hypot(result.loadings["pc1"], result.loadings["pc2"])
-    loadings = result.loadings[reach > 0.2 * reach.max()].copy()
-    loadings[["pc1", "pc2"]] *= 0.8 * plane.extent / reach.max()
-    by_product = paths.groupby("product", sort=False)
-    previous = by_product[["pc1", "pc2"]].shift().add_prefix("from_")
-    ends = parts.with_angle(paths.join(previous), ["from_pc1", "from_pc2"], ["pc1", "pc2"]).loc[
-        by_product.tail(1).index
-    ]
-    marks = _time_marks(paths, result.axis)
-    named = pd.concat(
-        [
-            ends.assign(role="product"),
-            loadings.assign(name=loadings["attribute"], role="attribute"),
-            marks.assign(role="time"),
-        ]
-    )
-    named["text"] = named["mark"].fillna(named["name"])
-    labels = place_labels(named, "pc1", "pc2", "text", *plane.frame)[
-        ["name", "role", "label", "label_x", "label_y"]
-    ]
-    selection = parts.highlight("name")
-    styled: dict[str, Any] = {
-        "color": product_colour(names, palette),
-        "opacity": parts.emphasis(selection),
-    }
-
-    def labelled(role: str, **style: Any) -> alt.Chart:
-        own = label_layer("labels").transform_filter(alt.datum.role == role)
-        return own.mark_text(baseline="middle", **style)
-
-    chart = plane.draw(
-        source("loadings")
-        .mark_rule(color=GREY, strokeDash=[2, 3])
-        .encode(**plane.at(), x2=alt.datum(0), y2=alt.datum(0)),
-        source("paths")
-        .mark_line(strokeWidth=2, interpolate="catmull-rom")
-        .encode(**plane.at(), **styled, order="time:Q", tooltip=parts.tips(paths))
-        .add_params(selection),
-        parts.arrowheads("ends", 110).encode(**plane.at(), **styled),
-        source("paths").mark_circle(size=28).encode(**plane.at(), **styled),
-        labelled("attribute", color=GREY, fontStyle="italic"),
-        labelled("time", fontSize=9).encode(**styled),
-        labelled("product", fontWeight=600, fontSize=12).encode(**styled),
-    )
-    return Figure(
-        "Product trajectories",
-        chart,
-        {"paths": paths, "ends": ends, "loadings": loadings, "labels": labels},
-        f"n = {result.n_trials:,} trials, in {clock(result.axis)}. Dots are equal steps of time, "
-        "and a path ends at its arrowhead. Dotted lines point to more of an attribute.",
-    )
-
-
-def _time_marks(paths: pd.DataFrame, axis: TimeAxis) -> pd.DataFrame:
-    """Return the points whose time is written: every third, on as many paths as stay readable."""
-    step = paths.groupby("product", sort=False).cumcount()
-    is_among_first = pd.factorize(paths["product"])[0] < _MOST_TIMED_PATHS
-    marks = paths[is_among_first & (step % 3 == 1) & (step < step.max())]
-    form = "{:.0f} s" if axis.mode == "seconds" else "{:.0%}"
-    return marks.assign(mark=marks["time"].map(form.format))
-
-
 def drivers(result: LikingDrivers) -> Figure:
     rows = result.drivers.dropna(subset="effect")
     rows = rows.assign(cited_by=rows["n_panelists"].map("n = {:,}".format))
+    rows["direction"] = rows["direction"].replace("not shown", "no effect found")
     base = source("drivers").encode(
         y=parts.rows_y("attribute", rows["attribute"]),
         color=parts.legend_colour(
             "direction",
-            scale_of(["raises liking", "lowers liking", "not shown"], [BLUE, RED, GREY]),
+            scale_of(["raises liking", "lowers liking", "no effect found"], [RED, BLUE, GREY]),
         ),
         tooltip=parts.tips(result.drivers),
     )

@@ -46,9 +46,7 @@ def with_short_names(frame: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame
 
 def product_colour(names: dict[str, str], palette: Palette) -> alt.Color:
     """Colour the column `name` of `with_short_names` as its products are coloured."""
-    return parts.legend_colour(
-        "name", scale_of(names.values(), palette.products(names)["range"]), 6
-    )
+    return parts.legend_colour("name", scale_of(names.values(), palette.products(names)["range"]))
 
 
 def panel_title(name: str, n_trials: int) -> str:

@@ -26,12 +26,13 @@ def verdict_rows(result: TemporalPanel) -> list[Figure]:
     rows = rows.head(_MOST_ROWS)
     measures = [measure for measure in _TITLES if rows[measure].notna().any()]
     colours = scale_of([RETRAIN, WATCH, GOOD], [RED, ORANGE, GREY])
+    on_top = alt.Axis(orient="top", tickCount=4, grid=False)
     panels: list[parts.Layers] = []
     for measure in measures:
         y = parts.rows_y("panelist", rows["panelist"])
         dots = source("panelists").mark_circle(size=80, opacity=1)
         dots = dots.encode(
-            x=alt.X(f"{measure}:Q", title=_TITLES[measure], axis=alt.Axis(tickCount=4, grid=False)),
+            x=alt.X(f"{measure}:Q", title=_TITLES[measure], axis=on_top),
             y=y.axis(labels=not panels, labelOverlap=False, ticks=False, grid=True),
             color=parts.legend_colour("verdict", colours),
             tooltip=parts.tips(rows),

@@ -1,0 +1,146 @@
+"""The Curves page's closer looks: at attributes, their order, and what they do to liking."""
+
+from tdscore.sections import Context, View
+from tdscore.stats.grid import TimeAxis
+from tdscore.topics.curves.analyses.bands import dominance_bands
+from tdscore.topics.curves.analyses.curves import curves_for
+from tdscore.topics.curves.analyses.drivers import liking_drivers
+from tdscore.topics.curves.analyses.durations import compare_durations
+from tdscore.topics.curves.analyses.one_attribute import attribute_curves
+from tdscore.topics.curves.analyses.trajectories import product_trajectories
+from tdscore.topics.curves.analyses.transitions import attribute_transitions
+from tdscore.topics.curves.charts import all_products, comparisons
+from tdscore.topics.curves.charts.trajectories import trajectory_map
+from tdscore.topics.curves.charts.transitions import transition_graph
+from tdscore.topics.curves.sections import TOPIC
+from tdscore.topics.curves.settings import (
+    CLOCK,
+    TASK,
+    CurveSettings,
+    intervals,
+    is_not_tcata,
+    time_mode,
+)
+from tdscore.topics.curves.shown import chosen_products, sample_titles, with_coverage
+
+_TRAJECTORY_INTERVALS = 10
+_SIMULTANEOUS = {"auto": None, "together": True, "separate": False}
+
+
+@TOPIC.section(
+    "attribute_curves",
+    "One attribute over time",
+    tab="One attribute",
+    needs=[TASK],
+    settings=["attribute", "products", *CLOCK, "smoothing"],
+    usual=False,
+    when=lambda context, _: len(context.data(TASK).samples) > 1,
+)
+def one_attribute(context: Context, settings: CurveSettings) -> View:
+    data, products = context.data(TASK), chosen_products(context, settings)
+    clock = time_mode(context, settings), intervals(context, settings)
+    rates = context.run(
+        curves_for(data), data, *clock, products=products, smoothing=settings.smoothing
+    )
+    result = context.run(attribute_curves, rates, settings.attribute)
+    return View.of(
+        [result],
+        lambda: [all_products.one_attribute(result, context.palette)],
+        {"Peaks": result.peaks, "Rates": result.rates},
+        with_coverage(result.finding, products, data.samples),
+    )
+
+
+@TOPIC.section(
+    "bands",
+    "When attributes stand out",
+    tab="Bands",
+    needs=[TASK],
+    settings=[*CLOCK, "alpha"],
+    when=lambda context, _: is_not_tcata(context) or len(context.data(TASK).samples) > 1,
+)
+def bands(context: Context, settings: CurveSettings) -> View:
+    data, clock = context.data(TASK), (time_mode(context, settings), intervals(context, settings))
+    rates = context.run(curves_for(data), data, *clock, alpha=settings.alpha)
+    result = context.run(dominance_bands, rates)
+    return View.of(
+        [result],
+        lambda: [comparisons.bands(result, context.palette, sample_titles(context))],
+        {"Bands": result.bands},
+    )
+
+
+@TOPIC.section(
+    "durations",
+    "Durations",
+    tab="Durations",
+    needs=[TASK],
+    settings=["phase", "duration_time", "alpha"],
+)
+def durations(context: Context, settings: CurveSettings) -> View:
+    result = context.run(
+        compare_durations,
+        context.data(TASK),
+        settings.duration_time,
+        phase=settings.phase,
+        alpha=settings.alpha,
+    )
+    tables = {"ANOVA": result.anova, "Mean durations": result.means}
+    return View.of([result], lambda: comparisons.durations(result), tables)
+
+
+@TOPIC.section(
+    "trajectories",
+    "Product trajectories",
+    tab="Trajectories",
+    needs=[TASK],
+    settings=["products", "time", "tcata_time"],
+    usual=False,
+)
+def trajectories(context: Context, settings: CurveSettings) -> View:
+    data, products = context.data(TASK), chosen_products(context, settings)
+    axis = TimeAxis.of(data, time_mode(context, settings), 100)
+    n_intervals = round(_TRAJECTORY_INTERVALS * axis.span / axis.drawn.span)
+    rates = context.run(curves_for(data), data, axis.mode, n_intervals, products=products)
+    result = context.run(product_trajectories, rates)
+    tables = {"Loadings": result.loadings, "Paths": result.paths}
+    finding = with_coverage(result.finding, products, data.samples)
+    return View.of([result], lambda: [trajectory_map(result, context.palette)], tables, finding)
+
+
+@TOPIC.section(
+    "transitions",
+    "Transitions",
+    tab="Transitions",
+    needs=[TASK],
+    settings=["product", "least_transition"],
+    when=is_not_tcata,
+    repeats=["product"],
+    usual=False,
+)
+def transitions(context: Context, settings: CurveSettings) -> View:
+    result = context.run(attribute_transitions, context.data(TASK), settings.product)
+    return View.of(
+        [result],
+        lambda: [transition_graph(result, context.palette, settings.least_transition)],
+        {"Transitions": result.transitions, "Attributes cited": result.states},
+    )
+
+
+@TOPIC.section(
+    "drivers",
+    "Temporal drivers of liking",
+    tab="Drivers of liking",
+    needs=[TASK, "tl"],
+    settings=["driver_products", "tasks", "alpha"],
+)
+def drivers(context: Context, settings: CurveSettings) -> View:
+    result = context.run(
+        liking_drivers,
+        context.data(TASK),
+        context.tl,
+        products=list(settings.driver_products) or None,
+        alpha=settings.alpha,
+        simultaneous=_SIMULTANEOUS[settings.tasks],
+    )
+    return View.of([result], lambda: [comparisons.drivers(result)], {"Drivers": result.drivers})
