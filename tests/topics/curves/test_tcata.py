@@ -92,3 +92,29 @@ def test_the_skin_clicks_work_on_both_pages(real):
         specs = [figure.spec() for figure in view.figures]
         assert "ominan" not in f"{view.finding} {view.method} {specs}", key
     assert "needs 10 panelists" in view_of(study, "all_pairs").finding
+
+
+def test_the_juices_without_a_leader_share_one_sentence(juices):
+    finding = tdscore.citation_curves(juices).finding
+    assert finding.startswith("Product 1 is led by Off Flavour.")
+    assert finding.endswith("No attribute clearly leads in Product 3 and Product 5.")
+
+
+def test_random_ticks_have_no_leader_though_some_people_tick_many():
+    def ticked(seed):
+        rng = np.random.default_rng(seed)
+        rows = (
+            f"J{person},P,{attribute},{rng.uniform(0, 3):.2f},10\n"
+            for person in range(30)
+            for attribute in rng.permutation(list("ABCDEF"))[: 1 + person % 5]
+        )
+        return tcata_of("".join(rows))
+
+    findings = [tdscore.citation_curves(ticked(seed)).finding for seed in range(12)]
+    assert sum("led by" in finding for finding in findings) <= 1
+
+
+def test_the_panelist_with_most_flags_is_named(juices):
+    screen = tdscore.screen_outliers(juices)
+    flags = screen.trials[screen.trials["flagged"]]["panelist"].value_counts()
+    assert f"Flagged most often: Panelist {flags.idxmax()} ({flags.max()} trials)" in screen.finding

@@ -27,6 +27,7 @@ from tdscore.stats.similarity import (
     state_weights,
 )
 from tdscore.topics.curves.analyses.usable import usable
+from tdscore.topics.curves.analyses.wording import highest, named
 from tdscore.topics.outliers.analyses import cutoffs
 
 
@@ -113,7 +114,7 @@ def screen_outliers(
         trials.reset_index(drop=True),
         summary,
         panelists.reindex(in_order(panelists.index)).reset_index(),
-        finding=_finding(trials, summary),
+        finding=_finding(trials, summary) + _most_flagged(panelists, len(summary)),
         method=(
             f"Each trial was compared with its product's mean curves by the similarity index of "
             f"{CITATION}, with R = {n_intervals} intervals of normalized time and the {distance} "
@@ -141,6 +142,16 @@ def _finding(trials: pd.DataFrame, summary: pd.DataFrame) -> str:
     return (
         f"{len(flagged)} of {count(len(trials), 'trial')} to review: {listing(names, 5)}. {chance}"
     )
+
+
+def _most_flagged(panelists: pd.DataFrame, n_products: int) -> str:
+    """Over several products, name whoever is flagged most, unless that is once."""
+    most = panelists["n_flagged"].max()
+    if n_products == 1 or not most > 1:
+        return ""
+    names = highest(panelists["n_flagged"])
+    each = " each" if len(names) > 1 else ""
+    return f" Flagged most often: {named('panelist', names)} ({most} trials{each})."
 
 
 def _caveats(summary: pd.DataFrame, rule: str, n_excluded: int) -> list[Note]:

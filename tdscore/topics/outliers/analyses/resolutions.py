@@ -119,9 +119,9 @@ def compare_resolutions(
             f"least {worst.max():.2f} with every other R. "
             + _other_ways(ways, has_dummies=len(dummies) > 0)
             + (
-                f"Flagged at all six tabled R: {listing(always)}."
+                f"Flagged at each of six R from 1 to 100: {listing(always)}."
                 if len(always)
-                else "No trial is flagged at all six tabled R."
+                else "No trial is flagged at each of six R from 1 to 100."
             )
         ),
         method=(
