@@ -111,7 +111,7 @@ class _Kept(Control):
 class PredictionSettings(Settings):
     PAGE: ClassVar = "liking"
 
-    product: str = setting("", Choice("Product", targets, width=300, names="sample"))
+    product: str = setting("", Choice("Product", targets, width=220, names="sample"))
     rivals: tuple[str, ...] = setting(
         (), Several("Rivals", _rivals, "All the others", names="sample")
     )
@@ -154,8 +154,8 @@ class PredictionSettings(Settings):
     attribute: str = setting(
         "", Choice("Attribute", lambda context, _: context.data(TASK).attributes, names="attribute")
     )
-    change: int = setting(10, Slider("Change in its rate, in points", -50, 50, 5))
-    phase: str = setting("whole", Choice("When", PHASE_LABELS))
+    change: int = setting(10, Slider("Change, in points", -50, 50, 5))
+    phase: str = setting("whole", Choice("When", PHASE_LABELS, width=140))
     changes: Scenario = setting({}, _Kept("Changes added", names="attribute"))
     scenarios: tuple[Scenario, ...] = setting((), _Kept("Scenarios kept", names="attribute"))
     seed: int = seed_setting()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tdscore.data import require
 from tdscore.sections import Context, Topic, View
+from tdscore.topics.prediction.analyses import synergy_words
 from tdscore.topics.prediction.analyses.synergies import Synergies, extract_synergies
 from tdscore.topics.prediction.analyses.synergy_counts import SynergyCounts, compare_synergy_counts
 from tdscore.topics.prediction.analyses.verdicts import UNCHECKED, Verdict
@@ -45,6 +46,12 @@ def _extracted(context: Context, settings: SynergySettings, n_stability: int = 0
     )
 
 
+def _to_correlate(context: Context, settings: SynergySettings) -> Synergies:
+    """One synergy gives every product the same score, so a suggestion of one becomes two."""
+    number = settings.n_synergies or max(_number(context, settings), 2)
+    return _extracted(context, replace(settings, n_synergies=number))
+
+
 def counts(context: Context, settings: SynergySettings) -> SynergyCounts:
     products = chosen_products(context, settings)
     return context.run(
@@ -73,11 +80,8 @@ def _verdict(context: Context, settings: SynergySettings) -> Verdict:
 @TOPIC.section("synergies", "Synergies", tab="Motions", needs=NEEDS, settings=EXTRACTING)
 def motions(context: Context, settings: SynergySettings) -> View:
     result = _extracted(context, settings, _OTHER_PANELS)
-    described = (
-        f"Synergy {row.synergy}: {row.description}" for row in result.components.itertuples()
-    )
     tables = {
-        "Components": result.components.drop(columns="description"),
+        "Components": result.components[["synergy", "description", "reach", "vaf", "stability"]],
         "Variance accounted for": result.fit,
         "TDS of each motion": result.tds,
         "Liking of each motion": result.liking,
@@ -87,7 +91,7 @@ def motions(context: Context, settings: SynergySettings) -> View:
         [result],
         lambda: [charts.motions(result, context.palette)],
         tables,
-        "\n".join([verdict.around(result.finding), *described]),
+        verdict.around(synergy_words.extremes(result.components)),
         verdict.claims,
     )
 
@@ -119,9 +123,7 @@ def how_many(context: Context, settings: SynergySettings) -> View:
 )
 def products(context: Context, settings: SynergySettings) -> View:
     result = _extracted(context, settings)
-    finding = "\n".join(
-        f"Synergy {row.synergy}: {row.reach}." for row in result.components.itertuples()
-    )
+    finding = synergy_words.reaches(result.components)
     return View.of(
         [result], lambda: [charts.product_scores(result)], {"Scores": result.scores}, finding
     )
@@ -172,7 +174,7 @@ def prediction(context: Context, settings: SynergySettings) -> View:
     usual=False,
 )
 def qda_correlations(context: Context, settings: SynergySettings) -> View:
-    result = context.run(correlate_with_qda, _extracted(context, settings), context.qda)
+    result = context.run(correlate_with_qda, _to_correlate(context, settings), context.qda)
     return View.of(
         [result], lambda: [charts.correlations(result)], {"Correlations": result.correlations}
     )
@@ -193,7 +195,7 @@ def information_correlations(context: Context, settings: SynergySettings) -> Vie
         numbers.size,
         "This needs numbers about the products, such as price. Add them on the Data page.",
     )
-    result = context.run(correlate_with_numbers, _extracted(context, settings), numbers)
+    result = context.run(correlate_with_numbers, _to_correlate(context, settings), numbers)
     return View.of(
         [result], lambda: [charts.correlations(result)], {"Correlations": result.correlations}
     )

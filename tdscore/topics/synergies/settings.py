@@ -55,8 +55,8 @@ class SynergySettings(Settings):
             names="sample",
         ),
     )
-    product: str = setting("", Choice("Product to predict", targets, width=380, names="sample"))
-    n_synergies: int | None = setting(None, Choice("Synergies", _NUMBERS, width=200))
+    product: str = setting("", Choice("Product to predict", targets, width=220, names="sample"))
+    n_synergies: int | None = setting(None, Choice("Synergies", _NUMBERS, width=160))
     published: bool = setting(
         False,
         Toggle(

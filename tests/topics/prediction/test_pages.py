@@ -50,7 +50,7 @@ def test_where_every_rating_is_7_and_only_timing_differs_all_curves_are_7():
         assert not shown.claims and "no link" in shown.finding
         np.testing.assert_allclose(drawn[0].dropna(), 7)
     assert view("prediction").tables["Observed curve"]["Liking"].isna().iloc[0]
-    assert view("synergies").finding.count("Liking is about average") == 2
+    assert "The 2 synergies have about the same liking." in view("synergies").finding
     assert not view("sensitivity").claims and not view("validation").claims
 
 
@@ -124,4 +124,5 @@ def test_tcata_serves_both_pages(tasks):
     context = Context(Study("Simulated", tl=tl, tcata=tcata), partial(Memo(), no_progress))
     views = [SECTIONS[key].build(context, **QUICK) for key in ("what_if", "synergies")]
     assert "the others stay as they are" in views[0].method
-    assert "TCATA" in views[1].finding and "TDS" not in views[1].finding
+    words = views[1].finding + views[1].figures[0].caption
+    assert "TCATA" in words and "TDS" not in words

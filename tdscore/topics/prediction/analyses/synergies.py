@@ -49,7 +49,8 @@ _CURVES_AT_ONCE = 100
 class Synergies(Result):
     """`tds`: synergy, attribute, time, weight. `liking`: synergy, time, weight.
 
-    `components`: synergy, vaf, stability, reach, description. `scores`: product, synergy, score.
+    `components`: synergy, vaf, stability, reach, led_by, liking_gap (from the average product's
+    liking), description. `scores`: product, synergy, score.
     `fit`: measure, value; the paper's uncentred VAF, and each block's centred VAF.
     `whole_products` maps each sample to its product. Motions describe, and make no claim.
     """
@@ -129,6 +130,8 @@ def extract_synergies(
             "vaf": vaf,
             "stability": stability,
             "reach": [synergy_words.reach(column, names) for column in scores.T],
+            "led_by": [synergy_words.led_by(motion, pairing.attributes) for motion in shaped],
+            "liking_gap": gaps,
             "description": [
                 synergy_words.describe(motion, means.tds.mean(axis=0).T, gap, pairing.attributes)
                 for motion, gap in zip(shaped, gaps, strict=True)

@@ -23,8 +23,10 @@ CITATION = (
     "of Strawberries”"
 )
 NOT_CONVERGED = "The factorization did not converge, so the motions are rough. Ask for fewer."
+_BETWEEN_PANELISTS = "Differences between panelists"
 _STABLE = 0.8
 _PRESENT = 0.2
+_SAME_LIKING = 0.1
 
 
 def finding(n_synergies: int, task: str, of_tds: float, of_liking: float) -> str:
@@ -57,7 +59,7 @@ def reach(scores: FloatArray, products: list[str]) -> str:
     """Say whether a motion is common to the products or belongs to one."""
     carriers = [products[i] for i in np.argsort(-scores, kind="stable") if scores[i] >= _PRESENT]
     if len(products) == 1 or not carriers:
-        return "Differences between panelists"
+        return _BETWEEN_PANELISTS
     if len(carriers) == 1:
         return f"Specific to {carriers[0]}"
     return (
@@ -67,21 +69,29 @@ def reach(scores: FloatArray, products: list[str]) -> str:
     )
 
 
-def describe(
-    motion: FloatArray,
-    average: FloatArray,
-    gap: float,
-    attributes: Sequence[str],
-) -> str:
+def reaches(components: pd.DataFrame) -> str:
+    """Put each synergy's `reach` into a sentence."""
+    verbs = {_BETWEEN_PANELISTS: "describes"}
+    return " ".join(
+        f"Synergy {row.synergy} {verbs.get(row.reach, 'is')} {row.reach[0].lower()}{row.reach[1:]}."
+        for row in components.itertuples()
+    )
+
+
+def led_by(motion: FloatArray, attributes: Sequence[str]) -> str:
+    """Name the top attribute of each third of a motion, which is (attributes, intervals)."""
     thirds = np.array_split(np.arange(motion.shape[1]), 3)
     leaders = [attributes[motion[:, third].sum(axis=1).argmax()] for third in thirds]
     when = dict(zip(PHASES, ("early", "in the middle", "late"), strict=True))
     spans: dict[str, list[str]] = {}
     for leader, phase in zip(leaders, PHASES, strict=True):
         spans.setdefault(leader, []).append(when[phase])
-    led = ", ".join(
+    return ", ".join(
         f"{name} {'throughout' if len(at) == 3 else listing(at)}" for name, at in spans.items()
     )
+
+
+def describe(motion: FloatArray, average: FloatArray, gap: float, attributes: Sequence[str]) -> str:
     excess = (motion - average).mean(axis=1)
     stands_out = (
         f", with more {attributes[excess.argmax()]} than average" if excess.max() > 0.02 else ""
@@ -91,7 +101,21 @@ def describe(
         if abs(gap) < 0.05
         else f"{abs(gap):.1f} {'above' if gap > 0 else 'below'} average"
     )
-    return f"Led by {led}{stands_out}. Liking is {level}."
+    return f"Led by {led_by(motion, attributes)}{stands_out}. Liking is {level}."
+
+
+def extremes(components: pd.DataFrame) -> str:
+    """Describe the synergies of the highest and the lowest liking."""
+    ranked = list(components.sort_values("liking_gap", kind="stable").itertuples())
+    least, most = ranked[0], ranked[-1]
+    if len(ranked) == 1:
+        return f"The one synergy is led by {most.led_by}."
+    if most.liking_gap - least.liking_gap < _SAME_LIKING:
+        return f"The {len(ranked)} synergies have about the same liking."
+    return (
+        f"As observed, liking is highest in Synergy {most.synergy} ({most.led_by}), and lowest in "
+        f"Synergy {least.synergy} ({least.led_by})."
+    )
 
 
 def caveats(

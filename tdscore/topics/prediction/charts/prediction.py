@@ -8,7 +8,7 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source, thinned
-from tdscore.charts.theme import COLOURS, DIVERGING, GREY, Palette, scale_of
+from tdscore.charts.theme import COLOURS, GREY, Palette, scale_of
 from tdscore.data import called
 from tdscore.topics.prediction.analyses.prediction import LikingPrediction
 from tdscore.topics.prediction.analyses.scenarios import WhatIf
@@ -61,7 +61,7 @@ def tl_lines(title: str, wide: pd.DataFrame, names: Mapping[str, str], caption: 
     curves = _melted(wide, names)
     return Figure(
         title,
-        _lines(curves).properties(height=280),
+        _lines(curves).properties(height=240),
         {"curves": curves},
         f"{caption} Normalized time. {AMONG_RATERS}",
     )
@@ -235,7 +235,7 @@ def sensitivity(result: Sensitivity) -> Figure:
     )
     return Figure(
         f"What moves liking{_of(result)}",
-        parts.heatmap(cells, "phase", "attribute", "effect", text="text", colours=DIVERGING[::-1]),
+        parts.heatmap(cells, "phase", "attribute", "effect", text="text"),
         {"cells": cells},
         caption,
     )

@@ -76,7 +76,7 @@ def _correlations(
     columns = {"r": r, "p": p, "p_adjusted": benjamini_hochberg(np.ravel(p)), "n_products": n}
     table = long_frame(columns, synergy=scores.columns, attribute=values.columns)
     verdict = _verdict(table, int(n.max()), key, what)
-    rests_on = f"{n.min()} to {n.max()}" if n.min() < n.max() else n.max()
+    uneven = Note(f"Each correlation rests on {n.min()} to {n.max()} products.")
     return SynergyCorrelations(
         table,
         int(n.max()),
@@ -84,7 +84,7 @@ def _correlations(
         finding=verdict.text,
         claims=verdict.claims,
         method=f"Product scores were correlated with {what} (Pearson; Benjamini–Hochberg).",
-        notes=(Note(f"Each correlation rests on {rests_on} products."),),
+        notes=(uneven,) if n.min() < n.max() else (),
     )
 
 

@@ -68,18 +68,17 @@ def predict_by_synergies(
         measured = TrainingMean.of(own)
         curves["observed"] = np.where(measured.rated > 0, measured.liking, np.nan)
     table = pd.DataFrame(curves)
-    by_default, by_equation, usual = mean_liking(
-        table[["default_form", "equation_5", "mean_curve"]].to_numpy().T, mean.rated
-    )
-    seen = "has not seen its liking" if others else "has seen its liking, so this is a fit"
+    by_default = mean_liking(table["default_form"].to_numpy(), mean.rated)
+    seen = f"against {mean_liking(mean.liking, mean.rated):.2f} for the other products"
+    if not others:
+        seen = "but the model has seen its liking, so this is a fit"
     rough = [] if fits["default_form"].converged else [Note(synergy_words.NOT_CONVERGED)]
     return SynergyPrediction(
         table,
         int(tds.answered[tds.sample_labels() == product].sum()),
         finding=(
-            f"The predicted mean liking of {called('product', product)} is {by_default:.2f}, or "
-            f"{by_equation:.2f} by the paper's equation; the products that it learned from average "
-            f"{usual:.2f}. The model {seen}."
+            f"The predicted mean liking of {called('product', product)} is {by_default:.2f}, "
+            f"{seen}."
         ),
         method=synergy_words.method(
             fits["default_form"], n_resamples, _N_INTERVALS, seed, sparseness

@@ -37,7 +37,9 @@ def motions(result: Synergies, palette: Palette) -> Figure:
     domain = [0, 1.1 * liking["weight"].max()]
     charts = [
         parts.stacked(
-            facets.facet(number, f"Synergy {row.synergy} (VAF {row.vaf:.2f})", untimed=True),
+            facets.facet(
+                number, f"Synergy {row.synergy} · liking {row.liking_gap:+z.1f}", untimed=True
+            ),
             tl_facet(
                 number,
                 "weight",
@@ -50,11 +52,12 @@ def motions(result: Synergies, palette: Palette) -> Figure:
         for number, row in enumerate(result.components.itertuples())
     ]
     return Figure(
-        "Principal motions",
+        "Each synergy over time",
         parts.small_multiples(charts, facets.columns),
         facets.data | {"liking": liking},
-        f"TDS above liking, from n = {len(result.motions.scores):,} resampled curves in "
-        f"normalized time. {_ZERO_START if result.motions.published else AMONG_RATERS}",
+        f"Sensations above liking, from n = {len(result.motions.scores):,} resampled curves in "
+        f"normalized time. A title gives liking against the average product's. {result.finding} "
+        f"{_ZERO_START if result.motions.published else AMONG_RATERS}",
     )
 
 
@@ -88,7 +91,7 @@ def product_scores(result: Synergies) -> Figure:
 
 def count_errors(result: SynergyCounts) -> Figure:
     errors = result.errors.assign(
-        model=result.errors["n_synergies"].astype(str).replace("0", "Mean curve")
+        model=result.errors["n_synergies"].astype(str).replace("0", MEAN_CURVE)
     )
     base = source("errors").encode(
         x=alt.X(
@@ -133,7 +136,7 @@ def examples(result: SynergyCounts, n_synergies: int) -> Figure:
 
 def correlations(result: SynergyCorrelations) -> Figure:
     cells = _named(result.correlations)
-    cells["text"] = cells["r"].map("{:.2f}".format) + (cells["p_adjusted"] < 0.05).map(
+    cells["text"] = cells["r"].map("{:z.2f}".format) + (cells["p_adjusted"] < 0.05).map(
         {True: " *", False: ""}
     )
     chart = parts.heatmap(cells, "synergy", "attribute", "r", text="text", limit=1)
@@ -147,7 +150,7 @@ def correlations(result: SynergyCorrelations) -> Figure:
 
 def prediction(product: str, curves: pd.DataFrame, n_trials: int) -> Figure:
     names = {
-        "default_form": "Default form",
+        "default_form": "Predicted",
         "equation_5": "The paper's equation 5",
         "mean_curve": MEAN_CURVE,
     }
