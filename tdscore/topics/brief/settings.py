@@ -32,5 +32,6 @@ class BriefSettings(Settings):
             _benchmarks,
             names="sample",
             help="Consider only changes towards this product, as far as its level.",
+            when=lambda context, settings: len(_products(context, settings)) > 1,
         ),
     )

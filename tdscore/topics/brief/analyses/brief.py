@@ -140,7 +140,7 @@ def brief_of(
         product,
         finding=wording.finding_of(changes, considered, sources, product, benchmark),
         method=wording.method_of(considered, sources),
-        notes=wording.notes_of(changes, levels, sources),
+        notes=wording.notes_of(changes, levels, sources, product),
         claims=wording.claims_of(changes, product),
     )
 

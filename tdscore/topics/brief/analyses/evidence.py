@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from tdscore.data import Note, called, require
+from tdscore.data import called, require
 
 LEVEL = 0.95
 SIGNS = {"more": 1, "less": -1}
@@ -27,7 +27,8 @@ class Evidence:
     """`steps` are the changes that one source considers, and `levels` where the products stand.
 
     A step's `p` is two-sided and uncorrected. A source with a `doubt` supports and opposes nothing.
-    In TDS, `own_gain` and `own_p` leave out what the step displaces.
+    In TDS, `own_gain` and `own_p` leave out what the step displaces. `beyond` names where the
+    product lies outside the range of the rated ones.
     """
 
     source: str
@@ -35,7 +36,7 @@ class Evidence:
     levels: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=LEVEL_COLUMNS))
     size: str = ""
     doubt: str = ""
-    notes: tuple[Note, ...] = ()
+    beyond: str = ""
 
 
 def step_frame(rows: list[dict] | pd.DataFrame) -> pd.DataFrame:

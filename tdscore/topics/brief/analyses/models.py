@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import FloatArray, LikingScores, Note, Profiles, called, count, listing
+from tdscore.data import FloatArray, LikingScores, Profiles, count, listing
 from tdscore.topics.brief.analyses.displacement import own_worth
 from tdscore.topics.brief.analyses.evidence import (
     LEVEL,
@@ -67,7 +67,7 @@ def over_time(checked: CheckedModel, product: str, benchmark: str | None) -> Evi
         pd.concat(level_frame(table.loc[shown], phase) for phase, table in tables.items()),
         size=f"{n_products} with temporal liking",
         doubt="" if checked.claims else _unproven("the curves", n_products),
-        notes=_beyond(product, model.outside(curves[product]), "over time"),
+        beyond=_beyond(model.outside(curves[product]), "over time"),
     )
 
 
@@ -121,7 +121,7 @@ def from_profile(
         level_frame(levels),
         size=f"{n_products} with QDA and liking",
         doubt="" if drivers.can_predict else _unproven("the attributes", n_products),
-        notes=_beyond(product, list(tasted.columns[beyond > tasted.std() / 2]), "in the QDA"),
+        beyond=_beyond(list(tasted.columns[beyond > tasted.std() / 2]), "in the QDA"),
     )
 
 
@@ -161,9 +161,5 @@ def _unproven(cause: str, n_products: str) -> str:
     return f"With {n_products}, {cause} were not shown to predict a new product's liking."
 
 
-def _beyond(product: str, attributes: list[str], where: str) -> tuple[Note, ...]:
-    note = Note(
-        f"{called('product', product)} lies beyond every rated product in {listing(attributes, 4)} "
-        f"{where}. A gain counts only the part of a change that lies within their range."
-    )
-    return (note,) if attributes else ()
+def _beyond(attributes: list[str], where: str) -> str:
+    return f"in {listing(attributes, 4)} {where}" if attributes else ""

@@ -117,7 +117,7 @@ def _advice(changes: pd.DataFrame, name: str) -> str:
 
 
 def notes_of(
-    changes: pd.DataFrame, levels: pd.DataFrame, sources: Sequence[Evidence]
+    changes: pd.DataFrame, levels: pd.DataFrame, sources: Sequence[Evidence], product: str
 ) -> tuple[Note, ...]:
     notes = [
         Note(
@@ -132,7 +132,13 @@ def notes_of(
     for doubt in dict.fromkeys(filter(None, doubts)):
         untold = listing(one.source for one in sources if one.doubt == doubt)
         notes.append(Note(f"{untold}: cannot tell. {doubt}"))
-    notes += [note for one in sources if not one.doubt for note in one.notes]
+    if beyond := [one.beyond for one in sources if one.beyond and not one.doubt]:
+        notes.append(
+            Note(
+                f"{called('product', product)} lies beyond every rated product "
+                f"{', and '.join(beyond)}. Gains count only within their range."
+            )
+        )
     return tuple(notes)
 
 
