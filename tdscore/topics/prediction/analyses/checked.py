@@ -18,10 +18,9 @@ from tdscore.data import (
 )
 from tdscore.topics.curves.analyses.pairing import whole_products
 from tdscore.topics.prediction.analyses.ensemble import Ensemble
-from tdscore.topics.prediction.analyses.holdout import Candidate, HeldOut, hold_out
+from tdscore.topics.prediction.analyses.holdout import Candidate, hold_out
 from tdscore.topics.prediction.analyses.network import ReservoirSettings
 from tdscore.topics.prediction.analyses.reservoir import ReservoirModel, Training
-from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, folds, products_of, without
 from tdscore.topics.prediction.analyses.targets import TrainingMean
 from tdscore.topics.prediction.analyses.validation import ModelComparison, comparison_of
@@ -93,7 +92,8 @@ def fit_reservoir_with_check(
         rest = part_of(rest, 9, 10)
     check, unseen = None, {}
     if len(names) >= FEWEST_PRODUCTS:
-        held = _held_out(samples, refits, model, seed, rest)
+        candidates = {model.name: Candidate.refitted(refits, model.published)}
+        held = hold_out(folds(samples, "product", 0, seed), len(refits), candidates, seed, rest)
         check = comparison_of(held, training.pairing, "product", 0, seed)
         unseen = dict(zip(held.tests["product"], held.predicted[model.name][:, 0], strict=True))
     verdict = check.verdicts[model.name] if check else UNCHECKED
@@ -107,21 +107,6 @@ def fit_reservoir_with_check(
         method=f"{model.method} {check.method}" if check else model.method,
         notes=model.notes,
     )
-
-
-def _held_out(
-    samples: Sequence[SampleCurves],
-    refits: Mapping[str, Ensemble],
-    model: ReservoirModel,
-    seed: int,
-    progress: Progress,
-) -> HeldOut:
-    def refit(train: Sequence[SampleCurves], _: Progress) -> Ensemble:
-        (left_out,) = refits.keys() - products_of(train)
-        return refits[left_out]
-
-    candidates = {model.name: Candidate(refit, model.published)}
-    return hold_out(folds(samples, "product", 0, seed), len(refits), candidates, seed, progress)
 
 
 def _expected(

@@ -1,7 +1,8 @@
 """An ensemble of echo state networks, each trained on its own bootstrap curves."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,6 +20,7 @@ from tdscore.topics.prediction.analyses.network import (
     state_blocks,
 )
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
+from tdscore.topics.prediction.analyses.splits import without
 from tdscore.topics.prediction.analyses.targets import (
     bootstrap,
     mean_curves,
@@ -28,6 +30,9 @@ from tdscore.topics.prediction.analyses.targets import (
 )
 
 _MOST_TRAINING_VALUES = 50_000_000
+
+Fit = tuple[FloatArray, FloatArray]
+"""One network's readout and offsets."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +82,18 @@ class Ensemble:
         return self.each_network(tds).mean(axis=0)
 
 
+@dataclass(frozen=True, eq=False)
+class Refitted:
+    """An ensemble of all the samples, and `refits` without each product.
+
+    `resolution` has each network's `resolution_of` the samples: (networks, units, units).
+    """
+
+    ensemble: Ensemble
+    refits: dict[str, Ensemble]
+    resolution: FloatArray
+
+
 class Networks:
     """Untrained networks that step each sample's curves once, however many folds train on it.
 
@@ -101,61 +118,77 @@ class Networks:
         )
         self._stepped: WeakKeyDictionary[SampleCurves, list[Moments]] = WeakKeyDictionary()
 
-    def step(self, samples: Sequence[SampleCurves], progress: Progress = no_progress) -> None:
-        """Step the curves of those samples that have not been stepped yet."""
+    def train(self, samples: Sequence[SampleCurves], progress: Progress = no_progress) -> Ensemble:
+        """Keep what is stepped, for later folds that are not known yet."""
+        self._require_room(samples)
+        networks = range(len(self._weights))
+        new = [sample for sample in samples if sample not in self._stepped]
+        for number, sample in enumerate(new):
+            share = part_of(progress, number, len(new))
+            self._stepped[sample] = in_parallel(partial(self._step, sample), networks, share)
+        fit = self._fitter(samples)
+        return self._ensemble([fit([self._stepped[one][n] for one in samples]) for n in networks])
+
+    def train_and_refit(
+        self, samples: Sequence[SampleCurves], left_out: Sequence[str], progress: Progress
+    ) -> Refitted:
+        """Train on the samples, and without each product of `left_out`.
+
+        One network is finished before the next, since all their moments would fill the memory.
+        """
+        self._require_room(samples)
+        choices = [samples, *(without(samples, [product]) for product in left_out)]
+        fitters, importance = list(map(self._fitter, choices)), weights_of(samples)
+        ridge, deviations = self._settings.ridge, self._settings.deviations
+        by_network, matrices = [], []
+        for network in range(len(self._weights)):
+            share = part_of(progress, network, len(self._weights))
+            step = partial(self._step, network=network)
+            stepped = in_parallel(step, samples, part_of(share, 0, 1.25))
+            moments = dict(zip(samples, stepped, strict=True))
+            by_network.append(
+                [
+                    fit([moments[sample] for sample in choice])
+                    for fit, choice in zip(fitters, choices, strict=True)
+                ]
+            )
+            matrices.append(resolution_of(stepped, importance, ridge, deviations=deviations))
+            share(1)
+        whole, *refits = map(self._ensemble, zip(*by_network, strict=True))
+        resolution = (self._reliability(samples) * np.stack(matrices)).astype(np.float32)
+        return Refitted(whole, dict(zip(left_out, refits, strict=True)), resolution)
+
+    def _require_room(self, samples: Sequence[SampleCurves]) -> None:
         require(
             len(samples) * self._n_resamples * self._centre.size <= _MOST_TRAINING_VALUES,
             "Products × resamples × intervals × attributes is past the limit of "
             f"{_MOST_TRAINING_VALUES:,}. Use fewer resamples or intervals.",
         )
-        new = [sample for sample in samples if sample not in self._stepped]
-        for number, sample in enumerate(new):
-            self._stepped[sample] = self._step(sample, part_of(progress, number, len(new)))
-
-    def _moments(self, samples: Sequence[SampleCurves]) -> list[tuple[Moments, ...]]:
-        """Return each network's moments of all the samples."""
-        return list(zip(*(self._stepped[sample] for sample in samples), strict=True))
 
     def _reliability(self, samples: Sequence[SampleCurves]) -> float:
         """Where products differ in liking by little more than noise, so should the predictions."""
         return tl_reliability(samples) if self._settings.deviations else 1.0
 
-    def resolution(self, samples: Sequence[SampleCurves]) -> FloatArray:
-        """Return each network's `resolution_of` stepped samples: (networks, units, units)."""
-        importance, settings = weights_of(samples), self._settings
-        matrices = [
-            resolution_of(products, importance, settings.ridge, deviations=settings.deviations)
-            for products in self._moments(samples)
-        ]
-        return (self._reliability(samples) * np.stack(matrices)).astype(np.float32)
+    def _fitter(self, samples: Sequence[SampleCurves]) -> Callable[[Sequence[Moments]], Fit]:
+        """Return what fits any one network to its moments of these samples."""
+        return partial(
+            fit_readout,
+            importance=weights_of(samples),
+            ridge=self._settings.ridge,
+            deviations=self._settings.deviations,
+            reliability=self._reliability(samples),
+        )
 
-    def train(self, samples: Sequence[SampleCurves], progress: Progress = no_progress) -> Ensemble:
-        self.step(samples, progress)
-        importance, settings = weights_of(samples), self._settings
-        reliability = self._reliability(samples)
-        fits = [
-            fit_readout(
-                products,
-                importance,
-                settings.ridge,
-                deviations=settings.deviations,
-                reliability=reliability,
-            )
-            for products in self._moments(samples)
-        ]
+    def _ensemble(self, fits: Sequence[Fit]) -> Ensemble:
         readouts = np.stack([readout for readout, _ in fits])
         offsets = np.stack([offset for _, offset in fits])
         return Ensemble(self._weights, readouts, offsets, self._leak, self._centre)
 
-    def _step(self, sample: SampleCurves, progress: Progress) -> list[Moments]:
+    def _step(self, sample: SampleCurves, network: int) -> Moments:
         published = not self._settings.deviations
         by_share = moment_weights(mean_curves([sample]), np.ones(1))[0]
         weight = np.ones_like(by_share) if published else by_share
-
-        def step(network: int) -> Moments:
-            curves = bootstrap(sample, self._n_resamples, self._seed, ("network", network))
-            inputs = curves.tds - self._centre.astype(curves.tds.dtype)
-            targets = curves.target(published)
-            return moments_of(self._weights[network], self._leak, inputs, targets, weight)
-
-        return in_parallel(step, range(len(self._weights)), progress)
+        curves = bootstrap(sample, self._n_resamples, self._seed, ("network", network))
+        inputs = curves.tds - self._centre.astype(curves.tds.dtype)
+        targets = curves.target(published)
+        return moments_of(self._weights[network], self._leak, inputs, targets, weight)

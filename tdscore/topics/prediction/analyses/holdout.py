@@ -10,7 +10,7 @@ from tdscore.data import FloatArray, Progress, part_of
 from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses import baselines
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
-from tdscore.topics.prediction.analyses.splits import Fold
+from tdscore.topics.prediction.analyses.splits import Fold, products_of
 from tdscore.topics.prediction.analyses.targets import Curves, TrainingMean, curves_of, mean_liking
 
 Trainer = Callable[[Sequence[SampleCurves], Progress], baselines.Predictor]
@@ -25,6 +25,16 @@ class Candidate:
 
     train: Trainer
     published: bool = False
+
+    @classmethod
+    def refitted(cls, refits: Mapping[str, baselines.Predictor], published: bool) -> "Candidate":
+        """Return a model that has been trained already, without each product of `refits`."""
+
+        def pick(train: Sequence[SampleCurves], _: Progress) -> baselines.Predictor:
+            (left_out,) = refits.keys() - products_of(train)
+            return refits[left_out]
+
+        return cls(pick, published)
 
 
 @dataclass(frozen=True, eq=False)

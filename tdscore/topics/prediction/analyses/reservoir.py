@@ -17,7 +17,6 @@ from tdscore.data import (
     count,
     listing,
     no_progress,
-    part_of,
     require,
 )
 from tdscore.stats.frames import long_frame
@@ -30,7 +29,7 @@ from tdscore.topics.prediction.analyses.sample_curves import (
     pair_tasks,
     product_curves,
 )
-from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, products_of, without
+from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, products_of
 from tdscore.topics.prediction.analyses.targets import Curves, TrainingMean, mean_curves, weights_of
 from tdscore.topics.prediction.analyses.tuning import ReservoirTrainer
 
@@ -43,7 +42,7 @@ class ReservoirModel(Result):
     """A trained ensemble, with the mean curves of the samples that it learned from.
 
     `refits` holds the readouts with each product left out in turn: (networks, products, units).
-    With too few products to leave one out, it holds none. `resolution` is as in `Networks`.
+    With too few products to leave one out, it holds none. `resolution` is as in `Refitted`.
     """
 
     ensemble: Ensemble
@@ -152,14 +151,13 @@ class Training:
     def fit(self, progress: Progress) -> tuple[ReservoirModel, dict[str, Ensemble]]:
         """Return the model, and its networks refitted without each product."""
         samples, products = self.pairing.samples, products_of(self.pairing.samples)
-        ensemble, used = self.trainer.train(samples, part_of(progress, 0, 1.25))
-        networks, refits = self.trainer.networks(used), {}
+        used, rest = self.trainer.tuned(samples, progress)
         left_out = products if len(products) >= FEWEST_PRODUCTS else []
+        trained = self.trainer.networks(used).train_and_refit(samples, left_out, rest)
+        ensemble = trained.ensemble
         readouts = np.empty((len(ensemble.weights), len(left_out), used.units))
-        for number, product in enumerate(left_out):
-            refits[product] = networks.train(without(samples, [product]))
-            readouts[:, number] = refits[product].readouts
-            part_of(progress, 4, 5)((number + 1) / len(left_out))
+        for number, refit in enumerate(trained.refits.values()):
+            readouts[:, number] = refit.readouts
         names = tuple(sample.product for sample in samples)
         model = ReservoirModel(
             ensemble,
@@ -170,14 +168,14 @@ class Training:
             mean_curves(samples),
             TrainingMean.of(samples),
             readouts,
-            networks.resolution(samples),
+            trained.resolution,
             self.is_tcata,
             finding=f"{count(len(ensemble.weights), 'network')} learned from {listing(names)}.",
             method=_method(self.trainer, used, self.pairing.axis.n_intervals),
             settings=asdict(used),
             notes=(*self.pairing.notes, *_caveats(samples)),
         )
-        return model, refits
+        return model, trained.refits
 
 
 def _method(trainer: ReservoirTrainer, used: ReservoirSettings, n_intervals: int) -> str:

@@ -50,21 +50,16 @@ class ReservoirTrainer:
     def __call__(
         self, samples: Sequence[SampleCurves], progress: Progress = no_progress
     ) -> Ensemble:
-        return self.train(samples, progress)[0]
+        settings, rest = self.tuned(samples, progress)
+        return self.networks(settings).train(samples, rest)
 
-    def prepare(self, samples: Sequence[SampleCurves], progress: Progress) -> None:
-        """Step the samples ahead of the folds that share them, so that its progress shows."""
-        self.networks(self._start).step(samples, progress)
-
-    def train(
+    def tuned(
         self, samples: Sequence[SampleCurves], progress: Progress
-    ) -> tuple[Ensemble, ReservoirSettings]:
-        """Tune if asked, then train, on these samples' liking and no other."""
-        settings = self._start
-        if self.tune:
-            settings = self._search(samples, part_of(progress, 0, 2))
-            progress = part_of(progress, 1, 2)
-        return self.networks(settings).train(samples, progress), settings
+    ) -> tuple[ReservoirSettings, Progress]:
+        """Tune if asked, on these samples' liking and no other. Also return the progress left."""
+        if not self.tune:
+            return self._start, progress
+        return self._search(samples, part_of(progress, 0, 2)), part_of(progress, 1, 2)
 
     def _search(self, samples: Sequence[SampleCurves], progress: Progress) -> ReservoirSettings:
         """Move to the best neighbour until the held-out RMSE falls by less than 0.01."""

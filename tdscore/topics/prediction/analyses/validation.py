@@ -1,7 +1,7 @@
 """Liking models compared on the same held-out data."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,8 +32,14 @@ from tdscore.topics.prediction.analyses.holdout import (
     summarise,
 )
 from tdscore.topics.prediction.analyses.network import PUBLISHED, ReservoirSettings
-from tdscore.topics.prediction.analyses.sample_curves import Pairing, mean_tds, pair_tasks
+from tdscore.topics.prediction.analyses.sample_curves import (
+    Pairing,
+    SampleCurves,
+    mean_tds,
+    pair_tasks,
+)
 from tdscore.topics.prediction.analyses.splits import (
+    FEWEST_PRODUCTS,
     Holdout,
     count_folds,
     folds,
@@ -157,10 +163,6 @@ def compare_liking_models(
         for model, start in _RESERVOIRS.items()
         if model in wanted
     }
-    if trainers and not in_halves and not tune and np.ptp(score_range(samples)):
-        for number, trainer in enumerate(trainers.values()):
-            trainer.prepare(samples, part_of(part_of(progress, 0, 2), number, len(trainers)))
-        progress = part_of(progress, 1, 2)
     candidates = {
         "linear": Candidate(lambda samples, _: baselines.linear(samples, n_resamples, seed)),
         **{
@@ -168,6 +170,10 @@ def compare_liking_models(
             for model, trainer in trainers.items()
         },
     }
+    can_refit = n_folds >= FEWEST_PRODUCTS and np.ptp(score_range(samples))
+    if trainers and can_refit and not in_halves and not tune:
+        candidates |= _refitted(trainers, samples, part_of(progress, 0, 2))
+        progress = part_of(progress, 1, 2)
     for model, published in (("synergies", False), ("synergies_published", True)):
         (candidates[model],) = synergy_candidates(
             [n_synergies], n_resamples, seed, caveats, published=published
@@ -178,6 +184,18 @@ def compare_liking_models(
     if any(model.startswith("synergies") for model in wanted):
         result = replace(result, method=f"{result.method} Synergies: {n_synergies}.")
     return replace(result, notes=(*result.notes, *map(Note, sorted(caveats))))
+
+
+def _refitted(
+    trainers: Mapping[str, ReservoirTrainer], samples: Sequence[SampleCurves], progress: Progress
+) -> dict[str, Candidate]:
+    """Train each reservoir for every product left out, all in one pass."""
+    candidates = {}
+    for number, (model, trainer) in enumerate(trainers.items()):
+        start, share = _RESERVOIRS[model], part_of(progress, number, len(trainers))
+        trained = trainer.networks(start).train_and_refit(samples, products_of(samples), share)
+        candidates[model] = Candidate.refitted(trained.refits, not start.deviations)
+    return candidates
 
 
 def comparison_of(
