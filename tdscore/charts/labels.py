@@ -10,7 +10,7 @@ from tdscore.charts.figure import source
 from tdscore.charts.shortening import shortened
 from tdscore.charts.theme import INK
 
-_LINE, _LETTER, _LONGEST = 13, 6.0, 22
+_LINE, _LETTER, _CAPITAL, _LONGEST = 13, 6.0, 7.8, 22
 _MOST_LABELS = 60
 _DIRECTIONS = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 
@@ -23,8 +23,13 @@ def shorten(name: str, longest: int = _LONGEST) -> str:
 
 def half_size(text: str) -> np.ndarray:
     """Return half of a label's width and height, in pixels."""
-    letters = sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text)
-    return np.array([letters * _LETTER, _LINE]) / 2
+    return np.array([sum(map(_width_of, text)), _LINE]) / 2
+
+
+def _width_of(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) == "W":
+        return 2 * _LETTER
+    return _CAPITAL if letter.isupper() else _LETTER
 
 
 def place_labels(
