@@ -172,8 +172,7 @@ def pattern_shares(result: PatternPeople) -> Figure:
     facets = []
     for number, pattern in enumerate(TESTED):
         rows = parts.rows_y("who", table["who"])
-        if number:
-            rows["axis"] = None
+        rows["axis"] = None if number else alt.Axis(ticks=False, labelOverlap=False, labelLimit=260)
         base = parts.in_facet(source("shares"), number).encode(
             x=across, y=rows, tooltip=parts.tips(table, "who", "share", "p_adjusted")
         )

@@ -56,7 +56,8 @@ def joint_map(result: PreferenceOverview, model: SensoryDrivers | None) -> Figur
     present = {kind for frame in data.values() for kind in frame["kind"]}
     kinds = [kind for kind in _COLOURS if kind in present]
     scale = scale_of(kinds, [_COLOURS[kind] for kind in kinds])
-    placed = {**plane.at(), "color": parts.legend_colour("kind", scale)}
+    legend = alt.Legend(orient="right", direction="vertical", columns=1)
+    placed = {**plane.at(), "color": alt.Color("kind:N", scale=scale, title=None, legend=legend)}
     from_centre = {**placed, "x2": alt.datum(0), "y2": alt.datum(0)}
     is_attribute = alt.FieldEqualPredicate(field="kind", equal="Attribute")
     labels = label_layer("labels")

@@ -147,7 +147,7 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
             color=alt.Color(
                 "share:Q",
                 scale=scale,
-                legend=alt.Legend(format=".0%", gradientLength=MAP_SIZE),
+                legend=alt.Legend(format=".0%", gradientLength=MAP_SIZE, orient="bottom"),
                 title=None,
             ),
         ),
