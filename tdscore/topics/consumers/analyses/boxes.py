@@ -69,7 +69,7 @@ def liking_boxes(
     shares.insert(2, "score", np.take(labels, shares["box"]))
     notes = []
     if (lowest is None and scores.min() > low) or (highest is None and scores.max() < high):
-        notes.append(Note("Nobody used one end of this scale. If it is not yours, set its ends."))
+        notes.append(Note("The scale is inferred, since nobody used one of its ends."))
     if n.min() < 0.9 * len(liking.people):
         notes.append(
             Note("Not everyone rated every product, and shares are not adjusted for that.")

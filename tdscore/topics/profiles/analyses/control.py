@@ -174,7 +174,7 @@ def _finding(control: str, rows: pd.DataFrame, products: pd.DataFrame, margin: f
             f"{listing(named[:3])}."
         )
     if margin is None:
-        return f"{found} To ask whether a product matches, set a margin."
+        return f"{found} With no margin given, no product is tested for a match."
     return f"{_verdicts(control, products, margin)} {found}"
 
 
