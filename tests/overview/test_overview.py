@@ -88,7 +88,8 @@ def test_the_home_page_welcomes_and_then_answers():
 def test_a_headline_counts_the_pairs_and_its_detail_does_not_repeat_it(demo):
     found = answer(context_of(Study("s", demo.tds)), SECTIONS["all_pairs"], 1)
     n_pairs = comb(len(demo.tds.products), 2)
-    opening = f"{len(found.view.claims)} of {n_pairs} pairs of products differ over time"
+    assert len(found.view.claims) == n_pairs
+    opening = f"All {n_pairs} pairs of products differ over time"
     _, product, other = found.claim.key.split("/")
     assert found.claim.sentence == f"{opening}, {product} and {other} the most."
     assert opening in found.view.finding and opening not in found.detail

@@ -196,11 +196,11 @@ def _claims(pairs: pd.DataFrame, control: str | None) -> tuple[Claim, ...]:
     if len(claims) < 2:
         return claims
     product, other = (called("product", name) for name in differing.iloc[0][["product", "other"]])
-    share = f"{len(claims)} of {len(pairs)}"
+    share = f"All {len(pairs)}" if len(claims) == len(pairs) else f"{len(claims)} of {len(pairs)}"
     if control is None:
         sentence = f"{share} pairs of products differ over time, {product} and {other} the most."
     else:
-        sentence = f"{share} products differ from {other} over time, {product} the most."
+        sentence = f"{share} other products differ from {other} over time, {product} the most."
     return (Claim(claims[0].key, sentence, claims[0].p), *claims[1:])
 
 
@@ -221,11 +221,7 @@ def _found(pairs: pd.DataFrame, control: str | None) -> str:
         return finding
     finding = f"{n_differing} of {count(len(pairs), 'pair')} of products {verb} over time."
     if differs.all() and n_differing > 1:
-        widest = pairs.loc[pairs["distance"].idxmax(), ["product", "other"]]
-        return (
-            f"All {n_differing} pairs of products differ over time. Furthest apart are "
-            f"{named('product', widest)}."
-        )
+        return _claims(pairs, control)[0].sentence
     if len(others) > n_differing:
         return f"{finding} Told apart: {_pair_names(pairs[differs])}."
     return f"{finding} Not told apart: {_pair_names(others)}." if len(others) else finding
