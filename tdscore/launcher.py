@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 USUAL_PORT = 8501
 _HOST = "127.0.0.1"
 _PORTS_TRIED = 100
+_UPLOAD_MB = 100
 _PATIENCE_SECONDS = 30
 _POLL_SECONDS = 0.1
 _PORT_FILE = "tdscore.port"
@@ -136,5 +137,5 @@ def _run_streamlit(port: int) -> None:
     sys.argv += [f"--server.allowedHosts={host}" for host in (_HOST, "localhost")]
     # The analyst's own Streamlit settings must not move the dashboard from the address given out.
     sys.argv += ["--server.baseUrlPath=", "--server.headless=true"]
-    sys.argv += ["--logger.hideWelcomeMessage=true"]
+    sys.argv += ["--logger.hideWelcomeMessage=true", f"--server.maxUploadSize={_UPLOAD_MB}"]
     runpy.run_module("streamlit", run_name="__main__")
