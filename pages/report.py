@@ -119,7 +119,7 @@ def contents() -> None:
     with until_ready(), st.container(gap="xxsmall"):
         context = replace(page.context, study=as_reported(study))
         reporting.show_outline(outline(context, page.values), page)
-    page.show(["sections"])
+    page.show(["sections"] if preset_of(page.values).brief else ["sections", "products"])
     reporting.show_template(page)
 
 

@@ -20,8 +20,9 @@ from tdscore.data import (
     summarise_exclusions,
 )
 from tdscore.overview import Answer, Summary, answer, questions
+from tdscore.report.focus import Focus, Views, is_by_product, on_chosen, within_room
 from tdscore.report.outline import MAIN_QUESTIONS, Item, as_reported, outline, preset_of
-from tdscore.report.repeats import datasets_of, repeats, subject_of
+from tdscore.report.repeats import Overrides, datasets_of, repeats, subject_of
 from tdscore.report.sections import SECTIONS
 from tdscore.report.settings import KeptView, ReportSettings, kept_view
 from tdscore.sections import Context, View
@@ -74,8 +75,18 @@ class Report:
     template: str
 
 
-def gather(study: Study, sections: Sequence[str] | None, memo: Memo, progress: Progress) -> Report:
-    """Build the report that the study keeps or, under their pages' settings, the `sections`."""
+def gather(
+    study: Study,
+    sections: Sequence[str] | None,
+    memo: Memo,
+    progress: Progress,
+    *,
+    every_product: bool = False,
+) -> Report:
+    """Build the report that the study keeps or, under their pages' settings, the `sections`.
+
+    The kept report may show only some products one by one, unless `every_product` is set.
+    """
     require(study.datasets, "There is nothing to report. Import a file, or choose a section.")
     settings = ReportSettings.saved_in(study.settings)
     preset = preset_of(settings if sections is None else ReportSettings())
@@ -83,8 +94,11 @@ def gather(study: Study, sections: Sequence[str] | None, memo: Memo, progress: P
     context = Context(reported, partial(memo, part_of(progress, 0, 4)))
     items = outline(context, settings) if sections is None else _named(sections)
     require(items, "There is nothing to report. Choose another reader, or add a section.")
+    views = {item.key: _views_of(item, context, once=preset.brief) for item in items}
+    is_whole = every_product or preset.brief or sections is not None
+    focus = Focus({}) if is_whole else _focus(items, views, context, settings)
     parts, left_out = _parts(
-        items, context, memo, lambda done: progress((1 + 3 * done) / 4), once=preset.brief
+        items, {**views, **focus.views}, context, memo, lambda done: progress((1 + 3 * done) / 4)
     )
     require(parts, f"No section could be made. {' '.join(left_out)}")
     asked = questions(context) if preset.has_headlines else []
@@ -93,6 +107,7 @@ def gather(study: Study, sections: Sequence[str] | None, memo: Memo, progress: P
     context = replace(context, run=partial(memo, lambda _: progress(1)))
     answers = [found for s in wanted if (found := answer(context, s, len(asked)))]
     parts, shared_notes = _with_own_notes(parts)
+    parts = _saying_what_is_cut(parts, views, focus)
     return Report(
         title=study.name,
         date=datetime.date.today().isoformat(),
@@ -103,7 +118,7 @@ def gather(study: Study, sections: Sequence[str] | None, memo: Memo, progress: P
             *(("Data", f"{name}: {data.describe()}.") for name, data in study.datasets.items()),
             ("Excluded", f"{summarise_exclusions(study.exclusions) or 'Nothing'}."),
             *((f"Note {number}", note) for number, note in enumerate(shared_notes, 1)),
-            *(("Left out", reason) for reason in left_out),
+            *(("Left out", reason) for reason in [focus.account, *left_out] if reason),
         ],
         exclusions=exclusion_table(study),
         brief=preset.brief,
@@ -117,8 +132,41 @@ def _named(sections: Sequence[str]) -> list[Item]:
     return [Item(key, section) for key, section in SECTIONS.items() if key in sections]
 
 
+def _views_of(item: Item, context: Context, *, once: bool) -> list[Overrides]:
+    if item.kept is not None:
+        return [item.kept]
+    return [{}] if once else repeats(item.section, context)
+
+
+def _focus(
+    items: Sequence[Item], views: Views, context: Context, settings: ReportSettings
+) -> Focus:
+    """A section that the analyst added by name is cut only to products of their own choice."""
+    keys = [item.key for item in items if item.kept is None and is_by_product(item.section)]
+    if products := [name for name in settings.products if name in context.study.samples]:
+        return on_chosen({key: views[key] for key in keys}, context, products)
+    if not preset_of(settings).is_bounded:
+        return Focus({})
+    return within_room({key: views[key] for key in keys if key not in settings.sections}, context)
+
+
+def _saying_what_is_cut(parts: Sequence[Part], views: Views, focus: Focus) -> list[Part]:
+    """The first part of a section says that there are more, so that nobody takes it for all."""
+    pending = {
+        key: f"This section shows {len(kept)} of its {len(views[key])} views. See the appendix."
+        for key, kept in focus.views.items()
+        if kept != views[key]
+    }
+    return [
+        replace(part, notes=(*part.notes, pending.pop(part.item.key)))
+        if part.item.key in pending
+        else part
+        for part in parts
+    ]
+
+
 def _parts(
-    items: Sequence[Item], context: Context, memo: Memo, progress: Progress, *, once: bool
+    items: Sequence[Item], by_key: Views, context: Context, memo: Memo, progress: Progress
 ) -> tuple[list[Part], list[str]]:
     """Return the parts, and the reasons for those that could not be made."""
     parts: list[Part] = []
@@ -126,12 +174,7 @@ def _parts(
     for position, item in enumerate(items):
         step = part_of(progress, position, len(items))
         step(0)
-        if item.kept is not None:
-            views = [item.kept]
-        elif once:
-            views = [{}]
-        else:
-            views = repeats(item.section, replace(context, run=partial(memo, step)))
+        views = by_key[item.key]
         if len(views) > _MOST_VIEWS:
             left_out.append(f"{item.label}: all but the first {_MOST_VIEWS} of {len(views)} views.")
         own = []

@@ -63,7 +63,10 @@ def _for_a_panel_leader(context: Context) -> list[str]:
 
 @dataclass(frozen=True)
 class Preset:
-    """A `brief` one has each section once, on one slide. `has_headlines` is about its summary."""
+    """A `brief` one has each section once, on one slide. `has_headlines` is about its summary.
+
+    One that `is_bounded` shows only as many products one by one as it has room for.
+    """
 
     label: str
     about: str
@@ -71,6 +74,7 @@ class Preset:
     format: str = "pptx"
     brief: bool = False
     has_headlines: bool = True
+    is_bounded: bool = False
 
 
 PRESETS = {
@@ -79,7 +83,9 @@ PRESETS = {
     "panel": Preset(
         "Panel leader", "The panel, and each panelist", _for_a_panel_leader, has_headlines=False
     ),
-    "analyst": Preset("Analyst", "All the usual sections", _for_an_analyst, "html"),
+    "analyst": Preset(
+        "Analyst", "All the usual sections", _for_an_analyst, "html", is_bounded=True
+    ),
 }
 
 

@@ -26,6 +26,10 @@ def _titles(context: Context, _: "ReportSettings") -> dict[str, str]:
     return {name: SECTIONS[name].title for name in available(context.study)}
 
 
+def _usual_products(_: Context, report: "ReportSettings") -> str:
+    return "As many as there is room for" if report.preset == "analyst" else "All"
+
+
 @dataclass(frozen=True)
 class ReportSettings(Settings):
     """A report is its preset's sections, the further `sections` and the `added` views.
@@ -40,6 +44,16 @@ class ReportSettings(Settings):
     preset: str = "analyst"
     format: str = ""
     sections: tuple[str, ...] = setting((), Several("Further sections", _titles, "None"))
+    products: tuple[str, ...] = setting(
+        (),
+        Several(
+            "Products in detail",
+            lambda context, _: context.study.samples,
+            _usual_products,
+            help="Those shown one by one and in pairs. The Excel workbook always has all.",
+            names="sample",
+        ),
+    )
     anonymise: bool = setting(False, Toggle("Replace people's names with codes"))
     added: dict[str, KeptView] = field(default_factory=dict)
     removed: tuple[str, ...] = ()

@@ -44,7 +44,8 @@ def make_report(
     require_choice("The report's format", format, FORMATS)
     if anonymise:
         study = anonymised(study)
-    report = gather(study, sections, Memo(shelf), part_of(progress, 0, 2))
+    gathering = part_of(progress, 0, 2)
+    report = gather(study, sections, Memo(shelf), gathering, every_product=format == "xlsx")
     return _WRITERS[format](report, part_of(progress, 1, 2))
 
 

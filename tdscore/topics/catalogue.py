@@ -68,6 +68,8 @@ def renamed_settings(
             renamed[page]["datasets"] = {n: datasets.get(name, name) for n, name in chosen.items()}
     # The report keeps settings of its own, and those of each view that was added to it.
     report = renamed.get("report", {})
+    if isinstance(report.get("products"), list | tuple):
+        report["products"] = [rename("sample", str(name)) for name in report["products"]]
     if "basis" in report:
         report["basis"] = _renamed_within(report, "basis", rename, datasets)
     if isinstance(report.get("added"), dict):

@@ -1,0 +1,87 @@
+import io
+
+import openpyxl
+import pytest
+
+import tdscore
+from tdscore.data import Source, no_progress
+from tdscore.demo import Design, simulate_tds
+from tdscore.report import focus
+from tdscore.report.content import gather
+from tdscore.report.sections import SECTIONS
+from tdscore.report.writing import make_report
+from tdscore.sections.memo import Memo
+from tdscore.topics.catalogue import with_settings_following
+from tests.report.reporting import with_report
+
+TDS = simulate_tds(Design(n_products=4, n_attributes=3, n_panelists=6))
+A, B, C, D = TDS.products
+MEMO = Memo()
+
+
+@pytest.fixture(autouse=True)
+def little_room(monkeypatch):
+    monkeypatch.setattr(focus, "MOST_SINGLE_VIEWS", 6)
+
+
+def with_only(study, key, **choices):
+    return with_report(study, removed=[other for other in SECTIONS if other != key], **choices)
+
+
+def report_of(study):
+    return gather(study, None, MEMO, no_progress)
+
+
+def subjects(study):
+    return [part.subject for part in report_of(study).parts]
+
+
+@pytest.fixture
+def pairs():
+    return with_only(tdscore.Study("s", TDS), "differences")
+
+
+def test_the_usual_report_keeps_the_products_that_fit_and_says_so(pairs):
+    report = report_of(pairs)
+    assert len(report.parts) == 6 and not any(D in part.subject for part in report.parts)
+    assert "shows 6 of its 10 views" in report.parts[0].notes[-1]
+    account = dict(report.appendix)["Left out"]
+    assert f"{A}, {B} and {C}. That leaves out 4 views, of: Differences between" in account
+
+
+def test_a_report_that_fits_is_whole(pairs, monkeypatch):
+    monkeypatch.setattr(focus, "MOST_SINGLE_VIEWS", 10)
+    report = report_of(pairs)
+    assert len(report.parts) == 10 and "Left out" not in dict(report.appendix)
+
+
+def test_further_data_sets_give_way_before_products(monkeypatch):
+    monkeypatch.setattr(focus, "MOST_SINGLE_VIEWS", 10)
+    sources = [Source(name, TDS, dataset=name) for name in ("Flavour", "Texture")]
+    report = report_of(with_only(tdscore.Study("s", sources=sources), "differences"))
+    assert [part.subject.endswith("Flavour") for part in report.parts] == [True] * 10
+    assert "every product, in the first data set" in dict(report.appendix)["Left out"]
+
+
+def test_the_control_the_best_liked_and_the_prototype_come_first(monkeypatch):
+    monkeypatch.setattr(focus, "MOST_SINGLE_VIEWS", 3)
+    study = with_only(tdscore.demo_study(), "product_character")
+    assert set(subjects(study)) == {study.information.control, "Brew C", "Prototype"}
+
+
+@pytest.mark.parametrize("choices", [{"preset": "developer"}, {"sections": ["differences"]}])
+def test_what_is_asked_for_every_product_has_them_all(pairs, choices):
+    assert len(subjects(with_report(pairs, **choices))) == 10
+
+
+def test_the_workbook_has_every_pair(pairs):
+    content = make_report(with_report(pairs, products=[A, B]), "xlsx")
+    labels = [row[0] or "" for row in openpyxl.load_workbook(io.BytesIO(content))["Summary"].values]
+    assert sum(" against " in label for label in labels) == 10
+
+
+def test_chosen_products_follow_a_renaming(pairs):
+    chosen = with_report(pairs, products=[B, D])
+    renamed = chosen.changed(edits=tdscore.Edits(product_names={D: "New"}))
+    shown = subjects(with_settings_following(chosen, renamed))
+    assert len(shown) == 3 and f"{B} against New" in shown
