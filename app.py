@@ -11,8 +11,6 @@ def main() -> None:
     from pages.widgets import navigation, sidebar, text
     from tdscore.data.memory import NoRoom
 
-    # Without an icon of its own, the browser tab would fetch the page's from the web.
-    st.set_page_config(page_icon="📈", layout="wide")
     # The navigation is drawn whatever happens, since a run without it would lose a deep link.
     opened = visit.begin()
     page = navigation.show(opened.study if opened else None)

@@ -53,5 +53,18 @@ def show(study: Study | None) -> StreamlitPage:
             script_of(address), title=title, icon=f":material/{icon}:", default=address == _HOME
         )
         groups.setdefault(entry.group, []).append(page)
+    # Without an icon of its own, the browser tab would fetch the page's from the web.
+    st.set_page_config(page_icon="📈", layout="wide")
     st.logo(_LOGO, size="large")
+    st.session_state["has_navigation"] = True
     return st.navigation(groups, expanded=True)
+
+
+def come_through_app() -> None:
+    """A cold server that runs app.py as a plain script opens a deep link's script by itself.
+
+    Once the navigation has been drawn, it starts every run at app.py.
+    """
+    if "has_navigation" not in st.session_state:
+        show(None)
+        st.rerun()

@@ -10,7 +10,7 @@ from pages.server.jobs import Job
 from pages.server.runner import Pending
 from pages.server.visit import current
 from pages.widgets import text
-from pages.widgets.navigation import script_of
+from pages.widgets.navigation import come_through_app, script_of
 from tdscore.data import DataError
 from tdscore.sections import MissingData
 
@@ -18,6 +18,7 @@ _POLL_SECONDS = 0.5
 
 
 def heading(title: str, question: str) -> None:
+    come_through_app()
     st.title(title, anchor=False)
     st.caption(question)
     text.show_messages()

@@ -19,6 +19,18 @@ ROOT = Path(__file__).parents[2]
 LOCAL = [sys.executable, "-c", "from tdscore.cli import main; main()", "--no-browser", "--port"]
 HOSTED = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"]
 HOSTED += ["--server.address=127.0.0.1", "--server.port"]
+# `streamlit run` would find the `st.App` in app.py, which a host may not look for.
+_RUN_AS_SCRIPT = """
+import os, sys
+from streamlit import config
+from streamlit.web import bootstrap
+
+config._main_script_path = os.path.abspath("app.py")
+flags = {"server_headless": True, "server_address": "127.0.0.1", "server_port": int(sys.argv[1])}
+bootstrap.load_config_options(flags)
+bootstrap.run(config._main_script_path, False, [], flags)
+"""
+AS_SCRIPT = [sys.executable, "-c", _RUN_AS_SCRIPT]
 BROWSER_FLAGS = [
     "--disable-gpu",
     "--disable-quic",

@@ -1,15 +1,23 @@
 """A hosted server, and what leaves it."""
 
+import pytest
 from playwright.sync_api import expect
 
 import tdscore
 from pages.widgets.navigation import PAGES
-from tests.browser.driving import HOSTED, Analyst, server
+from tests.browser.driving import AS_SCRIPT, HOSTED, Analyst, server
 from tests.making import AWKWARD_NAMES, SMALL, as_clicks, tds_of, with_awkward_names
 
+either_way = pytest.mark.parametrize("command", [HOSTED, AS_SCRIPT], ids=["app", "plain script"])
 
-def test_two_visitors_never_see_each_other(browser, hosted, tmp_path):
-    with Analyst(browser, hosted) as first, Analyst(browser, hosted) as second:
+
+@either_way
+def test_two_visitors_never_see_each_other(browser, command, tmp_path):
+    with (
+        server(command) as running,
+        Analyst(browser, running.url) as first,
+        Analyst(browser, running.url) as second,
+    ):
         words = {first: "Quince", second: "Walnut"}
         for visitor, word in words.items():
             clicks = as_clicks(tds_of(J="AAB", K="ABB", L="BAB")).replace({"A": word})
@@ -19,7 +27,7 @@ def test_two_visitors_never_see_each_other(browser, hosted, tmp_path):
             visitor.go("Curves")
         for visitor, word in words.items():
             visitor.open("curves")
-            assert visitor.page.url == f"{hosted}/curves"
+            assert visitor.page.url == f"{running.url}/curves"
             visitor.sees(word)
             seen = visitor.page.content() + visitor.download("SVG").decode()
             saved = visitor.saved_study()
@@ -31,19 +39,35 @@ def test_two_visitors_never_see_each_other(browser, hosted, tmp_path):
             assert [other for other in words.values() if other in seen] == [word]
 
 
-def test_a_link_opens_a_published_study_at_a_page(browser, tmp_path):
+@either_way
+def test_a_link_to_a_cold_server_opens_a_published_study_at_a_page(browser, command, tmp_path):
     for name in ("first", "second"):
         tdscore.save_study(
             tdscore.Study(name, tds_of(J="AAABBB", K="BBBAAA")), tmp_path / f"{name}.tdscore"
         )
     with (
-        server(HOSTED, TDSCORE_STUDIES=tmp_path) as running,
+        server(command, TDSCORE_STUDIES=tmp_path) as running,
         Analyst(browser, running.url) as visitor,
     ):
         visitor.open("outliers?study=second")
         expect(visitor.sidebar.get_by_role("combobox")).to_have_value("second")
         expect(visitor.sidebar).to_contain_text("temporary")
+        expect(visitor.page.locator("h1")).to_have_text(PAGES["outliers"].title)
         expect(visitor.charts.first).to_be_visible()
+
+
+@either_way
+def test_limits_are_read_from_the_secrets(browser, command, tmp_path):
+    (tmp_path / "secrets.toml").write_text("TDSCORE_MAX_WORKSPACES = 1\n")
+    with (
+        server(command, STREAMLIT_SECRETS_FILES=tmp_path / "secrets.toml") as running,
+        Analyst(browser, running.url) as first,
+        Analyst(browser, running.url) as second,
+    ):
+        first.open()
+        first.sees("Upload your files")
+        second.open()
+        second.sees("This server is full")
 
 
 def test_awkward_names_stay_text_on_every_page(visitor, tmp_path):
