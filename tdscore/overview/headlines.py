@@ -49,6 +49,14 @@ class Answer:
             return rest
         return self.view.finding.removeprefix(headline).strip()
 
+    @property
+    def in_full(self) -> str:
+        """The headline and its detail, or the finding alone if it opens with the headline."""
+        headline = self.claim.sentence if self.claim else ""
+        if self.view.finding.startswith(headline.removesuffix(".")):
+            return self.view.finding
+        return f"{headline} {self.detail}".strip()
+
 
 @dataclass(frozen=True, eq=False)
 class Summary:

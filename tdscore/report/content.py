@@ -253,7 +253,7 @@ def _headlines(answers: Sequence[Answer], context: Context) -> list[Line]:
             of = f" ({listing(datasets)})" if datasets else ""
             further.append(f"{found.claim.sentence.removesuffix('.')}{of}.")
         elif found.claim:
-            lines.append((label, found.view.finding))
+            lines.append((label, found.in_full))
         elif found.section.key in MAIN_QUESTIONS and found.view.claims:
             caution = "That is only a hint: among this study's many questions, it could be chance."
             lines.append((label, f"{found.view.finding} {caution}"))

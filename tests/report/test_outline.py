@@ -7,6 +7,7 @@ import tdscore
 from tdscore.data import Source, editing, no_progress
 from tdscore.data.study_file import load_study, save_study
 from tdscore.demo import Design, simulate_tds, simulate_tl
+from tdscore.overview import summarise
 from tdscore.report.content import gather
 from tdscore.report.outline import as_reported
 from tdscore.report.sections import SECTIONS, usual
@@ -129,3 +130,14 @@ def test_an_added_view_that_the_report_has_already_shows_once(study, phase, comm
     added = {"durations 1": {"section": "durations", "settings": {"curves": {"phase": phase}}}}
     report = report_of(with_report(with_only(study, "durations"), added=added, comments=comments))
     assert [part.item.key for part in report.parts] == keys
+
+
+def test_the_summary_opens_each_answer_with_the_overviews_headline():
+    demo = tdscore.demo_study()
+    study = tdscore.Study("s", qda=demo.qda, liking=demo.liking)
+    headlines = summarise(Context(study, partial(MEMO, no_progress))).headlines
+    summary = report_of(with_report(study, preset="director")).summary
+    assert "qda_means" in [found.section.key for found in headlines[:3]]
+    for found, (_, words) in zip(headlines[:3], summary, strict=False):
+        opening = found.claim.sentence.removesuffix(".")
+        assert words.startswith(opening) and words.count(opening) == 1
