@@ -1,7 +1,6 @@
 """Upload files, see how they are read, and import them together."""
 
 from collections.abc import Callable, Sequence
-from pathlib import PurePath
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -19,6 +18,7 @@ from tdscore.data.staging import Staged
 from tdscore.data.study_file import load_study
 from tdscore.demo import DEMO_NAME
 from tdscore.readers import chosen_sources, is_study_file, shares_products
+from tdscore.report.titles import title_of_files
 
 
 def show() -> None:
@@ -76,11 +76,12 @@ def _show_data_files(visit: Visit, batch: Batch, uploads: Sequence[UploadedFile]
             upload_card.show(batch, file, staged)
     obstacle = _obstacle(files, staged)
     pairs = {} if obstacle else _accepted_pairs(batch, staged)
-    stem, name_key, made = PurePath(uploads[0].name).stem, f"new_study/{batch.id}", new_studies()
+    title = title_of_files([upload.name for upload in uploads])
+    name_key, made = f"new_study/{batch.id}", new_studies()
 
     def import_files() -> None:
         if into_new:
-            empty = Study(st.session_state.get(name_key, "").strip() or stem)
+            empty = Study(st.session_state.get(name_key, "").strip() or title)
             made.open(visit, batch.id, lambda: editing.add_and_pair(empty, staged.sources, pairs))
         else:
             visit.change(editing.add_and_pair, staged.sources, pairs)
@@ -94,7 +95,7 @@ def _show_data_files(visit: Visit, batch: Batch, uploads: Sequence[UploadedFile]
             )
         if into_new:
             st.text_input(
-                "Name of the new study", placeholder=stem, max_chars=120, width=320, key=name_key
+                "Name of the new study", placeholder=title, max_chars=120, width=320, key=name_key
             )
         page.button(
             "Import" if len(files) == 1 else f"Import {len(files)} files",
