@@ -82,7 +82,7 @@ class Memo:
         if (known := self.recall(key)) is not None:
             return known
         followed = {"progress": progress} if is_slow(analysis) else {}
-        with room_for(to_analyse(analysis, _arguments(analysis, *args, **kwargs))):
+        with room_for(to_analyse(_arguments(analysis, *args, **kwargs))):
             # Another visitor may have computed it during the wait.
             if (known := self.recall(key)) is not None:
                 return known

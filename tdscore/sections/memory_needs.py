@@ -3,13 +3,15 @@
 The factors are upper bounds, which `benchmarks/needs.py` checks against measured peaks.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tdscore.data import Dataset, Study
 from tdscore.data.memory import MB
 
 _LEAST = 8 * MB
+# Analyses work through their data in blocks of about this size.
+_BLOCKS = 32 * MB
 
 
 def _n_rows(datasets: Iterable[Dataset]) -> int:
@@ -26,6 +28,7 @@ def to_edit(study: Study) -> float:
     return _LEAST + 300 * _n_rows(source.data for source in study.sources)
 
 
-def to_analyse(analysis: Callable[..., Any], arguments: Mapping[str, Any]) -> float:
+def to_analyse(arguments: Mapping[str, Any]) -> float:
+    """An analysis whose size depends on its settings asks for the rest as it goes."""
     datasets = [value for value in arguments.values() if isinstance(value, Dataset)]
-    return _LEAST + 200 * _n_rows(datasets)
+    return _BLOCKS + 200 * _n_rows(datasets)

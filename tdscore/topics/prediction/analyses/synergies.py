@@ -26,6 +26,7 @@ from tdscore.topics.prediction.analyses.factorization import (
     Motions,
     Stack,
     matched_cosines,
+    room_to_stack,
     stack,
 )
 from tdscore.topics.prediction.analyses.sample_curves import (
@@ -108,21 +109,22 @@ def extract_synergies(
         stacked = Stack.of_samples(samples, curves, published)
         return stacked.factorized(n_synergies, sparseness, max_iterations)
 
-    curves = resample(samples, n_resamples, seed, "synergies")
-    motions = fit(curves)
-
     def refit(repeat: int) -> Motions:
         progress((repeat + 1) / (n_stability + 1))
         return fit(resample(_other_panel(pairing, seed, repeat), n_resamples, seed, "synergies"))
 
-    stability = _stability(motions, refit, n_stability if n_synergies > 1 else 0)
+    with room_to_stack(samples, n_resamples):
+        curves = resample(samples, n_resamples, seed, "synergies")
+        motions = fit(curves)
+        vaf, fit_table = _variance_accounted_for(motions, curves.tds, curves.target(published))
+        del curves
+        stability = _stability(motions, refit, n_stability if n_synergies > 1 else 0)
     names = [sample.product for sample in samples]
     means, mean = mean_curves(samples), TrainingMean.of(samples)
     scores = motions.joint_scores(means.tds, means.target(published))
     levels = mean_liking(mean.as_liking(motions.liking, published), mean.rated)
     gaps = levels - mean_liking(mean.liking, mean.rated)
     shaped = motions.tds.reshape(n_synergies, len(pairing.attributes), -1)
-    vaf, fit_table = _variance_accounted_for(motions, curves.tds, curves.target(published))
     _, of_tds, of_tl = fit_table["value"]
     components = pd.DataFrame(
         {

@@ -25,6 +25,7 @@ from tdscore.topics.prediction.analyses.factorization import (
     Motions,
     Stack,
     TooManyComponents,
+    room_to_stack,
 )
 from tdscore.topics.prediction.analyses.holdout import (
     N_TEST_RESAMPLES,
@@ -82,9 +83,10 @@ def synergy_candidates(
     @lru_cache(1)
     def fit_all(samples: tuple[SampleCurves, ...]) -> dict[int, Motions]:
         """All numbers share one stack, which is too large to keep."""
-        curves = resample(samples, n_resamples, seed, "synergies")
-        stacked = Stack.of_samples(samples, curves, published)
-        return {n: fit(n, stacked) for n in numbers}
+        with room_to_stack(samples, n_resamples):
+            curves = resample(samples, n_resamples, seed, "synergies")
+            stacked = Stack.of_samples(samples, curves, published)
+            return {n: fit(n, stacked) for n in numbers}
 
     def fit(n: int, stacked: Stack) -> Motions:
         while True:
