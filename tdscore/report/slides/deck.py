@@ -17,7 +17,7 @@ from tdscore.data import Progress
 from tdscore.report.content import Line, Part, Report
 from tdscore.report.slides import shapes
 from tdscore.report.slides.figures import Drawing
-from tdscore.report.slides.long_tables import in_pages
+from tdscore.report.slides.long_tables import in_pages, is_tall
 from tdscore.report.slides.shapes import Box, Words, add_table, add_text, height_of
 from tdscore.report.slides.template import Canvas, canvas_of
 from tdscore.report.tables import in_words
@@ -58,7 +58,10 @@ def to_slides(report: Report, progress: Progress) -> bytes:
 def _on_slides(rows: Sequence[list[Figure]]) -> list[list[Figure]]:
     slides: list[list[Figure]] = []
     for row in rows:
-        slides += [[page] for page in in_pages(row[0])] if len(row) == 1 else [row]
+        if len(row) == 1 or any(map(is_tall, row)):
+            slides += [[page] for figure in row for page in in_pages(figure)]
+        else:
+            slides.append(row)
     return slides
 
 

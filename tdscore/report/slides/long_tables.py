@@ -7,7 +7,7 @@ from math import ceil
 from tdscore.charts.figure import Figure, Spec, spec_of
 
 _MOST_ON_ONE_SLIDE = 24
-_MOST_ON_EACH_OF_SEVERAL = 20
+_MOST_ON_EACH_OF_SEVERAL = 13
 
 
 def in_pages(figure: Figure) -> list[Figure]:
@@ -21,6 +21,7 @@ def in_pages(figure: Figure) -> list[Figure]:
     n_pages, pages = ceil(len(rows) / _MOST_ON_EACH_OF_SEVERAL), []
     for page in range(n_pages):
         own = rows[len(rows) * page // n_pages : len(rows) * (page + 1) // n_pages]
+        own = _under_its_heading(own, figure)
         for scale in scales:
             scale["domain"] = own
         chart = deepcopy(spec) | {"height": spec["height"] * len(own) // len(rows)}
@@ -31,6 +32,21 @@ def in_pages(figure: Figure) -> list[Figure]:
         title = f"{figure.title} ({page + 1} of {n_pages})"
         pages.append(replace(figure, title=title, chart=chart, data=data))
     return pages
+
+
+def _under_its_heading(rows: list[int], figure: Figure) -> list[int]:
+    """A page opens on the heading of its first row's group, and never ends on a heading."""
+    lines = figure.data["rows"]
+    headings = lines.loc[lines["is_heading"], "row"].tolist()
+    above = [row for row in headings if row < rows[0] and rows[0] not in headings]
+    return [*above[-1:], *(rows[:-1] if rows[-1] in headings else rows)]
+
+
+def is_tall(figure: Figure) -> bool:
+    """Say whether a chart has too many named rows to be read on half a slide."""
+    spec = spec_of(figure.chart)
+    vertical = (layer.get("encoding", {}).get("y", {}) for layer in spec.get("layer", [spec]))
+    return any(len(y.get("scale", {}).get("domain", ())) > _MOST_ON_ONE_SLIDE for y in vertical)
 
 
 def _is_by_row(encoding: Spec) -> bool:
