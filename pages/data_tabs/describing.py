@@ -10,6 +10,7 @@ import streamlit as st
 from pages.data_tabs import study_with_files
 from pages.server.visit import Visit, current
 from pages.widgets import page, text
+from pages.widgets.drafts import Cells, draft_of
 from tdscore.charts.theme import COLOURS, Palette
 from tdscore.data import Study, editing, information_tables
 from tdscore.data.information import COLOUR, CONTROL, MODALITY, POSITION
@@ -62,20 +63,34 @@ def _table(study: Study, about: str, colours: Mapping[str, str]) -> None:
     if colours:
         swatches = [_swatch(colours[name]) for name in table.index]
         table.insert(list(table.columns).index(COLOUR), _SWATCH, swatches)
-    key = f"information/{about}/{visit.entry}/{added}"
+    draft = draft_of(about)
+    key = f"information/{about}/{visit.entry}/{added}/{draft.turn}"
+    if key not in st.session_state:
+        draft.restored = _still_in(table, draft.cells)
+    shown = table.copy()
+    for name, row in draft.restored.items():
+        for column, value in row.items():
+            shown.loc[name, column] = value
+
+    def keep_the_draft() -> None:
+        edited = st.session_state[key]["edited_rows"]
+        draft.take({table.index[int(row)]: dict(typed) for row, typed in edited.items()})
+
     buttons = page.row()
     st.data_editor(
-        table.reset_index(drop=True),
-        column_config=_looks(table, about),
+        shown.reset_index(drop=True),
+        column_config=_looks(shown, about),
         hide_index=True,
         placeholder="",
         key=key,
+        on_change=keep_the_draft,
     )
-    edited = st.session_state[key]["edited_rows"]
-    cells = {table.index[int(row)]: typed for row, typed in edited.items()}
+    keep_the_draft()
+    cells = draft.cells
 
     def save() -> None:
-        visit.change(information_tables.with_cells, about, cells)
+        visit.change(information_tables.with_cells, about, draft.cells)
+        draft.clear()
         st.toast("Saved.", icon=":material/check:")
 
     with buttons:
@@ -84,7 +99,18 @@ def _table(study: Study, about: str, colours: Mapping[str, str]) -> None:
         if colours:
             _own_colour(visit, about, {n: colours[n] for n in table.index}, is_locked=bool(cells))
         if cells:
+            st.button("Discard", on_click=draft.clear, key=f"discard/{key}")
             st.markdown(":orange[Not saved yet.]", width="content")
+
+
+def _still_in(table: pd.DataFrame, cells: Cells) -> Cells:
+    """The study may have lost a row or a column since they were typed."""
+    rows = {
+        name: {column: value for column, value in row.items() if column in table}
+        for name, row in cells.items()
+        if name in table.index
+    }
+    return {name: row for name, row in rows.items() if row}
 
 
 def _looks(table: pd.DataFrame, about: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import streamlit as st
 from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.published import published_studies
 from pages.server.visit import Visit, current
-from pages.widgets import display, text
+from pages.widgets import display, drafts, text
 from pages.widgets.bound import Bound
 from tdscore import __version__
 from tdscore.data import summarise_exclusions
@@ -24,6 +24,7 @@ def show() -> None:
                 st.caption(f"**{text.literal(name)}**: {data.describe()}")
         if exclusions := visit.study.exclusions:
             st.info(f"Excluded from every page: {summarise_exclusions(exclusions)}.")
+        drafts.remind()
         if IS_HOSTED:
             st.caption(
                 "This workspace is private and temporary. It is erased after "

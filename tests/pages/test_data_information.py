@@ -61,3 +61,25 @@ def test_a_refused_save_says_why_and_keeps_what_was_typed(dashboard):
     assert "would join two products" in dashboard.words
     assert dashboard.visit.study.products == ["Example A", "Example B"]
     assert not dashboard.widget("Save changes").disabled
+
+
+def test_unsaved_cells_outlast_a_visit_to_another_page(dashboard):
+    dashboard.go("data", "Products")
+    dashboard.edit("Example B", NAME, "Ours")
+    dashboard.edit("Example B", POSITION, None)
+    dashboard.edits.clear()
+    dashboard.go("curves")
+    assert "Data → Products are not saved" in dashboard.words
+    dashboard.go("data", "Products")
+    assert dashboard.table(NAME).value[NAME].tolist() == ["Example A", "Ours"]
+    dashboard.edit("Example B", CONTROL, True)
+    dashboard.click("Save changes")
+    assert dashboard.visit.study.information.control == "Ours"
+    assert "not saved" not in dashboard.words
+
+
+def test_discarded_cells_are_gone(dashboard):
+    dashboard.go("data", "Products")
+    dashboard.edit("Example B", NAME, "Ours")
+    dashboard.click("Discard")
+    assert dashboard.widget("Save changes").disabled and "not saved" not in dashboard.words
