@@ -221,3 +221,16 @@ def test_the_page_opens_on_the_prototype_and_shares_the_other_pages_models():
         SECTIONS[key].build(context)
     for name in ("fit_reservoir_with_check", "sensory_drivers", "penalty_analysis", "cata_lift"):
         assert sum(key.startswith(f"{name}(") for key in shelf) == 1
+
+
+@pytest.mark.parametrize(("score", "is_split"), [(5, True), (7, False)])
+def test_advice_says_when_the_opposite_complaint_costs_liking_too(score, is_split):
+    sizes = [30, 30, 40]
+    who = pd.DataFrame({"product": "P", "consumer": [f"C{n}" for n in range(100)]})
+    scores = np.repeat([score, 7, 5], sizes) + np.resize([-1, 1], 100)
+    jar = JarAnswers.from_values(who, np.repeat([-1.0, 0, 1], sizes)[:, None], ["Sweet"])
+    study = Study("s", liking=LikingScores(who.assign(score=scores)), jar=jar)
+    result = reformulation_brief(study, "P")
+    assert "less Sweet" in result.claims[0].sentence
+    assert ("30% want more Sweet (weighted penalty 0.60)" in result.finding) == is_split
+    assert ("consumers are split" in result.claims[0].sentence) == is_split

@@ -16,6 +16,7 @@ from tdscore.topics.brief.analyses.evidence import (
     step_frame,
     steps_within_range,
 )
+from tdscore.topics.brief.analyses.weighing import ALPHA
 from tdscore.topics.consumers.analyses.cata_counts import real_ticks
 from tdscore.topics.consumers.analyses.cata_lift import CataLift
 from tdscore.topics.consumers.analyses.penalties import LEAST_SHARE, JarShares, Penalties
@@ -75,7 +76,19 @@ def from_complaints(
         level_frame(shares["just_right"]),
         size=f"{count(penalties.n_consumers, 'consumer')} with JAR",
         doubt=too_few if has_thin_group and not steps else "",
+        opposed=_opposed(own, steps),
     )
+
+
+def _opposed(penalties: pd.DataFrame, steps: list[dict]) -> dict[str, tuple[float, float]]:
+    """Find the costly complaints that a step would make worse."""
+    directions = {step["attribute"]: step["direction"] for step in steps}
+    costly = penalties[(penalties["p_adjusted"] < ALPHA) & (penalties["drop"] > 0)]
+    return {
+        row["attribute"]: (row["share"], row["weighted_drop"])
+        for row in costly.to_dict("records")
+        if directions.get(row["attribute"]) not in (None, _SIDES[row["level"]][0])
+    }
 
 
 def _allowing_for_the_pick(steps: pd.DataFrame) -> pd.DataFrame:

@@ -141,7 +141,7 @@ def brief_of(
         finding=wording.finding_of(changes, considered, sources, product, benchmark),
         method=wording.method_of(considered, sources),
         notes=wording.notes_of(changes, levels, sources, product),
-        claims=wording.claims_of(changes, product),
+        claims=wording.claims_of(changes, sources, product),
     )
 
 

@@ -28,7 +28,8 @@ class Evidence:
 
     A step's `p` is two-sided and uncorrected. A source with a `doubt` supports and opposes nothing.
     In TDS, `own_gain` and `own_p` leave out what the step displaces. `beyond` names where the
-    product lies outside the range of the rated ones.
+    product lies outside the range of the rated ones. `opposed` has, by attribute, the share who
+    make the opposite complaint and their weighted drop, where that is shown to cost liking too.
     """
 
     source: str
@@ -37,6 +38,7 @@ class Evidence:
     size: str = ""
     doubt: str = ""
     beyond: str = ""
+    opposed: dict[str, tuple[float, float]] = field(default_factory=dict)
 
 
 def step_frame(rows: list[dict] | pd.DataFrame) -> pd.DataFrame:

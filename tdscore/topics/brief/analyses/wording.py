@@ -48,12 +48,39 @@ def gain_text(row: Row) -> str:
     return f"{bound}+{row['gain']:.2f}"
 
 
-def claims_of(changes: pd.DataFrame, product: str) -> tuple[Claim, ...]:
+def _opposition(row: Row, sources: Sequence[Evidence]) -> tuple[float, float] | None:
+    return next(one for one in sources if one.source == row["source"]).opposed.get(row["attribute"])
+
+
+def _splits(changes: pd.DataFrame, sources: Sequence[Evidence]) -> str:
+    """A JAR gain counts those who want the change, and not those who want its opposite."""
+    sides = [
+        f"{opposed[0]:.0%} want {'less' if row['direction'] == 'more' else 'more'} "
+        f"{called('attribute', row['attribute'])} (weighted penalty {opposed[1]:.2f})"
+        for row in changes.to_dict("records")
+        if (opposed := _opposition(row, sources))
+    ]
+    if not sides:
+        return ""
+    return (
+        f" But consumers are split: {listing(sides)}. The gains leave out what these people "
+        "would lose, which may be as much."
+    )
+
+
+def claims_of(
+    changes: pd.DataFrame, sources: Sequence[Evidence], product: str
+) -> tuple[Claim, ...]:
+    def sentence(row: Row) -> str:
+        name, gain = called("product", product), f"{instruction(row)} ({gain_text(row)} points)"
+        if _opposition(row, sources):
+            return f"{name} may gain in liking with {gain}, but consumers are split on it."
+        return f"{name} should gain in liking with {gain}."
+
     return tuple(
         Claim(
             f"brief/{product}/{row['attribute']}/{row['direction']}",
-            f"{called('product', product)} should gain in liking with {instruction(row)} "
-            f"({gain_text(row)} points).",
+            sentence(row),
             row["p_adjusted"],
         )
         for row in changes.to_dict("records")
@@ -72,7 +99,7 @@ def finding_of(
     clash = listing(disputed(considered), 3)
     dispute = f" The sources disagree on {clash}, so no change is advised there." if clash else ""
     if len(changes):
-        return f"{_advice(changes, name)}{dispute}"
+        return f"{_advice(changes, name)}{_splits(changes, sources)}{dispute}"
     if dispute:
         return f"No change to {name}{towards} is advised. The sources disagree on {clash}."
     tested = considered[considered["verdict"] != UNCHECKED]
