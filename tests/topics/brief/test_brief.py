@@ -234,3 +234,8 @@ def test_advice_says_when_the_opposite_complaint_costs_liking_too(score, is_spli
     assert "less Sweet" in result.claims[0].sentence
     assert ("30% want more Sweet (weighted penalty 0.60)" in result.finding) == is_split
     assert ("consumers are split" in result.claims[0].sentence) == is_split
+
+
+def test_the_chart_of_levels_does_not_call_a_share_just_right_an_intensity():
+    places = view_of(one_product(20), "brief").figures[-1].data["places"]
+    assert places["change"].tolist() == ["Sweet: share just right"]

@@ -93,6 +93,13 @@ def gains(result: Brief) -> Figure:
     return Figure(f"What changes to {result.product} would gain", chart, {"rows": rows}, caption)
 
 
+def _measured(change: dict) -> str:
+    """JAR's level is the share just right, which is high in the example of "less" too."""
+    if change["source"] == JAR:
+        return f"{change['attribute']}: share just right"
+    return _label(change)
+
+
 def _places(result: Brief, change: dict) -> pd.DataFrame:
     """Return each product's place from the lowest level to the highest, for one change."""
     key = ["source", "attribute", "phase"]
@@ -102,7 +109,7 @@ def _places(result: Brief, change: dict) -> pd.DataFrame:
     measure = _MEASURES[change["source"]]
     return pd.DataFrame(
         {
-            "change": _label(change),
+            "change": _measured(change),
             "product": level.index,
             "place": ((level - level.min()) / (level.max() - level.min())).fillna(0.5).to_numpy(),
             "role": [roles.get(name, "Others") for name in level.index],
