@@ -8,6 +8,7 @@ from pages.widgets import display, page, text
 from tdscore.data import Study, checks, count, editing
 from tdscore.report.tables import to_csv
 from tdscore.sections.view import with_headings
+from tdscore.topics.trust.raters import in_raters_words
 
 
 def show() -> None:
@@ -19,7 +20,7 @@ def show() -> None:
     display.finding(
         " ".join(
             [
-                result.finding,
+                in_raters_words(result.finding, study, name),
                 *shelf.once("duplicates", lambda: checks.duplicates_between_files(study)),
             ]
         )

@@ -7,6 +7,7 @@ import streamlit as st
 from pages.server.visit import Visit
 from pages.widgets import display, page, text
 from tdscore.data import KINDS, Source, editing
+from tdscore.topics.trust.raters import described
 
 
 def show_files(visit: Visit) -> None:
@@ -44,7 +45,8 @@ def _show_dataset(visit: Visit, name: str, sources: Sequence[Source]) -> None:
     for source in sources:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             sheet = f" ({sheet})" if (sheet := source.mapping.get("sheet")) else ""
-            st.text(f"{source.name}{sheet}: {source.data.describe()}", width="stretch")
+            holds = described(visit.study, name, source.data)
+            st.text(f"{source.name}{sheet}: {holds}", width="stretch")
             with st.popover("Remove", type="tertiary", key=f"remove/{visit.entry}/{source.id}"):
                 page.button(
                     "Remove this file from the data set",

@@ -13,6 +13,7 @@ from tdscore.data.memory import room_for
 from tdscore.data.study_file import EXTENSION, study_bytes
 from tdscore.report.tables import file_name
 from tdscore.sections.memory_needs import to_edit
+from tdscore.topics.trust.raters import described
 
 
 def show() -> None:
@@ -20,8 +21,8 @@ def show() -> None:
     with st.sidebar:
         _study_picker(visit)
         with st.container(gap="xxsmall"):
-            for name, data in visit.study.datasets.items():
-                st.caption(f"**{text.literal(name)}**: {data.describe()}")
+            for name in visit.study.datasets:
+                st.caption(f"**{text.literal(name)}**: {described(visit.study, name)}")
         if exclusions := visit.study.exclusions:
             st.info(f"Excluded from every page: {summarise_exclusions(exclusions)}.")
         drafts.remind()

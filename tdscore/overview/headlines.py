@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tdscore.data import Claim, DataError
 from tdscore.sections import Context, Section, View
 from tdscore.topics.catalogue import SECTIONS
+from tdscore.topics.trust.raters import is_by_consumers
 
 ALPHA = 0.05
 # The sections that can make a headline, the most important first, each with what it asks about.
@@ -103,7 +104,15 @@ def answer(context: Context, section: Section, n_questions: int) -> Answer | Non
     except DataError:
         return None
     claims = tuple(claim for claim in view.claims if claim.p * n_questions < ALPHA)
-    return Answer(section, _QUESTIONS[section.key], view, claims)
+    return Answer(section, _subject(context, section), view, claims)
+
+
+def _subject(context: Context, section: Section) -> str:
+    if section.key == "qda_means":
+        prepared, _ = section.prepared(context)
+        if is_by_consumers(context.study, prepared.name_of("qda")):
+            return "differences in the consumers' scores"
+    return _QUESTIONS[section.key]
 
 
 def summarise(context: Context) -> Summary:

@@ -8,6 +8,7 @@ from tdscore.sections.context import fitting
 from tdscore.topics.catalogue import SECTIONS
 from tdscore.topics.outliers.settings import screened
 from tdscore.topics.trust.analyses.performance import panel_performance
+from tdscore.topics.trust.raters import in_raters_words
 
 _TIMED = "tds|tcata"
 
@@ -39,7 +40,7 @@ def design(context: Context) -> dict[str, str]:
     for name, data in context.study.datasets.items():
         completeness = context.run(checks.completeness, data)
         gaps = f" {completeness.finding}" if len(completeness.irregular) else ""
-        described[name] = f"{data.describe()}.{gaps}"
+        described[name] = in_raters_words(f"{data.describe()}.{gaps}", context.study, name)
     return described
 
 

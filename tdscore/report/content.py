@@ -28,6 +28,7 @@ from tdscore.report.settings import KeptView, ReportSettings, kept_view
 from tdscore.sections import Context, View
 from tdscore.sections.memo import Memo
 from tdscore.sections.view import exclusion_table
+from tdscore.topics.trust.raters import described
 
 Line = tuple[str, str]
 """A short label, and what is said under it."""
@@ -115,7 +116,7 @@ def gather(
         recommendation=settings.recommendation,
         parts=parts,
         appendix=[
-            *(("Data", f"{name}: {data.describe()}.") for name, data in study.datasets.items()),
+            *(("Data", f"{name}: {described(study, name)}.") for name in study.datasets),
             ("Excluded", f"{summarise_exclusions(study.exclusions) or 'Nothing'}."),
             *((f"Note {number}", note) for number, note in enumerate(shared_notes, 1)),
             *(("Left out", reason) for reason in [focus.account, *left_out] if reason),

@@ -7,6 +7,7 @@ from tdscore.sections import (
 from tdscore.topics.trust.analyses.experience import experience_of, tertiles
 from tdscore.topics.trust.analyses.new_reviews import period_ends, standard_batches
 from tdscore.topics.trust.analyses.trust import batch_names
+from tdscore.topics.trust.raters import is_by_consumers
 
 _LARGEST_PANEL = 40
 _SHARE_TASTED_BY_A_PANEL = 2 / 3
@@ -27,6 +28,8 @@ def has_batches(context: Context, _: Settings) -> bool:
 def is_panel(context: Context, settings: Settings) -> bool:
     """A few people who taste most of several products are a panel, whatever their experience."""
     qda = context.qda.by_sample()
+    if len(qda.people) > _LARGEST_PANEL and is_by_consumers(context.study, context.name_of("qda")):
+        return False
     n_tasted = qda.evaluations.groupby("panelist")["product"].nunique().median()
     if not has_experience(context, settings):
         return len(qda.people) == 1 or n_tasted > 1

@@ -1,0 +1,40 @@
+"""Consumers who score intensities beside their liking are not a panel."""
+
+import numpy as np
+import pytest
+
+from tdscore.data import no_progress
+from tdscore.report.content import gather
+from tdscore.sections.memo import Memo
+from tests.pages.data_driving import DataPage
+from tests.report.reporting import with_report
+
+
+def imported(n_people):
+    rng = np.random.default_rng(0)
+    rows = [
+        f"C{person},{product},{rng.integers(1, 10)},{rng.uniform(0, 6) + n:.1f},{rng.random():.2f}"
+        for person in range(n_people)
+        for n, product in enumerate("ABC")
+    ]
+    page = DataPage()
+    page.imported(("test.csv", "\n".join(["Consumer,Product,Liking,Sweet,Sour", *rows]).encode()))
+    assert "Consumer intensities" in page.visit.study.datasets
+    return page
+
+
+def test_they_are_counted_as_consumers():
+    page = imported(45)
+    for place in [("data", "Import"), ("data", "Check"), ("data", "People")]:
+        page.go(*place)
+        assert "45 consumers, 2 attributes" in page.words and "panelist" not in page.words
+    assert not page.app.radio
+    report = gather(with_report(page.visit.study, preset="director"), None, Memo(), no_progress)
+    assert "panel" not in str([*report.summary, *report.appendix])
+
+
+@pytest.mark.parametrize(("n_people", "is_checked"), [(45, False), (10, True)])
+def test_only_as_few_as_a_panel_get_its_check(n_people, is_checked):
+    page = imported(n_people)
+    page.go("trust")
+    assert ("Panel check" in [tab.label for tab in page.app.tabs]) == is_checked
