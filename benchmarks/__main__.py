@@ -26,6 +26,7 @@ BENCHMARKS = [
     "scale",
     "dashboard",
     "controls",
+    "needs",
     "visitors",
     "decks",
 ]

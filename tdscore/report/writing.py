@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tdscore.data import Progress, Study, no_progress, part_of, require_choice
+from tdscore.data.memory import MB, room_for
 from tdscore.report.anonymity import anonymised
 from tdscore.report.content import Report, gather
 from tdscore.report.html import to_html
@@ -46,7 +47,14 @@ def make_report(
         study = anonymised(study)
     gathering = part_of(progress, 0, 2)
     report = gather(study, sections, Memo(shelf), gathering, every_product=format == "xlsx")
-    return _WRITERS[format](report, part_of(progress, 1, 2))
+    with room_for(_memory_to_write(report, format)):
+        return _WRITERS[format](report, part_of(progress, 1, 2))
+
+
+def _memory_to_write(report: Report, format: str) -> float:
+    """A workbook holds every cell until it is saved. Pictures ask for their own memory."""
+    tables = (table for part in report.parts for table in part.view.tables.values())
+    return 24 * MB + (250 * sum(table.size for table in tables) if format == "xlsx" else 0)
 
 
 def format_of(path: str | os.PathLike[str]) -> str:

@@ -14,12 +14,13 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from tdscore.data import DataError, require
+from tdscore.data.memory import MB, NoRoom, expect_growth
 from tdscore.report.slides.shapes import Box
 
 MOST_MEGABYTES = 20
 _MOST_UNPACKED_MEGABYTES, _MOST_XML_MEGABYTES, _MOST_KEPT_MEGABYTES = 60, 10, 5
 _MOST_PARTS = 2000
-_MB = 2**20
+_MEMORY_A_BYTE_OF_XML = 30
 _TOO_LARGE = "The template is too large. Delete its slides, or compress its pictures, and save it."
 _DAMAGED = (
     "The template is damaged, or is not a PowerPoint file. Open it in PowerPoint, and save it as "
@@ -51,7 +52,7 @@ def kept_template(content: bytes) -> str:
     """Check an uploaded .pptx or .potx, and return it without its slides, as a study keeps it."""
     output = io.BytesIO()
     _opened(content).deck.save(output)
-    require(output.tell() <= _MOST_KEPT_MEGABYTES * _MB, _TOO_LARGE)
+    require(output.tell() <= _MOST_KEPT_MEGABYTES * MB, _TOO_LARGE)
     return base64.b64encode(output.getvalue()).decode()
 
 
@@ -84,7 +85,7 @@ def _plain() -> Canvas:
 
 
 def _opened(content: bytes) -> Canvas:
-    require(len(content) <= MOST_MEGABYTES * _MB, _TOO_LARGE)
+    require(len(content) <= MOST_MEGABYTES * MB, _TOO_LARGE)
     try:
         deck = Presentation(_as_presentation(content))
         for slide in deck.element.xpath("p:sldIdLst/p:sldId"):
@@ -93,7 +94,7 @@ def _opened(content: bytes) -> Canvas:
         for listed in deck.element.xpath("p:sldIdLst/* | p:custShowLst | p:extLst"):
             listed.getparent().remove(listed)
         return _measured(deck)
-    except DataError:
+    except (DataError, NoRoom):
         raise
     except Exception as error:  # zipfile, lxml and python-pptx each fail in ways of their own.
         raise DataError(_DAMAGED) from error
@@ -105,9 +106,11 @@ def _as_presentation(content: bytes) -> io.BytesIO:
     with zipfile.ZipFile(io.BytesIO(content)) as given, zipfile.ZipFile(output, "w") as copy:
         parts = given.infolist()
         require(len(parts) <= _MOST_PARTS, _TOO_LARGE)
-        require(sum(p.file_size for p in parts) <= _MOST_UNPACKED_MEGABYTES * _MB, _TOO_LARGE)
+        unpacked = sum(part.file_size for part in parts)
+        require(unpacked <= _MOST_UNPACKED_MEGABYTES * MB, _TOO_LARGE)
         markup = sum(p.file_size for p in parts if p.filename.endswith((".xml", ".rels")))
-        require(markup <= _MOST_XML_MEGABYTES * _MB, _TOO_LARGE)
+        require(markup <= _MOST_XML_MEGABYTES * MB, _TOO_LARGE)
+        expect_growth(3 * unpacked + _MEMORY_A_BYTE_OF_XML * markup)
         for part in parts:
             with given.open(part) as stream:
                 own = stream.read(part.file_size)
