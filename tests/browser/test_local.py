@@ -22,6 +22,12 @@ def test_a_study_and_its_exclusion_survive_a_restart(at_home, real):
     clean_the_strawberries(at_home, real / "strawberry_tds.yml")
 
 
+def test_uploads_may_be_larger_than_on_a_server(at_home):
+    with at_home() as analyst:
+        analyst.open()
+        expect(analyst.main.get_by_test_id("stFileUploader")).to_contain_text("100MB")
+
+
 def run(*command, **options):
     return subprocess.run([*map(str, command)], check=True, text=True, **options).stdout
 

@@ -70,6 +70,24 @@ def test_limits_are_read_from_the_secrets(browser, command, tmp_path):
         second.sees("This server is full")
 
 
+def test_uploads_are_refused_while_others_fill_their_room(browser, hosted, tmp_path):
+    files = [tmp_path / f"{number}.csv" for number in range(4)]
+    for file in files:
+        file.write_bytes(b" " * 19_000_000)
+    with Analyst(browser, hosted) as first, Analyst(browser, hosted) as second:
+        first.open()
+        expect(first.main.get_by_test_id("stFileUploader")).to_contain_text("20MB")
+        first.page.locator("input[type=file]").set_input_files(files[:3])
+        expect(first.main.get_by_text("The file is empty")).to_have_count(3)
+        second.open()
+        second.page.locator("input[type=file]").set_input_files(files[3])
+        second.sees("This server had no room for 3.csv")
+        first.go("Report")
+        second.open()
+        second.page.locator("input[type=file]").set_input_files(files[3])
+        second.sees("The file is empty")
+
+
 def test_awkward_names_stay_text_on_every_page(visitor, tmp_path):
     study = with_awkward_names(tdscore.demo_study(SMALL))
     path = tmp_path / "awkward.tdscore"
