@@ -143,9 +143,10 @@ def _focus(
     items: Sequence[Item], views: Views, context: Context, settings: ReportSettings
 ) -> Focus:
     """A section that the analyst added by name is cut only to products of their own choice."""
-    keys = [item.key for item in items if item.kept is None and is_by_product(item.section)]
+    keys = [item.key for item in items if item.kept is None]
     if products := [name for name in settings.products if name in context.study.samples]:
-        return on_chosen({key: views[key] for key in keys}, context, products)
+        by_product = {key: views[key] for key in keys if is_by_product(SECTIONS[key])}
+        return on_chosen(by_product, context, products)
     if not preset_of(settings).is_bounded:
         return Focus({})
     return within_room({key: views[key] for key in keys if key not in settings.sections}, context)

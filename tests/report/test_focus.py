@@ -12,6 +12,7 @@ from tdscore.report.sections import SECTIONS
 from tdscore.report.writing import make_report
 from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import with_settings_following
+from tests.making import qda_of
 from tests.report.reporting import with_report
 
 TDS = simulate_tds(Design(n_products=4, n_attributes=3, n_panelists=6))
@@ -60,7 +61,7 @@ def test_further_data_sets_give_way_before_products(monkeypatch):
     sources = [Source(name, TDS, dataset=name) for name in ("Flavour", "Texture")]
     report = report_of(with_only(tdscore.Study("s", sources=sources), "differences"))
     assert [part.subject.endswith("Flavour") for part in report.parts] == [True] * 10
-    assert "every product, in the first data set" in dict(report.appendix)["Left out"]
+    assert "only the first data set of each kind" in dict(report.appendix)["Left out"]
 
 
 def test_the_control_the_best_liked_and_the_prototype_come_first(monkeypatch):
@@ -85,3 +86,18 @@ def test_chosen_products_follow_a_renaming(pairs):
     renamed = chosen.changed(edits=tdscore.Edits(product_names={D: "New"}))
     shown = subjects(with_settings_following(chosen, renamed))
     assert len(shown) == 3 and f"{B} against New" in shown
+
+
+def test_only_the_main_questions_are_asked_of_every_data_set(monkeypatch):
+    monkeypatch.setattr(focus, "MOST_SINGLE_VIEWS", 1)
+    sources = [Source(name, TDS, dataset=name) for name in ("Flavour", "Texture", "Aroma")]
+    removed = [key for key in SECTIONS if key not in ("all_pairs", "bands")]
+    report = report_of(with_report(tdscore.Study("s", sources=sources), removed=removed))
+    assert [part.item.key for part in report.parts] == [*["all_pairs"] * 3, "bands"]
+
+
+def test_a_panel_without_experience_has_one_example_of_trust():
+    scores = [(p, f"J{j}", n + j % 3, n * j % 5) for n, p in enumerate("ABC") for j in range(6)]
+    study = tdscore.Study("s", qda=qda_of(scores, "product panelist Sweet Sour"))
+    report = report_of(with_only(study, "trusted_profile"))
+    assert len(report.parts) == 1 and "Trust has one example" in dict(report.appendix)["Left out"]
