@@ -108,6 +108,8 @@ def gather(
     context = replace(context, run=partial(memo, lambda _: progress(1)))
     answers = [found for s in wanted if (found := answer(context, s, len(asked)))]
     parts, shared_notes = _with_own_notes(parts)
+    if preset.is_bounded and not is_whole and not settings.products:
+        parts = _without_echoes(parts, settings)
     parts = _saying_what_is_cut(parts, views, focus)
     return Report(
         title=study.name,
@@ -152,10 +154,30 @@ def _focus(
     return within_room({key: views[key] for key in keys if key not in settings.sections}, context)
 
 
+def _without_echoes(parts: Sequence[Part], settings: ReportSettings) -> list[Part]:
+    """Products of which a section claims nothing, in the very same words, share one part."""
+    alike: dict[object, list[Part]] = {}
+    for part in parts:
+        chosen = part.source.settings[part.item.section.settings.PAGE]
+        can_share = part.item.section.repeats == ("product",) and not part.view.claims
+        if can_share and part.item.key not in settings.sections:
+            words = (part.view.finding, *part.notes)
+            unnamed = tuple(text.replace(chosen["product"], "") for text in words)
+            alike.setdefault((part.item.key, str(chosen["datasets"]), unnamed), []).append(part)
+        else:
+            alike[part] = [part]
+    kept = []
+    for first, *others in alike.values():
+        names = [p.source.settings[p.item.section.settings.PAGE]["product"] for p in others]
+        same = [f"The finding is the same for {listing(names, len(names))}."] if others else []
+        kept.append(replace(first, notes=(*same, *first.notes)))
+    return kept
+
+
 def _saying_what_is_cut(parts: Sequence[Part], views: Views, focus: Focus) -> list[Part]:
     """The first part of a section says that there are more, so that nobody takes it for all."""
     pending = {
-        key: f"This section shows {len(kept)} of its {len(views[key])} views. See the appendix."
+        key: f"This section covers {len(kept)} of its {len(views[key])} views. See the appendix."
         for key, kept in focus.views.items()
         if kept != views[key]
     }

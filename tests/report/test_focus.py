@@ -1,10 +1,12 @@
 import io
 
+import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 import tdscore
-from tdscore.data import Source, no_progress
+from tdscore.data import JarAnswers, LikingScores, Source, no_progress
 from tdscore.demo import Design, simulate_tds
 from tdscore.report import focus
 from tdscore.report.content import gather
@@ -45,7 +47,7 @@ def pairs():
 def test_the_usual_report_keeps_the_products_that_fit_and_says_so(pairs):
     report = report_of(pairs)
     assert len(report.parts) == 6 and not any(D in part.subject for part in report.parts)
-    assert "shows 6 of its 10 views" in report.parts[0].notes[-1]
+    assert "covers 6 of its 10 views" in report.parts[0].notes[-1]
     account = dict(report.appendix)["Left out"]
     assert f"{A}, {B} and {C}. That leaves out 4 views, of: Differences between" in account
 
@@ -101,3 +103,14 @@ def test_a_panel_without_experience_has_one_example_of_trust():
     study = tdscore.Study("s", qda=qda_of(scores, "product panelist Sweet Sour"))
     report = report_of(with_only(study, "trusted_profile"))
     assert len(report.parts) == 1 and "Trust has one example" in dict(report.appendix)["Left out"]
+
+
+def test_products_with_the_same_empty_answer_share_a_slide():
+    who = pd.DataFrame([(p, f"C{n}") for p in "PQR" for n in range(8)])
+    who.columns = ["product", "consumer"]
+    jar = JarAnswers.from_values(who, np.zeros((24, 1)), ["Sweet"])
+    liking = LikingScores(who.assign(score=np.arange(24) % 7 + 1))
+    study = with_only(tdscore.Study("s", liking=liking, jar=jar), "brief")
+    [part] = report_of(study).parts
+    assert part.subject == "P" and "The finding is the same for Q and R." in part.notes
+    assert subjects(with_report(study, preset="developer")) == ["P", "Q", "R"]
