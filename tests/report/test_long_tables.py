@@ -11,10 +11,15 @@ from tests.making import qda_of, view_of
 from tests.report.reporting import opened, words_on
 
 
-def study_of(n_attributes, products="ABC"):
+def study_of(n_attributes, products="ABC", planted=None):
     rng = np.random.default_rng(0)
     rows = [(p, f"J{j}", *rng.uniform(0, 9, n_attributes)) for p in products for j in range(4)]
     columns = " ".join(["product", "panelist", *(f"note{n}" for n in range(n_attributes))])
+    if planted is not None:
+        at = planted + 2
+        rows = [
+            (*row[:at], products.index(row[0]) * 4 + row[at] / 20, *row[at + 1 :]) for row in rows
+        ]
     return Study("s", qda=qda_of(rows, columns))
 
 
@@ -51,3 +56,10 @@ def test_a_chart_of_many_rows_does_not_share_its_slide():
     )
     [weights] = [slide for slide in deck.slides if "Weight of each attribute" in words_on(slide)]
     assert "Predicted and observed" not in words_on(weights)
+
+
+def test_a_claim_titles_only_the_slide_that_shows_it():
+    study = study_of(33, planted=30)
+    slides = list(opened(make_report(study, "pptx", ["qda_means"])).slides)[1:]
+    [claiming] = [slide for slide in slides if "note30" in slide.shapes.title.text]
+    assert "(3 of 3)" in words_on(claiming)

@@ -17,7 +17,7 @@ from tdscore.data import Progress
 from tdscore.report.content import Line, Part, Report
 from tdscore.report.slides import shapes
 from tdscore.report.slides.figures import Drawing
-from tdscore.report.slides.long_tables import in_pages, is_tall
+from tdscore.report.slides.long_tables import in_pages, is_tall, row_names
 from tdscore.report.slides.shapes import Box, Words, add_table, add_text, height_of
 from tdscore.report.slides.template import Canvas, canvas_of
 from tdscore.report.tables import in_words
@@ -40,8 +40,11 @@ def to_slides(report: Report, progress: Progress) -> bytes:
     for position, part in enumerate(report.parts):
         progress(position / len(report.parts))
         rows = in_rows(part.view.figures) or [[]]
-        for number, row in enumerate(_on_slides(rows[:1] if report.brief else rows)):
-            _add_figures(canvas, part, row, is_first=not number)
+        slides = _on_slides(rows[:1] if report.brief else rows)
+        claiming = _with_the_claim(slides, part.title)
+        for number, row in enumerate(slides):
+            title = part.title if number == claiming else part.name
+            _add_figures(canvas, part, title, row, is_first=not number)
         if not report.brief:
             _add_first_table(canvas, part)
     excluded = [(what, why or "Excluded.") for what, why in report.exclusions.to_numpy()]
@@ -63,6 +66,17 @@ def _on_slides(rows: Sequence[list[Figure]]) -> list[list[Figure]]:
         else:
             slides.append(row)
     return slides
+
+
+def _with_the_claim(slides: Sequence[Sequence[Figure]], claim: str) -> int:
+    """Find the slide that shows it: the first, or that of a shared table which has its row."""
+
+    def longest_named(row: Sequence[Figure]) -> int:
+        return max(
+            (len(name) for one in row for name in row_names(one) if name in claim), default=0
+        )
+
+    return max(range(len(slides)), key=lambda number: longest_named(slides[number]))
 
 
 def _slide(canvas: Canvas, title: str, notes: Sequence[str] = ()) -> Any:
@@ -124,8 +138,8 @@ def _part_slide(canvas: Canvas, part: Part, title: str) -> Any:
     return _slide(canvas, title, [part.comment, view.method, *map(str, view.notes)])
 
 
-def _words(part: Part, *, is_first: bool) -> list[Words]:
-    words = [Words(part.name if part.name != part.title else "", 0.7, bold=True)]
+def _words(part: Part, title: str, *, is_first: bool) -> list[Words]:
+    words = [Words(part.name if part.name != title else "", 0.7, bold=True)]
     words += [Words(line) for line in part.view.finding.splitlines()]
     if is_first:
         words.append(Words(part.comment and f"Comment: {part.comment}", 0.9, italic=True))
@@ -133,14 +147,16 @@ def _words(part: Part, *, is_first: bool) -> list[Words]:
     return words
 
 
-def _add_figures(canvas: Canvas, part: Part, figures: Sequence[Figure], *, is_first: bool) -> None:
+def _add_figures(
+    canvas: Canvas, part: Part, title: str, figures: Sequence[Figure], *, is_first: bool
+) -> None:
     """The words stand beside one figure, and above two or a wide one."""
-    body, words = canvas.body, _words(part, is_first=is_first)
+    body, words = canvas.body, _words(part, title, is_first=is_first)
     top, below = body.split_down(min(height_of(words, 15, body.width), body.height / 3))
     side, beside = body.split_across(body.width * _SIDE)
     rooms = below.grid(len(figures), len(figures)) if len(figures) > 1 else [beside]
     drawings = [Drawing.of(figure, room) for figure, room in zip(figures, rooms, strict=False)]
-    slide = _part_slide(canvas, part, part.title)
+    slide = _part_slide(canvas, part, title)
     if len(drawings) > 1 or any((drawing.aspect or 0) > _WIDE for drawing in drawings):
         add_text(slide, top, words, 15)
         rooms = below.grid(len(drawings), len(drawings))
@@ -160,7 +176,7 @@ def _add_first_table(canvas: Canvas, part: Part) -> None:
     shown = in_words(name, table)
     headings, cells = [str(column) for column in shown.columns], shown.to_numpy().tolist()
     widths = shapes.column_widths([headings, *cells], _SMALLEST_CELL)
-    words = [Words(f"{part.name} · {name}" if name != part.name else name, bold=True)]
+    words = [Words(name if name != part.item.section.title else "", bold=True)]
     words.append(Words(part.view.finding, 0.9))
     top, room = canvas.body.split_down(height_of(words, 14, canvas.body.width))
     first, *heights = shapes.row_heights([headings, *cells], widths, _SMALLEST_CELL + 1)
@@ -168,6 +184,6 @@ def _add_first_table(canvas: Canvas, part: Part) -> None:
     if sum(widths) > room.width * 1.1:
         return
     for page in pages:
-        slide = _part_slide(canvas, part, part.title)
+        slide = _part_slide(canvas, part, part.name)
         add_text(slide, top, words, 14)
         add_table(slide, room, [headings, *cells[page]], widths, has_headings=True)

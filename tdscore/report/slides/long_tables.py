@@ -42,6 +42,14 @@ def _under_its_heading(rows: list[int], figure: Figure) -> list[int]:
     return [*above[-1:], *(rows[:-1] if rows[-1] in headings else rows)]
 
 
+def row_names(figure: Figure) -> list[str]:
+    """Return the names of a shaded table's rows. Any other figure has none."""
+    lines = figure.data.get("rows")
+    if lines is None or "is_heading" not in lines:
+        return []
+    return lines.loc[~lines["is_heading"], "label"].tolist()
+
+
 def is_tall(figure: Figure) -> bool:
     """Say whether a chart has too many named rows to be read on half a slide."""
     spec = spec_of(figure.chart)
