@@ -15,6 +15,8 @@ from tdscore.report.slides.shapes import Box, Words, add_text, height_of
 _CAPTION_SIZE = 11
 _PIXELS_A_POINT = 0.9
 _AXES_HEIGHT = 80
+_AXIS_WIDTH, _ROW_NAMES_WIDTH = 70, 160
+_KEY_LETTER, _KEY_SYMBOL, _WIDEST_KEY = 6.5, 30, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +64,28 @@ def _shaped_for(figure: Figure, room: Box) -> Spec:
     aspect = room.width / (room.height - 50)
     if can_stretch(figure.spec()):
         height = max(height, round(room.width * _PIXELS_A_POINT / aspect) - _AXES_HEIGHT)
-        return spec | {"height": height, "width": round((height + _AXES_HEIGHT) * aspect)}
+        width = round((height + _AXES_HEIGHT) * aspect)
+        beside_axis = width - (_ROW_NAMES_WIDTH if _has_rows(spec) else _AXIS_WIDTH)
+        return _with_keys_within(spec, beside_axis) | {"height": height, "width": width}
     if _has_rows(spec):
         return spec | {"height": max(height, round(spec["width"] / aspect) - _AXES_HEIGHT // 2)}
+    return spec
+
+
+def _with_keys_within(spec: Spec, width: float) -> Spec:
+    """Wrap each legend to the width, since what sticks out of a stretched chart is cut off."""
+    spec = dict(spec)
+    if "layer" in spec:
+        spec["layer"] = [_with_keys_within(layer, width) for layer in spec["layer"]]
+    colour = spec.get("encoding", {}).get("color", {})
+    legend = colour.get("legend") or {}
+    if "columns" in legend and (names := colour.get("scale", {}).get("domain")):
+        widths = [min(len(str(name)) * _KEY_LETTER + _KEY_SYMBOL, _WIDEST_KEY) for name in names]
+        columns = min(legend["columns"], len(widths))
+        while columns > 1 and sum(max(widths[n::columns]) for n in range(columns)) > width:
+            columns -= 1
+        colour = colour | {"legend": legend | {"columns": columns}}
+        spec["encoding"] = spec["encoding"] | {"color": colour}
     return spec
 
 
