@@ -17,3 +17,9 @@ def test_a_legend_is_not_cut_off_at_the_pictures_edge():
     [picture] = [shape.image.blob for shape in slide.shapes if hasattr(shape, "image")]
     pixels = np.asarray(Image.open(io.BytesIO(picture)))
     assert (pixels[:60, -12:] == 255).all()
+
+
+def test_a_short_table_is_not_stretched_over_its_slide():
+    appendix = opened(make_report(Study("s", TDS), "pptx", ["curves"])).slides[-1]
+    [table] = [shape.table for shape in appendix.shapes if shape.has_table]
+    assert max(row.height.pt for row in table.rows) < 75

@@ -16,6 +16,7 @@ Rows = Sequence[Sequence[str]]
 _LETTER_WIDTH, _LINE_HEIGHT, _PARAGRAPH_GAP = 0.53, 1.2, 0.5
 _BOLD, _CAPITAL = 1.15, 1.25
 _INSET, _CELL_INSET = 7.2, 4
+_MOST_SPARE = 24
 SMALLEST = 9
 _LIGHT_STYLE = "{3B4B98B0-60AC-42C2-AFA5-B58CD77FA1E5}"
 
@@ -158,7 +159,7 @@ def add_table(
 
     size = next(filter(fits, range(18, SMALLEST, -1)), SMALLEST)
     heights = row_heights(rows, widths, size)
-    spare = max(0.0, box.height - sum(heights)) / len(rows)
+    spare = min(max(0.0, box.height - sum(heights)) / len(rows), _MOST_SPARE)
     table = slide.shapes.add_table(len(rows), len(widths), *box.emu).table
     table.first_row = has_headings
     table._tbl.tblPr[0].text = _LIGHT_STYLE
