@@ -78,7 +78,9 @@ class Summary:
         sentences = [] if self.headlines or not self.undecided else ["Nothing was found."]
         if absent:
             subjects = "; ".join(absent)
-            sentences.append(f"Not shown: {subjects}. That does not prove that there are none.")
+            sentences.append(
+                f"Not shown by these data: {subjects}. That does not prove that there are none."
+            )
         if weak:
             subjects = "; ".join(weak)
             sentences.append(f"Too weak to count among this many questions: {subjects}.")

@@ -93,3 +93,8 @@ def test_a_headline_counts_the_pairs_and_its_detail_does_not_repeat_it(demo):
     _, product, other = found.claim.key.split("/")
     assert found.claim.sentence == f"{opening}, {product} and {other} the most."
     assert opening in found.view.finding and opening not in found.detail
+
+
+def test_what_was_not_found_does_not_read_as_left_out():
+    study = Study("s", liking=pair_liked(np.tile([-1.0, 1.0], 10)))
+    assert "Not shown by these data: " in summarise(context_of(study)).not_found
