@@ -10,9 +10,10 @@ import streamlit as st
 from pages.server.runner import PageRunner, Pending
 from pages.server.visit import Visit, current
 from pages.widgets import display, page, text
-from tdscore.data import DataError, Progress, no_progress, part_of
+from tdscore.data import DataError, Progress, listing, no_progress, part_of
 from tdscore.overview import Answer, Summary, answer, questions, sample_size, state
 from tdscore.overview.sturdiness import Sturdiness, sturdiness
+from tdscore.report.repeats import datasets_of
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import TOPICS
@@ -37,15 +38,18 @@ def show() -> None:
     with page.until_ready():
         asked = questions(Context(study, partial(Memo(visit.shelf), no_progress)))
         for section in asked:
+            own = Context(study, _runner(visit, section.key))
             try:
-                found = answer(Context(study, _runner(visit, section.key)), section, len(asked))
+                found = answer(own, section, len(asked))
             except Pending as pending:
                 waiting.append(pending)
                 continue
             if found:
                 answers.append(found)
                 if found.claim:
-                    _headline(visit, found, sum(bool(a.claim) for a in answers) <= _N_WITH_CHARTS)
+                    datasets = datasets_of(section, section.prepared(own)[0])
+                    n_headlines = sum(bool(one.claim) for one in answers)
+                    _headline(visit, found, datasets, n_headlines <= _N_WITH_CHARTS)
     summary = Summary.of(answers)
     if not waiting:
         _undecided(context, summary)
@@ -83,12 +87,14 @@ def _want(found: Answer) -> None:
     st.session_state["tried"] = found.claim
 
 
-def _headline(visit: Visit, found: Answer, with_chart: bool) -> None:
+def _headline(visit: Visit, found: Answer, datasets: list[str], with_chart: bool) -> None:
     assert found.claim is not None
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**{text.literal(found.claim.sentence)}**")
         if found.detail:
             st.text(found.detail)
+        if datasets:
+            text.caption(f"From {listing(f'“{name}”' for name in datasets)}.")
         tried = _tried().get(_sturdiness_key(visit, found))
         if tried is None and not _is_wanted(found):
             st.button(

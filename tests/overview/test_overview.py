@@ -10,7 +10,7 @@ from scipy import stats
 from benchmarks.calibration.questionnaires import Questionnaire
 from benchmarks.overview import null_study
 from tdscore import Claim, LikingScores, Study
-from tdscore.data import no_progress
+from tdscore.data import Source, no_progress
 from tdscore.overview import Summary, answer, sample_size, state, summarise
 from tdscore.overview.sturdiness import sturdiness
 from tdscore.sections import Context, View
@@ -98,3 +98,11 @@ def test_a_headline_counts_the_pairs_and_its_detail_does_not_repeat_it(demo):
 def test_what_was_not_found_does_not_read_as_left_out():
     study = Study("s", liking=pair_liked(np.tile([-1.0, 1.0], 10)))
     assert "Not shown by these data: " in summarise(context_of(study)).not_found
+
+
+def test_a_headline_names_its_data_set_where_there_are_several():
+    liking = pair_liked(2 + np.tile([-1.0, 1.0], 10))
+    sources = [Source(name, liking, dataset=name) for name in ("First bite", "Overall")]
+    dashboard = Dashboard(Study("s", sources=sources))
+    dashboard.go("overview")
+    assert "From “First bite”." in dashboard.words
