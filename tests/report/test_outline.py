@@ -141,3 +141,11 @@ def test_the_summary_opens_each_answer_with_the_overviews_headline():
     for found, (_, words) in zip(headlines[:3], summary, strict=False):
         opening = found.claim.sentence.removesuffix(".")
         assert words.startswith(opening) and words.count(opening) == 1
+
+
+@pytest.mark.parametrize("n_products", [2, 3])
+def test_one_pair_among_several_says_that_its_p_is_not_adjusted(n_products):
+    tds = simulate_tds(Design(n_products=n_products, n_attributes=4, n_panelists=30))
+    first = report_of(tdscore.Study("s", tds), ["differences"]).parts[0]
+    assert first.view.claims
+    assert any("one comparison alone" in note for note in first.notes) == (n_products > 2)

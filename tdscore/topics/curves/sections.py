@@ -3,6 +3,9 @@
 The tabs of the `*_sections.py` beside it follow, in the order of those files' names.
 """
 
+from dataclasses import replace
+
+from tdscore.data import Note
 from tdscore.sections import Context, Topic, View
 from tdscore.topics.curves.analyses.all_pairs import AllComparisons, compare_all_products
 from tdscore.topics.curves.analyses.curves import curves_for
@@ -116,7 +119,13 @@ def differences(context: Context, settings: CurveSettings) -> View:
         seed=settings.seed,
     )
     tables = {"Significant spans": result.spans, "Differences": result.differences}
-    return View.of([result], lambda: [comparisons.differences(result, context.palette)], tables)
+    view = View.of([result], lambda: [comparisons.differences(result, context.palette)], tables)
+    if view.claims and _has_three_products(context, settings):
+        alone = (
+            "This p is for one comparison alone. The test of every pair allows for their number."
+        )
+        return replace(view, notes=(*view.notes, Note(alone)))
+    return view
 
 
 def _has_three_products(context: Context, _: CurveSettings) -> bool:
