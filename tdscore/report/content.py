@@ -13,6 +13,7 @@ from tdscore.data import (
     DataError,
     Progress,
     Study,
+    called,
     listing,
     part_of,
     require,
@@ -162,7 +163,9 @@ def _without_echoes(parts: Sequence[Part], settings: ReportSettings) -> list[Par
         can_share = part.item.section.repeats == ("product",) and not part.view.claims
         if can_share and part.item.key not in settings.sections:
             words = (part.view.finding, *part.notes)
-            unnamed = tuple(text.replace(chosen["product"], "") for text in words)
+            unnamed = tuple(
+                text.replace(called("product", chosen["product"]), "") for text in words
+            )
             alike.setdefault((part.item.key, str(chosen["datasets"]), unnamed), []).append(part)
         else:
             alike[part] = [part]

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -9,8 +10,9 @@ import tdscore
 from tdscore.data import JarAnswers, LikingScores, Source, no_progress
 from tdscore.demo import Design, simulate_tds
 from tdscore.report import focus
-from tdscore.report.content import gather
+from tdscore.report.content import _without_echoes, gather
 from tdscore.report.sections import SECTIONS
+from tdscore.report.settings import KeptView, ReportSettings
 from tdscore.report.writing import make_report
 from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import with_settings_following
@@ -114,3 +116,17 @@ def test_products_with_the_same_empty_answer_share_a_slide():
     [part] = report_of(study).parts
     assert part.subject == "P" and "The finding is the same for Q and R." in part.notes
     assert subjects(with_report(study, preset="developer")) == ["P", "Q", "R"]
+
+
+def test_a_count_is_not_taken_for_a_numbered_products_name():
+    report = report_of(with_only(tdscore.Study("s", TDS), "similarity"))
+    parts = [
+        replace(
+            part,
+            view=replace(part.view, finding=f"{n} trials to review."),
+            source=KeptView("similarity", {"outliers": {"product": n, "datasets": {}}}),
+            notes=(),
+        )
+        for n, part in zip("12", [report.parts[0]] * 2, strict=True)
+    ]
+    assert len(_without_echoes(parts, ReportSettings())) == 2
