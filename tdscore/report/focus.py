@@ -16,6 +16,10 @@ MOST_SINGLE_VIEWS = 30
 _FEWEST_PRODUCTS = 2
 _FOR_EVERY_DATA_SET = (*MAIN_QUESTIONS, "curves")
 _ON_SINGLE_REVIEWS = ("trusted_profile", "trust")
+_REMEDY = (
+    "Choose “Products in detail” on the Report page, or “Add to report” on their tabs. The Excel "
+    "workbook has the findings and numbers of all."
+)
 
 Views = Mapping[str, list[Overrides]]
 """The settings of each view, by the key of its section."""
@@ -27,6 +31,11 @@ class Focus:
 
     views: Views
     account: str = ""
+
+    @property
+    def lines(self) -> list[tuple[str, str]]:
+        """The remedy has a line of its own, since a slide cuts a long one short."""
+        return [("Left out", self.account), ("To get them", _REMEDY)] if self.account else []
 
 
 def is_by_product(section: Section) -> bool:
@@ -117,9 +126,4 @@ def _accounted(every: Views, kept: Views, rules: str) -> Focus:
     if not cut:
         return Focus(every)
     n_left = count(_n_views(every) - _n_views(kept), "view")
-    return Focus(
-        kept,
-        f"{rules} That leaves out {n_left}, of: {'; '.join(cut)}. To get them, choose “Products "
-        "in detail” on the Report page, or “Add to report” on their tabs. The Excel workbook has "
-        "the findings and numbers of all.",
-    )
+    return Focus(kept, f"{rules} That leaves out {n_left}, of: {'; '.join(cut)}.")

@@ -52,6 +52,7 @@ def test_the_usual_report_keeps_the_products_that_fit_and_says_so(pairs):
     assert "covers 6 of its 10 views" in report.parts[0].notes[-1]
     account = dict(report.appendix)["Left out"]
     assert f"{A}, {B} and {C}. That leaves out 4 views, of: Differences between" in account
+    assert "Products in detail" in dict(report.appendix)["To get them"]
 
 
 def test_a_report_that_fits_is_whole(pairs, monkeypatch):
