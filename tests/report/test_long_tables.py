@@ -5,10 +5,11 @@ import pytest
 from tdscore import Study
 from tdscore.data import Fact, LikingScores, editing
 from tdscore.data.information import MODALITY
+from tdscore.report.sections import SECTIONS
 from tdscore.report.slides.long_tables import in_pages
 from tdscore.report.writing import make_report
 from tests.making import qda_of, view_of
-from tests.report.reporting import opened, words_on
+from tests.report.reporting import opened, with_report, words_on
 
 
 def study_of(n_attributes, products="ABC", planted=None):
@@ -59,7 +60,8 @@ def test_a_chart_of_many_rows_does_not_share_its_slide():
 
 
 def test_a_claim_titles_only_the_slide_that_shows_it():
-    study = study_of(33, planted=30)
-    slides = list(opened(make_report(study, "pptx", ["qda_means"])).slides)[1:]
+    chosen = {"removed": list(SECTIONS), "sections": ["qda_means"]}
+    study = with_report(study_of(33, planted=30), comments={"qda_means": "Look"}, **chosen)
+    slides = list(opened(make_report(study, "pptx")).slides)[1:]
     [claiming] = [slide for slide in slides if "note30" in slide.shapes.title.text]
-    assert "(3 of 3)" in words_on(claiming)
+    assert "(3 of 3)" in words_on(claiming) and "Comment: Look" in words_on(claiming)

@@ -44,7 +44,7 @@ def to_slides(report: Report, progress: Progress) -> bytes:
         claiming = _with_the_claim(slides, part.title)
         for number, row in enumerate(slides):
             title = part.title if number == claiming else part.name
-            _add_figures(canvas, part, title, row, is_first=not number)
+            _add_figures(canvas, part, title, row, with_notes=number in (0, claiming))
         if not report.brief:
             _add_first_table(canvas, part)
     excluded = [(what, why or "Excluded.") for what, why in report.exclusions.to_numpy()]
@@ -138,20 +138,20 @@ def _part_slide(canvas: Canvas, part: Part, title: str) -> Any:
     return _slide(canvas, title, [part.comment, view.method, *map(str, view.notes)])
 
 
-def _words(part: Part, title: str, *, is_first: bool) -> list[Words]:
+def _words(part: Part, title: str, *, with_notes: bool) -> list[Words]:
     words = [Words(part.name if part.name != title else "", 0.7, bold=True)]
     words += [Words(line) for line in part.view.finding.splitlines()]
-    if is_first:
+    if with_notes:
         words.append(Words(part.comment and f"Comment: {part.comment}", 0.9, italic=True))
         words += [Words(note, 0.62) for note in part.notes]
     return words
 
 
 def _add_figures(
-    canvas: Canvas, part: Part, title: str, figures: Sequence[Figure], *, is_first: bool
+    canvas: Canvas, part: Part, title: str, figures: Sequence[Figure], *, with_notes: bool
 ) -> None:
     """The words stand beside one figure, and above two or a wide one."""
-    body, words = canvas.body, _words(part, title, is_first=is_first)
+    body, words = canvas.body, _words(part, title, with_notes=with_notes)
     top, below = body.split_down(min(height_of(words, 15, body.width), body.height / 3))
     side, beside = body.split_across(body.width * _SIDE)
     rooms = below.grid(len(figures), len(figures)) if len(figures) > 1 else [beside]
