@@ -30,6 +30,7 @@ from tdscore.topics.prefmap.settings import (
     segments_as_on_their_page,
     space,
 )
+from tdscore.topics.trust.raters import is_by_consumers
 
 TOPIC = Topic(
     "QR-PREFMAP",
@@ -164,8 +165,17 @@ def prediction(context: Context, settings: PrefmapSettings) -> View:
         "Coefficients": result.coefficients,
         "Fit": pd.Series(fit).rename_axis("Measure").to_frame("Value"),
     }
+    finding = result.finding
+    if result.claims and is_by_consumers(context.study, context.name_of("qda")):
+        finding += (
+            " But consumers gave these scores beside their own verdicts, so the scores may only "
+            "echo liking. A panel's profile may predict less well."
+        )
     return View.of(
-        [result], lambda: [driver_charts.predictions(result), driver_charts.weights(result)], tables
+        [result],
+        lambda: [driver_charts.predictions(result), driver_charts.weights(result)],
+        tables,
+        finding,
     )
 
 
