@@ -15,7 +15,7 @@ def in_pages(figure: Figure) -> list[Figure]:
     spec = deepcopy(spec_of(figure.chart))
     vertical = [layer.get("encoding", {}).get("y", {}) for layer in spec.get("layer", ())]
     scales = [y.get("scale", {}) for y in vertical if _is_by_row(y)]
-    rows = scales[0].get("domain", ()) if scales else ()
+    rows = scales[0].get("domain", []) if scales else []
     if len(rows) <= _MOST_ON_ONE_SLIDE:
         return [figure]
     n_pages, pages = ceil(len(rows) / _MOST_ON_EACH_OF_SEVERAL), []
