@@ -6,6 +6,7 @@ import streamlit as st
 
 from pages.server.visit import Visit
 from pages.widgets import display, page, text
+from pages.widgets.erasure import warn_of_older_copies
 from tdscore.data import KINDS, Source, editing
 from tdscore.topics.trust.raters import described
 
@@ -48,6 +49,7 @@ def _show_dataset(visit: Visit, name: str, sources: Sequence[Source]) -> None:
             holds = described(visit.study, name, source.data)
             st.text(f"{source.name}{sheet}: {holds}", width="stretch")
             with st.popover("Remove", type="tertiary", key=f"remove/{visit.entry}/{source.id}"):
+                warn_of_older_copies()
                 page.button(
                     "Remove this file from the data set",
                     visit.change,

@@ -40,6 +40,8 @@ def test_a_damaged_store_is_restored_and_a_deletion_says_what_else_goes(path):
     assert "Restored the backup made on" in dashboard.words
     assert aside.name in dashboard.words
 
+    dashboard.go("data", "Import")
+    assert "This also erases" in dashboard.words
     dashboard.go("data", "Studies")
     assert "This also erases" in dashboard.words
     assert aside.name in dashboard.words
