@@ -8,7 +8,7 @@ from pages.widgets import display, page, text
 from tdscore.data import Study, checks, count, editing
 from tdscore.report.tables import to_csv
 from tdscore.sections.view import with_headings
-from tdscore.topics.trust.raters import in_raters_words
+from tdscore.topics.trust.raters import is_by_consumers
 
 
 def show() -> None:
@@ -16,11 +16,12 @@ def show() -> None:
     _unmatched(study)
     st.subheader("Completeness", anchor=False)
     name = st.selectbox("Data set", list(study.imported), width=300)
-    result = shelf.once(("completeness", name), lambda: checks.completeness(study.imported[name]))
+    data, person = study.imported[name], "consumer" if is_by_consumers(study, name) else ""
+    result = shelf.once(("completeness", name), lambda: checks.completeness(data, person))
     display.finding(
         " ".join(
             [
-                in_raters_words(result.finding, study, name),
+                result.finding,
                 *shelf.once("duplicates", lambda: checks.duplicates_between_files(study)),
             ]
         )

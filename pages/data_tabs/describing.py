@@ -15,7 +15,6 @@ from tdscore.charts.theme import COLOURS, Palette
 from tdscore.data import Study, editing, information_tables
 from tdscore.data.information import COLOUR, CONTROL, MODALITY, POSITION
 from tdscore.data.information_tables import AUTOMATIC, IN_FILES, NAME
-from tdscore.topics.trust.raters import panelists
 
 _SWATCH = "@swatch"
 _COLOUR_NAMES = (
@@ -45,8 +44,7 @@ def show_attributes() -> None:
 
 def show_people() -> None:
     study = study_with_files()
-    people = {"consumer": study.people("consumer"), "panelist": panelists(study)}
-    groups = {f"{who.capitalize()}s": who for who, names in people.items() if names}
+    groups = {f"{who.capitalize()}s": who for who in ("consumer", "panelist") if study.people(who)}
     if not groups:
         st.info("This study's files name no panelists or consumers.")
         return
@@ -62,8 +60,6 @@ def _table(study: Study, about: str, colours: Mapping[str, str]) -> None:
     # A study keeps only filled cells, so a column that is still empty lives in the session.
     added = st.session_state.setdefault(f"new_fields/{visit.entry.id}/{about}", [])
     table = information_tables.table_of(study, about, added)
-    if about == "panelist":
-        table = table.loc[panelists(study)]
     if colours:
         swatches = [_swatch(colours[name]) for name in table.index]
         table.insert(list(table.columns).index(COLOUR), _SWATCH, swatches)

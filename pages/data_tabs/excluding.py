@@ -15,7 +15,8 @@ def show() -> None:
         places = {name: name or "All the data" for name in ("", *study.datasets)}
         dataset = st.selectbox("From", list(places), format_func=places.__getitem__, width=250)
         product = st.selectbox("Of product", study.products) if scope == "trial" else ""
-    offered = {e.label: e for e in possible_exclusions(study.datasets, scope, dataset, product)}
+    possible = possible_exclusions(study.datasets, scope, dataset, product, study.scoring_consumers)
+    offered = {exclusion.label: exclusion for exclusion in possible}
     chosen = st.multiselect(
         "Which", list(offered), key=f"excluding/{entry}/{scope}/{dataset}/{product}"
     )

@@ -20,23 +20,29 @@ class Completeness:
     finding: str
 
 
-def completeness(data: Dataset) -> Completeness:
-    """Compare each person's number of tastings of each product with the commonest number."""
-    cells = data.units.groupby([data.PERSON, data.sample_labels()]).size()
+def completeness(data: Dataset, person: str = "") -> Completeness:
+    """Compare each person's number of tastings of each product with the commonest number.
+
+    `person` is what to call them, if not what the kind of data does.
+    """
+    person = person or data.PERSON
+    cells = data.units.groupby(
+        [data.units[data.PERSON].rename(person), data.sample_labels()]
+    ).size()
     counts = cells.unstack(fill_value=0).reindex(index=data.people, columns=data.samples)
     usual = int(cells.mode().max())
     found = counts.stack().rename("found").reset_index().assign(usual=usual)
     irregular = found[found["found"] != usual]
     missing, extra = ((sign * (usual - irregular["found"])).clip(lower=0).sum() for sign in (1, -1))
     each = f"{count(usual, data.unit_noun)} of each product"
-    finding = f"Complete: every {data.PERSON} has {each}."
+    finding = f"Complete: every {person} has {each}."
     if len(irregular):
         finding = (
-            f"A {data.PERSON} usually has {each}. Against that, {missing:,} are missing and "
+            f"A {person} usually has {each}. Against that, {missing:,} are missing and "
             f"{extra:,} extra."
         )
     return Completeness(
-        counts.rename_axis(index=data.PERSON.capitalize(), columns=None),
+        counts.rename_axis(index=person.capitalize(), columns=None),
         irregular.assign(
             problem=(irregular["found"] < usual).map({True: "missing", False: "extra"})
         ),

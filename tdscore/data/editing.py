@@ -1,12 +1,13 @@
 """Every change to a study. Each function returns a changed copy, or refuses with `DataError`."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from tdscore.data.exclusions import Exclusion
 from tdscore.data.information import COLOUR, CONTROL, POSITION, Fact
+from tdscore.data.names import match_names
 from tdscore.data.notes import DataError, require, require_choice
 from tdscore.data.pinning import adopted, pinned, restated
 from tdscore.data.sources import Source
@@ -22,6 +23,49 @@ def _pins(study: Study, exclusions: Iterable[Exclusion]) -> tuple[Exclusion, ...
     return tuple(dict.fromkeys(pins))
 
 
+def sparing_consumers(study: Study, exclusions: Iterable[Exclusion]) -> list[Exclusion]:
+    """Limit a panelist's exclusion to the panels' data sets, where a consumer has the same code.
+
+    Left unlimited it takes that consumer's intensities too, as the kept ones always have.
+    """
+    given = list(exclusions)
+    if not study.scoring_consumers:
+        return given
+    return [own for one in given for own in _in_panels(study, one) or [one]]
+
+
+def carried_over(study: Study, grown: Study, pins: Iterable[Exclusion]) -> tuple[Exclusion, ...]:
+    """A panelist who was excluded before some consumers came is none of them."""
+    return tuple(
+        own
+        for pin in pins
+        for own in ([pin] if _takes_a_consumer(study, pin) else sparing_consumers(grown, [pin]))
+    )
+
+
+def _in_panels(study: Study, exclusion: Exclusion) -> list[Exclusion]:
+    if not _takes_a_consumer(study, exclusion):
+        return []
+    return [
+        replace(exclusion, dataset=name)
+        for name, data in study.imported.items()
+        if exclusion.applies_to(name, data.kind)
+        and _is_among(exclusion.name, study.people_in(name, "panelist"))
+    ]
+
+
+def _takes_a_consumer(study: Study, exclusion: Exclusion) -> bool:
+    is_unlimited = exclusion.scope == "panelist" and not exclusion.dataset
+    return is_unlimited and any(
+        exclusion.applies_to(name, "qda") and _is_among(exclusion.name, consumers)
+        for name, consumers in study.scoring_consumers.items()
+    )
+
+
+def _is_among(name: str, names: Collection[str]) -> bool:
+    return match_names([name], names)[name] in names
+
+
 def add_files(study: Study, sources: Iterable[Source]) -> Study:
     """Import files, all or none. One that the study already has is passed over."""
     added = {source.id: source for source in sources if not study.has_file(source)}
@@ -35,7 +79,8 @@ def add_files(study: Study, sources: Iterable[Source]) -> Study:
         edits=replace(study.edits, exclusions=exclusions),
     )
     grown.check()
-    return grown
+    spared = carried_over(study, grown, exclusions)
+    return grown if spared == exclusions else _with_edits(grown, exclusions=spared)
 
 
 def remove_files(study: Study, sources: Iterable[Source]) -> Study:
@@ -52,7 +97,8 @@ def remove_files(study: Study, sources: Iterable[Source]) -> Study:
 def exclude(study: Study, *exclusions: Exclusion) -> Study:
     """Exclude things by the study's present names. Doing so again replaces the reason."""
     kept = restore(study, *exclusions).edits.exclusions
-    return _with_edits(study, exclusions=(*kept, *_pins(study, exclusions)))
+    pins = _pins(study, sparing_consumers(study, exclusions))
+    return _with_edits(study, exclusions=(*kept, *pins))
 
 
 def restore(study: Study, *exclusions: Exclusion) -> Study:
@@ -62,7 +108,8 @@ def restore(study: Study, *exclusions: Exclusion) -> Study:
         current = restated(pin, study.sources, study.joined)
         return current.label if current else None
 
-    undone = {*(exclusion.label for exclusion in exclusions), *map(label, _pins(study, exclusions))}
+    meant = _pins(study, [*exclusions, *sparing_consumers(study, exclusions)])
+    undone = {*(exclusion.label for exclusion in exclusions), *map(label, meant)}
     pins = _pins(study, study.edits.exclusions)
     return _with_edits(study, exclusions=tuple(pin for pin in pins if label(pin) not in undone))
 

@@ -1,8 +1,8 @@
 """Reversible exclusions, and the one place where they are applied."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar, get_args
 
 import numpy as np
@@ -25,7 +25,7 @@ class Exclusion:
 
     `name` is the product, person or attribute. For a trial it is the person, and `product`,
     `replicate` and `condition` say which of their trials. `kind` limits it to one kind of data,
-    and `dataset` to one data set.
+    and `dataset` to one data set. A consumer's exclusion covers their intensities too.
 
     A study pins an exclusion to its target by setting `file` to a source's id. The names are then
     that file's own, and `digest` stands for a trial's contents.
@@ -94,13 +94,31 @@ def _spellings(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
     }
 
 
-def apply_exclusions(data: Data, dataset: str, exclusions: Sequence[Exclusion]) -> Data:
-    """Return a data set without what is excluded. The exclusions are in the study's names."""
+def apply_exclusions(
+    data: Data, dataset: str, exclusions: Sequence[Exclusion], consumers: Collection[str] = ()
+) -> Data:
+    """Return a data set without what is excluded. The exclusions are in the study's names.
+
+    `consumers` are those of its people who are consumers, though it keeps them as panelists.
+    """
     relevant = [exclusion for exclusion in exclusions if exclusion.applies_to(dataset, data.kind)]
+    if consumers:
+        named = [exclusion for exclusion in relevant if exclusion.scope == "consumer"]
+        spelt = _spellings([exclusion.name for exclusion in named], data.people)
+        relevant += [replace(e, scope="panelist") for e in named if spelt[e.name] in consumers]
     if (excluded := excluded_units(data.units, data, relevant)).any():
         data = data.take(~excluded)
     names = [exclusion.name for exclusion in relevant if exclusion.scope == "attribute"]
     return data.without_attributes(set(_spellings(names, data.attributes).values()))
+
+
+def names_of(data: Dataset, about: str, consumers: Collection[str]) -> list[str]:
+    """Return the names of one sort in a data set, where some panelists are really `consumers`."""
+    if consumers and about in ("panelist", "consumer"):
+        return [
+            name for name in data.people if name and (name in consumers) == (about == "consumer")
+        ]
+    return [name for name in data.names(about) if name]
 
 
 def summarise_exclusions(exclusions: Sequence[Exclusion]) -> str:
@@ -110,16 +128,29 @@ def summarise_exclusions(exclusions: Sequence[Exclusion]) -> str:
 
 
 def possible_exclusions(
-    datasets: Mapping[str, Dataset], scope: Scope, dataset: str = "", product: str = ""
+    datasets: Mapping[str, Dataset],
+    scope: Scope,
+    dataset: str = "",
+    product: str = "",
+    consumers: Mapping[str, Collection[str]] | None = None,
 ) -> list[Exclusion]:
-    """List what can still be excluded, from one data set or from all. Trials are of `product`."""
-    chosen = [data for name, data in datasets.items() if dataset in ("", name)]
+    """List what can still be excluded, from one data set or from all. Trials are of `product`.
+
+    `consumers` is the study's `scoring_consumers`.
+    """
+    chosen = {name: data for name, data in datasets.items() if dataset in ("", name)}
     if scope == "trial":
-        keys = {key for data in chosen if data.LINK for key in data.keys if key[0] == product}
+        keys = {
+            key for data in chosen.values() if data.LINK for key in data.keys if key[0] == product
+        }
         trials = (
             Exclusion(scope, person, "", None, product, replicate, condition, dataset)
             for _, person, replicate, condition in keys
         )
         return natsorted(trials, key=lambda trial: trial.label)
-    names = (name for data in chosen for name in data.names(scope) if name)
+    names = (
+        name
+        for place, data in chosen.items()
+        for name in names_of(data, scope, (consumers or {}).get(place, ()))
+    )
     return [Exclusion(scope, name, dataset=dataset) for name in in_order(names)]

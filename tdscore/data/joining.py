@@ -11,7 +11,7 @@ from tdscore.data.dataset import Dataset, InformationSheet
 from tdscore.data.information import with_names
 from tdscore.data.names import match_names
 from tdscore.data.notes import Note, listing
-from tdscore.data.sources import Source
+from tdscore.data.sources import Source, by_consumers
 
 Renames = Mapping[str, Mapping[str, str]]
 """For products and for attributes, the name that the analyst gave to a file's spelling."""
@@ -55,14 +55,15 @@ class Joined:
         renamed = self.renames.get(column, {})
         return {spelling: renamed.get(spelling, spelling) for spelling in spellings}
 
-    def add(self, source: Source) -> None:
+    def add(self, source: Source, *, is_by_consumers: bool) -> None:
         data = source.data
         for column in ("attribute", *data.KEY):
-            wanted = self._as_renamed(column, data.names(column))
-            matched = match_names(wanted.values(), self.names[column].values())
+            about = "consumer" if is_by_consumers and column == data.PERSON else column
+            wanted = self._as_renamed(about, data.names(column))
+            matched = match_names(wanted.values(), self.names[about].values())
             self.respelled |= {old: new for old, new in matched.items() if old != new}
             names = {spelling: matched[name] for spelling, name in wanted.items()}
-            self.names[column] |= names
+            self.names[about] |= names
             data = data.relabel(column, names)
         earlier = self.datasets.get(source.dataset)
         if earlier is None:
@@ -82,10 +83,10 @@ class Joined:
 
 
 def join(sources: Sequence[Source], renames: Renames) -> Joined:
-    joined = Joined(renames)
+    joined, of_consumers = Joined(renames), by_consumers(sources)
     for source in sources:
         if not isinstance(source.data, InformationSheet):
-            joined.add(source)
+            joined.add(source, is_by_consumers=source.id in of_consumers)
     return joined
 
 

@@ -15,6 +15,9 @@ from tdscore.data.trials import Trials
 OnDuplicate = Literal["skip", "replace", "add"]
 # Clicks show only the attributes that someone chose, so a short list may be part of any other.
 _FEWEST_IN_A_LIST = 4
+CONSUMER_INTENSITIES = "Consumer intensities"
+OF_CONSUMERS = {"people": "consumer"}
+"""In a source's mapping, this says who gave its intensities, whatever becomes of their liking."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +61,17 @@ class Source:
 
 
 def by_consumers(sources: Sequence[Source]) -> set[str]:
-    """Return the ids of the intensities that stand beside consumers' answers in their table."""
+    """Return the ids of the intensities that stood beside consumers' answers in their table.
+
+    Earlier releases did not mark them, so theirs are known by the table's other sources.
+    """
     asked = {source.sheet for source in sources if source.data.PERSON == "consumer"}
-    return {source.id for source in sources if source.data.kind == "qda" and source.sheet in asked}
+    return {
+        source.id
+        for source in sources
+        if source.data.kind == "qda"
+        and (source.sheet in asked or OF_CONSUMERS.items() <= source.mapping.items())
+    }
 
 
 def placed(sources: Iterable[Source], attribute_names: Mapping[str, str]) -> tuple[Source, ...]:

@@ -1,6 +1,6 @@
 """A study: its files, the analyst's edits, and the data that analyses see."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from tdscore.data.dataset import Dataset, check_limits
-from tdscore.data.exclusions import Exclusion, apply_exclusions
+from tdscore.data.exclusions import Exclusion, apply_exclusions, names_of
 from tdscore.data.information import Fact, Information, fact_frame
 from tdscore.data.joining import Joined, join
 from tdscore.data.kinds import KINDS
@@ -116,6 +116,36 @@ class Study:
         split = _products_in_several_conditions([d for d in datasets.values() if d.has_conditions])
         return {name: self._as_presented(name, datasets[name], split) for name in names}
 
+    @cached_property
+    def scoring_consumers(self) -> dict[str, frozenset[str]]:
+        """By data set of intensities, the people in its panelist column who are consumers.
+
+        Where a panel's file was put into the same data set, a code that it has is a panelist's.
+        """
+        of_consumers = by_consumers(self.sources)
+
+        def people(dataset: str, *, are_consumers: bool) -> frozenset[str]:
+            return frozenset(
+                name
+                for source in self.sources
+                if source.dataset == dataset and (source.id in of_consumers) == are_consumers
+                for name in self.joined.keys[source.id]["panelist"].unique()
+                if name
+            )
+
+        return {
+            name: people(name, are_consumers=True) - people(name, are_consumers=False)
+            for name in {source.dataset for source in self.sources if source.id in of_consumers}
+        }
+
+    def people_in(self, dataset: str, person: str) -> list[str]:
+        """Return one data set's panelists, or its consumers, excluded or not."""
+        return names_of(self.imported[dataset], person, self.scoring_consumers.get(dataset, ()))
+
+    def _without(self, dataset: str, exclusions: Sequence[Exclusion]) -> Any:
+        consumers = self.scoring_consumers.get(dataset, ())
+        return apply_exclusions(self.imported[dataset], dataset, exclusions, consumers)
+
     def _as_presented(self, name: str, data: Dataset, split: set[str]) -> Dataset:
         attributes = list(data.attributes)
         if isinstance(data, AttributeTrials):
@@ -148,7 +178,7 @@ class Study:
         return {
             name: kept
             for name, data in self.imported.items()
-            if len(kept := apply_exclusions(data, name, self.exclusions))
+            if len(kept := self._without(name, self.exclusions))
             and (kept.attributes or not data.attributes)
         }
 
@@ -158,7 +188,7 @@ class Study:
         others = [exclusion for exclusion in self.exclusions if exclusion.scope != "trial"]
         if len(others) == len(self.exclusions):
             return self.datasets
-        return {name: apply_exclusions(self.imported[name], name, others) for name in self.datasets}
+        return {name: self._without(name, others) for name in self.datasets}
 
     def of_kind(self, kind: str) -> dict[str, Any]:
         return {name: data for name, data in self.datasets.items() if data.kind == kind}
@@ -213,9 +243,7 @@ class Study:
 
     def people(self, person: str) -> list[str]:
         """Return every panelist, or every consumer, excluded or not."""
-        return in_order(
-            name for data in self.imported.values() for name in data.names(person) if name
-        )
+        return in_order(name for own in self.imported for name in self.people_in(own, person))
 
     def names_in_files(self, column: str) -> dict[str, str]:
         """Map each spelling of a product or attribute in the files to its name in the study."""

@@ -10,6 +10,7 @@ from tdscore.data import (
     Exclusion,
     Progress,
     Study,
+    editing,
     no_progress,
     part_of,
     summarise_exclusions,
@@ -62,7 +63,14 @@ def sturdiness(
     used = {context.name_of(need): context.data(need) for need in needs}
     # A claim about a panelist is not put to the test by leaving that panelist out.
     odd = [] if section.key == "performance" else [e for e in flagged(context) if e.dataset in used]
-    people = sorted({(data.PERSON, name) for data in used.values() for name in data.people if name})
+    people = sorted(
+        {
+            ("consumer" if name in study.scoring_consumers.get(dataset, ()) else data.PERSON, name)
+            for dataset, data in used.items()
+            for name in data.people
+            if name
+        }
+    )
     n_draws = N_DRAWS if len(people) >= _FEWEST_PEOPLE else 0
 
     def holds(left_out: Sequence[Exclusion], step: int) -> bool:
@@ -88,6 +96,5 @@ def _a_tenth(people: Sequence[tuple[str, str]], key: str, draw: int) -> list[Exc
 
 
 def _without(study: Study, exclusions: Sequence[Exclusion]) -> Study:
-    return study.changed(
-        edits=replace(study.edits, exclusions=(*study.edits.exclusions, *exclusions))
-    )
+    every = (*study.edits.exclusions, *editing.sparing_consumers(study, exclusions))
+    return study.changed(edits=replace(study.edits, exclusions=every))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tdscore.data import Note, Source, listing
+from tdscore.data.sources import CONSUMER_INTENSITIES, OF_CONSUMERS
 from tdscore.readers.files import DataFile, naming_file
 from tdscore.readers.identities import Reading
 from tdscore.readers.plan import TEMPORAL_KINDS, Plan
@@ -15,8 +16,6 @@ from tdscore.readers.roles import role_of
 from tdscore.readers.static import Parts, read_static
 from tdscore.readers.table import Table
 from tdscore.readers.temporal import read_temporal
-
-_BY_CONSUMERS = "Consumer intensities"
 
 
 def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[Source]:
@@ -41,7 +40,9 @@ def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[
     for measure, data in parts:
         noted = replace(data, notes=data.notes if sources else (*shared, *data.notes))
         mapping = _mapping(file, plan) | {"measure": measure}
-        dataset = _BY_CONSUMERS if has_consumers and data.kind == "qda" else measure
+        dataset = measure
+        if has_consumers and data.kind == "qda":
+            dataset, mapping = CONSUMER_INTENSITIES, mapping | OF_CONSUMERS
         sources.append(Source(file.name, noted, file.sha256, mapping, dataset=dataset))
     return sources
 

@@ -119,12 +119,16 @@ def _way_with_repeats(arrival: Arrival, ask: Ask | None) -> OnDuplicate:
 def _merged(study: Study, other: Study) -> Study:
     """Join two saved studies. Where their edits disagree, the first one's stand."""
     ours, theirs = study.edits, other.edits
+    grown = editing.add_files(study, other.sources)
     edits = replace(
         ours,
-        exclusions=(*ours.exclusions, *theirs.exclusions),
+        exclusions=(
+            *editing.carried_over(study, grown, ours.exclusions),
+            *editing.carried_over(other, grown, theirs.exclusions),
+        ),
         product_names=theirs.product_names | ours.product_names,
         attribute_names=theirs.attribute_names | ours.attribute_names,
         offered=theirs.offered | ours.offered,
         facts=(*theirs.facts, *ours.facts),
     )
-    return editing.add_files(study, other.sources).changed(edits=edits)
+    return grown.changed(edits=edits)

@@ -19,14 +19,3 @@ def described(study: Study, dataset: str, data: Dataset | None = None) -> str:
     """Count what a data set holds, or the `data` of one of its files."""
     own = study.datasets[dataset] if data is None else data
     return in_raters_words(own.describe(), study, dataset)
-
-
-def panelists(study: Study) -> list[str]:
-    """Return the members of panels, without the consumers who scored intensities."""
-    members = {
-        name
-        for dataset, data in study.imported.items()
-        if not is_by_consumers(study, dataset)
-        for name in data.names("panelist")
-    }
-    return [name for name in study.people("panelist") if name in members]
