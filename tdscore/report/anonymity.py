@@ -25,6 +25,7 @@ from tdscore.data import (
 )
 from tdscore.data.information import with_names
 from tdscore.data.names import unused_name
+from tdscore.data.sources import CONSUMER_INTENSITIES, OF_CONSUMERS
 from tdscore.report.descriptors import identifies, safe_facts
 from tdscore.report.settings import ReportSettings
 from tdscore.sections.controls import Names
@@ -53,22 +54,25 @@ def anonymised(study: Study) -> Study:
     labels = {column: _safe_labels(study, column, name_words) for column in _LABEL_COLUMNS}
     labels["dataset"] = _dataset_names(study, is_a_name)
     sources = [
-        Source(name, _coded_data(study.imported[old], codes | labels), dataset=name)
-        for old, name in labels["dataset"].items()
+        source for name in study.imported for source in _coded_sources(study, name, codes, labels)
     ]
     facts = safe_facts(study.information.facts, lambda text: any(map(is_a_name, _words(text))))
     sources.append(
         Source("Information", InformationSheet(facts=_coded_facts(facts, codes | labels)))
     )
-    exclusions = tuple(_coded(exclusion, codes, labels) for exclusion in study.exclusions)
+    exclusions = tuple(
+        _coded(exclusion, {**codes, **labels}[about], labels)
+        for exclusion in study.exclusions
+        for about in _sorts_named(study, exclusion)
+    )
     settings = _coded_settings(study.settings, codes, labels | {"sample": _samples(study, labels)})
     return Study(TITLE, sources=sources, edits=Edits(exclusions), settings=settings)
 
 
 def _codes(study: Study, person: str) -> dict[str, str]:
     """The order is drawn from the raw data, which a reader with the list of names does not have."""
-    own = [data for data in study.imported.values() if person == data.PERSON]
-    names = in_order(name for data in own for name in data.people if name)
+    own = [data for name, data in study.imported.items() if study.people_in(name, person)]
+    names = study.people(person)
     secret = hashlib.sha256()
     for frame in (frame for data in own for frame in data.frames.values()):
         secret.update(pd.util.hash_pandas_object(frame).to_numpy().tobytes())
@@ -135,12 +139,27 @@ def _safe_labels(study: Study, column: str, names: set[str]) -> dict[str, str]:
 
 def _dataset_names(study: Study, is_a_name: Callable[[str], bool]) -> dict[str, str]:
     """A data set's name may be a file's, or typed, so only a column's heading is kept."""
-    headings = {source.mapping.get("measure") for source in study.sources}
+    headings = {CONSUMER_INTENSITIES, *(source.mapping.get("measure") for source in study.sources)}
     names: dict[str, str] = {}
     for name, data in study.imported.items():
         is_safe = name in headings and not any(map(is_a_name, _words(name)))
         names[name] = unused_name(name if is_safe else KINDS[data.kind].label, names.values())
     return names
+
+
+def _coded_sources(study: Study, dataset: str, codes: Codes, labels: Codes) -> list[Source]:
+    """Consumers have the same code in their intensities as in their other answers."""
+    data, name = study.imported[dataset], labels["dataset"][dataset]
+    if dataset not in study.scoring_consumers:
+        return [Source(name, _coded_data(data, {**codes, **labels}), dataset=name)]
+    of_panel = data.units["panelist"].isin(study.people_in(dataset, "panelist"))
+    panel = _coded_data(data.take(of_panel), {**codes, **labels})
+    consumers = _coded_data(data.take(~of_panel), {"panelist": codes["consumer"], **labels})
+    sources = [
+        Source(name, panel, dataset=name),
+        Source(f"{name}, by consumers", consumers, mapping=dict(OF_CONSUMERS), dataset=name),
+    ]
+    return [source for source in sources if len(source.data)]
 
 
 def _coded_data(data: Dataset, codes: Codes) -> Dataset:
@@ -164,11 +183,27 @@ def _translated(name: str, names: Mapping[str, str]) -> str:
     return names.get(match_names([name], names)[name], WITHHELD) if name else ""
 
 
-def _coded(exclusion: Exclusion, codes: Codes, labels: Codes) -> Exclusion:
-    named = "panelist" if exclusion.scope == "trial" else exclusion.scope
+def _sorts_named(study: Study, exclusion: Exclusion) -> list[str]:
+    """Say what an exclusion's name is that of. A trial, or a "panelist", may be a consumer's."""
+    if exclusion.scope not in ("trial", "panelist"):
+        return [exclusion.scope]
+    reached = [
+        name
+        for name, data in study.imported.items()
+        if exclusion.applies_to(name, data.kind) and exclusion.scope in ("trial", data.PERSON)
+    ]
+    sorts = []
+    for person in ("panelist", "consumer"):
+        names = {name for dataset in reached for name in study.people_in(dataset, person)}
+        if match_names([exclusion.name], names)[exclusion.name] in names:
+            sorts.append(person)
+    return sorts or ["panelist"]
+
+
+def _coded(exclusion: Exclusion, names: Mapping[str, str], labels: Codes) -> Exclusion:
     return replace(
         exclusion,
-        name=_translated(exclusion.name, {**codes, **labels}[named]),
+        name=_translated(exclusion.name, names),
         reason=WITHHELD if exclusion.reason else "",
         product=_translated(exclusion.product, labels["product"]),
         replicate=_translated(exclusion.replicate, labels["replicate"]),
@@ -188,11 +223,14 @@ def _samples(study: Study, labels: Codes) -> dict[str, str]:
 def _coded_settings(
     settings: Mapping[str, dict[str, Any]], codes: Codes, labels: Codes
 ) -> dict[str, dict[str, Any]]:
+    # The Trust page calls the consumers who scored intensities panelists.
+    people = {**codes["consumer"], **codes["panelist"]}
+
     def rename(names: Names, name: str) -> str:
         if names == "tasting":
             person, _, replicate = name.rpartition("/")
-            return f"{codes['panelist'].get(person, '')}/{labels['replicate'].get(replicate, '')}"
-        return {**codes, **labels}[names].get(name, name and WITHHELD)
+            return f"{people.get(person, '')}/{labels['replicate'].get(replicate, '')}"
+        return {**codes, **labels, "panelist": people}[names].get(name, name and WITHHELD)
 
     coded = renamed_settings(settings, rename, _OrWithheld(labels["dataset"]))
     # What the analyst typed, or put into a template, could name anyone.
