@@ -16,9 +16,9 @@ from pages.widgets.navigation import script_of
 from tdscore.data import DataError, Study, count, editing, listing
 from tdscore.data.staging import Staged
 from tdscore.data.study_file import load_study
+from tdscore.data.titles import title_of_files
 from tdscore.demo import DEMO_NAME
 from tdscore.readers import chosen_sources, is_study_file, shares_products
-from tdscore.report.titles import title_of_files
 
 
 def show() -> None:

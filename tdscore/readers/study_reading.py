@@ -5,7 +5,6 @@ import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from io import BytesIO
-from pathlib import Path
 
 from tdscore.data import (
     OnDuplicate,
@@ -20,6 +19,7 @@ from tdscore.data import (
 from tdscore.data.files import MAX_FILE_BYTES, FileLike, read_bytes
 from tdscore.data.staging import Arrival, Staged, stage
 from tdscore.data.study_file import EXTENSION, load_study
+from tdscore.data.titles import title_of_files
 from tdscore.readers.files import open_file
 from tdscore.readers.importing import Upload, chosen_sources, read_uploads
 from tdscore.readers.pairing import propose_pairs
@@ -32,13 +32,14 @@ def read_files(*sources: FileLike, name: str = "", ask: Ask | None = None) -> St
     """Return the study that the Data page would make of these files.
 
     `sources` are paths or binary file objects: data files, and study files to add them to. `name`
-    is the study's, by default the first file's. A doubt calls `ask(question)`, which returns one of
-    `question.choices`, the likeliest first. With no `ask`, the `Question` is raised.
+    is the study's, by default the first study file's, or else what the files' names share. A doubt
+    calls `ask(question)`, which returns one of `question.choices`, the likeliest first. With no
+    `ask`, the `Question` is raised.
     """
     require(sources, "Give read_files at least one file.")
     saved = [load_study(source) for source in sources if is_study_file(source)]
     uploads = [Upload(open_file(source)) for source in sources if not is_study_file(source)]
-    study = saved[0] if saved else Study(Path(uploads[0].file.name).stem)
+    study = saved[0] if saved else Study(title_of_files([one.file.name for one in uploads]))
     for other in saved[1:]:
         study = _merged(study, other)
     staged = _with_repeats_settled(study, _settled_sources(uploads, study, ask), ask)

@@ -8,11 +8,9 @@ from typing import Any
 from tdscore import Question, read_files
 from tdscore.charts.pictures import printable
 from tdscore.data import require, require_choice
-from tdscore.readers import is_study_file
 from tdscore.report.outline import PRESETS
 from tdscore.report.settings import ReportSettings
 from tdscore.report.slides.template import MOST_MEGABYTES, kept_template
-from tdscore.report.titles import title_of_files
 from tdscore.report.writing import format_of, write_report
 
 _BAR_WIDTH = 30
@@ -39,9 +37,7 @@ def report_files(
     if template:
         with template.open("rb") as stream:
             choices["template"] = kept_template(stream.read(MOST_MEGABYTES * 2**20 + 1))
-    is_saved = any(map(is_study_file, files))
-    name = "" if is_saved else title_of_files([path.name for path in files])
-    study = read_files(*files, name=name, ask=_take_likeliest if yes else _ask)
+    study = read_files(*files, ask=_take_likeliest if yes else _ask)
     kept = {**study.settings.get(ReportSettings.PAGE, {}), **choices}
     study = study.changed(settings={**study.settings, ReportSettings.PAGE: kept})
     anonymise = anonymise or ReportSettings.saved_in(study.settings).anonymise

@@ -1,7 +1,8 @@
 import pytest
 
+from tdscore import read_files
+from tdscore.data.titles import title_of_files
 from tdscore.report.command import report_files
-from tdscore.report.titles import title_of_files
 from tests.making import TEMPLATES
 from tests.pages.data_driving import QDA, TDS, DataPage
 
@@ -26,10 +27,11 @@ def test_the_data_page_names_a_study_for_all_its_files():
     assert page.visit.entry.name == "cola"
 
 
-def test_the_command_names_a_report_for_all_its_files(tmp_path):
+def test_read_files_and_the_command_name_a_study_for_all_its_files(tmp_path):
     files = [tmp_path / f"cola_{kind}.csv" for kind in ("tds", "qda")]
     for path, kind in zip(files, ("tds", "qda"), strict=True):
         path.write_text(TEMPLATES[kind])
+    assert read_files(*files, ask=lambda question: question.choices[0]).name == "cola"
     output = tmp_path / "report.html"
     report_files(files, output, yes=True, preset="director", template=None, anonymise=False)
     assert "<h1>cola</h1>" in output.read_text("utf-8")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from tdscore.data import listing
+from tdscore.data.notes import listing
 
 _GAP = re.compile(r"([\s_.-]+)")
 _SAYS_NOTHING = {"data", "export", "results", "raw", "final", "copy", "the", "of"}
