@@ -1,5 +1,6 @@
 """The brief: worked by hand, on planted truth, on null data and on thin designs."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -239,3 +240,36 @@ def test_advice_says_when_the_opposite_complaint_costs_liking_too(score, is_spli
 def test_the_chart_of_levels_does_not_call_a_share_just_right_an_intensity():
     places = view_of(one_product(20), "brief").figures[-1].data["places"]
     assert places["change"].tolist() == ["Sweet: share just right"]
+
+
+def two_sides(sizes, scores):
+    """Give the numbers, and the liking, of those who find too little, just right and too much."""
+    who = pd.DataFrame({"product": "P", "consumer": [f"C{n}" for n in range(sum(sizes))]})
+    liking = np.repeat(scores, sizes) + np.resize([-1, 1], sum(sizes))
+    jar = JarAnswers.from_values(who, np.repeat([-1.0, 0, 1], sizes)[:, None], ["Sweet"])
+    return Study("s", liking=LikingScores(who.assign(score=liking)), jar=jar)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "scores", "other_side"),
+    [
+        ([30, 30, 40], [4, 7, 5], "30% want more (weighted penalty 0.90)"),
+        ([34, 26, 40], [5, 7, 5], "34% want more (weighted penalty 0.68)"),
+        ([18, 42, 40], [2, 7, 5], "18% want more (weighted penalty 0.90)"),
+    ],
+)
+def test_no_change_is_advised_where_the_other_side_loses_about_as_much(sizes, scores, other_side):
+    view = view_of(two_sides(sizes, scores), "brief")
+    assert not view.claims and "Changes" not in view.tables
+    assert view.finding == (
+        "No change to P is advised. Consumers are split on Sweet, so neither way is advised: "
+        f"40% want less (weighted penalty 0.80) and {other_side}."
+    )
+    assert list(view.figures[0].data["rows"]["verdict"]) == ["Consumers are split"]
+
+
+def test_no_other_source_advises_what_consumers_are_split_on():
+    step = ("Sweet", "less", "whole", 1.0, 1e-6)
+    jar = replace(evidence("JAR", step), split={"Sweet": {}})
+    others = [evidence("QDA", step), evidence("Over time", step, ("Sour", *step[1:]))]
+    assert list(advised(judged([jar, *others]), WIDTHS)["attribute"]) == ["Sour"]

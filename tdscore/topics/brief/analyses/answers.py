@@ -16,7 +16,7 @@ from tdscore.topics.brief.analyses.evidence import (
     step_frame,
     steps_within_range,
 )
-from tdscore.topics.brief.analyses.weighing import ALPHA
+from tdscore.topics.brief.analyses.weighing import ABOUT_AS_MUCH, ALPHA
 from tdscore.topics.consumers.analyses.cata_counts import real_ticks
 from tdscore.topics.consumers.analyses.cata_lift import CataLift
 from tdscore.topics.consumers.analyses.penalties import LEAST_SHARE, JarShares, Penalties
@@ -77,6 +77,7 @@ def from_complaints(
         size=f"{count(penalties.n_consumers, 'consumer')} with JAR",
         doubt=too_few if has_thin_group and not steps else "",
         opposed=_opposed(own, steps),
+        split=_split(own, steps),
     )
 
 
@@ -89,6 +90,26 @@ def _opposed(penalties: pd.DataFrame, steps: list[dict]) -> dict[str, tuple[floa
         for row in costly.to_dict("records")
         if directions.get(row["attribute"]) not in (None, _SIDES[row["level"]][0])
     }
+
+
+def _split(penalties: pd.DataFrame, steps: list[dict]) -> dict[str, dict[str, tuple[float, float]]]:
+    """Find the steps whose opposite complaint is credible, and costs about as much or more.
+
+    This can only withhold advice, so its test is uncorrected, and it needs no least share.
+    """
+    rows = penalties.assign(direction=[_SIDES[level][0] for level in penalties["level"]])
+    is_credible = (rows[["p", "p_within"]] < ALPHA).all(axis=1) & (rows["adjusted_drop"] > 0)
+    split = {}
+    for step in steps:
+        is_own = rows["attribute"] == step["attribute"]
+        is_opposite = is_own & (rows["direction"] != step["direction"])
+        costs_as_much = rows["weighted_drop"] >= ABOUT_AS_MUCH * step["gain"]
+        if step["gain"] > 0 and (is_opposite & is_credible & costs_as_much).any():
+            split[step["attribute"]] = {
+                row["direction"]: (row["share"], row["weighted_drop"])
+                for row in rows[is_own].sort_values("share", ascending=False).to_dict("records")
+            }
+    return split
 
 
 def _allowing_for_the_pick(steps: pd.DataFrame) -> pd.DataFrame:

@@ -30,6 +30,7 @@ class Evidence:
     In TDS, `own_gain` and `own_p` leave out what the step displaces. `beyond` names where the
     product lies outside the range of the rated ones. `opposed` has, by attribute, the share who
     make the opposite complaint and their weighted drop, where that is shown to cost liking too.
+    `split` has the attributes on which it costs about as much, with that pair for each direction.
     """
 
     source: str
@@ -39,6 +40,7 @@ class Evidence:
     doubt: str = ""
     beyond: str = ""
     opposed: dict[str, tuple[float, float]] = field(default_factory=dict)
+    split: dict[str, dict[str, tuple[float, float]]] = field(default_factory=dict)
 
 
 def step_frame(rows: list[dict] | pd.DataFrame) -> pd.DataFrame:

@@ -19,7 +19,9 @@ from tdscore.topics.brief.analyses.evidence import (
 ALPHA = 0.05
 MOST_CHANGES = 3
 SUPPORTS, OPPOSES, UNCLEAR, UNCHECKED = "supports", "opposes", "unclear", "cannot tell"
-DISPLACES = "may only displace others"
+DISPLACES, SPLIT = "may only displace others", "consumers are split"
+ABOUT_AS_MUCH = 0.8
+"""The share of a complaint's weighted penalty at which its opposite stops the advice."""
 CHANGE_COLUMNS = [
     *("attribute", "direction", "phase", "gain", "lower", "upper", "evidence", "example"),
     *("source", "level", "target", "is_upper_bound", "p_adjusted"),
@@ -49,9 +51,11 @@ def judged(sources: Sequence[Evidence]) -> pd.DataFrame:
     # Unless a complaint is shown to cost liking, a straight line may run past the ideal.
     unshown = rows.loc[(rows["source"] == JAR) & ~gains, "attribute"]
     may_overshoot = rows["source"].isin(STRAIGHT_LINES) & rows["attribute"].isin(unshown)
+    is_split = rows["attribute"].isin([name for one in sources for name in one.split])
     verdicts = {
         UNCHECKED: rows["p"].isna(),
         DISPLACES: gains & ((rows["own_gain"] <= 0) | (rows["own_p"] >= ALPHA)),
+        SPLIT: gains & ~may_overshoot & is_split,
         SUPPORTS: gains & ~may_overshoot,
         OPPOSES: (two_sided < ALPHA) & (rows["gain"] < 0),
     }

@@ -15,7 +15,15 @@ from tdscore.topics.brief.analyses.evidence import (
     STRAIGHT_LINES,
     Evidence,
 )
-from tdscore.topics.brief.analyses.weighing import ALPHA, DISPLACES, UNCHECKED, companions, disputed
+from tdscore.topics.brief.analyses.weighing import (
+    ABOUT_AS_MUCH,
+    ALPHA,
+    DISPLACES,
+    SPLIT,
+    UNCHECKED,
+    companions,
+    disputed,
+)
 
 Row = Mapping[Any, Any]
 WHEN = {"whole": "throughout", "early": "early on", "middle": "in the middle", "late": "at the end"}
@@ -29,7 +37,11 @@ _METHODS = {
         "PLS of mean liking on the QDA means valued a change of each attribute's mean, with a "
         "jackknife over products. Its interval also allows for effects borrowed from the others."
     ),
-    JAR: "A JAR gain is the share who complain × their drop in liking, an upper bound.",
+    JAR: (
+        "A JAR gain is the share who complain × their drop in liking, an upper bound. No change "
+        f"was advised where the opposite complaint had a drop (p < {ALPHA:g}) that cost "
+        f"{ABOUT_AS_MUCH:.0%} as much or more."
+    ),
     CATA: (
         "A CATA gain, an upper bound, takes the lift within consumers and products, and reads a "
         "tick as an intensity above a threshold. Its lower limit counts the new ticks alone."
@@ -68,6 +80,23 @@ def _splits(changes: pd.DataFrame, sources: Sequence[Evidence]) -> str:
     )
 
 
+def _even_splits(considered: pd.DataFrame, sources: Sequence[Evidence]) -> str:
+    """Say where a change would gain, but is not advised since the other side loses as much."""
+    withheld = set(considered["attribute"][considered["verdict"] == SPLIT])
+    words = ""
+    for attribute, sides in (pair for one in sources for pair in one.split.items()):
+        if attribute in withheld:
+            wishes = listing(
+                f"{share:.0%} want {direction} (weighted penalty {cost:.2f})"
+                for direction, (share, cost) in sides.items()
+            )
+            words += (
+                f" Consumers are split on {called('attribute', attribute)}, so neither way is "
+                f"advised: {wishes}."
+            )
+    return words
+
+
 def claims_of(
     changes: pd.DataFrame, sources: Sequence[Evidence], product: str
 ) -> tuple[Claim, ...]:
@@ -98,10 +127,13 @@ def finding_of(
     towards = f" towards {called('product', benchmark)}" if benchmark else ""
     clash = listing(disputed(considered), 3)
     dispute = f" The sources disagree on {clash}, so no change is advised there." if clash else ""
+    even = _even_splits(considered, sources)
     if len(changes):
-        return f"{_advice(changes, name)}{_splits(changes, sources)}{dispute}"
+        return f"{_advice(changes, name)}{_splits(changes, sources)}{even}{dispute}"
     if dispute:
-        return f"No change to {name}{towards} is advised. The sources disagree on {clash}."
+        return f"No change to {name}{towards} is advised. The sources disagree on {clash}.{even}"
+    if even:
+        return f"No change to {name}{towards} is advised.{even}"
     tested = considered[considered["verdict"] != UNCHECKED]
     doubts = " ".join(f"{one.source}: {one.doubt}" for one in sources if one.doubt)
     if len(tested):

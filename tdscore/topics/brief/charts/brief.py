@@ -12,6 +12,7 @@ from tdscore.topics.brief.analyses.evidence import CATA, JAR, LEVEL, OVER_TIME, 
 from tdscore.topics.brief.analyses.weighing import (
     DISPLACES,
     OPPOSES,
+    SPLIT,
     SUPPORTS,
     UNCHECKED,
     UNCLEAR,
@@ -25,6 +26,7 @@ _VERDICTS = {
     OPPOSES: ("Points to a loss", ORANGE),
     UNCLEAR: ("No gain shown", GREY),
     DISPLACES: ("May only displace others", GREY),
+    SPLIT: ("Consumers are split", GREY),
     UNCHECKED: ("Unproven model", GREY),
 }
 _MEASURES = {
