@@ -21,6 +21,7 @@ from tdscore.data import (
     summarise_exclusions,
 )
 from tdscore.overview import Answer, Summary, answer, questions
+from tdscore.report.advised_product import advised_product
 from tdscore.report.focus import Focus, Views, is_by_product, on_chosen, within_room
 from tdscore.report.outline import MAIN_QUESTIONS, Item, as_reported, outline, preset_of
 from tdscore.report.repeats import Overrides, datasets_of, repeats, subject_of
@@ -109,6 +110,8 @@ def gather(
     context = replace(context, run=partial(memo, lambda _: progress(1)))
     answers = [found for s in wanted if (found := answer(context, s, len(asked)))]
     parts, shared_notes = _with_own_notes(parts)
+    if preset.brief:
+        parts = [_saying_why(part, context) for part in parts]
     if preset.is_bounded and not is_whole and not settings.products:
         parts = _without_echoes(parts, settings)
     parts = _saying_what_is_cut(parts, views, focus)
@@ -140,7 +143,18 @@ def _named(sections: Sequence[str]) -> list[Item]:
 def _views_of(item: Item, context: Context, *, once: bool) -> list[Overrides]:
     if item.kept is not None:
         return [item.kept]
+    if once and item.section.key == "brief":
+        return [{"product": advised_product(context)[0]}]
     return [{}] if once else repeats(item.section, context)
+
+
+def _saying_why(part: Part, context: Context) -> Part:
+    """Give the reason for the one product that a brief report advises on."""
+    if part.item.section.key != "brief" or part.item.kept is not None:
+        return part
+    product, reason = advised_product(context)
+    why = f"The advice is for {called('product', product)}, since it {reason}."
+    return replace(part, notes=(why, *part.notes)) if reason else part
 
 
 def _focus(

@@ -6,6 +6,7 @@ from typing import Any
 
 from tdscore.data import DataError, Study
 from tdscore.overview import questions, summarise
+from tdscore.report.advised_product import advised_product
 from tdscore.report.sections import SECTIONS, available, usual_in
 from tdscore.report.settings import ReportSettings, basis_in_use
 from tdscore.sections import Context, Section
@@ -37,9 +38,9 @@ def _for_a_developer(context: Context) -> list[str]:
     return [key for key in keys if not _is_about_the_panel(key)] or keys
 
 
-def _has_claims(section: Section, context: Context) -> bool:
+def _has_advice(section: Section, context: Context) -> bool:
     try:
-        return bool(section.build(context).claims)
+        return bool(section.build(context, product=advised_product(context)[0]).claims)
     except DataError:
         return False
 
@@ -50,7 +51,7 @@ def _for_a_director(context: Context) -> list[str]:
     usual = usual_in(context)
     keys = [key for key in asked if key in MAIN_QUESTIONS]
     advice = [key for key in usual if SECTIONS[key].settings.PAGE == "brief"][:1]
-    keys += [key for key in advice if _has_claims(SECTIONS[key], context)]
+    keys += [key for key in advice if _has_advice(SECTIONS[key], context)]
     keys += [key for key in asked if key in found and not _is_about_the_panel(key)]
     keys += [key for key in _PORTRAITS if key in usual]
     return list(dict.fromkeys(keys or usual))[:_MOST_FOR_A_DIRECTOR]
