@@ -15,7 +15,7 @@ from tdscore.data import DataError, Fact, Profiles, Study
 from tdscore.data.information import CONTROL, MODALITY
 from tdscore.report.sections import usual
 from tdscore.stats.factors import could_miss_effect
-from tdscore.topics.profiles.analyses.tables import describe_means
+from tdscore.topics.profiles.analyses.tables import describe_means, wide_means
 from tdscore.topics.profiles.sections import TOPIC
 from tests.making import view_of
 from tests.topics.tabs import tabs_of
@@ -198,3 +198,13 @@ def test_long_names_stay_distinct_in_charts():
 def test_a_limit_beyond_every_gap_between_the_products_is_not_quoted():
     assert "up to 1.50 points" in could_miss_effect(1.5, span=2)
     assert "points" not in could_miss_effect(2.5, span=2)
+
+
+def test_the_table_has_no_letters_where_the_chart_is_grey():
+    qda = Panel(spread=1).study(0).qda
+    result = tdscore.qda_means(qda)
+    grey = replace(result, alike=("A1",))
+    assert result.means.loc[result.means["attribute"] == "A1", "letters"].nunique() > 1
+    table = wide_means(grey, pd.Series("", list(qda.attributes)))[qda.products]
+    has_letters = table.map(lambda cell: cell[-1].isalpha()).any(axis=1)
+    assert list(has_letters.index[~has_letters]) == ["A1"]

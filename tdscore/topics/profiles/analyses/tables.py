@@ -26,9 +26,13 @@ def sample_factors(qda: Profiles, information: Information) -> pd.DataFrame:
 
 
 def wide_means(result: QdaMeans, modality: pd.Series) -> pd.DataFrame:
-    """Return the table to present: a row per attribute, with means, letters, F and p."""
+    """Return the table to present: a row per attribute, with means, letters, F and p.
+
+    An attribute on which the products are not shown to differ has no letters, as in the chart.
+    """
     means = result.means
-    text = means["mean"].map("{:z.2f} ".format, na_action="ignore").fillna("") + means["letters"]
+    letters = means["letters"].mask(means["attribute"].isin(result.alike), "")
+    text = means["mean"].map("{:z.2f} ".format, na_action="ignore").fillna("") + letters
     cells = means.assign(text=text.str.strip())
     wide = cells.pivot(index="attribute", columns="product", values="text")
     tests = result.anova.set_index("attribute")[["f", "p", "p_adjusted"]]
