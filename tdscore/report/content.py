@@ -27,7 +27,7 @@ from tdscore.report.outline import MAIN_QUESTIONS, Item, as_reported, outline, p
 from tdscore.report.repeats import Overrides, datasets_of, repeats, subject_of
 from tdscore.report.sections import SECTIONS
 from tdscore.report.settings import KeptView, ReportSettings, kept_view
-from tdscore.sections import Context, View
+from tdscore.sections import Context, Section, View
 from tdscore.sections.memo import Memo
 from tdscore.sections.view import exclusion_table
 from tdscore.topics.trust.raters import described
@@ -250,8 +250,18 @@ def _part(item: Item, context: Context, overrides: dict[str, Any]) -> Part:
         if control.names and wanted and isinstance(wanted, str):
             gone += [wanted] if wanted != getattr(settings, name) else []
     require(item.kept is None or not gone, f"The data no longer has {listing(gone)}.")
-    subject, view = subject_of(section, context, settings), section.view(context, settings)
+    saved = context.study.settings.get(section.settings.PAGE, {}) | overrides
+    view = section.view(context, _without_a_stray_ring(section, settings, saved))
+    subject = subject_of(section, context, settings)
     return Part(item, subject, view, kept_view(section, context, settings))
+
+
+def _without_a_stray_ring(section: Section, settings: Any, saved: dict[str, Any]) -> Any:
+    """A map rings the consumer that its page opens on, who means nothing unless chosen."""
+    has_ring = "consumer" in section.reads and not section.opens_on
+    if has_ring and saved.get("consumer") != settings.consumer:
+        return replace(settings, consumer="")
+    return settings
 
 
 def _each_once(parts: Sequence[Part]) -> list[Part]:
