@@ -33,6 +33,16 @@ def _drawable(spec: Any, key: str = "") -> Any:
     return printable(spec)
 
 
+def _without_tooltips(spec: Any) -> Any:
+    if isinstance(spec, dict):
+        return {
+            name: value if name == "datasets" else _without_tooltips(value)
+            for name, value in spec.items()
+            if name != "tooltip"
+        }
+    return [_without_tooltips(value) for value in spec] if isinstance(spec, list) else spec
+
+
 def _draw(function: str, spec: dict[str, Any], **options: Any) -> Any:
     return RENDERER(function, json.dumps(_drawable(spec)), allowed_base_urls=[], **options)
 
@@ -49,7 +59,9 @@ def spec_to_png(spec: dict[str, Any], scale: float = 2) -> bytes:
     """The picture is packed again, without loss, to under half the size that it is drawn in."""
     from PIL import Image
 
-    drawn, packed = io.BytesIO(_draw("vegalite_to_png", spec, scale=scale)), io.BytesIO()
+    # Vega would word a tooltip and a description for every row, which no pixel shows.
+    bare = _without_tooltips(spec) | {"config": spec.get("config", {}) | {"aria": False}}
+    drawn, packed = io.BytesIO(_draw("vegalite_to_png", bare, scale=scale)), io.BytesIO()
     Image.open(drawn).convert("RGB").save(packed, "png", compress_level=4)
     return packed.getvalue()
 

@@ -1,6 +1,7 @@
 """One process draws for all visitors, in turn."""
 
 import atexit
+import os
 import pickle
 import subprocess
 import sys
@@ -71,7 +72,10 @@ class Renderer:
 
     def _watched(self, request: object) -> Any:
         self._process = self._process or psutil.Popen(
-            [sys.executable, "-P", _SCRIPT], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [sys.executable, "-P", _SCRIPT],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"MALLOC_ARENA_MAX": "1"},  # One heap for all its threads.
         )
         deadline = time.monotonic() + _MOST_SECONDS
         with ThreadPoolExecutor(1) as thread:
