@@ -22,6 +22,7 @@ def connect(
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "threads": 1,
+        "async_threads": 0,
         "memory_limit": f"{memory_limit_mb}MB",
     }
     connection = duckdb.connect(path or ":memory:", read_only=read_only, config=config)
