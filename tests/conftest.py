@@ -7,10 +7,11 @@ from threadpoolctl import threadpool_limits
 
 import tdscore
 
+# A worker holds much besides the dashboard, so a small server's limit is not for it.
+os.environ["TDSCORE_MEMORY_MB"] = "100000"
+
 
 def pytest_configure():
-    # A worker holds much besides the dashboard, so a small server's limit is not for it.
-    os.environ["TDSCORE_MEMORY_MB"] = "100000"
     # Each worker has a core, and more BLAS threads would only fight over it.
     if os.environ.get("PYTEST_XDIST_WORKER"):
         threadpool_limits(1)
