@@ -62,7 +62,7 @@ def _every_tab(seat: Seat) -> None:
 def _own_seed(seat: Seat) -> None:
     """A seed of their own has each visitor train networks that nobody else can share."""
     seat.visitor.go("Liking prediction")
-    if not _is_refused(seat):
+    if not _refusal(seat):
         seat.visitor.expand("More settings")
         seat.visitor.type("Seed", str(seat.number + 1))
 
@@ -72,7 +72,7 @@ def _report(format: str) -> Stage:
         seat.visitor.go("Report")
         seat.visitor.choose("Format", FORMATS[format])
         seat.visitor.click("Make the report")
-        if not _is_refused(seat):
+        if not _refusal(seat):
             seat.visitor.download("Download the report")
 
     return make
@@ -81,7 +81,7 @@ def _report(format: str) -> Stage:
 def _directors_deck(seat: Seat) -> None:
     seat.visitor.go("Report")
     seat.visitor.click("Make a director's deck")
-    if not _is_refused(seat):
+    if not _refusal(seat):
         seat.visitor.download("Download the report")
 
 
@@ -162,6 +162,7 @@ def _play(n_visitors: int, stages: dict[str, Stage], folder: Path) -> list[dict[
     peaks, times = [0.0], [time.monotonic()]
 
     def next_stage() -> None:
+        print(f"{list(stages)[len(peaks) - 1]}: {peaks[-1]:.0f} MB", flush=True)
         peaks.append(0)
         times.append(time.monotonic())
 
@@ -181,9 +182,9 @@ def _play(n_visitors: int, stages: dict[str, Stage], folder: Path) -> list[dict[
     ]
 
 
-def _is_refused(seat: Seat) -> bool:
+def _refusal(seat: Seat) -> str:
     alerts = seat.visitor.main.get_by_test_id("stAlert").all_inner_texts()
-    return any(map(_REFUSAL.search, alerts))
+    return next(filter(_REFUSAL.search, alerts), "")
 
 
 def _visit(
@@ -200,7 +201,10 @@ def _visit(
             for position, (name, stage) in enumerate(stages.items()):
                 if len(served) == position:
                     stage(seat)
-                    served += [] if _is_refused(seat) else [name]
+                    if refusal := _refusal(seat):
+                        print(f"Visitor {number}: {refusal.splitlines()[-1]}", flush=True)
+                    else:
+                        served.append(name)
                 together.wait()
         except BaseException:
             together.abort()
