@@ -1,8 +1,10 @@
 """How often the brief advises on ten simulated products, which way, and whether its gains hold."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 import tdscore
@@ -10,6 +12,10 @@ from benchmarks.calibration import recipes
 from benchmarks.calibration.recipes import PRODUCT, ConsumerStudy, Row
 from benchmarks.measuring import show
 from tdscore import Study
+from tdscore.data import FloatArray
+from tdscore.demo import Design, simulate_tds, simulate_tl
+from tdscore.topics.brief.analyses.evidence import OVER_TIME, SIGNS
+from tdscore.topics.brief.analyses.weighing import ALPHA, DISPLACES, SUPPORTS, advised
 
 Truth = Callable[[int, Row], float]
 _FIRST_SEED = 20_000
@@ -65,3 +71,40 @@ def run(n_studies: int = 100) -> None:
     show(
         [{"null study": name, "advises, %": 100 * n / n_studies} for name, n in n_advising.items()]
     )
+
+
+class OnlyBitterMatters(Design):
+    def values(self) -> FloatArray:
+        return np.where(np.array(self.attributes) == "Bitter", -1.5, 0.0)
+
+
+def under_each_gate(design: Design) -> list[dict]:
+    """Say what is advised with the test of displacement two-sided, as it is, and one-sided."""
+    tl = simulate_tl(design)
+    study = Study("Simulated", simulate_tds(design), tl)
+    steps = tdscore.reformulation_brief(study, PRODUCT, n_networks=4).considered
+    planted = dict(zip(design.attributes, design.values(), strict=True))
+    rows = []
+    for gate, level in {"two-sided": ALPHA, "one-sided": 2 * ALPHA}.items():
+        passes = (steps["verdict"] == DISPLACES) & (steps["own_gain"] > 0)
+        verdicts = steps["verdict"].mask(passes & (steps["own_p"] < level), SUPPORTS)
+        changes = advised(steps.assign(verdict=verdicts), {OVER_TIME: np.ptp(tl.events["score"])})
+        worth = changes["attribute"].map(planted) * changes["direction"].map(SIGNS)
+        found = {"right": worth > 0, "idle": worth == 0, "wrong way": worth < 0}
+        rows.append({"gate": gate} | {f"{name}, %": 100 * own.any() for name, own in found.items()})
+    return rows
+
+
+def compare_gates() -> None:
+    """Its seeds are neither the calibration's nor those of `run`."""
+    for kind, seeds in [
+        (Design, range(500_000, 500_400)),
+        (OnlyBitterMatters, range(600_000, 600_300)),
+    ]:
+        rows = [row for seed in seeds for row in under_each_gate(kind(n_products=10, seed=seed))]
+        shares = pd.DataFrame(rows).groupby("gate", sort=False, as_index=False).mean()
+        show([{"study": kind.__name__} | row for row in shares.to_dict("records")])
+
+
+if __name__ == "__main__":
+    compare_gates() if sys.argv[1:] == ["gates"] else run()
