@@ -7,7 +7,7 @@ _CONTENT_WIDTH = 980
 
 def main() -> None:
     # Streamlit puts this folder on the import path only once the server has started.
-    from pages.server import uploads, visit
+    from pages.server import past_widgets, uploads, visit
     from pages.widgets import navigation, sidebar, text
     from tdscore.data.memory import NoRoom
 
@@ -25,6 +25,7 @@ def main() -> None:
             except NoRoom as refusal:
                 text.try_again(refusal)
     uploads.end_run()
+    past_widgets.forget()
 
 
 # With a script in place of this callable, a deep link to a cold server would skip `main`.

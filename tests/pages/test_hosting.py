@@ -1,4 +1,6 @@
+import gc
 import threading
+import weakref
 from concurrent.futures import CancelledError
 
 import numpy as np
@@ -19,6 +21,16 @@ from tdscore.data.memory import MB
 from tdscore.sections.memo import Memo
 from tests.making import SMALL, tds_of
 from tests.pages.driving import Dashboard
+
+
+def test_a_page_that_was_left_holds_on_to_nothing():
+    dashboard = Dashboard(Study("Ours", tds_of(J="AAB", K="ABB")))
+    dashboard.go("curves")
+    left = weakref.ref(dashboard.visit)
+    dashboard.go("data")
+    dashboard.run()
+    gc.collect()
+    assert left() is None
 
 
 def test_an_idle_workspace_expires_with_its_results():
