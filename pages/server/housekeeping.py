@@ -17,6 +17,8 @@ _EVERY_SECONDS = 30
 
 @functools.cache
 def start() -> None:
+    # Garbage is collected by its share of all objects, so the libraries' would let it pile up.
+    gc.freeze()
     threading.Thread(target=_keep_house, daemon=True).start()
 
 

@@ -18,10 +18,7 @@ from tdscore.charts.renderer import RENDERER
 from tdscore.data.memory import MB, set_gate
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-# By the numbers of `mallopt`. Each thread would otherwise keep a heap of its own, every click is a
-# thread, and a heap would keep up to 64 MB that is free.
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
-_THRIFTY_HEAP = {_M_ARENA_MAX: 1, _M_TRIM_THRESHOLD: 4 * MB, _M_MMAP_THRESHOLD: 4 * MB}
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class _ServerGauge:
@@ -54,11 +51,11 @@ ADMISSION = Admission(LIMITS.memory_mb * MB if IS_HOSTED else inf, GAUGE)
 
 
 def _guard() -> None:
-    if _GLIBC:
-        for option, value in _THRIFTY_HEAP.items():
-            _GLIBC.mallopt(option, value)
+    if _GLIBC:  # Threads have heaps of their own, and each would keep up to 64 MB that is free.
+        _GLIBC.mallopt(_M_TRIM_THRESHOLD, MB // 4)
+        _GLIBC.mallopt(_M_MMAP_THRESHOLD, 4 * MB)
     pyarrow.set_memory_pool(pyarrow.system_memory_pool())
-    RENDERER.usual_bytes = min(RENDERER.usual_bytes, 0.21 * LIMITS.memory_mb * MB)
+    RENDERER.usual_bytes = min(RENDERER.usual_bytes, 0.19 * LIMITS.memory_mb * MB)
     RENDERER.most_bytes = min(RENDERER.most_bytes, 0.3 * LIMITS.memory_mb * MB)
     set_gate(ADMISSION.room_for)
 
