@@ -56,6 +56,8 @@ class Renderer:
                 with room_for(growth if self._process else growth + _START_BYTES):
                     answer = self._watched((function, argument, options))
             finally:
+                if self.n_bytes > self.usual_bytes - _PICTURE_BYTES:
+                    self.end()
                 self._when_idle = threading.Timer(_IDLE_SECONDS, self.end)
                 self._when_idle.daemon = True
                 self._when_idle.start()

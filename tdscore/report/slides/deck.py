@@ -39,7 +39,7 @@ def to_slides(report: Report, progress: Progress) -> bytes:
     _add_summary(canvas, report)
     for position, part in enumerate(report.parts):
         progress(position / len(report.parts))
-        rows = in_rows(part.view.figures) or [[]]
+        rows = in_rows(part.view.draw()) or [[]]
         slides = _on_slides(rows[:1] if report.brief else rows)
         claiming = _with_the_claim(slides, part.title)
         for number, row in enumerate(slides):
