@@ -38,6 +38,11 @@ class Workspace:
             entry, study = self.store.load(study_id)
             study.derive()
         self._needs_to_edit[study_id] = to_edit(study)
+        if entry.revision == 1 and self.is_a_copy(study_id):
+            # One set of tables serves everyone who has not changed their copy.
+            first = self.shelf(entry).once("study", lambda: study.changed(name="-", settings={}))
+            if first.edits == study.edits:
+                return entry, first.changed(name=study.name, settings=study.settings)
         return entry, study
 
     def change(self, study_id: int, edit: Callable[[Study], Study]) -> None:

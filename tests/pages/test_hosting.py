@@ -33,6 +33,22 @@ def test_a_page_that_was_left_holds_on_to_nothing():
     assert left() is None
 
 
+def test_unchanged_copies_share_their_tables_but_not_their_names_or_edits():
+    visitors, study = Visitors(LIMITS), Study("Published", tds_of(J="AAB", K="ABB"))
+    first, second = visitors.workspace("a"), visitors.workspace("b")
+    ours, theirs = (workspace.copy_of("one", lambda: study) for workspace in (first, second))
+    first.store.rename(ours, "Ours")
+    first.store.save_setting(ours, "curves", "alpha", 0.01)
+    _, renamed = first.load(ours)
+    _, plain = second.load(theirs)
+    assert renamed.tds is plain.tds
+    assert (renamed.name, plain.name, plain.settings) == ("Ours", "Published", {})
+
+    first.change(ours, lambda stored: editing.exclude(stored, Exclusion("panelist", "J")))
+    assert list(first.load(ours)[1].tds.people) == ["K"]
+    assert list(second.load(theirs)[1].tds.people) == ["J", "K"]
+
+
 def test_an_idle_workspace_expires_with_its_results():
     now = [0]
     visitors = Visitors(Limits(idle_minutes=1), lambda: now[0])
