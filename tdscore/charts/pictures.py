@@ -61,7 +61,9 @@ def spec_to_png(spec: dict[str, Any], scale: float = 2) -> bytes:
 
     # Vega would word a tooltip and a description for every row, which no pixel shows.
     bare = _without_tooltips(spec) | {"config": spec.get("config", {}) | {"aria": False}}
-    drawn, packed = io.BytesIO(_draw("vegalite_to_png", bare, scale=scale)), io.BytesIO()
+    # In two steps, so that a renderer which Vega has filled is replaced before the pixels.
+    svg = _draw("vegalite_to_svg", bare)
+    drawn, packed = io.BytesIO(RENDERER("svg_to_png", svg, scale=scale)), io.BytesIO()
     Image.open(drawn).convert("RGB").save(packed, "png", compress_level=4)
     return packed.getvalue()
 

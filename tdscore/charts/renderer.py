@@ -20,7 +20,7 @@ from tdscore.data.memory import MB, room_for
 _SCRIPT = Path(__file__).with_name("renderer_process.py")
 _IDLE_SECONDS, _MOST_SECONDS, _WATCH_SECONDS = 5, 60, 0.02
 # What the process takes to start, for any picture, and for each character of a chart's spec.
-_START_BYTES, _PICTURE_BYTES, _BYTES_A_CHARACTER = 85 * MB, 15 * MB, 60
+_START_BYTES, _PICTURE_BYTES, _BYTES_A_CHARACTER = 85 * MB, 18 * MB, 45
 _TOO_LARGE = "A chart was too large to draw. Show fewer products or attributes in it."
 
 
