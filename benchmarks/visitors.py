@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Barrier
+from threading import Barrier, BrokenBarrierError
 from typing import Any
 
 from playwright.sync_api import expect, sync_playwright
@@ -206,6 +206,8 @@ def _visit(
                     else:
                         served.append(name)
                 together.wait()
+        except BrokenBarrierError:
+            pass  # Another visitor has the error.
         except BaseException:
             together.abort()
             raise
