@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from math import inf
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,8 @@ from tdscore.data import Progress, require
 from tdscore.report.content import Line, Part, Report
 from tdscore.report.tables import decimals, flattened, rounded
 
-_OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+# Rows go to temporary files as they are written, since a cell in memory takes 300 bytes.
+_OPTIONS = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
 _MOST_ROWS, _LONGEST_SHEET_NAME = 1_000_000, 31
 _MOST_PRESENTED_ROWS = 80
 _LOOKS = {
@@ -39,7 +41,10 @@ def to_workbook(report: Report, progress: Progress) -> bytes:
     lines += [("", ""), ("Appendix", ""), *report.appendix]
 
     output = io.BytesIO()
-    with xlsxwriter.Workbook(output, _OPTIONS) as book:
+    with (
+        TemporaryDirectory() as folder,
+        xlsxwriter.Workbook(output, _OPTIONS | {"tmpdir": folder}) as book,
+    ):
         looks = {name: book.add_format(look) for name, look in _LOOKS.items()}
         _present(book, report.parts, looks)
         summary = book.add_worksheet("Summary")
@@ -54,6 +59,7 @@ def to_workbook(report: Report, progress: Progress) -> bytes:
             sheet.set_column(0, len(table.columns), 16)
             sheet.freeze_panes(1, 0)
             _write_table(sheet, 0, table, looks["heading"])
+            sheet._opt_close()  # macOS lets a process hold only 256 files open.
     return output.getvalue()
 
 

@@ -52,9 +52,9 @@ def make_report(
 
 
 def _memory_to_write(report: Report, format: str) -> float:
-    """A workbook holds every cell until it is saved. Pictures ask for their own memory."""
-    tables = (table for part in report.parts for table in part.view.tables.values())
-    return 8 * MB + (250 * sum(table.size for table in tables) if format == "xlsx" else 0)
+    """A workbook copies its tables. Pictures ask for their own memory."""
+    n_cells = sum(table.size for part in report.parts for table in part.view.tables.values())
+    return 8 * MB + (60 * n_cells if format == "xlsx" else 0)
 
 
 def format_of(path: str | os.PathLike[str]) -> str:

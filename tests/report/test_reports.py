@@ -100,6 +100,13 @@ def test_the_workbook_opens_on_lettered_tables_with_the_numbers_behind(study, re
     )
 
 
+def test_text_that_looks_like_a_workbooks_own_markup_stays_text(report):
+    words = "<r><t>Salt & pepper</t></r>"
+    content = to_workbook(replace(only(report, "curves"), recommendation=words), no_progress)
+    summary = openpyxl.load_workbook(io.BytesIO(content))["Summary"]
+    assert words in {str(cell.value).strip() for row in summary for cell in row}
+
+
 def test_the_web_page_keeps_names_and_comments_out_of_its_markup(report):
     parts = [replace(part, comment="<i>Good</i>") for part in report.parts]
     page = to_html(replace(report, parts=parts, recommendation="<b>Go</b>"), no_progress)
