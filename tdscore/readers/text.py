@@ -9,8 +9,6 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 from statistics import mode
 
-import chardet
-import clevercsv
 
 from tdscore.data import DataError, require
 from tdscore.readers.cells import Cells, collect_cells, note_on_rows
@@ -56,6 +54,8 @@ class Decoded:
 
 
 def decode(content: bytes, encoding: str | None) -> Decoded:
+    import chardet
+
     encoding = (
         encoding
         or chardet.detect(content, max_bytes=len(content), include_encodings=_DETECTED)["encoding"]
@@ -92,6 +92,8 @@ def _find_delimiter(sample: str) -> str:
     present = [mark for mark in _DELIMITERS[:-1] if sample.count(mark) >= sample.count("\n")]
     if len(present) == 1:
         return present[0]
+    import clevercsv
+
     dialect = clevercsv.Detector().detect(sample, delimiters=present or _DELIMITERS)
     return (dialect and dialect.delimiter) or (present or _DELIMITERS)[0]
 
