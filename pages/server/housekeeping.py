@@ -5,18 +5,31 @@ import gc
 import logging
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 from streamlit import runtime
 
 from pages.server import visitors
 from pages.server.memory import GAUGE
+from tdscore.charts.pictures import vega_script
+from tdscore.data import DataError
+from tdscore.data.memory import NoRoom
 
 _EVERY_SECONDS = 30
+_starting = threading.Lock()
+
+
+def start() -> None:
+    with _starting:
+        _start_once()
 
 
 @functools.cache
-def start() -> None:
+def _start_once() -> None:
+    # The web report's script takes 200 MB to make, which only an empty server is sure to have.
+    with suppress(DataError, NoRoom):
+        vega_script()
     # Garbage is collected by its share of all objects, so the libraries' would let it pile up.
     gc.freeze()
     threading.Thread(target=_keep_house, daemon=True).start()

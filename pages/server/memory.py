@@ -56,7 +56,7 @@ def _guard() -> None:
         _GLIBC.mallopt(_M_MMAP_THRESHOLD, 4 * MB)
     pyarrow.set_memory_pool(pyarrow.system_memory_pool())
     RENDERER.usual_bytes = min(RENDERER.usual_bytes, 0.19 * LIMITS.memory_mb * MB)
-    RENDERER.most_bytes = min(RENDERER.most_bytes, 0.3 * LIMITS.memory_mb * MB)
+    RENDERER.most_bytes = min(RENDERER.most_bytes, 0.33 * LIMITS.memory_mb * MB)
     set_gate(ADMISSION.room_for)
 
 
