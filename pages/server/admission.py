@@ -14,6 +14,7 @@ from tdscore.data.memory import MB, NoRoom
 # A page's own drawing and an arriving upload ask nobody, and an estimate can fall short.
 _SHARE_TO_ADMIT, _SHARE_TO_ABORT = 0.9, 0.96
 _LOOK_EVERY_SECONDS, _RECLAIM_EVERY_SECONDS = 0.1, 2
+_WORTH_A_COLLECTION = 110 * MB
 _ELSEWHERE = "run tdscore on your own computer"
 
 while_waiting: ContextVar[Callable[[], object] | None] = ContextVar("while_waiting", default=None)
@@ -67,6 +68,8 @@ class Admission:
                 f"This needs about {need / MB:,.0f} MB of memory, which is more than this server "
                 f"has to give. Use less data or lighter settings, or {_ELSEWHERE}."
             )
+        if need > _WORTH_A_COLLECTION:
+            self._gauge.reclaim(self._ceiling)
         with self._changed:
             self._wait_for(need, lasting)
             self._held[thread] += need
