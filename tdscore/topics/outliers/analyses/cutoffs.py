@@ -87,7 +87,7 @@ def normality(similarities: FloatArray) -> tuple[float, float]:
     if not can_screen(similarities):
         return np.nan, np.nan
     from scipy.stats import kstwo
-    from statsmodels.stats.diagnostic import lilliefors
+    from statsmodels.stats._lilliefors import lilliefors  # Its public module takes 10 MB more.
 
     statistic, p = lilliefors(similarities)
     return float(kstwo.sf(statistic, len(similarities))), float(p)
