@@ -64,7 +64,7 @@ def _own_seed(seat: Seat) -> None:
     seat.visitor.go("Liking prediction")
     if not _refusal(seat):
         seat.visitor.expand("More settings")
-        seat.visitor.type("Seed", str(seat.number + 1))
+        seat.visitor.type("Random seed", str(seat.number + 1))
 
 
 def _report(format: str) -> Stage:
