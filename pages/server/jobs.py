@@ -39,7 +39,9 @@ class Job:
         return not (self.is_cancelled or self.outcome.done())
 
     def cancel(self) -> None:
-        self.is_cancelled = True
+        """A job that has ended is left as it is, since a page may still be waiting for it."""
+        if not self.outcome.done():
+            self.is_cancelled = True
 
     def _stop_if_cancelled(self) -> None:
         if self.is_cancelled:

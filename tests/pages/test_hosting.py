@@ -49,6 +49,14 @@ def test_unchanged_copies_share_their_tables_but_not_their_names_or_edits():
     assert list(second.load(theirs)[1].tds.people) == ["J", "K"]
 
 
+def test_a_finished_job_is_not_called_cancelled_when_the_next_one_starts():
+    jobs = Jobs()
+    first = jobs.ensure("first", "one slot", lambda _: 1)
+    first.outcome.result(10)
+    jobs.ensure("second", "another slot", lambda _: 2).outcome.result(10)
+    assert not first.is_cancelled
+
+
 def test_an_idle_workspace_expires_with_its_results():
     now = [0]
     visitors = Visitors(Limits(idle_minutes=1), lambda: now[0])
