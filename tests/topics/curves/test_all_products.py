@@ -49,8 +49,11 @@ def test_a_copy_of_a_product_shares_its_letter():
     assert not against.differences.query("product == 'Copy'")["difference"].round(9).any()
 
 
+@pytest.mark.parametrize("is_exact", [False, True])
 @pytest.mark.parametrize("spread", [0, 0.4, 3])
-def test_p_is_that_of_all_swaps_with_unequal_replicates(spread):
+def test_p_is_that_of_all_swaps_with_unequal_replicates(spread, is_exact, monkeypatch):
+    if not is_exact:
+        monkeypatch.setattr("tdscore.topics.curves.analyses.verdict._MOST_COUNTED", 0)
     tds = simulate_tds(Design(n_products=2, n_panelists=9, product_spread=spread))
     tds = tds.take(np.arange(len(tds)) % 7 > 0)
     cells, sums = cell_curves(tds, TimeAxis("normalized", 10))
@@ -63,7 +66,30 @@ def test_p_is_that_of_all_swaps_with_unequal_replicates(spread):
     test = Permutations(cells, sums, "Brew A", 0)
     assert test.p >= exact  # Before any draw, this is the bound.
     test.draw(20_000)
-    assert test.p == pytest.approx(exact, abs=0.01)
+    assert test.p == pytest.approx(exact, abs=0 if is_exact else 0.01)
+
+
+def disjoint(tasted):
+    """Each product has an attribute of its own. `tasted` holds each panelist's products."""
+    rows = "".join(f"J{j},P{p},A{p},0,9\n" for j, own in enumerate(tasted) for p in own)
+    return tdscore.read_tds(file("Panelist,Product,Attribute,Start,Stop\n" + rows))
+
+
+@pytest.mark.parametrize(("n_products", "n_panelists"), [(2, 6), (4, 8), (12, 12)])
+def test_the_stated_least_panel_is_enough(n_products, n_panelists):
+    pairs = tdscore.compare_all_products(disjoint([range(n_products)] * n_panelists)).pairs
+    assert set(pairs["verdict"]) == {"differ"} and set(pairs["p"]) == {2 / 2**n_panelists}
+    fewer = tdscore.compare_all_products(disjoint([range(n_products)] * (n_panelists - 1)))
+    assert f"needs {n_panelists} panelists" in fewer.finding
+
+
+@pytest.mark.parametrize(
+    ("tasted", "n_ways", "n_as_large"),
+    [("1 1 1 1 2 2 2 2", 70, 2), ("12 12 1 2 2", 12, 1), ("123 123 123", 27, 3)],
+)
+def test_lone_tasters_and_pooled_products_are_counted_too(tasted, n_ways, n_as_large):
+    result = tdscore.compare_products(disjoint(tasted.split()), "P1")
+    assert result.p == n_as_large / n_ways and f"all {n_ways}, so p is exact" in result.method
 
 
 def test_random_clicks_have_no_leader():

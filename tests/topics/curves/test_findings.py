@@ -48,7 +48,15 @@ def test_a_later_first_click_is_named_as_a_cause_of_shorter_durations():
     assert not tdscore.compare_durations(tds, "from_first_click").claims
 
 
-def test_the_verdict_near_the_level_does_not_turn_on_the_seed():
+def test_an_exact_p_is_never_borderline():
+    tds = two_products("AABB", "BBAA", 6)
+    assert tdscore.compare_products(tds, "P", "Q", alpha=0.0313).claims[0].p == 2 / 64
+    unclaimed = tdscore.compare_products(tds, "P", "Q", alpha=0.0312)
+    assert not unclaimed.claims and "borderline" not in unclaimed.finding
+
+
+def test_the_verdict_near_the_level_does_not_turn_on_the_seed(monkeypatch):
+    monkeypatch.setattr("tdscore.topics.curves.analyses.verdict._MOST_COUNTED", 0)
     # Six panelists who all agree give an exact p of 2/64 = 0.03125.
     tds = two_products("AABB", "BBAA", 6)
     for seed in range(5):

@@ -133,8 +133,9 @@ def compare_all_products(
     method = (
         f"For each pair, the squared distance between the {data.MEASURE.lower()} curves, in "
         f"{axis.label}, was compared with permutations of products within panelist "
-        f"({n_permutations:,} or more, seed {seed}; a very small p is an upper bound over them "
-        f"all). Holm's method adjusted for {count(len(pairs), 'pair')} (α = {alpha:g})."
+        f"(all of them where they are few, or else {n_permutations:,} or more, seed {seed}; a very "
+        "small p is an upper bound over them all). "
+        f"Holm's method adjusted for {count(len(pairs), 'pair')} (α = {alpha:g})."
     )
     return AllComparisons(
         pairs,

@@ -126,8 +126,9 @@ def compare_products(
     """Compare a product with another, or with all the rest.
 
     The one claim is that the curves differ overall. Its `p` comes from swapping products within
-    each panelist, `n_permutations` times or until it is clearly to one side of `alpha`. The spans
-    are tested at every attribute and time, so some appear by chance.
+    each panelist, `n_permutations` times or until it is clearly to one side of `alpha`; a small
+    panel's swaps are all counted. The spans are tested at every attribute and time, so some appear
+    by chance.
 
     `product` names one product of the TDS or TCATA trials in `tds`. With no `other`, the rest are
     pooled. `time` is "normalized", "seconds" or "from_first_click". Time is cut into
@@ -190,6 +191,8 @@ def compare_products(
 
 
 def _draws(verdict: Verdict, seed: int) -> str:
+    if verdict.is_exact:
+        return f"all {verdict.n_permutations:,}, so p is exact"
     if not verdict.n_permutations:
         return "none drawn, since p is an upper bound that holds over them all"
     return f"{verdict.n_permutations:,} drawn, seed {seed}"

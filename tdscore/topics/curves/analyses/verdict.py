@@ -1,8 +1,9 @@
 """The overall test of whether two sets of curves differ, for one pair or for many."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import combinations, compress
 from typing import Literal
 
 import numpy as np
@@ -20,6 +21,8 @@ _MOST_INTERVALS = 50
 _BATCH = 250
 _MOST_DRAWS = 100_000
 _MOST_LABELS_SHUFFLED = 10_000_000
+# The swaps of 14 panelists, who are the fewest that can tell 24 products apart.
+_MOST_COUNTED = 2**14
 # The chance that a true p at the level looks clearly to one side of it.
 _DOUBT = 1e-4
 _TOO_SMALL_TO_DRAW = 1e-6
@@ -33,6 +36,7 @@ class Verdict:
     p: float
     p_adjusted: float
     n_permutations: int
+    is_exact: bool
 
 
 def cell_curves(data: AttributeTrials, axis: TimeAxis) -> tuple[pd.DataFrame, FloatArray]:
@@ -80,6 +84,8 @@ class Permutations:
         self._threshold = self._distance(observed[None], steps)[0] * (1 - 1e-9) - 1e-12
         self._rng, self._as_large, self.n_drawn = stream(seed, "verdict"), 0, 0
         self.most_draws = min(_MOST_DRAWS, _MOST_LABELS_SHUFFLED // len(cells))
+        n_ways = math.prod(self._sizes.tolist()) * math.comb(len(self._lone), self._lone.sum())
+        self._can_count, self.is_exact = n_ways <= _MOST_COUNTED, False
         self.least_p, self._most_p = _least_p(self._sizes, self._lone), 1.0
         if len(self._moved) and len(movable) + len(self._lone) == len(cells):
             self._most_p = self._bound(steps, np.minimum.reduceat(n_trials[movable], starts).sum())
@@ -96,29 +102,50 @@ class Permutations:
 
     @property
     def p(self) -> float:
+        if self.is_exact:
+            return self._as_large / self.n_drawn
         return min((self._as_large + 1) / (self.n_drawn + 1), self._most_p)
 
     @property
     def p_range(self) -> tuple[float, float]:
         """Return the limits between which the p of all permutations lies."""
+        if self.is_exact:
+            return self.p, self.p
         large, small = self._as_large, self.n_drawn - self._as_large
         low = special.betaincinv(large, small + 1, _DOUBT) if large else 0.0
         high = special.betaincinv(large + 1, small, 1 - _DOUBT) if small else 1.0
         return max(low, self.least_p), max(min(high, self._most_p), self.least_p)
 
     def draw(self, n_draws: int) -> None:
-        if self._most_p < _TOO_SMALL_TO_DRAW:
+        """Draw so many more permutations or, if there are few in all, count each one once."""
+        if self.is_exact or self._most_p < _TOO_SMALL_TO_DRAW:
             return
         steps = self._curve_steps()
         gram = steps @ steps.T if len(steps) < steps.shape[1] else None
+        for picks, lone in self._every() if self._can_count else self._random(n_draws):
+            moves = picks.take(self._block, axis=1) == self._rank
+            draws = np.hstack([np.ones((len(picks), 1)), moves, lone])
+            self._as_large += int((self._distance(draws, steps, gram) >= self._threshold).sum())
+            self.n_drawn += len(draws)
+        self.is_exact = self._can_count
+
+    def _random(self, n_draws: int) -> Iterator[tuple[np.ndarray, BoolArray]]:
+        """Yield batches of each panelist's cell on the first side, and the lone cells on it."""
         for done in range(0, n_draws, _BATCH):
             size = min(_BATCH, n_draws - done)
             picks = (self._rng.random((size, len(self._sizes))) * self._sizes).astype(np.int16)
-            lone = self._rng.permuted(np.tile(self._lone, (size, 1)), axis=1)
-            moves = picks.take(self._block, axis=1) == self._rank
-            draws = np.hstack([np.ones((size, 1)), moves, lone])
-            self._as_large += int((self._distance(draws, steps, gram) >= self._threshold).sum())
-        self.n_drawn += n_draws
+            yield picks, self._rng.permuted(np.tile(self._lone, (size, 1)), axis=1)
+
+    def _every(self) -> Iterator[tuple[np.ndarray, BoolArray]]:
+        """Yield every permutation, as `_random` yields some."""
+        chosen = np.array(list(combinations(range(len(self._lone)), self._lone.sum())), dtype=int)
+        shape = (*self._sizes, len(chosen))
+        for done in range(0, math.prod(shape), _BATCH):
+            numbers = np.arange(done, min(done + _BATCH, math.prod(shape)))
+            ways = np.column_stack(np.unravel_index(numbers, shape))
+            lone = np.zeros((len(ways), len(self._lone)), dtype=bool)
+            np.put_along_axis(lone, chosen[ways[:, -1]], True, axis=1)
+            yield ways[:, :-1], lone
 
     def _scale(self, n_first: FloatArray) -> FloatArray:
         return (1 / n_first + 1 / (self._cell_trials.sum() - n_first)) ** 2
@@ -159,7 +186,9 @@ def verdicts(
     while True:
         low, high = (holm(np.array(ends)) for ends in zip(*(t.p_range for t in tests), strict=True))
         is_open = (low < alpha) & (high >= alpha)
-        waiting = [t for t in compress(tests, is_open) if 0 < t.n_drawn < t.most_draws]
+        waiting = [
+            t for t in compress(tests, is_open) if not t.is_exact and 0 < t.n_drawn < t.most_draws
+        ]
         if not waiting:
             break
         for test in waiting:
@@ -171,7 +200,7 @@ def verdicts(
     )
     adjusted = holm(np.array([test.p for test in tests]))
     return [
-        Verdict(outcome, test.p, p, test.n_drawn)
+        Verdict(outcome, test.p, p, test.n_drawn, test.is_exact)
         for outcome, test, p in zip(outcomes.tolist(), tests, adjusted.tolist(), strict=True)
     ]
 
