@@ -28,6 +28,7 @@ from tdscore.topics.curves.charts.lines import (
     with_short_names,
 )
 
+_NO_OWN_EFFECT = "no effect of its own shown"
 _LETTER_WIDTH = 6
 _MOST_COLUMNS = 16
 
@@ -124,7 +125,7 @@ def durations(result: DurationComparison) -> list[Figure]:
     names = shortened(means["product"])
     cells = with_short_names(means, names).assign(
         above_mean=means["duration"] - means.groupby("attribute")["duration"].transform("mean"),
-        text=means["duration"].map(f"{{:.{digits}f}} ".format) + means["letters"].map(_as_range),
+        text=means["duration"].map(f"{{:z.{digits}f}} ".format) + means["letters"].map(_as_range),
     )
     limit = float(cells["above_mean"].abs().max())
     n_fitting = max(3, (FULL_WIDTH - 200) // (_LETTER_WIDTH * cells["text"].str.len().max() + 6))
@@ -154,12 +155,12 @@ def _as_range(letters: str) -> str:
 def drivers(result: LikingDrivers) -> Figure:
     rows = result.drivers.dropna(subset="effect")
     rows = rows.assign(cited_by=rows["n_panelists"].map("n = {:,}".format))
-    rows["direction"] = rows["direction"].replace("not shown", "no effect found")
+    rows["direction"] = rows["direction"].replace("not shown", _NO_OWN_EFFECT)
     base = source("drivers").encode(
         y=parts.rows_y("attribute", rows["attribute"]),
         color=parts.legend_colour(
             "direction",
-            scale_of(["raises liking", "lowers liking", "no effect found"], [RED, BLUE, GREY]),
+            scale_of(["raises liking", "lowers liking", _NO_OWN_EFFECT], [RED, BLUE, GREY]),
         ),
         tooltip=parts.tips(result.drivers),
     )
