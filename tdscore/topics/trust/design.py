@@ -5,7 +5,7 @@ from tdscore.sections import (
     Settings,
 )
 from tdscore.topics.trust.analyses.experience import experience_of, tertiles
-from tdscore.topics.trust.analyses.new_reviews import period_ends, standard_batches
+from tdscore.topics.trust.analyses.new_reviews import batch_label, period_ends, standard_batches
 from tdscore.topics.trust.analyses.trust import batch_names
 from tdscore.topics.trust.raters import is_by_consumers
 
@@ -44,4 +44,4 @@ def has_panelists(context: Context, settings: Settings) -> bool:
 def standards(context: Context, _: Settings) -> dict[str, str]:
     """Return the batches and periods that can be the reference for new reviews."""
     periods = {day: f"Up to {day}" for day in period_ends(context.qda)}
-    return {name: f"Batch {name}" for name in standard_batches(context.qda)} | periods
+    return {name: batch_label(name, "Batch") for name in standard_batches(context.qda)} | periods

@@ -63,3 +63,11 @@ def test_progress_only_rises_and_is_reported_within_a_product():
         Reviews(n_products=1, n_people=300, has_experience=True).profiles(0), progress=done.append
     )
     assert done == sorted(done) and 0 < done[1] < 0.5 and done[-1] <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "written"), [("Batch 1", "Batch 1"), ("Lot 1", "Lot 1"), ("7", "batch 7")]
+)
+def test_a_batch_is_called_a_batch_once(name, written):
+    qda = dated(True).relabel("batch", {"Lot 1": name})
+    assert score_new_reviews(qda, batch=name).finding.startswith(f"Against {written},")

@@ -1,5 +1,6 @@
 """Later reviews, scored against a standard that a reference period or batch has fixed."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +33,11 @@ class NewReviews(Result):
     """`reviews`, in file order: product, panelist, replicate, batch, date, is_reference, trust."""
 
     reviews: pd.DataFrame
+
+
+def batch_label(name: str, noun: str = "batch") -> str:
+    """Put `noun` before a batch's name, unless the name says already what it is."""
+    return name if re.match(r"(batch|lot)(?![a-z])", name, re.IGNORECASE) else f"{noun} {name}"
 
 
 def standard_batches(qda: Profiles) -> list[str]:
@@ -74,7 +80,7 @@ def score_new_reviews(
     reviews = qda.evaluations[["product", "panelist", "replicate", "batch", "date"]].assign(
         is_reference=is_reference, trust=trust
     )
-    name = f"batch {batch}" if batch else f"the reviews up to {until}"
+    name = batch_label(batch) if batch else f"the reviews up to {until}"
     notes = [Note("A changed product lowers these scores just as a careless review does.")]
     if lacking := [product for product in qda.products if product not in products]:
         few = f"under {FEWEST_IN_A_STANDARD} reviews of {listing(lacking)}"
