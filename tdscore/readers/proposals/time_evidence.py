@@ -68,6 +68,13 @@ def running_on(draft: Draft, time: FloatArray, markers: np.ndarray) -> BoolArray
     return goes_on if len(goes_on) and goes_on.mean() >= 0.62 else None
 
 
+def rises_within_tastings(draft: Draft, column: str) -> bool:
+    """Whether nearly every time is later than the one before it in the same tasting."""
+    group = draft.profile.groups(named_identities(draft))
+    steps = pd.Series(times_in(draft, column)).groupby(group).diff().dropna()
+    return bool((steps > 0).mean() > 0.9)
+
+
 def holds_through(draft: Draft, column: str, goes_on: BoolArray) -> bool:
     """Whether a column keeps its value while time runs on, as a trial's own columns do."""
     changes = np.diff(draft.profile[column].level) != 0

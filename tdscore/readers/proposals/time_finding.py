@@ -16,6 +16,7 @@ _NOT_TIMED = "None: the rows are not moments of a tasting"
 _MOST_UNNAMED_COLUMNS = 20
 _MOST_UNNAMED_TIMES = 6
 _FEWEST_MOMENTS = 6
+_FEWEST_RATINGS = 1.5  # In the average tasting.
 _MOST_OCCASIONS = 10
 _MOST_MEASURES = 8
 _MANY_TASTINGS = 6
@@ -32,7 +33,10 @@ def find_times(draft: Draft, marked: str | None) -> bool:
     is_settled = bool(draft.kind or draft.layout or draft.having("time", "start"))
     _take_named_times(draft, marked)
     if draft.having("time", "start"):
-        return is_settled or bool(marked) or _are_events(draft)
+        are_events = is_settled or bool(marked) or _are_events(draft)
+        if are_events and draft.column("time"):
+            _take_fixed_duration(draft)
+        return are_events
     if "time" not in draft.said.absent:
         _find_unnamed_times(draft, marked, is_settled)
     is_found = bool(draft.having("time", "start"))
@@ -65,6 +69,13 @@ def _take_named_times(draft: Draft, marked: str | None) -> None:
     draft.uses |= {column: role for role, column in found.items() if column}
 
 
+def _take_fixed_duration(draft: Draft) -> None:
+    """One length for all trials is no evidence of events, but ends those that are found."""
+    for column in draft.named("duration"):
+        if draft.is_open("duration") and (evidence.times_in(draft, column) > 0).any():
+            draft.uses[column] = "duration"
+
+
 def _are_events(draft: Draft) -> bool:
     """Tell events from scores with a time stamp, a storage time or an attribute called Onset."""
     column = (draft.having("time") or draft.having("start"))[0]
@@ -93,16 +104,38 @@ def _are_events(draft: Draft) -> bool:
         return False
     if draft.column("stop"):
         return len(measures) <= _MOST_MEASURES and (len(measures) <= 1 or len(numeric) < len(spare))
-    if profile.n_groups([*identities, column]) < 2 * n_tastings:
-        return False
+    n_times = profile.n_groups([*identities, column]) / n_tastings
+    has_liking = has_key and n_times >= _FEWEST_RATINGS and any(map(roles.is_liking, measures))
+    if n_times < 2:
+        return has_liking and _is_liking_over_time(draft, column, measures)
     if profile[column].n_levels <= _MOST_OCCASIONS and not unit_of(draft.table, column):
         is_long = profile[column].n_levels >= _FEWEST_MOMENTS
-        return (is_long or len(numeric) == 1) and _ask_if_moments(draft, column, likely=is_long)
+        likely = is_long or (has_liking and len(measures) == 1)
+        return (likely or len(numeric) == 1) and _ask_if_moments(draft, column, likely=likely)
     if evidence.is_grid(time) and profile[column].n_levels < len(time):
         return True
-    if n_tastings >= _MANY_TASTINGS and not np.ptp(np.bincount(profile.groups(identities))):
-        return False  # Clicks do not come in equal numbers, as bites and replicates do.
-    return len(measures) <= 2 if has_key else evidence.restarts_often(time)
+    # Clicks do not come in equal numbers, as bites, replicates and prompted ratings do.
+    is_even = n_tastings >= _MANY_TASTINGS and not np.ptp(np.bincount(profile.groups(identities)))
+    if not is_even and (len(measures) <= 2 if has_key else evidence.restarts_often(time)):
+        return True
+    return has_liking and _is_liking_over_time(draft, column, measures)
+
+
+def _is_liking_over_time(draft: Draft, column: str, measures: list[str]) -> bool:
+    """Tell timed ratings of liking from bites or replicates that each have a response time."""
+    profile, identities = draft.profile, named_identities(draft)
+    if evidence.rises_within_tastings(draft, column):
+        return len(measures) == 1 or _ask_if_moments(draft, column, likely=True)
+    n_rows = len(draft.table)
+    most_rows = np.bincount(profile.groups(identities)).max()
+    are_rows_labelled = any(
+        profile[c].n_levels <= most_rows and profile.n_groups([*identities, c]) == n_rows
+        for c in draft.free
+        if not roles.is_liking(c)
+    )
+    if are_rows_labelled or len(measures) > 2:
+        return False
+    return _ask_if_moments(draft, column, likely=True)
 
 
 def _are_attribute_events(draft: Draft, column: str, attribute: str) -> bool:

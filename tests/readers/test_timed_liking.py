@@ -1,0 +1,72 @@
+"""Liking beside a column of times: over time, or a consumer test. All values are made up."""
+
+import pandas as pd
+import pytest
+
+from tdscore import read_files
+from tests.making import file
+
+MOMENTS = "Moments within one tasting"
+
+
+def ratings(n_replicates=1, counts=(3,), time="Time (s)"):
+    """Eight tastings in each replicate, which take turns at the `counts` of ratings."""
+    trials = pd.MultiIndex.from_product([list("JKLM"), list("AB"), range(1, n_replicates + 1)])
+    rows = [
+        (*trial, 2 + 8 * step + n / 4, 1 + (3 * n + 2 * step) % 9)
+        for n, trial in enumerate(trials)
+        for step in range(counts[n % len(counts)])
+    ]
+    table = pd.DataFrame(rows, columns=["Panelist", "Product", "Rep", time, "Liking"])
+    return table if n_replicates > 1 else table.drop(columns="Rep")
+
+
+def read(table):
+    """Take the likeliest answers, and 30 s as the length. Return the data and the choices made."""
+    answers = []
+
+    def ask(question):
+        answers.append("30 s" if "30 s" in question.choices else question.choices[0])
+        return answers[-1]
+
+    return list(read_files(file(table), ask=ask).datasets.values()), answers
+
+
+def first_trial(data):
+    spells = data.events.join(data.trials, on="trial")
+    own = spells.query("panelist == 'J' and product == 'A'")
+    return own[own["trial"] == own["trial"].min()][["score", "start", "stop"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize("time", ["Time", "Time (s)"])
+@pytest.mark.parametrize("n_replicates", [1, 2])
+@pytest.mark.parametrize("counts", [(3,), (3, 1, 2, 1)])
+def test_rising_times_beside_liking_are_temporal_liking(time, n_replicates, counts):
+    [data], answers = read(ratings(n_replicates, counts, time))
+    assert (data.kind, len(data.trials), answers) == ("tl", 8 * n_replicates, ["30 s"])
+    assert first_trial(data) == [[1, 2, 10], [3, 10, 18], [5, 18, 30]]
+
+
+def test_a_duration_ends_the_last_rating():
+    [data], answers = read(ratings(2).assign(Duration=25))
+    assert (first_trial(data), answers) == ([[1, 2, 10], [3, 10, 18], [5, 18, 25]], [])
+
+
+def test_times_out_of_order_are_likeliest_moments():
+    [data], answers = read(ratings().sample(frac=1, random_state=0))
+    assert answers == [MOMENTS, "30 s"]
+    assert first_trial(data) == [[1, 2, 10], [3, 10, 18], [5, 18, 30]]
+
+
+def test_a_few_shared_times_are_likeliest_moments():
+    [data], answers = read(ratings(time="Time").assign(Time=[2, 10, 25] * 8))
+    assert (data.kind, answers[0]) == ("tl", MOMENTS)
+
+
+@pytest.mark.parametrize("n_replicates", [1, 2])
+def test_a_response_time_for_each_tasting_leaves_a_consumer_test(n_replicates):
+    found, answers = read(ratings(n_replicates, counts=(1,)))
+    kinds = {data.kind for data in found}
+    assert "liking" in kinds
+    assert "tl" not in kinds
+    assert MOMENTS not in answers
