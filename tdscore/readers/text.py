@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 from statistics import mode
 
-
 from tdscore.data import DataError, require
 from tdscore.readers.cells import Cells, collect_cells, note_on_rows
 
