@@ -27,7 +27,7 @@ from tdscore.report.writing import FORMATS
 from tests import making
 from tests.browser.driving import BROWSER_FLAGS, HOSTED, Analyst, server
 
-_LONGEST_WAIT, _SAMPLE_SECONDS = 1500, 0.02
+_LONGEST_WAIT, _LONGEST_CLICK, _SAMPLE_SECONDS = 1500, 300, 0.02
 _REFUSAL = re.compile("[Tt]his server|ran short of memory|A workspace here holds")
 _UPLOAD_LIMIT = 20 * 10**6
 
@@ -196,7 +196,7 @@ def _visit(
         chromium = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
         seat = Seat(Analyst(browser, url, height=768, patience=_LONGEST_WAIT), number, folder)
-        seat.visitor.page.set_default_timeout(1000 * _LONGEST_WAIT)
+        seat.visitor.page.set_default_timeout(1000 * _LONGEST_CLICK)
         try:
             for position, (name, stage) in enumerate(stages.items()):
                 if len(served) == position:
