@@ -85,21 +85,23 @@ def until_ready() -> Iterator[None]:
 
 def _show_pending(pending: Pending) -> None:
     jobs, job = current().workspace.jobs, pending.job
+    key = f"pending/{st.session_state.get('slot')}/{id(job)}"  # A page may wait in two places.
     if job is None:
         st.info("Several calculations of yours are running. Come back when one is done.")
-        st.button("Cancel them, and start this one", on_click=jobs.cancel_all)
+        st.button("Cancel them, and start this one", key, on_click=jobs.cancel_all)
     elif job.is_cancelled:
         st.info("Cancelled.")
-        st.button("Start again", on_click=jobs.forget, args=(job,), icon=":material/play_arrow:")
+        icon = ":material/play_arrow:"
+        st.button("Start again", f"{key}/again", on_click=jobs.forget, args=(job,), icon=icon)
     else:
-        _follow(job, pending.label)
+        _follow(job, pending.label, key)
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _follow(job: Job, label: str) -> None:
+def _follow(job: Job, label: str, key: str) -> None:
     if not job.is_active:
         text.say_again()
         st.rerun()
     doing = "Waiting for other calculations" if job.done is None else label
     st.progress(min(job.done or 0.0, 1.0), f"{doing}… You can use other pages meanwhile.")
-    st.button("Cancel", on_click=job.cancel, icon=":material/close:")
+    st.button("Cancel", key, on_click=job.cancel, icon=":material/close:")

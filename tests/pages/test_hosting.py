@@ -57,6 +57,17 @@ def test_a_finished_job_is_not_called_cancelled_when_the_next_one_starts():
     assert not first.is_cancelled
 
 
+def test_a_report_and_its_contents_can_both_wait(monkeypatch):
+    dashboard = Dashboard(tdscore.demo_study(SMALL))
+    dashboard.go("report")
+    with monkeypatch.context() as busy:
+        busy.setattr("pages.server.jobs._free_places", threading.Semaphore(0))
+        dashboard.widget("Make a director's deck").click()
+        dashboard.run(wait=False)
+        assert len(dashboard.app.get("progress")) == 2
+        dashboard.visit.workspace.jobs.cancel_all()
+
+
 def test_an_idle_workspace_expires_with_its_results():
     now = [0]
     visitors = Visitors(Limits(idle_minutes=1), lambda: now[0])
