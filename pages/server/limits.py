@@ -35,8 +35,8 @@ class Limits:
 
 def _whole_number(variable: str) -> int:
     value = os.environ[variable].strip()
-    if not value.isdecimal() or not int(value):
-        raise ValueError(f"{variable} is “{value}”, and has to be a whole number above 0.")
+    if not value.isdecimal():
+        raise ValueError(f"{variable} is “{value}”, and has to be a whole number.")
     return int(value)
 
 
