@@ -11,7 +11,8 @@ def main() -> None:
     from pages.widgets import navigation, sidebar, text
     from tdscore.data.memory import NoRoom
 
-    # The navigation is drawn whatever happens, since a run without it would lose a deep link.
+    # A run that the browser asks for before it has the navigation would lose a deep link.
+    navigation.come_through_app()
     opened = visit.begin()
     page = navigation.show(opened.study if opened else None)
     uploads.begin_run()
