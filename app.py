@@ -7,12 +7,13 @@ _CONTENT_WIDTH = 980
 
 def main() -> None:
     # Streamlit puts this folder on the import path only once the server has started.
-    from pages.server import past_widgets, uploads, visit
+    from pages.server import downloads, past_widgets, uploads, visit
     from pages.widgets import navigation, sidebar, text
     from tdscore.data.memory import NoRoom
 
     # A run that the browser asks for before it has the navigation would lose a deep link.
     navigation.come_through_app()
+    downloads.start()
     opened = visit.begin()
     page = navigation.show(opened.study if opened else None)
     uploads.begin_run()
