@@ -159,12 +159,13 @@ def _analyse(design: demo.Design, settings: dict[str, Any], meter: _Meter) -> No
 def _keep(study: tdscore.Study, meter: _Meter) -> None:
     workspace = Workspace(Store())
     meter.label = "store"
-    study_id = workspace.create(study)
+    workspace.create(study)
+    [entry] = workspace.store.studies()
     meter.label = "load"
-    workspace.load(study_id)
+    workspace.load(entry)
     meter.label = "edit"
     left_out = tdscore.Exclusion("panelist", "J01")
-    workspace.change(study_id, lambda stored: editing.exclude(stored, left_out))
+    workspace.change(entry, lambda stored: editing.exclude(stored, left_out))
     with tempfile.TemporaryDirectory() as folder:
         meter.label = "save a study file"
         with room_for(to_edit(study)):

@@ -43,6 +43,8 @@ class Store:
             FileDatabase(path, memory_limit_mb) if path else MemoryDatabase(memory_limit_mb)
         )
         self._max_studies, self._max_rows = max_studies, max_rows
+        self._is_in_memory = path is None
+        self._originals: dict[int, Study] = {}
 
     @property
     def warning(self) -> str:
@@ -62,11 +64,21 @@ class Store:
 
     def load(self, study_id: int) -> tuple[StudyEntry, Study]:
         with self._database.reading() as cursor:
-            sources = rows.read_sources(cursor, study_id).values()
-            return _entry(cursor, study_id), _study(cursor, study_id, sources)
+            entry = _entry(cursor, study_id)
+            if original := self.original_of(entry):
+                settings = rows.read_settings(cursor, study_id)
+                return entry, original.changed(name=entry.name, settings=settings)
+            return entry, _study(cursor, study_id, rows.read_sources(cursor, study_id).values())
 
-    def create(self, study: Study) -> int:
-        """Add a study, under its name or, if that is taken, the name with a number."""
+    def original_of(self, entry: StudyEntry) -> Study | None:
+        """Return the shared study whose files stand in for this one's rows, if it has none yet."""
+        return self._originals.get(entry.id) if entry.revision == 1 else None
+
+    def create(self, study: Study, *, is_shared: bool = False) -> int:
+        """Add a study, under its name or, if that is taken, the name with a number.
+
+        Many stores in memory may hold one `is_shared` study. Each writes it at its first change.
+        """
         study.check()
         with self._database.writing() as cursor:
             taken = _names(cursor)
@@ -77,7 +89,10 @@ class Store:
             name = unused_name(_clean(study.name[:_LONGEST_NAME]), taken)
             study_id = rows.next_id(cursor)
             cursor.execute("INSERT INTO studies VALUES (?, ?, 1, ?)", [study_id, name, study_id])
-            self._write_sources(cursor, study_id, study.sources)
+            if is_shared and self._is_in_memory:
+                self._originals[study_id] = study
+            else:
+                self._write_sources(cursor, study_id, study.sources)
             rows.write_edits(cursor, study_id, study.edits)
             rows.write_settings(cursor, study_id, study.settings)
         return study_id
@@ -106,10 +121,13 @@ class Store:
                 cursor.execute(f"DELETE FROM {table} WHERE study_id = ?", [study_id])
             cursor.execute("DELETE FROM studies WHERE id = ?", [study_id])
             self._database.erase_afterwards()
+        self._originals.pop(study_id, None)
 
     def change(self, study_id: int, make: Callable[[Study], Study]) -> None:
         """Apply a change to the study as it is now, so that another tab's changes are not lost."""
         with self._database.writing() as cursor:
+            if original := self.original_of(_entry(cursor, study_id)):
+                self._write_sources(cursor, study_id, original.sources)
             stored = rows.read_sources(cursor, study_id)
             before = _study(cursor, study_id, stored.values())
             after = make(before)

@@ -67,12 +67,14 @@ class Visit:
     def open_published(self, stem: str) -> None:
         files = published_studies()
         require(stem in files, f"No study named “{stem}” is published here.")
-        self.open(self.workspace.copy_of(stem, lambda: load_study(files[stem])))
+        file = files[stem]
+        edition = file, file.stat().st_mtime_ns  # A host updates the files without a restart.
+        self.open(self.workspace.copy_of(stem, lambda: load_study(file), edition))
 
     def change(self, edit: Callable[..., Study], *args: Any) -> None:
         """Apply a function of `tdscore.data.editing` to the study as it is stored now."""
         self.workspace.change(
-            self.entry.id, lambda study: with_settings_following(study, edit(study, *args))
+            self.entry, lambda study: with_settings_following(study, edit(study, *args))
         )
 
     def exclude(self, *exclusions: Exclusion) -> None:
@@ -110,13 +112,8 @@ def _visit_to(workspace: Workspace) -> Visit:
 
 
 def _with_study(workspace: Workspace, entry: StudyEntry, last: Visit) -> Visit:
-    study = Shelf(workspace.id, entry.id, entry.revision).get("study")
     is_unchanged = last.workspace is workspace and last.entry == entry
-    if study is None and is_unchanged:
-        study = last.study
-    if study is None:
-        entry, study = workspace.load(entry.id)
-        Shelf(workspace.id, entry.id, entry.revision)["study"] = study
+    entry, study = (entry, last.study) if is_unchanged else workspace.load(entry)
     return Visit(workspace, entry, study, _choices(workspace.store, entry), InView(last.in_view))
 
 

@@ -2,15 +2,29 @@
 
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from weakref import WeakValueDictionary
 
 from db import Store, StudyEntry
 from pages.server.cache import Shelf
 from pages.server.jobs import Jobs
 from tdscore.data import Study, require
-from tdscore.data.memory import room_for
+from tdscore.data.memory import MB, room_for
 from tdscore.report.settings import ReportSettings
 from tdscore.sections.memory_needs import to_edit, to_store
+
+# The demo and the published studies, for as long as any workspace holds an unchanged copy.
+_originals: WeakValueDictionary[Hashable, Study] = WeakValueDictionary()
+_making = threading.Lock()
+_COPY_BYTES = 4 * MB
+
+
+def _original(key: Hashable, make: Callable[[], Study]) -> Study:
+    with _making:
+        if (study := _originals.get(key)) is None:
+            _originals[key] = study = make()
+            study.derive()
+        return study
 
 
 class Workspace:
@@ -26,35 +40,37 @@ class Workspace:
         self._needs_to_edit: dict[int, float] = {}
         self._lock = threading.Lock()
 
-    def create(self, study: Study) -> int:
+    def create(self, study: Study, *, is_shared: bool = False) -> int:
         require(not self.ending, self.ending)
-        with room_for(to_store(study), lasting=True):
-            study_id = self.store.create(study)
+        with room_for(_COPY_BYTES if is_shared else to_store(study), lasting=True):
+            study_id = self.store.create(study, is_shared=is_shared)
         self._needs_to_edit[study_id] = to_edit(study)
         return study_id
 
-    def load(self, study_id: int) -> tuple[StudyEntry, Study]:
-        with room_for(self._needs_to_edit.get(study_id, 0)):
-            entry, study = self.store.load(study_id)
+    def load(self, entry: StudyEntry) -> tuple[StudyEntry, Study]:
+        """Return the study, with its entry, which is a later one if another tab has changed it."""
+        if self.store.original_of(entry):
+            return self.store.load(entry.id)
+        if (known := Shelf(self.id, entry.id, entry.revision).get("study")) is not None:
+            return entry, known
+        with room_for(self._needs_to_edit.get(entry.id, 0)):
+            entry, study = self.store.load(entry.id)
             study.derive()
-        self._needs_to_edit[study_id] = to_edit(study)
-        if entry.revision == 1 and self.is_a_copy(study_id):
-            # One set of tables serves everyone who has not changed their copy.
-            first = self.shelf(entry).once("study", lambda: study.changed(name="-", settings={}))
-            if first.edits == study.edits:
-                return entry, first.changed(name=study.name, settings=study.settings)
+        self._needs_to_edit[entry.id] = to_edit(study)
+        Shelf(self.id, entry.id, entry.revision)["study"] = study
         return entry, study
 
-    def change(self, study_id: int, edit: Callable[[Study], Study]) -> None:
+    def change(self, entry: StudyEntry, edit: Callable[[Study], Study]) -> None:
         def edit_if_there_is_room(before: Study) -> Study:
             after = edit(before)
-            if (growth := to_store(after) - to_store(before)) > 0:
+            stored = 0 if self.store.original_of(entry) else to_store(before)
+            if (growth := to_store(after) - stored) > 0:
                 with room_for(growth, lasting=True):
-                    self._needs_to_edit[study_id] = to_edit(after)
+                    self._needs_to_edit[entry.id] = to_edit(after)
             return after
 
-        with room_for(self._needs_to_edit.get(study_id, 0)):
-            self.store.change(study_id, edit_if_there_is_room)
+        with room_for(self._needs_to_edit.get(entry.id, 0)):
+            self.store.change(entry.id, edit_if_there_is_room)
 
     def shelf(self, entry: StudyEntry) -> Shelf:
         """Return where a study's results are kept.
@@ -66,12 +82,15 @@ class Workspace:
             return common
         return Shelf(self.id, entry.id, behind=common)
 
-    def copy_of(self, origin: str, make: Callable[[], Study]) -> int:
-        """Return the id of this workspace's copy of the demo or of a published study."""
+    def copy_of(self, origin: str, make: Callable[[], Study], edition: Hashable = None) -> int:
+        """Return the id of this workspace's copy of the demo or of a published study.
+
+        One `edition` of an origin is made once for all visitors.
+        """
         with self._lock:
             if not self.has_copy_of(origin):
-                study = make()
-                self._copies[origin] = study_id = self.create(study)
+                study = _original((origin, edition), make)
+                self._copies[origin] = study_id = self.create(study, is_shared=True)
                 fingerprints = (data.fingerprint for data in study.datasets.values())
                 self._common_shelves[study_id] = Shelf("common", origin, *fingerprints)
             return self._copies[origin]

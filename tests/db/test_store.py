@@ -120,3 +120,29 @@ def test_a_newer_store_is_refused_untouched(tmp_path):
     with pytest.raises(DataError, match="newer tdscore"):
         Store(path)
     assert path.read_bytes() == before
+
+
+def test_a_shared_study_is_written_whole_by_the_first_change_that_succeeds(tmp_path):
+    study, store = with_everything(tmp_path), Store()
+    study_id = store.create(study, is_shared=True)
+
+    def refuse(_):
+        raise DataError("No.")
+
+    with pytest.raises(DataError):
+        store.change(study_id, refuse)
+    assert store.load(study_id)[1].sources is study.sources
+    store.change(study_id, lambda stored: stored)
+    entry, written = store.load(study_id)
+    assert store.original_of(entry) is None
+    assert_same_study(written, study)
+    assert written.tds.fingerprint == study.tds.fingerprint
+
+
+def test_a_shared_study_is_in_a_file_from_the_start(tmp_path):
+    study, store = with_everything(tmp_path), Store(tmp_path / "studies.duckdb")
+    study_id = store.create(study, is_shared=True)
+    store.close()
+    reopened = Store(tmp_path / "studies.duckdb")
+    assert_same_study(reopened.load(study_id)[1], study)
+    reopened.close()

@@ -23,6 +23,10 @@ from tests.making import SMALL, tds_of
 from tests.pages.driving import Dashboard
 
 
+def opened(workspace):
+    return workspace.load(workspace.store.studies()[0])[1]
+
+
 def test_a_page_that_was_left_holds_on_to_nothing():
     dashboard = Dashboard(Study("Ours", tds_of(J="AAB", K="ABB")))
     dashboard.go("curves")
@@ -36,17 +40,19 @@ def test_a_page_that_was_left_holds_on_to_nothing():
 def test_unchanged_copies_share_their_tables_but_not_their_names_or_edits():
     visitors, study = Visitors(LIMITS), Study("Published", tds_of(J="AAB", K="ABB"))
     first, second = visitors.workspace("a"), visitors.workspace("b")
-    ours, theirs = (workspace.copy_of("one", lambda: study) for workspace in (first, second))
+    ours = first.copy_of("one", lambda: study)
+    second.copy_of("one", lambda: pytest.fail("It is made once."))
     first.store.rename(ours, "Ours")
     first.store.save_setting(ours, "curves", "alpha", 0.01)
-    _, renamed = first.load(ours)
-    _, plain = second.load(theirs)
+    renamed, plain = opened(first), opened(second)
     assert renamed.tds is plain.tds
     assert (renamed.name, plain.name, plain.settings) == ("Ours", "Published", {})
 
-    first.change(ours, lambda stored: editing.exclude(stored, Exclusion("panelist", "J")))
-    assert list(first.load(ours)[1].tds.people) == ["K"]
-    assert list(second.load(theirs)[1].tds.people) == ["J", "K"]
+    [entry] = first.store.studies()
+    first.change(entry, lambda stored: editing.exclude(stored, Exclusion("panelist", "J")))
+    assert list(opened(first).tds.people) == ["K"]
+    assert (opened(first).name, opened(first).settings) == ("Ours", {"curves": {"alpha": 0.01}})
+    assert list(opened(second).tds.people) == ["J", "K"]
 
 
 def test_a_finished_job_is_not_called_cancelled_when_the_next_one_starts():
@@ -164,10 +170,10 @@ def test_a_lack_of_memory_is_never_reported_as_nothing_found(monkeypatch):
 def test_visitors_share_the_results_of_the_demo_and_of_nothing_else():
     first, second = map(Visitors(LIMITS).workspace, "ab")
     for workspace in (first, second):
-        workspace.copy_of("", lambda: Study("Demo", tds_of(J="AB", K="BA")))
+        workspace.copy_of("two", lambda: Study("Demo", tds_of(J="AB", K="BA")))
     [own], [other] = first.store.studies(), second.store.studies()
     first.shelf(own)["unchanged"] = 1
-    first.change(own.id, lambda study: editing.exclude(study, Exclusion("panelist", "J")))
+    first.change(own, lambda study: editing.exclude(study, Exclusion("panelist", "J")))
     [changed] = first.store.studies()
     first.shelf(changed)["changed"] = 2
     assert [first.shelf(changed).get(key) for key in ("unchanged", "changed")] == [1, 2]
@@ -226,6 +232,9 @@ def test_each_visitor_gets_a_copy_of_a_published_study(tmp_path, monkeypatch):
     first.click("Exclude this trial")
     second.run()
     assert (len(first.visit.study.tds), len(second.visit.study.tds)) == (1, 2)
+
+    tdscore.save_study(Study("Ours", tds_of(J="AB", K="BA", L="BB")), tmp_path / "ours.tdscore")
+    assert len(Dashboard().visit.study.tds) == 3
 
 
 def test_a_choice_survives_a_page_switch_and_reaches_the_study_file():
