@@ -48,14 +48,20 @@ class Figure:
             spec["autosize"] = {"type": "fit-x", "contains": "padding"}
         return spec
 
-    def standalone(self) -> dict[str, Any]:
-        """Return the spec with its data and a size, for a file."""
+    def standalone(self, *, data_as_text: bool = False) -> dict[str, Any]:
+        """Return the spec with its data and a size, for a file.
+
+        Vega also takes a table as JSON text, which is not copied row by row on its way there.
+        """
         spec = self.spec()
         if can_stretch(spec):
             spec["width"] = FULL_WIDTH // 2 if self.compact else FULL_WIDTH
         datasets = {
-            name: json.loads(frame.to_json(orient="records")) for name, frame in self.data.items()
+            name: frame.to_json(orient="records", force_ascii=False)
+            for name, frame in self.data.items()
         }
+        if not data_as_text:
+            datasets = {name: json.loads(rows) for name, rows in datasets.items()}
         if self.has_heading:
             spec = self._under_heading(spec)
         return spec | {"datasets": datasets, "background": "white", "padding": 8}

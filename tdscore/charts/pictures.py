@@ -11,7 +11,7 @@ from tdscore.charts.figure import Figure
 from tdscore.charts.renderer import RENDERER
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-# A name inside a Vega expression has its control characters spelled out.
+# A name inside a Vega expression, or inside a table's JSON, has its control characters spelled out.
 _SPELLED_OUT = re.compile(r"(\\\\)|\\u00[01][0-9a-f]|\\[bf]")
 _script_turn = threading.Lock()
 
@@ -23,23 +23,20 @@ def printable(text: object) -> str:
 
 def _drawable(spec: Any, key: str = "") -> Any:
     if isinstance(spec, dict):
-        return {name: _drawable(value, name) for name, value in spec.items()}
+        is_data = key == "datasets"
+        return {name: _drawable(value, key if is_data else name) for name, value in spec.items()}
     if isinstance(spec, list | tuple):
         return [_drawable(value) for value in spec]
     if not isinstance(spec, str):
         return spec
-    if key.endswith("Expr"):
+    if key.endswith("Expr") or key == "datasets":
         spec = _SPELLED_OUT.sub(lambda found: found[1] or " ", spec)
     return printable(spec)
 
 
 def _without_tooltips(spec: Any) -> Any:
     if isinstance(spec, dict):
-        return {
-            name: value if name == "datasets" else _without_tooltips(value)
-            for name, value in spec.items()
-            if name != "tooltip"
-        }
+        return {name: _without_tooltips(value) for name, value in spec.items() if name != "tooltip"}
     return [_without_tooltips(value) for value in spec] if isinstance(spec, list) else spec
 
 
@@ -48,11 +45,11 @@ def _draw(function: str, spec: dict[str, Any], **options: Any) -> Any:
 
 
 def to_svg(figure: Figure) -> str:
-    return _draw("vegalite_to_svg", figure.standalone())
+    return _draw("vegalite_to_svg", figure.standalone(data_as_text=True))
 
 
 def to_png(figure: Figure, scale: float = 2) -> bytes:
-    return spec_to_png(figure.standalone(), scale)
+    return spec_to_png(figure.standalone(data_as_text=True), scale)
 
 
 def spec_to_png(spec: dict[str, Any], scale: float = 2) -> bytes:

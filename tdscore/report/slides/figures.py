@@ -57,7 +57,7 @@ class Drawing:
 
 def _shaped_for(figure: Figure, room: Box) -> Spec:
     """Give a chart that can take any width the shape of its room. A map keeps its own."""
-    spec = figure.standalone()
+    spec = figure.standalone(data_as_text=True)
     height = spec.get("height")
     if not isinstance(height, int):
         return spec
