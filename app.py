@@ -1,6 +1,13 @@
 """The dashboard's navigation. Start it with `tdscore`, or with `streamlit run app.py`."""
 
+from collections.abc import Mapping
+
+import pyarrow  # noqa: F401
 import streamlit as st
+
+# For an instant while pyarrow loads, another thread finds that a tuple is a Mapping, and Python
+# would keep that answer for good.
+Mapping._abc_caches_clear()  # type: ignore[attr-defined]
 
 _CONTENT_WIDTH = 980
 
