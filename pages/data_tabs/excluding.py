@@ -26,5 +26,8 @@ def show() -> None:
         )
     st.subheader("Excluded from every page", anchor=False)
     exclusions.undo_list(study.exclusions)
+    if len(study.exclusions) > 1:
+        label = f"Bring back all {len(study.exclusions):,}"
+        page.button(label, current().restore, *study.exclusions, icon=":material/undo:")
     if not study.exclusions:
         st.caption("Nothing is excluded.")

@@ -49,6 +49,7 @@ class Section:
     def require_data(self, context: Context) -> None:
         context.need(*self.needs)
         if not self.is_possible(context.study):
+            context.need(*(need for need in self.uses if fitting(context.study.imported, need)))
             raise MissingData(f"This needs a file of {' or '.join(map(label_of, self.uses))}.")
 
     def prepared(self, context: Context, **overrides: Any) -> tuple[Context, Any]:

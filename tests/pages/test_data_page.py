@@ -27,6 +27,20 @@ def test_an_exclusion_reaches_every_page_and_is_undone(dashboard):
     assert len(dashboard.visit.study.tds.products) == 8
 
 
+def test_a_page_says_when_all_its_data_is_excluded_and_one_click_brings_it_back(dashboard):
+    dashboard.imported(TDS)
+    n_trials = len(dashboard.visit.study.tds)
+    dashboard.go("data", "Exclusions")
+    dashboard.set("Exclude a", "panelist")
+    dashboard.set("Which", dashboard.widget("Which").options)
+    dashboard.click("Exclude")
+    dashboard.go("curves")
+    assert "is excluded. Undo an exclusion." in dashboard.words
+    dashboard.go("data", "Exclusions")
+    dashboard.click("Bring back all")
+    assert len(dashboard.visit.study.tds) == n_trials
+
+
 def test_studies_are_created_renamed_switched_and_deleted(dashboard):
     dashboard.imported(TDS)
     dashboard.go("data", "Studies")
