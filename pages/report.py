@@ -49,11 +49,6 @@ def made(format: str, label: str) -> bytes:
     )
 
 
-def choose_preset(preset: str) -> None:
-    page.put("preset", preset)
-    page.put("format", "")
-
-
 def choices() -> str:
     """Show the reader and the format, and return the format.
 
@@ -70,7 +65,7 @@ def choices() -> str:
         key=f"{page.prefix}/preset/{preset.label}",
     )
     if PRESETS[chosen] != preset:
-        choose_preset(chosen)
+        page.put("preset", chosen)
         st.rerun()
     with row():
         format = page.values.format if page.values.format in FORMATS else preset.format
@@ -85,7 +80,8 @@ def choices() -> str:
 
 def ask_for_report(preset: str = "") -> None:
     if preset:
-        choose_preset(preset)
+        page.put("preset", preset)
+        page.put("format", "")
     st.session_state["report_clicked"] = True
 
 

@@ -66,3 +66,13 @@ def test_a_report_is_made_after_other_pages_were_seen(anonymise):
         dashboard.set("Format", label)
         dashboard.click("Make the report")
         assert "Download the report" in [b.label for b in dashboard.app.get("download_button")]
+
+
+def test_a_format_that_was_chosen_stays_when_the_reader_changes():
+    dashboard = Dashboard(Study("Small", tds_of(J="AAB", K="ABB", L="BAB")))
+    dashboard.go("report")
+    dashboard.set("For", "developer")
+    assert dashboard.widget("Format").value == FORMATS["pptx"]
+    dashboard.set("Format", FORMATS["xlsx"])
+    dashboard.set("For", "panel")
+    assert dashboard.widget("Format").value == FORMATS["xlsx"]
