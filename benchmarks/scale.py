@@ -14,6 +14,7 @@ import tdscore
 from benchmarks.measuring import allocated_mb, cpu_seconds, growth, show
 from benchmarks.studies import SIZES, full_study
 from db import Store
+from tdscore.data import editing
 from tdscore.topics.catalogue import TOPICS
 from tests.making import view_of, write_files
 
@@ -53,7 +54,28 @@ def _jobs(study: tdscore.Study, names: Collection[str], folder: str) -> Iterator
     for page, topic in TOPICS.items():
         for key in topic.sections:
             if not names or page in names or key in names:
-                yield f"{page}: {key}", partial(_draw, study, key)
+                yield f"{page}: {key}", partial(_draw, _PREPARED.get(key, _as_it_is)(study), key)
+
+
+def _as_it_is(study: tdscore.Study) -> tdscore.Study:
+    return study
+
+
+def _with_an_exclusion(study: tdscore.Study) -> tdscore.Study:
+    trial = study.tds.trials.iloc[0]
+    left_out = tdscore.Exclusion(
+        "trial", trial["panelist"], "", "tds", trial["product"], trial["replicate"]
+    )
+    return editing.exclude(study, left_out)
+
+
+def _with_batches_as_conditions(study: tdscore.Study) -> tdscore.Study:
+    reviews = study.qda
+    conditions = reviews.with_units(condition=reviews.evaluations["batch"], replicate="1")
+    return tdscore.Study(study.name, qda=conditions)
+
+
+_PREPARED = {"before_and_after": _with_an_exclusion, "qda_conditions": _with_batches_as_conditions}
 
 
 def _draw(study: tdscore.Study, key: str) -> None:
