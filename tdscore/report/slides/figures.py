@@ -8,6 +8,7 @@ from pptx.parts.image import Image
 
 from tdscore.charts.figure import Figure, Spec, can_stretch
 from tdscore.charts.pictures import printable, spec_to_png
+from tdscore.report.slides.grids import regridded
 from tdscore.report.slides.native import add_plots
 from tdscore.report.slides.plots import Plot, plots_of
 from tdscore.report.slides.shapes import Box, Words, add_text, height_of
@@ -58,10 +59,11 @@ class Drawing:
 def _shaped_for(figure: Figure, room: Box) -> Spec:
     """Give a chart that can take any width the shape of its room. A map keeps its own."""
     spec = figure.standalone(data_as_text=True)
-    height = spec.get("height")
+    height, aspect = spec.get("height"), room.width / (room.height - 50)
+    if "concat" in spec and "columns" in spec:
+        return regridded(spec, aspect)
     if not isinstance(height, int):
         return spec
-    aspect = room.width / (room.height - 50)
     if can_stretch(figure.spec()):
         height = max(height, round(room.width * _PIXELS_A_POINT / aspect) - _AXES_HEIGHT)
         width = round((height + _AXES_HEIGHT) * aspect)
