@@ -71,16 +71,23 @@ def _report(format: str) -> Stage:
     def make(seat: Seat) -> None:
         seat.visitor.go("Report")
         seat.visitor.choose("Format", FORMATS[format])
-        seat.visitor.click("Make the report")
-        if not _refusal(seat):
-            seat.visitor.download("Download the report")
+        _fetch_report(seat, "Make the report")
 
     return make
 
 
 def _directors_deck(seat: Seat) -> None:
     seat.visitor.go("Report")
-    seat.visitor.click("Make a director's deck")
+    _fetch_report(seat, "Make a director's deck")
+
+
+def _fetch_report(seat: Seat, button: str) -> None:
+    if _refusal(seat):
+        return
+    page = seat.visitor.page
+    page.get_by_role("button", name=button).click()
+    made = page.get_by_role("button", name="Download the report")
+    expect(made.or_(page.get_by_text(_REFUSAL)).first).to_be_visible()
     if not _refusal(seat):
         seat.visitor.download("Download the report")
 
@@ -210,6 +217,7 @@ def _visit(
             pass  # Another visitor has the error.
         except BaseException:
             together.abort()
+            print(f"Visitor {number} was left at: {seat.visitor.main.inner_text()}", flush=True)
             raise
     return served
 
