@@ -46,7 +46,15 @@ Stage = Callable[[Seat], None]
 
 def _open_the_demo(seat: Seat) -> None:
     seat.visitor.open("")
-    seat.visitor.click("Open the simulated demo study")
+    page = seat.visitor.page
+    page.get_by_role("button", name="Open the simulated demo study").click()
+    _wait_for(seat, page.get_by_text("the most important first"))
+
+
+def _wait_for(seat: Seat, outcome: Any) -> None:
+    """Wait for it or for a refusal. A starved browser can look settled before either."""
+    expect(outcome.or_(seat.visitor.page.get_by_text(_REFUSAL)).first).to_be_visible()
+    seat.visitor.settle()
 
 
 def _every_tab(seat: Seat) -> None:
@@ -86,8 +94,7 @@ def _fetch_report(seat: Seat, button: str) -> None:
         return
     page = seat.visitor.page
     page.get_by_role("button", name=button).click()
-    made = page.get_by_role("button", name="Download the report")
-    expect(made.or_(page.get_by_text(_REFUSAL)).first).to_be_visible()
+    _wait_for(seat, page.get_by_role("button", name="Download the report"))
     if not _refusal(seat):
         seat.visitor.download("Download the report")
 
@@ -101,8 +108,7 @@ def _upload(seat: Seat) -> None:
     page = seat.visitor.page
     page.locator("input[type=file]").set_input_files(files[seat.number % len(files)])
     offer = seat.visitor.main.get_by_role("button", name=re.compile("^(Import|Open .*tdscore)"))
-    expect(offer.or_(page.get_by_text(_REFUSAL)).first).to_be_visible()
-    seat.visitor.settle()
+    _wait_for(seat, offer)
 
 
 def _import(seat: Seat) -> None:
