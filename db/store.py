@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from db import rows
-from db.connection import MemoryDatabase
 from db.formats import Cursor
+from db.in_memory import MemoryDatabase
 from db.on_disk import FileDatabase
 from tdscore.data import Source, Study, require
 from tdscore.data.names import unused_name

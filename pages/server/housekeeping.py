@@ -10,6 +10,7 @@ from typing import Any
 
 from streamlit import runtime
 
+from db import free_unused
 from pages.server import visitors
 from pages.server.memory import GAUGE
 from tdscore.charts.pictures import vega_script
@@ -48,6 +49,7 @@ def tidy_up() -> None:
     visitors.VISITORS.erase_idle()
     _forget_closed_tabs()
     gc.collect()
+    free_unused()
     GAUGE.tidy()
 
 

@@ -11,8 +11,7 @@ from pages.server.workspaces import Workspace
 from tdscore.data import require
 from tdscore.data.memory import MB
 
-_STORE_MB = 120
-_NEWCOMER_BYTES = 10 * MB
+_NEWCOMER_BYTES = 5 * MB
 # How long a workspace with no work of its own is safe from newcomers, and one with no study at all.
 _MINUTES_WITH_A_COPY, _MINUTES_EMPTY = 15, 2
 
@@ -35,7 +34,7 @@ class Visitors:
                     Store(
                         max_studies=self._limits.max_studies,
                         max_rows=self._limits.max_rows,
-                        memory_limit_mb=_STORE_MB,
+                        memory_limit_mb=self._limits.memory_mb // 3,
                     )
                 )
             self._last_seen[token] = self._clock()
