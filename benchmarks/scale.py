@@ -62,6 +62,7 @@ def _as_it_is(study: tdscore.Study) -> tdscore.Study:
 
 
 def _with_an_exclusion(study: tdscore.Study) -> tdscore.Study:
+    assert study.tds is not None
     trial = study.tds.trials.iloc[0]
     left_out = tdscore.Exclusion(
         "trial", trial["panelist"], "", "tds", trial["product"], trial["replicate"]
@@ -71,6 +72,7 @@ def _with_an_exclusion(study: tdscore.Study) -> tdscore.Study:
 
 def _with_batches_as_conditions(study: tdscore.Study) -> tdscore.Study:
     reviews = study.qda
+    assert reviews is not None
     conditions = reviews.with_units(condition=reviews.evaluations["batch"], replicate="1")
     return tdscore.Study(study.name, qda=conditions)
 
