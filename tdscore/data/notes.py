@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+ASSUMED_LENGTH = "Trials with no stop time"
+"""Opens the one note of a file that every report repeats, since all its results rest on it."""
+
 
 class DataError(ValueError):
     """The data cannot give a result. The message names the cause and what to do."""
@@ -14,6 +17,10 @@ class Note:
 
     text: str
     rows: tuple[int, ...] = ()
+
+    @property
+    def is_an_assumption(self) -> bool:
+        return self.text.startswith(ASSUMED_LENGTH)
 
     def __str__(self) -> str:
         if not self.rows:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import TRIAL_KEY, BoolArray, DataError, FloatArray, IntArray, Note, count, require
+from tdscore.data.notes import ASSUMED_LENGTH
 from tdscore.readers.identities import Reading, group_trials, trial_name
 from tdscore.readers.plan import how_to_name
 from tdscore.readers.time_units import are_clock_times, read_times, seconds_per_unit
@@ -101,10 +102,8 @@ def from_clicks(
         end = np.where(np.isnan(end), _trial_durations(times.values[:, 1], trial, time), end)
     last = per_trial(time, trial, "max")
     scale = seconds_per_unit(reading, times.unit, np.fmax(end, last))
-    time, end = (
-        time * scale,
-        _with_given_duration(reading, trials, trial, end * scale, last * scale),
-    )
+    time = time * scale
+    end = _with_given_duration(reading, trials, trial, end * scale, time)
 
     clicks = pd.DataFrame({"trial": trial, "value": values, "start": time, "on": ~releases})
     clicks = clicks.assign(row=np.arange(len(table)))[is_click & ~np.isnan(time)]
@@ -140,26 +139,43 @@ def _trial_durations(durations: FloatArray, trial: IntArray, time: FloatArray) -
 
 
 def _with_given_duration(
-    reading: Reading, trials: pd.DataFrame, trial: IntArray, end: FloatArray, last: FloatArray
+    reading: Reading, trials: pd.DataFrame, trial: IntArray, end: FloatArray, time: FloatArray
 ) -> FloatArray:
     unknown, given = np.isnan(end), reading.plan.options.duration
     if not unknown.any():
         return end
     if not given:
-        first, latest = int(unknown.argmax()), np.nan_to_num(last[unknown]).max()
+        last = np.nan_to_num(per_trial(time, trial, "max")[unknown]).round(6)
+        first, latest = int(unknown.argmax()), last.max()
         text = (
             f"There is no stop time for {count(unknown.sum(), 'trial')}, such as "
             f"{trial_name(trials, first)} from row {reading.table.rows[trial == first][0]}. The "
             f"latest click is at {latest:g} s. How long did a trial last?"
         )
         usual = np.nanmedian(end) if not unknown.all() else 0
-        lengths = [s for s in (usual, *_USUAL_LENGTHS) if s > latest][:5] or [np.floor(latest) + 1]
-        choices = {f"{length:g} s": float(length) for length in lengths}
+        lengths = [float(s) for s in (usual, *_USUAL_LENGTHS) if s >= latest and s > 0][:5]
+        lengths = lengths or [float(np.floor(latest) + 1)]
+        if reading.plan.kind == "tl" and unknown.all():
+            lengths = [*_after_the_last_ballot(time, last), *lengths]
+        choices = {f"{length:g} s": length for length in lengths}
         hint = "For another length, add STOP rows or give the trial length (in Python, duration=)."
         given = reading.doubts.choose("duration", text, choices, hint)
     first_rows = np.unique(trial, return_index=True)[1]
-    reading.repair(f"Trials with no stop time, given {given:g} s", first_rows[unknown])
+    reading.repair(f"{ASSUMED_LENGTH}, given {given:g} s", first_rows[unknown])
     return np.where(unknown, given, end)
+
+
+def _after_the_last_ballot(time: FloatArray, last: FloatArray) -> list[float]:
+    """Where most people rate last at one set time, that rating should count, and for little.
+
+    It gets the shortest step between set times. A long hold would outweigh the recorded ratings.
+    """
+    moments, n_ratings = np.unique(time[~np.isnan(time)].round(6), return_counts=True)
+    most = max(len(last) / 2, 1)
+    set_times = moments[n_ratings > most]
+    if len(set_times) < 2 or (last == last.max()).sum() <= most:
+        return []
+    return [round(float(last.max() + np.diff(set_times).min()), 3)]
 
 
 def _without_repeats(reading: Reading, rows: pd.DataFrame, key: list[str]) -> pd.DataFrame:

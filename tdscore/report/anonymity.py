@@ -166,7 +166,8 @@ def _coded_data(data: Dataset, codes: Codes) -> Dataset:
     for column, names in codes.items():
         data = data.relabel(column, names)
     by_code = np.argsort(data.units[data.PERSON].to_numpy(str), kind="stable")
-    return replace(data.at(by_code), notes=())
+    assumed = tuple(replace(note, rows=()) for note in data.notes if note.is_an_assumption)
+    return replace(data.at(by_code), notes=assumed)
 
 
 def _coded_facts(facts: pd.DataFrame, codes: Codes) -> pd.DataFrame:

@@ -122,7 +122,7 @@ def gather(
         recommendation=settings.recommendation,
         parts=parts,
         appendix=[
-            *(("Data", f"{name}: {described(study, name)}.") for name in study.datasets),
+            *(("Data", _about_data(study, name)) for name in study.datasets),
             ("Excluded", f"{summarise_exclusions(study.exclusions) or 'Nothing'}."),
             *((f"Note {number}", note) for number, note in enumerate(shared_notes, 1)),
             *focus.lines,
@@ -132,6 +132,11 @@ def gather(
         brief=preset.brief,
         template=settings.template,
     )
+
+
+def _about_data(study: Study, name: str) -> str:
+    assumed = (note.text for note in study.imported[name].notes if note.is_an_assumption)
+    return " ".join([f"{name}: {described(study, name)}.", *assumed])
 
 
 def _named(sections: Sequence[str]) -> list[Item]:

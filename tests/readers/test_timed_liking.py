@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from tdscore import read_files
+from tdscore.report.writing import make_report
 from tests.making import file
 
 MOMENTS = "Moments within one tasting"
@@ -70,3 +71,36 @@ def test_a_response_time_for_each_tasting_leaves_a_consumer_test(n_replicates):
     assert "liking" in kinds
     assert "tl" not in kinds
     assert MOMENTS not in answers
+
+
+def offered_lengths(rows):
+    asked = []
+
+    def ask(question):
+        asked.append(question)
+        return question.choices[0]
+
+    table = pd.DataFrame(rows, columns=["Panelist", "Product", "Time (s)", "Liking"])
+    study = read_files(file(table), ask=ask)
+    return study, next(q.choices for q in asked if q.key == "duration")
+
+
+def test_the_last_of_uneven_ballots_counts_and_does_not_outweigh_the_others():
+    scores = {"Early": [8, 8, 8, 7, 7, 6, 3], "Late": [4, 4, 5, 5, 6, 7, 8]}
+    study, lengths = offered_lengths(
+        (person, product, time, score)
+        for person in "JKLM"
+        for product, own in scores.items()
+        for time, score in zip([0, 5, 10, 15, 30, 45, 60], own, strict=True)
+    )
+    assert list(lengths[:3]) == ["65 s", "60 s", "90 s"]
+    assert study.tl.events["score"].min() == 3
+    for anonymise in (False, True):
+        page = make_report(study, "html", ["curves"], anonymise=anonymise).decode()
+        assert "Trials with no stop time, given 65 s" in page
+
+
+def test_a_rating_at_the_very_end_does_not_lengthen_every_trial():
+    table = ratings(counts=(3, 2, 4))
+    table.loc[table["Time (s)"].idxmax(), "Time (s)"] = 30
+    assert offered_lengths(table.to_numpy().tolist())[1][0] == "30 s"
