@@ -166,3 +166,19 @@ def test_identical_trials_have_no_winner():
     assert "0.0" not in view_of(study, "durations").finding
     opening = tdscore.attribute_transitions(tds_of(J="AB", K="BA"), "P").finding
     assert "opens with A and B (50% of trials each)" in opening
+
+
+def test_a_likely_leader_is_named_beside_a_clear_one_and_never_alone():
+    def finding(openings):
+        middles = ["Creamy"] * 6 + ["Sour", "Salty", "Dry", "Fat"]
+        rows = "".join(
+            f"J{n},P,{first},0,10\nJ{n},P,{middle},10,20\n"
+            for n, (first, middle) in enumerate(zip(openings, middles, strict=True))
+        )
+        tds = tdscore.read_tds(file("Panelist,Product,Attribute,Start,Stop\n" + rows))
+        return tdscore.dominance_curves(tds).finding
+
+    assert finding(["Sweet"] * 10) == "P is led by Sweet, then perhaps Creamy."
+    assert (
+        finding(["Sweet", "Dry", "Fat", "Sour", "Salty"] * 2) == "No attribute clearly leads in P."
+    )

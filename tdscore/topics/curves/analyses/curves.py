@@ -47,7 +47,7 @@ class RateCurves(Result):
 
     `time` is the start of the interval that `rate` averages.
     `limits`: product, n_trials, n_panelists.
-    `leaders`: product, led_by; the attributes that are clearly on top in turn, in words.
+    `leaders`: product, led_by; the attributes that are on top in turn, in words.
     `trial_notes` are those of its notes that are about the trials, and not about a test.
     """
 

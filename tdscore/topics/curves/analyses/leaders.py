@@ -22,7 +22,8 @@ _N_MOMENTS = 10
 _NONE = "(none clearly)"
 LEADERS_METHOD = (
     "An attribute is said to lead only if its peak passes a binomial test against equally likely "
-    f"attributes, corrected over products, attributes and {_N_MOMENTS} moments (Bonferroni)."
+    f"attributes, corrected over products, attributes and {_N_MOMENTS} moments (Bonferroni). "
+    "Beside such a leader, one that passes only the uncorrected test is named with “perhaps”."
 )
 
 
@@ -49,7 +50,7 @@ def leading_attributes(
         curves = smoothed(counts)
         p = _p_by_chance(curves, smoothed(squares))
         is_top = (curves > curves.max(axis=0) - 1e-9) & (curves > floor * n_trials)
-        names = _in_turn(is_top, p < strict, data.attributes, _SHORTEST_LEAD * length)
+        names = _in_turn(is_top, p < strict, p < alpha, data.attributes, _SHORTEST_LEAD * length)
         sequences.append(", then ".join(names) or _NONE)
     return pd.DataFrame({"product": data.products, "led_by": sequences})
 
@@ -76,15 +77,28 @@ def _p_by_chance(counts: FloatArray, squares: FloatArray) -> FloatArray:
 
 
 def _in_turn(
-    is_top: BoolArray, is_clear: BoolArray, attributes: tuple[str, ...], shortest: float
+    is_top: BoolArray,
+    is_clear: BoolArray,
+    is_likely: BoolArray,
+    attributes: tuple[str, ...],
+    shortest: float,
 ) -> list[str]:
-    """Name one product's leaders. Attributes whose curves coincide lead together."""
+    """Name one product's leaders. Attributes whose curves coincide lead together.
+
+    Beside a clear one, a likely one is named too, or like products would get unlike sequences.
+    """
     lasting = []
     for tops, run in groupby(range(is_top.shape[1]), lambda time: is_top[:, time].tolist()):
         times = list(run)
-        if len(times) >= shortest and is_clear[tops][:, times].any():
-            lasting.append(" with ".join(compress(attributes, tops)))
-    return [names for names, _ in groupby(lasting)]
+        if len(times) >= shortest and is_likely[tops][:, times].any():
+            names = " with ".join(compress(attributes, tops))
+            lasting.append((names, bool(is_clear[tops][:, times].any())))
+    if not any(clear for _, clear in lasting):
+        return []
+    return [
+        names if any(clear for _, clear in leads) else f"perhaps {names}"
+        for names, leads in groupby(lasting, lambda lead: lead[0])
+    ]
 
 
 def describe_leaders(leaders: pd.DataFrame) -> str:
