@@ -60,14 +60,14 @@ def with_short_labels(spec: dict[str, Any], frames: Iterable[pd.DataFrame]) -> d
         for column in frame.select_dtypes(["str", "category"]):
             names.setdefault(column, set()).update(map(str, frame[column].dropna().unique()))
     expressions = {
-        field: _label_expression(own)
+        field: label_expression(own)
         for field, own in names.items()
         if own and max(map(len, own)) > LONGEST and len(own) <= _MOST_NAMES
     }
     return _relabelled(spec, expressions) if expressions else dict(spec)
 
 
-def _label_expression(names: set[str]) -> str:
+def label_expression(names: set[str]) -> str:
     """Names go in as JSON strings, so that they stay text."""
     short = shortened(sorted(names))
     full, labels = json.dumps(list(short)), json.dumps(list(short.values()))

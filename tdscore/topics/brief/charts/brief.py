@@ -5,6 +5,7 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
+from tdscore.charts.shortening import shortened
 from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, TEAL, scale_of
 from tdscore.data import listing
 from tdscore.topics.brief.analyses.brief import Brief
@@ -122,7 +123,7 @@ def _places(result: Brief, change: dict) -> pd.DataFrame:
 
 def levels(result: Brief) -> Figure:
     rows = pd.concat([_places(result, change) for change in result.changes.to_dict("records")])
-    rows["text"] = rows["product"] + ": " + rows["level"]
+    rows["text"] = rows["product"].map(shortened(rows["product"])) + ": " + rows["level"]
     colours = {"Your product": BLUE, "Example": TEAL, "Others": GREY}
     ends = alt.Axis(values=[0, 1], labelExpr="datum.value ? 'Highest' : 'Lowest'")
     base = source("places").encode(
@@ -130,14 +131,16 @@ def levels(result: Brief) -> Figure:
             "place:Q",
             title="Level, among these products",
             axis=ends,
-            scale=alt.Scale(domain=[-0.2, 1.2], nice=False),
+            scale=alt.Scale(domain=[-0.05, 1.05], nice=False),
         ),
         y=parts.rows_y("change", rows["change"]),
         tooltip=parts.tips(rows[["product", "level"]]),
     )
+    # A label runs inwards from an outer dot, so that the chart's edge does not cut it.
+    inwards = alt.expr("datum.place < 0.3 ? 'left' : datum.place > 0.7 ? 'right' : 'center'")
     labels = [
         base.transform_filter(alt.FieldEqualPredicate(field="role", equal=role))
-        .mark_text(dy=offset, color=INK, limit=260)
+        .mark_text(dy=offset, color=INK, align=inwards)
         .encode(text="text:N")
         for role, offset in {"Your product": 15, "Example": -14}.items()
     ]

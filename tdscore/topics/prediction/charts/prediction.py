@@ -8,6 +8,7 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source, thinned
+from tdscore.charts.shortening import label_expression
 from tdscore.charts.theme import COLOURS, GREY, Palette, scale_of
 from tdscore.data import called
 from tdscore.topics.prediction.analyses.prediction import LikingPrediction
@@ -132,8 +133,11 @@ def prediction(result: LikingPrediction, palette: Palette) -> Figure:
         ]
     ).dropna()
     colour = parts.legend_colour("product", palette.products(near))
+    # A long name must differ from those of the rivals that are not drawn, too.
+    colour["legend"].labelExpr = label_expression(set(result.ranking["product"]))
     scale = _scale(pd.concat([curves, band]))
     dashes = alt.Scale(domain=["Measured", "Predicted"], range=[[1, 0], [7, 4]])
+    long_keys = alt.Legend(symbolSize=700, symbolStrokeWidth=2.5)  # A short one hides the dashes.
     layers = [
         source("curves")
         .mark_line(strokeWidth=2.5)
@@ -141,7 +145,7 @@ def prediction(result: LikingPrediction, palette: Palette) -> Figure:
             x=parts.time_x(),
             y=alt.Y("liking:Q", title="Liking", axis=alt.Axis(tickCount=5), scale=scale),
             color=colour,
-            strokeDash=alt.StrokeDash("basis:N", scale=dashes, title=None),
+            strokeDash=alt.StrokeDash("basis:N", scale=dashes, title=None, legend=long_keys),
             tooltip=parts.tips(curves),
         )
     ]
