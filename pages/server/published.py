@@ -10,3 +10,8 @@ def published_studies() -> dict[str, Path]:
     """Return the files by stem, which is what a link's `?study=` names."""
     folder = Path(os.environ.get("TDSCORE_STUDIES") or Path(__file__).parents[2] / "studies")
     return {path.stem: path for path in sorted(folder.glob(f"*.{EXTENSION}"))}
+
+
+def edition_of(file: Path) -> tuple[Path, int]:
+    """Tell one state of a file from the next, since a host updates it without a restart."""
+    return file, file.stat().st_mtime_ns

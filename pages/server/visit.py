@@ -12,7 +12,7 @@ from pages.server.browser_token import browser_token
 from pages.server.cache import InView, Shelf
 from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.local import local_workspace
-from pages.server.published import published_studies
+from pages.server.published import edition_of, published_studies
 from pages.server.visitors import VISITORS
 from pages.server.workspaces import Workspace
 from pages.widgets import text
@@ -68,8 +68,7 @@ class Visit:
         files = published_studies()
         require(stem in files, f"No study named “{stem}” is published here.")
         file = files[stem]
-        edition = file, file.stat().st_mtime_ns  # A host updates the files without a restart.
-        self.open(self.workspace.copy_of(stem, lambda: load_study(file), edition))
+        self.open(self.workspace.copy_of(stem, lambda: load_study(file), edition_of(file)))
 
     def change(self, edit: Callable[..., Study], *args: Any) -> None:
         """Apply a function of `tdscore.data.editing` to the study as it is stored now."""

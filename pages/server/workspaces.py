@@ -35,7 +35,7 @@ class Workspace:
         self.store = store
         self.jobs = Jobs()
         self.ending = ""
-        self._copies: dict[str, int] = {}
+        self._copies: dict[tuple[str, Hashable], int] = {}
         self._common_shelves: dict[int, Shelf] = {}
         self._needs_to_edit: dict[int, float] = {}
         self._lock = threading.Lock()
@@ -85,30 +85,37 @@ class Workspace:
     def copy_of(self, origin: str, make: Callable[[], Study], edition: Hashable = None) -> int:
         """Return the id of this workspace's copy of the demo or of a published study.
 
-        One `edition` of an origin is made once for all visitors.
+        One `edition` of an origin is made once for all visitors. A new one replaces a copy of the
+        old, unless that holds the visitor's own work.
         """
         with self._lock:
-            if not self.has_copy_of(origin):
+            if not self.has_copy_of(origin, edition):
                 study = _original((origin, edition), make)
-                self._copies[origin] = study_id = self.create(study, is_shared=True)
+                for entry in self.store.studies():
+                    is_older = entry.id in [n for (o, _), n in self._copies.items() if o == origin]
+                    if is_older and not self._is_own_work(entry):
+                        self.store.delete(entry.id)
+                self._copies[origin, edition] = study_id = self.create(study, is_shared=True)
                 fingerprints = (data.fingerprint for data in study.datasets.values())
                 self._common_shelves[study_id] = Shelf("common", origin, *fingerprints)
-            return self._copies[origin]
+            return self._copies[origin, edition]
 
     def is_a_copy(self, study_id: int) -> bool:
         return study_id in self._copies.values()
 
-    def has_copy_of(self, origin: str) -> bool:
-        return self._copies.get(origin) in [entry.id for entry in self.store.studies()]
+    def has_copy_of(self, origin: str, edition: Hashable) -> bool:
+        return self._copies.get((origin, edition)) in [entry.id for entry in self.store.studies()]
 
     @property
     def holds_own_work(self) -> bool:
+        return any(map(self._is_own_work, self.store.studies()))
+
+    def _is_own_work(self, entry: StudyEntry) -> bool:
         """A report's comments are work. The choices on other pages are not."""
-        return any(
+        return (
             entry.revision > 1
             or not self.is_a_copy(entry.id)
             or ReportSettings.PAGE in self.store.settings(entry.id)
-            for entry in self.store.studies()
         )
 
     def discard(self) -> None:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.server.limits import IS_HOSTED, LIMITS
-from pages.server.published import published_studies
+from pages.server.published import edition_of, published_studies
 from pages.server.visit import Visit, current
 from pages.widgets import display, drafts, text
 from pages.widgets.bound import Bound
@@ -52,8 +52,8 @@ def _study_picker(visit: Visit) -> None:
     }
     options |= {
         stem: f"{stem} (published)"
-        for stem in published_studies()
-        if not visit.workspace.has_copy_of(stem)
+        for stem, file in published_studies().items()
+        if not visit.workspace.has_copy_of(stem, edition_of(file))
     }
 
     def switch(_: str, chosen: int | str) -> None:

@@ -235,6 +235,12 @@ def test_each_visitor_gets_a_copy_of_a_published_study(tmp_path, monkeypatch):
 
     tdscore.save_study(Study("Ours", tds_of(J="AB", K="BA", L="BB")), tmp_path / "ours.tdscore")
     assert len(Dashboard().visit.study.tds) == 3
+    for returning, kept in ((first, ["Ours (2)", "Ours"]), (second, ["Ours"])):
+        returning.app.query_params["study"] = "ours"
+        del returning.app.session_state["workspace_id"]  # As when the link is opened again.
+        returning.run()
+        assert len(returning.visit.study.tds) == 3
+        assert [entry.name for entry in returning.visit.store.studies()] == kept
 
 
 def test_a_choice_survives_a_page_switch_and_reaches_the_study_file():
