@@ -13,6 +13,7 @@ from pages.widgets import text
 from pages.widgets.navigation import come_through_app, script_of
 from tdscore.data import DataError
 from tdscore.sections import MissingData
+from tdscore.sections.context import AllExcluded
 
 _POLL_SECONDS = 0.5
 
@@ -72,6 +73,9 @@ def until_ready() -> Iterator[None]:
     """End a block early, with the reason, where its data or its result is missing."""
     try:
         yield
+    except AllExcluded as excluded:
+        st.info(text.literal(excluded), icon=":material/block:")
+        tab_link("data", "Exclusions", "Go to the exclusions")
     except MissingData as missing:
         st.info(text.literal(missing), icon=":material/upload_file:")
         with row():

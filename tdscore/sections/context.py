@@ -37,6 +37,10 @@ class MissingData(DataError):
     """The study lacks a kind of data that a view needs."""
 
 
+class AllExcluded(MissingData):
+    """The study has the data, and all of it is excluded."""
+
+
 def fitting(datasets: Mapping[str, Any], need: str) -> list[str]:
     """Name the data sets that meet a need, which is a kind or a choice of kinds: "tds|tcata"."""
     return [name for name, data in datasets.items() if data.kind in need.split("|")]
@@ -67,8 +71,10 @@ class Context:
     def need(self, *needs: str) -> None:
         if absent := [need for need in needs if not fitting(self.study.imported, need)]:
             raise MissingData(f"This needs {listing(f'a file of {label_of(n)}' for n in absent)}.")
-        if emptied := [label_of(need) for need in needs if not self.has(need)]:
-            raise MissingData(f"All the data of {listing(emptied)} is excluded. Undo an exclusion.")
+        emptied = [need for need in needs if not self.has(need)]
+        if names := [name for need in emptied for name in fitting(self.study.imported, need)]:
+            named = listing(f"“{name}”" for name in dict.fromkeys(names))
+            raise AllExcluded(f"Everything in {named} is excluded. Undo an exclusion.")
 
     def name_of(self, need: str) -> str:
         """Return the name of the data set in use."""

@@ -34,8 +34,9 @@ def test_a_page_says_when_all_its_data_is_excluded_and_one_click_brings_it_back(
     dashboard.set("Exclude a", "panelist")
     dashboard.set("Which", dashboard.widget("Which").options)
     dashboard.click("Exclude")
-    dashboard.go("curves")
-    assert "is excluded. Undo an exclusion." in dashboard.words
+    for page in ("curves", "report", "overview"):
+        dashboard.go(page)
+        assert "Everything in “TDS” is excluded. Undo an exclusion." in dashboard.words
     dashboard.go("data", "Exclusions")
     dashboard.click("Bring back all")
     assert len(dashboard.visit.study.tds) == n_trials
