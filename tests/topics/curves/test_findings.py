@@ -178,7 +178,7 @@ def test_a_likely_leader_is_named_beside_a_clear_one_and_never_alone():
         tds = tdscore.read_tds(file("Panelist,Product,Attribute,Start,Stop\n" + rows))
         return tdscore.dominance_curves(tds).finding
 
-    assert finding(["Sweet"] * 10) == "P is led by Sweet, then perhaps Creamy."
+    assert finding(["Sweet"] * 10) == "P is led by Sweet, and less surely by Creamy."
     assert (
         finding(["Sweet", "Dry", "Fat", "Sour", "Salty"] * 2) == "No attribute clearly leads in P."
     )

@@ -96,7 +96,7 @@ def test_the_skin_clicks_work_on_both_pages(real):
 
 def test_the_juices_without_a_leader_share_one_sentence(juices):
     finding = tdscore.citation_curves(juices).finding
-    assert finding.startswith("Product 1 is led by Off Flavour.")
+    assert finding.startswith("Product 1 is led by Off Flavour, and less surely by Sweetness.")
     assert finding.endswith("No attribute clearly leads in Product 3 and Product 5.")
 
 

@@ -1,13 +1,22 @@
 """Which attributes lead each product's curves, in turn, by more than chance would give."""
 
 from functools import partial
-from itertools import compress, groupby
+from itertools import chain, compress, groupby
 
 import numpy as np
 import pandas as pd
 from scipy import ndimage, special
 
-from tdscore.data import AttributeTrials, BoolArray, FloatArray, IntArray, called, codes_of, count
+from tdscore.data import (
+    AttributeTrials,
+    BoolArray,
+    FloatArray,
+    IntArray,
+    called,
+    codes_of,
+    count,
+    listing,
+)
 from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks
 from tdscore.topics.curves.analyses.wording import named
 
@@ -23,7 +32,7 @@ _NONE = "(none clearly)"
 LEADERS_METHOD = (
     "An attribute is said to lead only if its peak passes a binomial test against equally likely "
     f"attributes, corrected over products, attributes and {_N_MOMENTS} moments (Bonferroni). "
-    "Beside such a leader, one that passes only the uncorrected test is named with “perhaps”."
+    "Beside such a leader, one that passes only the uncorrected test is said to lead less surely."
 )
 
 
@@ -50,8 +59,10 @@ def leading_attributes(
         curves = smoothed(counts)
         p = _p_by_chance(curves, smoothed(squares))
         is_top = (curves > curves.max(axis=0) - 1e-9) & (curves > floor * n_trials)
-        names = _in_turn(is_top, p < strict, p < alpha, data.attributes, _SHORTEST_LEAD * length)
-        sequences.append(", then ".join(names) or _NONE)
+        shortest = _SHORTEST_LEAD * length
+        clear = _in_turn(is_top, p < strict, data.attributes, shortest)
+        likely = _in_turn(is_top, p < alpha, data.attributes, shortest)
+        sequences.append(_worded(clear, likely))
     return pd.DataFrame({"product": data.products, "led_by": sequences})
 
 
@@ -77,28 +88,24 @@ def _p_by_chance(counts: FloatArray, squares: FloatArray) -> FloatArray:
 
 
 def _in_turn(
-    is_top: BoolArray,
-    is_clear: BoolArray,
-    is_likely: BoolArray,
-    attributes: tuple[str, ...],
-    shortest: float,
-) -> list[str]:
-    """Name one product's leaders. Attributes whose curves coincide lead together.
-
-    Beside a clear one, a likely one is named too, or like products would get unlike sequences.
-    """
+    is_top: BoolArray, is_clear: BoolArray, attributes: tuple[str, ...], shortest: float
+) -> list[tuple[str, ...]]:
+    """Name one product's leaders. Attributes whose curves coincide lead together."""
     lasting = []
     for tops, run in groupby(range(is_top.shape[1]), lambda time: is_top[:, time].tolist()):
         times = list(run)
-        if len(times) >= shortest and is_likely[tops][:, times].any():
-            names = " with ".join(compress(attributes, tops))
-            lasting.append((names, bool(is_clear[tops][:, times].any())))
-    if not any(clear for _, clear in lasting):
-        return []
-    return [
-        names if any(clear for _, clear in leads) else f"perhaps {names}"
-        for names, leads in groupby(lasting, lambda lead: lead[0])
-    ]
+        if len(times) >= shortest and is_clear[tops][:, times].any():
+            lasting.append(tuple(compress(attributes, tops)))
+    return [names for names, _ in groupby(lasting)]
+
+
+def _worded(clear: list[tuple[str, ...]], likely: list[tuple[str, ...]]) -> str:
+    """The likely leaders are named too, or like products would seem to have unlike ones."""
+    if not clear:
+        return _NONE
+    in_turn = ", then ".join(" with ".join(names) for names in clear)
+    others = [name for name in dict.fromkeys(chain(*likely)) if name not in chain(*clear)]
+    return f"{in_turn}, and less surely by {listing(others)}" if others else in_turn
 
 
 def describe_leaders(leaders: pd.DataFrame) -> str:
