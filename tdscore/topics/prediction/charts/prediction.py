@@ -137,7 +137,8 @@ def prediction(result: LikingPrediction, palette: Palette) -> Figure:
     colour["legend"].labelExpr = label_expression(set(result.ranking["product"]))
     scale = _scale(pd.concat([curves, band]))
     dashes = alt.Scale(domain=["Measured", "Predicted"], range=[[1, 0], [7, 4]])
-    long_keys = alt.Legend(symbolSize=700, symbolStrokeWidth=2.5)  # A short one hides the dashes.
+    # A short key would not show its dashes.
+    long_keys = alt.Legend(symbolSize=700, symbolStrokeWidth=2.5, clipHeight=12)
     layers = [
         source("curves")
         .mark_line(strokeWidth=2.5)
