@@ -26,6 +26,7 @@ BENCHMARKS = [
     "scale",
     "dashboard",
     "controls",
+    "command",
     "needs",
     "visitors",
     "decks",
