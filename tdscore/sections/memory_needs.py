@@ -1,6 +1,6 @@
 """The most memory that work on some data takes, in bytes, by which a small server admits it.
 
-The factors are upper bounds, which `benchmarks/needs.py` checks against measured peaks.
+`benchmarks/needs.py` compares them with measured peaks. The server keeps a margin for a shortfall.
 """
 
 from collections.abc import Iterable, Mapping
