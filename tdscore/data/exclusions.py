@@ -11,7 +11,7 @@ from natsort import natsorted
 
 from tdscore.data.dataset import BoolArray, Dataset
 from tdscore.data.kinds import KINDS
-from tdscore.data.names import in_order, match_names
+from tdscore.data.names import in_order, match_names, name_key
 from tdscore.data.notes import called, count, listing, require_choice
 
 Scope = Literal["trial", "panelist", "consumer", "product", "attribute"]
@@ -88,10 +88,11 @@ def excluded_units(
 
 def _spellings(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
     """Match names one by one, since two exclusions may spell one name in two ways."""
-    exact = set(known)
-    return {
-        name: name if name in exact else match_names([name], exact)[name] for name in set(names)
-    }
+    alike: dict[str, list[str]] = defaultdict(list)
+    if not (exact := set(known)).issuperset(names):
+        for name in exact:
+            alike[name_key(name)].append(name)
+    return {name: match_names([name], alike[name_key(name)])[name] for name in set(names)}
 
 
 def apply_exclusions(
