@@ -93,7 +93,8 @@ class Workspace:
                 study = _original((origin, edition), make)
                 for entry in self.store.studies():
                     is_older = entry.id in [n for (o, _), n in self._copies.items() if o == origin]
-                    if is_older and not self._is_own_work(entry):
+                    # A deletion from a file would also erase that file's older copies.
+                    if is_older and self.store.original_of(entry) and not self._is_own_work(entry):
                         self.store.delete(entry.id)
                 self._copies[origin, edition] = study_id = self.create(study, is_shared=True)
                 fingerprints = (data.fingerprint for data in study.datasets.values())
