@@ -120,8 +120,8 @@ def contents() -> None:
 
 
 with until_ready():
+    page.context.refuse_if_all_excluded()
     if not visit.study.datasets:
-        page.context.need(*(data.kind for data in visit.study.imported.values()))
         raise MissingData("A report needs a study with at least one file.")
     chosen_format = choices()
     with until_ready():

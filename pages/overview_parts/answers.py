@@ -36,8 +36,7 @@ def show() -> None:
     waiting: list[Pending] = []
     answers = []
     with page.until_ready():
-        if not study.datasets:
-            context.need(*(data.kind for data in study.imported.values()))
+        context.refuse_if_all_excluded()
         asked = questions(Context(study, partial(Memo(visit.shelf), no_progress)))
         for section in asked:
             own = Context(study, _runner(visit, section.key))

@@ -76,6 +76,11 @@ class Context:
             named = listing(f"“{name}”" for name in dict.fromkeys(names))
             raise AllExcluded(f"Everything in {named} is excluded. Undo an exclusion.")
 
+    def refuse_if_all_excluded(self) -> None:
+        """For a page that takes any kind of data. A study with no data at all passes."""
+        if not self.study.datasets:
+            self.need(*(data.kind for data in self.study.imported.values()))
+
     def name_of(self, need: str) -> str:
         """Return the name of the data set in use."""
         self.need(need)
