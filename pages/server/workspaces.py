@@ -91,15 +91,18 @@ class Workspace:
         with self._lock:
             if not self.has_copy_of(origin, edition):
                 study = _original((origin, edition), make)
-                for entry in self.store.studies():
-                    is_older = entry.id in [n for (o, _), n in self._copies.items() if o == origin]
-                    # A deletion from a file would also erase that file's older copies.
-                    if is_older and self.store.original_of(entry) and not self._is_own_work(entry):
-                        self.store.delete(entry.id)
+                self._delete_untouched_copies(origin)
                 self._copies[origin, edition] = study_id = self.create(study, is_shared=True)
                 fingerprints = (data.fingerprint for data in study.datasets.values())
                 self._common_shelves[study_id] = Shelf("common", origin, *fingerprints)
             return self._copies[origin, edition]
+
+    def _delete_untouched_copies(self, origin: str) -> None:
+        """Only in memory, since a deletion from a file also erases that file's older copies."""
+        ids = [study_id for (of, _), study_id in self._copies.items() if of == origin]
+        for entry in self.store.studies():
+            if entry.id in ids and self.store.original_of(entry) and not self._is_own_work(entry):
+                self.store.delete(entry.id)
 
     def is_a_copy(self, study_id: int) -> bool:
         return study_id in self._copies.values()
