@@ -6,7 +6,7 @@ import duckdb
 
 from db.tables import creation_script
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 Cursor = duckdb.DuckDBPyConnection
 _FOLDER = Path(__file__).parent
 

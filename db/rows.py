@@ -53,6 +53,7 @@ def write_source(cursor: Cursor, study_id: int, source: Source) -> None:
         "attributes": json.dumps(data.attributes),
         "notes": json.dumps([asdict(note) for note in data.notes]),
         "dataset": source.dataset,
+        "occasion": source.occasion,
     }
     places = ", ".join(f"${column}" for column in row)
     cursor.execute(f"INSERT INTO sources ({', '.join(row)}) VALUES ({places})", row)
@@ -79,15 +80,15 @@ def _source(cursor: Cursor, row: Mapping[str, Any]) -> Source:
         notes=tuple(Note(note["text"], tuple(note["rows"])) for note in json.loads(row["notes"])),
         facts=_select(cursor, "source_facts", "source_id", row["id"]).df().astype("str"),
     )
-    mapping = json.loads(row["mapping"])
-    return Source(row["name"], data, row["sha256"], mapping, row["on_duplicate"], row["dataset"])
+    place = {column: row[column] for column in ("on_duplicate", "dataset", "occasion")}
+    return Source(row["name"], data, row["sha256"], json.loads(row["mapping"]), **place)
 
 
 def update_source(cursor: Cursor, source_id: int, source: Source) -> None:
     """A file's rows never change, but where it belongs can."""
     cursor.execute(
-        "UPDATE sources SET dataset = ?, on_duplicate = ? WHERE id = ?",
-        [source.dataset, source.on_duplicate, source_id],
+        "UPDATE sources SET dataset = ?, on_duplicate = ?, occasion = ? WHERE id = ?",
+        [source.dataset, source.on_duplicate, source.occasion, source_id],
     )
 
 

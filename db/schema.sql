@@ -26,7 +26,8 @@ CREATE TABLE sources (
     mapping TEXT,
     attributes TEXT,
     notes TEXT,
-    dataset TEXT
+    dataset TEXT,
+    occasion TEXT
 );
 
 -- What a file says, and what the analyst says, of a product, attribute, panelist or consumer.
@@ -40,7 +41,7 @@ CREATE TABLE study_facts (
 CREATE TABLE exclusions (
     study_id BIGINT, row_index BIGINT,
     scope TEXT, name TEXT, reason TEXT, kind TEXT, product TEXT, replicate TEXT, condition TEXT,
-    dataset TEXT, file TEXT, digest TEXT
+    dataset TEXT, file TEXT, digest TEXT, spelling TEXT, step TEXT
 );
 
 -- `role` is product or attribute.

@@ -164,7 +164,7 @@ def with_everything(folder):
 def assert_same_study(first, second):
     assert (first.name, first.edits, first.settings) == (second.name, second.edits, second.settings)
     for one, other in zip(first.sources, second.sources, strict=True):
-        for field in ("name", "sha256", "mapping", "on_duplicate", "dataset"):
+        for field in ("name", "sha256", "mapping", "on_duplicate", "dataset", "occasion"):
             assert getattr(one, field) == getattr(other, field)
         assert one.data.notes == other.data.notes
         assert one.data.facts.to_numpy().tolist() == other.data.facts.to_numpy().tolist()

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar, get_args
 
 import numpy as np
@@ -28,7 +28,9 @@ class Exclusion:
     and `dataset` to one data set. A consumer's exclusion covers their intensities too.
 
     A study pins an exclusion to its target by setting `file` to a source's id. The names are then
-    that file's own, and `digest` stands for a trial's contents.
+    that file's own, and `digest` stands for a trial's contents. `spelling` limits a product's or
+    attribute's exclusion to the rows that the files spell so, once it is merged with one in use.
+    Exclusions that were made together share a `step`.
     """
 
     scope: Scope
@@ -41,6 +43,8 @@ class Exclusion:
     dataset: str = ""
     file: str = ""
     digest: str = ""
+    spelling: str = ""
+    step: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
         require_choice("An exclusion's scope", self.scope, SCOPES)
@@ -53,6 +57,8 @@ class Exclusion:
         if self.scope == "trial":
             condition = f" ({self.condition})" if self.condition else ""
             what = f"{self.name}/{self.replicate} of {called('product', self.product)}{condition}"
+        if self.spelling:
+            what += f" (only the rows named “{self.spelling}”)"
         where = self.dataset or (KINDS[self.kind].label if self.kind else "")
         return f"{self.scope.capitalize()} {what}" + (f" in {where}" if where else "")
 

@@ -27,7 +27,8 @@ class Source:
     `dataset` names the data set that it is part of. A study finds one for a source that has none.
     `on_duplicate` settles trials that an earlier file of that data set has too: `skip` keeps the
     earlier ones, `replace` keeps these, and `add` counts these as further replicates. Both files
-    keep all their rows, so removing one restores the other.
+    keep all their rows, so removing one restores the other. An `occasion` becomes the condition of
+    all the file's tastings, which keeps them apart from the same tastings in other files.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Source:
     mapping: dict[str, Any] = field(default_factory=dict)
     on_duplicate: OnDuplicate = "skip"
     dataset: str = ""
+    occasion: str = ""
 
     @property
     def sheet(self) -> tuple[str, str]:

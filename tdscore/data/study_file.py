@@ -14,7 +14,7 @@ from tdscore.data.sources import Source
 from tdscore.data.study import Edits, Study
 
 EXTENSION = "tdscore"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _FORMAT = "tdscore study"
 
 
@@ -62,7 +62,7 @@ def load_study(path: FileLike) -> Study:
         version <= FORMAT_VERSION,
         f"This study file has format {version}, from a newer tdscore. Upgrade to open it.",
     )
-    migrations = [_MIGRATIONS[later] for later in range(version + 1, FORMAT_VERSION + 1)]
+    migrations = [migrate for later, migrate in _MIGRATIONS.items() if later > version]
     content = archive.unpack(_Content, migrations)
     for source in content.sources:
         source.data.check()
@@ -91,4 +91,5 @@ def _to_format_2(content: dict[str, Any], archive: Archive) -> None:
     content["edits"]["offered"] = {"TDS": offered} if offered else {}
 
 
+# Format 3 only adds fields, and their defaults say what older files meant.
 _MIGRATIONS: dict[int, Callable[[dict[str, Any], Archive], None]] = {2: _to_format_2}

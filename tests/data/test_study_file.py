@@ -8,7 +8,7 @@ import pytest
 import tdscore
 from tdscore import DataError, load_study, save_study
 from tdscore.data.archive import Archive, pack
-from tdscore.data.study_file import study_bytes
+from tdscore.data.study_file import FORMAT_VERSION, study_bytes
 from tests.making import assert_same_study, file, with_everything, workbook
 
 
@@ -53,7 +53,7 @@ def test_a_study_file_round_trips_exactly(study, tmp_path):
         (lambda _: workbook(Data=pd.DataFrame({"a": [1]})).read(), "another program"),
         (with_manifest(format="other"), "not a tdscore study file"),
         (with_manifest(content={"name": "s"}), "not a whole study file"),
-        (with_manifest(version=3), "newer tdscore"),
+        (with_manifest(version=FORMAT_VERSION + 1), "newer tdscore"),
         (lambda content: content + bytes(101 * 2**20), "limit of 100 MB"),
         (with_first_part(lambda: bytes(501 * 2**20)), "limit of 500 MB"),
         (
