@@ -14,6 +14,7 @@ _CONTENT_WIDTH = 980
 
 def main() -> None:
     # Streamlit puts this folder on the import path only once the server has started.
+    from pages.data_tabs.batch import current_batch
     from pages.server import downloads, past_widgets, uploads, visit
     from pages.widgets import navigation, sidebar, text
     from tdscore.data.memory import NoRoom
@@ -33,7 +34,7 @@ def main() -> None:
                 page.run()
             except NoRoom as refusal:
                 text.try_again(refusal)
-    uploads.end_run()
+    uploads.end_run(current_batch().waiting)
     past_widgets.forget()
 
 

@@ -33,7 +33,7 @@ class StoreFiles:
 
     @property
     def erasure_mark(self) -> Path:
-        """An empty file that is there from a deletion until no file holds what was deleted."""
+        """A file that is there from a deletion until no file holds what was deleted."""
         return self.store.with_suffix(".erasing")
 
     @property
@@ -92,9 +92,14 @@ class StoreFiles:
             shutil.copyfile(self.store, draft)
             put_in_place(draft, target)
 
-    def mark_for_erasure(self) -> None:
+    def mark_for_erasure(self, *, spares_older_copies: bool) -> None:
+        spares = spares_older_copies and not self.erases_older_copies()
         self.erasure_mark.touch(mode=0o600)
+        self.erasure_mark.write_bytes(b"older copies stay" if spares else b"")
         _sync_folder(self.store.parent)
+
+    def erases_older_copies(self) -> bool:
+        return self.erasure_mark.exists() and not self.erasure_mark.read_bytes()
 
 
 def put_in_place(draft: Path, target: Path) -> None:

@@ -79,7 +79,7 @@ class MemoryDatabase:
         with suppress(duckdb.Error), self._engine.cursor() as cursor:
             cursor.execute(f"CHECKPOINT {self._name}")
 
-    def erase_afterwards(self) -> None:
+    def erase_afterwards(self, *, spares_older_copies: bool) -> None:
         """Memory leaves no file to erase."""
 
     def close(self) -> None:

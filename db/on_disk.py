@@ -74,9 +74,9 @@ class FileDatabase:
                 raise
             self._keep_up()
 
-    def erase_afterwards(self) -> None:
+    def erase_afterwards(self, *, spares_older_copies: bool) -> None:
         """Have what the open transaction deletes erased from every file, even after a crash."""
-        self._files.mark_for_erasure()
+        self._files.mark_for_erasure(spares_older_copies=spares_older_copies)
 
     def close(self) -> None:
         with self._lock:
@@ -179,7 +179,7 @@ class FileDatabase:
     def _erase(self) -> None:
         self._rewrite()
         self._back_up()
-        for path in self._files.older_copies():
+        for path in self._files.older_copies() if self._files.erases_older_copies() else ():
             path.unlink()
         self._files.erasure_mark.unlink()
 

@@ -110,7 +110,7 @@ class Store:
             require(is_free, f"There is already a study named “{name}”.")
             cursor.execute("UPDATE studies SET name = ? WHERE id = ?", [name, study_id])
 
-    def delete(self, study_id: int) -> None:
+    def delete(self, study_id: int, *, spares_older_copies: bool = False) -> None:
         """Delete a study, and erase it from the file, the backup and the older copies."""
         with self._database.writing() as cursor:
             owned = cursor.execute(
@@ -120,11 +120,16 @@ class Store:
             for table in (*rows.EDIT_TABLES, "settings", "results"):
                 cursor.execute(f"DELETE FROM {table} WHERE study_id = ?", [study_id])
             cursor.execute("DELETE FROM studies WHERE id = ?", [study_id])
-            self._database.erase_afterwards()
+            self._database.erase_afterwards(spares_older_copies=spares_older_copies)
         self._originals.pop(study_id, None)
 
-    def change(self, study_id: int, make: Callable[[Study], Study]) -> None:
-        """Apply a change to the study as it is now, so that another tab's changes are not lost."""
+    def change(
+        self, study_id: int, make: Callable[[Study], Study], *, spares_older_copies: bool = False
+    ) -> None:
+        """Apply a change to the study as it is now, so that another tab's changes are not lost.
+
+        What it removes is erased from the file and the backup, and with the older copies.
+        """
         with self._database.writing() as cursor:
             if original := self.original_of(_entry(cursor, study_id)):
                 self._write_sources(cursor, study_id, original.sources)
@@ -132,17 +137,15 @@ class Store:
             before = _study(cursor, study_id, stored.values())
             after = make(before)
             after.check()
-            remaining = {source.id: source for source in after.sources}
-            for source_id, source in stored.items():
-                if source.id in remaining:
-                    rows.update_source(cursor, source_id, remaining[source.id])
-                else:
-                    rows.delete_sources(cursor, [source_id])
-                    # Results hold their data's names, which should go with the file.
-                    cursor.execute("DELETE FROM results WHERE study_id = ?", [study_id])
-                    self._database.erase_afterwards()
-            added = [source for source in after.sources if not before.has_file(source)]
-            self._write_sources(cursor, study_id, added)
+            in_place = _still_in_place(stored, after.sources)
+            for source_id, source in in_place.items():
+                rows.update_source(cursor, source_id, source)
+            if gone := stored.keys() - in_place.keys():
+                rows.delete_sources(cursor, gone)
+                # Results hold their data's names, which should go with the file.
+                cursor.execute("DELETE FROM results WHERE study_id = ?", [study_id])
+                self._database.erase_afterwards(spares_older_copies=spares_older_copies)
+            self._write_sources(cursor, study_id, after.sources[len(in_place) :])
             rows.write_edits(cursor, study_id, after.edits)
             if after.settings != before.settings:
                 rows.write_settings(cursor, study_id, after.settings)
@@ -189,6 +192,17 @@ class Store:
             )
         for source in sources:
             rows.write_source(cursor, study_id, source)
+
+
+def _still_in_place(stored: dict[int, Source], sources: Sequence[Source]) -> dict[int, Source]:
+    """Return the first `sources`, by row id, as far as their rows are stored in that order."""
+    in_place, later = {}, iter(stored.items())
+    for source in sources:
+        same = (n for n, known in later if known.id == source.id and known.data is source.data)
+        if (source_id := next(same, None)) is None:
+            break
+        in_place[source_id] = source
+    return in_place
 
 
 def _clean(name: str) -> str:

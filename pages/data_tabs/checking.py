@@ -53,7 +53,7 @@ def _unmatched(study: Study) -> None:
     visit = current()
     possible = visit.revision_shelf.once("pairing", lambda: pairing.possible_pairs(study))
     if len(possible.table):
-        pairs = pairing.show(possible, f"check/{visit.entry}")
+        pairs = pairing.show(possible, f"check/{visit.entry}", {})
         page.button("Accept all", _pair, pairs, type="primary", disabled=not pairs)
     unmatched = checks.unmatched_products(study)
     if len(unmatched):

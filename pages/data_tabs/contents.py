@@ -7,7 +7,7 @@ import streamlit as st
 from pages.server.visit import Visit
 from pages.widgets import display, page, text
 from pages.widgets.erasure import warn_of_older_copies
-from tdscore.data import KINDS, Source, editing
+from tdscore.data import KINDS, Source, count, editing
 from tdscore.topics.trust.raters import described
 
 
@@ -43,11 +43,17 @@ def _show_dataset(visit: Visit, name: str, sources: Sequence[Source]) -> None:
                 lambda: visit.change(editing.rename_dataset, name, st.session_state[key]),
                 key=f"renaming/{key}",
             )
+    set_aside = visit.revision_shelf.once(
+        ("set aside", name), lambda: visit.study.joined.n_set_aside(sources)
+    )
     for source in sources:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            sheet = f" ({sheet})" if (sheet := source.mapping.get("sheet")) else ""
             holds = described(visit.study, name, source.data)
-            st.text(f"{source.name}{sheet}: {holds}", width="stretch")
+            if n_unused := set_aside.get(source.id):
+                holds += f". In {count(n_unused, source.data.UNIT)}, another file's scores are used"
+            st.text(f"{source.title}: {holds}", width="stretch")
+            if any(other.occasion for other in sources):
+                _occasion_menu(visit, source)
             with st.popover("Remove", type="tertiary", key=f"remove/{visit.entry}/{source.id}"):
                 warn_of_older_copies()
                 page.button(
@@ -57,6 +63,18 @@ def _show_dataset(visit: Visit, name: str, sources: Sequence[Source]) -> None:
                     [source],
                     key=f"removing/{source.id}",
                 )
+
+
+def _occasion_menu(visit: Visit, source: Source) -> None:
+    key = f"occasion/{visit.entry}/{source.id}"
+    label = text.literal(f"Occasion: {source.occasion or 'none'}")
+    with st.popover(label, type="tertiary", key=f"menu/{key}"):
+        st.text_input("Name of the occasion", source.occasion, max_chars=80, key=key)
+        page.button(
+            "Rename the occasion",
+            lambda: visit.change(editing.name_occasion, source, st.session_state[key]),
+            key=f"renaming/{key}",
+        )
 
 
 def show_starters() -> None:

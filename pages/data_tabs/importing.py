@@ -1,14 +1,15 @@
 """Upload files, see how they are read, and import them together."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from pages.data_tabs import contents, pairing, upload_card
-from pages.data_tabs.batch import Batch, ReadFile, current_batch
+from pages.data_tabs import contents, pairing, undoing, upload_card
+from pages.data_tabs.batch import Batch, Destination, ReadFile, current_batch
 from pages.data_tabs.new_studies import new_studies
-from pages.server.uploads import take
+from pages.server.uploads import require_kept
 from pages.server.visit import Visit, current
 from pages.widgets import page, text
 from pages.widgets.bound import Bound
@@ -23,38 +24,64 @@ from tdscore.readers import chosen_sources, is_study_file, shares_products
 
 def show() -> None:
     if not show_uploads():
+        undoing.show_last_import()
         contents.show_files(current())
         contents.show_starters()
 
 
 def show_uploads() -> bool:
-    """Draw the uploader and how its files are read, and say whether it holds any."""
+    """Draw the uploader and how the waiting files are read, and say whether there are any."""
     if st.session_state.pop("has_imported", False):
         text.say_again()
         st.switch_page(script_of("overview"))
     visit, batch = current(), current_batch()
+    key = f"uploads/{batch.id}"
+
+    def leave_out_the_crossed() -> None:
+        batch.leave_out(*batch.in_uploader - {one.file_id for one in st.session_state[key] or ()})
+
     uploads = st.file_uploader(
         "CSV, text, Excel, OpenDocument or TDbear YAML files, or a tdscore study file",
         accept_multiple_files=True,
-        key=f"uploads/{batch.id}",
+        key=key,
+        on_change=leave_out_the_crossed,
     )
-    take(uploads)
-    waiting = [upload for upload in uploads if upload.file_id not in batch.done]
-    if any(map(is_study_file, waiting)):
-        _show_study_files(visit, batch, waiting)
-    elif waiting:
-        _show_data_files(visit, batch, waiting)
-    return bool(waiting)
+    batch.take(uploads)
+    _show_earlier_uploads(batch)
+    require_kept(list(batch.waiting.values()))
+    if batch.destination.open_id != visit.entry.id:
+        batch.destination = Destination(visit.entry.id)
+    if any(map(is_study_file, batch.waiting.values())):
+        _show_study_files(visit, batch)
+    elif batch.waiting:
+        _show_data_files(visit, batch)
+    return bool(batch.waiting)
 
 
-def _show_study_files(visit: Visit, batch: Batch, waiting: Sequence[UploadedFile]) -> None:
-    made = new_studies()
+def _show_earlier_uploads(batch: Batch) -> None:
+    """Give an × to each waiting file that the uploader no longer shows."""
+    if earlier := [one for one in batch.waiting.values() if one.file_id not in batch.in_uploader]:
+        with page.row():
+            for upload in earlier:
+                st.button(
+                    text.literal(f"Leave out {upload.name}"),
+                    f"leave out/{upload.file_id}",
+                    on_click=batch.leave_out,
+                    args=(upload.file_id,),
+                    icon=":material/close:",
+                    type="tertiary",
+                )
+
+
+def _show_study_files(visit: Visit, batch: Batch) -> None:
+    made, waiting = new_studies(), list(batch.waiting.values())
 
     def open_study(upload: UploadedFile) -> None:
-        made.open(visit, (batch.id, upload.file_id), lambda: load_study(upload))
-        batch.done.add(upload.file_id)
-        batch.into_new = None
-        if len(waiting) == 1:
+        made.open(
+            visit, (batch.id, upload.file_id), lambda: visit.workspace.create(load_study(upload))
+        )
+        batch.leave_out(upload.file_id)
+        if not batch.waiting:
             _finish(batch, f"Opened {upload.name}.")
 
     for upload in filter(is_study_file, waiting):
@@ -64,38 +91,50 @@ def _show_study_files(visit: Visit, batch: Batch, waiting: Sequence[UploadedFile
         text.caption(f"Open the study first. Then {listing(others)} can be imported into it.")
 
 
-def _show_data_files(visit: Visit, batch: Batch, uploads: Sequence[UploadedFile]) -> None:
+def _show_data_files(visit: Visit, batch: Batch) -> None:
     with st.spinner("Reading…"):
-        into_new = _goes_to_a_new_study(visit, batch, uploads)
+        into_new = _goes_to_a_new_study(visit, batch)
         study = None if into_new else visit.study
-        files = batch.read(uploads, study)
+        files = batch.read(study)
         staged = batch.staged(files, study)
     st.caption("Check how each file is read, then click **Import** at the foot of the page.")
     for file in files:
         with st.container(border=True, gap="xsmall"):
             upload_card.show(batch, file, staged)
-    obstacle = _obstacle(files, staged)
+    obstacle = _obstacle(batch, files, staged)
     pairs = {} if obstacle else _accepted_pairs(batch, staged)
-    title = title_of_files([upload.name for upload in uploads])
-    name_key, made = f"new_study/{batch.id}", new_studies()
+    title, made = title_of_files([file.name for file in files]), new_studies()
+    sources, placing = chosen_sources(file.sheets for file in files), batch.placing(files)
+    name_key = f"new_study/{batch.id}"
+
+    def add(study: Study) -> Study:
+        return editing.add_and_pair(study, sources, placing, pairs)
 
     def import_files() -> None:
         if into_new:
-            empty = Study(st.session_state.get(name_key, "").strip() or title)
-            made.open(visit, batch.id, lambda: editing.add_and_pair(empty, staged.sources, pairs))
+            name = st.session_state.get(name_key, "").strip() or title
+            made.open(visit, batch.id, partial(visit.workspace.import_into_new, name, add))
         else:
-            visit.change(editing.add_and_pair, staged.sources, pairs)
-        _finish(batch, _news(staged, pairs))
+            with batch.importing:  # A second click may run beside the first.
+                if not batch.is_imported:
+                    visit.workspace.import_into(visit.entry, add)
+                    batch.is_imported = True
+        _finish(batch, _news(staged, pairs), undoing.button)
 
     with page.row():
         if visit.entry.id:
             places = {False: f"The open study: {visit.entry.name}", True: "A new study"}
-            Bound(batch.id, lambda _: into_new, _setter(batch)).select(
+            Bound(batch.id, lambda _: into_new, partial(_redirect, batch)).select(
                 "into_new", "Import into", places, width=320
             )
         if into_new:
-            st.text_input(
-                "Name of the new study", placeholder=title, max_chars=120, width=320, key=name_key
+            batch.study_name = st.text_input(
+                "Name of the new study",
+                batch.study_name,
+                placeholder=title,
+                max_chars=120,
+                width=320,
+                key=name_key,
             )
         page.button(
             "Import" if len(files) == 1 else f"Import {len(files)} files",
@@ -104,39 +143,42 @@ def _show_data_files(visit: Visit, batch: Batch, uploads: Sequence[UploadedFile]
             disabled=bool(obstacle),
             key=f"import/{batch.id}",
         )
-    text.caption(obstacle or _reminder(files))
+    text.caption(obstacle or _reminder(batch, files, staged))
 
 
-def _setter(batch: Batch) -> Callable[[str, bool], None]:
-    def put(_: str, into_new: bool) -> None:
-        batch.into_new = into_new
-        batch.datasets.clear()  # They named the other study's data sets.
-
-    return put
+def _redirect(batch: Batch, _: str, into_new: bool) -> None:
+    """What was said of data sets and products was about the other study."""
+    batch.destination = Destination(batch.destination.open_id, into_new)
 
 
-def _goes_to_a_new_study(visit: Visit, batch: Batch, uploads: Sequence[UploadedFile]) -> bool:
+def _goes_to_a_new_study(visit: Visit, batch: Batch) -> bool:
     if not visit.entry.id:
         return True
-    if batch.into_new is not None:
-        return batch.into_new
+    if batch.destination.into_new is not None:
+        return batch.destination.into_new
     if visit.entry.name == DEMO_NAME or visit.workspace.is_a_copy(visit.entry.id):
         return True
-    files = batch.read(uploads, visit.study)
+    files = batch.read(visit.study)
     sources = chosen_sources(file.sheets for file in files)
     return not batch.shelf.once(("belongs", *files), lambda: shares_products(visit.study, sources))
 
 
-def _obstacle(files: Sequence[ReadFile], staged: Staged) -> str:
+def _obstacle(batch: Batch, files: Sequence[ReadFile], staged: Staged) -> str:
     """Say why nothing can be imported yet, if so."""
     if refused := [file.name for file in files if file.is_refused]:
         return f"First correct {listing(refused)}. To leave a file out, click its × at the top."
+    if undecided := [
+        arrival.source.name
+        for arrival in upload_card.unanswered(batch, staged.arrivals.values())
+        if arrival.repeats and arrival.repeats.looks_like_a_correction
+    ]:
+        return f"First answer the question about {listing(dict.fromkeys(undecided))}."
     return "" if staged.arrivals else "There is nothing new to import."
 
 
-def _reminder(files: Sequence[ReadFile]) -> str:
+def _reminder(batch: Batch, files: Sequence[ReadFile], staged: Staged) -> str:
     n_open = sum(len(sheet.open_questions) for file in files for sheet in file.sheets)
-    if n_open:
+    if n_open := n_open + len(upload_card.unanswered(batch, staged.arrivals.values())):
         return f"Import accepts the answer shown for {count(n_open, 'question')} above."
     return "Nothing is stored before you click Import."
 
@@ -150,19 +192,22 @@ def _accepted_pairs(batch: Batch, staged: Staged) -> dict[str, str]:
     if possible.table.empty:
         return {}
     with st.container(border=True, gap="xsmall"):
-        pairs = pairing.show(possible, batch.id)
-        is_accepted = st.checkbox("Accept all", True, key=f"accept/{batch.id}", disabled=not pairs)
-    return pairs if is_accepted else {}
+        said = batch.destination
+        pairs = pairing.show(possible, batch.id, said.pairs)
+        said.accepts_pairs = st.checkbox(
+            "Accept all", said.accepts_pairs, key=f"accept/{batch.id}", disabled=not pairs
+        )
+    return pairs if said.accepts_pairs else {}
 
 
 def _news(staged: Staged, pairs: dict[str, str]) -> str:
-    names = listing(dict.fromkeys(source.name for source in staged.sources))
+    names = listing(dict.fromkeys(arrival.source.name for arrival in staged.arrivals.values()))
     return f"Imported {names}." + (f" Paired {count(len(pairs), 'product')}." if pairs else "")
 
 
-def _finish(batch: Batch, news: str) -> None:
+def _finish(batch: Batch, news: str, offer: Callable[[], None] | None = None) -> None:
     if current_batch() is batch:
         batch.shelf.clear()
-        text.say(news)
+        text.say(news, offer=offer)
         st.session_state["batch"] = Batch()
         st.session_state["has_imported"] = True

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from pages.data_tabs.new_studies import NewStudies, new_studies
-from pages.server.cache import Shelf
 from pages.server.visit import Visit, current
 from pages.widgets import page, text
 from pages.widgets.erasure import warn_of_older_copies
@@ -37,10 +36,9 @@ def show() -> None:
 
 def _create(visit: Visit, made: NewStudies) -> None:
     name = st.session_state["created"]
-    made.open(visit, ("created", name), lambda: Study(name))
+    made.open(visit, ("created", name), lambda: visit.workspace.create(Study(name)))
 
 
 def _delete(visit: Visit) -> None:
-    visit.store.delete(visit.entry.id)
-    Shelf(visit.workspace.id, visit.entry.id).clear()
+    visit.workspace.delete(visit.entry.id)
     text.say(f"Deleted “{visit.entry.name}”.")

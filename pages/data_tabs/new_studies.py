@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable
 import streamlit as st
 
 from pages.server.visit import Visit
-from tdscore.data import Study
 
 
 class NewStudies:
@@ -19,11 +18,11 @@ class NewStudies:
         self._lock = threading.Lock()
         self._made: dict[Hashable, tuple[int, str]] = {}
 
-    def open(self, visit: Visit, request: Hashable, make: Callable[[], Study]) -> None:
-        """Open the request's study. It is made unless it is there, under its first name."""
+    def open(self, visit: Visit, request: Hashable, create: Callable[[], int]) -> None:
+        """Open the request's study. It is created unless it is there, under its first name."""
         with self._lock:
             if request not in self._made or self._made[request] not in _names(visit).items():
-                study_id = visit.workspace.create(make())
+                study_id = create()
                 self._made[request] = study_id, _names(visit)[study_id]
             study_id, _ = self._made[request]
         visit.open(study_id)

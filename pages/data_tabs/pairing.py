@@ -13,26 +13,36 @@ def possible_pairs(study: Study) -> checks.Pairing:
     return checks.pairing(study, propose_pairs(study))
 
 
-def show(possible: checks.Pairing, place: str) -> dict[str, str]:
-    """Return the pairs that the table holds now."""
+def show(possible: checks.Pairing, place: str, said: dict[str, str]) -> dict[str, str]:
+    """Return the pairs that the table holds now. `said` keeps the rows that were changed."""
+    key = f"pairs/{place}/{hash(possible.table.to_csv())}"
+    proposed = possible.table.replace({"same_as": {"": _APART}})
+    options = [_APART, *possible.candidates]
+    # A table that is on the screen holds its own edits, and must keep the data that it began with.
+    if key not in st.session_state:
+        kept = {product: other for product, other in said.items() if other in options}
+        st.session_state[f"{key}/restored"] = kept
+    restored = proposed["product"].map(st.session_state[f"{key}/restored"])
     st.subheader("Do the files name the same products differently?", anchor=False)
     text.caption(
         "Paired products become one, under the name in the second column. Double-click a name "
         "there to change it."
     )
     edited = st.data_editor(
-        possible.table.replace({"same_as": {"": _APART}}),
+        proposed.assign(same_as=proposed["same_as"].mask(restored.notna(), restored)),
         column_order=["product", "same_as", "found_in"],
         column_config={
             "product": st.column_config.TextColumn("Product", disabled=True),
             "same_as": st.column_config.SelectboxColumn(
-                "Is the same as", options=[_APART, *possible.candidates], required=True
+                "Is the same as", options=options, required=True
             ),
             "found_in": st.column_config.TextColumn("Found in", disabled=True),
         },
         hide_index=True,
         row_height=28,
-        key=f"pairs/{place}/{hash(possible.table.to_csv())}",
+        key=key,
     )
+    changed = edited[(edited["same_as"] != proposed["same_as"]) | restored.notna()]
+    said.update(zip(changed["product"], changed["same_as"], strict=True))
     paired = edited[edited["same_as"] != _APART]
     return dict(zip(paired["product"], paired["same_as"], strict=True))

@@ -1,5 +1,6 @@
 """One uploaded file: what was read, what is in doubt, and where it would go."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
@@ -9,7 +10,9 @@ from pages.data_tabs import correcting
 from pages.data_tabs.batch import Batch, FileChoices, ReadFile
 from pages.widgets import page, text
 from pages.widgets.bound import Bound
-from tdscore.data import count, listing
+from tdscore.data import listing
+from tdscore.data.names import in_order
+from tdscore.data.repeats import NO_OCCASION, WAYS, WHICH_OCCASION
 from tdscore.data.staging import Arrival, Staged
 from tdscore.readers import Question, SheetImport
 from tdscore.readers.text import ENCODINGS, EncodingError
@@ -32,15 +35,41 @@ def show(batch: Batch, file: ReadFile, staged: Staged) -> None:
             "sheets", "Sheets to import", [sheet.sheet for sheet in file.sheets]
         )
     for sheet in sorted(file.sheets, key=lambda sheet: not sheet.chosen):
-        place = f"{file.id}/{sheet.sheet}"
+        place, arrivals = f"{file.id}/{sheet.sheet}", _arrivals_of(sheet, staged)
         if sheet.chosen:
-            _verdict(sheet, is_one_of_several=len(file.sheets) > 1)
+            is_in_doubt = bool(sheet.open_questions or unanswered(batch, arrivals))
+            _verdict(sheet, is_one_of_several=len(file.sheets) > 1, is_in_doubt=is_in_doubt)
         for question in sheet.questions:
             _ask(question, sheet, choices, place)
         if sheet.chosen:
+            if sheet.sheet in file.read_otherwise:
+                _offer_to_reread(sheet, choices, place)
+            elif sheet.sources and not arrivals:
+                st.info(
+                    "The study has this file already, so it is passed over. To change how it is "
+                    "read, correct it below."
+                )
+            for arrival in arrivals:
+                _repeats(batch, arrival, staged, f"{place}/{arrival.source.id}")
             with _room_for_tables(sheet, is_one_of_several=len(file.sheets) > 1):
                 correcting.show(sheet, choices, place)
-            _destinations(batch, sheet, staged, place)
+            for arrival in (arrival for arrival in arrivals if arrival.existing):
+                _dataset_picker(batch, arrival, f"{place}/{arrival.source.id}")
+
+
+def unanswered(batch: Batch, arrivals: Iterable[Arrival]) -> list[Arrival]:
+    """Return those that repeat tastings with other scores, where the analyst has not spoken."""
+    said = batch.destination.placing.ways
+    return [a for a in arrivals if a.repeats and a.repeats.n_changed and a.source.id not in said]
+
+
+def _arrivals_of(sheet: SheetImport, staged: Staged) -> list[Arrival]:
+    """Of two uploads of one file, only the first arrives."""
+    return [
+        arrival
+        for arrival in staged.arrivals.values()
+        if any(arrival.source.data is source.data for source in sheet.sources)
+    ]
 
 
 def _room_for_tables(sheet: SheetImport, *, is_one_of_several: bool) -> DeltaGenerator:
@@ -72,12 +101,12 @@ def _encoding_picker(file: ReadFile, choices: FileChoices, read_as: str = "") ->
     )
 
 
-def _verdict(sheet: SheetImport, *, is_one_of_several: bool) -> None:
+def _verdict(sheet: SheetImport, *, is_one_of_several: bool, is_in_doubt: bool) -> None:
     """A green tick is kept for a reading with no doubt left."""
     where = f"Sheet “{sheet.sheet}”: " if is_one_of_several else ""
     if sheet.refusal:
         text.error(where + str(sheet.refusal).removeprefix(f"{sheet.file.name}: "))
-    elif sheet.open_questions:
+    elif is_in_doubt:
         words = f"{where}{sheet.design}. Check the answers chosen below."
         st.warning(text.literal(words), icon=":material/help:")
     else:
@@ -103,31 +132,55 @@ def _ask(question: Question, sheet: SheetImport, choices: FileChoices, place: st
         )
 
 
-def _destinations(batch: Batch, sheet: SheetImport, staged: Staged, place: str) -> None:
-    arrivals = [staged.arrivals[one.id] for one in sheet.sources if one.id in staged.arrivals]
-    own = [one for one in arrivals if any(one.source.data is s.data for s in sheet.sources)]
-    if sheet.sources and not own:
-        st.info("The study has this file already, so it is passed over.")
-    for arrival in own:
-        if arrival.existing:
-            with page.row():
-                _destination(batch, arrival, f"{place}/{arrival.source.id}")
+def _offer_to_reread(sheet: SheetImport, choices: FileChoices, place: str) -> None:
+    st.info("The study has this file already, but read in another way.")
+    Bound(f"reread/{place}", choices.is_reread, choices.rereads.__setitem__).toggle(
+        sheet.sheet, "Replace the earlier reading with this one"
+    )
 
 
-def _destination(batch: Batch, arrival: Arrival, place: str) -> None:
-    source = arrival.source
+def _repeats(batch: Batch, arrival: Arrival, staged: Staged, place: str) -> None:
+    """Ask what becomes of tastings that the data set has already, and name the occasions."""
+    source, repeats, said = arrival.source, arrival.repeats, batch.destination.placing
+    if repeats:
+        is_open = repeats.looks_like_a_correction and source.id not in said.ways
+        key = f"repeats/{place}/{repeats.ways}/{None if is_open else repeats.way}"
+        ways = {WAYS[way]: way for way in repeats.ways}
+
+        def answer() -> None:
+            said.ways[source.id] = ways[st.session_state[key]]
+
+        in_dataset = f"{source.dataset}: " if len(staged.study.imported) > 1 else ""
+        st.radio(
+            f"**{text.literal(in_dataset + repeats.question)}**",
+            list(ways),
+            None if is_open else repeats.ways.index(repeats.way),
+            key=key,
+            on_change=answer,
+            horizontal=True,
+        )
+        if is_open:
+            st.caption("Most scores are the same, so this may be a corrected export.")
+            return
+        if repeats.way != "occasion" and len(repeats.occasions) > 1:
+            occasions = {name: name or NO_OCCASION for name in repeats.occasions}
+            Bound(
+                f"occasion/{place}", lambda _: source.occasion, said.occasions.__setitem__
+            ).select(source.id, WHICH_OCCASION, occasions, width=320)
+    if source.occasion:
+        every = in_order(s.occasion for s in staged.study.sources if s.dataset == source.dataset)
+        names = listing(filter(None, every), 12)
+        text.caption(
+            f"This file is the occasion “{source.occasion}”, among {names}. "
+            "You can rename them after the import."
+        )
+
+
+def _dataset_picker(batch: Batch, arrival: Arrival, place: str) -> None:
+    source, said = arrival.source, batch.destination.placing
     datasets = {name: name for name in arrival.existing} | {
         arrival.fresh: f"A new one: {arrival.fresh}"
     }
-    Bound(f"dataset/{place}", lambda _: source.dataset, batch.datasets.__setitem__).select(
+    Bound(f"dataset/{place}", lambda _: source.dataset, said.datasets.__setitem__).select(
         source.id, f"Data set for these {source.data.unit_noun}s", datasets, width=400
     )
-    if arrival.n_repeats:
-        Bound(
-            f"repeats/{place}", lambda _: source.on_duplicate, batch.on_duplicate.__setitem__
-        ).select(
-            source.id,
-            f"It already has {count(arrival.n_repeats, source.data.UNIT)} of this file",
-            arrival.ways_with_repeats,
-            width=400,
-        )

@@ -1,7 +1,7 @@
 """Uploaded files. Streamlit holds each in memory from its arrival until its browser tab closes."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import streamlit as st
@@ -35,10 +35,9 @@ def _guard() -> None:
         manager.add_file = add_if_there_is_room
 
 
-def take(uploads: Sequence[UploadedFile]) -> None:
-    """Say that an uploader shows these files in this run. Raise if one of them was not kept."""
-    st.session_state["uploads_shown"] |= {upload.file_id for upload in uploads}
-    st.session_state["uploads_seen"] |= st.session_state["uploads_shown"]
+def require_kept(uploads: Sequence[UploadedFile]) -> None:
+    """Raise if the server dropped one of these files. They are let go once nobody holds them."""
+    st.session_state["uploads_seen"] |= {upload.file_id for upload in uploads}
     if refused := [upload.name for upload in uploads if upload.type == _REFUSED]:
         raise NoRoom(
             f"This server had no room for {listing(refused)}. Remove it with its ×, and upload it "
@@ -48,16 +47,15 @@ def take(uploads: Sequence[UploadedFile]) -> None:
 
 def begin_run() -> None:
     _guard()
-    st.session_state["uploads_shown"] = set()
     st.session_state.setdefault("uploads_seen", set())
 
 
-def end_run() -> None:
-    """Let go of the files that were imported, or whose page was left."""
+def end_run(waiting: Collection[str]) -> None:
+    """Let go of all files but those, by id, that still wait to be imported."""
     state, (manager, session_id) = st.session_state, _manager_and_session()
-    for file_id in state["uploads_seen"] - state["uploads_shown"]:
+    for file_id in state["uploads_seen"].difference(waiting):
         manager.remove_file(session_id, file_id)
-    state["uploads_seen"] &= state["uploads_shown"]
+    state["uploads_seen"].intersection_update(waiting)
 
 
 def _manager_and_session() -> tuple[Any, str]:

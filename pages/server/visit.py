@@ -20,7 +20,6 @@ from tdscore.data import DataError, Exclusion, Study, editing, require
 from tdscore.data.memory import NoRoom
 from tdscore.data.study_file import load_study
 from tdscore.demo import DEMO_NAME, demo_study
-from tdscore.topics.catalogue import with_settings_following
 
 _NO_STUDY = StudyEntry(0, "", 0)
 
@@ -72,9 +71,7 @@ class Visit:
 
     def change(self, edit: Callable[..., Study], *args: Any) -> None:
         """Apply a function of `tdscore.data.editing` to the study as it is stored now."""
-        self.workspace.change(
-            self.entry, lambda study: with_settings_following(study, edit(study, *args))
-        )
+        self.workspace.change(self.entry, lambda study: edit(study, *args))
 
     def exclude(self, *exclusions: Exclusion) -> None:
         self.change(editing.exclude, *exclusions)

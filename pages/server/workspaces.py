@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections.abc import Callable, Hashable
+from functools import partial
 from weakref import WeakValueDictionary
 
 from db import Store, StudyEntry
@@ -10,8 +11,10 @@ from pages.server.cache import Shelf
 from pages.server.jobs import Jobs
 from tdscore.data import Study, require
 from tdscore.data.memory import MB, room_for
+from tdscore.data.undoing import Import, undo_import
 from tdscore.report.settings import ReportSettings
 from tdscore.sections.memory_needs import to_edit, to_store
+from tdscore.topics.catalogue import with_settings_following
 
 # The demo and the published studies, for as long as any workspace holds an unchanged copy.
 _originals: WeakValueDictionary[Hashable, Study] = WeakValueDictionary()
@@ -38,6 +41,8 @@ class Workspace:
         self._copies: dict[tuple[str, Hashable], int] = {}
         self._common_shelves: dict[int, Shelf] = {}
         self._needs_to_edit: dict[int, float] = {}
+        self._last_imports: dict[int, Import] = {}
+        self._begun_by_import: set[int] = set()
         self._lock = threading.Lock()
 
     def create(self, study: Study, *, is_shared: bool = False) -> int:
@@ -60,9 +65,20 @@ class Workspace:
         Shelf(self.id, entry.id, entry.revision)["study"] = study
         return entry, study
 
-    def change(self, entry: StudyEntry, edit: Callable[[Study], Study]) -> None:
+    def change(
+        self,
+        entry: StudyEntry,
+        edit: Callable[[Study], Study],
+        *,
+        spares_older_copies: bool = False,
+    ) -> None:
+        """Edit the study as it is stored now. Its settings follow any renaming."""
+        removals = []
+
         def edit_if_there_is_room(before: Study) -> Study:
-            after = edit(before)
+            after = with_settings_following(before, edit(before))
+            if not all(map(after.has_file, before.sources)):
+                removals.append(entry.id)
             stored = 0 if self.store.original_of(entry) else to_store(before)
             if (growth := to_store(after) - stored) > 0:
                 with room_for(growth, lasting=True):
@@ -70,7 +86,50 @@ class Workspace:
             return after
 
         with room_for(self._needs_to_edit.get(entry.id, 0)):
-            self.store.change(entry.id, edit_if_there_is_room)
+            self.store.change(
+                entry.id, edit_if_there_is_room, spares_older_copies=spares_older_copies
+            )
+        if removals:  # To undo the last import could now bring back what was removed.
+            self._last_imports.pop(entry.id, None)
+
+    def delete(self, study_id: int, *, spares_older_copies: bool = False) -> None:
+        self.store.delete(study_id, spares_older_copies=spares_older_copies)
+        self._last_imports.pop(study_id, None)
+        Shelf(self.id, study_id).clear()
+
+    def import_into_new(self, name: str, add: Callable[[Study], Study]) -> int:
+        study = add(empty := Study(name))
+        study_id = self.create(study)
+        self._last_imports[study_id] = Import.between(empty, study)
+        self._begun_by_import.add(study_id)
+        return study_id
+
+    def import_into(self, entry: StudyEntry, add: Callable[[Study], Study]) -> None:
+        imports = []
+
+        def add_and_record(before: Study) -> Study:
+            imports.append(Import.between(before, after := add(before)))
+            return after
+
+        # A file that is read anew is not one that the analyst wants gone from the older copies.
+        self.change(entry, add_and_record, spares_older_copies=True)
+        self._last_imports[entry.id] = imports[0]
+
+    def last_import(self, study_id: int) -> Import | None:
+        """Return the import that can be undone, if any."""
+        return self._last_imports.get(study_id)
+
+    def undo_import(self, entry: StudyEntry) -> Import | None:
+        """Undo and return the last import. A study that it began goes too, unless it holds work."""
+        with self._lock:
+            if last := self.last_import(entry.id):
+                is_as_begun = entry.id in self._begun_by_import and entry in self.store.studies()
+                if is_as_begun and not self._was_worked_on(entry):
+                    self.delete(entry.id, spares_older_copies=True)
+                else:
+                    self.change(entry, partial(undo_import, done=last), spares_older_copies=True)
+                    self._last_imports.pop(entry.id, None)
+            return last
 
     def shelf(self, entry: StudyEntry) -> Shelf:
         """Return where a study's results are kept.
@@ -115,12 +174,11 @@ class Workspace:
         return any(map(self._is_own_work, self.store.studies()))
 
     def _is_own_work(self, entry: StudyEntry) -> bool:
+        return not self.is_a_copy(entry.id) or self._was_worked_on(entry)
+
+    def _was_worked_on(self, entry: StudyEntry) -> bool:
         """A report's comments are work. The choices on other pages are not."""
-        return (
-            entry.revision > 1
-            or not self.is_a_copy(entry.id)
-            or ReportSettings.PAGE in self.store.settings(entry.id)
-        )
+        return entry.revision > 1 or ReportSettings.PAGE in self.store.settings(entry.id)
 
     def discard(self) -> None:
         self.jobs.cancel_all()

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.server.uploads import take
+from pages.server.uploads import require_kept
 from pages.server.visit import current
 from pages.widgets import page, text
 from pages.widgets.settings import PageSettings
@@ -137,5 +137,5 @@ def _take_template(report: PageSettings, key: str) -> None:
     from tdscore.report.slides.template import kept_template  # python-pptx is slow to import.
 
     if upload := st.session_state[key]:
-        take([upload])
+        require_kept([upload])
         report.put("template", kept_template(upload.getvalue()))

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.data_tabs import batch
 from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.published import edition_of, published_studies
 from pages.server.visit import Visit, current
@@ -26,6 +27,7 @@ def show() -> None:
         if exclusions := visit.study.exclusions:
             st.info(f"Excluded from every page: {summarise_exclusions(exclusions)}.")
         drafts.remind()
+        batch.remind()
         if IS_HOSTED:
             st.caption(
                 "This workspace is private and temporary. It is erased after "

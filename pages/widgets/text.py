@@ -37,9 +37,9 @@ def caption(words: object) -> None:
     st.caption(literal(words))
 
 
-def say(words: str, *, is_error: bool = False) -> None:
-    """Leave a message for the next time that the page is drawn."""
-    st.session_state.setdefault("messages", []).append((words, is_error))
+def say(words: str, *, is_error: bool = False, offer: Callable[[], None] | None = None) -> None:
+    """Leave a message for the next time that the page is drawn. `offer` draws its button."""
+    st.session_state.setdefault("messages", []).append((words, is_error, offer))
 
 
 def attempt(action: Callable[..., Any], *args: Any) -> None:
@@ -58,8 +58,11 @@ def say_again() -> None:
 def show_messages() -> None:
     st.session_state["messages_shown"] = st.session_state.pop("messages", [])
     with st.container():
-        for words, is_error in st.session_state["messages_shown"]:
-            if is_error:
-                error(words)
-            else:
-                st.success(literal(words), icon=":material/check:")
+        for words, is_error, offer in st.session_state["messages_shown"]:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                if is_error:
+                    error(words)
+                else:
+                    st.success(literal(words), icon=":material/check:")
+                if offer:
+                    offer()

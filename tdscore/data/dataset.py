@@ -210,6 +210,20 @@ class Dataset:
         """Mark the units that the other data set has too."""
         return self.keys.isin(other.keys)
 
+    def lacking_in(self, other: Self) -> BoolArray:
+        """Mark the units with a score or a click that the other data set lacks for them."""
+        positions = other.keys.get_indexer(self.keys)
+        is_shared = positions >= 0
+        ours = self._contents(self.attributes)[is_shared]
+        theirs = other._contents(self.attributes)[positions[is_shared]]
+        is_lacking = ~is_shared
+        is_lacking[is_shared] = ((ours != theirs) & ~pd.isna(ours)).any(axis=1)
+        return is_lacking
+
+    def _contents(self, attributes: Sequence[str]) -> NDArray[Any]:
+        """Return a row of numbers for each unit, which say what was measured. NaN is nothing."""
+        raise NotImplementedError
+
     def followed_by(self, other: Self) -> Self:
         """Join two data sets whose units differ."""
         changes: dict[str, Any] = {}

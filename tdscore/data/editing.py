@@ -7,10 +7,11 @@ from typing import Any
 
 from tdscore.data.exclusions import Exclusion
 from tdscore.data.information import COLOUR, CONTROL, POSITION, Fact
-from tdscore.data.names import match_names
-from tdscore.data.notes import DataError, require, require_choice
-from tdscore.data.pinning import adopted, pinned, restated
+from tdscore.data.names import match_names, unused_name
+from tdscore.data.notes import DataError, listing, require, require_choice
+from tdscore.data.pinning import adopted, limited_to_their_rows, pinned, restated
 from tdscore.data.sources import Source
+from tdscore.data.staging import ImportChoices, stage
 from tdscore.data.study import Study
 
 
@@ -66,21 +67,30 @@ def _is_among(name: str, names: Collection[str]) -> bool:
     return match_names([name], names)[name] in names
 
 
-def add_files(study: Study, sources: Iterable[Source]) -> Study:
-    """Import files, all or none. One that the study already has is passed over."""
-    added = {source.id: source for source in sources if not study.has_file(source)}
-    present = {source.id for source in study.sources}
+def add_files(
+    study: Study, sources: Iterable[Source], choices: ImportChoices | None = None
+) -> Study:
+    """Import files, all or none. One that the study already has is passed over.
+
+    Files that repeat tastings with other scores become occasions, unless `choices` say otherwise.
+    """
+    staged = stage(study, sources, choices or ImportChoices())
+    added = [arrival.source for arrival in staged.arrivals.values()]
+    present = {source.id for source in staged.study.sources} - staged.arrivals.keys()
     exclusions = tuple(
-        adopted(pin, added.values()) if pin.digest and pin.file not in present else pin
+        adopted(pin, added) if pin.digest and pin.file not in present else pin
         for pin in _pins(study, study.edits.exclusions)
     )
-    grown = study.changed(
-        sources=[*study.sources, *added.values()],
-        edits=replace(study.edits, exclusions=exclusions),
-    )
+    grown = _with_exclusions(staged.study, exclusions)
     grown.check()
-    spared = carried_over(study, grown, exclusions)
-    return grown if spared == exclusions else _with_edits(grown, exclusions=spared)
+    if any(source.id not in present for source in study.sources):
+        _require_the_rest_in_use(study, grown.changed(sources=grown.sources[: len(present)]))
+    return _with_exclusions(grown, carried_over(study, grown, exclusions))
+
+
+def _with_exclusions(study: Study, exclusions: tuple[Exclusion, ...]) -> Study:
+    is_same = exclusions == study.edits.exclusions
+    return study if is_same else _with_edits(study, exclusions=exclusions)
 
 
 def remove_files(study: Study, sources: Iterable[Source]) -> Study:
@@ -88,25 +98,60 @@ def remove_files(study: Study, sources: Iterable[Source]) -> Study:
     removed = {source.id for source in sources}
     # Another file may hold a copy of an excluded trial, which was skipped until now.
     on_copies = [exclusion for exclusion in study.exclusions if exclusion.scope == "trial"]
-    return study.changed(
+    rest = study.changed(
         sources=[source for source in study.sources if source.id not in removed],
         edits=replace(study.edits, exclusions=_pins(study, [*study.edits.exclusions, *on_copies])),
     )
+    _require_the_rest_in_use(study, rest)
+    return rest
+
+
+def _newly_set_aside(before: Study, after: Study) -> list[str]:
+    """Name the files that a change would leave with fewer scores in use."""
+    if not (now := after.joined.n_set_aside(after.sources)):
+        return []
+    earlier = before.joined.n_set_aside(before.sources)
+    return [s.title for s in after.sources if now.get(s.id, 0) > earlier.get(s.id, 0)]
+
+
+def _require_the_rest_in_use(study: Study, rest: Study) -> None:
+    names = listing(_newly_set_aside(study, rest))
+    require(
+        not names,
+        f"The scores of {names} would then give way to those of another file of the same tastings. "
+        "First remove the one that you do not want.",
+    )
+
+
+def name_occasion(study: Study, source: Source, name: str) -> Study:
+    """Rename a file's occasion, in all its table's data sets. An empty name takes it away."""
+    name = " ".join(name.split())
+    renamed = study.changed(
+        sources=[
+            replace(s, occasion=name) if s.sheet == source.sheet else s for s in study.sources
+        ],
+        edits=replace(study.edits, exclusions=_pins(study, study.edits.exclusions)),
+    )
+    require(
+        not _newly_set_aside(study, renamed),
+        "Another file has the same tastings on that occasion. Choose another name.",
+    )
+    return renamed
 
 
 def exclude(study: Study, *exclusions: Exclusion) -> Study:
     """Exclude things by the study's present names. Doing so again replaces the reason."""
     kept = restore(study, *exclusions).edits.exclusions
-    pins = _pins(study, sparing_consumers(study, exclusions))
-    return _with_edits(study, exclusions=(*kept, *pins))
+    step = unused_name("step", {exclusion.step for exclusion in kept})
+    together = (replace(exclusion, step=step) for exclusion in exclusions)
+    return _with_edits(study, exclusions=(*kept, *_pins(study, sparing_consumers(study, together))))
 
 
 def restore(study: Study, *exclusions: Exclusion) -> Study:
-    """Undo exclusions, given by the study's present names."""
+    """Undo exclusions, given by the study's present names, or as its `dormant_exclusions` are."""
 
-    def label(pin: Exclusion) -> str | None:
-        current = restated(pin, study.sources, study.joined)
-        return current.label if current else None
+    def label(pin: Exclusion) -> str:
+        return (restated(pin, study.sources, study.joined) or pin).label
 
     meant = _pins(study, [*exclusions, *sparing_consumers(study, exclusions)])
     undone = {*(exclusion.label for exclusion in exclusions), *map(label, meant)}
@@ -114,19 +159,28 @@ def restore(study: Study, *exclusions: Exclusion) -> Study:
     return _with_edits(study, exclusions=tuple(pin for pin in pins if label(pin) not in undone))
 
 
-def respell(study: Study, column: str, names: Mapping[str, str]) -> Study:
-    """Give the files' spellings of products, or of attributes, new names in the study."""
+def respell(
+    study: Study, column: str, names: Mapping[str, str], arriving: Collection[str] = ()
+) -> Study:
+    """Give the files' spellings of products, or of attributes, new names in the study.
+
+    That excludes nothing more, but for the sources whose ids are `arriving`: they join what is
+    excluded, as they would under the same spelling.
+    """
     require_choice("What is renamed", column, study.edits.renames)
     require(all(name.strip() for name in names.values()), "A name cannot be empty.")
     wanted = study.edits.renames[column] | {old: new.strip() for old, new in names.items()}
+    # An exclusion also holds for spellings that came after it, so those are pinned now.
+    in_force = [exclusion for exclusion in study.exclusions if exclusion.scope == column]
+    pins = _pins(study, [*study.edits.exclusions, *in_force])
     renamed = _with_edits(
         study,
-        exclusions=_pins(study, study.edits.exclusions),
+        exclusions=pins,
         **{f"{column}_names": {old: new for old, new in wanted.items() if old != new}},
     )
     refusal = (
         f"That would join two {column}s that the same people rated separately. "
-        "Give them different names, or exclude one."
+        "Give them different names."
     )
     try:
         renamed.check()
@@ -135,18 +189,21 @@ def respell(study: Study, column: str, names: Mapping[str, str]) -> Study:
     for source in study.sources:
         before, after = (s.joined.n_repeats.get(source.id, 0) for s in (study, renamed))
         require(after <= before or source.on_duplicate == "add", refusal)
-    return renamed
+    require(not _newly_set_aside(study, renamed), refusal)
+    earlier = [source for source in study.sources if source.id not in arriving]
+    return _with_exclusions(renamed, limited_to_their_rows(pins, column, earlier, renamed.joined))
 
 
-def rename(study: Study, column: str, names: Mapping[str, str]) -> Study:
+def rename(
+    study: Study, column: str, names: Mapping[str, str], arriving: Collection[str] = ()
+) -> Study:
     """Rename products or attributes by their names in the study. Two given one name become one."""
     spellings = study.names_in_files(column)
-    return respell(
-        study, column, {old: names[now] for old, now in spellings.items() if now in names}
-    )
+    new_names = {old: names[now] for old, now in spellings.items() if now in names}
+    return respell(study, column, new_names, arriving)
 
 
-def pair_products(study: Study, pairs: Mapping[str, str]) -> Study:
+def pair_products(study: Study, pairs: Mapping[str, str], arriving: Collection[str] = ()) -> Study:
     """Give products the names that other data sets have for them. Those of one set stay apart."""
     final: dict[str, str] = {}
     for name, other in pairs.items():
@@ -161,12 +218,15 @@ def pair_products(study: Study, pairs: Mapping[str, str]) -> Study:
                 f"“{first}” and “{product}” are two products of {dataset}, and these pairs would "
                 "make them one. Change the pairs.",
             )
-    return rename(study, "product", final) if final else study
+    return rename(study, "product", final, arriving) if final else study
 
 
-def add_and_pair(study: Study, sources: Iterable[Source], pairs: Mapping[str, str]) -> Study:
+def add_and_pair(
+    study: Study, sources: Iterable[Source], choices: ImportChoices, pairs: Mapping[str, str]
+) -> Study:
     """Import files and pair their products, as one change."""
-    return pair_products(add_files(study, sources), pairs)
+    grown = add_files(study, sources, choices)
+    return pair_products(grown, pairs, [s.id for s in grown.sources if not study.has_file(s)])
 
 
 def moved_names(before: Study, after: Study, column: str) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Literal, TypeVar, get_args
 
 import numpy as np
@@ -83,13 +84,19 @@ def excluded_units(
             targets[exclusion.scope,].append((exclusion.name,))
     excluded = np.zeros(len(units), dtype=bool)
     for columns, keys in targets.items():
-        named = pd.DataFrame(keys, columns=list(columns))
-        for column in columns:
-            # The spelling in use changes when the file that gave it is removed.
-            named[column] = named[column].map(_spellings(named[column], units[column].unique()))
         in_data = pd.MultiIndex.from_frame(units[list(columns)])
-        excluded |= in_data.isin(pd.MultiIndex.from_frame(named))
+        excluded |= in_data.isin(_in_data_spelling(keys, columns, units))
     return excluded
+
+
+def _in_data_spelling(
+    keys: Sequence[tuple[str, ...]], columns: Sequence[str], units: pd.DataFrame
+) -> pd.MultiIndex:
+    """The spelling in use changes when the file that gave it is removed."""
+    named = pd.DataFrame(keys, columns=list(columns))
+    for column in columns:
+        named[column] = named[column].map(_spellings(named[column], units[column].unique()))
+    return pd.MultiIndex.from_frame(named)
 
 
 def _spellings(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
@@ -117,6 +124,30 @@ def apply_exclusions(
         data = data.take(~excluded)
     names = [exclusion.name for exclusion in relevant if exclusion.scope == "attribute"]
     return data.without_attributes(set(_spellings(names, data.attributes).values()))
+
+
+def reaching(
+    data: Dataset,
+    dataset: str,
+    exclusions: Sequence[Exclusion],
+    named: Mapping[str, Collection[str]],
+) -> list[Exclusion]:
+    """Return a data set's exclusions that name something in it, or of their scope in `named`."""
+    by_scope = defaultdict(list)
+    for exclusion in exclusions:
+        if exclusion.applies_to(dataset, data.kind):
+            by_scope[exclusion.scope].append(exclusion)
+    found: list[Exclusion] = []
+    if (trials := by_scope.pop("trial", [])) and data.LINK:
+        is_found = _in_data_spelling([e.trial for e in trials], data.KEY, data.units).isin(
+            data.keys
+        )
+        found += compress(trials, is_found)
+    for scope, own in by_scope.items():
+        known = set(named.get(scope) or data.names(scope))
+        spelt = _spellings([exclusion.name for exclusion in own], list(known))
+        found += [exclusion for exclusion in own if spelt[exclusion.name] in known]
+    return found
 
 
 def names_of(data: Dataset, about: str, consumers: Collection[str]) -> list[str]:

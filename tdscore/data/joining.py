@@ -1,7 +1,7 @@
 """A study's files put together: one spelling of each name, and one data set of each name."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count as count_from
 
@@ -11,7 +11,7 @@ from tdscore.data.dataset import Dataset, InformationSheet
 from tdscore.data.information import with_names
 from tdscore.data.names import match_names
 from tdscore.data.notes import Note, listing
-from tdscore.data.sources import Source, by_consumers
+from tdscore.data.sources import OnDuplicate, Source, by_consumers
 
 Renames = Mapping[str, Mapping[str, str]]
 """For products and for attributes, the name that the analyst gave to a file's spelling."""
@@ -22,12 +22,15 @@ class Joined:
     """The data sets by name, and what became of each file's names and units.
 
     `names` maps, for each column, every spelling in the files to its name in the study. By source
-    id, `keys` has the study's key of each unit, and `n_repeats` counts those met in earlier files.
+    id, `named` has the data under those names, `keys` has the study's key of each unit, and
+    `n_repeats` counts those met in earlier files.
     """
 
     renames: Renames
     datasets: dict[str, Dataset] = field(default_factory=dict)
     names: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    named: dict[str, Dataset] = field(default_factory=dict)
+    attribute_names: dict[str, dict[str, str]] = field(default_factory=dict)
     keys: dict[str, pd.DataFrame] = field(default_factory=dict)
     n_repeats: dict[str, int] = field(default_factory=dict)
     respelled: dict[str, str] = field(default_factory=dict)
@@ -65,21 +68,63 @@ class Joined:
             names = {spelling: matched[name] for spelling, name in wanted.items()}
             self.names[about] |= names
             data = data.relabel(column, names)
+            if column == "attribute":
+                self.attribute_names[source.id] = names
+        self.named[source.id] = data
+        if source.occasion:
+            own = data.units["condition"]
+            data = data.with_units(condition=own.mask(own != "", own + ", ") + source.occasion)
         earlier = self.datasets.get(source.dataset)
-        if earlier is None:
-            self.n_repeats[source.id], joined = 0, data
-        else:
-            for part in (earlier, data):
-                part.check_distinct()
-            repeatable = earlier.repeatable_by(data)
-            self.n_repeats[source.id] = int(data.shares_key_with(repeatable).sum())
-            if source.on_duplicate == "add" and "replicate" in data.KEY:
-                data = _as_further_replicates(repeatable, data)
-            if source.on_duplicate == "replace":
-                earlier = earlier.giving_way_to(data)
-            joined = earlier.completed_by(data)
+        self.n_repeats[source.id] = 0 if earlier is None else n_repeated(earlier, data)
+        self.datasets[source.dataset], data = followed_by_file(earlier, data, source.on_duplicate)
         self.keys[source.id] = data.units[data.KEY]
-        self.datasets[source.dataset] = joined
+
+    def n_set_aside(self, sources: Sequence[Source]) -> dict[str, int]:
+        """Count, by source id, the units with a score that gives way to another file's."""
+        contested = {source.dataset for source in sources if self.n_repeats.get(source.id)}
+        return {
+            source.id: int(self._part(source).lacking_in(self.datasets[source.dataset]).sum())
+            for source in sources
+            if source.dataset in contested
+        }
+
+    def without_spellings(
+        self, sources: Sequence[Source], products: Collection[str], attributes: Collection[str]
+    ) -> Dataset:
+        """Join one data set's files anew, without the rows that they name in these ways."""
+        joined = None
+        for source in sources:
+            part = self._part(source, attributes).take(~source.data.units["product"].isin(products))
+            way: OnDuplicate = "replace" if source.on_duplicate == "replace" else "skip"
+            joined, _ = followed_by_file(joined, part, way)
+        assert joined is not None
+        return joined
+
+    def _part(self, source: Source, without: Collection[str] = ()) -> Dataset:
+        """Return a file's data as it went into its data set, but for some of its attributes."""
+        data = source.data.without_attributes(set(without))
+        data = data.relabel("attribute", self.attribute_names[source.id])
+        return data.with_units(**self.keys[source.id])
+
+
+def n_repeated(earlier: Dataset, later: Dataset) -> int:
+    """Count the units of a later file that say again what earlier ones have said."""
+    return int(later.shares_key_with(earlier.repeatable_by(later)).sum())
+
+
+def followed_by_file(
+    earlier: Dataset | None, data: Dataset, on_duplicate: OnDuplicate
+) -> tuple[Dataset, Dataset]:
+    """Return a data set with one more file, and that file's data under the keys that it got."""
+    if earlier is None:
+        return data, data
+    for part in (earlier, data):
+        part.check_distinct()
+    if on_duplicate == "add" and "replicate" in data.KEY:
+        data = _as_further_replicates(earlier.repeatable_by(data), data)
+    if on_duplicate == "replace":
+        earlier = earlier.giving_way_to(data)
+    return earlier.completed_by(data), data
 
 
 def join(sources: Sequence[Source], renames: Renames) -> Joined:

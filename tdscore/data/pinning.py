@@ -1,6 +1,6 @@
 """Exclusions between the study's names, which change, and the files' own, which do not."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +35,7 @@ def pinned(exclusion: Exclusion, sources: Sequence[Source], joined: Joined) -> l
         spelling: source.id
         for source in relevant
         for spelling in source.data.names(exclusion.scope)
-        if names[spelling] == target
+        if names[spelling] == target and exclusion.spelling in ("", spelling)
     }
     return [replace(exclusion, name=name, file=file) for name, file in files.items()] or [exclusion]
 
@@ -52,14 +52,17 @@ def _on_trial(exclusion: Exclusion, source: Source, position: int) -> Exclusion:
         condition,
         file=source.id,
         digest=source.digest_of(position),
+        step=exclusion.step,
     )
 
 
 def restated(exclusion: Exclusion, sources: Sequence[Source], joined: Joined) -> Exclusion | None:
-    """Return an exclusion in the study's present names, or None if its trial's file is gone."""
+    """Return an exclusion in the study's present names, or None if its rows are gone."""
     if not exclusion.file:
         return exclusion
     if exclusion.scope != "trial":
+        if exclusion.spelling and not _files_spelling(exclusion, sources):
+            return None
         name = joined.in_study(exclusion.scope, [exclusion.name])[exclusion.name]
         return replace(exclusion, name=name, file="")
     source = next((source for source in sources if source.id == exclusion.file), None)
@@ -76,14 +79,64 @@ def restated(exclusion: Exclusion, sources: Sequence[Source], joined: Joined) ->
         replicate,
         condition,
         source.dataset,
+        step=exclusion.step,
     )
 
 
+def _files_spelling(pin: Exclusion, sources: Iterable[Source]) -> list[Source]:
+    return [
+        source
+        for source in sources
+        if pin.applies_to(source.dataset, source.data.kind)
+        and pin.name in source.data.names(pin.scope)
+    ]
+
+
+def limited_to_their_rows(
+    pins: Sequence[Exclusion], column: str, sources: Sequence[Source], joined: Joined
+) -> tuple[Exclusion, ...]:
+    """Limit a product's or attribute's exclusion to its spelling, if others of its name are in use.
+
+    `joined` has the names after a renaming, and `sources` are the files whose rows were in use.
+    """
+    own = [pin for pin in pins if pin.scope == column and pin.file]
+    names = joined.in_study(column, [pin.name for pin in own])
+    in_use = {
+        (source, joined.names[column][spelling])
+        for source in sources
+        if source.id in joined.keys
+        for spelling in _not_excluded(source, column, own)
+    }
+
+    def limited(pin: Exclusion) -> Exclusion:
+        is_merged = any(
+            name == names[pin.name] and pin.applies_to(source.dataset, source.data.kind)
+            for source, name in in_use
+        )
+        return replace(pin, spelling=pin.name if is_merged else "")
+
+    return tuple(limited(pin) if pin in own else pin for pin in pins)
+
+
+def _not_excluded(source: Source, column: str, pins: Collection[Exclusion]) -> set[str]:
+    excluded = {pin.name for pin in pins if pin.applies_to(source.dataset, source.data.kind)}
+    return set(source.data.names(column)) - excluded
+
+
 def adopted(exclusion: Exclusion, added: Iterable[Source]) -> Exclusion:
-    """Move the exclusion of a trial whose file is gone to a new file that has that very trial."""
-    for source in added:
-        if source.data.kind == exclusion.kind and exclusion.trial in source.positions:
-            digest = source.digest_of(source.positions[exclusion.trial])
-            if source.id == exclusion.file or digest == exclusion.digest:
-                return replace(exclusion, file=source.id)
+    """Move the exclusion of a trial whose file is gone to a new file that has that very trial.
+
+    Its own file, read anew, may have the trial's names in other columns.
+    """
+    for source in (source for source in added if source.data.kind == exclusion.kind):
+        is_its_file, position = source.id == exclusion.file, source.positions.get(exclusion.trial)
+        candidates = [] if position is None else [position]
+        if is_its_file:
+            named = {exclusion.name, exclusion.product}
+            candidates += [n for key, n in source.positions.items() if named <= set(key)]
+        for candidate in candidates:
+            if source.digest_of(candidate) == exclusion.digest:
+                return _on_trial(exclusion, source, candidate)
+        if is_its_file and position is not None:
+            return _on_trial(exclusion, source, position)
     return exclusion

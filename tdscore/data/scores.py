@@ -54,6 +54,10 @@ class Evaluations(Dataset):
         values[self.ratings["evaluation"], column] = self.ratings["score"]
         return values
 
+    def _contents(self, attributes: Sequence[str]) -> FloatArray:
+        table = pd.DataFrame(self.values, columns=list(self.attributes))
+        return table.reindex(columns=list(attributes)).to_numpy(float)
+
     def repeatable_by(self, later: Self) -> Self:
         """The aromas of a tasting do not repeat its tastes."""
         on_both = self.ratings.loc[self.ratings["attribute"].isin(later.attributes), "evaluation"]
@@ -161,6 +165,9 @@ class LikingScores(Dataset):
     def scores(self) -> pd.DataFrame:
         """A row per score: product, consumer, score. Products are samples."""
         return self.by_sample().ratings[["product", "consumer", "score"]]
+
+    def _contents(self, attributes: Sequence[str]) -> FloatArray:
+        return self.ratings[["score"]].to_numpy()
 
     def table(self) -> pd.DataFrame:
         """Scores with samples in rows and consumers in columns."""

@@ -44,6 +44,18 @@ class Source:
         """Which table it was read from. One table can give several sources."""
         return self.sha256 or self.name, self.mapping.get("sheet") or ""
 
+    @property
+    def title(self) -> str:
+        """The file's name, with that of its sheet."""
+        return f"{self.name} ({self.sheet[1]})" if self.sheet[1] else self.name
+
+    @property
+    def question(self) -> str:
+        """The name that its reader gave its data set, if any."""
+        if OF_CONSUMERS.items() <= self.mapping.items():
+            return CONSUMER_INTENSITIES
+        return self.mapping.get("measure") or ""
+
     @cached_property
     def id(self) -> str:
         """The same for two imports of the same thing."""

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from tdscore.data.dataset import Dataset, check_limits
-from tdscore.data.exclusions import Exclusion, apply_exclusions, names_of
+from tdscore.data.exclusions import Exclusion, apply_exclusions, names_of, reaching
 from tdscore.data.information import Fact, Information, fact_frame
 from tdscore.data.joining import Joined, join
 from tdscore.data.kinds import KINDS
@@ -142,9 +142,23 @@ class Study:
         """Return one data set's panelists, or its consumers, excluded or not."""
         return names_of(self.imported[dataset], person, self.scoring_consumers.get(dataset, ()))
 
+    def without_spellings(self, dataset: str) -> Any:
+        """Return a data set before exclusions, but for those that are limited to a spelling."""
+        data = self.imported[dataset]
+        limited = [e for e in self.exclusions if e.spelling and e.applies_to(dataset, data.kind)]
+        if not limited:
+            return data
+        rest = self.joined.without_spellings(
+            [source for source in self.sources if source.dataset == dataset],
+            [exclusion.spelling for exclusion in limited if exclusion.scope == "product"],
+            [exclusion.spelling for exclusion in limited if exclusion.scope == "attribute"],
+        )
+        return self._as_presented(dataset, rest, set(data.split))
+
     def _without(self, dataset: str, exclusions: Sequence[Exclusion]) -> Any:
         consumers = self.scoring_consumers.get(dataset, ())
-        return apply_exclusions(self.imported[dataset], dataset, exclusions, consumers)
+        whole = [exclusion for exclusion in exclusions if not exclusion.spelling]
+        return apply_exclusions(self.without_spellings(dataset), dataset, whole, consumers)
 
     def _as_presented(self, name: str, data: Dataset, split: set[str]) -> Dataset:
         attributes = list(data.attributes)
@@ -167,10 +181,28 @@ class Study:
         return self.joined.notes
 
     @cached_property
+    def _in_present_names(self) -> dict[Exclusion, Exclusion | None]:
+        """Restate each stored exclusion. It is None if the files have nothing that it names."""
+        restatements = {e: restated(e, self.sources, self.joined) for e in self.edits.exclusions}
+        current = [exclusion for exclusion in restatements.values() if exclusion]
+        found: set[Exclusion] = set()
+        for name, data in self.imported.items() if current else ():
+            named = {
+                column: list(self.names_in_files(column).values()) for column in self.edits.renames
+            }
+            named["consumer"] = list(self.scoring_consumers.get(name, ()))
+            found.update(reaching(data, name, current, named))
+        return {stored: now if now in found else None for stored, now in restatements.items()}
+
+    @cached_property
     def exclusions(self) -> tuple[Exclusion, ...]:
         """What is excluded now, once each, under the study's present names."""
-        current = (restated(e, self.sources, self.joined) for e in self.edits.exclusions)
-        return tuple({exclusion.label: exclusion for exclusion in current if exclusion}.values())
+        return _once_each(filter(None, self._in_present_names.values()))
+
+    @cached_property
+    def dormant_exclusions(self) -> tuple[Exclusion, ...]:
+        """Those of what no file has now. They hold again if it comes back."""
+        return _once_each(stored for stored, now in self._in_present_names.items() if not now)
 
     @cached_property
     def datasets(self) -> dict[str, Any]:
@@ -252,11 +284,19 @@ class Study:
     def has_file(self, source: Source) -> bool:
         return any(source.id == known.id for known in self.sources)
 
+    def has_table(self, source: Source) -> bool:
+        """Whether the study has anything from a source's table, however that was read."""
+        return any(source.sheet == known.sheet for known in self.sources)
+
     def check(self) -> None:
         """Refuse a study past the limits, or one in which a renaming joins distinct things."""
         check_limits(products=self.products)
         for data in self.imported.values():
             data.check()
+
+
+def _once_each(exclusions: Iterable[Exclusion]) -> tuple[Exclusion, ...]:
+    return tuple({exclusion.label: exclusion for exclusion in exclusions}.values())
 
 
 def _products_in_several_conditions(datasets: list[Dataset]) -> set[str]:

@@ -1,5 +1,6 @@
 """Tastings followed over time: TDS, TCATA and temporal liking."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Self
@@ -7,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from tdscore.data.dataset import BoolArray, Dataset, FloatArray
+from tdscore.data.dataset import BoolArray, Dataset, FloatArray, IntArray
 from tdscore.data.notes import require
 
 TRIAL_KEY = ["product", "panelist", "replicate", "condition"]
@@ -51,6 +52,13 @@ class Trials(Dataset):
         duration = self.trials["duration"]
         usual = duration.where(self.answered).groupby(self.trials["product"]).transform("median")
         return (duration > OVERLONG * usual).to_numpy()
+
+    def _contents(self, attributes: Sequence[str]) -> IntArray:
+        """A trial's digest is the sum of those of its length and its events."""
+        digests = pd.util.hash_array(self.trials["duration"].to_numpy())
+        events = pd.util.hash_pandas_object(self.events.drop(columns="trial"), index=False)
+        np.add.at(digests, self.events["trial"].to_numpy(), events.to_numpy())
+        return digests[:, np.newaxis]
 
     def check(self) -> None:
         super().check()

@@ -5,18 +5,23 @@ with `Upload.corrected`. Then `staging.stage` tries `chosen_sources` on the stud
 `propose_pairs` finds the products that the files name differently.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from tdscore.data import DataError, Source, Study, name_key
+from tdscore.data import Source, Study, name_key
+from tdscore.data.names import is_ideal
 from tdscore.readers.files import DataFile
-from tdscore.readers.pairing import propose_pairs
+from tdscore.readers.pairing import respelt
 from tdscore.readers.plan import Corrections
 from tdscore.readers.reading import headers_digest
 from tdscore.readers.sheets import SheetImport, choose_sheets, read_sheet
 
 _MATRICES = ("consumers_in_rows", "products_in_rows", "survey")
+_ANY_STUDYS = re.compile(
+    r"(sample|product|prototype|recipe|lot|batch|code|control|reference|ref|standard|blank)[\W\d_]*"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +70,22 @@ def chosen_sources(imports: Iterable[Iterable[SheetImport]]) -> list[Source]:
 
 
 def shares_products(study: Study, sources: Sequence[Source]) -> bool:
-    """Whether files belong with a study: they name or pair with a product of it, or name none."""
-    own = {name_key(name) for name in [*study.products, *study.names_in_files("product")]}
-    theirs = _products(sources)
-    if not own or not theirs or not own.isdisjoint(map(name_key, theirs)):
+    """Whether files belong with a study: they name one of its own products, or name none.
+
+    Every study may have a product 1 or a Control, so such names say nothing.
+    """
+    ours, theirs = [*study.products, *study.names_in_files("product")], _products(sources)
+    if not ours or not theirs or any(map(study.has_table, sources)):
         return True
-    try:
-        pairs = propose_pairs(study.changed(sources=[*study.sources, *sources]))
-    except DataError:
-        return False
-    return any((old in theirs) != (new in theirs) for old, new in pairs.items())
+    ours, theirs = ([name for name in set(names) if _is_telling(name)] for names in (ours, theirs))
+    return bool(respelt(theirs, ours)) or not {*map(name_key, ours)}.isdisjoint(
+        map(name_key, theirs)
+    )
+
+
+def _is_telling(name: str) -> bool:
+    key = name_key(name)
+    return any(map(str.isalpha, key)) and not is_ideal(name) and not _ANY_STUDYS.fullmatch(key)
 
 
 def _read(

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 from tdscore.data import Study, name_key
@@ -22,9 +22,7 @@ def propose_pairs(study: Study) -> dict[str, str]:
     for earlier, later in combinations(lists, 2):
         ours = [name for name in later if name not in earlier]
         theirs = [name for name in earlier if name not in later]
-        for name, other in (
-            _one_to_one(ours, theirs, _is_respelling) | _by_number(ours, theirs)
-        ).items():
+        for name, other in (respelt(ours, theirs) | _by_number(ours, theirs)).items():
             old, new = (
                 (other, name) if other.isdecimal() and len(name) > len(other) else (name, other)
             )
@@ -63,10 +61,9 @@ def _is_respelling(name: str, other: str) -> bool:
     return one == two or (likeness >= _SURE_LIKENESS and marks(name) == marks(other))
 
 
-def _one_to_one(
-    ours: Sequence[str], theirs: Sequence[str], fits: Callable[[str, str], bool]
-) -> dict[str, str]:
-    found = [(name, other) for name in ours for other in theirs if fits(name, other)]
+def respelt(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
+    """Pair the names that are each other's only misspelling."""
+    found = [(name, other) for name in ours for other in theirs if _is_respelling(name, other)]
     uses = Counter(name for pair in found for name in pair)
     return {name: other for name, other in found if uses[name] == uses[other] == 1}
 

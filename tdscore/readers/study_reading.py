@@ -7,17 +7,16 @@ from dataclasses import replace
 from io import BytesIO
 
 from tdscore.data import (
-    OnDuplicate,
     Source,
     Study,
-    count,
     editing,
     listing,
     require,
     require_choice,
 )
 from tdscore.data.files import MAX_FILE_BYTES, FileLike, read_bytes
-from tdscore.data.staging import Arrival, Staged, stage
+from tdscore.data.repeats import NO_OCCASION, WAYS, WHICH_OCCASION
+from tdscore.data.staging import ImportChoices, stage
 from tdscore.data.study_file import EXTENSION, load_study
 from tdscore.data.titles import title_of_files
 from tdscore.readers.files import open_file
@@ -41,15 +40,17 @@ def read_files(*sources: FileLike, name: str = "", ask: Ask | None = None) -> St
     uploads = [Upload(open_file(source)) for source in sources if not is_study_file(source)]
     study = saved[0] if saved else Study(title_of_files([one.file.name for one in uploads]))
     for other in saved[1:]:
-        study = _merged(study, other)
-    staged = _with_repeats_settled(study, _settled_sources(uploads, study, ask), ask)
-    study = editing.add_files(study, staged.sources)
+        study = _merged(study, other, ask)
+    given = _settled_sources(uploads, study, ask)
+    choices = _repeats_settled(study, given, ImportChoices(), ask)
+    arriving = [source.id for source in given if not study.has_file(source)]
+    study = editing.add_files(study, given, choices)
     if uploads and (pairs := propose_pairs(study)):
         named = listing((f"“{old}” as “{new}”" for old, new in pairs.items()), 12)
         text = f"The files seem to name the same products differently. Read {named}?"
         question = Question("pairs", text, ["Accept all", "Keep them apart"])
         if _answer(question, ask) == question.choices[0]:
-            study = editing.pair_products(study, pairs)
+            study = editing.pair_products(study, pairs, arriving)
     return study.changed(name=name)
 
 
@@ -97,38 +98,48 @@ def _settled_sources(given: Sequence[Upload], study: Study, ask: Ask | None) -> 
     return chosen_sources(imports)
 
 
-def _with_repeats_settled(study: Study, sources: Sequence[Source], ask: Ask | None) -> Staged:
-    """Ask of each file that repeats earlier tastings. An answer can change what later ones do."""
-    ways: dict[str, OnDuplicate] = {}
-    staged = stage(study, sources, {}, ways)
+def _repeats_settled(
+    study: Study, sources: Sequence[Source], choices: ImportChoices, ask: Ask | None
+) -> ImportChoices:
+    """Ask of each file that repeats tastings with other scores. An answer can change the next."""
+    staged = stage(study, sources, choices)
     for source_id in staged.arrivals:
-        arrival = staged.arrivals[source_id]
-        if arrival.n_repeats:
-            ways[source_id] = _way_with_repeats(arrival, ask)
-            staged = stage(study, sources, {}, ways)
-    return staged
+        source, repeats = staged.arrivals[source_id].source, staged.arrivals[source_id].repeats
+        if repeats and repeats.n_changed and source_id not in choices.ways:
+            ways = {WAYS[way]: way for way in repeats.ways}
+            question = Question("duplicates", repeats.question, ways, place=source.name)
+            choices.ways[source_id] = way = ways[_answer(question, ask)]
+            if way != "occasion" and len(repeats.occasions) > 1:
+                occasions = {name or NO_OCCASION: name for name in repeats.occasions}
+                question = Question("occasion", WHICH_OCCASION, occasions, place=source.name)
+                choices.occasions[source_id] = occasions[_answer(question, ask)]
+            staged = stage(study, sources, choices)
+    return choices
 
 
-def _way_with_repeats(arrival: Arrival, ask: Ask | None) -> OnDuplicate:
-    source, labels = arrival.source, arrival.ways_with_repeats
-    ways = {labels[way]: way for way in sorted(labels, key=lambda way: way != source.on_duplicate)}
-    repeats = count(arrival.n_repeats, source.data.UNIT)
-    text = f"This file repeats {repeats} of earlier files. Which should count?"
-    return ways[_answer(Question("duplicates", text, ways, place=source.name), ask)]
-
-
-def _merged(study: Study, other: Study) -> Study:
+def _merged(study: Study, other: Study, ask: Ask | None) -> Study:
     """Join two saved studies. Where their edits disagree, the first one's stand."""
     ours, theirs = study.edits, other.edits
-    grown = editing.add_files(study, other.sources)
-    edits = replace(
+    named = replace(
         ours,
+        product_names=theirs.product_names | ours.product_names,
+        attribute_names=theirs.attribute_names | ours.attribute_names,
+    )
+    # The other's names can make its tastings the same as ours, so they come first.
+    study = study.changed(edits=named)
+    settled = [source for source in other.sources if other.joined.n_repeats.get(source.id)]
+    choices = ImportChoices(
+        ways={source.id: source.on_duplicate for source in settled},
+        occasions={source.id: source.occasion for source in settled},
+    )
+    choices = _repeats_settled(study, other.sources, choices, ask)
+    grown = editing.add_files(study, other.sources, choices)
+    edits = replace(
+        grown.edits,
         exclusions=(
             *editing.carried_over(study, grown, ours.exclusions),
             *editing.carried_over(other, grown, theirs.exclusions),
         ),
-        product_names=theirs.product_names | ours.product_names,
-        attribute_names=theirs.attribute_names | ours.attribute_names,
         offered=theirs.offered | ours.offered,
         facts=(*theirs.facts, *ours.facts),
     )

@@ -149,7 +149,7 @@ def _dataset_names(study: Study, is_a_name: Callable[[str], bool]) -> dict[str, 
 
 def _coded_sources(study: Study, dataset: str, codes: Codes, labels: Codes) -> list[Source]:
     """Consumers have the same code in their intensities as in their other answers."""
-    data, name = study.imported[dataset], labels["dataset"][dataset]
+    data, name = study.without_spellings(dataset), labels["dataset"][dataset]
     if dataset not in study.scoring_consumers:
         return [Source(name, _coded_data(data, {**codes, **labels}), dataset=name)]
     of_panel = data.units["panelist"].isin(study.people_in(dataset, "panelist"))
@@ -206,6 +206,7 @@ def _coded(exclusion: Exclusion, names: Mapping[str, str], labels: Codes) -> Exc
         exclusion,
         name=_translated(exclusion.name, names),
         reason=WITHHELD if exclusion.reason else "",
+        spelling=WITHHELD if exclusion.spelling else "",
         product=_translated(exclusion.product, labels["product"]),
         replicate=_translated(exclusion.replicate, labels["replicate"]),
         condition=_translated(exclusion.condition, labels["condition"]),

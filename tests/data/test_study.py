@@ -93,7 +93,7 @@ def test_pairing_two_names_carries_an_exclusion_along():
 def test_an_excluded_product_renamed_and_back_leaves_the_other_alone():
     study = merlots().changed(edits=tdscore.Edits((Exclusion("product", "Merlo"),)))
     merged = editing.respell(study, "product", {"Merlo": "Syrah"})
-    assert merged.qda.products == ["Merlot"]
+    assert (merged.tds, merged.qda.products) == (None, ["Merlot", "Syrah"])
     parted = editing.respell(merged, "product", {"Merlo": "Merlo"})
     assert (parted.tds, parted.qda.products) == (None, ["Merlot", "Syrah"])
 

@@ -103,7 +103,7 @@ def test_a_file_uploaded_again_is_passed_over_and_a_revised_one_asks(dashboard):
     assert "has this file already" in dashboard.words
     assert next(b for b in dashboard.app.button if b.label == "Import").disabled
     dashboard.upload(("revised.csv", TDS[1].replace(b"Bitter", b"Salty")))
-    dashboard.set("It already has 2 trials", "Replace them")
+    dashboard.set("**This file repeats 2 trials", "Replace them")
     dashboard.click("Import")
     tds = dashboard.visit.study.tds
     assert (len(tds), "Salty" in set(tds.events["attribute"])) == (2, True)
@@ -115,7 +115,7 @@ def test_a_file_can_begin_a_data_set_of_its_own_which_can_be_renamed(dashboard):
     dashboard.imported(QDA)
     dashboard.upload(("stored.csv", QDA[1].replace(b"6.5", b"5.5")))
     dashboard.set("Data set for", "A new one: QDA or reviews: stored")
-    assert not any(box.label.startswith("It already has") for box in dashboard.app.selectbox)
+    assert not any("This file repeats" in question.label for question in dashboard.app.radio)
     dashboard.click("Import")
     dashboard.set("Name of the data set", "Fresh")
     dashboard.click("Rename the data set")

@@ -98,8 +98,58 @@ def test_further_sheets_of_tastings_and_of_information_join():
     assert study.information.values("attribute", "Modality")["Sweet"] == "Taste"
 
 
-def test_files_belong_to_a_study_whose_products_they_name_or_pair_with():
-    study = read_files(file(profiles(["P01", "P02"])))
-    lists = (["p01", "X1"], ["1", "2"], ["Oak", "Elm"])
-    shared = [shares_products(study, read_files(file(liking(names))).sources) for names in lists]
-    assert shared == [True, True, False]
+@pytest.mark.parametrize(
+    ("ours", "theirs", "belongs"),
+    [
+        (["P01", "P02"], ["p01", "X1"], True),
+        (["Zinfandel", "Syrah"], ["Zinfandell", "Merlot"], True),
+        (["P01", "P02"], ["Oak", "Elm"], False),
+        (["P01", "P02"], ["1", "2"], False),
+        (["1", "2"], ["P01", "P02"], False),
+        (["1", "2"], ["1", "2"], False),
+        (["Sample 1", "Sample 2"], ["Sample 1", "Sample 2"], False),
+        (["Control", "Oak"], ["Control", "Plum"], False),
+    ],
+)
+def test_files_belong_to_a_study_by_names_of_its_own(ours, theirs, belongs):
+    study = read_files(file(profiles(ours)))
+    assert shares_products(study, read_files(file(liking(theirs))).sources) == belongs
+
+
+def test_the_four_months_of_a_shelf_life_keep_every_score(reference):
+    files = sorted((reference / "data" / "projects").glob("shelflife_month*"))
+    with pytest.raises(Question, match="repeats 60 evaluations of shelflife_month0") as asked:
+        read_files(*files)
+    assert asked.value.choices[0] == "Keep them all, as occasions"
+    qda = read_files(*files, ask=first).qda
+    assert set(qda.evaluations["condition"]) == {"month0", "month3", "month6", "month9"}
+    for path in files:
+        own = qda.evaluations["condition"] == path.stem.removeprefix("shelflife_")
+        assert qda.take(own).values.tolist() == tdscore.read_qda(path).values.tolist()
+
+
+def test_an_export_that_includes_the_last_one_asks_nothing():
+    study = read_files(file(profiles("AB")), file(profiles("AB", ["J1", "J2", "J3"])))
+    assert (len(study.qda), study.samples) == (6, ["A", "B"])
+
+
+def test_a_corrected_file_replaces_the_occasion_that_it_names():
+    names = ["day 1.csv", "day 2.csv", "day 3.csv", "day 2 corrected.csv"]
+    files = [file(profiles("AB", shift=n), name) for n, name in enumerate(names)]
+
+    def ask(question):
+        is_correction = (question.key, question.place) == ("duplicates", names[3])
+        return "Replace them" if is_correction else first(question)
+
+    qda = read_files(*files, ask=ask).qda
+    lowest = qda.scores.groupby("product")["score"].min()
+    assert lowest.filter(like="A").to_dict() == {"A (day 1)": 0, "A (day 2)": 3, "A (day 3)": 2}
+
+
+def test_two_saved_studies_of_the_same_tastings_keep_both():
+    saved = [BytesIO(), BytesIO()]
+    for n, target in enumerate(saved):
+        tdscore.save_study(read_files(file(profiles("AB", shift=n), f"week_{n}.csv")), target)
+    with pytest.raises(Question):
+        read_files(*saved)
+    assert read_files(*saved, ask=first).samples[:2] == ["A (week 0)", "A (week 1)"]

@@ -1,0 +1,54 @@
+"""Occasions named from files: "month0" and "month3" of shelf_month0.csv and shelf_month3.csv."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from pathlib import PurePath
+
+from tdscore.data.names import name_key
+from tdscore.data.sources import Source
+
+_WORD = re.compile(r"\d+(?:[.-]\d+)*|[^\W\d_]+")
+_NUMBER = re.compile(r"\d+(\.\d+)?")
+_UNIT = re.compile(r"(min|h|hour|d|day|w|wk|week|m|mo|month|year)s?", re.IGNORECASE)
+
+
+def occasion_names(sources: Sequence[Source]) -> list[str]:
+    """Return what sets each file's name apart from the others'. Equal names stay equal."""
+    with_sheets = len({source.sheet[1] for source in sources}) > 1
+    labels = [_label(source, with_sheet=with_sheets) for source in sources]
+    words = [_words(label) for label in labels]
+    n_first, n_last = _n_shared(words), _n_shared([own[::-1] for own in words])
+    if any(len(own) <= n_first + n_last for own in words):
+        return labels
+    if all(_NUMBER.fullmatch(own[n_first]) for own in words):  # "3" says less than "week 3".
+        if n_last and _UNIT.fullmatch(words[0][-n_last]):
+            n_last -= 1
+        elif n_first:
+            n_first -= 1
+    spans = ([word.span() for word in _WORD.finditer(label)] for label in labels)
+    return [
+        label[own[n_first][0] : own[-1 - n_last][1]]
+        for label, own in zip(labels, spans, strict=True)
+    ]
+
+
+def named_in(source: Source, occasions: Iterable[str]) -> str:
+    """Return the occasion that a file's name spells out, or "" if there is none."""
+    label = f" {' '.join(_words(_label(source, with_sheet=True)))} "
+    found = (occasion for occasion in occasions if f" {' '.join(_words(occasion))} " in label)
+    return max(found, key=len, default="")
+
+
+def _label(source: Source, *, with_sheet: bool) -> str:
+    label = f"{PurePath(source.name).stem} {source.sheet[1] if with_sheet else ''}"
+    return " ".join(label.replace("_", " ").split()) or "file"
+
+
+def _words(label: str) -> list[str]:
+    return [name_key(word) for word in _WORD.findall(label)]
+
+
+def _n_shared(lists: Sequence[Sequence[str]]) -> int:
+    """Count the words that all the lists begin with."""
+    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False))))
