@@ -5,11 +5,21 @@ import streamlit as st
 from pages.data_tabs import study_with_files
 from pages.server.visit import current
 from pages.widgets import exclusions, page
+from tdscore.data import Study
 from tdscore.data.exclusions import SCOPES, possible_exclusions
 
 
 def show() -> None:
-    study, entry = study_with_files(), current().entry
+    study = current().study
+    if study.imported or not study.dormant_exclusions:
+        _show_those_in_force(study_with_files())
+    if study.dormant_exclusions:
+        st.subheader("In no file now", anchor=False)
+        st.caption("These leave nothing out, but would hold again for a file that has them.")
+        exclusions.undo_list(study.dormant_exclusions)
+
+
+def _show_those_in_force(study: Study) -> None:
     with page.row():
         scope = st.selectbox("Exclude a", SCOPES, width=200)
         places = {name: name or "All the data" for name in ("", *study.datasets)}
@@ -18,12 +28,11 @@ def show() -> None:
     possible = possible_exclusions(study.datasets, scope, dataset, product, study.scoring_consumers)
     offered = {exclusion.label: exclusion for exclusion in possible}
     chosen = st.multiselect(
-        "Which", list(offered), key=f"excluding/{entry}/{scope}/{dataset}/{product}"
+        "Which", list(offered), key=f"excluding/{current().entry}/{scope}/{dataset}/{product}"
     )
     with page.row():
-        exclusions.exclude_form(
-            "Exclude", [offered[label] for label in chosen if label in offered], "list"
-        )
+        picked = [offered[label] for label in chosen if label in offered]
+        exclusions.exclude_form({"Exclude": picked}, "list")
     st.subheader("Excluded from every page", anchor=False)
     exclusions.undo_list(study.exclusions)
     if len(study.exclusions) > 1:

@@ -1,6 +1,6 @@
 """The exclusion list, with undo, and the form that adds to it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -13,35 +13,38 @@ from tdscore.sections import Undo
 _MOST_LISTED = 100
 
 
-def exclude_form(
-    label: str, exclusions: Sequence[Exclusion], place: str, *, asks_reason: bool = True
-) -> None:
-    """Offer one button for some exclusions. The first's reason stands unless one is typed."""
-    visit, usual_reason = current(), exclusions[0].reason if exclusions else ""
+def exclude_form(buttons: Mapping[str, Sequence[Exclusion]], place: str) -> None:
+    """Offer one box for the reason, and by its label a button for each lot of exclusions."""
+    visit, first = current(), next(iter(buttons.values()))
     # A reason, or a second click, that was meant for one thing must not reach the next.
-    target = f"{place}/{visit.entry}/{exclusions[0].label if exclusions else ''}"
+    target = f"{place}/{visit.entry}/{first[0].label if first else ''}"
     key = f"reason/{target}"
 
-    def exclude() -> None:
-        reason = st.session_state.get(key, "").strip() or usual_reason
-        visit.exclude(*(replace(exclusion, reason=reason) for exclusion in exclusions))
+    def exclude(exclusions: Sequence[Exclusion]) -> None:
+        typed = st.session_state.get(key, "").strip()
+        visit.exclude(*(replace(one, reason=typed or one.reason) for one in exclusions))
         st.toast(text.literal(f"Excluded: {listing(exclusion.label for exclusion in exclusions)}."))
 
-    if asks_reason:
-        st.text_input(
-            "Reason for excluding",
-            placeholder=usual_reason,
-            max_chars=500,
-            key=key,
-            disabled=not exclusions,
-        )
-    page.button(
-        label, exclude, icon=":material/block:", disabled=not exclusions, key=f"exclude/{target}"
+    st.text_input(
+        "Reason for excluding",
+        placeholder=first[0].reason if first else "",
+        max_chars=500,
+        key=key,
+        disabled=not any(buttons.values()),
     )
+    for label, exclusions in buttons.items():
+        page.button(
+            label,
+            exclude,
+            exclusions,
+            icon=":material/block:",
+            disabled=not exclusions,
+            key=f"exclude/{target}/{label}",
+        )
 
 
-def undo_list(exclusions: Sequence[Exclusion], *, by_reason: bool = False) -> None:
-    steps = Undo(exclusions, by_reason).steps()
+def undo_list(exclusions: Sequence[Exclusion], *, by_step: bool = False) -> None:
+    steps = Undo(exclusions, by_step).steps()
     for step in steps[:_MOST_LISTED]:
         exclusion = step[0]
         what = exclusion.label if len(step) == 1 else count(len(step), exclusion.scope)
@@ -51,7 +54,7 @@ def undo_list(exclusions: Sequence[Exclusion], *, by_reason: bool = False) -> No
                 current().restore,
                 *step,
                 icon=":material/undo:",
-                key=f"undo/{exclusion.label}",
+                key=f"undo/{exclusion.label}/{exclusion.file}",
             )
             st.text(what + (f": {exclusion.reason}" if exclusion.reason else ""))
     if len(steps) > _MOST_LISTED:

@@ -86,11 +86,7 @@ def _show_section(section: Section, details: Mapping[str, Section], settings: Pa
             )
     finally:
         # An exclusion may be the very reason that there is no view, so its undo shows regardless.
-        for position, offer in enumerate(section.actions):
-            with suppress(DataError, Pending):
-                _show_action(
-                    offer(settings.context, settings.values), f"{key}/{position}", settings
-                )
+        _show_actions(section, key, settings)
     return view
 
 
@@ -107,17 +103,23 @@ def _show_detail(section: Section, settings: PageSettings) -> None:
         display.numbers(view, key)
 
 
-def _show_action(action: Action | None, key: str, settings: PageSettings) -> None:
-    match action:
-        case Apply():
-            st.button(text.literal(action.label), key=key, on_click=_apply, args=(action, settings))
-        case Exclude():
-            with page.row():
-                exclusions.exclude_form(
-                    action.label, _picked(action, key), key, asks_reason=action.asks_reason
-                )
-        case Undo():
-            exclusions.undo_list(action.exclusions, by_reason=action.by_reason)
+def _show_actions(section: Section, key: str, settings: PageSettings) -> None:
+    actions: list[Action | None] = []
+    for offer in section.actions:
+        with suppress(DataError, Pending):
+            actions.append(offer(settings.context, settings.values))
+    excluding = [action for action in actions if isinstance(action, Exclude)]
+    for action in actions:
+        match action:
+            case Apply():
+                # Keyed by what it does, so that a second click cannot reach the next thing.
+                label, own_key = text.literal(action.label), f"{key}/{action}"
+                st.button(label, own_key, on_click=_apply, args=(action, settings))
+            case Exclude() if action is excluding[0]:
+                with page.row():
+                    exclusions.exclude_form({e.label: _picked(e, key) for e in excluding}, key)
+            case Undo():
+                exclusions.undo_list(action.exclusions, by_step=action.by_step)
 
 
 def _apply(action: Apply, settings: PageSettings) -> None:

@@ -36,7 +36,7 @@ TOPIC = Topic(
 
 def _undo_trials(context: Context, _: OutlierSettings) -> Undo:
     own = (e for e in context.study.exclusions if e.kind in (None, *TASK.split("|")))
-    return Undo([exclusion for exclusion in own if exclusion.scope == "trial"], by_reason=True)
+    return Undo([exclusion for exclusion in own if exclusion.scope == "trial"], by_step=True)
 
 
 def _undo_if_none_is_left(context: Context, settings: OutlierSettings) -> Undo | None:
@@ -85,7 +85,7 @@ def _exclude_flagged(
     where = called("product", product) if product else "any product"
     reason = f"Below the {RULES[settings.rule]} at R = {settings.n_intervals}, in {where}"
     label = f"Exclude all flagged trials ({len(flagged):,})"
-    return Exclude(label, _exclusions(context, flagged, reason), asks_reason=not product)
+    return Exclude(label, _exclusions(context, flagged, reason))
 
 
 def _exclude_flagged_of_product(context: Context, settings: OutlierSettings) -> Exclude | None:
