@@ -1,9 +1,11 @@
 """The dashboard's navigation. Start it with `tdscore`, or with `streamlit run app.py`."""
 
+import os
 from collections.abc import Mapping
 
 import pyarrow  # noqa: F401
 import streamlit as st
+from starlette.middleware import Middleware
 
 # For an instant while pyarrow loads, another thread finds that a tuple is a Mapping, and Python
 # would keep that answer for good.
@@ -38,8 +40,17 @@ def main() -> None:
     past_widgets.forget()
 
 
+def _guards() -> list[Middleware]:
+    """The `tdscore` command sets a secret. On a host, tdscore cannot be imported this early."""
+    if not (secret := os.environ.get("TDSCORE_SECRET")):
+        return []
+    from tdscore.access import RequireSecret
+
+    return [Middleware(RequireSecret, secret=secret)]
+
+
 # With a script in place of this callable, a deep link to a cold server would skip `main`.
-app = st.App(main)
+app = st.App(main, middleware=_guards())
 
 if __name__ == "__main__":
     main()

@@ -3,6 +3,7 @@
 import http.client
 import os
 import runpy
+import secrets
 import socket
 import subprocess
 import sys
@@ -14,13 +15,16 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock, Timeout
 
+from tdscore.access import HEALTH_PATH, SECRET_VARIABLE, address_with, ticket_for
+
 USUAL_PORT = 8501
 _HOST = "127.0.0.1"
 _PORTS_TRIED = 100
 _UPLOAD_MB = 100
 _PATIENCE_SECONDS = 30
 _POLL_SECONDS = 0.1
-_PORT_FILE = "tdscore.port"
+_PORT_FILE, _SECRET_FILE = "tdscore.port", "tdscore.secret"
+_SECRET_BYTES = 24
 _OWN_FILES = ("studies.", "tdscore.", ".DS_Store")
 
 
@@ -45,19 +49,20 @@ def serve(store: Path, port: int | None, *, open_browser: bool) -> None:
             _make_private(folder)
             held.enter_context(FileLock(folder / "tdscore.lock", mode=0o600, blocking=False))
         except Timeout:
-            address = _address(_running_port(folder))
-            print(f"tdscore is already running at {address}")
+            port, secret = _running_port(folder), _secret(folder)
+            print(f"tdscore is already running at {_address(port, secret)}")
             if open_browser:
-                _show(address, users_umask)
+                _show(port, secret, users_umask)
             return
         except OSError as error:  # The page explains this, since few analysts read a terminal.
             print(f"tdscore cannot write in {folder}: {error.strerror}.", file=sys.stderr)
         port = _free_port(port)
+        os.environ[SECRET_VARIABLE] = secret = _secret(folder)
         with suppress(OSError):
             (folder / _PORT_FILE).write_text(str(port), encoding="ascii")
         print(f"Studies are kept in {store}", flush=True)
         threading.Thread(
-            target=_announce, args=(port, open_browser, users_umask), daemon=True
+            target=_announce, args=(port, secret, open_browser, users_umask), daemon=True
         ).start()
         _run_streamlit(port)
 
@@ -73,6 +78,18 @@ def _make_private(folder: Path) -> None:
     if holds_ours_alone or folder == _usual_folder():
         with suppress(OSError):  # Some drives have no such rights.
             folder.chmod(folder.stat().st_mode & 0o700)
+
+
+def _secret(folder: Path) -> str:
+    """Return the folder's secret. It outlasts a restart, so that open tabs and bookmarks do."""
+    file = folder / _SECRET_FILE
+    with suppress(OSError, ValueError):
+        if len(kept := bytes.fromhex(file.read_text(encoding="ascii"))) == _SECRET_BYTES:
+            return kept.hex()
+    secret = secrets.token_hex(_SECRET_BYTES)
+    with suppress(OSError):
+        file.write_text(secret, encoding="ascii")
+    return secret
 
 
 def _free_port(wanted: int | None) -> int:
@@ -95,32 +112,32 @@ def _running_port(folder: Path) -> int:
     sys.exit("tdscore is already running, but does not answer. Close it, and start again.")
 
 
-def _address(port: int) -> str:
-    return f"http://{_HOST}:{port}"
+def _address(port: int, secret: str) -> str:
+    return address_with(f"http://{_HOST}:{port}", secret)
 
 
 def _answers(port: int) -> bool:
     """Unlike urllib, http.client never goes through a company's proxy."""
     try:
         with closing(http.client.HTTPConnection(_HOST, port, timeout=2)) as connection:
-            connection.request("GET", "/_stcore/health")
+            connection.request("GET", HEALTH_PATH)
             return connection.getresponse().status == http.HTTPStatus.OK
     except (OSError, http.client.HTTPException):
         return False
 
 
-def _announce(port: int, open_browser: bool, umask: int) -> None:
+def _announce(port: int, secret: str, open_browser: bool, umask: int) -> None:
     while not _answers(port):
         time.sleep(_POLL_SECONDS)
-    print(f"tdscore is running at {_address(port)} (Ctrl+C stops it)", flush=True)
+    print(f"tdscore is running at {_address(port, secret)} (Ctrl+C stops it)", flush=True)
     if open_browser:
-        _show(_address(port), umask)
+        _show(port, secret, umask)
 
 
-def _show(address: str, umask: int) -> None:
+def _show(port: int, secret: str, umask: int) -> None:
     """Open the browser from a process apart, so that Ctrl+C here does not close the browser."""
     subprocess.Popen(
-        [sys.executable, "-I", "-m", "webbrowser", "-t", address],
+        [sys.executable, "-I", "-m", "webbrowser", "-t", _address(port, ticket_for(secret))],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

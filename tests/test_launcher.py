@@ -6,8 +6,11 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -20,9 +23,13 @@ START = "import os; from tdscore import cli, launcher; "
 START += "launcher.USUAL_PORT = int(os.environ['USUAL_PORT']); cli.main()"
 BROWSER = f"""#!{sys.executable}
 import os, sys, urllib.request
-direct = urllib.request.build_opener(urllib.request.ProxyHandler({{}}))
+handlers = urllib.request.ProxyHandler({{}}), urllib.request.HTTPCookieProcessor()
+direct, plain = urllib.request.build_opener(*handlers), sys.argv[1].partition("/?")[0]
+direct.open(sys.argv[1])
+with open(__file__ + ".opened", "w") as opened:
+    opened.write(sys.argv[1])
 with open(__file__ + ".log", "a") as log:
-    print(sys.argv[1], direct.open(sys.argv[1]).status, oct(os.umask(0)), file=log)
+    print(plain, direct.open(plain).status, oct(os.umask(0)), file=log)
 """
 
 
@@ -62,6 +69,10 @@ def start(tmp_path, taken_port):
 
 
 def address_of(process):
+    return printed_by(process).partition("/?")[0]
+
+
+def printed_by(process):
     line = next(line for line in process.stdout if "running at" in line)
     return next(word for word in line.split() if word.startswith("http"))
 
@@ -88,11 +99,48 @@ def test_the_browser_opens_on_the_port_in_use_once_it_answers(start, tmp_path, t
 
 def test_a_second_start_leads_to_the_first_and_no_browser_opens_none(start, tmp_path):
     with start("--no-browser") as first:
-        address = address_of(first)
+        printed = printed_by(first)
+        address = printed.partition("/?")[0]
         for arguments in (["--no-browser"], []):
             with start(*arguments) as later:
-                assert (address_of(later), later.wait(30)) == (address, 0)
+                assert (printed_by(later), later.wait(30)) == (printed, 0)
         assert visits(tmp_path, 1) == [f"{address} 200 0o22"]
+
+
+def status_of(address, method="GET", **headers):
+    parts = urlsplit(address)
+    with closing(HTTPConnection(parts.netloc, timeout=10)) as connection:
+        connection.request(method, f"{parts.path}?{parts.query}", headers=headers)
+        return connection.getresponse().status
+
+
+def test_without_the_secret_there_is_no_page_session_upload_or_download(start, tmp_path):
+    upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+    upgrade["Sec-WebSocket-Key"] = "dGhlIHNhbXBsZSBub25jZQ=="
+    with start() as process:
+        address, _, secret = (printed := printed_by(process)).partition("/?secret=")
+        for path in (
+            "/",
+            "/data",
+            "/media/a.csv",
+            "/?secret=",
+            "/?secret=%C3%A9",
+            "/?secret=a.b.c",
+        ):
+            assert status_of(address + path) == 403
+        assert status_of(f"{address}/_stcore/upload_file/a/b", "PUT") == 403
+        assert status_of(f"{address}/_stcore/stream", **upgrade) == 403
+        with build_opener(ProxyHandler({})).open(printed) as welcome:
+            cookie = welcome.headers["Set-Cookie"].partition(";")[0]
+        assert status_of(f"{address}/_stcore/stream", Cookie=cookie, **upgrade) == 101
+        assert status_of(f"{address}/", Cookie=cookie[:-1]) == 403
+
+        visits(tmp_path, 1)
+        on_the_command_line = (tmp_path / "browser.opened").read_text()
+        assert secret not in on_the_command_line
+        assert status_of(on_the_command_line) == 403
+    with start("--no-browser") as again:
+        assert printed_by(again).endswith(secret)
 
 
 def test_a_folder_that_cannot_be_written_still_gets_a_page(start, tmp_path):

@@ -43,6 +43,7 @@ def at_home(browser, tmp_path):
             server(command, TDSCORE_HOME=tmp_path / "home", **options) as running,
             Analyst(browser, running.url) as analyst,
         ):
+            analyst.come_in((tmp_path / "home" / "tdscore.secret").read_text())
             yield analyst
 
     return start

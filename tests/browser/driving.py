@@ -8,6 +8,7 @@ import sys
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
+from copy import copy
 from io import BytesIO
 from pathlib import Path
 
@@ -43,16 +44,15 @@ expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def server(command, cwd=ROOT, **environment):
+def server(command, cwd=ROOT, port=0, **environment):
     """Yield the process, with its address as `url`, and end it afterwards."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     own = ("PYTHONPATH", "TDSCORE_MEMORY_MB")
     inherited = {name: value for name, value in os.environ.items() if name not in own}
     environment = inherited | {name: str(value) for name, value in environment.items()}
     process = subprocess.Popen([*map(str, command), str(port)], cwd=cwd, env=environment)
-    process.url = f"http://127.0.0.1:{port}"
+    process.port, process.url = port, f"http://127.0.0.1:{port}"
     try:
         _wait_until_healthy(process)
         yield process
@@ -81,8 +81,11 @@ class Analyst:
         self.url, self.patience = url, patience
         self.context = browser.new_context(viewport={"width": 1400, "height": height}, **options)
         self.page = self.context.new_page()
-        self.page.set_default_timeout(60_000)
         self.problems = []
+        self._watch_page()
+
+    def _watch_page(self):
+        self.page.set_default_timeout(60_000)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", self._watch)
 
@@ -131,6 +134,17 @@ class Analyst:
     def open(self, path="data"):
         self.page.goto(f"{self.url}/{path}")
         self.settle()
+
+    def come_in(self, secret):
+        """Take the cookie without opening a page, so that the server stays cold."""
+        assert self.context.request.get(f"{self.url}/?secret={secret}").ok
+
+    def another_tab(self):
+        """Return the same visitor in a second tab of their browser."""
+        twin = copy(self)
+        twin.page = self.context.new_page()
+        twin._watch_page()
+        return twin
 
     def link_to(self, title):
         """By letter case, "Data" is not "(no data)"."""

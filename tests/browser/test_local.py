@@ -13,7 +13,7 @@ from pptx import Presentation
 import tdscore
 from db import Store
 from pages.widgets.navigation import PAGES
-from tests.browser.driving import ROOT, Analyst
+from tests.browser.driving import ROOT
 from tests.browser.jobs import clean_the_strawberries
 from tests.making import SMALL, write_files
 
@@ -98,9 +98,10 @@ def test_a_prediction_is_there_after_a_restart(at_home, tmp_path):
         assert analyst.finding == finding
 
 
-def test_two_tabs_that_write_at_once_lose_nothing(at_home, browser, tmp_path):
+def test_two_tabs_that_write_at_once_lose_nothing(at_home, tmp_path):
     files = write_files(tdscore.demo_study(SMALL), tmp_path)
-    with at_home() as first, Analyst(browser, first.url) as second:
+    with at_home() as first:
+        second = first.another_tab()
         first.open()
         first.import_files(files["tds"])
         first.go("Data")
