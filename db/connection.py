@@ -7,6 +7,7 @@ from pathlib import Path
 import duckdb
 
 from db.formats import Cursor
+from db.header import STORAGE_VERSION
 
 Config = dict[str, str | bool | int | float | list[str]]
 NO_ROOM = (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.TransactionException)
@@ -24,6 +25,7 @@ def connect(
     config: Config = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
+        "storage_compatibility_version": STORAGE_VERSION,
         "threads": 1,
         "async_threads": 0,
         "memory_limit": f"{memory_limit_mb}MB",

@@ -8,12 +8,15 @@ import os
 import re
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+
+_TRIES_TO_REPLACE, _PAUSE_SECONDS = 20, 0.1
 
 
 @dataclass(frozen=True)
@@ -108,7 +111,14 @@ def put_in_place(draft: Path, target: Path) -> None:
         draft.chmod(0o600)
     with draft.open("r+b") as written:
         os.fsync(written.fileno())
-    draft.replace(target)
+    for n_left in reversed(range(_TRIES_TO_REPLACE)):
+        try:
+            draft.replace(target)
+            break
+        except PermissionError:  # Windows refuses while any program has the target open.
+            if not n_left:
+                raise
+            time.sleep(_PAUSE_SECONDS)
     _sync_folder(target.parent)
 
 

@@ -82,6 +82,9 @@ class MemoryDatabase:
     def erase_afterwards(self, *, spares_older_copies: bool) -> None:
         """Memory leaves no file to erase."""
 
+    def finish_backup(self) -> None:
+        """Memory has no backup."""
+
     def close(self) -> None:
         self._let_go()
         free_unused()

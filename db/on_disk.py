@@ -4,20 +4,33 @@ import logging
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 
 from db.connection import NO_ROOM, connect, transaction
-from db.faults import Cause, Contents, StoreError, examine
+from db.faults import (
+    UNREADABLE,
+    Cause,
+    Contents,
+    StoreError,
+    examine,
+    read_whole,
+    require_free,
+    why_not_written,
+)
 from db.files import StoreFiles, put_in_place
 from db.formats import SCHEMA_VERSION, Cursor, bring_up_to_date
+from db.pacing import Paced
 from db.recovery import find_backup, set_log_aside
 from tdscore.data import DataError
 
 _SPARE_BYTES = 8 * 2**20
-_CHECK_THE_DISK = "The disk may be full. Free some space: the next change or start tries again."
+_REMEDIES = {
+    Cause.FULL: "The disk is full. Free some space.",
+    Cause.IN_USE: "Another program has one of the files open. Close that program.",
+}
 _NOT_FOLDED_IN = (
     "Your latest changes are saved, but a copy of the file of your studies would lack them."
 )
@@ -29,14 +42,15 @@ class FileDatabase:
     """One transaction at a time, since DuckDB refuses a checkpoint while anyone reads.
 
     Once the file is found to be of no use, every later call raises that `StoreError`.
-    `warning` says which upkeep has failed. That is tried again after each change.
+    Upkeep that has failed is tried again after each change.
     """
 
     def __init__(self, path: Path, memory_limit_mb: int) -> None:
         self._fault: StoreError | None = None
-        self.warning = ""
+        self._upkeep_warning = self._backup_warning = ""
         self._files, self._memory_limit_mb = StoreFiles(path), memory_limit_mb
-        self._lock = threading.RLock()
+        # The second guards the scratch folder. Whoever needs both takes them in this order.
+        self._lock, self._drafting = threading.RLock(), threading.RLock()
         self._connection: Cursor | None = None
         self._is_closed = False
 
@@ -47,11 +61,20 @@ class FileDatabase:
         self._files.keep_private()
         with self._diagnosed():
             self._prepare(contents)
-        is_first_backup = not self._files.backup.exists()
-        self._is_backup_due = contents.version > 0 if is_first_backup else bool(contents.studies)
-        self._keep_up()
+        # Releases that kept no backup erased nothing either.
+        if contents.version and not self._files.backup.exists() and not is_erasing:
+            with suppress(OSError):
+                self._files.mark_for_erasure(spares_older_copies=True)
+        self._renewal = Paced(self._renew_backup)
+        self._keep_up(has_news=bool(contents.studies))
         if self._fault:
+            self.close()
             raise self._fault
+
+    @property
+    def warning(self) -> str:
+        """Say which upkeep has failed, if any."""
+        return self._upkeep_warning or self._backup_warning
 
     @contextmanager
     def reading(self) -> Iterator[Cursor]:
@@ -72,13 +95,17 @@ class FileDatabase:
                     with suppress(OSError):
                         self._files.erasure_mark.unlink(missing_ok=True)
                 raise
-            self._keep_up()
+            self._keep_up(has_news=True)
 
     def erase_afterwards(self, *, spares_older_copies: bool) -> None:
         """Have what the open transaction deletes erased from every file, even after a crash."""
         self._files.mark_for_erasure(spares_older_copies=spares_older_copies)
 
+    def finish_backup(self) -> None:
+        self._renewal.finish()
+
     def close(self) -> None:
+        self._renewal.close()
         with self._lock:
             self._is_closed = True
             self._disconnect()
@@ -94,6 +121,7 @@ class FileDatabase:
             self._fault = StoreError(Cause.MISSING, self._files.store)
             raise self._fault
         if self._connection is None:
+            require_free(self._files.store)
             self._connection = connect(self._files.store, self._memory_limit_mb)
             # Checkpoints are left to `_fold_in_log`, which first looks for room.
             self._connection.execute("PRAGMA disable_checkpoint_on_shutdown")
@@ -111,20 +139,23 @@ class FileDatabase:
         try:
             yield
         except (duckdb.Error, OSError) as error:
-            self._disconnect()
-            try:
-                examine(self._files)
-            except StoreError as fault:
-                self._fault = fault
+            if (cause := self._cause_of(error)) is error:
                 raise
-            if isinstance(error, duckdb.OutOfMemoryException):
-                raise DataError(
-                    "There is not enough memory for this, and nothing was changed."
-                ) from error
-            # The file is sound and may be written, so what a write lacked was room.
-            if isinstance(error, (*NO_ROOM, duckdb.FatalException, OSError)):
-                raise StoreError(Cause.FULL, self._files.store.parent) from error
-            raise
+            raise cause from error
+
+    def _cause_of(self, error: Exception) -> Exception:
+        self._disconnect()
+        try:
+            with self._drafting:
+                examine(self._files)
+        except StoreError as fault:
+            self._fault = fault
+            return fault
+        if isinstance(error, duckdb.OutOfMemoryException):
+            return DataError("There is not enough memory for this, and nothing was changed.")
+        if isinstance(error, (*NO_ROOM, duckdb.FatalException, OSError)):
+            return why_not_written(self._files, error)
+        return error
 
     def _prepare(self, contents: Contents) -> None:
         """Make the file if there is none, and bring it to the present format."""
@@ -141,27 +172,45 @@ class FileDatabase:
         with transaction(self._connected()) as cursor:
             bring_up_to_date(cursor, contents.version)
 
-    def _keep_up(self) -> None:
-        """Fold the log into the file, then do any erasure and backup that is due.
+    def _keep_up(self, *, has_news: bool) -> None:
+        """Fold the log into the file, do any erasure that is due, and have the backup renewed.
 
         The change itself is safe by now, so a failure here is a warning and no refusal.
         """
-        failure = _NOT_ERASED if self._files.erasure_mark.exists() else _NOT_FOLDED_IN
+        is_erasing = self._files.erasure_mark.exists()
         try:
             with self._diagnosed():
                 self._fold_in_log()
-                if self._files.erasure_mark.exists():
+                if is_erasing:
                     self._erase()
-                elif self._is_backup_due:
-                    failure = _NOT_BACKED_UP
-                    if not self._files.backup.exists():
-                        self._rewrite()  # Releases that kept no backup erased nothing either.
-                    self._back_up()
+                elif has_news:
+                    self._renewal.request()
         except (DataError, duckdb.Error) as error:
-            logging.getLogger(__name__).warning("%s (%s)", failure, error.__cause__ or error)
-            self.warning = f"{failure} {_CHECK_THE_DISK}"
+            self._upkeep_warning = _warning(_NOT_ERASED if is_erasing else _NOT_FOLDED_IN, error)
         else:
-            self.warning = ""
+            self._upkeep_warning = ""
+
+    def _renew_backup(self) -> None:
+        """Pages wait only while the file is copied. A copy that is not sound replaces nothing."""
+        try:
+            with ExitStack() as held:
+                with self._lock:
+                    if self._fault or self._is_closed or self._upkeep_warning:
+                        return
+                    self._connected()
+                    held.enter_context(self._drafting)
+                    draft = held.enter_context(self._files.drafting())
+                    self._disconnect()
+                    shutil.copyfile(self._files.store, draft)
+                    self._connected()
+                read_whole(draft)
+                put_in_place(draft, self._files.backup)
+        except (*UNREADABLE, OSError, DataError) as error:
+            with self._lock:
+                cause = error if isinstance(error, DataError) else self._cause_of(error)
+            self._backup_warning = _warning(_NOT_BACKED_UP, cause)
+        else:
+            self._backup_warning = ""
 
     def _fold_in_log(self) -> None:
         """A checkpoint overwrites live blocks, so one that ran out of room could tear them."""
@@ -171,14 +220,11 @@ class FileDatabase:
                 raise StoreError(Cause.FULL, folder)
             self._connected().execute("CHECKPOINT")
 
-    def _back_up(self) -> None:
-        self._disconnect()
-        self._files.copy_store(self._files.backup)
-        self._is_backup_due = False
-
     def _erase(self) -> None:
-        self._rewrite()
-        self._back_up()
+        with self._drafting:
+            self._rewrite()
+            self._files.copy_store(self._files.backup)
+        self._backup_warning = ""
         for path in self._files.older_copies() if self._files.erases_older_copies() else ():
             path.unlink()
         self._files.erasure_mark.unlink()
@@ -194,6 +240,12 @@ class FileDatabase:
                 copier.execute("COPY FROM DATABASE worn TO fresh")
                 copier.execute("CHECKPOINT fresh")  # Closing would keep a failure to itself.
             put_in_place(draft, files.store)
+
+
+def _warning(failure: str, error: Exception) -> str:
+    logging.getLogger(__name__).warning("%s (%s)", failure, error.__cause__ or error)
+    remedy = _REMEDIES.get(error.cause, "") if isinstance(error, StoreError) else ""
+    return " ".join(filter(None, [failure, remedy, "The next change or start tries again."]))
 
 
 def _quoted(path: Path) -> str:

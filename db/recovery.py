@@ -1,6 +1,5 @@
 """Ways on from a store that cannot be used. Each keeps the files that it replaces."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import duckdb
 
 from db.faults import StoreError, read_whole
 from db.files import StoreFiles, put_in_place
+from db.salvage import Salvage, salvage
 from tdscore.data import DataError, require
 
 
@@ -39,15 +39,23 @@ def older_copies(store: Path) -> list[Path]:
     return StoreFiles(store).older_copies()
 
 
-def restore_backup(store: Path) -> list[Path]:
-    """Put a copy of the backup in the store's place, and return the files that were set aside."""
+def recover(store: Path) -> tuple[Salvage, list[Path]]:
+    """Replace the store by the newest sound copy of each study, from it or from its backup.
+
+    Return what became of each study, and the files that were set aside.
+    """
     files = StoreFiles(store)
-    require(find_backup(store), "The backup can no longer be read, and nothing was changed.")
     with _explained(), files.drafting() as draft:
-        shutil.copyfile(files.backup, draft)
+        saved = salvage(files, draft)
+        require(
+            saved.whole or saved.from_backup,
+            "No study can be read from the file or from its backup, and nothing was changed.",
+        )
         aside = _set_aside(files)
         put_in_place(draft, store)
-    return aside
+        if saved.lost and files.backup.exists():  # A specialist may yet get something from it.
+            aside.append(files.backup.rename(files.unused_aside()))
+    return saved, aside
 
 
 def start_empty(store: Path) -> list[Path]:
@@ -81,8 +89,9 @@ def _set_aside(files: StoreFiles, *, with_store: bool = True) -> list[Path]:
 def _explained() -> Iterator[None]:
     try:
         yield
-    except OSError as error:
+    except (OSError, duckdb.Error) as error:
+        reason = error.strerror if isinstance(error, OSError) else "a file could not be written"
         raise DataError(
-            f"That did not work ({error.strerror}), and nothing is lost. Check that the disk has "
-            "room and that no other program has the files open, then try again."
+            f"That did not work ({reason}), and nothing is lost. Check that the disk has room and "
+            "that no other program has the files open, then try again."
         ) from error

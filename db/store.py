@@ -51,6 +51,10 @@ class Store:
         """A sentence for the analyst if a checkpoint, a backup or an erasure is overdue."""
         return self._database.warning
 
+    def finish_backup(self) -> None:
+        """Wait until the backup, which is renewed in the background, has the last change."""
+        self._database.finish_backup()
+
     def close(self) -> None:
         self._database.close()
 

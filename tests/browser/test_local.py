@@ -64,13 +64,12 @@ def test_a_damaged_store_is_restored_from_a_deep_link(at_home, tmp_path):
     store = Store(path := tmp_path / "home" / "studies.duckdb")
     store.create(tdscore.demo_study(SMALL))
     store.close()
-    Store(path).close()
     os.truncate(path, 20_000)
     with at_home() as analyst:
         analyst.open("curves")
         analyst.sees("damaged or incomplete")
-        analyst.click("Restore the backup")
-        analyst.sees("Restored the backup")
+        analyst.click("Recover my studies")
+        analyst.sees("from the backup")
         expect(analyst.page.locator("h1")).to_have_text("Curves")
         expect(analyst.charts.first).to_be_visible()
 

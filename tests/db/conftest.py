@@ -15,7 +15,6 @@ def two_studies(tmp_path_factory):
     for tag in ("Gone", "Kept"):
         add_named_study(store, tag)
     store.close()
-    Store(folder / "studies.duckdb").close()
     return folder
 
 

@@ -11,7 +11,7 @@ import duckdb
 import pytest
 
 from db import Store
-from db.recovery import find_backup, older_copies, restore_backup
+from db.recovery import find_backup, older_copies, recover
 from tdscore import DataError, Study
 from tdscore.data import Source, editing
 from tests.db.stores import (
@@ -47,7 +47,7 @@ def test_a_copy_of_the_one_file_holds_each_change(tmp_path):
 def test_a_deleted_study_is_in_no_file(path):
     leave_a_log(path, "UPDATE studies SET name = name || ''")
     damage_at(path, 5000)
-    restore_backup(path)
+    recover(path)
     for leftover in ("studies.duckdb.tmp", "studies.unfinished"):
         path.with_name(leftover).mkdir()
         shutil.copy(path, path.with_name(leftover))

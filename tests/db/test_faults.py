@@ -5,13 +5,16 @@ import random
 import shutil
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
 
 import duckdb
 import pytest
 
 from db import Cause, Store, StoreError
-from db.recovery import find_backup, older_copies, restore_backup, set_log_aside, start_empty
-from tdscore import DataError, Study
+from db.header import checksum_of
+from db.recovery import find_backup, older_copies, recover, set_log_aside, start_empty
+from tdscore import Study
 from tests.db.stores import (
     damage_a_data_block,
     damage_at,
@@ -26,7 +29,12 @@ from tests.db.stores import (
 
 BOTH = ["GoneStudyQz", "KeptStudyQz"]
 RENAME = "UPDATE studies SET name = 'Renamed' WHERE name = 'KeptStudyQz'"
-HOLDER = "import duckdb, sys; held = duckdb.connect(sys.argv[1]); print(flush=True); input()"
+HOLDER = """
+import duckdb, sys
+held = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == "reads")
+print(flush=True)
+input()
+"""
 
 
 def run_sql(path, statement):
@@ -37,6 +45,14 @@ def run_sql(path, statement):
 def replace_by_new(path, statement):
     path.unlink()
     run_sql(path, statement)
+
+
+def with_storage_number(path, number):
+    content = bytearray(path.read_bytes())
+    for start in (4096, 8192):
+        content[start + 56 : start + 64] = number.to_bytes(8, "little")
+        content[start : start + 8] = checksum_of(content[start : start + 4096])
+    path.write_bytes(content)
 
 
 def spoil_both(path):
@@ -57,6 +73,8 @@ HARMS = {
     "no tables": (lambda p: replace_by_new(p, "SELECT 1"), Cause.MISSING),
     "no studies": (lambda p: run_sql(p, "DELETE FROM studies"), Cause.MISSING),
     "foreign": (lambda p: replace_by_new(p, "CREATE TABLE other (x INT)"), Cause.FOREIGN),
+    "newer DuckDB": (lambda p: with_storage_number(p, 70), Cause.NEWER_DUCKDB),
+    "flipped version": (lambda p: damage_at(p, 14), Cause.DAMAGED),
     "newer": (lambda p: run_sql(p, "UPDATE schema_version SET version = 99"), Cause.NEWER),
 }
 
@@ -78,7 +96,7 @@ def test_a_harmed_store_names_its_cause_and_the_backup_replaces_it(path, harm):
     assert cause_of(path) is cause
     harmed = [file.read_bytes() for file in sorted(path.parent.glob("studies.duckdb*"))]
     assert list(find_backup(path).studies) == BOTH
-    aside = restore_backup(path)
+    _, aside = recover(path)
     assert study_names(path) == BOTH
     assert [file.read_bytes() for file in aside] == harmed
     assert older_copies(path) == aside
@@ -125,34 +143,59 @@ def test_starting_empty_keeps_the_damaged_store_and_the_backup(path):
 def test_a_second_recovery_keeps_the_files_of_the_first(path):
     for content in (b"first", b"second"):
         path.write_bytes(content)
-        restore_backup(path)
+        recover(path)
     assert [file.read_bytes() for file in older_copies(path)] == [b"first", b"second"]
 
 
 def test_a_damaged_backup_is_not_offered_and_is_renewed(path):
     damage_a_data_block(path.with_name("studies.backup.duckdb"))
     assert find_backup(path) is None
-    with pytest.raises(DataError, match="can no longer be read"):
-        restore_backup(path)
     assert study_names(path) == list(find_backup(path).studies) == BOTH
 
 
-def test_the_backup_is_renewed_at_each_start(path):
-    store = Store(path)
-    store.create(Study("Third"))
-    store.close()
-    assert list(find_backup(path).studies) == BOTH
-    Store(path).close()
-    assert list(find_backup(path).studies) == [*BOTH, "Third"]
-
-
-def test_a_store_that_another_program_holds_is_not_called_damaged(path):
+@contextmanager
+def another_program(path, doing):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", HOLDER, path], **pipes) as holder:
+    with subprocess.Popen([sys.executable, "-c", HOLDER, path, doing], **pipes) as holder:
         holder.stdout.readline()
+        yield holder
+        holder.kill()
+
+
+@pytest.mark.parametrize("doing", ["reads", "writes"])
+def test_a_store_that_another_program_holds_is_called_neither_damaged_nor_full(path, doing):
+    with another_program(path, doing):
         assert cause_of(path) is Cause.IN_USE
-        holder.communicate(b"\n")
     assert study_names(path) == BOTH
+
+
+def test_a_program_that_soon_lets_go_is_waited_for(path):
+    with another_program(path, "reads") as holder:
+        threading.Timer(0.3, holder.kill).start()
+        assert study_names(path) == BOTH
+
+
+def test_a_failed_write_on_a_disk_with_room_is_not_called_full(path, monkeypatch):
+    store = Store(path)
+
+    def fail(*_):
+        raise duckdb.IOException("The drive did not answer.")
+
+    monkeypatch.setattr("db.rows.write_setting", fail)
+    with pytest.raises(StoreError) as refusal:
+        store.save_setting(store.studies()[0].id, "page", "x", 1)
+    assert refusal.value.cause is Cause.NOT_WRITTEN
+    store.close()
+
+
+def test_files_are_written_in_the_pinned_storage_version(path, monkeypatch):
+    monkeypatch.setattr("db.connection.STORAGE_VERSION", "v1.5.0")
+    store = Store(new := path.with_name("new.duckdb"))
+    store.delete(store.create(Study("Has the file written anew")))
+    store.close()
+    with duckdb.connect(new, read_only=True) as connection:
+        [(tags,)] = connection.execute("SELECT tags FROM duckdb_databases() LIMIT 1").fetchall()
+    assert tags == {"storage_version": "v1.5.0+"}
 
 
 @pytest.mark.parametrize("cause", [Cause.READ_ONLY_FILE, Cause.READ_ONLY_FOLDER])
@@ -185,7 +228,7 @@ def test_harm_during_a_run_is_named_too(path, harm):
     with pytest.raises(StoreError) as refusal:
         store.load(store.studies()[0].id)
     assert refusal.value.cause is cause
-    restore_backup(path)
+    recover(path)
     assert study_names(path) == BOTH
 
 
@@ -204,9 +247,11 @@ def test_a_full_disk_at_the_start_keeps_the_old_backup_and_says_so(path):
     backup = path.with_name("studies.backup.duckdb").read_bytes()
     with room_for(100_000):
         store = Store(path)
-    assert "backup of your studies could not be renewed" in store.warning
+        store.finish_backup()
+    assert "backup of your studies could not be renewed. The disk is full" in store.warning
     assert path.with_name("studies.backup.duckdb").read_bytes() == backup
     store.mark_opened(store.studies()[0].id)
+    store.finish_backup()
     assert store.warning == ""
 
 

@@ -35,9 +35,9 @@ def test_a_damaged_store_is_restored_and_a_deletion_says_what_else_goes(path):
     assert "is damaged or incomplete" in dashboard.words
     assert "3 days ago. It holds “GoneStudyQz” and “KeptStudyQz”" in dashboard.words
 
-    dashboard.click("Restore the backup")
+    dashboard.click("Recover my studies")
     [aside] = older_copies(path)
-    assert "Restored the backup made on" in dashboard.words
+    assert "Recovered “GoneStudyQz” and “KeptStudyQz” from the backup" in dashboard.words
     assert aside.name in dashboard.words
 
     dashboard.go("data", "Import")
@@ -53,9 +53,9 @@ def test_a_damaged_store_is_restored_and_a_deletion_says_what_else_goes(path):
 def test_a_second_tab_cannot_restore_over_a_recovered_store(path):
     damage_at(path, 5000)
     first, second = Dashboard(), Dashboard()
-    first.click("Restore the backup")
+    first.click("Recover my studies")
     first.visit.store.rename(first.visit.entry.id, "New work")
-    second.click("Restore the backup")
+    second.click("Recover my studies")
     assert second.visit.entry.name == "New work"
     assert len(older_copies(path)) == 1
 
@@ -63,16 +63,17 @@ def test_a_second_tab_cannot_restore_over_a_recovered_store(path):
 def test_a_damaged_log_can_be_left_out(path):
     damage_at(leave_a_log(path, "UPDATE studies SET name = 'Lost'"), 100)
     dashboard = Dashboard()
-    assert "Restore the backup" in buttons(dashboard)
+    assert "Recover my studies" in buttons(dashboard)
     dashboard.click("Go on without them")
     assert dashboard.visit.entry.name == "KeptStudyQz"
 
 
 def test_with_no_backup_the_analyst_can_start_again(path):
     path.with_name("studies.backup.duckdb").unlink()
-    damage_at(path, 5000)
+    damage_at(path, 50)
     dashboard = Dashboard()
-    assert buttons(dashboard) == ["Try again", "Start with no studies"]
+    dashboard.click("Recover my studies")
+    assert "No study can be read from the file or from its backup" in dashboard.words
     dashboard.click("Start with no studies")
     assert dashboard.visit.store.studies() == []
 
@@ -100,7 +101,7 @@ def test_a_store_that_is_lost_during_a_run_leads_to_the_backup(path):
     path.unlink()
     dashboard.run()
     assert "is missing" in dashboard.words
-    dashboard.click("Restore the backup")
+    dashboard.click("Recover my studies")
     assert dashboard.visit.entry.name == "KeptStudyQz"
     assert "expired" not in dashboard.words
 
