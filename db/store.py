@@ -1,6 +1,8 @@
 """The store: every study of one workspace."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,6 +47,7 @@ class Store:
         self._max_studies, self._max_rows = max_studies, max_rows
         self._is_in_memory = path is None
         self._originals: dict[int, Study] = {}
+        self._n_writes: Counter[int] = Counter()
 
     @property
     def warning(self) -> str:
@@ -57,6 +60,16 @@ class Store:
 
     def close(self) -> None:
         self._database.close()
+
+    def version_of(self, study_id: int) -> int:
+        """Return a number that rises with any change of a study, even of its name or settings."""
+        return self._n_writes[study_id]
+
+    @contextmanager
+    def _writing_to(self, study_id: int) -> Iterator[Cursor]:
+        with self._database.writing() as cursor:
+            yield cursor
+        self._n_writes[study_id] += 1
 
     def studies(self) -> list[StudyEntry]:
         """Return the studies, the last opened first."""
@@ -109,7 +122,7 @@ class Store:
 
     def rename(self, study_id: int, name: str) -> None:
         name = _clean(name)
-        with self._database.writing() as cursor:
+        with self._writing_to(study_id) as cursor:
             is_free = name == _entry(cursor, study_id).name or name not in _names(cursor)
             require(is_free, f"There is already a study named “{name}”.")
             cursor.execute("UPDATE studies SET name = ? WHERE id = ?", [name, study_id])
@@ -134,7 +147,7 @@ class Store:
 
         What it removes is erased from the file and the backup, and with the older copies.
         """
-        with self._database.writing() as cursor:
+        with self._writing_to(study_id) as cursor:
             if original := self.original_of(_entry(cursor, study_id)):
                 self._write_sources(cursor, study_id, original.sources)
             stored = rows.read_sources(cursor, study_id)
@@ -160,9 +173,18 @@ class Store:
             return rows.read_settings(cursor, study_id)
 
     def save_setting(self, study_id: int, page: str, name: str, value: object) -> None:
-        with self._database.writing() as cursor:
+        with self._writing_to(study_id) as cursor:
             if _exists(cursor, study_id):
                 rows.write_setting(cursor, study_id, page, name, value)
+
+    def change_setting(
+        self, study_id: int, page: str, name: str, make: Callable[[dict[str, Any]], object]
+    ) -> None:
+        """Save what `make` gives for the page's settings as they are stored now."""
+        with self._writing_to(study_id) as cursor:
+            _entry(cursor, study_id)
+            value = make(rows.read_settings(cursor, study_id).get(page, {}))
+            rows.write_setting(cursor, study_id, page, name, value)
 
     def keep_result(self, study_id: int, key: str, archive: bytes) -> None:
         """Keep a result among the study's latest, unless the study has been deleted."""

@@ -9,7 +9,7 @@ import streamlit as st
 
 from pages.server.jobs import REPORT_LANE
 from pages.server.visit import current
-from pages.widgets import display, reporting
+from pages.widgets import display, reporting, writing
 from pages.widgets.page import heading, row, until_ready
 from pages.widgets.sidebar import study_file_button
 from tdscore.data import Progress
@@ -23,6 +23,9 @@ from tdscore.sections import MissingData
 heading("Report", "Hand the results to someone else. “Add to report” on any tab adds that view.")
 visit, page = current(), reporting.ReportChoices()
 study = visit.with_settings()
+writing.show(page)
+with st.sidebar:  # It draws nothing, and would leave a gap on the page.
+    reporting.follow_other_tabs()
 
 
 def request_for(format: str) -> str:
@@ -102,12 +105,7 @@ def make_and_download(format: str) -> None:
 
 def contents() -> None:
     st.subheader("Contents", anchor=False)
-    reporting.words_box(
-        "Your recommendation, for the summary",
-        page.values.recommendation,
-        f"{page.prefix}/recommendation",
-        partial(page.put, "recommendation"),
-    )
+    reporting.edit_recommendation(page.values.recommendation)
     if (basis := basis_of(study)) != basis_in_use(study):
         st.caption("Settings have changed on the pages. The report keeps its own.")
         st.button("Use the pages' settings in the report", on_click=page.put, args=("basis", basis))

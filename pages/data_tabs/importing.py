@@ -143,6 +143,11 @@ def _show_data_files(visit: Visit, batch: Batch) -> None:
             disabled=bool(obstacle),
             key=f"import/{batch.id}",
         )
+    if into_new and batch.destination.into_new is None and not _is_an_example(visit):
+        text.caption(
+            f"They go to a new study, since they share no product with “{visit.entry.name}”. A "
+            "number alone, or a name such as Control, could be any study's."
+        )
     text.caption(obstacle or _reminder(batch, files, staged))
 
 
@@ -151,12 +156,16 @@ def _redirect(batch: Batch, _: str, into_new: bool) -> None:
     batch.destination = Destination(batch.destination.open_id, into_new)
 
 
+def _is_an_example(visit: Visit) -> bool:
+    """Whether the open study is the demo, a published one, or none at all."""
+    entry = visit.entry
+    return not entry.id or entry.name == DEMO_NAME or visit.workspace.is_a_copy(entry.id)
+
+
 def _goes_to_a_new_study(visit: Visit, batch: Batch) -> bool:
-    if not visit.entry.id:
-        return True
     if batch.destination.into_new is not None:
         return batch.destination.into_new
-    if visit.entry.name == DEMO_NAME or visit.workspace.is_a_copy(visit.entry.id):
+    if _is_an_example(visit):
         return True
     files = batch.read(visit.study)
     sources = chosen_sources(file.sheets for file in files)

@@ -33,7 +33,7 @@ def local_workspace() -> Workspace | None:
 
 def _open(path: Path) -> Workspace:
     if path not in _opened:
-        _opened[path] = Workspace(Store(path))
+        _opened[path] = Workspace(Store(path), is_lasting=True)
     workspace = _opened[path]
     try:
         workspace.store.studies()  # Raises if the file has failed or gone since the last run.
@@ -46,5 +46,5 @@ def _open(path: Path) -> Workspace:
 
 def _forget_the_old_file() -> None:
     """After a recovery, what this tab remembers is of studies that may be gone."""
-    for key in set(st.session_state) - {"messages"}:
+    for key in set(st.session_state) - {"messages", "greeting"}:
         del st.session_state[key]

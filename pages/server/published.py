@@ -1,5 +1,7 @@
 """Study files that the owner of a server offers to every visitor."""
 
+import functools
+import hashlib
 import os
 from pathlib import Path
 
@@ -12,6 +14,13 @@ def published_studies() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob(f"*.{EXTENSION}"))}
 
 
-def edition_of(file: Path) -> tuple[Path, int]:
+def edition_of(file: Path) -> str:
     """Tell one state of a file from the next, since a host updates it without a restart."""
-    return file, file.stat().st_mtime_ns
+    return _digest(file, file.stat().st_mtime_ns)
+
+
+@functools.lru_cache(256)
+def _digest(file: Path, changed: int) -> str:
+    """A new deployment changes a file's time, and visitors' browsers still know its edition."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

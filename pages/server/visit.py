@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from db import Store, StudyEntry
-from pages.server import housekeeping
-from pages.server.browser_token import browser_token
+from pages.server import browser, housekeeping, restoring
 from pages.server.cache import InView, Shelf
 from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.local import local_workspace
 from pages.server.published import edition_of, published_studies
+from pages.server.shared_settings import with_shared
 from pages.server.visitors import VISITORS
 from pages.server.workspaces import Workspace
 from pages.widgets import text
@@ -20,6 +21,8 @@ from tdscore.data import DataError, Exclusion, Study, editing, require
 from tdscore.data.memory import NoRoom
 from tdscore.data.study_file import load_study
 from tdscore.demo import DEMO_NAME, demo_study
+from tdscore.report.settings import PageChoices
+from tdscore.sections import Settings
 
 _NO_STUDY = StudyEntry(0, "", 0)
 
@@ -28,7 +31,8 @@ _NO_STUDY = StudyEntry(0, "", 0)
 class Visit:
     """`entry` is the open study's; its id is 0 if there is none.
 
-    `choices` are the settings that this browser tab shows, by page.
+    `choices` are the settings that this browser tab shows, by page. The shared ones are as the
+    study had them at its `version`.
     """
 
     workspace: Workspace
@@ -36,6 +40,7 @@ class Visit:
     study: Study
     choices: dict[str, dict[str, Any]] = field(default_factory=dict)
     in_view: InView = field(default_factory=InView)
+    version: int = 0
 
     @property
     def store(self) -> Store:
@@ -48,16 +53,45 @@ class Visit:
 
     @property
     def revision_shelf(self) -> Shelf:
-        """Where things are kept that any change to the study outdates."""
-        return Shelf(self.workspace.id, self.entry.id, self.entry.revision)
+        return self.workspace.revision_shelf(self.entry)
+
+    @property
+    def tab(self) -> browser.Tab:
+        """What the browser tab remembers, to open this study again."""
+        key, (origin, _) = (
+            self.workspace.key_of(self.entry.id),
+            self.workspace.origin_of(self.entry.id),
+        )
+        return browser.Tab(key, self.entry.name, origin, self.workspace.is_own_work(self.entry))
 
     def with_settings(self) -> Study:
         """Return the study as it is saved or reported, under its present name and settings."""
         return self.study.changed(name=self.entry.name, settings=self.choices)
 
+    def as_it_is_now(self) -> Study:
+        """Return the study with what any tab has done since this one drew its page."""
+        known = (entry for entry in self.store.studies() if entry.id == self.entry.id)
+        entry, study = self.workspace.load(next(known, self.entry))
+        stored = self.store.settings(entry.id)
+        is_renamed = entry.revision != self.entry.revision
+        choices = stored if is_renamed else with_shared(self.choices, stored)
+        return study.changed(name=entry.name, settings=choices)
+
+    def change_setting(
+        self, settings_type: type[Settings], name: str, make: Callable[[Any], Any]
+    ) -> None:
+        page = settings_type.PAGE
+        self.store.change_setting(
+            self.entry.id, page, name, lambda own: make(settings_type.saved_in({page: own}))
+        )
+        self.choices.update(with_shared(self.choices, self.store.settings(self.entry.id)))
+
     def open(self, study_id: int) -> None:
         self.store.mark_opened(study_id)
         st.session_state["study_id"] = study_id
+        # A link that stayed in the address would open its study again at a reload.
+        if st.query_params.get("study") not in (None, self.workspace.origin_of(study_id)[0]):
+            del st.query_params["study"]
 
     def open_demo(self) -> None:
         known = {entry.name: entry.id for entry in self.store.studies()}
@@ -110,34 +144,53 @@ def _visit_to(workspace: Workspace) -> Visit:
 def _with_study(workspace: Workspace, entry: StudyEntry, last: Visit) -> Visit:
     is_unchanged = last.workspace is workspace and last.entry == entry
     entry, study = (entry, last.study) if is_unchanged else workspace.load(entry)
-    return Visit(workspace, entry, study, _choices(workspace.store, entry), InView(last.in_view))
+    version = workspace.store.version_of(entry.id)
+    choices = _choices(workspace.store, entry, version)
+    return Visit(workspace, entry, study, choices, InView(last.in_view), version)
 
 
-def _choices(store: Store, entry: StudyEntry) -> dict[str, dict[str, Any]]:
-    """A change to the study may rename what its settings name, so they are read again."""
+def _choices(store: Store, entry: StudyEntry, version: int) -> PageChoices:
+    """A change to the study may rename what its settings name, so then all are read again."""
     known = st.session_state.setdefault("choices", {})
-    if entry.id not in known or known[entry.id][0] != entry.revision:
-        known[entry.id] = entry.revision, store.settings(entry.id)
-    return known[entry.id][1]
+    revision, last_version, choices = known.get(entry.id, (None, None, {}))
+    if revision != entry.revision:
+        choices = store.settings(entry.id)
+    elif last_version != version:
+        choices.update(with_shared(choices, store.settings(entry.id)))
+    known[entry.id] = entry.revision, version, choices
+    return choices
 
 
 def _workspace() -> Workspace | None:
     if not IS_HOSTED:
-        return local_workspace()
+        workspace = local_workspace()
+        return workspace if workspace and browser.greeting(is_hosted=False) else None
     housekeeping.start()
     VISITORS.erase_idle()
-    state, token = st.session_state, browser_token()
+    state = st.session_state
     if "visit" in state and (ending := current().workspace.ending):
         state.clear()
-        state.update(token=token, ending=ending)
+        state["ending"] = ending
     if "ending" in state:
         st.warning(state["ending"], icon=":material/hourglass_bottom:")
         st.button("Start again", on_click=state.pop, args=("ending", None), type="primary")
         return None
-    if token is None:
+    if (greeting := browser.greeting(is_hosted=True)) is None:
         return None
+    if state.pop("forgets", False):
+        failure = "Your studies are erased from the server. This browser let nothing be erased."
+        text.say("Your studies are forgotten." if greeting.has_forgotten else failure)
     _notice_the_end()
-    return VISITORS.workspace(token)
+    workspace = VISITORS.workspace(greeting.token)
+    return workspace if restoring.restore(workspace, greeting.kept) else None
+
+
+def forget() -> None:
+    """Erase the visitor's studies from the server now, and from their browser in the next run."""
+    if greeting := st.session_state.get("greeting"):
+        VISITORS.forget(greeting.token)
+    st.session_state.clear()
+    st.session_state["forgets"] = True
 
 
 @st.fragment(run_every=60 * (LIMITS.idle_minutes + 1))
@@ -148,8 +201,23 @@ def _notice_the_end() -> None:
 
 
 def _arrive(visit: Visit) -> None:
-    """Open the study that the link names, or for a newcomer the first published one."""
-    st.session_state["workspace_id"] = visit.workspace.id
-    first = [] if visit.store.studies() or not IS_HOSTED else list(published_studies())
-    if stem := st.query_params.get("study") or next(iter(first), None):
-        text.attempt(visit.open_published, stem)
+    """Open the tab's study again, or the one that the link names, or the first published one."""
+    state, workspace = st.session_state, visit.workspace
+    state["workspace_id"] = workspace.id
+    greeting, link = state["greeting"], st.query_params.get("study")
+    tab = greeting.tab if greeting.tab and greeting.tab.key not in workspace.gone else None
+    study_id = workspace.id_of(tab.key) if tab else None
+    if tab and study_id and (not link or (link == tab.origin and tab.is_own_work)):
+        state["study_id"] = study_id
+        return
+    is_lost = IS_HOSTED and tab and tab.is_own_work and not study_id
+    if tab and is_lost and all(kept.key != tab.key for kept in greeting.kept):
+        text.say(
+            f"“{tab.name}” is no longer on the server, and this browser has no copy of it.",
+            is_error=True,
+        )
+    origin = link or (tab.origin if tab and IS_HOSTED and not is_lost else None)
+    if origin is None and IS_HOSTED and not is_lost and not visit.store.studies():
+        origin = next(iter(published_studies()), None)
+    if origin is not None:
+        text.attempt(partial(visit.open_published, origin) if origin else visit.open_demo)

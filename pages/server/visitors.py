@@ -44,7 +44,16 @@ class Visitors:
         minutes = self._limits.idle_minutes
         with self._lock:
             for token in [t for t in self._workspaces if self._minutes_idle(t) > minutes]:
-                self._erase(token, f"Your workspace was erased after {minutes} idle minutes.")
+                self._erase(
+                    token,
+                    f"Your workspace on the server was erased after {minutes} idle minutes. Start "
+                    "again to bring back the studies that this browser keeps.",
+                )
+
+    def forget(self, token: str) -> None:
+        with self._lock:
+            if token in self._workspaces:
+                self._erase(token, "In another tab, you had tdscore forget your studies.")
 
     def _minutes_idle(self, token: str) -> float:
         return (self._clock() - self._last_seen[token]) / 60

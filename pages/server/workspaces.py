@@ -7,12 +7,13 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 from db import Store, StudyEntry
+from pages.server.browser import Kept
 from pages.server.cache import Shelf
 from pages.server.jobs import Jobs
+from pages.server.shared_settings import shared_in
 from tdscore.data import Study, require
 from tdscore.data.memory import MB, room_for
 from tdscore.data.undoing import Import, undo_import
-from tdscore.report.settings import ReportSettings
 from tdscore.sections.memory_needs import to_edit, to_store
 from tdscore.topics.catalogue import with_settings_following
 
@@ -31,14 +32,21 @@ def _original(key: Hashable, make: Callable[[], Study]) -> Study:
 
 
 class Workspace:
-    """`ending` tells its owner why it was erased, once it has been."""
+    """`ending` tells its owner why it was erased, once it has been.
 
-    def __init__(self, store: Store) -> None:
+    A browser knows each study by a key that outlasts the server. `gone` has those of the studies
+    that their owner deleted. In a store that `is_lasting`, a study's id is such a key.
+    """
+
+    def __init__(self, store: Store, *, is_lasting: bool = False) -> None:
         self.id = secrets.token_hex(8)
+        self.gone: set[str] = set()
+        self._key_prefix = "" if is_lasting else self.id
+        self._restored: dict[int, str] = {}
         self.store = store
         self.jobs = Jobs()
         self.ending = ""
-        self._copies: dict[tuple[str, Hashable], int] = {}
+        self._copies: dict[tuple[str, str], int] = {}
         self._common_shelves: dict[int, Shelf] = {}
         self._needs_to_edit: dict[int, float] = {}
         self._last_imports: dict[int, Import] = {}
@@ -56,13 +64,13 @@ class Workspace:
         """Return the study, with its entry, which is a later one if another tab has changed it."""
         if self.store.original_of(entry):
             return self.store.load(entry.id)
-        if (known := Shelf(self.id, entry.id, entry.revision).get("study")) is not None:
+        if (known := self.revision_shelf(entry).get("study")) is not None:
             return entry, known
         with room_for(self._needs_to_edit.get(entry.id, 0)):
             entry, study = self.store.load(entry.id)
             study.derive()
         self._needs_to_edit[entry.id] = to_edit(study)
-        Shelf(self.id, entry.id, entry.revision)["study"] = study
+        self.revision_shelf(entry)["study"] = study
         return entry, study
 
     def change(
@@ -94,6 +102,7 @@ class Workspace:
 
     def delete(self, study_id: int, *, spares_older_copies: bool = False) -> None:
         self.store.delete(study_id, spares_older_copies=spares_older_copies)
+        self.gone.add(self.key_of(study_id))
         self._last_imports.pop(study_id, None)
         Shelf(self.id, study_id).clear()
 
@@ -141,7 +150,44 @@ class Workspace:
             return common
         return Shelf(self.id, entry.id, behind=common)
 
-    def copy_of(self, origin: str, make: Callable[[], Study], edition: Hashable = None) -> int:
+    def revision_shelf(self, entry: StudyEntry) -> Shelf:
+        """Return where things are kept that any change to the study outdates."""
+        return Shelf(self.id, entry.id, entry.revision)
+
+    def key_of(self, study_id: int) -> str:
+        return self._restored.get(study_id, f"{self._key_prefix}/{study_id}")
+
+    def id_of(self, key: str) -> int | None:
+        return next((e.id for e in self.store.studies() if self.key_of(e.id) == key), None)
+
+    def knows(self, key: str) -> bool:
+        """Whether the study is here, or was deleted here."""
+        return key in self.gone or key in self._restored.values() or self.id_of(key) is not None
+
+    def restore(self, kept: Kept, make: Callable[[], Study]) -> None:
+        """Take back a study from its owner's browser, unless another tab just has."""
+        with self._lock:
+            if not self.knows(kept.key):
+                self._restored[study_id := self.create(make())] = kept.key
+                if kept.origin is not None:
+                    self._copies[kept.origin, kept.edition] = study_id
+
+    def to_keep(self) -> list[tuple[StudyEntry, int]]:
+        """Return the studies, with their versions, that hold work which no browser began with."""
+        # A version that is read first can only be too low, and then the study is sent once more.
+        versions = {entry.id: self.store.version_of(entry.id) for entry in self.store.studies()}
+        return [
+            (entry, versions[entry.id])
+            for entry in self.store.studies()
+            if entry.id in versions
+            and (versions[entry.id] if entry.id in self._restored else self.is_own_work(entry))
+        ]
+
+    def origin_of(self, study_id: int) -> tuple[str | None, str]:
+        """Return what a study is a copy of, if anything, and of which edition."""
+        return next((of for of, own in self._copies.items() if own == study_id), (None, ""))
+
+    def copy_of(self, origin: str, make: Callable[[], Study], edition: str = "") -> int:
         """Return the id of this workspace's copy of the demo or of a published study.
 
         One `edition` of an origin is made once for all visitors. A new one replaces a copy of the
@@ -160,25 +206,26 @@ class Workspace:
         """Only in memory, since a deletion from a file also erases that file's older copies."""
         ids = [study_id for (of, _), study_id in self._copies.items() if of == origin]
         for entry in self.store.studies():
-            if entry.id in ids and self.store.original_of(entry) and not self._is_own_work(entry):
+            if entry.id in ids and self.store.original_of(entry) and not self.is_own_work(entry):
                 self.store.delete(entry.id)
 
     def is_a_copy(self, study_id: int) -> bool:
         return study_id in self._copies.values()
 
-    def has_copy_of(self, origin: str, edition: Hashable) -> bool:
+    def has_copy_of(self, origin: str, edition: str) -> bool:
         return self._copies.get((origin, edition)) in [entry.id for entry in self.store.studies()]
 
     @property
     def holds_own_work(self) -> bool:
-        return any(map(self._is_own_work, self.store.studies()))
+        return any(map(self.is_own_work, self.store.studies()))
 
-    def _is_own_work(self, entry: StudyEntry) -> bool:
-        return not self.is_a_copy(entry.id) or self._was_worked_on(entry)
+    def is_own_work(self, entry: StudyEntry) -> bool:
+        is_a_plain_copy = self.is_a_copy(entry.id) and entry.id not in self._restored
+        return not is_a_plain_copy or self._was_worked_on(entry)
 
     def _was_worked_on(self, entry: StudyEntry) -> bool:
-        """A report's comments are work. The choices on other pages are not."""
-        return entry.revision > 1 or ReportSettings.PAGE in self.store.settings(entry.id)
+        """A report's comments and kept scenarios are work. The choice of a view is not."""
+        return entry.revision > 1 or bool(shared_in(self.store.settings(entry.id)))
 
     def discard(self) -> None:
         self.jobs.cancel_all()

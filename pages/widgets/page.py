@@ -20,9 +20,22 @@ _POLL_SECONDS = 0.5
 
 def heading(title: str, question: str) -> None:
     come_through_app()
+    st.session_state["is_held"] = False
     st.title(title, anchor=False)
     st.caption(question)
     text.show_messages()
+
+
+def hold() -> None:
+    """Keep the page from drawing itself anew, which would empty the boxes of an open dialog."""
+    st.session_state["is_held"] = True
+
+
+def draw_anew() -> None:
+    """Run the whole page again, with its messages, unless it is held."""
+    if not st.session_state.get("is_held"):
+        text.say_again()
+        st.rerun()
 
 
 def button(label: str, action: Callable[..., Any], *args: Any, **looks: Any) -> None:
@@ -104,8 +117,7 @@ def _show_pending(pending: Pending) -> None:
 @st.fragment(run_every=_POLL_SECONDS)
 def _follow(job: Job, label: str, key: str) -> None:
     if not job.is_active:
-        text.say_again()
-        st.rerun()
+        draw_anew()
     doing = "Waiting for other calculations" if job.done is None else label
     st.progress(min(job.done or 0.0, 1.0), f"{doing}… You can use other pages meanwhile.")
     st.button("Cancel", key, on_click=job.cancel, icon=":material/close:")

@@ -8,20 +8,22 @@ import streamlit as st
 
 from pages.server.uploads import require_kept
 from pages.server.visit import current
-from pages.widgets import page, text
+from pages.widgets import page, text, writing
 from pages.widgets.settings import PageSettings
+from pages.widgets.writing import Words
 from tdscore.report.outline import Item
 from tdscore.report.settings import (
     KeptView,
     ReportSettings,
     basis_of,
     kept_view,
+    with_swapped,
     with_view,
     without_view,
 )
 from tdscore.sections import Section
 
-_LONGEST_COMMENT = 600
+_LOOK_EVERY_SECONDS = 2
 
 
 class ReportChoices(PageSettings):
@@ -30,11 +32,11 @@ class ReportChoices(PageSettings):
     def __init__(self) -> None:
         super().__init__(ReportSettings)
 
-    def put(self, name: str, value: Any) -> None:
-        visit = current()
-        if ReportSettings.saved_in(visit.choices).basis is None:
-            super().put("basis", basis_of(visit.with_settings()))
-        super().put(name, value)
+    def update(self, name: str, make: Callable[[ReportSettings], Any]) -> None:
+        if self.values.basis is None:
+            basis = basis_of(current().with_settings())
+            super().update("basis", lambda now: basis if now.basis is None else now.basis)
+        super().update(name, make)
 
 
 def add_button(section: Section, settings: PageSettings, key: str) -> None:
@@ -52,22 +54,7 @@ def add_button(section: Section, settings: PageSettings, key: str) -> None:
 
 
 def _add(view: KeptView) -> None:
-    report = ReportChoices()
-    if view not in report.values.added.values():
-        report.put("added", with_view(report.values, view))
-
-
-def words_box(label: str, value: str, key: str, put: Callable[[str], None], **looks: Any) -> None:
-    """The widget's key holds its value, so a change made elsewhere gives a new widget."""
-    key = f"{key}/{value}"
-    st.text_area(
-        label,
-        value,
-        max_chars=_LONGEST_COMMENT,
-        key=key,
-        on_change=lambda: put(st.session_state[key].strip()),
-        **looks,
-    )
+    ReportChoices().update("added", partial(with_view, view=view))
 
 
 def show_outline(items: Sequence[Item], report: PageSettings) -> None:
@@ -77,44 +64,59 @@ def show_outline(items: Sequence[Item], report: PageSettings) -> None:
         key = f"{report.prefix}/{item.key}"
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             kept = "" if item.kept is None else " :blue-badge[As added]"
-            st.markdown(f"{position + 1}\\. {text.literal(item.label)}{kept}", width="stretch")
-            label = "Edit comment" if item.comment else "Comment"
-            with st.popover(label, type="tertiary", key=f"{key}/popover"):
-                comment = partial(_comment, item.key)
-                words_box("Comment", item.comment, f"{key}/comment", comment, width=420)
-            for label, step in (("Up", -1), ("Down", 1)):
+            line = f"{position + 1}\\. {text.literal(item.label)}{kept}"
+            if item.comment:
+                line += f"  \n:gray[{text.literal(item.comment)}]"
+            st.markdown(line, width="stretch")
+            st.button(
+                "Edit comment" if item.comment else "Comment",
+                f"{key}/comment",
+                on_click=writing.begin,
+                args=(Words(item.label, item.key, item.comment),),
+                type="tertiary",
+            )
+            for label, other in (("Up", position - 1), ("Down", position + 1)):
+                pair = keys[min(position, other) : max(position, other) + 1] if other >= 0 else []
                 st.button(
                     label,
-                    f"{key}/{label}",
-                    on_click=_swap,
-                    args=(report, keys, position, position + step),
+                    f"{key}/{label}/{pair}",
+                    on_click=report.update,
+                    args=("order", partial(with_swapped, shown=keys, pair=pair)),
                     type="tertiary",
-                    disabled=not 0 <= position + step < len(keys),
+                    disabled=len(pair) < 2,
                 )
             st.button("Remove", f"{key}/remove", on_click=_remove, args=(item,), type="tertiary")
     if report.values.removed:
         st.button("Put the removed sections back", on_click=report.put, args=("removed", ()))
 
 
-def _comment(key: str, words: str) -> None:
-    report = ReportChoices()
-    report.put("comments", report.values.comments | {key: words})
-
-
-def _swap(report: PageSettings, keys: Sequence[str], first: int, second: int) -> None:
-    order = list(keys)
-    order[first], order[second] = order[second], order[first]
-    report.put("order", order)
-
-
 def _remove(item: Item) -> None:
     report = ReportChoices()
     values = report.values
     if item.kept is not None:
-        report.put("added", without_view(values, item.key))
+        report.update("added", partial(without_view, key=item.key))
     else:
         report.put("sections", [key for key in values.sections if key != item.key])
         report.put("removed", list(dict.fromkeys([*values.removed, item.key])))
+
+
+def edit_recommendation(recommendation: str) -> None:
+    if recommendation:
+        st.text(f"Your recommendation, for the summary: {recommendation}")
+    st.button(
+        "Edit the recommendation" if recommendation else "Write your recommendation",
+        on_click=writing.begin,
+        args=(Words("Your recommendation, for the summary", None, recommendation),),
+        icon=":material/edit:",
+    )
+
+
+@st.fragment(run_every=_LOOK_EVERY_SECONDS)
+def follow_other_tabs() -> None:
+    """Draw the page again once another tab has changed the report or its data."""
+    visit = current()
+    if visit.store.version_of(visit.entry.id) != visit.version:
+        page.draw_anew()
 
 
 def show_template(report: PageSettings) -> None:

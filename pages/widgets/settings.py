@@ -1,6 +1,6 @@
 """The widgets of a page's declared settings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -24,6 +24,7 @@ from tdscore.sections import (
 )
 from tdscore.sections.context import fitting, label_of
 from tdscore.sections.controls import Labels
+from tdscore.sections.settings import as_json, merged
 
 
 class PageSettings:
@@ -41,8 +42,17 @@ class PageSettings:
         self._study = self._visit.with_settings()
 
     def put(self, name: str, value: Any) -> None:
-        self._visit.choices.setdefault(self._page, {})[name] = value
-        text.attempt(self._visit.store.save_setting, self._visit.entry.id, self._page, name, value)
+        if name in self.values.SHARED:
+            seen, wanted = as_json(getattr(self.values, name)), as_json(value)
+            self.update(name, lambda now: merged(seen, wanted, as_json(getattr(now, name))))
+        else:
+            self._visit.choices.setdefault(self._page, {})[name] = value
+            store, study_id = self._visit.store, self._visit.entry.id
+            text.attempt(store.save_setting, study_id, self._page, name, value)
+
+    def update(self, name: str, make: Callable[[Any], Any]) -> None:
+        """Change a shared setting. `make` gets the page's settings as the study has them now."""
+        text.attempt(self._visit.change_setting, type(self.values), name, make)
 
     @property
     def runner(self) -> PageRunner:

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from pages.data_tabs import batch
-from pages.server.limits import IS_HOSTED, LIMITS
+from pages.server.limits import IS_HOSTED
 from pages.server.published import edition_of, published_studies
 from pages.server.visit import Visit, current
-from pages.widgets import display, drafts, text
+from pages.widgets import display, drafts, keeping, text
 from pages.widgets.bound import Bound
 from tdscore import __version__
 from tdscore.data import summarise_exclusions
@@ -28,21 +28,19 @@ def show() -> None:
             st.info(f"Excluded from every page: {summarise_exclusions(exclusions)}.")
         drafts.remind()
         batch.remind()
+        keeping.show()
         if IS_HOSTED:
-            st.caption(
-                "This workspace is private and temporary. It is erased after "
-                f"{LIMITS.idle_minutes} idle minutes, or when the server restarts. Save a study "
-                "file to keep your work."
-            )
             if visit.entry.id:
                 study_file_button(visit, "sidebar")
+            keeping.forget_button()
         st.caption(f"tdscore {__version__}")
 
 
 def study_file_button(visit: Visit, place: str) -> None:
     def content() -> bytes:
-        with room_for(to_edit(visit.study)):
-            return study_bytes(visit.with_settings())
+        study = visit.as_it_is_now()
+        with room_for(to_edit(study)):
+            return study_bytes(study)
 
     name = file_name(visit.entry.name, EXTENSION)
     display.download("Save the study file", content, name, f"study/{place}", type="secondary")

@@ -100,11 +100,9 @@ class Dataset:
 
     def sample_labels(self, also_split: Collection[str] = ()) -> pd.Series:
         """Name each unit's sample: the product, with its condition where it has several."""
-        product, condition = self.units["product"], self.units["condition"]
         if not self.has_conditions:
-            return product
-        split = product.isin(self.multi_condition_products.union(also_split)) & (condition != "")
-        return product.mask(split, product + " (" + condition + ")")
+            return self.units["product"]
+        return sample_labels(self.units, self.multi_condition_products.union(also_split))
 
     @cached_property
     def samples(self) -> list[str]:
@@ -286,6 +284,12 @@ class InformationSheet(Dataset):
 
     def check(self) -> None:
         check_facts(self.facts)
+
+
+def sample_labels(units: pd.DataFrame, split: Collection[str]) -> pd.Series:
+    """Name each unit by its product and, if that is among those `split`, its condition."""
+    product, condition = units["product"], units["condition"]
+    return product.mask(product.isin(split) & (condition != ""), product + " (" + condition + ")")
 
 
 def _conformed(frame: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:

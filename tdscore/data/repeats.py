@@ -50,7 +50,7 @@ class Repeats:
             scores = "with other scores" if self.n_changed else "with the same scores"
         return (
             f"This file repeats {count(self.n_units, self.unit)} of {listing(self.files, 3)}, "
-            f"{scores}. What should become of them?"
+            f"{scores}. Which should count?"
         )
 
 

@@ -1,14 +1,13 @@
 """What a study keeps of its report, so that new data gives the same report again."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
-
-import cattrs
 
 from tdscore.data import Study
 from tdscore.report.sections import SECTIONS, available
 from tdscore.sections import Context, Section, Settings, Several, Toggle, setting
+from tdscore.sections.settings import as_json
 from tdscore.topics.catalogue import TOPICS
 
 PageChoices = dict[str, dict[str, Any]]
@@ -40,6 +39,10 @@ class ReportSettings(Settings):
     """
 
     PAGE: ClassVar = "report"
+    SHARED: ClassVar = (
+        *("preset", "format", "sections", "products", "anonymise", "added", "removed", "order"),
+        *("basis", "comments", "recommendation", "template"),
+    )
 
     preset: str = "analyst"
     format: str = ""
@@ -69,23 +72,29 @@ def kept_view(section: Section, context: Context, settings: Settings) -> KeptVie
     choices = {name: getattr(settings, name) for name in section.reads}
     needs = filter(context.has, (*section.needs, *section.uses))
     choices["datasets"] = {need: context.name_of(need) for need in needs}
-    return KeptView(section.key, {settings.PAGE: _as_json(choices)})
+    return KeptView(section.key, {settings.PAGE: as_json(choices)})
 
 
 def with_view(report: ReportSettings, view: KeptView) -> dict[str, Any]:
     """Return the value of `added` with one more view, under a key that nothing has had."""
+    if view in report.added.values():
+        return as_json(report.added)
     taken = {*report.added, *report.removed, *report.order, *report.comments}
     keys = (f"{view.section} {number}" for number in range(1, len(taken) + 2))
-    return _as_json(report.added | {next(key for key in keys if key not in taken): view})
+    return as_json(report.added | {next(key for key in keys if key not in taken): view})
 
 
 def without_view(report: ReportSettings, key: str) -> dict[str, Any]:
     """Return the value of `added` without one view."""
-    return _as_json({name: view for name, view in report.added.items() if name != key})
+    return as_json({name: view for name, view in report.added.items() if name != key})
 
 
-def _as_json(value: Any) -> Any:
-    return json.loads(json.dumps(cattrs.unstructure(value)))
+def with_swapped(report: ReportSettings, shown: Sequence[str], pair: Sequence[str]) -> list[str]:
+    """Return the value of `order` with the second of a `pair` of entries before the first."""
+    order = list(dict.fromkeys([*report.order, *shown]))
+    first, second = sorted(map(order.index, pair))
+    order[second], order[first] = pair
+    return order
 
 
 def basis_of(study: Study) -> PageChoices:
@@ -96,7 +105,7 @@ def basis_of(study: Study) -> PageChoices:
         own = study.settings[page]
         if kept := {name: own[name] for name in own.keys() - repeated - {"datasets"}}:
             basis[page] = kept
-    return _as_json(basis)
+    return as_json(basis)
 
 
 def basis_in_use(study: Study) -> PageChoices:

@@ -1,5 +1,6 @@
 """A page's choices. Each is one field, from which its widget, check and renaming follow."""
 
+import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import copy
@@ -28,9 +29,13 @@ def alpha_setting() -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """A study keeps them under `PAGE`. `datasets` names the data set chosen for each need."""
+    """A study keeps them under `PAGE`. `datasets` names the data set chosen for each need.
+
+    Each browser tab has its own choices, but for the `SHARED` ones, which are the analyst's work.
+    """
 
     PAGE: ClassVar[str]
+    SHARED: ClassVar[tuple[str, ...]] = ()
 
     datasets: dict[str, str] = field(default_factory=dict)
 
@@ -71,6 +76,19 @@ class Settings:
             if control.names and name in saved:
                 choices[name] = _renamed(saved[name], control.names, rename)
         return choices
+
+
+def as_json(value: Any) -> Any:
+    """Return a setting's value as a study keeps it."""
+    return json.loads(json.dumps(cattrs.unstructure(value)))
+
+
+def merged(seen: Any, wanted: Any, stored: Any) -> Any:
+    """Return a stored list with what one tab added to the list it had `seen`, or took from it."""
+    if not isinstance(wanted, list) or not isinstance(stored, list) or stored == seen:
+        return wanted
+    kept = [one for one in stored if one in wanted or one not in seen]
+    return kept + [one for one in wanted if one not in seen and one not in kept]
 
 
 def _renamed(value: Any, names: Names, rename: Callable[[Names, str], str]) -> Any:

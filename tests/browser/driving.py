@@ -40,7 +40,7 @@ BROWSER_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=20_000)
 
 
 @contextmanager
@@ -85,7 +85,7 @@ class Analyst:
         self._watch_page()
 
     def _watch_page(self):
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(20_000)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", self._watch)
 
@@ -106,6 +106,14 @@ class Analyst:
     @property
     def sidebar(self):
         return self.page.get_by_test_id("stSidebar")
+
+    @property
+    def dialog(self):
+        return self.page.get_by_role("dialog")
+
+    @property
+    def open_study(self):
+        return self.sidebar.get_by_role("combobox")
 
     @property
     def charts(self):
@@ -181,6 +189,29 @@ class Analyst:
     def type(self, label, words):
         self.page.get_by_label(label, exact=True).fill(words)
         self.page.keyboard.press("Enter")
+        self.settle()
+
+    def write(self, label, words, nth=0, *, saves=True):
+        """Type into the dialog that a button opens."""
+        self.main.get_by_role("button", name=label).nth(nth).click()
+        self.dialog.get_by_role("textbox").fill(words)
+        if saves:
+            self.dialog.get_by_role("button", name="Save").click()
+            expect(self.dialog).to_have_count(0)
+            self.settle()
+
+    def double_click(self, label, pause):
+        """The pause lets the first click reach the server, which may draw the page anew."""
+        self.main.get_by_role("button", name=label).first.hover()
+        self.page.mouse.down()
+        self.page.mouse.up()
+        self.page.wait_for_timeout(pause)
+        self.page.mouse.down(click_count=2)
+        self.page.mouse.up(click_count=2)
+        self.settle()
+
+    def reload(self):
+        self.page.reload()
         self.settle()
 
     def upload(self, *paths):

@@ -6,17 +6,6 @@ import tdscore
 from tests.making import SMALL, TEMPLATES, write_files
 
 
-def double_click(visitor, label, pause):
-    """The pause lets the first click reach the server, and the second arrive while it works."""
-    visitor.main.get_by_role("button", name=label).hover()
-    visitor.page.mouse.down()
-    visitor.page.mouse.up()
-    visitor.page.wait_for_timeout(pause)
-    visitor.page.mouse.down(click_count=2)
-    visitor.page.mouse.up(click_count=2)
-    visitor.settle()
-
-
 def test_a_double_click_makes_one_study(visitor, tmp_path):
     study, made = tdscore.Study("Small", tdscore.demo_study(SMALL).tds), []
     tds = write_files(study, tmp_path)["tds"]
@@ -26,15 +15,15 @@ def test_a_double_click_makes_one_study(visitor, tmp_path):
         if made:
             visitor.choose("Import into", "A new study")
         visitor.type("Name of the new study", f"Imported {pause}")
-        double_click(visitor, "Import", pause)
+        visitor.double_click("Import", pause)
         tdscore.save_study(study.changed(name=f"Opened {pause}"), tmp_path / "saved.tdscore")
         visitor.go("Data")
         visitor.upload(tmp_path / "saved.tdscore")
-        double_click(visitor, "Open saved", pause)
+        visitor.double_click("Open saved", pause)
         visitor.go("Data")
         visitor.tab("Studies")
         visitor.type("Name of a new study", f"Created {pause}")
-        double_click(visitor, "Create", pause)
+        visitor.double_click("Create", pause)
         made += [f"{way} {pause}" for way in ("Imported", "Opened", "Created")]
         assert visitor.studies() == made
 

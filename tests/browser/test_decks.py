@@ -38,11 +38,7 @@ def test_an_added_view_is_ordered_commented_previewed_and_put_on_a_template(
     visitor.settle()
     visitor.choose("Further sections", "Liking means")
     visitor.click("Down")
-    visitor.click("Comment")
-    visitor.page.get_by_role("textbox", name="Comment").fill("<b>=1+1</b>")
-    visitor.page.keyboard.press("Control+Enter")
-    visitor.settle()
-    visitor.page.keyboard.press("Escape")
+    visitor.write("Comment", "<b>=1+1</b>")
 
     template = tmp_path / "company.pptx"
     template.write_bytes(b"Not slides")

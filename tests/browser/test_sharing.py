@@ -51,7 +51,7 @@ def test_a_link_to_a_cold_server_opens_a_published_study_at_a_page(browser, comm
     ):
         visitor.open("outliers?study=second")
         expect(visitor.sidebar.get_by_role("combobox")).to_have_value("second")
-        expect(visitor.sidebar).to_contain_text("temporary")
+        expect(visitor.sidebar).to_contain_text("kept in this browser")
         expect(visitor.page.locator("h1")).to_have_text(PAGES["outliers"].title)
         expect(visitor.charts.first).to_be_visible()
 
@@ -83,6 +83,9 @@ def test_uploads_are_refused_while_others_fill_their_room(browser, hosted, tmp_p
         second.page.locator("input[type=file]").set_input_files(files[3])
         second.sees("This server had no room for 3.csv")
         first.go("Report")
+        first.go("Data")
+        for file in files[:3]:
+            first.click(f"Leave out {file.name}")
         second.open()
         second.page.locator("input[type=file]").set_input_files(files[3])
         second.sees("The file is empty")

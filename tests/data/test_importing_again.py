@@ -12,6 +12,8 @@ from tdscore.data import Source, editing
 from tdscore.data.occasions import occasion_names
 from tdscore.data.staging import ImportChoices, is_read_otherwise, stage
 from tdscore.data.undoing import Import, undo_import
+from tdscore.report.anonymity import anonymised
+from tdscore.topics.catalogue import with_settings_following
 from tests.making import assert_same_study, file, qda_of, tds_of
 
 
@@ -218,3 +220,18 @@ def test_undoing_an_import_takes_back_its_pairs_and_occasions_and_keeps_later_ed
     )
     undone = undo_import(edited, done)
     assert (undone.qda.samples, undone.qda.people) == (["1", "Two"], ["J"])
+
+
+def test_a_chosen_sample_follows_its_file_into_an_occasion_and_to_its_new_name():
+    study = one_by_one(scored("m0", 0)).changed(settings={"report": {"products": ["A"]}})
+    study = with_settings_following(study, one_by_one(scored("m3", 3), study=study))
+    assert study.settings["report"]["products"] == ["A (m0)"]
+    study = with_settings_following(study, editing.name_occasion(study, study.sources[0], "fresh"))
+    assert study.settings["report"]["products"] == ["A (fresh)"]
+
+
+def test_rows_that_a_merge_left_excluded_stay_out_of_an_anonymised_report():
+    study = Study("s", qda=qda_of([("J", "Oak", 1), ("K", "Oka", 9)], "Panelist Product Sweet"))
+    study = editing.exclude(study, Exclusion("product", "Oka"))
+    coded = anonymised(editing.rename(study, "product", {"Oka": "Oak"}))
+    assert (coded.qda.scores["score"].tolist(), len(coded.exclusions)) == ([1], 1)

@@ -4,6 +4,8 @@ import os
 import shutil
 import signal
 import stat
+import subprocess
+import sys
 from contextlib import contextmanager
 from unittest.mock import patch
 
@@ -11,11 +13,18 @@ import duckdb
 import pytest
 
 from db import Store
+from db.header import checksum_of
 from tdscore import Exclusion, Study
 from tdscore.data import Fact, Source, editing
 from tests.making import tds_of
 
 NOBODY = 65534
+HOLDER = """
+import duckdb, sys
+held = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == "reads")
+print(flush=True)
+input()
+"""
 
 
 def names_of(tag):
@@ -72,6 +81,23 @@ def damage_a_data_block(path):
         query = "SELECT max(block_id) FROM pragma_storage_info('tds_trials')"
         [(block,)] = connection.execute(query).fetchall()
     damage_at(path, 3 * 4096 + block * 262144 + 100)
+
+
+def with_storage_number(path, number):
+    content = bytearray(path.read_bytes())
+    for start in (4096, 8192):
+        content[start + 56 : start + 64] = number.to_bytes(8, "little")
+        content[start : start + 8] = checksum_of(content[start : start + 4096])
+    path.write_bytes(content)
+
+
+@contextmanager
+def another_program(path, doing):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", HOLDER, path, doing], **pipes) as holder:
+        holder.stdout.readline()
+        yield holder
+        holder.kill()
 
 
 def leave_a_log(path, statement):

@@ -171,3 +171,10 @@ def test_other_threads_read_and_write_through_deletions(path):
     assert store.warning == ""
     assert store.settings(kept)["threads"] == {str(n): n for n in range(4)}
     assert len(store.studies()) == 2
+
+
+def test_an_undone_import_is_erased_but_spares_the_older_copies(path):
+    path.with_name("studies.format2.duckdb").touch()
+    store = Store(path)
+    store.delete(id_of(store, "Gone"), spares_older_copies=True)
+    assert (found_in(path.parent, "Gone"), len(older_copies(path))) == (set(), 1)

@@ -3,19 +3,16 @@
 import os
 import random
 import shutil
-import subprocess
-import sys
 import threading
-from contextlib import contextmanager
 
 import duckdb
 import pytest
 
 from db import Cause, Store, StoreError
-from db.header import checksum_of
 from db.recovery import find_backup, older_copies, recover, set_log_aside, start_empty
 from tdscore import Study
 from tests.db.stores import (
+    another_program,
     damage_a_data_block,
     damage_at,
     files_in,
@@ -24,17 +21,12 @@ from tests.db.stores import (
     mode_of,
     room_for,
     study_names,
+    with_storage_number,
     without_privileges,
 )
 
 BOTH = ["GoneStudyQz", "KeptStudyQz"]
 RENAME = "UPDATE studies SET name = 'Renamed' WHERE name = 'KeptStudyQz'"
-HOLDER = """
-import duckdb, sys
-held = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == "reads")
-print(flush=True)
-input()
-"""
 
 
 def run_sql(path, statement):
@@ -45,14 +37,6 @@ def run_sql(path, statement):
 def replace_by_new(path, statement):
     path.unlink()
     run_sql(path, statement)
-
-
-def with_storage_number(path, number):
-    content = bytearray(path.read_bytes())
-    for start in (4096, 8192):
-        content[start + 56 : start + 64] = number.to_bytes(8, "little")
-        content[start : start + 8] = checksum_of(content[start : start + 4096])
-    path.write_bytes(content)
 
 
 def spoil_both(path):
@@ -151,15 +135,6 @@ def test_a_damaged_backup_is_not_offered_and_is_renewed(path):
     damage_a_data_block(path.with_name("studies.backup.duckdb"))
     assert find_backup(path) is None
     assert study_names(path) == list(find_backup(path).studies) == BOTH
-
-
-@contextmanager
-def another_program(path, doing):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", HOLDER, path, doing], **pipes) as holder:
-        holder.stdout.readline()
-        yield holder
-        holder.kill()
 
 
 @pytest.mark.parametrize("doing", ["reads", "writes"])

@@ -176,3 +176,29 @@ def test_a_damaged_study_file_changes_nothing(dashboard):
     dashboard.click("Open cut")
     assert "not a whole study file" in dashboard.words
     assert dashboard.studies == []
+
+
+def test_a_mostly_unchanged_export_waits_for_the_analysts_answer(dashboard):
+    dashboard.imported(QDA)
+    dashboard.upload(("again.csv", QDA[1].replace(b"6.5", b"5.5")))
+    assert "First answer the question about again.csv" in dashboard.words
+    assert next(b for b in dashboard.app.button if b.label == "Import").disabled
+    dashboard.set("**This file repeats 4 evaluations", "Replace them")
+    dashboard.click("Import")
+    assert "In 1 evaluation, another file's scores are used" in dashboard.words
+
+
+def test_pairs_that_were_changed_outlast_the_tab(dashboard):
+    dashboard.upload(QDA, ("tds.csv", TDS[1].replace(b"Example A", b"417")))
+    dashboard.edit("Example B", "same_as", "417")
+    dashboard.go("curves")
+    dashboard.go("data", "Import")
+    dashboard.click("Import")
+    assert dashboard.visit.study.qda.products == ["417", "Example A"]
+
+
+def test_undoing_a_first_import_keeps_a_study_that_has_a_comment(dashboard):
+    dashboard.imported(QDA)
+    dashboard.visit.store.save_setting(dashboard.visit.entry.id, "report", "recommendation", "Go")
+    dashboard.click("Undo this import")
+    assert (dashboard.studies, dashboard.visit.study.sources) == (["qda"], ())

@@ -110,6 +110,7 @@ class _Kept(Control):
 @dataclass(frozen=True)
 class PredictionSettings(Settings):
     PAGE: ClassVar = "liking"
+    SHARED: ClassVar = ("scenarios",)
 
     product: str = setting("", Choice("Product", targets, width=220, names="sample"))
     rivals: tuple[str, ...] = setting(
