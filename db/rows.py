@@ -1,7 +1,7 @@
 """A study's parts as rows, and back."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import asdict, astuple
 from typing import Any
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from db.formats import Cursor
 from db.tables import data_tables
-from tdscore.data import KINDS, Edits, Exclusion, Fact, Note, Source
+from tdscore.data import KINDS, Dataset, Edits, Exclusion, Fact, Note, Source
 
 EDIT_TABLES = ("exclusions", "names", "offered", "study_facts")
 
@@ -63,25 +63,33 @@ def write_source(cursor: Cursor, study_id: int, source: Source) -> None:
     _insert(cursor, "source_facts", source_id, data.facts)
 
 
-def read_sources(cursor: Cursor, study_id: int) -> dict[int, Source]:
+def read_sources(
+    cursor: Cursor, study_id: int, in_memory: MutableMapping[int, Dataset]
+) -> dict[int, Source]:
+    """A source's rows never change, so those that are `in_memory`, by id, are not read again."""
     listed = cursor.execute("SELECT * FROM sources WHERE study_id = ? ORDER BY id", [study_id])
-    return {row["id"]: _source(cursor, row) for row in listed.df().to_dict("records")}
+    sources = {}
+    for row in listed.df().to_dict("records"):
+        if (data := in_memory.get(row["id"])) is None:
+            in_memory[row["id"]] = data = _data(cursor, row)
+        place = {column: row[column] for column in ("on_duplicate", "dataset", "occasion")}
+        mapping = json.loads(row["mapping"])
+        sources[row["id"]] = Source(row["name"], data, row["sha256"], mapping, **place)
+    return sources
 
 
-def _source(cursor: Cursor, row: Mapping[str, Any]) -> Source:
+def _data(cursor: Cursor, row: Mapping[str, Any]) -> Dataset:
     data_type = KINDS[row["kind"]].type
     frames = {
         frame: _select(cursor, f"{row['kind']}_{frame}", "source_id", row["id"]).df()
         for frame in data_type.FRAMES
     }
-    data = data_type(
+    return data_type(
         **frames,
         attributes=tuple(json.loads(row["attributes"])),
         notes=tuple(Note(note["text"], tuple(note["rows"])) for note in json.loads(row["notes"])),
         facts=_select(cursor, "source_facts", "source_id", row["id"]).df().astype("str"),
     )
-    place = {column: row[column] for column in ("on_duplicate", "dataset", "occasion")}
-    return Source(row["name"], data, row["sha256"], json.loads(row["mapping"]), **place)
 
 
 def update_source(cursor: Cursor, source_id: int, source: Source) -> None:

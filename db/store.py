@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from db import rows
 from db.formats import Cursor
 from db.in_memory import MemoryDatabase
 from db.on_disk import FileDatabase
-from tdscore.data import Source, Study, require
+from tdscore.data import Dataset, Source, Study, require
 from tdscore.data.names import unused_name
 
 _KEPT_RESULTS = 16
@@ -47,6 +48,7 @@ class Store:
         self._max_studies, self._max_rows = max_studies, max_rows
         self._is_in_memory = path is None
         self._originals: dict[int, Study] = {}
+        self._data_in_use: WeakValueDictionary[int, Dataset] = WeakValueDictionary()
         self._n_writes: Counter[int] = Counter()
 
     @property
@@ -85,7 +87,8 @@ class Store:
             if original := self.original_of(entry):
                 settings = rows.read_settings(cursor, study_id)
                 return entry, original.changed(name=entry.name, settings=settings)
-            return entry, _study(cursor, study_id, rows.read_sources(cursor, study_id).values())
+            sources = rows.read_sources(cursor, study_id, self._data_in_use)
+            return entry, _study(cursor, study_id, sources.values())
 
     def original_of(self, entry: StudyEntry) -> Study | None:
         """Return the shared study whose files stand in for this one's rows, if it has none yet."""
@@ -150,7 +153,7 @@ class Store:
         with self._writing_to(study_id) as cursor:
             if original := self.original_of(_entry(cursor, study_id)):
                 self._write_sources(cursor, study_id, original.sources)
-            stored = rows.read_sources(cursor, study_id)
+            stored = rows.read_sources(cursor, study_id, self._data_in_use)
             before = _study(cursor, study_id, stored.values())
             after = make(before)
             after.check()

@@ -97,6 +97,7 @@ class Workspace:
             self.store.change(
                 entry.id, edit_if_there_is_room, spares_older_copies=spares_older_copies
             )
+        self.revision_shelf(entry).clear()
         if removals:  # To undo the last import could now bring back what was removed.
             self._last_imports.pop(entry.id, None)
 

@@ -242,7 +242,7 @@ def moved_names(before: Study, after: Study, column: str) -> dict[str, str]:
 
 def _moved_samples(before: Study, after: Study) -> dict[str, str]:
     """Follow each file's tastings, since a sample's name holds its product and its occasion."""
-    if before.samples == after.samples and before.edits.renames == after.edits.renames:
+    if before.sources == after.sources and before.edits.renames == after.edits.renames:
         return {}
 
     def labels(study: Study, source: Source) -> list[str]:
