@@ -26,6 +26,7 @@ BENCHMARKS = [
     "scale",
     "dashboard",
     "controls",
+    "edits",
     "command",
     "needs",
     "visitors",
