@@ -1,6 +1,6 @@
 """A hosted server's memory: what is in use, how to give it back, and the gate that guards it.
 
-A server that runs out restarts, and that erases every visitor's work.
+A server that runs out restarts, and that stops every visitor's work.
 """
 
 import ctypes
