@@ -200,7 +200,7 @@ class Dataset:
         kept = tuple(name for name in self.attributes if name not in dropped)
         return replace(self, attributes=kept, **changes)
 
-    @property
+    @cached_property
     def keys(self) -> pd.MultiIndex:
         return pd.MultiIndex.from_frame(self.units[self.KEY])
 
@@ -208,14 +208,18 @@ class Dataset:
         """Mark the units that the other data set has too."""
         return self.keys.isin(other.keys)
 
-    def lacking_in(self, other: Self) -> BoolArray:
-        """Mark the units with a score or a click that the other data set lacks for them."""
+    def lacking_in(self, other: Self, *, with_blanks: bool = True) -> BoolArray:
+        """Mark the units with a score or a click that the other data set lacks for them.
+
+        Unless it is `with_blanks`, only those count for which the other has something else.
+        """
         positions = other.keys.get_indexer(self.keys)
         is_shared = positions >= 0
         ours = self._contents(self.attributes)[is_shared]
         theirs = other._contents(self.attributes)[positions[is_shared]]
-        is_lacking = ~is_shared
-        is_lacking[is_shared] = ((ours != theirs) & ~pd.isna(ours)).any(axis=1)
+        differs = (ours != theirs) & ~pd.isna(ours) & (with_blanks | ~pd.isna(theirs))
+        is_lacking = ~is_shared & with_blanks
+        is_lacking[is_shared] = differs.any(axis=1)
         return is_lacking
 
     def _contents(self, attributes: Sequence[str]) -> NDArray[Any]:

@@ -1,7 +1,6 @@
 """Files that repeat the tastings of others. No score is set aside unless the analyst says so."""
 
-import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -62,7 +61,7 @@ class Settling:
 
     def __init__(self, files: Sequence[Source], named: Mapping[str, Dataset]) -> None:
         self.files, self._named = list(files), named
-        self._joined: Callable[[tuple[Source, ...]], Dataset] = functools.lru_cache(32)(self._join)
+        self._last_joins: dict[str, tuple[list[Source], Dataset | None]] = {}
 
     def add(self, source: Source, way: Way | None, occasion: str | None) -> Repeats | None:
         """Add a file in the analyst's `way` and `occasion`, or else the likeliest."""
@@ -88,19 +87,28 @@ class Settling:
         names = tuple(dict.fromkeys(file.title for file in repeated))
         return Repeats(source.data.UNIT, n_units, n_changed, names, ways, way, tuple(occasions))
 
-    def _join(self, files: tuple[Source, ...]) -> Dataset:
-        earlier = self._joined(files[:-1]) if len(files) > 1 else None
-        return followed_by_file(earlier, self._named[files[-1].id], files[-1].on_duplicate)[0]
+    def _joined(self, occasion: str) -> Dataset:
+        """Join an occasion's files, going on from the last time if they have only grown."""
+        files = [file for file in self.files if file.occasion == occasion]
+        done, joined = self._last_joins.get(occasion, ([], None))
+        if done != files[: len(done)]:
+            done, joined = [], None
+        for file in files[len(done) :]:
+            joined, _ = followed_by_file(joined, self._named[file.id], file.on_duplicate)
+        self._last_joins[occasion] = files, joined
+        assert joined is not None
+        return joined
 
     def _count(self, source: Source, occasion: str) -> tuple[int, int]:
-        """Count the file's units that an occasion has too, and those that it would set aside."""
-        own = self._named[source.id]
-        theirs = self._joined(tuple(file for file in self.files if file.occasion == occasion))
+        """Count the file's units that an occasion has too, and those that it has otherwise."""
+        own, theirs = self._named[source.id], self._joined(occasion)
         n_units = n_repeated(theirs, own)
-        return n_units, int(own.lacking_in(theirs.completed_by(own)).sum()) if n_units else 0
+        return n_units, int(own.lacking_in(theirs, with_blanks=False).sum()) if n_units else 0
 
     def _shares(self, source: Source, file: Source) -> bool:
         """A file of further replicates has other keys than its own, so it always may."""
+        if sum(other.occasion == file.occasion for other in self.files) == 1:
+            return True  # The caller has found that its occasion does.
         own, theirs = self._named[source.id], self._named[file.id]
         return file.on_duplicate == "add" or n_repeated(theirs, own) > 0
 

@@ -54,12 +54,20 @@ class Evaluations(Dataset):
         values[self.ratings["evaluation"], column] = self.ratings["score"]
         return values
 
+    @cached_property
+    def _are_all_scored(self) -> bool:
+        return self.ratings["evaluation"].nunique() == len(self)
+
     def _contents(self, attributes: Sequence[str]) -> FloatArray:
+        if tuple(attributes) == self.attributes:
+            return self.values
         table = pd.DataFrame(self.values, columns=list(self.attributes))
         return table.reindex(columns=list(attributes)).to_numpy(float)
 
     def repeatable_by(self, later: Self) -> Self:
         """The aromas of a tasting do not repeat its tastes."""
+        if set(later.attributes).issuperset(self.attributes) and self._are_all_scored:
+            return self
         on_both = self.ratings.loc[self.ratings["attribute"].isin(later.attributes), "evaluation"]
         return self.take(self.evaluations.index.isin(on_both))
 

@@ -78,9 +78,8 @@ def shares_products(study: Study, sources: Sequence[Source]) -> bool:
     if not ours or not theirs or any(map(study.has_table, sources)):
         return True
     ours, theirs = ([name for name in set(names) if _is_telling(name)] for names in (ours, theirs))
-    return bool(respelt(theirs, ours)) or not {*map(name_key, ours)}.isdisjoint(
-        map(name_key, theirs)
-    )
+    is_shared = not set(map(name_key, ours)).isdisjoint(map(name_key, theirs))
+    return is_shared or bool(respelt(theirs, ours))
 
 
 def _is_telling(name: str) -> bool:

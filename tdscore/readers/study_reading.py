@@ -113,7 +113,8 @@ def _repeats_settled(
                 occasions = {name or NO_OCCASION: name for name in repeats.occasions}
                 question = Question("occasion", WHICH_OCCASION, occasions, place=source.name)
                 choices.occasions[source_id] = occasions[_answer(question, ask)]
-            staged = stage(study, sources, choices)
+            if (way, choices.occasions.get(source_id)) != (repeats.way, None):
+                staged = stage(study, sources, choices)
     return choices
 
 
