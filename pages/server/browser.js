@@ -103,8 +103,9 @@ function keepOne(study, parcel) {
     })
 }
 
-// The version of each study that could not be written. It is tried again at its next change.
-const failed = (window.tdscoreFailed ??= new Map())
+// By study, the version that this tab last wrote or failed to write, and whether it failed. A tab
+// that is drawn anew gets its last task again, and by then another may have written a later state.
+const settled = (window.tdscoreSettled ??= new Map())
 
 async function keep({ studies, parcels, gone }) {
     const answer = { asks: null, failed: [] }
@@ -115,20 +116,21 @@ async function keep({ studies, parcels, gone }) {
         }).catch(() => {})
     }
     for (const study of studies) {
-        const attempt = `${study.workspace}/${study.version}`
+        const version = `${study.workspace}/${study.version}`
         try {
-            if (failed.get(study.key) !== attempt) {
-                const record = await keepOne(study, parcels[study.key])
-                if (record.is_behind && !study.is_refused) {
-                    answer.asks ??= { key: study.key, version: study.version, files: record.files }
+            if (settled.get(study.key)?.version !== version) {
+                const { is_behind, files } = await keepOne(study, parcels[study.key])
+                if (!is_behind) settled.set(study.key, { version })
+                else if (!study.is_refused) {
+                    answer.asks ??= { key: study.key, version: study.version, files }
                 }
-                continue
             }
         } catch {
-            failed.set(study.key, attempt)
+            settled.set(study.key, { version, hasFailed: true })
             await keepOne(study, null).catch(() => {})
         }
-        answer.failed.push(study.key)
+        const last = settled.get(study.key)
+        if (last?.version === version && last.hasFailed) answer.failed.push(study.key)
     }
     return answer
 }
