@@ -70,9 +70,11 @@ class Visit:
 
     def as_it_is_now(self) -> Study:
         """Return the study with what any tab has done since this one drew its page."""
-        known = (entry for entry in self.store.studies() if entry.id == self.entry.id)
-        entry, study = self.workspace.load(next(known, self.entry))
-        stored = self.store.settings(entry.id)
+        try:
+            entry = next(entry for entry in self.store.studies() if entry.id == self.entry.id)
+            (entry, study), stored = self.workspace.load(entry), self.store.settings(entry.id)
+        except (StopIteration, DataError):  # What this tab shows may be all that is left of it.
+            return self.with_settings()
         is_renamed = entry.revision != self.entry.revision
         choices = stored if is_renamed else with_shared(self.choices, stored)
         return study.changed(name=entry.name, settings=choices)
@@ -169,8 +171,7 @@ def _workspace() -> Workspace | None:
     VISITORS.erase_idle()
     state = st.session_state
     if "visit" in state and (ending := current().workspace.ending):
-        state.clear()
-        state["ending"] = ending
+        _start_over(ending=ending)
     if "ending" in state:
         st.warning(state["ending"], icon=":material/hourglass_bottom:")
         st.button("Start again", on_click=state.pop, args=("ending", None), type="primary")
@@ -189,8 +190,14 @@ def forget() -> None:
     """Erase the visitor's studies from the server now, and from their browser in the next run."""
     if greeting := st.session_state.get("greeting"):
         VISITORS.forget(greeting.token)
-    st.session_state.clear()
-    st.session_state["forgets"] = True
+    _start_over(forgets=True)
+
+
+def _start_over(**notes: object) -> None:
+    """Empty the session, but for the list of uploads that the server has yet to let go of."""
+    for key in set(st.session_state) - {"uploads_seen"}:
+        del st.session_state[key]
+    st.session_state.update(notes)
 
 
 @st.fragment(run_every=60 * (LIMITS.idle_minutes + 1))
