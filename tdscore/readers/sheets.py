@@ -147,7 +147,8 @@ def _adds_to(main: SheetImport, other: SheetImport) -> bool:
     for ours in (source.data for source in main.sources if source.data.kind == theirs.kind):
         is_repeat = theirs.shares_key_with(ours).mean() > 0.5
         if not ours.attributes or not set(ours.attributes).isdisjoint(theirs.attributes):
-            return not is_repeat and _headers(main) == _headers(other)
+            is_a_copy = is_repeat and theirs.differing_from(ours).mean() <= 0.5
+            return not is_a_copy and _headers(main) == _headers(other)
         return bool(is_repeat) and len(main.sources) == 1
     if other.open_questions:
         return False

@@ -153,3 +153,15 @@ def test_two_saved_studies_of_the_same_tastings_keep_both():
     with pytest.raises(Question):
         read_files(*saved)
     assert read_files(*saved, ask=first).samples[:2] == ["A (week 0)", "A (week 1)"]
+
+
+def test_a_sheet_a_month_is_kept_and_a_cleaned_copy_is_not():
+    sheets = {f"Month {n}": profiles("ABC", shift=n) for n in (0, 3, 6)}
+    study = read_files(workbook(**sheets, Cleaned=sheets["Month 0"][:-1]), ask=first)
+    assert (len(study.qda), study.samples[:3]) == (18, [f"A (Month {n})" for n in (0, 3, 6)])
+
+
+@pytest.mark.parametrize("name", ["Max", "Min", "Sum"])
+def test_a_last_panelist_with_a_statistics_name_is_kept(name):
+    table = profiles("ABC", ["Ann", "Bob", "Cy", name]).assign(Sour=[3, 1, 4, 1, 5, 9] * 2)
+    assert read_files(file(table), ask=first).qda.people[-1] == name

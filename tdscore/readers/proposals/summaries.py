@@ -13,6 +13,8 @@ _MOST_SUMMARIES = 8
 _FEWEST_CELLS_TO_TELL = 8
 _SUMMARY = "Rows of totals or means"
 _MEANS = frozenset(["mean", "average", "avg", "moyenne", "total"])
+# Under these labels, rows that are not what they say are likely a person's.
+_ALSO_NAMES = frozenset(["max", "min", "sum"])
 
 
 def skip_summary_rows(draft: Draft) -> None:
@@ -52,7 +54,10 @@ def n_summaries(draft: Draft, values: FloatArray, labels: Sequence[str]) -> int:
         if weight == "some" and (shape or has_fraction or is_long):
             return _ask(draft, names, is_likely=bool(shape) and has_fraction)
         if is_named[0] and len(names[0]) > 2:  # SD and N may as well be initials.
-            return n_last if n_last > 1 else _ask(draft, names, is_likely=True)
+            is_a_person = name_key(names[0]) in _ALSO_NAMES and len(set(names)) == 1
+            if n_last > 1 and not is_a_person:
+                return n_last
+            return _ask(draft, names, is_likely=not is_a_person)
     return 0
 
 
@@ -69,7 +74,7 @@ def _weight(row: FloatArray, body: FloatArray, statistic: FloatArray) -> str:
 
 
 def _ask(draft: Draft, names: Sequence[str], is_likely: bool) -> int:
-    text = f"{listing(names)}: is this a summary of the rest, to be left out?"
+    text = f"{listing(dict.fromkeys(names))}: is this a summary of the rest, to be left out?"
     meanings = {"Yes, leave it out": len(names), "No, it holds results": 0}
     order = meanings if is_likely else dict(reversed(meanings.items()))
     return draft.doubts.choose(f"summary:{names[0]}", text, order)
