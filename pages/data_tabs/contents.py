@@ -52,7 +52,7 @@ def _show_dataset(visit: Visit, name: str, sources: Sequence[Source]) -> None:
             if n_unused := set_aside.get(source.id):
                 holds += f". In {count(n_unused, source.data.UNIT)}, another file's scores are used"
             st.text(f"{source.title}: {holds}", width="stretch")
-            if any(other.occasion for other in sources):
+            if name in visit.study.imported and any(one.occasion for one in visit.study.sources):
                 _occasion_menu(visit, source)
             with st.popover("Remove", type="tertiary", key=f"remove/{visit.entry}/{source.id}"):
                 warn_of_older_copies()

@@ -11,7 +11,6 @@ from pages.data_tabs.batch import Batch, FileChoices, ReadFile
 from pages.widgets import page, text
 from pages.widgets.bound import Bound
 from tdscore.data import listing
-from tdscore.data.names import in_order
 from tdscore.data.repeats import NO_OCCASION, WAYS, WHICH_OCCASION
 from tdscore.data.staging import Arrival, Staged
 from tdscore.readers import Question, SheetImport
@@ -34,10 +33,11 @@ def show(batch: Batch, file: ReadFile, staged: Staged) -> None:
         Bound(file.id, lambda _: chosen, vars(choices).__setitem__).multiselect(
             "sheets", "Sheets to import", [sheet.sheet for sheet in file.sheets]
         )
+    left_out = [sheet for sheet in file.sheets if not sheet.chosen and sheet.open_questions]
     for sheet in sorted(file.sheets, key=lambda sheet: not sheet.chosen):
         place, arrivals = f"{file.id}/{sheet.sheet}", _arrivals_of(sheet, staged)
         if sheet.chosen:
-            is_in_doubt = bool(sheet.open_questions or unanswered(batch, arrivals))
+            is_in_doubt = bool(sheet.open_questions or unanswered(batch, arrivals) or left_out)
             _verdict(sheet, is_one_of_several=len(file.sheets) > 1, is_in_doubt=is_in_doubt)
         for question in sheet.questions:
             _ask(question, sheet, choices, place)
@@ -60,7 +60,7 @@ def show(batch: Batch, file: ReadFile, staged: Staged) -> None:
 def unanswered(batch: Batch, arrivals: Iterable[Arrival]) -> list[Arrival]:
     """Return those that repeat tastings with other scores, where the analyst has not spoken."""
     said = batch.destination.placing.ways
-    return [a for a in arrivals if a.repeats and a.repeats.n_changed and a.source.id not in said]
+    return [a for a in arrivals if a.repeats and a.repeats.is_in_doubt and a.source.id not in said]
 
 
 def _arrivals_of(sheet: SheetImport, staged: Staged) -> list[Arrival]:
@@ -162,18 +162,27 @@ def _repeats(batch: Batch, arrival: Arrival, staged: Staged, place: str) -> None
         if is_open:
             st.caption("Most scores are the same, so this may be a corrected export.")
             return
-        if repeats.way != "occasion" and len(repeats.occasions) > 1:
+        if repeats.has_occasions_to_choose:
             occasions = {name: name or NO_OCCASION for name in repeats.occasions}
             Bound(
                 f"occasion/{place}", lambda _: source.occasion, said.occasions.__setitem__
             ).select(source.id, WHICH_OCCASION, occasions, width=320)
     if source.occasion:
-        every = in_order(s.occasion for s in staged.study.sources if s.dataset == source.dataset)
+        every = dict.fromkeys(
+            s.occasion for s in staged.study.sources if s.dataset == source.dataset
+        )
         names = listing(filter(None, every), 12)
         text.caption(
             f"This file is the occasion “{source.occasion}”, among {names}. "
             "You can rename them after the import."
         )
+        if apart := staged.without_occasions(source.dataset):
+            words = (
+                f"The products of {listing(apart)} have no such occasions, so a page that needs "
+                "both cannot link them. After the import, give those files their occasion on this "
+                "tab. If these are only further sessions, add them as replicates."
+            )
+            st.warning(text.literal(words), icon=":material/link_off:")
 
 
 def _dataset_picker(batch: Batch, arrival: Arrival, place: str) -> None:

@@ -208,19 +208,32 @@ class Dataset:
         """Mark the units that the other data set has too."""
         return self.keys.isin(other.keys)
 
-    def lacking_in(self, other: Self, *, with_blanks: bool = True) -> BoolArray:
-        """Mark the units with a score or a click that the other data set lacks for them.
+    def lacking_in(self, other: Self) -> BoolArray:
+        """Mark the units with a score or a click that the other data set lacks for them."""
+        is_shared, ours, theirs = self._beside(other)
+        is_lacking = ~is_shared
+        is_lacking[is_shared] = ((ours != theirs) & ~pd.isna(ours)).any(axis=1)
+        return is_lacking
 
-        Unless it is `with_blanks`, only those count for which the other has something else.
+    def differing_from(self, other: Self) -> BoolArray:
+        """Mark the units that the other has too, with another score or with one that is gone here.
+
+        Two files that fill each other's blanks do not differ.
         """
+        is_shared, ours, theirs = self._beside(other)
+        is_ours, is_theirs = ~pd.isna(ours), ~pd.isna(theirs)
+        is_changed = ((ours != theirs) & is_ours & is_theirs).any(axis=1)
+        is_emptied = (is_theirs & ~is_ours).any(axis=1) & ~(is_ours & ~is_theirs).any(axis=1)
+        differs = np.zeros(len(self), dtype=bool)
+        differs[is_shared] = is_changed | is_emptied
+        return differs
+
+    def _beside(self, other: Self) -> tuple[BoolArray, NDArray[Any], NDArray[Any]]:
+        """Mark the units that both have, and return their contents here and there."""
         positions = other.keys.get_indexer(self.keys)
         is_shared = positions >= 0
-        ours = self._contents(self.attributes)[is_shared]
         theirs = other._contents(self.attributes)[positions[is_shared]]
-        differs = (ours != theirs) & ~pd.isna(ours) & (with_blanks | ~pd.isna(theirs))
-        is_lacking = ~is_shared & with_blanks
-        is_lacking[is_shared] = differs.any(axis=1)
-        return is_lacking
+        return is_shared, self._contents(self.attributes)[is_shared], theirs
 
     def _contents(self, attributes: Sequence[str]) -> NDArray[Any]:
         """Return a row of numbers for each unit, which say what was measured. NaN is nothing."""

@@ -71,9 +71,7 @@ class Joined:
             if column == "attribute":
                 self.attribute_names[source.id] = names
         self.named[source.id] = data
-        if source.occasion:
-            own = data.units["condition"]
-            data = data.with_units(condition=own.mask(own != "", own + ", ") + source.occasion)
+        data = on_occasion(data, source.occasion)
         earlier = self.datasets.get(source.dataset)
         self.n_repeats[source.id] = 0 if earlier is None else n_repeated(earlier, data)
         self.datasets[source.dataset], data = followed_by_file(earlier, data, source.on_duplicate)
@@ -105,6 +103,16 @@ class Joined:
         data = source.data.without_attributes(set(without))
         data = data.relabel("attribute", self.attribute_names[source.id])
         return data.with_units(**self.keys[source.id])
+
+
+def on_occasion(data: Dataset, occasion: str) -> Dataset:
+    """Return the data with an occasion as its condition, or after the one that it has."""
+    if not occasion:
+        return data
+    if not data.has_conditions:
+        return data.with_units(condition=occasion)
+    own = data.units["condition"]
+    return data.with_units(condition=own.mask(own != "", own + ", ") + occasion)
 
 
 def n_repeated(earlier: Dataset, later: Dataset) -> int:

@@ -8,7 +8,10 @@ from pathlib import PurePath
 from tdscore.data.names import name_key
 from tdscore.data.sources import Source
 
-_WORD = re.compile(r"\d+(?:[.-]\d+)*|[^\W\d_]+")
+_WORD = re.compile(
+    r"\d+(?:[.-]\d+)*(?:°?[^\W\d_]{1,2}(?![^\W_]))?|[^\W\d_]+"
+)  # A unit stays: "4C".
+_YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _UNIT = re.compile(r"(min|h|hour|d|day|w|wk|week|m|mo|month|year)s?", re.IGNORECASE)
 
@@ -33,11 +36,26 @@ def occasion_names(sources: Sequence[Source]) -> list[str]:
     ]
 
 
-def named_in(source: Source, occasions: Iterable[str]) -> str:
-    """Return the occasion that a file's name spells out, or "" if there is none."""
-    label = f" {' '.join(_words(_label(source, with_sheet=True)))} "
-    found = (occasion for occasion in occasions if f" {' '.join(_words(occasion))} " in label)
+def named_in(source: Source, files: Iterable[Source]) -> str:
+    """Return the occasion of those files that a further one's name spells out, or "" if none.
+
+    "Jan 2027" is not the "Jan" of a file named "Jan 2026".
+    """
+    label = _label(source, with_sheet=True)
+    spelt, years = f" {' '.join(_words(label))} ", set(_YEAR.findall(label))
+    found = (
+        file.occasion
+        for file in files
+        if f" {' '.join(_words(file.occasion))} " in spelt
+        and (not years or years.issuperset(_YEAR.findall(_label(file, with_sheet=True))))
+    )
     return max(found, key=len, default="")
+
+
+def in_the_series(source: Source, series: Sequence[Source]) -> str:
+    """Return a file's occasion if its name follows the same pattern as theirs, or else ""."""
+    *theirs, own = occasion_names([*series, source])
+    return own if theirs == occasion_names(series) else ""
 
 
 def _label(source: Source, *, with_sheet: bool) -> str:

@@ -45,6 +45,16 @@ class Staged:
     study: Study
     arrivals: dict[str, Arrival]
 
+    def without_occasions(self, dataset: str) -> list[str]:
+        """Name the data sets of the same products that have none of this one's occasions."""
+        own = self.study.imported[dataset]
+        return [
+            name
+            for name, data in self.study.imported.items()
+            if set(data.samples).isdisjoint(own.samples)
+            and not set(data.products).isdisjoint(own.products)
+        ]
+
 
 def stage(study: Study, sources: Iterable[Source], choices: ImportChoices) -> Staged:
     """Try an import. A file that the study has is passed over, unless it is to be read anew."""
@@ -126,18 +136,30 @@ def _settled(
 ) -> tuple[Study, dict[str, Repeats | None]]:
     """Settle what each new file repeats. That may give earlier files their occasions too."""
     joined, repeats = grown.joined, {}
-    settled: dict[str, Source] = {}
-    in_doubt = {s.dataset for s in grown.sources if s.occasion or joined.n_repeats.get(s.id)}
+    settled: dict[str, Source | None] = {}
+    in_doubt = {
+        source.dataset
+        for source in grown.sources
+        if source.occasion
+        or joined.n_repeats.get(source.id)
+        or (source.id in joined.named and _lacks_the_conditions(source, grown))
+    }
     for dataset in in_doubt & {s.dataset for s in grown.sources if s.id in new}:
         files = [source for source in grown.sources if source.dataset == dataset]
         settling = Settling([file for file in files if file.id not in new], joined.named)
         for file in (file for file in files if file.id in new):
             way, occasion = choices.ways.get(file.id), choices.occasions.get(file.id)
             repeats[file.id] = settling.add(file, way, occasion)
+        settled |= dict.fromkeys(file.id for file in files)  # One may have been replaced whole.
         settled |= {file.id: file for file in settling.files}
     if settled:
-        grown = grown.changed(sources=[settled.get(source.id, source) for source in grown.sources])
+        sources = (settled.get(source.id, source) for source in grown.sources)
+        grown = grown.changed(sources=[source for source in sources if source])
     return grown, repeats
+
+
+def _lacks_the_conditions(source: Source, study: Study) -> bool:
+    return study.joined.datasets[source.dataset].has_conditions and not source.data.has_conditions
 
 
 def _arrival(grown: Study, position: int, repeats: Repeats | None) -> Arrival:

@@ -202,7 +202,12 @@ class Study:
     @cached_property
     def dormant_exclusions(self) -> tuple[Exclusion, ...]:
         """Those of what no file has now. They hold again if it comes back."""
-        return _once_each(stored for stored, now in self._in_present_names.items() if not now)
+        in_force = {exclusion.trial for exclusion in self.exclusions if exclusion.scope == "trial"}
+        return _once_each(
+            stored
+            for stored, now in self._in_present_names.items()
+            if not now and stored.trial not in in_force
+        )
 
     @cached_property
     def datasets(self) -> dict[str, Any]:

@@ -105,11 +105,11 @@ def _repeats_settled(
     staged = stage(study, sources, choices)
     for source_id in staged.arrivals:
         source, repeats = staged.arrivals[source_id].source, staged.arrivals[source_id].repeats
-        if repeats and repeats.n_changed and source_id not in choices.ways:
+        if repeats and repeats.is_in_doubt and source_id not in choices.ways:
             ways = {WAYS[way]: way for way in repeats.ways}
             question = Question("duplicates", repeats.question, ways, place=source.name)
             choices.ways[source_id] = way = ways[_answer(question, ask)]
-            if way != "occasion" and len(repeats.occasions) > 1:
+            if replace(repeats, way=way).has_occasions_to_choose:
                 occasions = {name or NO_OCCASION: name for name in repeats.occasions}
                 question = Question("occasion", WHICH_OCCASION, occasions, place=source.name)
                 choices.occasions[source_id] = occasions[_answer(question, ask)]

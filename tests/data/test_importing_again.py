@@ -40,6 +40,7 @@ def means(study):
         (["QDA week 1 final.csv", "qda week 2 final.csv"], ["week 1", "week 2"]),
         (["cake_3_months.csv", "cake_6_months.csv"], ["3 months", "6 months"]),
         (["lab_2026-01-05.csv", "lab_2026-02-05.csv"], ["2026-01-05", "2026-02-05"]),
+        (["store 4C.csv", "store 20C.csv"], ["4C", "20C"]),
         (["tea fresh.csv", "tea stored.csv"], ["fresh", "stored"]),
         (["tea.csv", "tea again.csv"], ["tea", "tea again"]),
     ],
@@ -235,3 +236,68 @@ def test_rows_that_a_merge_left_excluded_stay_out_of_an_anonymised_report():
     study = editing.exclude(study, Exclusion("product", "Oka"))
     coded = anonymised(editing.rename(study, "product", {"Oka": "Oak"}))
     assert (coded.qda.scores["score"].tolist(), len(coded.exclusions)) == ([1], 1)
+
+
+def test_next_years_january_is_an_occasion_of_its_own():
+    files = [scored("Jan 2026", 1), scored("Feb 2026", 2), scored("Jan 2027", 3, judges="LM")]
+    assert means(one_by_one(*files)) == {"A (Jan)": 1, "A (Feb)": 2, "A (Jan 2027)": 3}
+
+
+def test_a_month_with_another_panel_gets_its_occasion_with_the_rest():
+    files = [scored("m1", 1), scored("m2", 2, judges="LM"), scored("m3", 3)]
+    assert means(one_by_one(*files)) == {"A (m1)": 1, "A (m2)": 2, "A (m3)": 3}
+
+
+def in_months(name, **scores):
+    rows = [(judge, "A", month, n) for month, n in scores.items() for judge in "JKL"]
+    return Source(name, qda_of(rows, "Panelist Product Condition Sweet"))
+
+
+def test_an_export_that_has_grown_a_second_month_counts_the_first_once():
+    study = one_by_one(scored("to Jan", 1, judges="JKL"), in_months("to Feb", Jan=1, Feb=2))
+    assert (means(study), len(study.qda)) == ({"A (Jan)": 1, "A (Feb)": 2}, 6)
+
+
+def test_a_files_own_condition_cannot_hide_its_scores_behind_an_occasion():
+    study = one_by_one(scored("Jan", 1), scored("Feb", 2), in_months("other", Feb=7, Mar=8))
+    assert sorted(study.qda.scores["score"]) == [1, 1, 2, 2, 7, 7, 7, 8, 8, 8]
+
+
+def test_a_blanked_score_is_a_change_and_a_filled_blank_is_none():
+    def n_changed(earlier, later):
+        first, second = (
+            Source(
+                name, qda_of([("J", "A", *own), ("K", "A", 5, 6)], "Panelist Product Sweet Sour")
+            )
+            for name, own in (("a", earlier), ("b", later))
+        )
+        [arrival] = stage(one_by_one(first), [second], ImportChoices()).arrivals.values()
+        return arrival.repeats.n_changed
+
+    assert [n_changed((1, 2), (1, None)), n_changed((1, None), (None, 2))] == [1, 0]
+
+
+def test_a_corrected_export_can_replace_the_whole_earlier_file_until_that_is_undone():
+    before = one_by_one(scored("cheese", 1, judges=["Al", "Bne", "Cy"]))
+    corrected = scored("cheese corrected", 1, judges=["Al", "Ben", "Cy"])
+    [arrival] = stage(before, [corrected], ImportChoices()).arrivals.values()
+    assert arrival.repeats.looks_like_a_correction and "lacks 1 more" in arrival.repeats.question
+    after = editing.add_files(before, [corrected], ImportChoices(ways={corrected.id: "supersede"}))
+    assert after.qda.people == ["Al", "Ben", "Cy"]
+    assert_same_study(undo_import(after, Import.between(before, after)), before)
+
+
+def test_the_data_sets_that_occasions_would_leave_unlinked_are_named():
+    study = one_by_one(scored("day1", 1, "P"), Source("t", tds_of(J="AB")))
+    staged = stage(study, [scored("day2", 2, "P")], ImportChoices())
+    assert staged.without_occasions("QDA or reviews") == ["TDS"]
+    dated = editing.name_occasion(staged.study, study.sources[1], "day1")
+    assert dated.tds.samples == ["P (day1)"]
+
+
+@pytest.mark.parametrize(("way", "mean"), [("replace", 2), ("add", 1.5)])
+def test_a_correction_or_a_further_replicate_stays_with_its_month(way, mean):
+    files = [scored("cake m0", 1), scored("cake m0 again", 2, on_duplicate=way)]
+    choices = ImportChoices(ways={(later := scored("cake m3", 3)).id: "occasion"})
+    study = editing.add_files(one_by_one(*files), [later], choices)
+    assert means(study) == {"A (m0)": mean, "A (m3)": 3}

@@ -83,7 +83,7 @@ def _mapped_products(means: pd.DataFrame, ratings: pd.DataFrame) -> tuple[list[s
         len(mapped) >= FEWEST_PRODUCTS,
         f"{_TASK} needs {FEWEST_PRODUCTS} products with both QDA and liking, and there "
         f"{'is' if len(mapped) == 1 else 'are'} {len(mapped)}. {' '.join(map(str, notes))}"
-        f"{' Names can be paired on the Data page.' if notes else ''}".strip(),
+        f"{' Pair names, or give a file its occasion, on the Data page.' if notes else ''}".strip(),
     )
     if len(mapped) < _COMFORTABLE_PRODUCTS:
         notes.append(Note(f"With only {len(mapped)} products, each fit is very uncertain."))
