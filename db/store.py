@@ -132,7 +132,7 @@ class Store:
 
     def delete(self, study_id: int, *, spares_older_copies: bool = False) -> None:
         """Delete a study, and erase it from the file, the backup and the older copies."""
-        with self._database.writing() as cursor:
+        with self._writing_to(study_id) as cursor:
             owned = cursor.execute(
                 "SELECT id FROM sources WHERE study_id = ?", [study_id]
             ).fetchall()

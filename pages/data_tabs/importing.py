@@ -37,14 +37,16 @@ def show_uploads() -> bool:
     visit, batch = current(), current_batch()
     key = f"uploads/{batch.id}"
 
-    def leave_out_the_crossed() -> None:
-        batch.leave_out(*batch.in_uploader - {one.file_id for one in st.session_state[key] or ()})
+    def changed() -> None:
+        shown = st.session_state[key] or ()
+        batch.leave_out(*batch.in_uploader - {upload.file_id for upload in shown})
+        batch.take(shown)
 
     uploads = st.file_uploader(
         "CSV, text, Excel, OpenDocument or TDbear YAML files, or a tdscore study file",
         accept_multiple_files=True,
         key=key,
-        on_change=leave_out_the_crossed,
+        on_change=changed,
     )
     batch.take(uploads)
     _show_earlier_uploads(batch)

@@ -41,4 +41,5 @@ def _create(visit: Visit, made: NewStudies) -> None:
 
 def _delete(visit: Visit) -> None:
     visit.workspace.delete(visit.entry.id)
+    visit.leave()
     text.say(f"Deleted “{visit.entry.name}”.")

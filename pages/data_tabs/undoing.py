@@ -24,3 +24,4 @@ def button(place: str = "message") -> None:
 def _undo(visit: Visit) -> None:
     if undone := visit.workspace.undo_import(visit.entry):
         text.say(f"Undid the import of {undone.files}.")
+    visit.leave()

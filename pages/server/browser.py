@@ -19,12 +19,16 @@ _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 @dataclass(frozen=True)
 class Tab:
-    """The study that a browser tab had open. `origin` is set for a copy of the demo or the like."""
+    """The study that a browser tab had open. `origin` is set for a copy of the demo or the like.
+
+    `waiting` names the tab's files that were not imported yet.
+    """
 
     key: str
     name: str
     origin: str | None
     is_own_work: bool
+    waiting: list[str]
 
 
 @dataclass(frozen=True)

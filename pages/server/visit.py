@@ -17,7 +17,7 @@ from pages.server.shared_settings import with_shared
 from pages.server.visitors import VISITORS
 from pages.server.workspaces import Workspace
 from pages.widgets import text
-from tdscore.data import DataError, Exclusion, Study, editing, require
+from tdscore.data import DataError, Exclusion, Study, editing, listing, require
 from tdscore.data.memory import NoRoom
 from tdscore.data.study_file import load_study
 from tdscore.demo import DEMO_NAME, demo_study
@@ -55,14 +55,17 @@ class Visit:
     def revision_shelf(self) -> Shelf:
         return self.workspace.revision_shelf(self.entry)
 
-    @property
-    def tab(self) -> browser.Tab:
-        """What the browser tab remembers, to open this study again."""
+    def tab(self, waiting: list[str]) -> browser.Tab:
+        """Return what the browser tab is to remember, with the names of files that wait there."""
+        if not self.entry.id:
+            return browser.Tab("", "", None, False, waiting)
         key, (origin, _) = (
             self.workspace.key_of(self.entry.id),
             self.workspace.origin_of(self.entry.id),
         )
-        return browser.Tab(key, self.entry.name, origin, self.workspace.is_own_work(self.entry))
+        return browser.Tab(
+            key, self.entry.name, origin, self.workspace.is_own_work(self.entry), waiting
+        )
 
     def with_settings(self) -> Study:
         """Return the study as it is saved or reported, under its present name and settings."""
@@ -94,6 +97,11 @@ class Visit:
         # A link that stayed in the address would open its study again at a reload.
         if st.query_params.get("study") not in (None, self.workspace.origin_of(study_id)[0]):
             del st.query_params["study"]
+
+    def leave(self) -> None:
+        """Call this after a deletion, which the tab would otherwise take for another tab's."""
+        if all(entry.id != self.entry.id for entry in self.store.studies()):
+            st.session_state.pop("study_id", None)
 
     def open_demo(self) -> None:
         known = {entry.name: entry.id for entry in self.store.studies()}
@@ -134,8 +142,11 @@ def _visit_to(workspace: Workspace) -> Visit:
     visit = Visit(workspace, _NO_STUDY, Study(""))
     if st.session_state.get("workspace_id") != workspace.id:
         _arrive(visit)
-    if studies := workspace.store.studies():
-        wanted = st.session_state.get("study_id")
+    studies, wanted = workspace.store.studies(), st.session_state.get("study_id")
+    if wanted and all(entry.id != wanted for entry in studies):
+        del st.session_state["study_id"]
+        text.say("The study that was open here has been deleted in another tab.", is_error=True)
+    if studies:
         entry = next((entry for entry in studies if entry.id == wanted), studies[0])
         st.session_state["study_id"] = entry.id
         visit = _with_study(workspace, entry, st.session_state.get("visit", visit))
@@ -212,6 +223,11 @@ def _arrive(visit: Visit) -> None:
     state, workspace = st.session_state, visit.workspace
     state["workspace_id"] = workspace.id
     greeting, link = state["greeting"], st.query_params.get("study")
+    if greeting.tab and greeting.tab.waiting:
+        names = listing(greeting.tab.waiting)
+        text.say(
+            f"Not imported before the page started anew: {names}. Upload again.", is_error=True
+        )
     tab = greeting.tab if greeting.tab and greeting.tab.key not in workspace.gone else None
     study_id = workspace.id_of(tab.key) if tab else None
     if tab and study_id and (not link or (link == tab.origin and tab.is_own_work)):
@@ -220,7 +236,8 @@ def _arrive(visit: Visit) -> None:
     is_lost = IS_HOSTED and tab and tab.is_own_work and not study_id
     if tab and is_lost and all(kept.key != tab.key for kept in greeting.kept):
         text.say(
-            f"“{tab.name}” is no longer on the server, and this browser has no copy of it.",
+            f"“{tab.name}” is no longer on the server, and this browser has no copy of it. Unless "
+            "you deleted it, import its files or its study file again.",
             is_error=True,
         )
     origin = link or (tab.origin if tab and IS_HOSTED and not is_lost else None)

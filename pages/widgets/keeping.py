@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from db import StudyEntry
+from pages.data_tabs.batch import current_batch
 from pages.server import browser, parcels, visit
 from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.restoring import Restoring, require_within_the_limit
@@ -97,7 +98,7 @@ def _keep() -> None:
     browser.ask(
         "keep",
         _KEY,
-        tab=asdict(opened.tab) if opened.entry.id else None,
+        tab=asdict(opened.tab([upload.name for upload in current_batch().waiting.values()])),
         studies=studies,
         parcels=parcels_by_key,
         gone=sorted(workspace.gone) if IS_HOSTED else [],

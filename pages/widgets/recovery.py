@@ -32,7 +32,9 @@ def show(fault: StoreError, store: Path) -> None:
         if fault.cause in _LOST and st.button("Start with no studies"):
             _go_on(lambda: ("Started with no studies.", start_empty(store)))
         if fault.cause in _REPLACEABLE:
-            st.caption("No file is deleted: any that is replaced stays in its folder, renamed.")
+            st.caption(
+                "A file that is replaced stays in its folder, renamed, until you delete a study."
+            )
 
 
 def _offer_recovery(backup: Backup | None, cause: Cause, store: Path) -> None:
@@ -44,7 +46,7 @@ def _offer_recovery(backup: Backup | None, cause: Cause, store: Path) -> None:
     else:
         st.text("There is no backup that can be read whole. Saved study files can be imported.")
     if backup and cause not in _LOST:
-        st.text("You should not need it: the way above loses nothing more.")
+        st.text("You should not need it: the way above keeps at least as much.")
     if cause in _LOST or (backup and cause in _REPLACEABLE):
         st.text("Each study is taken from the file if it is sound there, and else from the backup.")
         if st.button("Recover my studies", type="primary" if cause in _LOST else "secondary"):

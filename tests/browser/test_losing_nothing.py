@@ -138,6 +138,10 @@ def test_waiting_files_and_their_corrections_outlast_the_tab(analyst, tmp_path):
     analyst.click(re.compile("^Import$"))
     study = saved_study(analyst)
     assert (study.name, study.tds.trials["duration"].tolist()) == ("Waited", [20])
+    analyst.tab("Import")
+    analyst.upload(files[1])
+    analyst.reload()
+    analyst.sees("Not imported before the page started anew: b.csv")
 
 
 def test_merging_an_excluded_misspelling_leaves_the_right_product_in(analyst, tmp_path):

@@ -55,3 +55,11 @@ def test_a_list_keeps_what_another_tab_added_or_took():
 
 def test_every_setting_of_the_report_is_shared():
     assert {one.name for one in fields(ReportSettings)} - {"datasets"} == set(ReportSettings.SHARED)
+
+
+def test_only_the_other_tab_is_told_of_a_deletion(tabs):
+    tabs[1].run()
+    tabs[0].go("data", "Studies")
+    tabs[0].click("Delete for good")
+    tabs[1].run()
+    assert ["deleted in another tab" in tab.words for tab in tabs] == [False, True]
