@@ -9,6 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from pages.data_tabs import contents, pairing, undoing, upload_card
 from pages.data_tabs.batch import Batch, Destination, ReadFile, current_batch
 from pages.data_tabs.new_studies import new_studies
+from pages.server import imports
 from pages.server.uploads import require_kept
 from pages.server.visit import Visit, current
 from pages.widgets import page, text
@@ -115,11 +116,11 @@ def _show_data_files(visit: Visit, batch: Batch) -> None:
     def import_files() -> None:
         if into_new:
             name = st.session_state.get(name_key, "").strip() or title
-            made.open(visit, batch.id, partial(visit.workspace.import_into_new, name, add))
+            made.open(visit, batch.id, partial(imports.into_new, visit.workspace, name, add))
         else:
             with batch.importing:  # A second click may run beside the first.
                 if not batch.is_imported:
-                    visit.workspace.import_into(visit.entry, add)
+                    imports.into(visit.workspace, visit.entry, add)
                     batch.is_imported = True
         _finish(batch, _news(staged, pairs), undoing.button)
 

@@ -2,26 +2,30 @@
 
 import streamlit as st
 
+from pages.server import imports
 from pages.server.visit import Visit, current
 from pages.widgets import page, text
+from tdscore.data.undoing import Import
 
 
 def show_last_import() -> None:
-    visit = current()
-    if last := visit.workspace.last_import(visit.entry.id):
+    if last := _last(current()):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"Last import: {last.files}")
             button("list")
 
 
 def button(place: str = "message") -> None:
-    visit = current()
-    if last := visit.workspace.last_import(visit.entry.id):
+    if last := _last(visit := current()):
         key = f"undo import/{place}/{id(last)}"
-        page.button("Undo this import", _undo, visit, icon=":material/undo:", key=key)
+        page.button("Undo this import", _undo, visit, last, icon=":material/undo:", key=key)
 
 
-def _undo(visit: Visit) -> None:
-    if undone := visit.workspace.undo_import(visit.entry):
-        text.say(f"Undid the import of {undone.files}.")
+def _last(visit: Visit) -> Import | None:
+    return imports.last_of(visit.workspace, visit.entry, visit.study)
+
+
+def _undo(visit: Visit, done: Import) -> None:
+    if imports.undo(visit.workspace, visit.entry, done):
+        text.say(f"Undid the import of {done.files}.")
     visit.leave()

@@ -44,7 +44,7 @@ def restore(workspace: Workspace, kept: list[Kept]) -> bool:
     state = st.session_state.setdefault("restoring", Restoring())
     latest_first = sorted(kept, key=lambda study: -study.saved)
     for n_done, study in enumerate(latest_first):
-        if workspace.knows(study.key) or study.key in state.refused:
+        if workspace.keys.is_known(study.key) or study.key in state.refused:
             state.received.pop(study.key, None)  # Another tab may have been quicker.
             continue
         try:
@@ -91,7 +91,7 @@ def _announce(workspace: Workspace, state: Restoring) -> None:
     restored, state.restored = state.restored, []
     if not restored:
         return
-    if latest := workspace.id_of(restored[0].key):
+    if latest := workspace.keys.study_id(restored[0].key):
         workspace.store.mark_opened(latest)
     text.say(f"Brought back {listing(f'“{study.name}”' for study in restored)} from this browser.")
     for study in (study for study in restored if study.is_behind):

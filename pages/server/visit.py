@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from db import Store, StudyEntry
-from pages.server import browser, housekeeping, restoring
+from pages.server import arrival, browser, housekeeping, restoring
 from pages.server.cache import InView, Shelf
 from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.local import local_workspace
@@ -17,7 +17,7 @@ from pages.server.shared_settings import with_shared
 from pages.server.visitors import VISITORS
 from pages.server.workspaces import Workspace
 from pages.widgets import text
-from tdscore.data import DataError, Exclusion, Study, editing, listing, require
+from tdscore.data import DataError, Exclusion, Study, editing, require
 from tdscore.data.memory import NoRoom
 from tdscore.data.study_file import load_study
 from tdscore.demo import DEMO_NAME, demo_study
@@ -54,18 +54,6 @@ class Visit:
     @property
     def revision_shelf(self) -> Shelf:
         return self.workspace.revision_shelf(self.entry)
-
-    def tab(self, waiting: list[str]) -> browser.Tab:
-        """Return what the browser tab is to remember, with the names of files that wait there."""
-        if not self.entry.id:
-            return browser.Tab("", "", None, False, waiting)
-        key, (origin, _) = (
-            self.workspace.key_of(self.entry.id),
-            self.workspace.origin_of(self.entry.id),
-        )
-        return browser.Tab(
-            key, self.entry.name, origin, self.workspace.is_own_work(self.entry), waiting
-        )
 
     def with_settings(self) -> Study:
         """Return the study as it is saved or reported, under its present name and settings."""
@@ -141,7 +129,12 @@ def begin() -> Visit | None:
 def _visit_to(workspace: Workspace) -> Visit:
     visit = Visit(workspace, _NO_STUDY, Study(""))
     if st.session_state.get("workspace_id") != workspace.id:
-        _arrive(visit)
+        st.session_state["workspace_id"] = workspace.id
+        opening = arrival.first_study(workspace, st.session_state["greeting"])
+        if isinstance(opening, int):
+            st.session_state["study_id"] = opening
+        elif opening is not None:
+            text.attempt(partial(visit.open_published, opening) if opening else visit.open_demo)
     studies, wanted = workspace.store.studies(), st.session_state.get("study_id")
     if wanted and all(entry.id != wanted for entry in studies):
         del st.session_state["study_id"]
@@ -216,32 +209,3 @@ def _notice_the_end() -> None:
     """An idle tab would go on showing, and holding, the study of a workspace that is erased."""
     if "visit" in st.session_state and current().workspace.ending:
         st.rerun()
-
-
-def _arrive(visit: Visit) -> None:
-    """Open the tab's study again, or the one that the link names, or the first published one."""
-    state, workspace = st.session_state, visit.workspace
-    state["workspace_id"] = workspace.id
-    greeting, link = state["greeting"], st.query_params.get("study")
-    if greeting.tab and greeting.tab.waiting:
-        names = listing(greeting.tab.waiting)
-        text.say(
-            f"Not imported before the page started anew: {names}. Upload again.", is_error=True
-        )
-    tab = greeting.tab if greeting.tab and greeting.tab.key not in workspace.gone else None
-    study_id = workspace.id_of(tab.key) if tab else None
-    if tab and study_id and (not link or (link == tab.origin and tab.is_own_work)):
-        state["study_id"] = study_id
-        return
-    is_lost = IS_HOSTED and tab and tab.is_own_work and not study_id
-    if tab and is_lost and all(kept.key != tab.key for kept in greeting.kept):
-        text.say(
-            f"“{tab.name}” is no longer on the server, and this browser has no copy of it. Unless "
-            "you deleted it, import its files or its study file again.",
-            is_error=True,
-        )
-    origin = link or (tab.origin if tab and IS_HOSTED and not is_lost else None)
-    if origin is None and IS_HOSTED and not is_lost and not visit.store.studies():
-        origin = next(iter(published_studies()), None)
-    if origin is not None:
-        text.attempt(partial(visit.open_published, origin) if origin else visit.open_demo)

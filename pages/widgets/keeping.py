@@ -9,7 +9,7 @@ import streamlit as st
 
 from db import StudyEntry
 from pages.data_tabs.batch import current_batch
-from pages.server import browser, parcels, visit
+from pages.server import arrival, browser, parcels, visit
 from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.restoring import Restoring, require_within_the_limit
 from pages.server.workspaces import Workspace
@@ -60,11 +60,13 @@ def forget_button() -> None:
 def _show_unrestored() -> None:
     state, workspace = st.session_state.get("restoring", Restoring()), visit.current().workspace
     for key, reason in state.refused.items():
-        if not workspace.knows(key):
+        if not workspace.keys.is_known(key):
             st.warning(text.message(reason), icon=":material/warning:")
             with page.row():
                 st.button("Try again", f"restore/{key}", on_click=state.try_again, args=(key,))
-                st.button("Forget it", f"forget/{key}", on_click=workspace.gone.add, args=(key,))
+                st.button(
+                    "Forget it", f"forget/{key}", on_click=workspace.keys.gone.add, args=(key,)
+                )
 
 
 @st.fragment
@@ -75,8 +77,8 @@ def _keep() -> None:
     answered = state.get(_KEY, {}).get("answer") or asdict(_Answer())
     answer = browser.checked(answered, _Answer) or _Answer()
     studies, parcels_by_key, warnings = [], {}, []
-    for entry, version in workspace.to_keep() if IS_HOSTED else ():
-        key, asks = workspace.key_of(entry.id), answer.asks
+    for entry, version in _to_keep(workspace) if IS_HOSTED else ():
+        key, asks = workspace.keys.of(entry.id), answer.asks
         is_asked = asks is not None and (asks.key, asks.version) == (key, version)
         is_news = entry.id == opened.entry.id and sent.versions.get(entry.id) != version
         if (is_asked or is_news) and not _refusal(sent, entry, version):
@@ -95,15 +97,29 @@ def _keep() -> None:
             warnings.append(f"“{entry.name}” is not kept in this browser. {reason or _NOT_STORED}")
     if IS_HOSTED:
         _say_where(warnings, sent)
+    waiting = [upload.name for upload in current_batch().waiting.values()]
     browser.ask(
         "keep",
         _KEY,
-        tab=asdict(opened.tab([upload.name for upload in current_batch().waiting.values()])),
+        tab=asdict(arrival.to_remember(workspace, opened.entry, waiting)),
         studies=studies,
         parcels=parcels_by_key,
-        gone=sorted(workspace.gone) if IS_HOSTED else [],
+        gone=sorted(workspace.keys.gone) if IS_HOSTED else [],
         answered=answered,
     )
+
+
+def _to_keep(workspace: Workspace) -> list[tuple[StudyEntry, int]]:
+    """Return the studies, with their versions, that hold work which no browser began with."""
+    store, restored = workspace.store, workspace.keys.restored
+    # A version that is read first can only be too low, and then the study is sent once more.
+    versions = {entry.id: store.version_of(entry.id) for entry in store.studies()}
+    return [
+        (entry, versions[entry.id])
+        for entry in store.studies()
+        if entry.id in versions
+        and (versions[entry.id] if entry.id in restored else workspace.is_own_work(entry))
+    ]
 
 
 def _say_where(warnings: Sequence[str], sent: _Sent) -> None:

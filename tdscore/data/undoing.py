@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from tdscore.data import editing
-from tdscore.data.notes import listing
+from tdscore.data.notes import listing, require
 from tdscore.data.sources import Source
 from tdscore.data.study import Study
 
@@ -24,6 +24,12 @@ class Import:
     order: tuple[str, ...]
     occasions: dict[str, str]
     renames: dict[str, dict[str, tuple[str, str]]]
+    began_the_study: bool = False
+
+    def can_be_undone_in(self, study: Study) -> bool:
+        """Whether the study has just the files that the import left it with."""
+        left = self.added | (set(self.order) - {source.id for source in self.replaced})
+        return left == {source.id for source in study.sources}
 
     @classmethod
     def between(cls, before: Study, after: Study) -> Self:
@@ -50,6 +56,7 @@ class Import:
 
 def undo_import(study: Study, done: Import) -> Study:
     """Remove what an import brought, and put back what it changed and nothing has since."""
+    require(done.can_be_undone_in(study), "The study's files have changed since that import.")
     datasets = {source.id: source.dataset for source in study.sources}
     replaced = [replace(s, dataset=datasets.get(s.id, s.dataset)) for s in done.replaced]
     study = editing.remove_files(study, [s for s in study.sources if s.id in done.added])

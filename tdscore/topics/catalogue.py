@@ -5,7 +5,8 @@ import pkgutil
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from tdscore.data import Study, editing
+from tdscore.data import Study
+from tdscore.data.moves import moved_names
 from tdscore.sections import Section, Topic
 from tdscore.sections.controls import Names
 
@@ -95,7 +96,7 @@ def _renamed_within(
 
 def with_settings_following(before: Study, after: Study) -> Study:
     """Return the changed study with its settings under the names that the change gave."""
-    moves = {c: editing.moved_names(before, after, c) for c in ("sample", "product", "attribute")}
+    moves = {c: moved_names(before, after, c) for c in ("sample", "product", "attribute")}
     new_places = {source.id: source.dataset for source in after.sources}
     datasets = {s.dataset: new_places[s.id] for s in before.sources if s.id in new_places}
 

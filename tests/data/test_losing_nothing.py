@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from db import Store
+from pages.server import imports
 from pages.server.workspaces import Workspace
 from tdscore import DataError, Exclusion, Study
 from tdscore.data import Source, editing
@@ -64,11 +65,12 @@ class Session:
     def add(self):
         source = self.a_file()
         choices = ImportChoices(ways={source.id: "add"} if self.rng.random() < 0.3 else {})
-        self.workspace.import_into(self.entry, lambda s: editing.add_files(s, [source], choices))
+        imports.into(self.workspace, self.entry, lambda s: editing.add_files(s, [source], choices))
         self.owed[source.id], self.last_file = set(source.data.ratings["score"]), source.id
 
     def undo_import(self):
-        if self.workspace.undo_import(self.entry):
+        if last := imports.last_of(self.workspace, self.entry, self.study):
+            imports.undo(self.workspace, self.entry, last)
             del self.owed[self.last_file]
 
     def remove(self):

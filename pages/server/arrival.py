@@ -1,0 +1,47 @@
+"""What a browser tab remembers of its study, and which study it opens when it starts anew."""
+
+import streamlit as st
+
+from db import StudyEntry
+from pages.server.browser import Greeting, Tab
+from pages.server.limits import IS_HOSTED
+from pages.server.published import published_studies
+from pages.server.workspaces import Workspace
+from pages.widgets import text
+from tdscore.data import listing
+
+
+def to_remember(workspace: Workspace, entry: StudyEntry, waiting: list[str]) -> Tab:
+    if not entry.id:
+        return Tab("", "", None, False, waiting)
+    origin, _ = workspace.origin_of(entry.id)
+    return Tab(
+        workspace.keys.of(entry.id), entry.name, origin, workspace.is_own_work(entry), waiting
+    )
+
+
+def first_study(workspace: Workspace, greeting: Greeting) -> int | str | None:
+    """Return the id of the tab's study, or the origin of a copy, or None for the latest.
+
+    A link names the origin, and a newcomer gets the first published one. What is lost is said.
+    """
+    link, tab = st.query_params.get("study"), greeting.tab
+    if tab and tab.waiting:
+        words = f"Not imported before the page started anew: {listing(tab.waiting)}. Upload again."
+        text.say(words, is_error=True)
+    if tab and tab.key and tab.key not in workspace.keys.gone:
+        study_id = workspace.keys.study_id(tab.key)
+        if study_id and (not link or (link == tab.origin and tab.is_own_work)):
+            return study_id
+        if IS_HOSTED and not study_id:
+            if not tab.is_own_work:
+                return link or tab.origin
+            if all(kept.key != tab.key for kept in greeting.kept):
+                text.say(
+                    f"“{tab.name}” is no longer on the server, and this browser has no copy of it. "
+                    "Unless you deleted it, import its files or its study file again.",
+                    is_error=True,
+                )
+            return link or None
+    is_a_newcomer = IS_HOSTED and not workspace.store.studies()
+    return link or next(iter(published_studies() if is_a_newcomer else ()), None)
