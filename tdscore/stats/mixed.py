@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse, special
 
 from tdscore.data import BoolArray, FloatArray, IntArray
@@ -12,6 +13,7 @@ from tdscore.stats.linking import links_of
 _VALUES_AT_ONCE = 150_000
 _NEGLIGIBLE = 1e-10
 _LEAST_EFFICIENCY = 0.65
+_FINEST_STEP = 1e-4
 # A person variance so large that people's levels are in effect fixed.
 _FIXED_PEOPLE = (14.0, 0.0)
 
@@ -134,7 +136,7 @@ def fit_mixed(
     `values` is (evaluations, responses), with NaN for a blank. `product` and `person` are codes
     from 0. `weights` are relative precisions, and 0 or NaN leaves an evaluation out. A variance
     that the design cannot show is 0, so anonymous ratings get a one-way test. Checked against
-    lmerTest.
+    lmerTest, which differs only where the error would be less than that of rounding the scores.
     """
     shape = (int(person.max()) + 1, int(product.max()) + 1)
     rows = np.arange(len(values))
@@ -145,14 +147,21 @@ def fit_mixed(
     weights = np.ones(len(values)) if weights is None else np.nan_to_num(weights)
     weights = weights / (weights.max() or 1)
     size = max(1, _VALUES_AT_ONCE // max(max(shape) * shape[1], len(values)))
-    fits = []
+    fits, rounding = [], _step_of(values) ** 2 / 12
     for start in range(0, values.shape[1], size):
         block = values[:, start : start + size]
         is_used = ~np.isnan(block) & (weights > _NEGLIGIBLE)[:, None]
         standard, centre, spread = _standardised(block, is_used)
         weight = np.where(is_used, weights[:, None], 0)
-        fits += _fit(*_cells(standard, weight, in_cell, shape), centre, spread)
+        fits += _fit(*_cells(standard, weight, in_cell, shape), centre, spread, rounding)
     return fits
+
+
+def _step_of(values: FloatArray) -> float:
+    """Return the largest step that all scores are apart by: 1 for whole numbers, or nearly 0."""
+    levels = pd.unique(values.ravel())
+    steps = np.rint(levels[np.abs(levels) < 1e12] / _FINEST_STEP).astype(np.int64)
+    return _FINEST_STEP * float(np.gcd.reduce(np.diff(steps), initial=0))
 
 
 def _standardised(
@@ -185,7 +194,11 @@ def _cells(
 
 
 def _fit(
-    cells: reml.Cells, is_replicated: BoolArray, centre: FloatArray, spread: FloatArray
+    cells: reml.Cells,
+    is_replicated: BoolArray,
+    centre: FloatArray,
+    spread: FloatArray,
+    rounding: float,
 ) -> list[MixedFit]:
     is_filled = cells.count > 0
     is_scored = is_filled.sum(axis=1) > 0
@@ -206,13 +219,24 @@ def _fit(
     )
     means = np.where(is_scored, centre[:, None] + spread[:, None] * local.at.means, np.nan)
     variance = np.where(has_error, spread**2, np.nan)
+    # Three people who all differ by one point leave no error, but their scores were rounded.
+    shortfall = np.nan_to_num(rounding - variance * local.at.cell_error).clip(min=0)
+    n_scores = cells.count.sum(axis=1)
+    added = (
+        np.eye(n_scores.shape[1])
+        * (shortfall[:, None] / np.where(n_scores > 0, n_scores, 1))[:, None]
+    )
+    is_raised = shortfall > 0
+    df_interaction = (is_filled.sum(axis=(1, 2)) - is_scored.sum(axis=1) - n_levels).clip(min=1)
+    df = np.where(is_raised & within_people, df_interaction, cells.df)
+    ratio_covariance[is_raised] = 0
     return [
         MixedFit(
             means[response],
-            variance[response] * local.at.covariance[response],
+            variance[response] * local.at.covariance[response] + added[response],
             variance[response] * local.covariance[response],
             ratio_covariance[response],
-            float(cells.df[response]),
+            float(df[response]),
             within_people=bool(within_people[response]),
             has_interaction=bool(has_interaction[response]),
             is_constant=bool(spread[response] == 0 and is_scored[response].any()),

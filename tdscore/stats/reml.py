@@ -44,11 +44,15 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """`means` is (responses, products), and `covariance` (responses, products, products)."""
+    """`means` is (responses, products), and `covariance` (responses, products, products).
+
+    `cell_error` is the mean square that products are tested against: σ²(1 + b·n), at the mean n.
+    """
 
     means: FloatArray
     covariance: FloatArray
     deviance: FloatArray
+    cell_error: FloatArray
 
 
 def solve(cells: Cells, position: FloatArray) -> Solution:
@@ -81,7 +85,9 @@ def solve(cells: Cells, position: FloatArray) -> Solution:
         + cells.df * np.log(rss)
     )
     error_variance = rss / cells.df.clip(min=1)
-    return Solution(means, error_variance[:, None, None] * np.linalg.inv(information), deviance)
+    covariance = error_variance[:, None, None] * np.linalg.inv(information)
+    usual_count = cells.count.sum(axis=(1, 2)) / np.count_nonzero(cells.count, axis=(1, 2))
+    return Solution(means, covariance, deviance, error_variance * (1 + b * usual_count))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import tdscore
 from tdscore.data import Profiles
 from tdscore.stats.anova import product_effect
 from tdscore.stats.mixed import fit_mixed
+from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.profiles.analyses.means import adjusted_means, attribute_fits
 from tests.making import file
 
@@ -105,3 +106,23 @@ def test_weights_are_relative_and_zero_leaves_an_evaluation_out():
     weighted = adjusted_means(qda, np.where(kept, 100.0, 0.0))
     pd.testing.assert_frame_equal(weighted, adjusted_means(fewer))
     assert not np.allclose(weighted, adjusted_means(qda))
+
+
+def test_three_equal_differences_are_tested_against_the_rounding():
+    """Each difference has a variance of 2/12, so t = 1 / sqrt(2/12/3), on 2 df."""
+    scores = np.array([[2.0], [3], [3], [4], [4], [5]])
+    [fit] = fit_mixed(scores, np.tile([0, 1], 3), np.repeat([0, 1, 2], 2))
+    test = fit.product_test()
+    assert (test.f, test.df2) == pytest.approx((18, 2), rel=1e-4)
+    assert test.p == pytest.approx(2 * stats.t.sf(np.sqrt(18), 2), rel=1e-4)
+
+
+@pytest.mark.parametrize("n_panelists", [2, 3, 4])
+def test_tiny_panels_of_whole_scores_seldom_find_a_difference_in_noise(n_panelists):
+    rng, n_studies, n_attributes = np.random.default_rng(n_panelists), 200, 8
+    product, person = np.tile([0, 1], n_panelists), np.repeat(np.arange(n_panelists), 2)
+    levels = rng.normal(5, 1, (n_panelists, n_studies * n_attributes))
+    scores = np.rint(levels[person] + rng.normal(0, 1, (len(person), levels.shape[1])))
+    p = np.array([fit.product_test().p for fit in fit_mixed(scores, product, person)])
+    has_a_claim = [(benjamini_hochberg(own) < 0.05).any() for own in p.reshape(n_studies, -1)]
+    assert np.mean(has_a_claim) <= 0.07
