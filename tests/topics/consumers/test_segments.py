@@ -74,3 +74,22 @@ def test_trying_every_count_finds_no_segments_in_one_crowd():
     scores = ConsumerTest(slope=1).study(22).liking.table().T.to_numpy()
     tests = [against_one_crowd(scores - scores.mean(axis=0), n) for n in (2, 3, 4, 5, 6, 9)]
     assert all(test.p >= ALPHA or test.is_borderline for test in tests)
+
+
+@pytest.mark.parametrize("path", ["cases/segments_with_ties.csv", "real/perfume_liking.csv"])
+def test_segments_are_the_same_whatever_anything_is_called(reference, path):
+    liking, rng = tdscore.read_liking(reference / "data" / path), np.random.default_rng(0)
+    first = tdscore.consumer_segments(liking)
+    for _ in range(3):
+        people, products = (
+            dict(zip(names, map("N{}".format, rng.permutation(len(names))), strict=True))
+            for names in (liking.people, liking.products)
+        )
+        renamed = liking.at(rng.permutation(len(liking))).relabel("consumer", people)
+        again = tdscore.consumer_segments(renamed.relabel("product", products))
+        segment_of = again.consumers.set_index("consumer")["segment"]
+        assert segment_of[first.consumers["consumer"].map(people)].tolist() == list(
+            first.consumers["segment"]
+        )
+        assert (again.explained, again.noise) == pytest.approx((first.explained, first.noise))
+        assert [claim.p for claim in again.claims] == pytest.approx([c.p for c in first.claims])

@@ -75,14 +75,15 @@ def consumer_segments(
     `liking` holds the consumers' scores. `progress` is called with the share done.
     """
     require_range("n_segments", n_segments, 2, MOST_SEGMENTS)
-    ratings = liking.table().T
+    ratings = _in_order_of_scores(liking.table().T)
     require(len(liking.products) > 1, "Segments need the liking of two or more products.")
     require(
         len(ratings) <= MAX_CONSUMERS,
         f"Segmenting compares all pairs, and is limited to {MAX_CONSUMERS:,} consumers.",
     )
     [overall] = _fits(liking, np.ones(len(ratings), dtype=int))
-    deviations = ratings.to_numpy() - overall.means.round(10)
+    usual = pd.Series(overall.means.round(10), liking.products)
+    deviations = ratings.to_numpy() - usual[ratings.columns].to_numpy()
     tastes = tastes_of(deviations)
     require(
         len(np.unique(tastes.round(9), axis=0)) > n_segments,
@@ -90,9 +91,10 @@ def consumer_segments(
     )
     merges = ward(tastes, part_of(progress, 0, 2))
     cluster = pd.Series(hierarchy.fcluster(merges, n_segments, "maxclust"))
-    sizes = cluster.value_counts()
+    sizes = cluster.value_counts(sort=False).sort_values(ascending=False, kind="stable")
     segment = sizes.index.get_indexer(cluster) + 1
-    fits = _fits(liking, segment)
+    of_consumer = pd.Series(segment, ratings.index)[liking.people]
+    fits = _fits(liking, of_consumer.to_numpy())
     means = pd.DataFrame(
         np.round([fit.means for fit in fits], 10),
         pd.RangeIndex(1, len(sizes) + 1, name="segment"),
@@ -114,7 +116,7 @@ def consumer_segments(
     gaps = int(ratings.isna().sum(axis=None))
     filled = Note(f"For clustering, {count(gaps, 'missing score')} took the product's mean.")
     return Segments(
-        pd.DataFrame({"consumer": ratings.index, "segment": segment}),
+        pd.DataFrame({"consumer": liking.people, "segment": of_consumer.to_numpy()}),
         table,
         silhouette,
         test.explained,
@@ -134,6 +136,17 @@ def consumer_segments(
         notes=(filled,) if gaps else (),
         claims=claims,
     )
+
+
+def _in_order_of_scores(ratings: pd.DataFrame) -> pd.DataFrame:
+    """Sort consumers and products by their scores alone, since Ward's ties go to the first."""
+    scores = ratings.fillna(np.inf).to_numpy()
+    own_sorted = np.sort(scores, axis=1)
+    _, sort_of_consumer = np.unique(own_sorted, axis=0, return_inverse=True)
+    # A product is known by its scores and, where those tie, by the sort of consumer who gave each.
+    given = [sorted(zip(column, sort_of_consumer, strict=True)) for column in scores.T]
+    products = sorted(range(len(given)), key=given.__getitem__)
+    return ratings.iloc[np.lexsort(scores[:, products].T), products]
 
 
 def _fits(liking: LikingScores, segment: IntArray) -> list[MixedFit]:
