@@ -178,7 +178,7 @@ def all_pairs(context: Context, settings: CurveSettings) -> View:
 def control_curves(context: Context, settings: CurveSettings) -> View:
     result = _compared(context, settings, settings.control)
     assert result.differences is not None
-    shown = dict.fromkeys([settings.control, *chosen_products(context, settings)])
+    shown = dict.fromkeys([*result.pairs["other"], *chosen_products(context, settings)])
     return View.of(
         [result],
         lambda: [all_products.control_grid(result, context.palette, sample_titles(context))],

@@ -179,3 +179,19 @@ def test_many_products_keep_their_letters():
     figures = view_of(tdscore.Study("s", tds), "durations").figures
     assert sum(figure.data["cells"]["product"].nunique() for figure in figures) == 18
     assert all(figure.spec()["layer"][-1]["mark"]["type"] == "text" for figure in figures)
+
+
+def test_each_sip_is_compared_with_the_same_sip_of_the_control():
+    def sip(name, number, clicks):
+        trials = tds_of(**{f"J{n}": clicks for n in range(12)})
+        return trials.with_units(product=name, condition=number)
+
+    tds = sip("Ours", "1", "AAAB").followed_by(sip("Ours", "2", "BBBA"))
+    for name, second in (("Same", "BBBA"), ("Other", "AAAB")):
+        tds = tds.followed_by(sip(name, "1", "AAAB")).followed_by(sip(name, "2", second))
+    for control in ("Ours", "Ours (1)"):
+        result = tdscore.compare_all_products(tds, control)
+        assert len(result.pairs) == 4
+        assert [claim.key for claim in result.claims] == ["differences/Other (2)/Ours (2)"]
+    alone = tdscore.compare_all_products(tds.take(tds.trials["product"] == "Ours"), "Ours (1)")
+    assert alone.pairs[["product", "other"]].to_numpy().tolist() == [["Ours (2)", "Ours (1)"]]

@@ -10,6 +10,7 @@ import pandas as pd
 from tdscore.data import (
     AttributeTrials,
     Claim,
+    Note,
     Progress,
     Result,
     analysis,
@@ -88,7 +89,8 @@ def compare_all_products(
 ) -> AllComparisons:
     """Give each pair the overall test of `compare_products`, adjusted by Holm's method.
 
-    `data` holds TDS or TCATA trials. With a `control`, the pairs are each product against it.
+    `data` holds TDS or TCATA trials. With a `control`, the pairs are each product against it,
+    in the same condition where it was tasted in several.
     `products` limits it to those named. `time`, `n_intervals`, `alpha`, `smoothing`,
     `n_permutations` and `seed` are as in `compare_products`. `progress` is called with the share
     done.
@@ -97,15 +99,20 @@ def compare_all_products(
     require_range("n_permutations", n_permutations, 1, 100_000)
     answered_only(data)
     axis = TimeAxis.of(data, time, n_intervals)
+    against: dict[str, str] = {}
     if control is not None:
-        products = [control, *(data.samples if products is None else products)]
+        control, against = controls_of(
+            data, control, data.samples if products is None else products
+        )
+        require(against, "A comparison needs two products or conditions; there is one.")
+        products = [*against.values(), *against]
     data, notes = usable(data, products)
     names = data.products
     require(len(names) > 1, "A comparison needs two products or conditions; there is one.")
-    require(control is None or control in names, f"{control} has no trial with a selection.")
     wanted = list(combinations(names, 2))
     if control is not None:
-        wanted = [(name, control) for name in names if name != control]
+        wanted = [(name, against[name]) for name in names if against.get(name) in names]
+        require(wanted, f"{control} has no trial with a selection.")
 
     product = codes_of(data.trials["product"], names)
     sizes = dict(zip(names, np.bincount(product).tolist(), strict=True))
@@ -137,6 +144,10 @@ def compare_all_products(
         "small p is an upper bound over them all). "
         f"Holm's method adjusted for {count(len(pairs), 'pair')} (α = {alpha:g})."
     )
+    if len(set(against.values())) > 1:
+        notes.append(
+            Note(f"Each is compared with {called('product', control)} in its own condition.")
+        )
     return AllComparisons(
         pairs,
         summary,
@@ -149,6 +160,30 @@ def compare_all_products(
         method=method if control is None else f"{method} {moments_method(data, axis, alpha)}",
         notes=tuple(notes),
     )
+
+
+def controls_of(
+    data: AttributeTrials, control: str, samples: Sequence[str]
+) -> tuple[str, dict[str, str]]:
+    """Return the control's name, and the sample that each of the others is compared with.
+
+    `control` is a product, or one of its samples. A sample is compared with the control's in its
+    own condition, since a third sip differs from any first one. Without that, the one named stands.
+    """
+    served = data.units.assign(sample=data.sample_labels()).drop_duplicates("sample")
+    served = served.set_index("sample").loc[data.samples]
+    product = served["product"].get(control, control)
+    own = served[served["product"] == product]
+    require(len(own), f"There is no product named {control}.")
+    named = control if control in own.index else own.index[0]
+    in_condition = dict(zip(own["condition"], own.index, strict=True))
+    others = served[served["product"] != product]
+    if others["condition"].isin(in_condition).any() and len(own) > 1:
+        against = {
+            s: in_condition.get(condition, named) for s, condition in others["condition"].items()
+        }
+        return product, {sample: against[sample] for sample in samples if sample in against}
+    return named, {sample: named for sample in samples if sample != named}
 
 
 def _tested(
@@ -201,6 +236,7 @@ def _claims(pairs: pd.DataFrame, control: str | None) -> tuple[Claim, ...]:
     if control is None:
         sentence = f"{share} pairs of products differ over time, {product} and {other} the most."
     else:
+        other = called("product", control)
         sentence = f"{share} other products differ from {other} over time, {product} the most."
     return (Claim(claims[0].key, sentence, claims[0].p), *claims[1:])
 
