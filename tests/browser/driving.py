@@ -220,7 +220,9 @@ class Analyst:
             self.main.get_by_role("button", name=re.compile("^(Import|Open .*tdscore)"))
         ).to_be_visible()
         for path in paths:
-            expect(self.main.locator("strong, button p").filter(has_text=path.name)).to_be_visible()
+            # A later card's question may name the file too.
+            naming = self.main.locator("strong, button p").filter(has_text=path.name)
+            expect(naming.first).to_be_visible()
         self.settle()
 
     def import_files(self, *paths, into_new=""):
