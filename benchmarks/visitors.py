@@ -221,9 +221,10 @@ def _visit(
                 together.wait()
         except BrokenBarrierError:
             pass  # Another visitor has the error.
-        except BaseException:
+        except BaseException as error:
             together.abort()
-            print(f"Visitor {number} was left at: {seat.visitor.main.inner_text()}", flush=True)
+            print(f"Visitor {number}: {error}", flush=True)
+            print(f"They were left at: {seat.visitor.main.inner_text()}", flush=True)
             raise
     return served
 
