@@ -26,7 +26,7 @@ def files_part(study: Study) -> bytes:
     """Return the data, with the renamings that make its files fit together."""
     names = Edits((), study.edits.product_names, study.edits.attribute_names)
     with room_for(to_edit(study)):
-        return study_bytes(Study(study.name, sources=study.sources, edits=names))
+        return study_bytes(Study("Files", sources=study.sources, edits=names))
 
 
 def work_part(study: Study) -> bytes:

@@ -150,7 +150,9 @@ def _parcel(workspace: Workspace, entry: StudyEntry, request: _Request | None) -
     digest = shelf.once("files digest", lambda: parcels.files_digest(study))
     parts = {"work": parcels.work_part(study)}
     if request and request.files != digest:
-        parts["files"] = parcels.files_part(study)
+        # Every visitor's unchanged copy of one study has the same data, which is packed once.
+        keeper = workspace.shelf(entry) if workspace.store.original_of(entry) else shelf
+        parts["files"] = keeper.once(("files", digest), lambda: parcels.files_part(study))
     require_within_the_limit(map(len, parts.values()))
     encoded = {name: base64.b64encode(content).decode() for name, content in parts.items()}
     return {"files": digest, "parts": encoded}
