@@ -1,4 +1,4 @@
-// What a visitor's browser does for tdscore. browser.py describes the three tasks and their data.
+// What a visitor's browser does for tdscore. browser.py describes the four tasks and their data.
 
 const TOKEN = "tdscore-workspace"
 const TAB = "tdscore-tab"
@@ -140,7 +140,22 @@ function ignoreSecondClick(event) {
     if (event.detail > 1 && event.target.closest?.(".stButton button")) event.stopPropagation()
 }
 
+// A tab hears every message on this channel but its own.
+const tabs = (window.tdscoreTabs ??= { channel: new BroadcastChannel("tdscore"), told: "" })
+
+function tellOtherTabs(news) {
+    if (news !== tabs.told) tabs.channel.postMessage(news)
+    tabs.told = news
+}
+
+function listen(setStateValue) {
+    tabs.channel.onmessage = ({ data }) => setStateValue("answer", data)
+    return () => { tabs.channel.onmessage = null }
+}
+
 export default function ({ data, setStateValue }) {
+    if (data.task === "listen") return listen(setStateValue)
+    if (data.news) tellOtherTabs(data.news)
     if (!window.tdscoreQueue) document.addEventListener("click", ignoreSecondClick, true)
     if (data.tab) try { sessionStorage.setItem(TAB, JSON.stringify(data.tab)) } catch {}
     const task = { greet, handOver, keep }[data.task]

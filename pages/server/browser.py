@@ -1,7 +1,8 @@
 """What a browser remembers for tdscore, and how it is asked. `browser.js` is the other end.
 
-The tasks are `greet`, at the start of a session; `handOver`, which sends a kept study back; and
-`keep`, in every run. A browser may answer anything, so answers are checked as any input is.
+The tasks are `greet`, at the start of a session; `handOver`, which sends a kept study back;
+`keep`, in every run; and `listen`, which answers when another tab's `keep` has news. A browser
+may answer anything, so answers are checked as any input is.
 """
 
 import re

@@ -102,6 +102,7 @@ def _keep() -> None:
         "keep",
         _KEY,
         tab=asdict(arrival.to_remember(workspace, opened.entry, waiting)),
+        news=f"{workspace.id}/{opened.entry.id}/{workspace.store.version_of(opened.entry.id)}",
         studies=studies,
         parcels=parcels_by_key,
         gone=sorted(workspace.keys.gone) if IS_HOSTED else [],

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from pages.server import browser
 from pages.server.uploads import require_kept
 from pages.server.visit import current
 from pages.widgets import page, text, writing
@@ -22,8 +23,6 @@ from tdscore.report.settings import (
     without_view,
 )
 from tdscore.sections import Section
-
-_LOOK_EVERY_SECONDS = 2
 
 
 class ReportChoices(PageSettings):
@@ -111,10 +110,12 @@ def edit_recommendation(recommendation: str) -> None:
     )
 
 
-@st.fragment(run_every=_LOOK_EVERY_SECONDS)
+@st.fragment
 def follow_other_tabs() -> None:
     """Draw the page again once another tab has changed the report or its data."""
     visit = current()
+    if browser.is_present():
+        browser.ask("listen", "listener")
     if visit.store.version_of(visit.entry.id) != visit.version:
         page.draw_anew()
 

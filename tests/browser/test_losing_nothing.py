@@ -180,7 +180,7 @@ def test_two_tabs_keep_and_show_each_others_comments(analyst, tmp_path):
         tab.open("report")
     other.write("Comment", "Second, typed slowly", nth=1, saves=False)
     analyst.write("Comment", "First")
-    other.page.wait_for_timeout(3000)  # It has looked for changes by then.
+    other.page.wait_for_timeout(3000)  # It has heard of the change by then.
     expect(other.dialog.get_by_role("textbox")).to_have_value("Second, typed slowly")
     other.dialog.get_by_role("button", name="Save").click()
     other.sees("First")
