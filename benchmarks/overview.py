@@ -35,12 +35,12 @@ def run() -> None:
     context = _context(sized_study(1))
     so_far, asked = timed(partial(questions, context))
     rows = []
-    for section in asked:
-        seconds, found = timed(partial(answer, context, section, len(asked)))
+    for question in asked:
+        seconds, found = timed(partial(answer, context, question))
         if found:
             seconds += timed(lambda: found.view.figures[0].spec())[0]  # noqa: B023
         so_far += seconds
-        rows.append({"answer": section.key, "s": seconds, "so far, s": so_far})
+        rows.append({"answer": question.key, "s": seconds, "so far, s": so_far})
     show(rows)
-    n_quiet = sum(not summarise(_context(null_study(seed))).headlines for seed in range(_N_STUDIES))
+    n_quiet = sum(not summarise(null_study(seed)).headlines for seed in range(_N_STUDIES))
     print(f"\nNothing was found in {n_quiet} of {_N_STUDIES} null studies.")

@@ -28,12 +28,12 @@ from .report.writing import write_report as write_report
 from .topics.brief.analyses.brief import reformulation_brief as reformulation_brief
 from .topics.consumers.analyses.boxes import liking_boxes as liking_boxes
 from .topics.consumers.analyses.cata import analyse_cata as analyse_cata
+from .topics.consumers.analyses.complaints import jar_shares as jar_shares
 from .topics.consumers.analyses.control import liking_against_control as liking_against_control
 from .topics.consumers.analyses.descriptors import liking_by_descriptor as liking_by_descriptor
 from .topics.consumers.analyses.factors import liking_by_factor as liking_by_factor
 from .topics.consumers.analyses.internal_map import internal_map as internal_map
 from .topics.consumers.analyses.liking import liking_means as liking_means
-from .topics.consumers.analyses.penalties import jar_shares as jar_shares
 from .topics.consumers.analyses.penalties import penalty_analysis as penalty_analysis
 from .topics.consumers.analyses.position import first_position_effect as first_position_effect
 from .topics.consumers.analyses.segment_people import describe_segments as describe_segments
@@ -83,3 +83,4 @@ from .topics.trust.analyses.performance import panel_performance as panel_perfor
 from .topics.trust.analyses.trust import score_trust as score_trust
 
 __version__: str
+from .overview.headlines import summarise as summarise

@@ -5,13 +5,13 @@ from collections import Counter
 import pytest
 from scipy import stats
 
-from benchmarks.calibration.running import PAGES, calibration_of
+from benchmarks.calibration.running import PAGES, SUITES, calibration_of
 from benchmarks.calibration.scenario import claiming_sections
 from tdscore.report.sections import SECTIONS
 
 SCENARIOS = {
     f"{page}: {scenario.name}": scenario
-    for page in PAGES
+    for page in SUITES
     for scenario in calibration_of(page).scenarios
 }
 DESCRIPTIVE = {section for page in PAGES for section in calibration_of(page).descriptive}
@@ -25,7 +25,9 @@ def test_a_section_is_descriptive_or_has_null_and_planted_studies(section):
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_claims_come_about_as_often_as_they_should(name):
+def test_claims_come_about_as_often_as_they_should(name, request):
+    if name.startswith("real_files"):
+        request.getfixturevalue("reference")
     scenario = SCENARIOS[name]
     n = scenario.n_quick
     claimed = Counter(s for seed in range(n) for s in claiming_sections(scenario, seed))

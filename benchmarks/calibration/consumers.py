@@ -41,12 +41,19 @@ CALIBRATION = Calibration(
             "Products and tastes that differ, for reasons that no other answer holds",
             Questionnaire(spread=0.8, tastes=0.6, profile=1, contented=True).study,
             (*_LINKS, "segments", "segment_people"),
+            lambda claim: not claim.key.startswith(("jar/", "segments/tastes")),
             n_quick=2,
         ),
         Scenario(
             "Random whole-number liking",
             ConsumerTest(sensory=0, error="uniform").study,
             ("liking_means", "segments"),
+            n_quick=2,
+        ),
+        Scenario(
+            "One shared taste, and people who use the scale differently",
+            ConsumerTest(off_map=1, sensory=0, n_products=12, scale_use=True).study,
+            ("segments",),
             n_quick=2,
         ),
         Scenario(
@@ -68,9 +75,18 @@ CALIBRATION = Calibration(
             n_quick=2,
         ),
         Scenario(
+            "Tastes that vary smoothly",
+            ConsumerTest(slope=1, n_products=12).study,
+            ("segments",),
+            lambda claim: claim.key == "segments/tastes",
+            least_power=0.8,
+            n_quick=2,
+        ),
+        Scenario(
             "Three tastes",
             ConsumerTest(slope=1, n_tastes=3).study,
             ("segments",),
+            _is_planted,
             least_power=0.8,
             n_quick=2,
         ),

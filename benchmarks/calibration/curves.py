@@ -152,7 +152,7 @@ def _is_not_bitter(claim: Claim) -> bool:
 
 
 def _finds_sweet(claim: Claim) -> bool:
-    return claim.key == "drivers/Sweet" and "higher" in claim.sentence
+    return claim.key == "drivers/Sweet" and claim.direction == "rises with"
 
 
 CALIBRATION = Calibration(

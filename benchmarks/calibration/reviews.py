@@ -39,6 +39,7 @@ class Reviews:
     last_range: float = 1.0
     own_view: float = 0.4
     two_panels: bool = False
+    acquired_taste: float = 0.0
 
     def study(self, seed: int) -> Study:
         return Study("Simulated reviews", qda=self.profiles(seed))
@@ -58,6 +59,10 @@ class Reviews:
             reviews["experience"] = np.resize(experience, len(reviews))
         scores = self._scores(rng, 1 - experience / self.n_people).reshape(len(reviews), -1)
         is_tasted = rng.random(len(reviews)) < self.share_tasted
+        if self.has_experience:
+            is_acquired = (reviews["product"] == "P1") * reviews["experience"] / self.n_people
+            noise = stream(seed, "quality").normal(size=len(reviews))
+            reviews["quality"] = (5 + self.acquired_taste * is_acquired + noise).round()
         if self.two_panels:
             product, _, person = rows.codes
             in_first = person < self.n_people // 2

@@ -2,6 +2,7 @@
 
 import importlib
 import multiprocessing
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -23,6 +24,7 @@ PAGES = (
     "prefmap",
     "brief",
 )
+SUITES = (*PAGES, "small_panels", "real_files")
 N_STUDIES, N_RERUN = 200, 1000
 RERUN_OVER, FAIL_AT = 0.08, 0.07
 # The tests and the building of a scenario use low seeds, so the table is made on other studies.
@@ -73,6 +75,9 @@ def measure(
     """
     with ProcessPoolExecutor(n_workers, multiprocessing.get_context("spawn")) as workers:
         for page in pages:
+            if page == "real_files" and not os.environ.get("TDSCORE_REFERENCE_DIR"):
+                print("TDSCORE_REFERENCE_DIR is not set, so the real files are left out.")
+                continue
             for position, scenario in enumerate(calibration_of(page).scenarios):
                 if match.casefold() not in scenario.name.casefold():
                     continue
@@ -102,7 +107,7 @@ def as_row(rate: Rate) -> str:
 
 
 def report(
-    pages: Sequence[str] = PAGES,
+    pages: Sequence[str] = SUITES,
     n_studies: int = N_STUDIES,
     match: str = "",
     n_workers: int | None = None,

@@ -62,7 +62,7 @@ CALIBRATION = Calibration(
         _null(
             "idle experience, and only two batches",
             replace(_REVIEWERS, n_people=40),
-            (*_PROFILE, *_EXPERIENCE),
+            (*_PROFILE, *_EXPERIENCE, "quality"),
         ),
         _null("products differ", _DISTINCT, ("performance",)),
         _null(
@@ -135,7 +135,13 @@ CALIBRATION = Calibration(
             "newcomers score higher and less surely",
             replace(_REVIEWERS, scale_use=False, newcomer_bias=3, newcomer_noise=1).study,
             _EXPERIENCE,
-            lambda claim: claim.key == "classes/P1" or "higher trust" in claim.sentence,
+            lambda claim: claim.key == "classes/P1" or claim.direction == "rises with",
+        ),
+        _planted(
+            "the experienced like one product 3 points more",
+            replace(_REVIEWERS, n_people=40, acquired_taste=3).study,
+            ("quality",),
+            _key("liking_descriptors/experience/P1"),
         ),
     ),
     descriptive={

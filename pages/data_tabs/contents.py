@@ -8,7 +8,7 @@ from pages.server.visit import Visit
 from pages.widgets import display, page, text
 from pages.widgets.erasure import warn_of_older_copies
 from tdscore.data import KINDS, Source, count, editing
-from tdscore.topics.trust.raters import described
+from tdscore.topics.trust.raters import contents_of
 
 
 def show_files(visit: Visit) -> None:
@@ -48,7 +48,7 @@ def _show_dataset(visit: Visit, name: str, sources: Sequence[Source]) -> None:
     )
     for source in sources:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            holds = described(visit.study, name, source.data)
+            holds = contents_of(visit.study, name, source.data)
             if n_unused := set_aside.get(source.id):
                 holds += f". In {count(n_unused, source.data.UNIT)}, another file's scores are used"
             st.text(f"{source.title}: {holds}", width="stretch")

@@ -10,10 +10,9 @@ import streamlit as st
 from pages.server.runner import PageRunner, Pending
 from pages.server.visit import Visit, current
 from pages.widgets import display, page, text
-from tdscore.data import DataError, Progress, listing, no_progress, part_of
+from tdscore.data import DataError, Progress, no_progress, part_of, spoken
 from tdscore.overview import Answer, Summary, answer, questions, sample_size, state
 from tdscore.overview.sturdiness import Sturdiness, sturdiness
-from tdscore.report.repeats import datasets_of
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import TOPICS
@@ -34,24 +33,25 @@ def show() -> None:
         page.link("data", "Add or check data")
     context = Context(study, _runner(visit, "questions"))
     waiting: list[Pending] = []
-    answers = []
+    summary = Summary([], 0)
     with page.until_ready():
         context.refuse_if_all_excluded()
         asked = questions(Context(study, partial(Memo(visit.shelf), no_progress)))
-        for section in asked:
-            own = Context(study, _runner(visit, section.key))
+        places = {}
+        for question in asked:
             try:
-                found = answer(own, section, len(asked))
+                found = answer(Context(study, _runner(visit, question.key)), question)
             except Pending as pending:
                 waiting.append(pending)
                 continue
             if found:
-                answers.append(found)
-                if found.claim:
-                    datasets = datasets_of(section, section.prepared(own)[0])
-                    n_headlines = sum(bool(one.claim) for one in answers)
-                    _headline(visit, found, datasets, n_headlines <= _N_WITH_CHARTS)
-    summary = Summary.of(answers)
+                summary = Summary([*summary.answers, found], len(asked))
+                places[found] = st.empty()
+                # A clear answer can lift an earlier, weaker one among the headlines.
+                for rank, headline in enumerate(summary.headlines):
+                    if place := places.pop(headline, None):
+                        with place:
+                            _headline(visit, headline, rank < _N_WITH_CHARTS)
     if not waiting:
         _undecided(context, summary)
     try:
@@ -70,8 +70,13 @@ def _runner(visit: Visit, purpose: str) -> PageRunner:
 
 
 def _sturdiness_key(visit: Visit, found: Answer) -> str:
-    assert found.claim is not None
-    asked = [visit.entry.id, visit.entry.revision, found.claim.key, visit.choices]
+    asked = [
+        visit.entry.id,
+        visit.entry.revision,
+        found.question.key,
+        found.claims[0].key,
+        visit.choices,
+    ]
     return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
 
 
@@ -81,26 +86,24 @@ def _tried() -> dict[str, Sturdiness]:
 
 def _is_wanted(found: Answer) -> bool:
     """Training the liking models eleven more times takes a minute, so it waits to be asked for."""
-    return found.section.settings.PAGE != "liking" or st.session_state.get("tried") == found.claim
+    return found.section.settings.PAGE != "liking" or st.session_state.get("tried") == found.claims
 
 
 def _want(found: Answer) -> None:
-    st.session_state["tried"] = found.claim
+    st.session_state["tried"] = found.claims
 
 
-def _headline(visit: Visit, found: Answer, datasets: list[str], with_chart: bool) -> None:
-    assert found.claim is not None
+def _headline(visit: Visit, found: Answer, with_chart: bool) -> None:
     with st.container(border=True, gap="xsmall"):
-        st.markdown(f"**{text.literal(found.claim.sentence)}**")
-        if found.detail:
-            st.text(found.detail)
-        if datasets:
-            text.caption(f"From {listing(f'“{name}”' for name in datasets)}.")
+        st.markdown(f"**{text.literal(found.headline)}**")
+        if found.outcome.further:
+            st.text(" ".join(found.outcome.further))
+        text.caption(f"{found.subject}. {found.evidence}")
         tried = _tried().get(_sturdiness_key(visit, found))
         if tried is None and not _is_wanted(found):
             st.button(
                 "Try it on less data",
-                f"try/{found.section.key}",
+                f"try/{found.question.key}",
                 on_click=_want,
                 args=(found,),
                 type="tertiary",
@@ -116,7 +119,7 @@ def _headline(visit: Visit, found: Answer, datasets: list[str], with_chart: bool
             display.small_chart(found.view.figures[0])
         elif (
             chart := st.expander(
-                "Chart", key=f"chart/{found.section.key}", on_change="rerun", type="compact"
+                "Chart", key=f"chart/{found.question.key}", on_change="rerun", type="compact"
             )
         ).open:
             with chart:
@@ -136,11 +139,17 @@ def _undecided(context: Context, summary: Summary) -> None:
             advice.append(context.run(sample_size.to_settle_liking, context.liking))
         if context.has("qda"):
             advice.append(context.run(sample_size.to_settle_attributes, context.qda))
-    if summary.not_found or any(advice):
+    lines = [f"{found.subject}: {summary.brief(found)}" for found in summary.undecided]
+    if not summary.headlines:
+        lines = [
+            f"{found.subject}: {found.finding}" for found in summary.answers if not found.claims
+        ]
+        lines += [f"{a.subject}: {summary.brief(a)}" for a in summary.answers if a.claims]
+    if lines or any(advice):
         st.subheader("Still open", anchor=False)
-        display.finding("\n".join(filter(None, [summary.not_found, *advice])))
+        display.finding("\n".join(filter(None, [*lines, *advice])))
         with page.row():
-            for found in summary.undecided:
+            for found in {found.section: found for found in summary.undecided}.values():
                 _link(found)
 
 
@@ -148,7 +157,7 @@ def _state(context: Context) -> None:
     st.subheader("The data", anchor=False)
     with st.container(gap="xxsmall"):
         for name, described in state.design(context).items():
-            st.markdown(f"**{text.literal(name)}**: {text.literal(described)}")
+            st.markdown(f"**{text.literal(spoken(name))}**: {text.literal(described)}")
         st.text(state.housekeeping(context))
 
 
@@ -161,9 +170,14 @@ def _check_sturdiness(visit: Visit, summary: Summary) -> None:
     def work(progress: Progress) -> dict[str, Sturdiness]:
         context, tried = Context(study, partial(Memo(visit.shelf), no_progress)), {}
         for position, (key, found) in enumerate(untried.items()):
-            assert found.claim is not None
             step = part_of(progress, position, len(untried))
-            attempt = partial(sturdiness, context, found.section, found.claim.key, step)
+            attempt = partial(
+                sturdiness,
+                found.question.asked_in(context),
+                found.section,
+                found.claims[0].key,
+                step,
+            )
             tried[key] = visit.shelf.once(key, attempt)
         return tried
 

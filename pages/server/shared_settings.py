@@ -1,10 +1,11 @@
 """The settings that all browser tabs share, since they are work and no mere choice of a view."""
 
 from tdscore.report.settings import PageChoices, ReportSettings
+from tdscore.sections import Conventions
 from tdscore.topics.catalogue import TOPICS
 
 _SHARED = {topic.settings.PAGE: topic.settings.SHARED for topic in TOPICS.values()}
-_SHARED[ReportSettings.PAGE] = ReportSettings.SHARED
+_SHARED |= {settings.PAGE: settings.SHARED for settings in (ReportSettings, Conventions)}
 
 
 def shared_in(settings: PageChoices) -> PageChoices:

@@ -91,14 +91,16 @@ def table(title: str, frame: pd.DataFrame, key: str) -> None:
 
 
 def view(shown: View, key: str, on_pick: OnPick | None = None) -> None:
-    """Show the finding, its caveats and the figures."""
+    """Show the finding and the figures, and below them the evidence and the caveats."""
     finding(shown.finding)
-    for note in shown.notes:
-        st.caption(f":material/info: {text.literal(note)}")
     for number, row in enumerate(in_rows(shown.figures)):
         with st.container(horizontal=True):
             for position, figure in enumerate(row):
                 chart(figure, f"{key}/figure {number}.{position}", on_pick)
+    with st.container(gap="xxsmall"):
+        st.caption(f":material/functions: {text.literal(shown.evidence)}")
+        for note in shown.notes:
+            st.caption(f":material/info: {text.literal(note)}")
 
 
 def numbers(shown: View, key: str) -> None:

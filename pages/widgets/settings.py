@@ -1,6 +1,7 @@
 """The widgets of a page's declared settings."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,11 +11,12 @@ from pages.server.visit import current
 from pages.widgets import text
 from pages.widgets.bound import Bound
 from pages.widgets.page import more_settings, row
-from tdscore.data import DataError
+from tdscore.data import DataError, spoken
 from tdscore.sections import (
     Choice,
     Context,
     Control,
+    Conventions,
     Number,
     Settings,
     Several,
@@ -64,8 +66,12 @@ class PageSettings:
     def context(self) -> Context:
         return Context(self._study, self.runner, self.values.datasets)
 
-    def show(self, names: Sequence[str], needs: Sequence[str] = ()) -> None:
+    def show(
+        self, names: Sequence[str], needs: Sequence[str] = (), follows: Sequence[str] = ()
+    ) -> None:
         """Draw the widgets that the page lacks so far, and a picker of data sets for each need.
+
+        `follows` names those of the study's `Conventions`.
 
         A setting whose options cannot be had is passed over, and its reason is raised last. So the
         widget that caused the trouble is always there to undo it.
@@ -74,20 +80,21 @@ class PageSettings:
         with usual:
             for need in needs:
                 self._dataset_picker(need)
-        for name in (name for name in names if name not in self._drawn):
+        for name in (name for name in (*names, *follows) if name not in self._drawn):
             self._drawn.add(name)
+            owner = PageSettings(Conventions) if name in follows else self
             try:
-                self.values, labels = self.values.fitted(name, self.context)
+                owner.values, labels = owner.values.fitted(name, self.context)
             except (DataError, Pending) as trouble:
                 troubles.append(trouble)
                 continue
             if labels is not None:
-                control = self.values.controls()[name]
+                control = owner.values.controls()[name]
                 if control.expert and expert is None:
                     with more_settings():
                         expert = row()
                 with expert if expert is not None and control.expert else usual:
-                    self._widget(name, control, labels)
+                    owner._widget(name, control, labels, self.context)
         if troubles:
             raise troubles[0]
 
@@ -101,22 +108,30 @@ class PageSettings:
                 chosen.get,
                 lambda need, name: self.put("datasets", chosen | {need: name}),
             )
-            picker.select(need, f"{label_of(need)} data", names, width=260)
+            picker.select(
+                need, f"{label_of(need)} data", {name: spoken(name) for name in names}, width=260
+            )
 
-    def _widget(self, name: str, control: Control, labels: Labels) -> None:
+    def _widget(self, name: str, control: Control, labels: Labels, context: Context) -> None:
         bound, label = self._bound, control.label
+        if control.names:
+            labels = {value: context.titles.get(words, words) for value, words in labels.items()}
         looks: dict[str, Any] = {"help": control.help}
         if control.width:
             looks["width"] = control.width
         if isinstance(control, Number | Several) and control.placeholder:
             hint = control.placeholder
-            looks["placeholder"] = hint(self.context, self.values) if callable(hint) else hint
+            looks["placeholder"] = hint(context, self.values) if callable(hint) else hint
         match control:
             case Toggle():
                 bound.toggle(name, label, **looks)
             case Slider():
                 looks |= {"step": control.step, "format": control.format}
                 bound.slider(name, label, control.lowest, control.highest, **looks)
+            case Number(of_each=need) if need:
+                self._number_of(name, context.name_of(need)).number(
+                    name, label, step=control.step, optional=True, **looks
+                )
             case Number():
                 looks |= {
                     "step": control.step,
@@ -129,6 +144,19 @@ class PageSettings:
                 bound.multiselect(name, label, labels, max_selections=control.most, **looks)
             case Weights():
                 self._weights(name, control, labels)
+
+    def _number_of(self, name: str, dataset: str) -> Bound:
+        """Bind one data set's number in a shared setting that has one for each."""
+
+        def with_number(number: float | None, now: Settings) -> dict[str, float]:
+            numbers = getattr(now, name) | {dataset: number}
+            return {own: value for own, value in numbers.items() if value is not None}
+
+        return Bound(
+            f"{self.prefix}/{dataset}",
+            lambda _: getattr(self.values, name).get(dataset),
+            lambda _, number: self.update(name, partial(with_number, number)),
+        )
 
     def _weights(self, name: str, control: Weights, labels: Labels) -> None:
         weights = getattr(self.values, name)

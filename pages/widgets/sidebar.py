@@ -14,7 +14,7 @@ from tdscore.data.memory import room_for
 from tdscore.data.study_file import EXTENSION, study_bytes
 from tdscore.report.tables import file_name
 from tdscore.sections.memory_needs import to_edit
-from tdscore.topics.trust.raters import described
+from tdscore.topics.trust.raters import contents_of
 
 
 def show() -> None:
@@ -23,7 +23,7 @@ def show() -> None:
         _study_picker(visit)
         with st.container(gap="xxsmall"):
             for name in visit.study.datasets:
-                st.caption(f"**{text.literal(name)}**: {described(visit.study, name)}")
+                st.caption(f"**{text.literal(name)}**: {contents_of(visit.study, name)}")
         if exclusions := visit.study.exclusions:
             st.info(f"Excluded from every page: {summarise_exclusions(exclusions)}.")
         drafts.remind()

@@ -71,7 +71,7 @@ def _show_section(section: Section, details: Mapping[str, Section], settings: Pa
 
     section.require_data(settings.context)
     try:
-        settings.show(section.reads, (*section.needs, *section.uses))
+        settings.show(section.reads, (*section.needs, *section.uses), section.follows)
         with st.spinner("Computing…"):
             view = section.view(settings.context, settings.values)
         display.view(view, key, pick)

@@ -17,16 +17,20 @@ from tdscore.charts.theme import (
     GREY,
     INK,
     MAP_SIZE,
+    PALE,
     RED,
     heading,
     scale_of,
 )
 from tdscore.data import FloatArray
 from tdscore.stats.grid import TimeAxis
+from tdscore.stats.testing import ALONE
 
 Layers = alt.LayerChart | alt.FacetChart
 PICK = "pick"
-_NO_DIFFERENCE = "No difference found"
+NO_DIFFERENCE, ONLY_ALONE = "No difference found", "Significant alone"
+ALONE_MARK = " °"
+MARK_CAPTION = " ° Significant alone, before correction."
 ROW_HEIGHT = 22
 _WIDE_MAP, _WIDE_MARGIN = (720, 360), 1.15
 
@@ -228,13 +232,33 @@ def arrowheads(data: str, size: int = 45) -> alt.Chart:
     )
 
 
+def is_alone(rows: pd.DataFrame) -> pd.Series:
+    """Mark the rows of a table of tests that are significant only before correction."""
+    return rows.get("significance", pd.Series("", rows.index)) == ALONE
+
+
+def alone_marks(rows: pd.DataFrame) -> pd.Series:
+    """Return what follows each row's number in a cell. `alone_caption` explains it."""
+    return is_alone(rows).map({True: ALONE_MARK, False: ""}).astype("str")
+
+
+def alone_caption(rows: pd.DataFrame) -> str:
+    return MARK_CAPTION if is_alone(rows).any() else ""
+
+
 def effect_bars(
     rows: pd.DataFrame, label: str, value: str, title: str, words: tuple[str, str]
 ) -> tuple[Layers, dict[str, pd.DataFrame]]:
     """Draw `value` with lower and upper, grey unless it `differs`. `words` name its sides."""
     above, below = words
-    colours = {above: RED, below: BLUE, _NO_DIFFERENCE: GREY}
-    side = np.select([~rows["differs"], rows[value] > 0], [_NO_DIFFERENCE, above], below)
+    colours = {above: RED, below: BLUE, ONLY_ALONE: PALE, NO_DIFFERENCE: GREY}
+    side = np.select(
+        [is_alone(rows), ~rows["differs"], rows[value] > 0],
+        [ONLY_ALONE, NO_DIFFERENCE, above],
+        below,
+    )
+    if ONLY_ALONE not in side:
+        del colours[ONLY_ALONE]
     base = source("rows").encode(y=rows_y(label, rows[label]), tooltip=tips(rows))
     chart = alt.layer(
         base.mark_bar().encode(

@@ -17,6 +17,8 @@ COLOURS = (
 )
 BLUE, ORANGE, TEAL, RED, PURPLE = COLOURS[:5]
 GREY = "#8C919C"
+PALE = "#D9B25F"
+"""For what is significant alone."""
 INK = "currentColor"
 DIVERGING = [BLUE, "#E8E8E8", RED]
 SEQUENTIAL = ["#EEF4F8", "#7FB8DC", "#05406B"]
@@ -68,6 +70,9 @@ _WORDS = {
     "ks": "KS",
     "knn": "kNN",
     "vaf": "VAF",
+    "df": "df",
+    "ss": "SS",
+    "ms": "MS",
     "df1": "df1",
     "df2": "df2",
     "p": "p",

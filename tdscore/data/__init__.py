@@ -1,6 +1,7 @@
 """The data types that readers make, the store keeps and analyses take."""
 
 from tdscore.data.analysis import analysis
+from tdscore.data.claims import SIZE, Claim, p_text, size_text
 from tdscore.data.dataset import (
     BoolArray,
     Dataset,
@@ -22,8 +23,19 @@ from tdscore.data.notes import (
     require,
     require_choice,
     require_range,
+    spoken,
 )
-from tdscore.data.result import Claim, Progress, Result, no_progress, part_of
+from tdscore.data.outcome import (
+    BORDERLINE,
+    Limit,
+    Outcome,
+    cannot_tell,
+    described,
+    in_a_headline,
+    not_found,
+    tested,
+)
+from tdscore.data.result import Progress, Result, no_progress, part_of
 from tdscore.data.scores import (
     EVALUATION_KEY,
     CataTicks,
@@ -44,8 +56,10 @@ from tdscore.data.trials import (
 )
 
 __all__ = [
+    "BORDERLINE",
     "EVALUATION_KEY",
     "KINDS",
+    "SIZE",
     "TRIAL_KEY",
     "AttributeTrials",
     "BoolArray",
@@ -65,8 +79,10 @@ __all__ = [
     "Kind",
     "LikingScores",
     "LikingTrials",
+    "Limit",
     "Note",
     "OnDuplicate",
+    "Outcome",
     "Profiles",
     "Progress",
     "Result",
@@ -77,16 +93,24 @@ __all__ = [
     "Trials",
     "analysis",
     "called",
+    "cannot_tell",
     "codes_of",
     "count",
+    "described",
+    "in_a_headline",
     "in_order",
     "listing",
     "match_names",
     "name_key",
     "no_progress",
+    "not_found",
+    "p_text",
     "part_of",
     "require",
     "require_choice",
     "require_range",
+    "size_text",
+    "spoken",
     "summarise_exclusions",
+    "tested",
 ]

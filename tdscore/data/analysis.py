@@ -7,6 +7,7 @@ from dataclasses import replace
 from numbers import Number
 from typing import Any, ParamSpec, TypeVar
 
+from tdscore.data.dataset import Dataset
 from tdscore.data.result import Result
 from tdscore.data.scores import Evaluations, LikingScores
 
@@ -29,7 +30,10 @@ def analysis(function: Callable[Arguments, Output]) -> Callable[Arguments, Outpu
         call.apply_defaults()
         inherited: dict[str, Any] = {}
         own: dict[str, Any] = {}
+        titles: dict[str, str] = {}
         for name, value in call.arguments.items():
+            if isinstance(value, Dataset):
+                titles |= value.titles
             if isinstance(value, Result):
                 inherited = value.settings | inherited
             elif isinstance(value, Evaluations | LikingScores):
@@ -37,7 +41,8 @@ def analysis(function: Callable[Arguments, Output]) -> Callable[Arguments, Outpu
             elif name != "progress" and _is_plain(value):
                 own[name] = _as_json(value)
         result = function(*call.args, **call.kwargs)
-        return replace(result, settings=inherited | own | result.settings)
+        settings = inherited | own | result.settings
+        return replace(result, outcome=result.outcome.titled(titles), settings=settings)
 
     return recording
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tdscore.data.information import FACT_COLUMNS, fact_frame, with_names
 from tdscore.data.names import arranged, in_order
-from tdscore.data.notes import Note, count, listing, require
+from tdscore.data.notes import Note, called, count, listing, require, spoken
 
 FloatArray = NDArray[np.floating[Any]]
 IntArray = NDArray[np.integer[Any]]
@@ -31,8 +31,8 @@ class Dataset:
     exclusion, never from a file, and are kept where present.
 
     `facts` are what the file says of its products, attributes and people. A study gathers them in
-    its `information`, and sets the last two fields: the products that come `first`, in that order,
-    and those that are `split` into a sample for each condition.
+    its `information`, and sets the last three fields: the products that come `first`, in that
+    order, those that are `split` into a sample for each condition, and the `condition_noun`.
     """
 
     kind: ClassVar[str]
@@ -49,6 +49,7 @@ class Dataset:
     facts: pd.DataFrame = field(default_factory=fact_frame)
     first: tuple[str, ...] = ()
     split: tuple[str, ...] = ()
+    condition_noun: str = "condition"
 
     def __post_init__(self) -> None:
         for name, columns in self.FRAMES.items():
@@ -72,7 +73,8 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of all that an analysis can see, under which its results are cached."""
-        digest = hashlib.sha256(repr((self.kind, self.attributes, self.first, self.split)).encode())
+        presented = self.kind, self.attributes, self.first, self.split, self.condition_noun
+        digest = hashlib.sha256(repr(presented).encode())
         for frame in self.frames.values():
             digest.update(pd.util.hash_pandas_object(frame).to_numpy().tobytes())
         return digest.hexdigest()[:32]
@@ -108,6 +110,19 @@ class Dataset:
     def samples(self) -> list[str]:
         labels = self.sample_labels()
         return arranged(in_order(labels.unique()), self._first_samples(labels))
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """How some names read in a sentence: "Crackly Hard", or "Yogurt (Sip 2)" for a bare 2."""
+        titles = {name: spoken(name) for name in self.attributes if "_" in name}
+        if self.has_conditions:
+            served = self.units[["product", "condition"]].drop_duplicates()
+            titles |= {
+                f"{product} ({condition})": f"{product} ({called(self.condition_noun, condition)})"
+                for product, condition in served.to_numpy()
+                if condition.isdecimal()
+            }
+        return titles
 
     def _first_samples(self, labels: pd.Series) -> tuple[str, ...]:
         own = (labels[self.units["product"] == product].unique() for product in self.first)

@@ -29,7 +29,7 @@ KINDS: dict[str, Kind] = {
         Kind("TDS", TdsTrials, ("clicks", "intervals", "matrix", "slices")),
         Kind("TCATA", TcataTrials, ("clicks", "intervals", "matrix")),
         Kind("Temporal liking", LikingTrials, ("clicks", "intervals", "slices")),
-        Kind("QDA or reviews", Profiles, ("wide", "long")),
+        Kind("QDA", Profiles, ("wide", "long")),
         Kind("Consumer liking", LikingScores, ("long", "consumers_in_rows", "products_in_rows")),
         Kind("CATA", CataTicks, ("wide", "long")),
         Kind("JAR", JarAnswers, ("wide", "long")),

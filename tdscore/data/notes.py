@@ -61,3 +61,8 @@ def require_range(name: str, value: float, lowest: float, highest: float) -> Non
 def called(noun: str, name: object) -> str:
     """Write a name for a sentence, where a bare number would read as a quantity: "Product 3"."""
     return f"{noun.capitalize()} {name}" if str(name).isdecimal() else str(name)
+
+
+def spoken(name: str) -> str:
+    """Write a column's heading as people would, with spaces for its underscores."""
+    return " ".join(name.replace("_", " ").split()) or name

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tdscore.data.notes import Note
+from tdscore.data.outcome import Outcome, Worded
 
 Progress = Callable[[float], object]
 """Called with the share of the work done, from 0 to 1. It may raise to cancel the work."""
@@ -19,29 +20,15 @@ def part_of(progress: Progress, index: float, n_parts: float) -> Progress:
     return lambda done: progress((index + done) / n_parts)
 
 
-@dataclass(frozen=True)
-class Claim:
-    """One effect that the data support.
-
-    `key` names the effect and stays the same between runs, as "durations/Sweet" does. `sentence`
-    states it, and `p` is corrected over every test that its analysis made.
-    """
-
-    key: str
-    sentence: str
-    p: float
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Result:
+class Result(Worded):
     """Words that travel with the numbers, so that the page and the report say the same.
 
-    `finding` answers the analysis' question, and asserts no effect that is not among the `claims`.
-    `method` can go into a paper, and `settings` holds the arguments used, seed included.
+    The `headline`, `finding`, `evidence` and `claims` all come from the `outcome`. `method` can go
+    into a paper, and `settings` holds the arguments used, seed included.
     """
 
-    finding: str
+    outcome: Outcome
     method: str
     settings: dict[str, Any] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
-    claims: tuple[Claim, ...] = ()

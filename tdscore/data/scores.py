@@ -150,6 +150,7 @@ class LikingScores(Dataset):
     """One measure of liking. `ratings` has a row per consumer and sample.
 
     `position` is the sample's place in the consumer's serving order, and NaN where unknown.
+    `scale` has the scale's ends, where the file's labels or header state them.
     """
 
     kind: ClassVar = "liking"
@@ -168,6 +169,11 @@ class LikingScores(Dataset):
     BLANKS: ClassVar = {"condition": "", "position": np.nan}
 
     ratings: pd.DataFrame
+    scale: tuple[float, float] | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return f"{super().fingerprint}{self.scale or ''}"
 
     @cached_property
     def scores(self) -> pd.DataFrame:

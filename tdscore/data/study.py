@@ -14,7 +14,7 @@ from tdscore.data.information import Fact, Information, fact_frame
 from tdscore.data.joining import Joined, join
 from tdscore.data.kinds import KINDS
 from tdscore.data.names import arranged, in_order, match_names
-from tdscore.data.notes import Note, require
+from tdscore.data.notes import Note, require, spoken
 from tdscore.data.pinning import restated
 from tdscore.data.scores import CataTicks, JarAnswers, LikingScores, Profiles
 from tdscore.data.sources import Source, by_consumers, placed
@@ -165,6 +165,8 @@ class Study:
         if isinstance(data, AttributeTrials):
             offered = match_names(self.edits.offered.get(name, ()), attributes).values()
             attributes = in_order([*attributes, *offered])
+        if isinstance(data, LikingScores):
+            data = replace(data, scale=self._stated_scale(name) or data.scale)
         in_a_condition = (
             data.units.loc[data.units["condition"] != "", "product"].unique() if split else []
         )
@@ -174,7 +176,22 @@ class Study:
             facts=fact_frame(),
             first=tuple(p for p in self.information.order("product") if p in data.products),
             split=tuple(in_order(split.intersection(in_a_condition))),
+            condition_noun=self._condition_noun(name) or data.condition_noun,
         )
+
+    def _stated_scale(self, dataset: str) -> tuple[float, float] | None:
+        for source in self.sources:
+            match source.mapping.get("scale"):
+                case [int() | float() as low, int() | float() as high] if source.dataset == dataset:
+                    return float(low), float(high)
+        return None
+
+    def _condition_noun(self, dataset: str) -> str:
+        """Return the header of a data set's conditions, if all its files agree on one."""
+        mappings = (source.mapping for source in self.sources if source.dataset == dataset)
+        columns = (mapping.get("columns") for mapping in mappings)
+        headers = {str(own.get("condition") or "") for own in columns if isinstance(own, dict)}
+        return spoken(headers.pop()) if len(headers) == 1 else ""
 
     @property
     def notes(self) -> tuple[Note, ...]:

@@ -1,5 +1,13 @@
 """A study's main answers, drawn from the claims of every topic."""
 
-from tdscore.overview.headlines import Answer, Summary, answer, questions, summarise
+from tdscore.overview.headlines import (
+    Answer,
+    Question,
+    Summary,
+    answer,
+    questions,
+    summarise,
+    summary_in,
+)
 
-__all__ = ["Answer", "Summary", "answer", "questions", "summarise"]
+__all__ = ["Answer", "Question", "Summary", "answer", "questions", "summarise", "summary_in"]

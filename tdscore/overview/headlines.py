@@ -1,123 +1,184 @@
 """The questions that a study is run for, and which of them its data answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
 
-from tdscore.data import Claim, DataError
+import numpy as np
+
+from tdscore.data import Claim, DataError, Outcome, Study, no_progress, require
+from tdscore.data.outcome import Worded
 from tdscore.sections import Context, Section, View
+from tdscore.sections.context import fitting
+from tdscore.sections.memo import Memo
+from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.catalogue import SECTIONS
 from tdscore.topics.trust.raters import is_by_consumers
 
 ALPHA = 0.05
-# The sections that can make a headline, the most important first, each with what it asks about.
+# The sections that can make a headline, the most important first, each with what it is about.
 _QUESTIONS = {
-    "liking_means": "differences in liking",
-    "qda_means": "differences in the panel's scores",
-    "all_pairs": "differences over time",
-    "sensory_drivers": "attributes that predict liking",
-    "penalties": "attributes that are not just right",
-    "cata": "differences in the words ticked",
-    "cata_lift": "words that go with liking",
-    "durations": "differences in how long attributes last",
-    "drivers": "attributes that move liking during a tasting",
-    "sensitivity": "sensations that predict liking over time",
-    "liking_factors": "effects of a product factor on liking",
-    "segments": "distinct groups of consumers",
-    "trust": "odd batches",
-    "performance": "panelists who stand apart",
+    "liking_means": "Liking",
+    "qda_means": "Profiles",
+    "all_pairs": "Differences over time",
+    "differences": "Differences over time",
+    "attribute_drivers": "Drivers of liking",
+    "sensory_drivers": "Prediction of liking",
+    "penalties": "Just about right",
+    "cata": "CATA",
+    "cata_lift": "CATA and liking",
+    "durations": "Durations",
+    "drivers": "Liking during a tasting",
+    "sensitivity": "Prediction over time",
+    "liking_factors": "Product factors",
+    "segments": "Segments",
+    "liking_descriptors": "Groups of consumers",
+    "quality": "Experience",
+    "trust": "Batches",
+    "performance": "Panel performance",
+}
+# These are asked of every data set of a need. The others take the one chosen on their page.
+_OF_EVERY = {
+    **dict.fromkeys(["liking_means", "attribute_drivers"], "liking"),
+    **dict.fromkeys(["all_pairs", "differences", "durations"], "tds|tcata"),
+    "qda_means": "qda",
+    "penalties": "jar",
+    "cata": "cata",
 }
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
-    """What one section says. `claims` are those that stand among all the study's questions."""
+class Question:
+    """A section on some of the study's `datasets`, which are named by need."""
 
     section: Section
-    subject: str
+    datasets: dict[str, str]
+
+    @property
+    def key(self) -> str:
+        return "/".join([self.section.key, *self.datasets.values()])
+
+    def asked_in(self, context: Context) -> Context:
+        """Return the context of a study in which the section's page has chosen these data sets."""
+        if not self.datasets:
+            return context
+        study, page = context.study, self.section.settings.PAGE
+        chosen = self.section.settings.saved_in(study.settings).datasets | self.datasets
+        settings = study.settings | {page: study.settings.get(page, {}) | {"datasets": chosen}}
+        return replace(context, study=study.changed(settings=settings))
+
+
+@dataclass(frozen=True, eq=False)
+class Answer(Worded):
+    """What one question gave. `datasets` names those in use, where there is a choice."""
+
+    question: Question
+    datasets: list[str]
     view: View
-    claims: tuple[Claim, ...]
+    outcome: Outcome
 
     @property
-    def claim(self) -> Claim | None:
-        """The headline, if there is one."""
-        return self.claims[0] if self.claims else None
+    def section(self) -> Section:
+        return self.question.section
 
     @property
-    def detail(self) -> str:
-        """The finding, less an opening that the headline has already said."""
-        headline = self.claim.sentence if self.claim else ""
-        opening, _, rest = self.view.finding.partition(". ")
-        if headline.startswith(f"{opening.removesuffix('.')},"):
-            return rest
-        return self.view.finding.removeprefix(headline).strip()
+    def subject(self) -> str:
+        """What it is about: "Liking · after liking"."""
+        return " · ".join([_QUESTIONS[self.section.key], *self.datasets])
 
     @property
-    def in_full(self) -> str:
-        """The headline and its detail, or the finding alone if it opens with the headline."""
-        headline = self.claim.sentence if self.claim else ""
-        if self.view.finding.startswith(headline.removesuffix(".")):
-            return self.view.finding
-        return f"{headline} {self.detail}".strip()
+    def p(self) -> float:
+        return min((claim.p for claim in self.claims), default=1.0)
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """`headlines` are the answers that have a claim, the most important first."""
+    """`answers` has one for each question that the data could be asked, the most important first.
 
-    headlines: list[Answer]
-    undecided: list[Answer]
+    A study is asked many things, so the `headlines` are those that stand after Benjamini and
+    Hochberg's correction over all `n_questions`. An answer that is not known yet counts as no
+    effect, so a headline stays one when the slower answers come.
+    """
 
-    @classmethod
-    def of(cls, answers: list[Answer]) -> "Summary":
-        return cls([a for a in answers if a.claim], [a for a in answers if not a.claim])
+    answers: list[Answer]
+    n_questions: int
 
     @property
-    def not_found(self) -> str:
-        """Word what was looked for and not found, or return "" if there is nothing to say."""
-        absent = [answer.subject for answer in self.undecided if not answer.view.claims]
-        weak = [answer.subject for answer in self.undecided if answer.view.claims]
-        sentences = [] if self.headlines or not self.undecided else ["Nothing was found."]
-        if absent:
-            subjects = "; ".join(absent)
-            sentences.append(
-                f"Not shown by these data: {subjects}. That does not prove that there are none."
-            )
-        if weak:
-            subjects = "; ".join(weak)
-            sentences.append(f"Too weak to count among this many questions: {subjects}.")
-        return " ".join(sentences)
+    def headlines(self) -> list[Answer]:
+        p = np.ones(self.n_questions)
+        p[: len(self.answers)] = [found.p for found in self.answers]
+        return list(compress(self.answers, benjamini_hochberg(p) < ALPHA))
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        """All the claims of the `headlines`."""
+        return tuple(claim for found in self.headlines for claim in found.claims)
+
+    @property
+    def undecided(self) -> list[Answer]:
+        """The other answers, but for those that test nothing."""
+        headlines = self.headlines
+        return [a for a in self.answers if a not in headlines and a.outcome.kind != "described"]
+
+    def brief(self, found: Answer) -> str:
+        """Give an undecided answer in a line."""
+        if found.claims:
+            return f"{found.claims[0].sentence} {self.weakness}"
+        return found.finding if found.outcome.kind == "cannot tell" else found.headline
+
+    @property
+    def weakness(self) -> str:
+        """What is said of a claim that is no headline."""
+        return f"That is significant alone, but not among the study's {self.n_questions} questions."
 
 
-def questions(context: Context) -> list[Section]:
-    """Return the sections that can make a headline of this study, the most important first."""
-    sections = (SECTIONS[key] for key in _QUESTIONS)
-    possible = [s for s in sections if s.is_possible(context.study) and s.applies(context)]
-    # Trust in each review is asked for its batches, which it tests over all products at once.
-    return [s for s in possible if s.key != "trust" or SECTIONS["batches"].applies(context)]
+def questions(context: Context) -> list[Question]:
+    """Return what can make a headline of this study, the most important first."""
+    sections = (SECTIONS[key] for key in _QUESTIONS if SECTIONS[key].is_possible(context.study))
+    every = (Question(s, datasets) for s in sections for datasets in _datasets_to_ask(s, context))
+    return [one for one in every if _is_worth_asking(one.section, one.asked_in(context))]
 
 
-def answer(context: Context, section: Section, n_questions: int) -> Answer | None:
-    """Ask one question, or return None if the data cannot be asked it.
+def _datasets_to_ask(section: Section, context: Context) -> list[dict[str, str]]:
+    need = _OF_EVERY.get(section.key, "")
+    names = fitting(context.study.datasets, need)
+    if len(names) < 2:
+        return [{}]
+    if need == "qda":
+        # Consumers' own intensities are no profile, and often not of the products at all.
+        names = [name for name in names if not is_by_consumers(context.study, name)] or names
+    return [{need: name} for name in names]
 
-    A study is asked many things, so a claim must stand at the level divided by their number.
-    Unlike Holm's, that correction lets a fast answer show before a slow one is known.
-    """
+
+def _is_worth_asking(section: Section, context: Context) -> bool:
+    if (
+        section.key == "trust"
+    ):  # It is asked for its batches, which it tests over all products at once.
+        return SECTIONS["batches"].applies(context)
+    if section.key == "differences":  # All pairs needs three products.
+        return not SECTIONS["all_pairs"].applies(context)
+    return section.applies(context)
+
+
+def answer(context: Context, question: Question) -> Answer | None:
+    """Ask one question, or return None if the data cannot be asked it."""
+    section = question.section
+    context = question.asked_in(context)
     try:
         view = section.build(context)
     except DataError:
         return None
-    claims = tuple(claim for claim in view.claims if claim.p * n_questions < ALPHA)
-    return Answer(section, _subject(context, section), view, claims)
+    return Answer(
+        question, section.datasets_in_use(section.prepared(context)[0]), view, view.outcome
+    )
 
 
-def _subject(context: Context, section: Section) -> str:
-    if section.key == "qda_means":
-        prepared, _ = section.prepared(context)
-        if is_by_consumers(context.study, prepared.name_of("qda")):
-            return "differences in the consumers' scores"
-    return _QUESTIONS[section.key]
-
-
-def summarise(context: Context) -> Summary:
+def summary_in(context: Context) -> Summary:
     asked = questions(context)
-    answers = (answer(context, section, len(asked)) for section in asked)
-    return Summary.of([found for found in answers if found])
+    return Summary(list(filter(None, (answer(context, one) for one in asked))), len(asked))
+
+
+def summarise(study: Study) -> Summary:
+    """Ask `study` every question that its data allow, as the Overview page does."""
+    require(isinstance(study, Study), "A summary takes a study, such as read_files gives.")
+    return summary_in(Context(study, partial(Memo(), no_progress)))

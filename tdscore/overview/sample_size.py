@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from tdscore.data import LikingScores, Profiles, called, codes_of, listing
-from tdscore.stats.comparisons import tukey_pairs
+from tdscore.stats.comparisons import pair_tests
 from tdscore.stats.mixed import MixedFit, fit_mixed
 from tdscore.topics.profiles.analyses.means import attribute_fits
 
@@ -72,7 +72,7 @@ def _needed_for(fit: MixedFit, first: int, second: int, n_people: int) -> float 
     """Return None where the pair is told apart already, or cannot be tested."""
     pairs = fit.differences()
     gap, se = pairs.estimate[first, second], pairs.se[first, second]
-    if not np.isfinite(se) or tukey_pairs(fit)[first, second] < _ALPHA:
+    if not np.isfinite(se) or pair_tests(fit)[first, second] < _ALPHA:
         return None
     return people_needed(gap, se, n_people, len(fit.means))
 

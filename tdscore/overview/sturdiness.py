@@ -47,9 +47,7 @@ class Sturdiness:
             verb = "holds" if self.holds_without_flagged else "does not hold"
             sentences.append(f"It {verb} without what is flagged ({self.flagged}).")
         if self.n_draws:
-            sentences.append(
-                f"It held in {self.n_held} of {self.n_draws} tries without a tenth of the people."
-            )
+            sentences.append(f"Stable in {self.n_held} of {self.n_draws} resamples.")
         return " ".join(sentences) or "Too few people took part to try it without some."
 
 

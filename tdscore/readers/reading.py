@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tdscore.data import Note, Source, listing
+from tdscore.data import LikingScores, Note, Source, listing
 from tdscore.data.sources import CONSUMER_INTENSITIES, OF_CONSUMERS
 from tdscore.readers.files import DataFile, naming_file
 from tdscore.readers.identities import Reading
@@ -40,6 +40,8 @@ def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[
     for measure, data in parts:
         noted = replace(data, notes=data.notes if sources else (*shared, *data.notes))
         mapping = _mapping(file, plan) | {"measure": measure}
+        if isinstance(data, LikingScores) and data.scale:
+            mapping["scale"] = list(data.scale)
         dataset = measure
         if has_consumers and data.kind == "qda":
             dataset, mapping = CONSUMER_INTENSITIES, mapping | OF_CONSUMERS

@@ -57,6 +57,24 @@ def says_liking(words: Collection[str]) -> bool:
     return any(re.search(r"\b(dis)?like (ext|very|mod|sli)", word.lower()) for word in words)
 
 
+def stated_scale(header: str, words: Collection[str]) -> tuple[float, float] | None:
+    """Return the ends of a liking scale, from a header such as "Liking (1-9)" or from its labels.
+
+    Other scales share the nine-point scale's labels, but give the liked ones other scores.
+    """
+    if ends := re.search(r"(?<![\d.])([01]) ?(?:-|–|to) ?(5|7|9|10|15|100)(?![\d.])", header):
+        return float(ends[1]), float(ends[2])
+    if points := re.search(r"(?<!\d)([579])[ _-]?(?:pts?|points?)\b", header, re.IGNORECASE):
+        return 1.0, float(points[1])
+    liked = {label: score for label, score in _HEDONIC.items() if score > 5}
+    is_nine_point = any(
+        label in name_key(word) and parse_score(word) == score
+        for word in words
+        for label, score in liked.items()
+    )
+    return (1.0, 9.0) if is_nine_point else None
+
+
 def _spaced(word: str) -> str:
     return " ".join(name_key(part) for part in re.split(r"[\W_]+", word))
 

@@ -33,6 +33,7 @@ from tdscore.readers.scales import (
     read_scores,
     reversed_if_asked,
 )
+from tdscore.readers.scores import stated_scale
 from tdscore.readers.tastings import Tastings, from_long, from_survey, from_wide, settle_repeats
 
 Parts = list[tuple[str, Dataset]]
@@ -122,9 +123,10 @@ def _likings(tastings: Tastings) -> Parts:
     for column, name in zip(scores, without_question_prefixes(list(scores)), strict=True):
         rated = who.assign(score=reversed_if_asked(reading, scores[column])).dropna(subset="score")
         means = rated.groupby(LikingScores.KEY, sort=False, as_index=False).mean()
-        parts.append(
-            (name if scores.shape[1] > 1 else "", LikingScores(ranks_turned(reading, means)))
-        )
+        words = reading.table.text(column) if column in reading.table.columns else ()
+        scale = stated_scale(column, set(words))
+        liking = LikingScores(ranks_turned(reading, means), scale)
+        parts.append((name if scores.shape[1] > 1 else "", liking))
     return parts
 
 
@@ -189,4 +191,5 @@ def _matrix(reading: Reading) -> LikingScores:
         scores = scores.groupby([down, across], sort=False, as_index=False)["score"].mean()
     facts = facts_of(reading.table, down, labels, plan.having("descriptor", "factor"))
     scores = scores.assign(score=reversed_if_asked(reading, scores["score"]))
-    return LikingScores(ranks_turned(reading, scores), facts=facts)
+    scale = stated_scale("", {word for name in plan.values for word in reading.table.text(name)})
+    return LikingScores(ranks_turned(reading, scores), scale, facts=facts)

@@ -18,19 +18,20 @@ from tdscore.data import (
     part_of,
     require,
     require_choice,
+    spoken,
     summarise_exclusions,
 )
-from tdscore.overview import Answer, Summary, answer, questions
+from tdscore.overview import Summary, answer, questions
 from tdscore.report.advised_product import advised_product
 from tdscore.report.focus import Focus, Views, is_by_product, on_chosen, within_room
 from tdscore.report.outline import MAIN_QUESTIONS, Item, as_reported, outline, preset_of
-from tdscore.report.repeats import Overrides, datasets_of, repeats, subject_of
+from tdscore.report.repeats import Overrides, repeats, subject_of
 from tdscore.report.sections import SECTIONS
 from tdscore.report.settings import KeptView, ReportSettings, kept_view
 from tdscore.sections import Context, Section, View
 from tdscore.sections.memo import Memo
 from tdscore.sections.view import exclusion_table
-from tdscore.topics.trust.raters import described
+from tdscore.topics.trust.raters import contents_of
 
 Line = tuple[str, str]
 """A short label, and what is said under it."""
@@ -59,8 +60,8 @@ class Part:
 
     @property
     def title(self) -> str:
-        """Its first claim or, with none, its name."""
-        return self.view.claims[0].sentence.removesuffix(".") if self.view.claims else self.name
+        """Its headline, without the full stop."""
+        return self.view.headline.removesuffix(".")
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,9 +107,9 @@ def gather(
     require(parts, f"No section could be made. {' '.join(left_out)}")
     asked = questions(context) if preset.has_headlines else []
     shown = {item.section.key for item in items}
-    wanted = [s for s in asked if sections is None or s.key in shown]
+    wanted = [one for one in asked if sections is None or one.section.key in shown]
     context = replace(context, run=partial(memo, lambda _: progress(1)))
-    answers = [found for s in wanted if (found := answer(context, s, len(asked)))]
+    answers = [found for one in wanted if (found := answer(context, one))]
     parts, shared_notes = _with_own_notes(parts)
     if preset.brief:
         parts = [_saying_why(part, context) for part in parts]
@@ -118,7 +119,7 @@ def gather(
     return Report(
         title=study.name,
         date=datetime.date.today().isoformat(),
-        summary=_headlines(answers, context) or _first_findings(parts),
+        summary=_headlines(Summary(answers, len(asked))) or _first_findings(parts),
         recommendation=settings.recommendation,
         parts=parts,
         appendix=[
@@ -136,7 +137,7 @@ def gather(
 
 def _about_data(study: Study, name: str) -> str:
     assumed = (note.text for note in study.imported[name].notes if note.is_an_assumption)
-    return " ".join([f"{name}: {described(study, name)}.", *assumed])
+    return " ".join([f"{spoken(name)}: {contents_of(study, name)}.", *assumed])
 
 
 def _named(sections: Sequence[str]) -> list[Item]:
@@ -298,29 +299,20 @@ def _with_own_notes(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
     return [replace(part, notes=own_notes(part)) for part in parts], shared
 
 
-def _headlines(answers: Sequence[Answer], context: Context) -> list[Line]:
-    """The first answers are given in full. One that is not a headline asserts nothing here."""
+def _headlines(summary: Summary) -> list[Line]:
+    """The first answers are given in full, and so are the main ones that found nothing."""
     lines: list[Line] = []
-    further = []
-    for found in answers:
-        prepared, _ = found.section.prepared(context)
-        datasets = datasets_of(found.section, prepared)
-        label = " · ".join([found.subject.capitalize(), *datasets])
-        if found.claim and len(lines) >= _MOST_IN_FULL:
-            of = f" ({listing(datasets)})" if datasets else ""
-            further.append(f"{found.claim.sentence.removesuffix('.')}{of}.")
-        elif found.claim:
-            lines.append((label, found.in_full))
-        elif found.section.key in MAIN_QUESTIONS and found.view.claims:
-            caution = "That is only a hint: among this study's many questions, it could be chance."
-            lines.append((label, f"{found.view.finding} {caution}"))
-        elif found.section.key in MAIN_QUESTIONS:
-            lines.append((label, found.view.finding))
-    lines += [("Also found", " ".join(further))] if further else []
-    summary = Summary.of(list(answers))
-    if summary.not_found:
-        lines.insert(len(lines) if summary.headlines else 0, ("Left open", summary.not_found))
-    return lines
+    further, still_open, headlines = [], [], summary.headlines
+    for found in summary.answers:
+        of = f" ({listing(found.datasets)})" if found.datasets else ""
+        if found in headlines and len(lines) >= _MOST_IN_FULL:
+            further.append(f"{found.headline.removesuffix('.')}{of}.")
+        elif found in headlines or (found.section.key in MAIN_QUESTIONS and not found.claims):
+            lines.append((found.subject, found.finding))
+        elif found in summary.undecided:
+            still_open.append(f"{found.subject}: {summary.brief(found)}")
+    rest = [("Also found", " ".join(further)), ("Still open", " ".join(still_open))]
+    return [*lines, *(line for line in rest if line[1])]
 
 
 def _first_findings(parts: Sequence[Part]) -> list[Line]:

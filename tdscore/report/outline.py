@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tdscore.data import DataError, Study
-from tdscore.overview import questions, summarise
+from tdscore.overview import questions, summary_in
 from tdscore.report.advised_product import advised_product
 from tdscore.report.sections import SECTIONS, available, usual_in
 from tdscore.report.settings import ReportSettings, basis_in_use
@@ -28,7 +28,7 @@ def _is_about_the_panel(key: str) -> bool:
 
 def _for_an_analyst(context: Context) -> list[str]:
     """The main questions lead, and the checks of the panel come last."""
-    asked = [section.key for section in questions(context)]
+    asked = [question.section.key for question in questions(context)]
     keys = [*(key for key in asked if key in MAIN_QUESTIONS), *usual_in(context), *asked]
     return sorted(dict.fromkeys(keys), key=_is_about_the_panel)
 
@@ -46,8 +46,8 @@ def _has_advice(section: Section, context: Context) -> bool:
 
 
 def _for_a_director(context: Context) -> list[str]:
-    found = {headline.section.key for headline in summarise(context).headlines}
-    asked = [section.key for section in questions(context)]
+    found = {headline.section.key for headline in summary_in(context).headlines}
+    asked = [question.section.key for question in questions(context)]
     usual = usual_in(context)
     keys = [key for key in asked if key in MAIN_QUESTIONS]
     advice = [key for key in usual if SECTIONS[key].settings.PAGE == "brief"][:1]

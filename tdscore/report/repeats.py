@@ -58,11 +58,6 @@ def _applies(section: Section, context: Context, overrides: Mapping[str, Any]) -
 
 def subject_of(section: Section, context: Context, settings: Any) -> str:
     """Say what a prepared view is of: "A against B · Texture TDS"."""
-    chosen = [str(value) for name in section.repeats if (value := getattr(settings, name))]
-    return " · ".join(filter(None, [" against ".join(chosen), *datasets_of(section, context)]))
-
-
-def datasets_of(section: Section, context: Context) -> list[str]:
-    """Name the data sets in use, of those kinds that the study has several of."""
-    needs = (*section.needs, *section.uses)
-    return [context.name_of(n) for n in needs if len(fitting(context.study.datasets, n)) > 1]
+    names = (str(value) for name in section.repeats if (value := getattr(settings, name)))
+    chosen = [context.titles.get(name, name) for name in names]
+    return " · ".join(filter(None, [" against ".join(chosen), *section.datasets_in_use(context)]))

@@ -65,6 +65,7 @@ def to_workbook(report: Report, progress: Progress) -> bytes:
 
 def _words(number: int, parts: Sequence[Part]) -> list[Line]:
     lines = [(f"{number}. {part.name}", part.view.finding) for part in parts]
+    lines += dict.fromkeys(("Evidence", part.view.evidence) for part in parts)
     lines += [("Comment", part.comment) for part in parts if part.comment]
     lines += dict.fromkeys(("Note", note) for part in parts for note in part.notes)
     return [*lines, *dict.fromkeys(("Method", part.view.method) for part in parts)]

@@ -3,6 +3,7 @@
 from tdscore.sections.actions import Action, Apply, Exclude, Undo
 from tdscore.sections.context import Context, MissingData, Runner
 from tdscore.sections.controls import Choice, Control, Number, Several, Slider, Toggle, Weights
+from tdscore.sections.conventions import Conventions
 from tdscore.sections.section import Section, Topic
 from tdscore.sections.settings import Settings, alpha_setting, seed_setting, setting
 from tdscore.sections.view import View
@@ -13,6 +14,7 @@ __all__ = [
     "Choice",
     "Context",
     "Control",
+    "Conventions",
     "Exclude",
     "MissingData",
     "Number",

@@ -65,6 +65,12 @@ class Context:
     def palette(self) -> Palette:
         return Palette.of(self.study)
 
+    @property
+    def titles(self) -> dict[str, str]:
+        """How some of the study's names read, as in `Dataset.titles`."""
+        every = self.study.datasets.values()
+        return {name: title for data in every for name, title in data.titles.items()}
+
     def has(self, need: str) -> bool:
         return bool(fitting(self.study.datasets, need))
 

@@ -48,12 +48,16 @@ class Toggle(Control):
 
 @dataclass(frozen=True)
 class Number(Control):
-    """One whose default is None may be left empty, and then shows its `placeholder`."""
+    """One whose default is None may be left empty, and then shows its `placeholder`.
+
+    With `of_each`, a need, the setting maps each such data set to a number of its own.
+    """
 
     lowest: float | None = None
     highest: float | None = None
     step: float | None = None
     placeholder: str | Callable[[Context, Any], str] | None = None
+    of_each: str = ""
 
     def fitted(self, value: Any, labels: Labels) -> Any:
         if value is not None and self.lowest is not None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from tdscore.data import DataError, Note, Study, listing
+from tdscore.data import DataError, Note, Study, listing, spoken
 from tdscore.sections.actions import Action
 from tdscore.sections.context import Context, MissingData, fitting, label_of
 from tdscore.sections.settings import Settings
@@ -24,6 +24,7 @@ class Section:
     view: Callable[[Context, Any], View]
     settings: type[Settings]
     reads: tuple[str, ...]
+    follows: tuple[str, ...]
     needs: tuple[str, ...]
     uses: tuple[str, ...]
     repeats: tuple[str, ...]
@@ -62,6 +63,13 @@ class Section:
             settings, _ = settings.fitted(name, context)
         return context, settings
 
+    def datasets_in_use(self, context: Context) -> list[str]:
+        """Name those of a prepared context, of the kinds that the study has several of."""
+        several = (
+            n for n in (*self.needs, *self.uses) if len(fitting(context.study.datasets, n)) > 1
+        )
+        return [spoken(context.name_of(need)) for need in several]
+
     def build(self, context: Context, **overrides: Any) -> View:
         """Return the view under the study's settings, or under `overrides` of them."""
         context, settings = self.prepared(context, **overrides)
@@ -70,9 +78,9 @@ class Section:
         for need in (*self.needs, *self.uses):
             if len(names := fitting(context.study.datasets, need)) > 1:
                 used = context.name_of(need)
-                others = listing(f"“{name}”" for name in names if name != used)
-                notes.append(Note(f"This is of the data set “{used}”, and not of {others}."))
-        return replace(view, notes=(*notes, *view.notes))
+                others = listing(f"“{spoken(name)}”" for name in names if name != used)
+                notes.append(Note(f"This is of “{spoken(used)}”, and not of {others}."))
+        return view.noting(*notes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +111,7 @@ class Topic:
         needs: Sequence[str] = (),
         uses: Sequence[str] = (),
         settings: Sequence[str] = (),
+        follows: Sequence[str] = (),
         repeats: Sequence[str] = (),
         usual: bool = True,
         when: Callable[[Context, Any], bool] | None = None,
@@ -116,7 +125,8 @@ class Topic:
           opens the section in a dialog.
         - `needs` are the kinds of data that it must have, and `uses` those that it can do without.
         - `settings` are all those that the view reads, in the order of their widgets.
-        - `repeats` are those among them that a report can run through: a product, or a pair.
+        - `follows` names the `Conventions` of the whole study that it reads.
+        - `repeats` are the settings that a report can run through: a product, or a pair.
         - A `usual` section is in a report by default.
         - Unless `when` holds, the page does not show it, and a report does not have it by default.
         - Each of `actions` gives something that the analyst can do below its figures.
@@ -126,14 +136,19 @@ class Topic:
             raise ValueError(f"{self.title} has no setting named {listing(sorted(unknown))}.")
 
         def declare(view: ViewFunction) -> ViewFunction:
+            def titled(context: Context, chosen: Any) -> View:
+                shown = view(context, chosen)
+                return replace(shown, outcome=shown.outcome.titled(context.titles))
+
             self.sections[key] = Section(
                 key=key,
                 title=title,
                 tab=tab,
                 opens_on=opens_on,
-                view=view,
+                view=titled,
                 settings=self.settings,
                 reads=tuple(settings),
+                follows=tuple(follows),
                 needs=tuple(needs),
                 uses=tuple(uses),
                 repeats=tuple(repeats),

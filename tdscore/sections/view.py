@@ -1,30 +1,30 @@
 """What a section shows: a finding, figures and tables. The pages and the report share it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 
 import pandas as pd
 
 from tdscore.charts.figure import Figure
 from tdscore.charts.theme import heading
 from tdscore.data import (
-    Claim,
     Note,
+    Outcome,
     Result,
     Study,
 )
+from tdscore.data.outcome import Worded
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class View(Worded):
     """`tables` hold the numbers behind the figures. One with a named index shows it.
 
     `draw` is called only if the figures are wanted, since it can cost more than the analysis.
     """
 
-    finding: str
-    claims: tuple[Claim, ...]
+    outcome: Outcome
     method: str
     notes: tuple[Note, ...]
     draw: Callable[[], Sequence[Figure]]
@@ -40,26 +40,34 @@ class View:
         results: Sequence[Result | None],
         draw: Callable[[], Sequence[Figure]],
         tables: Mapping[str, pd.DataFrame],
-        finding: str = "",
-        claims: Sequence[Claim] | None = None,
+        part: Outcome | None = None,
     ) -> "View":
-        """Join the words of some results. `finding` and `claims` replace theirs."""
+        """Show some results or, with its outcome, only a `part` of them such as one product."""
         given = [result for result in results if result is not None]
-        if claims is None:
-            claims = [claim for result in given for claim in result.claims]
         return cls(
-            finding or " ".join(result.finding for result in given),
-            tuple(dict.fromkeys(claims)),
+            part or reduce(Outcome.beside, (result.outcome for result in given)),
             " ".join(dict.fromkeys(result.method for result in given)),
             tuple(dict.fromkeys(note for result in given for note in result.notes)),
             draw,
             {title: with_headings(table) for title, table in tables.items()},
         )
 
+    def noting(self, *notes: Note) -> "View":
+        return replace(self, notes=(*notes, *self.notes))
+
+    def with_caution(self, caution: str) -> "View":
+        """Add what only the study knows. An earlier caution becomes a note."""
+        earlier = [Note(self.outcome.caution)] if self.outcome.caution else []
+        return replace(self.noting(*earlier), outcome=replace(self.outcome, caution=caution))
+
 
 def with_headings(table: pd.DataFrame) -> pd.DataFrame:
     """Put our own column names into words. Those of a cross table are the analyst's."""
-    return table if table.index.name else table.rename(columns=heading)
+    if table.index.name:
+        return table
+    if "significance" in table:
+        table = table.drop(columns=["differs", "stands_out"], errors="ignore")
+    return table.rename(columns=heading)
 
 
 def exclusion_table(study: Study) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse, special
 
 from tdscore.data import FloatArray, IntArray
-from tdscore.stats.tukey import letters, tukey_p
+from tdscore.stats.tukey import letters, post_hoc_p
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,11 @@ class ProductEffect:
 
 
 def product_effect(
-    values: FloatArray, product: IntArray, person: IntArray, alpha: float = 0.05
+    values: FloatArray,
+    product: IntArray,
+    person: IntArray,
+    alpha: float = 0.05,
+    post_hoc: str = "tukey",
 ) -> ProductEffect:
     """Test the product effect on `values`, one mean per person and product: (n_cells, n_responses).
 
@@ -62,6 +66,6 @@ def product_effect(
     lettered = []
     for mean, mse in zip(means.T, residual / df_error, strict=True):
         t = np.subtract.outer(mean, mean).round(9) / np.sqrt((contrast * mse).clip(min=1e-24))
-        lettered.append(letters(mean, tukey_p(t, n_products, df_error) < alpha))
+        lettered.append(letters(mean, post_hoc_p(t, n_products, df_error, post_hoc) < alpha))
     p = special.fdtrc(df_product, df_error, f)
     return ProductEffect(f, p, df_product, df_error, means, lettered, within)

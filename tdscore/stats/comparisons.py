@@ -12,19 +12,20 @@ from tdscore.data import (
     listing,
 )
 from tdscore.stats.mixed import Differences, MixedFit
-from tdscore.stats.tukey import dunnett_p, letters, tukey_p
+from tdscore.stats.tukey import dunnett_p, letters, post_hoc_p
 
 ADJUSTED = Note("Means are adjusted for who rated what, so they differ from plain averages.")
 
 
+UNLINKED = "Products that no taster links could not be compared."
 ONE_PRODUCT = "There is one product, so nothing to compare it with."
 
 
-def tukey_pairs(fit: MixedFit) -> FloatArray:
-    """Return Tukey's p for every two products: NaN with no test, and 1 where nobody links them."""
+def pair_tests(fit: MixedFit, post_hoc: str = "tukey") -> FloatArray:
+    """Return the p of every two products: NaN with no test, and 1 where nobody links them."""
     pairs = fit.differences()
     n_scored = max(2, int(np.isfinite(fit.means).sum()))
-    p = tukey_p(pairs.estimate / pairs.se, n_scored, pairs.df)
+    p = post_hoc_p(pairs.estimate / pairs.se, n_scored, pairs.df, post_hoc)
     is_tested = np.isfinite(p).any(axis=0)
     is_scored = fit.sets >= 0
     is_unlinked = np.not_equal.outer(fit.sets, fit.sets) & np.outer(is_scored, is_scored)
@@ -74,18 +75,17 @@ def unlinked_notes(fits: Sequence[MixedFit], products: Sequence[str]) -> tuple[N
     )
 
 
-def tukey_letters(fit: MixedFit, pair_p: FloatArray, alpha: float) -> np.ndarray:
+def pair_letters(fit: MixedFit, pair_p: FloatArray, alpha: float) -> np.ndarray:
     tested = np.isfinite(pair_p).sum(axis=0) > 0
     lettered = np.array([""] * len(tested), dtype=object)
     lettered[tested] = letters(fit.means[tested], pair_p[np.ix_(tested, tested)] < alpha)
     return lettered
 
 
-def could_be_missed(fits: list[MixedFit], alpha: float) -> str:
-    """Word the largest confidence limit of a difference, as the end of a sentence."""
+def widest_difference(fits: Sequence[MixedFit], alpha: float) -> float:
+    """Return the largest confidence limit of a difference between two products, or NaN."""
     limits = [
         np.abs(pairs.estimate) + pairs.half_width(1 - alpha)
         for pairs in (fit.differences() for fit in fits)
     ]
-    largest = np.nanmax(limits)
-    return f", though one of up to {largest:.2f} points could be missed" if largest > 0.005 else ""
+    return float(np.fmax.reduce(limits, axis=None))

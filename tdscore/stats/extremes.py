@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from tdscore.data import called
+from tdscore.data import called, listing
 
 
 class Scale(NamedTuple):
@@ -15,34 +15,37 @@ class Scale(NamedTuple):
     more: str
     most: str
     least: str
+    unit: str = ""
 
 
 INTENSITY = Scale("is", "higher", "highest", "lowest")
+TICKS = Scale("is ticked", "more", "most", "least", "%")
 DURATION = Scale("lasts", "longer", "longest", "shortest")
 
 
-def extremes(means: pd.Series, letters: pd.Series, scale: Scale) -> str:
-    """Finish a sentence on an attribute: "is highest in A". Both series are by product.
+def extremes(table: pd.DataFrame, attribute: str, measure: str, scale: Scale) -> str:
+    """Say where an attribute is highest and lowest: "Sweet is highest in A (6.1)."
 
-    A product is the highest or lowest only if it is told from every other. Returns "" if not even
-    the two ends are told apart.
+    `table` has attribute, product, letters and the column `measure`. A product is the highest or
+    lowest only if it is told from every other. Returns "" if not even the two ends are told apart.
     """
-    groups = {name: set(re.findall(r"[a-z]\d*", own)) for name, own in letters.items()}
-    tested = means[[bool(groups[name]) for name in means.index]].dropna()
-    if tested.empty:
+    own = table[table["attribute"] == attribute].set_index("product")
+    groups = {name: set(re.findall(r"[a-z]\d*", cell)) for name, cell in own["letters"].items()}
+    means = own[measure][[bool(group) for group in groups.values()]].dropna().round(9)
+    if means.empty or groups[means.idxmax()] & groups[means.idxmin()]:
         return ""
-    top, bottom = tested.idxmax(), tested.idxmin()
-    if groups[top] & groups[bottom]:
-        return ""
+
+    digits = 0 if scale.unit == "%" else 1 if means.max() >= 1 else 2
 
     def stands_alone(name: object) -> bool:
-        others = [own for other, own in groups.items() if other != name]
-        return len(others) > 1 and all(own and not own & groups[name] for own in others)
+        others = [group for other, group in groups.items() if other != name]
+        return len(others) > 1 and all(group and not group & groups[name] for group in others)
 
-    ends = [
-        f"{words} in {called('product', name)}"
-        for words, name in ((scale.most, top), (scale.least, bottom))
-        if stands_alone(name)
-    ]
-    between = f"{scale.more} in {called('product', top)} than in {called('product', bottom)}"
-    return f"{scale.verb} {' and '.join(ends) or between}"
+    def at(end: object) -> str:
+        tied = (called("product", name) for name in means.index[means == means[end]])
+        return f"in {listing(tied, 2)} ({means[end]:z.{digits}f}{scale.unit})"
+
+    top, bottom = means.idxmax(), means.idxmin()
+    ends = [(scale.most, top), (scale.least, bottom)]
+    clear = " and ".join(f"{words} {at(end)}" for words, end in ends if stands_alone(end))
+    return f"{attribute} {scale.verb} {clear or f'{scale.more} {at(top)} than {at(bottom)}'}."

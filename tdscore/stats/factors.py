@@ -7,8 +7,20 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import BoolArray, FloatArray, Note, listing, require
+from tdscore.data import (
+    BoolArray,
+    Claim,
+    FloatArray,
+    Limit,
+    Note,
+    Outcome,
+    listing,
+    require,
+    spoken,
+    tested,
+)
 from tdscore.stats.mixed import MixedFit, ProductTest
+from tdscore.stats.testing import correction
 
 
 def as_factor(values: pd.Series) -> pd.Series:
@@ -66,17 +78,28 @@ def largest_missed(gap: Any, test: Mapping[str, Any] | pd.DataFrame, alpha: floa
     return gap * (1 + np.sqrt(critical / np.maximum(test["f"], 1e-30)))
 
 
-def could_miss_effect(largest: float, span: float) -> str:
-    """End a sentence on a factor. A limit beyond the `span` of the products' means says nothing."""
-    if largest >= span:
-        return "but so few products could hide an effect as large as any gap between them"
-    return f"though an effect of up to {largest:.2f} points could be missed"
-
-
-def cannot_test(factor: str) -> str:
-    return (
-        f"This design cannot test {factor}. That needs several products at a level, and levels "
-        "that no other chosen factor repeats."
+def factor_outcome(
+    effects: Sequence[Claim], tests: pd.DataFrame, scores: pd.Series, alpha: float, correct: bool
+) -> Outcome:
+    """Judge the `effects` of `tests`: factor, f, df1, df2, p, differs and gap."""
+    by_factor = tests.groupby(tests["factor"].map(spoken), sort=False)
+    is_tested, differs = by_factor["p"].count() > 0, by_factor["differs"].any()
+    names = differs.index[is_tested] if is_tested.any() else differs.index
+    rest = []
+    if differs.any() and (unshown := list(differs.index[is_tested & ~differs])):
+        rest.append(f"no significant effect of {' or '.join(unshown)}")
+    if is_tested.any() and (untested := list(differs.index[~is_tested])):
+        rest.append(f"no way to test {' or '.join(untested)}")
+    return tested(
+        effects,
+        alpha,
+        sought=f"effect of {' or '.join(names)}",
+        test=f"ANOVA of the products' means, {correction(correct)}",
+        needs="several products at a level, and levels that no other chosen factor repeats",
+        limit=Limit.of_scores(
+            largest_missed(tests["gap"].astype(float), tests, alpha).max(), scores
+        ),
+        caution=f"These products show {', and '.join(rest)}." if rest else "",
     )
 
 

@@ -27,6 +27,13 @@ class ProductTest:
     df2: float = np.nan
     p: float = np.nan
 
+    def __str__(self) -> str:
+        return f_text(self.f, self.df1, self.df2)
+
+
+def f_text(f: float, df1: float, df2: float) -> str:
+    return f"F({round(df1, 1):g}, {round(df2, 1):g}) = {f:.1f}"
+
 
 @dataclass(frozen=True, eq=False)
 class Differences:
@@ -147,7 +154,7 @@ def fit_mixed(
     weights = np.ones(len(values)) if weights is None else np.nan_to_num(weights)
     weights = weights / (weights.max() or 1)
     size = max(1, _VALUES_AT_ONCE // max(max(shape) * shape[1], len(values)))
-    fits, rounding = [], _step_of(values) ** 2 / 12
+    fits, rounding = [], rounding_variance(values)
     for start in range(0, values.shape[1], size):
         block = values[:, start : start + size]
         is_used = ~np.isnan(block) & (weights > _NEGLIGIBLE)[:, None]
@@ -157,11 +164,11 @@ def fit_mixed(
     return fits
 
 
-def _step_of(values: FloatArray) -> float:
-    """Return the largest step that all scores are apart by: 1 for whole numbers, or nearly 0."""
+def rounding_variance(values: FloatArray) -> float:
+    """Return step² / 12, for the largest step that all scores are apart by. No error is less."""
     levels = pd.unique(values.ravel())
     steps = np.rint(levels[np.abs(levels) < 1e12] / _FINEST_STEP).astype(np.int64)
-    return _FINEST_STEP * float(np.gcd.reduce(np.diff(steps), initial=0))
+    return (_FINEST_STEP * float(np.gcd.reduce(np.diff(steps), initial=0))) ** 2 / 12
 
 
 def _standardised(
@@ -217,7 +224,9 @@ def _fit(
     ratio_covariance = 2 * reml.inverse_curvature(
         local.hessian, estimable & reml.is_interior(position)
     )
-    means = np.where(is_scored, centre[:, None] + spread[:, None] * local.at.means, np.nan)
+    # Rounded, so that means which tie stay tied in any order of the rows.
+    means = (centre[:, None] + spread[:, None] * local.at.means).round(10)
+    means[~is_scored] = np.nan
     variance = np.where(has_error, spread**2, np.nan)
     # Three people who all differ by one point leave no error, but their scores were rounded.
     shortfall = np.nan_to_num(rounding - variance * local.at.cell_error).clip(min=0)

@@ -1,7 +1,7 @@
 """Is a statistic larger than simulated noise makes it?"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -26,6 +26,18 @@ class NoiseTest:
     limit: FloatArray
     is_borderline: BoolArray
     n_draws: int
+
+    def or_harder(self, other: "NoiseTest", where: BoolArray) -> "NoiseTest":
+        """Take the other's verdict on those statistics of `where` for which it is the harder."""
+        is_harder = where & (other.p > self.p)
+        columns = ("noise", "p", "limit", "is_borderline")
+        return replace(
+            self,
+            **{
+                name: np.where(is_harder, getattr(other, name), getattr(self, name))
+                for name in columns
+            },
+        )
 
 
 def against_noise(

@@ -6,8 +6,9 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from tdscore.data import BoolArray, FloatArray
+from tdscore.data import BoolArray, FloatArray, require_choice
 
+POST_HOC = {"tukey": "Tukey HSD", "lsd": "Fisher's LSD"}
 _PAIRS_AT_ONCE = 1000
 _RANGES = np.linspace(0, 16, 1601)
 _NORMAL_SCORES = np.linspace(-8, 8, 161)
@@ -21,6 +22,12 @@ def tukey_p(t: FloatArray, n_groups: int, df: FloatArray | float) -> FloatArray:
     its own `df`. This sums over a grid of the error's SD, and agrees with it to 1e-4.
     """
     return _studentized(np.sqrt(2) * t, df, _RANGES, _range_exceeds(n_groups))
+
+
+def post_hoc_p(t: FloatArray, n_groups: int, df: FloatArray | float, post_hoc: str) -> FloatArray:
+    """Return each pair's p by one of `POST_HOC`. Fisher's LSD has no correction."""
+    require_choice("post_hoc", post_hoc, POST_HOC)
+    return tukey_p(t, n_groups, df) if post_hoc == "tukey" else 2 * special.stdtr(df, -np.abs(t))
 
 
 def dunnett_p(t: FloatArray, shared: FloatArray, df: FloatArray) -> FloatArray:

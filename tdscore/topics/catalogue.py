@@ -7,7 +7,7 @@ from typing import Any
 
 from tdscore.data import Study
 from tdscore.data.moves import moved_names
-from tdscore.sections import Section, Topic
+from tdscore.sections import Conventions, Section, Topic
 from tdscore.sections.controls import Names
 
 _FOLDERS = (
@@ -67,6 +67,9 @@ def renamed_settings(
         renamed[page] = settings_type.renamed(settings[page], rename)
         if chosen := settings_type.saved_in(settings).datasets:
             renamed[page]["datasets"] = {n: datasets.get(name, name) for n, name in chosen.items()}
+    for end in {"lowest", "highest"} & renamed.get(Conventions.PAGE, {}).keys():
+        ends = getattr(Conventions.saved_in(settings), end).items()
+        renamed[Conventions.PAGE][end] = {datasets.get(name, name): at for name, at in ends}
     # The report keeps settings of its own, and those of each view that was added to it.
     report = renamed.get("report", {})
     if isinstance(report.get("products"), list | tuple):

@@ -135,15 +135,16 @@ def _add_summary(canvas: Canvas, report: Report) -> None:
 
 def _part_slide(canvas: Canvas, part: Part, title: str) -> Any:
     view = part.view
-    return _slide(canvas, title, [part.comment, view.method, *map(str, view.notes)])
+    return _slide(canvas, title, [part.comment, view.evidence, view.method, *map(str, view.notes)])
 
 
 def _words(part: Part, title: str, *, with_notes: bool) -> list[Words]:
     words = [Words(part.name if part.name != title else "", 0.7, bold=True)]
-    words += [Words(line) for line in part.view.finding.splitlines()]
+    sentences = part.view.outcome.further if title == part.title else [part.view.finding]
+    words += map(Words, sentences)
     if with_notes:
         words.append(Words(part.comment and f"Comment: {part.comment}", 0.9, italic=True))
-        words += [Words(note, 0.62) for note in part.notes]
+        words += [Words(note, 0.62) for note in (part.view.evidence, *part.notes)]
     return words
 
 

@@ -1,7 +1,7 @@
 """The Consumer test page's sections on check-all-that-apply answers."""
 
-from tdscore.sections import Context, View
-from tdscore.topics.consumers.analyses.cata_counts import cata_counts, ideal_of
+from tdscore.sections import Context, Conventions, View
+from tdscore.topics.consumers.analyses.cata_counts import CataCounts, cata_counts, ideal_of
 from tdscore.topics.consumers.analyses.cata_ideal import cata_ideal
 from tdscore.topics.consumers.analyses.cata_lift import cata_lift
 from tdscore.topics.consumers.analyses.cata_map import cata_map
@@ -15,11 +15,22 @@ def _has_cata(context: Context, _: ConsumerSettings) -> bool:
     return context.has("cata")
 
 
+def _counts(context: Context, settings: ConsumerSettings) -> CataCounts:
+    correct = Conventions.of(context).correct
+    return context.run(cata_counts, context.data("cata"), settings.alpha, correct=correct)
+
+
 @TOPIC.section(
-    "cata", "CATA counts", tab="CATA", needs=["cata"], settings=["alpha"], when=_has_cata
+    "cata",
+    "CATA counts",
+    tab="CATA",
+    needs=["cata"],
+    settings=["alpha"],
+    follows=["correct"],
+    when=_has_cata,
 )
 def counts(context: Context, settings: ConsumerSettings) -> View:
-    result = context.run(cata_counts, context.data("cata"), settings.alpha)
+    result = _counts(context, settings)
     text = result.counts["count"].map("{:g}".format)
     tables = {
         "Counts and letters": with_letters(result.counts, text, "attribute", "product"),
@@ -40,13 +51,11 @@ def counts(context: Context, settings: ConsumerSettings) -> View:
 )
 def correspondence(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(cata_map, context.data("cata"))
-    finding = result.finding
-    if not context.run(cata_counts, context.data("cata"), settings.alpha).claims:
-        finding = "No attribute was found to tell the products apart, so this map may be all noise."
     tables = {"Points": result.points, "Axes": result.variance}
-    return View.of(
-        [result], lambda: [maps.correspondence(result, context.palette)], tables, finding
-    )
+    view = View.of([result], lambda: [maps.correspondence(result, context.palette)], tables)
+    if _counts(context, settings).claims:
+        return view
+    return view.with_caution("No term was found to tell the products apart, so this may be noise.")
 
 
 @TOPIC.section(
@@ -55,10 +64,17 @@ def correspondence(context: Context, settings: ConsumerSettings) -> View:
     tab="CATA lift",
     needs=["cata", "liking"],
     settings=["alpha"],
+    follows=["correct"],
     when=_has_cata,
 )
 def lift(context: Context, settings: ConsumerSettings) -> View:
-    result = context.run(cata_lift, context.data("cata"), context.liking, settings.alpha)
+    result = context.run(
+        cata_lift,
+        context.data("cata"),
+        context.liking,
+        settings.alpha,
+        correct=Conventions.of(context).correct,
+    )
     return View.of([result], lambda: [charts.lift(result)], {"Lift": result.lift})
 
 
@@ -71,7 +87,9 @@ def lift(context: Context, settings: ConsumerSettings) -> View:
     when=lambda context, _: ideal_of(context.data("cata")) is not None,
 )
 def ideal(context: Context, settings: ConsumerSettings) -> View:
-    result = context.run(cata_ideal, context.data("cata"), settings.alpha)
+    result = context.run(
+        cata_ideal, context.data("cata"), settings.alpha, correct=Conventions.of(context).correct
+    )
     tables = {"Distances": result.distances, "Gaps": result.gaps}
     return View.of(
         [result], lambda: [charts.distances(result, context.palette), charts.gaps(result)], tables

@@ -1,14 +1,10 @@
 """The Consumer test page's sections on just-about-right answers."""
 
 from tdscore.charts.figure import Figure
-from tdscore.sections import Context, View
-from tdscore.topics.consumers.analyses.penalties import (
-    jar_shares,
-    penalty_analysis,
-    penalty_claims,
-    penalty_finding,
-    shares_finding,
-)
+from tdscore.data import Note
+from tdscore.sections import Context, Conventions, View
+from tdscore.topics.consumers.analyses.complaints import jar_shares
+from tdscore.topics.consumers.analyses.penalties import penalty_analysis
 from tdscore.topics.consumers.charts import penalties as charts
 from tdscore.topics.consumers.sections import TOPIC
 from tdscore.topics.consumers.settings import ConsumerSettings
@@ -25,19 +21,20 @@ def _has_jar(context: Context, _: ConsumerSettings) -> bool:
     needs=["jar"],
     uses=["liking"],
     settings=["product", "alpha"],
+    follows=["correct"],
     repeats=["product"],
     when=_has_jar,
 )
 def one_product(context: Context, settings: ConsumerSettings) -> View:
     jar, product = context.data("jar"), settings.product
-    counted = context.run(jar_shares, jar)
+    correct = Conventions.of(context).correct
+    counted = context.run(jar_shares, jar, settings.alpha, correct=correct)
     shares = counted.shares[counted.shares["product"] == product]
     if not context.has("liking"):
-        finding = f"{shares_finding(shares)} What that costs needs a file of liking."
-        return View.of(
-            [counted], lambda: [charts.shares(shares, product)], {"Shares": shares}, finding
-        )
-    result = context.run(penalty_analysis, jar, context.liking, settings.alpha)
+        own = counted.of_product(product)
+        view = View.of([counted], lambda: [charts.shares(shares, product)], {"Shares": shares}, own)
+        return view.noting(Note("What a complaint costs needs a file of liking."))
+    result = context.run(penalty_analysis, jar, context.liking, settings.alpha, correct=correct)
     rows = result.penalties[result.penalties["product"] == product]
 
     def draw() -> list[Figure]:
@@ -49,17 +46,32 @@ def one_product(context: Context, settings: ConsumerSettings) -> View:
         return figures
 
     tables = {"Penalties": rows, "Shares": shares}
-    return View.of([counted, result], draw, tables, penalty_finding(rows), penalty_claims(rows))
+    return View.of([counted, result], draw, tables, result.of_product(product))
 
 
 @TOPIC.section(
     "penalties",
-    "Penalties of all products",
+    "Complaints and penalties of all products",
     tab="JAR",
-    needs=["jar", "liking"],
+    needs=["jar"],
+    uses=["liking"],
     settings=["alpha"],
+    follows=["correct"],
     when=_has_jar,
 )
 def all_products(context: Context, settings: ConsumerSettings) -> View:
-    result = context.run(penalty_analysis, context.data("jar"), context.liking, settings.alpha)
-    return View.of([result], lambda: [charts.costs(result)], {"Penalties": result.penalties})
+    jar, correct = context.data("jar"), Conventions.of(context).correct
+    counted = context.run(jar_shares, jar, settings.alpha, correct=correct)
+    tables = {"Complaints": counted.complaints}
+    if not context.has("liking"):
+        return View.of([counted], lambda: [charts.complaints(counted)], tables)
+    result = context.run(penalty_analysis, jar, context.liking, settings.alpha, correct=correct)
+
+    def draw() -> list[Figure]:
+        figures = [charts.costs(result), charts.complaints(counted)]
+        is_led_by_a_penalty = not result.claims or result.claims[0].key.startswith("penalties/")
+        return figures if is_led_by_a_penalty else figures[::-1]
+
+    return View.of(
+        [counted, result], draw, {"Penalties": result.penalties} | tables, result.outcome
+    )

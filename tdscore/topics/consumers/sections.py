@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from tdscore.sections import Context, Topic, View
+from tdscore.sections import Context, Conventions, Topic, View
 from tdscore.topics.consumers.analyses.boxes import liking_boxes
 from tdscore.topics.consumers.analyses.control import liking_against_control
 from tdscore.topics.consumers.analyses.descriptors import liking_by_descriptor
 from tdscore.topics.consumers.analyses.factors import liking_by_factor
 from tdscore.topics.consumers.analyses.internal_map import internal_map
-from tdscore.topics.consumers.analyses.liking import liking_means
+from tdscore.topics.consumers.analyses.liking import liking_anova, liking_means
 from tdscore.topics.consumers.analyses.position import first_position_effect, has_positions
 from tdscore.topics.consumers.analyses.segment_people import describe_segments
 from tdscore.topics.consumers.analyses.segments import consumer_segments
@@ -20,7 +20,7 @@ from tdscore.topics.consumers.settings import (
     descriptors,
     usable_descriptors,
 )
-from tdscore.topics.profiles.settings import product_factors, usual_factors
+from tdscore.topics.profiles.settings import product_factors, untested_factors, usual_factors
 
 TOPIC = Topic(
     "Consumer test", "Who likes what, and why?", ConsumerSettings, group="Consumers", icon="groups"
@@ -54,11 +54,17 @@ def _has_descriptors(context: Context, _: ConsumerSettings) -> bool:
     tab="Liking",
     needs=["liking"],
     settings=["alpha"],
+    follows=["post_hoc"],
     when=_has_liking,
 )
 def means(context: Context, settings: ConsumerSettings) -> View:
-    result = context.run(liking_means, context.liking, settings.alpha)
-    tables = {"Liking means": result.means, "ANOVA": result.anova}
+    post_hoc = Conventions.of(context).post_hoc
+    result = context.run(liking_means, context.liking, settings.alpha, post_hoc=post_hoc)
+    tables = {
+        "Liking means": result.means,
+        "ANOVA": result.anova,
+        "ANOVA table, by least squares": context.run(liking_anova, context.liking),
+    }
     return View.of([result], lambda: [charts.liking_means(result, context.palette)], tables)
 
 
@@ -67,11 +73,17 @@ def means(context: Context, settings: ConsumerSettings) -> View:
     "Distribution of liking",
     tab="Boxes",
     needs=["liking"],
-    settings=["lowest", "highest"],
+    follows=["lowest", "highest"],
     when=_has_liking,
 )
-def boxes(context: Context, settings: ConsumerSettings) -> View:
-    result = context.run(liking_boxes, context.liking, settings.lowest, settings.highest)
+def boxes(context: Context, _: ConsumerSettings) -> View:
+    ends, name = Conventions.of(context), context.name_of("liking")
+    result = context.run(
+        liking_boxes, context.liking, ends.lowest.get(name), ends.highest.get(name)
+    )
+    if result.outcome.kind == "cannot tell":
+        tables = {"Distribution": result.distribution.drop(columns="box")}
+        return View.of([result], lambda: [charts.distribution(result)], tables)
     tables = {"Boxes": result.boxes, "Distribution": result.distribution.drop(columns="box")}
     return View.of([result], lambda: [charts.boxes(result), charts.distribution(result)], tables)
 
@@ -110,7 +122,7 @@ def factors(context: Context, settings: ConsumerSettings) -> View:
     tables = {"Tests": result.tests, "Products": result.products}
     return View.of(
         [result], lambda: [charts.by_factor(result, name) for name in chosen.columns], tables
-    )
+    ).noting(*untested_factors(context, "liking", chosen))
 
 
 @TOPIC.section(

@@ -6,7 +6,6 @@ from typing import ClassVar
 import pandas as pd
 
 from tdscore.sections import Choice, Context, Number, Settings, alpha_setting, setting
-from tdscore.topics.consumers.analyses.boxes import likely_scale
 from tdscore.topics.consumers.analyses.groups import as_groups
 from tdscore.topics.consumers.analyses.one_crowd import MOST_SEGMENTS
 from tdscore.topics.profiles.settings import control_setting, factors_setting, margin_setting
@@ -24,22 +23,11 @@ def _descriptor_choices(context: Context, _: "ConsumerSettings") -> dict[str, st
     return {"": "The clearest"} | {name: name for name in usable_descriptors(context)}
 
 
-def _scale_end(label: str, end: int) -> Number:
-    return Number(
-        label,
-        step=1.0,
-        width=130,
-        placeholder=lambda context, _: f"{likely_scale(context.liking)[end]:g}",
-    )
-
-
 @dataclass(frozen=True)
 class ConsumerSettings(Settings):
     PAGE: ClassVar = "consumers"
 
     n_segments: int = setting(3, Number("Segments", 2, MOST_SEGMENTS, width=150))
-    lowest: float | None = setting(None, _scale_end("Scale from", 0))
-    highest: float | None = setting(None, _scale_end("Scale to", 1))
     control: str = control_setting("liking")
     margin: float | None = margin_setting("in liking")
     factors: tuple[str, ...] = factors_setting("liking")

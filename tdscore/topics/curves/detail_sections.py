@@ -1,6 +1,6 @@
 """The Curves page's closer looks: at attributes, their order, and what they do to liking."""
 
-from tdscore.sections import Context, View
+from tdscore.sections import Context, Conventions, View
 from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.bands import dominance_bands
 from tdscore.topics.curves.analyses.curves import curves_for
@@ -43,12 +43,12 @@ def one_attribute(context: Context, settings: CurveSettings) -> View:
         curves_for(data), data, *clock, products=products, smoothing=settings.smoothing
     )
     result = context.run(attribute_curves, rates, settings.attribute)
-    return View.of(
+    view = View.of(
         [result],
         lambda: [all_products.one_attribute(result, context.palette)],
         {"Peaks": result.peaks, "Rates": result.rates},
-        with_coverage(result.finding, products, data.samples),
     )
+    return with_coverage(view, products, data.samples)
 
 
 @TOPIC.section(
@@ -76,6 +76,7 @@ def bands(context: Context, settings: CurveSettings) -> View:
     tab="Durations",
     needs=[TASK],
     settings=["phase", "duration_time", "alpha"],
+    follows=["post_hoc", "correct"],
 )
 def durations(context: Context, settings: CurveSettings) -> View:
     result = context.run(
@@ -84,6 +85,8 @@ def durations(context: Context, settings: CurveSettings) -> View:
         settings.duration_time,
         phase=settings.phase,
         alpha=settings.alpha,
+        post_hoc=Conventions.of(context).post_hoc,
+        correct=Conventions.of(context).correct,
     )
     tables = {"ANOVA": result.anova, "Mean durations": result.means}
     return View.of([result], lambda: comparisons.durations(result), tables)
@@ -104,8 +107,8 @@ def trajectories(context: Context, settings: CurveSettings) -> View:
     rates = context.run(curves_for(data), data, axis.mode, n_intervals, products=products)
     result = context.run(product_trajectories, rates)
     tables = {"Loadings": result.loadings, "Paths": result.paths}
-    finding = with_coverage(result.finding, products, data.samples)
-    return View.of([result], lambda: [trajectory_map(result, context.palette)], tables, finding)
+    view = View.of([result], lambda: [trajectory_map(result, context.palette)], tables)
+    return with_coverage(view, products, data.samples)
 
 
 @TOPIC.section(
@@ -133,6 +136,7 @@ def transitions(context: Context, settings: CurveSettings) -> View:
     tab="Drivers of liking",
     needs=[TASK, "tl"],
     settings=["driver_products", "tasks", "alpha"],
+    follows=["correct"],
 )
 def drivers(context: Context, settings: CurveSettings) -> View:
     result = context.run(
@@ -142,5 +146,6 @@ def drivers(context: Context, settings: CurveSettings) -> View:
         products=list(settings.driver_products) or None,
         alpha=settings.alpha,
         simultaneous=_SIMULTANEOUS[settings.tasks],
+        correct=Conventions.of(context).correct,
     )
     return View.of([result], lambda: [comparisons.drivers(result)], {"Drivers": result.drivers})

@@ -3,8 +3,6 @@
 The tabs of the `*_sections.py` beside it follow, in the order of those files' names.
 """
 
-from dataclasses import replace
-
 from tdscore.data import Note
 from tdscore.sections import Context, Topic, View
 from tdscore.topics.curves.analyses.all_pairs import AllComparisons, compare_all_products
@@ -88,13 +86,12 @@ def curves(context: Context, settings: CurveSettings) -> View:
         )
         tables["Mean liking"] = liking.sizes
         tables["Liking"] = liking.liking
-    findings = [result.finding for result in (rates, liking) if result]
-    return View.of(
+    view = View.of(
         [rates, liking],
         lambda: curve_figures(rates, liking, shown, context.palette, sample_titles(context)),
         tables,
-        with_coverage(" ".join(findings), shown, offered),
     )
+    return with_coverage(view, shown, offered)
 
 
 @TOPIC.section(
@@ -124,7 +121,7 @@ def differences(context: Context, settings: CurveSettings) -> View:
         alone = (
             "This p is for one comparison alone. The test of every pair allows for their number."
         )
-        return replace(view, notes=(*view.notes, Note(alone)))
+        return view.noting(Note(alone))
     return view
 
 
@@ -156,14 +153,12 @@ def _compared(context: Context, settings: CurveSettings, control: str | None) ->
 )
 def all_pairs(context: Context, settings: CurveSettings) -> View:
     result = _compared(context, settings, None)
-    return View.of(
+    view = View.of(
         [result],
         lambda: [all_products.pair_matrix(result)],
         {"Letters and adjusted p": result.table(), "Pairs": result.pairs},
-        with_coverage(
-            result.finding, chosen_products(context, settings), context.data(TASK).samples
-        ),
     )
+    return with_coverage(view, chosen_products(context, settings), context.data(TASK).samples)
 
 
 @TOPIC.section(
@@ -179,9 +174,9 @@ def control_curves(context: Context, settings: CurveSettings) -> View:
     result = _compared(context, settings, settings.control)
     assert result.differences is not None
     shown = dict.fromkeys([*result.pairs["other"], *chosen_products(context, settings)])
-    return View.of(
+    view = View.of(
         [result],
         lambda: [all_products.control_grid(result, context.palette, sample_titles(context))],
         {"Pairs": result.pairs, "Differences": result.differences},
-        with_coverage(result.finding, shown, context.data(TASK).samples),
     )
+    return with_coverage(view, shown, context.data(TASK).samples)

@@ -1,6 +1,5 @@
 """The sections of the Liking prediction page."""
 
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -72,15 +71,11 @@ def _tasks(context: Context, settings: PredictionSettings) -> tuple[AttributeTri
 
 
 def _for_group(view: View, context: Context, settings: PredictionSettings) -> View:
-    """Say whose liking it is, in the finding and in each claim, since a claim stands alone."""
+    """Say whose liking it is."""
     if not settings.group:
         return view
     who = f"{count(len(groups(context)[settings.group]), 'panelist')} with {settings.group}"
-    claims = tuple(
-        replace(claim, sentence=f"{claim.sentence.removesuffix('.')}, among the {who}.")
-        for claim in view.claims
-    )
-    return replace(view, finding=f"This is of the {who}. {view.finding}", claims=claims)
+    return view.with_caution(f"This is of the {who}.")
 
 
 def _checked(context: Context, settings: PredictionSettings) -> CheckedModel:
@@ -212,13 +207,11 @@ def validation(context: Context, settings: PredictionSettings) -> View:
     if holdout == "panelists" and can_leave_a_product_out(context, paired(context)):
         cross = _compared(context, settings, "product", [model], half_panels=True)
         tables["Cross- against intra-brand"] = cross_against_intra(cross, result, model)
-    verdict = result.verdicts[model]
     view = View.of(
         [result],
         lambda: [charts.model_errors(result, context.palette)],
         tables,
-        f"{verdict.text} {standing_of(result)}".strip(),
-        verdict.claims,
+        standing_of(result, model),
     )
     return _for_group(view, context, settings)
 
@@ -236,7 +229,7 @@ def explanation(context: Context, settings: PredictionSettings) -> View:
     result = context.run(
         liking_sensitivity,
         context.run(model_of, checked),
-        checked.verdict,
+        checked.outcome,
         tds=_tasks(context, settings)[0],
         product=settings.product,
     )
@@ -307,7 +300,7 @@ def scenarios(context: Context, settings: PredictionSettings) -> View:
         first.attribute,
         first.amount,
         first.phase,
-        checked.verdict,
+        checked.outcome,
         also=also,
         beside=[_as_changes(scenario) for scenario in settings.scenarios],
     )

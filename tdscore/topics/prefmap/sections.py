@@ -69,7 +69,7 @@ def overview(context: Context, settings: PrefmapSettings) -> View:
         with suppress(DataError):
             model = profile_model(context, settings)
             tables["Not tasted"] = plane.projected.merge(model.untasted.drop(columns="observed"))
-            result = replace(result, notes=(*result.notes, Note(model.forecast)))
+            result = replace(result, notes=(Note(model.forecast), *result.notes))
     return View.of([result], lambda: [joint_map(result, model)], tables)
 
 
@@ -87,8 +87,7 @@ def consumers(context: Context, settings: PrefmapSettings) -> View:
         [shown.result],
         lambda: [maps.concordance(), maps.directions()],
         {"Consumers": shown.consumers, "Shares against noise": shown.result.shares},
-        shown.share_finding(TESTED),
-        shown.share_claims(TESTED),
+        shown.shares(TESTED),
     )
 
 
@@ -119,12 +118,21 @@ def consumer(context: Context, settings: PrefmapSettings) -> View:
     )
 
 
-def _drivers_view(result: AttributeDrivers) -> View:
-    return View.of(
+def _with_echo(view: View, context: Context) -> View:
+    if view.claims and is_by_consumers(context.study, context.name_of("qda")):
+        return view.with_caution(
+            "Consumers gave these scores themselves, so they may only echo liking."
+        )
+    return view
+
+
+def _drivers_view(context: Context, result: AttributeDrivers) -> View:
+    view = View.of(
         [result],
         lambda: [driver_charts.correlations(result), driver_charts.curves(result)],
         {"Drivers": result.drivers},
     )
+    return _with_echo(view, context)
 
 
 @TOPIC.section(
@@ -133,9 +141,10 @@ def _drivers_view(result: AttributeDrivers) -> View:
     tab="Drivers",
     needs=["qda", "liking"],
     settings=["trust_weighted"],
+    follows=["correct"],
 )
 def drivers(context: Context, settings: PrefmapSettings) -> View:
-    return _drivers_view(attribute_models(context, settings))
+    return _drivers_view(context, attribute_models(context, settings))
 
 
 @TOPIC.section(
@@ -144,10 +153,13 @@ def drivers(context: Context, settings: PrefmapSettings) -> View:
     tab="By segment",
     needs=["qda", "liking"],
     settings=["trust_weighted"],
+    follows=["correct"],
     usual=False,
 )
 def segment_drivers(context: Context, settings: PrefmapSettings) -> View:
-    return _drivers_view(attribute_models(context, settings, segments_as_on_their_page(context)))
+    return _drivers_view(
+        context, attribute_models(context, settings, segments_as_on_their_page(context))
+    )
 
 
 @TOPIC.section(
@@ -165,18 +177,10 @@ def prediction(context: Context, settings: PrefmapSettings) -> View:
         "Coefficients": result.coefficients,
         "Fit": pd.Series(fit).rename_axis("Measure").to_frame("Value"),
     }
-    finding = result.finding
-    if result.claims and is_by_consumers(context.study, context.name_of("qda")):
-        finding += (
-            " But consumers gave these scores beside their own verdicts, so the scores may only "
-            "echo liking. A panel's profile may predict less well."
-        )
-    return View.of(
-        [result],
-        lambda: [driver_charts.predictions(result), driver_charts.weights(result)],
-        tables,
-        finding,
+    view = View.of(
+        [result], lambda: [driver_charts.predictions(result), driver_charts.weights(result)], tables
     )
+    return _with_echo(view, context)
 
 
 @TOPIC.section(
@@ -247,8 +251,7 @@ def quantiles(context: Context, settings: PrefmapSettings) -> View:
         [shown.result],
         lambda: [figure for level in settings.quantiles for figure in maps.at_quantile(level)],
         {"Coefficients": shown.coefficients.dropna(subset="quantile")},
-        shown.precision_finding(),
-        claims=(),
+        shown.precision(),
     )
 
 
@@ -271,8 +274,7 @@ def arrows(context: Context, settings: PrefmapSettings) -> View:
         [shown.result],
         lambda: [maps.arrows(), maps.arrow_lengths()],
         tables,
-        shown.share_finding(("discordant",)),
-        shown.share_claims(("discordant",)),
+        shown.shares(("discordant",)),
     )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from tdscore.sections import (
     Choice,
     Context,
+    Conventions,
     Number,
     Settings,
     Slider,
@@ -73,7 +74,12 @@ def attribute_models(
 ) -> AttributeDrivers:
     trust = _trust(context, settings)
     return context.run(
-        attribute_drivers, context.qda, context.liking, segments, trust_weighted=trust
+        attribute_drivers,
+        context.qda,
+        context.liking,
+        segments,
+        trust_weighted=trust,
+        correct=Conventions.of(context).correct,
     )
 
 

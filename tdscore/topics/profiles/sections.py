@@ -4,17 +4,17 @@ from functools import partial
 
 from tdscore.charts.figure import Figure
 from tdscore.data import require
-from tdscore.sections import Context, Topic, View
+from tdscore.sections import Context, Conventions, Topic, View
 from tdscore.topics.profiles.analyses.character import product_character
 from tdscore.topics.profiles.analyses.conditions import condition_effects
 from tdscore.topics.profiles.analyses.control import compare_with_control
 from tdscore.topics.profiles.analyses.factors import factor_effects
-from tdscore.topics.profiles.analyses.product_tests import qda_means
+from tdscore.topics.profiles.analyses.product_tests import QdaMeans, anova_tables, qda_means
 from tdscore.topics.profiles.analyses.tables import (
-    describe_means,
     modalities,
     sample_factors,
     wide_means,
+    widest_gaps,
 )
 from tdscore.topics.profiles.charts import differences, effects, maps
 from tdscore.topics.profiles.charts import means as mean_charts
@@ -23,6 +23,7 @@ from tdscore.topics.profiles.settings import (
     ProfileSettings,
     fitted_map,
     product_factors,
+    untested_factors,
     usual_factors,
     usual_on_a_spider,
 )
@@ -49,9 +50,23 @@ def _lacks_a_control(context: Context, settings: ProfileSettings) -> bool:
     return _has_several_samples(context, settings) and not _has_a_control(context, settings)
 
 
-@TOPIC.section("qda_means", "QDA means", tab="Means", needs=["qda"], settings=["alpha"])
+def _means(context: Context, settings: ProfileSettings) -> QdaMeans:
+    chosen = Conventions.of(context)
+    return context.run(
+        qda_means, context.qda, settings.alpha, post_hoc=chosen.post_hoc, correct=chosen.correct
+    )
+
+
+@TOPIC.section(
+    "qda_means",
+    "QDA means",
+    tab="Means",
+    needs=["qda"],
+    settings=["alpha"],
+    follows=["post_hoc", "correct"],
+)
 def means(context: Context, settings: ProfileSettings) -> View:
-    result = context.run(qda_means, context.qda, settings.alpha)
+    result = _means(context, settings)
     modality = modalities(context.qda, context.study.information)
 
     def draw() -> list[Figure]:
@@ -64,6 +79,7 @@ def means(context: Context, settings: ProfileSettings) -> View:
         "Means and letters": wide_means(result, modality),
         "QDA means": result.means,
         "ANOVA": result.anova,
+        "ANOVA table, by least squares": context.run(anova_tables, context.qda),
     }
     return View.of([result], draw, tables)
 
@@ -74,11 +90,18 @@ def means(context: Context, settings: ProfileSettings) -> View:
     tab="Each product",
     needs=["qda"],
     settings=["product", "alpha"],
+    follows=["correct"],
     repeats=["product"],
     when=_has_several_samples,
 )
 def character(context: Context, settings: ProfileSettings) -> View:
-    result = context.run(product_character, context.qda, settings.product, settings.alpha)
+    result = context.run(
+        product_character,
+        context.qda,
+        settings.product,
+        settings.alpha,
+        correct=Conventions.of(context).correct,
+    )
     tables = {"Against the other products": result.differences}
     return View.of([result], lambda: [differences.character(result)], tables)
 
@@ -93,7 +116,7 @@ def character(context: Context, settings: ProfileSettings) -> View:
     when=lambda context, _: len(context.qda.attributes) > 2,
 )
 def spider_chart(context: Context, settings: ProfileSettings) -> View:
-    result = context.run(qda_means, context.qda, settings.alpha)
+    result = _means(context, settings)
     products = list(settings.products) or usual_on_a_spider(context)
     attributes = list(modalities(context.qda, context.study.information).index)
     require(len(attributes) > 2, "A spider chart needs three attributes. See the table of means.")
@@ -106,8 +129,7 @@ def spider_chart(context: Context, settings: ProfileSettings) -> View:
         [result],
         lambda: [spider(result, products, attributes, context.palette)],
         {"Means": table.rename_axis(index="Attribute", columns=None)},
-        describe_means(table),
-        claims=(),
+        widest_gaps(table),
     )
 
 
@@ -137,7 +159,11 @@ def profile_map(context: Context, settings: ProfileSettings) -> View:
 
 # The tab is always there, but a default report compares only with a control that the study names.
 _control_section = partial(
-    TOPIC.section, tab="Against the control", needs=["qda"], settings=["control", "margin", "alpha"]
+    TOPIC.section,
+    tab="Against the control",
+    needs=["qda"],
+    settings=["control", "margin", "alpha"],
+    follows=["correct"],
 )
 
 
@@ -147,7 +173,12 @@ _control_section = partial(
 @_control_section("qda_control", "Profiles against the control", when=_has_a_control)
 def control(context: Context, settings: ProfileSettings) -> View:
     result = context.run(
-        compare_with_control, context.qda, settings.control, settings.margin, settings.alpha
+        compare_with_control,
+        context.qda,
+        settings.control,
+        settings.margin,
+        settings.alpha,
+        correct=Conventions.of(context).correct,
     )
 
     def draw() -> list[Figure]:
@@ -165,16 +196,19 @@ def control(context: Context, settings: ProfileSettings) -> View:
     tab="Factors",
     needs=["qda"],
     settings=["factors", "alpha"],
+    follows=["correct"],
     when=lambda context, _: bool(usual_factors(context)),
 )
 def factors(context: Context, settings: ProfileSettings) -> View:
     chosen = product_factors(context)[list(settings.factors) or usual_factors(context)]
-    result = context.run(factor_effects, context.qda, chosen, settings.alpha)
+    result = context.run(
+        factor_effects, context.qda, chosen, settings.alpha, correct=Conventions.of(context).correct
+    )
     return View.of(
         [result],
         lambda: [effects.factor(result, name) for name in result.effects["factor"].unique()],
         {"Tests": result.tests, "Effects": result.effects},
-    )
+    ).noting(*untested_factors(context, "qda", chosen))
 
 
 @TOPIC.section(
@@ -183,10 +217,13 @@ def factors(context: Context, settings: ProfileSettings) -> View:
     tab="Conditions",
     needs=["qda"],
     settings=["alpha"],
+    follows=["correct"],
     when=lambda context, _: len(context.qda.samples) > len(context.qda.products),
 )
 def conditions(context: Context, settings: ProfileSettings) -> View:
-    result = context.run(condition_effects, context.qda, settings.alpha)
+    result = context.run(
+        condition_effects, context.qda, settings.alpha, correct=Conventions.of(context).correct
+    )
     return View.of(
         [result],
         lambda: [effects.conditions(result, context.palette)],

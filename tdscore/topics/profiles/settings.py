@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from tdscore.data import DataError, listing
+from tdscore.data import DataError, Note, listing, spoken
 from tdscore.sections import (
     Choice,
     Context,
@@ -16,6 +16,7 @@ from tdscore.sections import (
     alpha_setting,
     setting,
 )
+from tdscore.stats.factors import as_factor
 from tdscore.topics.profiles.analyses.factors import replicated_factors
 from tdscore.topics.profiles.analyses.sensory_map import METHODS, SensoryMap, sensory_map
 from tdscore.topics.profiles.analyses.tables import sample_factors
@@ -41,9 +42,20 @@ def product_factors(context: Context, need: str = "qda") -> pd.DataFrame:
 
 
 def usual_factors(context: Context, need: str = "qda") -> list[str]:
-    """Each factor costs a product's worth of evidence, so few are tested unasked."""
+    """Each factor costs a product's worth of evidence, so few are tested unasked.
+
+    Factors with levels come before quantities such as weight, which often follow from them, and
+    would then take away their effect.
+    """
     factors = product_factors(context, need)
-    return replicated_factors(factors)[:_USUAL_FACTORS] or list(factors.columns[:1])
+    replicated = replicated_factors(factors)
+    with_levels = [name for name in replicated if as_factor(factors[name]).dtype.kind != "f"]
+    return (with_levels or replicated)[:_USUAL_FACTORS] or list(factors.columns[:1])
+
+
+def untested_factors(context: Context, need: str, chosen: pd.DataFrame) -> list[Note]:
+    others = [spoken(name) for name in product_factors(context, need) if name not in chosen]
+    return [Note(f"Not tested here: {listing(others)}. Choose under Factors.")] if others else []
 
 
 def control_setting(need: str) -> Any:

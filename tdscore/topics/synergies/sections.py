@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from tdscore.data import require
+from tdscore.data import Note, Outcome, require
 from tdscore.sections import Context, Topic, View
 from tdscore.topics.prediction.analyses import synergy_words
 from tdscore.topics.prediction.analyses.synergies import Synergies, extract_synergies
 from tdscore.topics.prediction.analyses.synergy_counts import SynergyCounts, compare_synergy_counts
-from tdscore.topics.prediction.analyses.verdicts import UNCHECKED, Verdict
+from tdscore.topics.prediction.analyses.verdicts import UNCHECKED, with_verdict
 from tdscore.topics.prediction.settings import NEEDS, TASK, can_leave_a_product_out
 from tdscore.topics.synergies.analyses.correlations import (
     correlate_with_numbers,
@@ -73,8 +73,15 @@ def _number(context: Context, settings: SynergySettings) -> int:
     return settings.n_synergies or counts(context, settings).suggested
 
 
-def _verdict(context: Context, settings: SynergySettings) -> Verdict:
+def _verdict(context: Context, settings: SynergySettings) -> Outcome:
     return counts(context, settings).verdicts[_number(context, settings)]
+
+
+def _of_this_model(verdict: Outcome) -> list[Note]:
+    other = (
+        "The verdict is on the synergies. Liking prediction tests a model that often finds more."
+    )
+    return [Note(other)] if verdict.kind == "not found" else []
 
 
 @TOPIC.section("synergies", "Synergies", tab="Motions", needs=NEEDS, settings=EXTRACTING)
@@ -91,9 +98,8 @@ def motions(context: Context, settings: SynergySettings) -> View:
         [result],
         lambda: [charts.motions(result, context.palette)],
         tables,
-        verdict.around(synergy_words.extremes(result.components)),
-        verdict.claims,
-    )
+        with_verdict(synergy_words.extremes(result.components), verdict),
+    ).noting(*_of_this_model(verdict))
 
 
 @TOPIC.section(
@@ -123,9 +129,9 @@ def how_many(context: Context, settings: SynergySettings) -> View:
 )
 def products(context: Context, settings: SynergySettings) -> View:
     result = _extracted(context, settings)
-    finding = synergy_words.reaches(result.components)
+    reaches = synergy_words.reaches(result.scores)
     return View.of(
-        [result], lambda: [charts.product_scores(result)], {"Scores": result.scores}, finding
+        [result], lambda: [charts.product_scores(result)], {"Scores": result.scores}, reaches
     )
 
 
@@ -150,6 +156,7 @@ def prediction(context: Context, settings: SynergySettings) -> View:
         products=known,
         sparseness=settings.sparseness,
         n_resamples=settings.n_resamples,
+        published=settings.published,
     )
     verdict = UNCHECKED
     if can_leave_a_product_out(context, known):
@@ -160,9 +167,8 @@ def prediction(context: Context, settings: SynergySettings) -> View:
         [result],
         lambda: [charts.prediction(product, result.curves, result.n_trials)],
         {"Predicted curves": result.curves},
-        verdict.around(result.finding),
-        verdict.claims,
-    )
+        with_verdict(result.outcome, verdict),
+    ).noting(*_of_this_model(verdict))
 
 
 @TOPIC.section(

@@ -21,6 +21,10 @@ def has_experience(context: Context, _: Settings) -> bool:
     return usual_cuts(context) is not None
 
 
+def has_quality_by_experience(context: Context, settings: Settings) -> bool:
+    return context.qda.evaluations["quality"].notna().any() and has_experience(context, settings)
+
+
 def has_batches(context: Context, _: Settings) -> bool:
     return bool(batch_names(context.qda))
 

@@ -1,6 +1,6 @@
 """The panel check, which leads the Trust page for a trained panel."""
 
-from tdscore.data import Exclusion, count, require
+from tdscore.data import Exclusion, count, described, require
 from tdscore.sections import Context, Exclude, Undo, View
 from tdscore.stats.verdicts import worst_first
 from tdscore.topics.trust.analyses.assessor_model import assessor_model
@@ -67,17 +67,18 @@ def panel_grid(context: Context, settings: TrustSettings) -> View:
         f"This design cannot measure {name}. Discrimination and repeatability need replicates, "
         "and agreement needs three products.",
     )
-    finding = "The products were not found to differ on any attribute, so no cell is judged."
-    if judged := own[own["is_judged"]].shape[0]:
-        n_attributes = own["attribute"][own["is_judged"]].nunique()
-        finding = (
-            f"On the {count(n_attributes, 'attribute')} on which the products differ, {name} falls "
-            f"short in {own['is_missed'].sum():,} of {count(judged, 'cell')}. One cell can be "
-            "chance, but many for one panelist or attribute seldom are."
+    n_attributes = own["attribute"][own["is_judged"]].nunique()
+    shortfalls = described("The products were not found to differ, so no cell is judged.")
+    if n_attributes:
+        shortfalls = described(
+            f"{name.capitalize()} falls short in {own['is_missed'].sum():,} of "
+            f"{count(own['is_judged'].sum(), 'cell')}.",
+            f"Those are on the {count(n_attributes, 'attribute')} on which the products differ.",
+            "One cell can be chance, but many for one panelist or attribute seldom are.",
         )
     table = own.pivot(index="attribute", columns="panelist", values="value")
     return View.of(
-        [check], lambda: [charts.grid(check, settings.check)], {"Grid": table}, finding, claims=[]
+        [check], lambda: [charts.grid(check, settings.check)], {"Grid": table}, shortfalls
     )
 
 

@@ -15,7 +15,7 @@ def in_raters_words(words: str, study: Study, dataset: str) -> str:
     return words.replace("panelist", "consumer") if is_by_consumers(study, dataset) else words
 
 
-def described(study: Study, dataset: str, data: Dataset | None = None) -> str:
+def contents_of(study: Study, dataset: str, data: Dataset | None = None) -> str:
     """Count what a data set holds, or the `data` of one of its files."""
     own = study.datasets[dataset] if data is None else data
     return in_raters_words(own.describe(), study, dataset)

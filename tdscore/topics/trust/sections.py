@@ -2,14 +2,22 @@
 
 from tdscore.data import require
 from tdscore.sections import Context, View
+from tdscore.topics.consumers.charts.liking import by_descriptor
 from tdscore.topics.trust.analyses import reviewers as closer
 from tdscore.topics.trust.analyses import trends
 from tdscore.topics.trust.analyses.new_reviews import score_new_reviews
+from tdscore.topics.trust.analyses.quality import EXPERIENCE, quality_by_experience
 from tdscore.topics.trust.analyses.trust import batch_names
 from tdscore.topics.trust.analyses.trusted_profile import trusted_profile
 from tdscore.topics.trust.charts import people as people_charts
 from tdscore.topics.trust.charts import trust as charts
-from tdscore.topics.trust.design import has_batches, has_experience, is_panel, standards
+from tdscore.topics.trust.design import (
+    has_batches,
+    has_experience,
+    has_quality_by_experience,
+    is_panel,
+    standards,
+)
 from tdscore.topics.trust.panel_sections import exclude_panelist, undo_panelists
 from tdscore.topics.trust.settings import (
     SCORING,
@@ -54,7 +62,7 @@ def review_scores(context: Context, settings: TrustSettings) -> View:
         [trust],
         lambda: [charts.review_scores(own, chosen)],
         {"Every review": trust.reviews},
-        f"{closer.describe_low(own, settings.product)} Over all products, {trust.finding}",
+        closer.product_trust(trust, settings.product),
     )
 
 
@@ -96,6 +104,19 @@ def classes(context: Context, settings: TrustSettings) -> View:
         lambda: charts.class_maps(result),
         {"Classes": result.reviews.drop(columns="review")},
     )
+
+
+@TOPIC.section(
+    "quality",
+    "Perceived quality by experience",
+    tab="Classes",
+    needs=["qda"],
+    when=has_quality_by_experience,
+)
+def quality(context: Context, _: TrustSettings) -> View:
+    result = context.run(quality_by_experience, context.qda)
+    tables = {"Means": result.means, "Tests": result.tests.replace({"product": {"": "Overall"}})}
+    return View.of([result], lambda: [by_descriptor(result, EXPERIENCE)], tables)
 
 
 @TOPIC.section(

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from tdscore.stats.anova import product_effect
-from tdscore.stats.comparisons import against_control, tukey_pairs, unlinked_notes
+from tdscore.stats.comparisons import against_control, pair_tests, unlinked_notes
 from tdscore.stats.factors import as_factor, factor_test
 from tdscore.stats.mixed import fit_mixed
 
@@ -62,7 +62,7 @@ def test_products_that_no_taster_links_are_not_compared():
     fit, raised = fit_of(table), fit_of(table + np.array([20, 20, 0, 0]))
     assert raised.product_test().df1 == 2
     assert raised.product_test().p == pytest.approx(fit.product_test().p, rel=1e-3)
-    assert (tukey_pairs(raised)[:2, 2:] == 1).all()
+    assert (pair_tests(raised)[:2, 2:] == 1).all()
     assert np.isnan(against_control(raised, 0).p_dunnett[2:]).all()
     assert np.abs(raised.against_the_others().estimate).max() < 1
     assert np.isnan(factor_test(raised, pd.Series([*"aabb"])).p)

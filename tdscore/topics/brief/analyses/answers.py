@@ -19,7 +19,8 @@ from tdscore.topics.brief.analyses.evidence import (
 from tdscore.topics.brief.analyses.weighing import ABOUT_AS_MUCH, ALPHA
 from tdscore.topics.consumers.analyses.cata_counts import real_ticks
 from tdscore.topics.consumers.analyses.cata_lift import CataLift
-from tdscore.topics.consumers.analyses.penalties import LEAST_SHARE, JarShares, Penalties
+from tdscore.topics.consumers.analyses.complaints import LEAST_SHARE, JarShares
+from tdscore.topics.consumers.analyses.penalties import Penalties
 from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, mean_of
 
 _SIDES = {"too_little": ("more", "too_much"), "too_much": ("less", "too_little")}

@@ -22,7 +22,8 @@ from tdscore.topics.brief.analyses.evidence import CATA, JAR, OVER_TIME, PROFILE
 from tdscore.topics.brief.analyses.weighing import advised, judged
 from tdscore.topics.consumers.analyses.cata_counts import ideal_of
 from tdscore.topics.consumers.analyses.cata_lift import cata_lift
-from tdscore.topics.consumers.analyses.penalties import jar_shares, penalty_analysis
+from tdscore.topics.consumers.analyses.complaints import jar_shares
+from tdscore.topics.consumers.analyses.penalties import penalty_analysis
 from tdscore.topics.prediction.analyses.checked import fit_reservoir_with_check
 from tdscore.topics.prefmap.analyses.attributes import attribute_drivers
 from tdscore.topics.prefmap.analyses.drivers import sensory_drivers
@@ -138,10 +139,9 @@ def brief_of(
         pd.DataFrame([{"source": s.source, "size": s.size, "doubt": s.doubt} for s in sources]),
         levels,
         product,
-        finding=wording.finding_of(changes, considered, sources, product, benchmark),
+        outcome=wording.outcome_of(changes, considered, sources, product, benchmark, widths),
         method=wording.method_of(considered, sources),
-        notes=wording.notes_of(changes, levels, sources, product),
-        claims=wording.claims_of(changes, sources, product),
+        notes=wording.notes_of(changes, considered, levels, sources, product),
     )
 
 

@@ -91,7 +91,10 @@ def from_profile(
     product: str,
     benchmark: str | None,
 ) -> Evidence:
-    """Move each attribute's mean score to another product's, but never away from a peak."""
+    """Move each attribute's mean score to another product's, but never away from a peak.
+
+    An attribute on which the panel finds no difference stays as it is.
+    """
     pairing = pair_products(qda.by_sample(), liking.by_sample(), False)
     tasted, levels = pairing.means, pd.concat([pairing.means, pairing.untasted])
     require_described(levels, product, benchmark)
@@ -100,7 +103,7 @@ def from_profile(
     peaks = shapes.drivers.query("p_optimum < 0.05").set_index("attribute")["optimum"]
     peak = peaks.reindex(steps["attribute"]).to_numpy()
     leaves_peak = (steps["target"] - peak).abs() > (steps["level"] - peak).abs()
-    steps = steps[~leaves_peak].reset_index(drop=True)
+    steps = steps[~leaves_peak & ~steps["attribute"].isin(pairing.alike)].reset_index(drop=True)
 
     column = tasted.columns.get_indexer(steps["attribute"])
     in_sds = (steps["target"] - steps["level"]).to_numpy() / tasted.std().to_numpy()[column]

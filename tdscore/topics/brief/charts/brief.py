@@ -90,7 +90,7 @@ def gains(result: Brief) -> Figure:
     )
     caption = f"{_size(result)} Lines are {LEVEL:.0%} intervals."
     if rows["source"].isin([JAR, CATA]).any():
-        caption += " Gains by JAR and CATA are upper bounds."
+        caption += " Gains by JAR and CATA tend to be too high."
     if rows["source"].nunique() > 1:
         caption += " Each source takes a step of its own size."
     return Figure(f"What changes to {result.product} would gain", chart, {"rows": rows}, caption)

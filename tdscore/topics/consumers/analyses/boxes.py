@@ -6,9 +6,20 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from tdscore.data import LikingScores, Note, Result, analysis, called, listing, require
+from tdscore.data import (
+    LikingScores,
+    Note,
+    Result,
+    analysis,
+    called,
+    cannot_tell,
+    described,
+    in_a_headline,
+    listing,
+    require,
+)
 
-_USUAL_SCALES = ((1, 5), (1, 7), (1, 9), (1, 10), (0, 10), (0, 15), (0, 100))
+_WHOLE_SCALES = ((1, 9), (0, 10), (0, 100))
 _MOST_POINTS = 11
 _BANDS_OF_A_LINE = 9
 
@@ -25,16 +36,12 @@ class LikingBoxes(Result):
     n_consumers: int
 
 
-def likely_scale(liking: LikingScores) -> tuple[float, float]:
-    """Return the ends of the shortest usual scale that holds every score."""
-    low, high = liking.ratings["score"].min(), liking.ratings["score"].max()
-    if low < 0:
-        end = float(np.ceil(max(-low, high)))
-        return -end, end
-    if low == 0 and 3 < high < 10:
-        return 0, float(np.ceil(high))
-    fitting = (scale for scale in _USUAL_SCALES if scale[0] <= low and high <= scale[1])
-    return next(fitting, (0, float(np.ceil(high))))
+def known_scale(liking: LikingScores) -> tuple[float, float] | None:
+    """Return the ends that the file states or the scores span. 3 to 7 could be of 1–7 or 1–9."""
+    used = liking.ratings["score"].min(), liking.ratings["score"].max()
+    if liking.scale and liking.scale[0] <= used[0] and used[1] <= liking.scale[1]:
+        return liking.scale
+    return used if used in _WHOLE_SCALES else None
 
 
 @analysis
@@ -43,17 +50,20 @@ def liking_boxes(
 ) -> LikingBoxes:
     """Count the scores of `liking` at each point of a scale from `lowest` to `highest`.
 
-    An end that is not given is inferred. A scale of over 11 points is cut into nine equal bands.
+    An end that is not given comes from the file's labels or header, or from scores that span 1–9,
+    0–10 or 0–100. Without both ends there is only the distribution, and the boxes' shares are NaN.
+    A scale of over 11 points is cut into nine equal bands.
     """
-    likely_lowest, likely_highest = likely_scale(liking)
-    low = likely_lowest if lowest is None else lowest
-    high = likely_highest if highest is None else highest
-    scores = liking.scores["score"]
+    scores, known = liking.scores["score"], known_scale(liking)
+    is_known = bool(known) or None not in (lowest, highest)
+    start, end = known or (np.floor(scores.min()), np.ceil(scores.max()))
+    low, high = start if lowest is None else lowest, end if highest is None else highest
+    used = f"Scores run from {scores.min():g} to {scores.max():g}"
+    require(scores.between(low, high).all(), f"{used}. Set the scale's ends to hold them.")
     require(
-        scores.between(low, high).all(),
-        f"Scores run from {scores.min():g} to {scores.max():g}. Set the scale's ends to hold them.",
+        high - low >= 3 or not is_known,
+        "Top-two and bottom-two boxes need a scale of four points or more.",
     )
-    require(high - low >= 3, "Top-two and bottom-two boxes need a scale of four points or more.")
     box, labels = _boxes_of(scores, low, high)
     counts = pd.crosstab(liking.scores["product"], box)
     counts = counts.reindex(index=liking.products, columns=range(len(labels)), fill_value=0)
@@ -65,11 +75,20 @@ def liking_boxes(
             "bottom_two": counts.iloc[:, :2].sum(axis=1) / n,
         }
     ).sort_values("top_two", ascending=False, kind="stable")
+    if is_known:
+        outcome = described(
+            _largest(boxes["top_two"], "top"),
+            _largest(boxes["bottom_two"], "bottom"),
+            f"The scale runs from {low:g} to {high:g}.",
+            method="Top-two and bottom-two boxes",
+        )
+    else:
+        boxes[["top_two", "bottom_two"]] = np.nan
+        needs = "the two ends of the scale, so please enter them"
+        outcome = cannot_tell("the top-two box", needs, f"{used}, but the scale may be longer.")
     shares = counts.div(n, axis=0).rename_axis(columns="box").stack().rename("share").reset_index()
     shares.insert(2, "score", np.take(labels, shares["box"]))
     notes = []
-    if (lowest is None and scores.min() > low) or (highest is None and scores.max() < high):
-        notes.append(Note("The scale is inferred, since nobody used one of its ends."))
     if n.min() < 0.9 * len(liking.people):
         notes.append(
             Note("Not everyone rated every product, and shares are not adjusted for that.")
@@ -78,12 +97,9 @@ def liking_boxes(
         boxes.reset_index(),
         shares,
         len(liking.people),
-        finding=(
-            f"On a scale from {low:g} to {high:g}, {_largest(boxes['top_two'], 'top')}, and "
-            f"{_largest(boxes['bottom_two'], 'bottom')}. These shares are not tested."
-        ),
+        outcome=outcome,
         method=f"Scores were counted in {len(labels)} boxes from {low:g} to {high:g}.",
-        settings={"lowest": low, "highest": high},
+        settings={"lowest": low, "highest": high} if is_known else {},
         notes=tuple(notes),
     )
 
@@ -101,6 +117,8 @@ def _boxes_of(scores: pd.Series, low: float, high: float) -> tuple[np.ndarray, l
 
 def _largest(shares: pd.Series, end: str) -> str:
     if not shares.max():
-        return f"no score is in the {end} two boxes"
+        return f"No score is in the {end}-two box."
     leaders = [called("product", name) for name in shares.index[shares == shares.max()]]
-    return f"the {end}-two share is largest for {listing(leaders, 3)} ({shares.max():.0%})"
+    return in_a_headline(
+        lambda n: f"The {end}-two box is largest for {listing(leaders, n)} ({shares.max():.0%})."
+    )

@@ -1,10 +1,11 @@
 """The whole analysis of a CATA question, in one call."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import pandas as pd
 
-from tdscore.data import CataTicks, DataError, LikingScores, Note, Result, analysis
+from tdscore.data import CataTicks, DataError, LikingScores, Note, Outcome, Result, analysis
 from tdscore.topics.consumers.analyses.cata_counts import cata_counts, ideal_of
 from tdscore.topics.consumers.analyses.cata_ideal import IdealGaps, cata_ideal
 from tdscore.topics.consumers.analyses.cata_lift import cata_lift
@@ -30,15 +31,20 @@ class CataAnalysis(Result):
 
 @analysis
 def analyse_cata(
-    cata: CataTicks, liking: LikingScores | None = None, alpha: float = 0.05
+    cata: CataTicks,
+    liking: LikingScores | None = None,
+    alpha: float = 0.05,
+    *,
+    correct: bool = True,
 ) -> CataAnalysis:
     """Count, test and map the ticks of `cata`, at the level `alpha`. `liking` adds their lift.
 
     A product named Ideal stays out of the tests, and the others are compared with it.
+    Without `correct`, p is not corrected over the attributes.
     """
-    counts = cata_counts(cata, alpha)
-    lift = None if liking is None else cata_lift(cata, liking, alpha)
-    ideal = cata_ideal(cata, alpha) if ideal_of(cata) else None
+    counts = cata_counts(cata, alpha, correct=correct)
+    lift = None if liking is None else cata_lift(cata, liking, alpha, correct=correct)
+    ideal = cata_ideal(cata, alpha, correct=correct) if ideal_of(cata) else None
     parts = [part for part in (counts, lift, ideal) if part is not None]
     notes = counts.notes
     try:
@@ -52,8 +58,7 @@ def analyse_cata(
         pd.DataFrame(columns=["attribute", "lift"]) if lift is None else lift.lift,
         mapped,
         ideal,
-        finding=" ".join(part.finding for part in parts),
+        outcome=reduce(Outcome.beside, (part.outcome for part in parts)),
         method=" ".join(part.method for part in parts),
         notes=notes,
-        claims=tuple(claim for part in parts for claim in part.claims),
     )

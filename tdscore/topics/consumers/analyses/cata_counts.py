@@ -10,19 +10,23 @@ from tdscore.data import (
     CataTicks,
     Claim,
     FloatArray,
+    Limit,
     Note,
+    Outcome,
     Result,
     analysis,
-    count,
+    described,
     listing,
     require,
+    tested,
 )
 from tdscore.data.names import is_ideal
 from tdscore.stats.comparisons import ONE_PRODUCT
+from tdscore.stats.extremes import TICKS, extremes
 from tdscore.stats.fisher import doubled_tail_p
 from tdscore.stats.frames import long_frame
 from tdscore.stats.ratios import ratio
-from tdscore.stats.testing import benjamini_hochberg, holm
+from tdscore.stats.testing import corrected, correction, correction_over, holm
 from tdscore.stats.tukey import letters
 from tdscore.topics.consumers.analyses.tables import (
     by_consumer,
@@ -57,7 +61,7 @@ def real_ticks(cata: CataTicks) -> tuple[list[str], FloatArray]:
 
 
 @analysis
-def cata_counts(cata: CataTicks, alpha: float = 0.05) -> CataCounts:
+def cata_counts(cata: CataTicks, alpha: float = 0.05, *, correct: bool = True) -> CataCounts:
     """Count the ticks of `cata`, and test each attribute by Cochran's Q at the level `alpha`.
 
     A consumer's replicates are averaged. An Ideal product is left out.
@@ -70,8 +74,7 @@ def cata_counts(cata: CataTicks, alpha: float = 0.05) -> CataCounts:
     tests = pd.DataFrame([test(own) for own in ticks.transpose(2, 0, 1)], columns=["q", "df"])
     tests.insert(0, "attribute", cata.attributes)
     tests["p"] = special.chdtrc(tests["df"], tests["q"])
-    tests["p_adjusted"] = benjamini_hochberg(tests["p"].to_numpy())
-    tests["differs"] = tests["p_adjusted"] < alpha
+    tests = corrected(tests, alpha, correct)
     first, second = np.triu_indices(len(products), 1)
     pair_p = compare_ticks(ticks, first, second, between_people)
     lettered = [
@@ -91,27 +94,24 @@ def cata_counts(cata: CataTicks, alpha: float = 0.05) -> CataCounts:
         notes.append(Note(f"Never ticked, so not tested: {listing(never)}."))
     if not between_people and n.max(axis=1).min() < 0.9 * len(ticks):
         notes.append(Note("Tests allow for who tasted what. The shares are plain counts."))
-    clear = tests[tests["differs"]].sort_values("p")
+    counts = long_frame(values, product=products, attribute=cata.attributes)
+    name = "Chi-squared" if between_people else "Cochran's Q"
     return CataCounts(
-        long_frame(values, product=products, attribute=cata.attributes),
+        counts,
         tests,
         pairs[["attribute", "product", "other", "p"]],
         len(ticks),
-        finding=_finding(tests, shares, n, alpha),
+        outcome=_outcome(tests, counts, alpha, f"{name}, {correction(correct)}"),
         method=(
             (
                 "Ticks were compared between consumers by chi-squared and Fisher's exact tests"
                 if between_people
                 else "Ticks were compared by Cochran's Q and exact McNemar tests"
             )
-            + ", with Holm's correction over an attribute's pairs, and Benjamini and Hochberg's "
-            f"over the attributes (α = {alpha:g})."
+            + ", with Holm's correction over an attribute's pairs, and "
+            f"{correction_over('the attributes', alpha, correct)}."
         ),
         notes=tuple(notes),
-        claims=tuple(
-            Claim(f"cata/{name}", f"The products differ in how often {name} is ticked.", p)
-            for name, p in zip(clear["attribute"], clear["p_adjusted"], strict=True)
-        ),
     )
 
 
@@ -162,22 +162,36 @@ def _letters(shares: FloatArray, pair_p: FloatArray, p: float, alpha: float) -> 
     return np.where(np.isnan(shares), "", letters(shares, differs | differs.T)).tolist()
 
 
-def _finding(tests: pd.DataFrame, shares: FloatArray, n: np.ndarray, alpha: float) -> str:
-    if len(shares) == 1:
-        return ONE_PRODUCT
-    tested = tests.dropna(subset="p").sort_values("p")
-    if tested.empty:
-        return "This design cannot tell the products apart, and needs ticks that vary between them."
-    clear = tested["attribute"][tested["differs"]]
-    if len(clear):
-        return (
-            f"The products differ on {len(clear)} of {count(len(tested), 'attribute')} tested, "
-            f"most clearly on {listing(clear[:3])}."
+def _outcome(tests: pd.DataFrame, counts: pd.DataFrame, alpha: float, test: str) -> Outcome:
+    if counts["product"].nunique() == 1:
+        return described(ONE_PRODUCT)
+    share = counts["share"]
+    gaps = share.groupby(counts["attribute"]).max() - share.groupby(counts["attribute"]).min()
+    se = np.sqrt(2 * share * (1 - share) / counts["n"]).groupby(counts["attribute"]).max()
+    ranked = tests.sort_values(["p", "q"], ascending=[True, False])
+    effects = [
+        Claim(
+            f"cata/{row.attribute}",
+            "The products",
+            "differ in",
+            row.attribute,
+            row.p_adjusted,
+            row.p,
+            gaps[row.attribute],
+            unit="percentage points",
+            statistic=f"Q({row.df:g}) = {row.q:.1f}",
         )
-    se = np.sqrt(2 * ratio(shares * (1 - shares), n))
-    gaps = np.fmax.reduce(shares) - np.fmin.reduce(shares)
-    largest = min(np.nanmax(gaps + special.ndtri(1 - alpha / 2) * np.fmax.reduce(se)), 1)
-    return (
-        f"No difference in ticks was found, though one of up to {100 * largest:.0f} percentage "
-        "points could be missed."
+        for row in ranked.itertuples()
+    ]
+    percent = counts.assign(percent=100 * share)
+    clearest = ranked["attribute"][ranked["differs"]][:2]
+    return tested(
+        effects,
+        alpha,
+        sought="difference in the CATA terms",
+        test=test,
+        needs="ticks that vary between the products",
+        limit=Limit((gaps + special.ndtri(1 - alpha / 2) * se).max(), 1, "percentage points"),
+        details=[extremes(percent, name, "percent", TICKS) for name in clearest],
+        counted="CATA term",
     )

@@ -6,10 +6,22 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import CataTicks, Claim, DataError, Result, analysis, called, listing, require
+from tdscore.data import (
+    CataTicks,
+    Claim,
+    DataError,
+    Limit,
+    Result,
+    analysis,
+    called,
+    described,
+    listing,
+    require,
+    tested,
+)
 from tdscore.stats.frames import long_frame
 from tdscore.stats.ratios import ratio
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.testing import corrected, correction, correction_over
 from tdscore.topics.consumers.analyses.cata_counts import compare_ticks, ideal_of, real_ticks
 from tdscore.topics.consumers.analyses.tables import by_consumer, mean_of
 
@@ -26,7 +38,7 @@ class IdealGaps(Result):
 
 
 @analysis
-def cata_ideal(cata: CataTicks, alpha: float = 0.05) -> IdealGaps:
+def cata_ideal(cata: CataTicks, alpha: float = 0.05, *, correct: bool = True) -> IdealGaps:
     """Compare each product of `cata` with the same consumers' Ideal, at the level `alpha`."""
     ideal = ideal_of(cata)
     if ideal is None:
@@ -42,40 +54,41 @@ def cata_ideal(cata: CataTicks, alpha: float = 0.05) -> IdealGaps:
     p = compare_ticks(np.hstack([ticks, wished]), real, np.full_like(real, len(real)), False)
     values = {"gap": gap, "se": se, "p": np.where(n > 0, p, np.nan)}
     gaps = long_frame(values, product=products, attribute=cata.attributes)
-    gaps["p_adjusted"] = benjamini_hochberg(gaps["p"].to_numpy())
-    gaps["differs"] = gaps["p_adjusted"] < alpha
+    gaps = corrected(gaps, alpha, correct)
     distance = gaps["gap"].abs().groupby(gaps["product"], sort=False).mean().round(12)
     distance = distance.dropna().sort_values(kind="stable")
-    clear = gaps[gaps["differs"]].sort_values("gap", key=abs, ascending=False)
-    claims = tuple(
+    effects = [
         Claim(
-            f"cata_ideal/{row['product']}/{row['attribute']}",
-            f"{row['attribute']} is ticked {'more' if row['gap'] > 0 else 'less'} often for "
-            f"{called('product', row['product'])} than for the ideal.",
-            row["p_adjusted"],
+            f"cata_ideal/{row.product}/{row.attribute}",
+            f"Against the ideal, {called('product', row.product)}",
+            f"is ticked {'more' if row.gap > 0 else 'less'} for",
+            row.attribute,
+            row.p_adjusted,
+            row.p,
+            row.gap,
+            unit="percentage points",
         )
-        for row in clear.to_dict("records")
-    )
+        for row in gaps.sort_values("gap", key=abs, ascending=False).itertuples()
+    ]
     nearest = (called("product", name) for name in distance.index[distance == distance.min()])
     largest = (gaps["gap"].abs() + special.ndtri(1 - alpha / 2) * gaps["se"].fillna(1)).max()
-    finding = (
-        f"No product was found to differ from the ideal, though a gap of up to "
-        f"{100 * min(largest, 1):.0f} percentage points could be missed."
+    outcome = tested(
+        effects,
+        alpha,
+        sought="difference from the ideal",
+        test=f"Exact McNemar tests, {correction(correct)}",
+        limit=Limit(largest, 1, "percentage points"),
     )
-    if claims:
-        finding = (
-            f"In these ticks, the nearest to the ideal is {listing(nearest, 3)}, at "
-            f"{100 * distance.min():.0f} percentage points an attribute. The widest clear gap: "
-            f"{claims[0].sentence}"
-        )
+    if outcome.claims:
+        closest = described(f"Nearest to the ideal, as observed, is {listing(nearest, 2)}.")
+        outcome = closest.beside(outcome)
     return IdealGaps(
         gaps,
         distance.rename("distance").reset_index(),
         int(np.isfinite(differences).any(axis=(1, 2)).sum()),
-        finding=finding,
+        outcome=outcome,
         method=(
             "Each product's ticks were compared with the same consumers' ideal by exact McNemar "
-            f"tests, with Benjamini and Hochberg's correction over them all (α = {alpha:g})."
+            f"tests, {correction_over('them all', alpha, correct)}."
         ),
-        claims=claims,
     )

@@ -5,8 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import CataTicks, Claim, FloatArray, LikingScores, Result, analysis, listing
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.data import (
+    CataTicks,
+    Claim,
+    FloatArray,
+    LikingScores,
+    Limit,
+    Outcome,
+    Result,
+    analysis,
+    tested,
+)
+from tdscore.stats.testing import corrected, correction, correction_over
 from tdscore.topics.consumers.analyses.cata_counts import real_ticks
 from tdscore.topics.consumers.analyses.tables import (
     FEWEST_CONSUMERS,
@@ -29,7 +39,9 @@ class CataLift(Result):
 
 
 @analysis
-def cata_lift(cata: CataTicks, liking: LikingScores, alpha: float = 0.05) -> CataLift:
+def cata_lift(
+    cata: CataTicks, liking: LikingScores, alpha: float = 0.05, *, correct: bool = True
+) -> CataLift:
     """Give each attribute of `cata` the mean `liking` where it is ticked, minus where it is not.
 
     Generous people who tick a lot give any attribute a lift, and so does a well-liked product that
@@ -39,26 +51,15 @@ def cata_lift(cata: CataTicks, liking: LikingScores, alpha: float = 0.05) -> Cat
     scores = liking_beside(cata, liking, products)
     rows = pd.DataFrame([_row(own, scores, alpha) for own in ticks.transpose(2, 0, 1)])
     rows.insert(0, "attribute", cata.attributes)
-    rows["p_adjusted"] = benjamini_hochberg(rows["p"].to_numpy())
-    rows["differs"] = rows["p_adjusted"] < alpha
-    clear = rows[rows["differs"]].sort_values("lift", key=abs, ascending=False)
+    rows = corrected(rows, alpha, correct)
     return CataLift(
         rows,
         int(np.isfinite(scores).any(axis=1).sum()),
-        finding=_finding(rows, clear),
+        outcome=_outcome(rows, alpha, correct, liking.ratings["score"]),
         method=(
             "Lift is mean liking where an attribute was ticked minus where not, with standard "
             "errors clustered by consumer. A claim needed it to hold within consumers and products "
-            f"too, with Benjamini and Hochberg's correction over the attributes (α = {alpha:g})."
-        ),
-        claims=tuple(
-            Claim(
-                f"cata_lift/{row['attribute']}",
-                f"Liking is {abs(row['lift']):.1f} points "
-                f"{'higher' if row['lift'] > 0 else 'lower'} where {row['attribute']} is ticked.",
-                row["p_adjusted"],
-            )
-            for row in clear.to_dict("records")
+            f"too, {correction_over('the attributes', alpha, correct)}."
         ),
     )
 
@@ -91,23 +92,27 @@ def _plain_lift(ticked: FloatArray, unticked: FloatArray, scores: FloatArray) ->
     return Estimate.across_consumers(float(with_tick - without), errors, weights)
 
 
-def _finding(rows: pd.DataFrame, clear: pd.DataFrame) -> str:
-    tested = rows.dropna(subset="p")
-    if tested.empty:
-        return (
-            f"This design cannot tell which ticks go with liking. That needs over "
-            f"{FEWEST_CONSUMERS} consumers who tick an attribute where others do not."
+def _outcome(rows: pd.DataFrame, alpha: float, correct: bool, scores: pd.Series) -> Outcome:
+    rows = rows.dropna(subset="p").sort_values("lift", key=abs, ascending=False)
+    effects = [
+        Claim(
+            f"cata_lift/{row.attribute}",
+            "Liking",
+            f"is {'higher' if row.lift > 0 else 'lower'} with a tick for",
+            row.attribute,
+            row.p_adjusted,
+            row.p,
+            row.lift,
+            row.lower,
+            row.upper,
         )
-    if clear.empty:
-        largest = tested[["lower", "upper"]].abs().max(axis=None)
-        return (
-            "No attribute was found to go with liking, allowing for product and consumer, though a "
-            f"lift of up to {largest:.2f} points could be missed."
-        )
-    named = clear["attribute"] + clear["lift"].map(" ({:+.1f})".format)
-    sides = {"higher": named[clear["lift"] > 0], "lower": named[clear["lift"] < 0]}
-    return " ".join(
-        f"Liking is {side} where consumers tick {listing(names, 3)}."
-        for side, names in sides.items()
-        if len(names)
+        for row in rows.itertuples()
+    ]
+    return tested(
+        effects,
+        alpha,
+        sought="link between a CATA term and liking",
+        test=f"Penalty-lift analysis, also within products and consumers, {correction(correct)}",
+        needs=f"over {FEWEST_CONSUMERS} consumers who tick a term where others do not",
+        limit=Limit.of_scores(rows[["lower", "upper"]].abs().max().max(), scores),
     )

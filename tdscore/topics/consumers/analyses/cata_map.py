@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import CataTicks, Note, Result, analysis, called, listing, require
+from tdscore.data import CataTicks, Note, Result, analysis, called, described, listing, require
 from tdscore.stats.pca import with_fixed_signs
 from tdscore.topics.consumers.analyses.cata_counts import ideal_of, real_ticks
 from tdscore.topics.consumers.analyses.tables import by_consumer, on_axes
@@ -58,10 +58,12 @@ def cata_map(cata: CataTicks) -> CataMap:
             {"axis": np.arange(len(singular)) + 1, "eigenvalue": singular**2, "percent": percent}
         ),
         len(ticks),
-        finding=(
-            f"The map shows {percent[:2].sum():.0f}% of the variation in ticks. Its first axis "
-            f"runs from {left}, towards {listing(pull[pull < 0].nsmallest(2).index)}, to {right}, "
-            f"towards {listing(pull[pull > 0].nlargest(2).index)}."
+        outcome=described(
+            f"The map's first axis runs from {left} to {right}.",
+            f"That is from {listing(pull[pull < 0].nsmallest(2).index)} to "
+            f"{listing(pull[pull > 0].nlargest(2).index)}.",
+            f"The map shows {percent[:2].sum():.0f}% of the variation in ticks.",
+            method="Correspondence analysis",
         ),
         method="The counts were mapped by correspondence analysis, in principal coordinates.",
         notes=(Note(f"Left off the map, with no tick: {listing(unticked)}."),) if unticked else (),

@@ -1,11 +1,22 @@
 """Each product's liking against the control's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Claim, LikingScores, Result, analysis, called, listing, require
+from tdscore.data import (
+    Claim,
+    LikingScores,
+    Limit,
+    Outcome,
+    Result,
+    analysis,
+    called,
+    listing,
+    require,
+    tested,
+)
 from tdscore.stats.comparisons import ADJUSTED, ONE_PRODUCT, against_control, unlinked_notes
 from tdscore.topics.consumers.analyses.liking import fit_liking
 
@@ -58,49 +69,46 @@ def liking_against_control(
         control,
         rows,
         len(liking.people),
-        finding=_finding(rows, name, margin),
+        outcome=_outcome(rows, name, margin, alpha, liking.ratings["score"]),
         method=method,
         notes=((ADJUSTED,) if is_adjusted else ()) + unlinked_notes([fit], liking.products),
-        claims=_claims(rows, name, margin),
     )
 
 
-def _claims(rows: pd.DataFrame, control: str, margin: float | None) -> tuple[Claim, ...]:
-    claims = []
-    for row in rows.sort_values("p").to_dict("records"):
-        product, name = row["product"], called("product", row["product"])
-        if row["differs"]:
-            sentence = (
-                f"{name} is liked {'more' if row['difference'] > 0 else 'less'} than {control}."
-            )
-            claims.append(Claim(f"liking_control/differs/{product}", sentence, row["p"]))
-        if row.get("matches"):
-            sentence = f"{name} is liked within ±{margin:g} of {control}."
-            claims.append(Claim(f"liking_control/match/{product}", sentence, row["p_match"]))
-    return tuple(claims)
-
-
-def _finding(rows: pd.DataFrame, control: str, margin: float | None) -> str:
-    if rows["p"].isna().all():
-        return (
-            f"This design cannot tell how the products compare with {control}. That needs scores "
-            "that vary, from several consumers who tasted both."
+def _outcome(
+    rows: pd.DataFrame, control: str, margin: float | None, alpha: float, scores: pd.Series
+) -> Outcome:
+    rows = rows.assign(name=rows["product"].map(lambda name: called("product", name)))
+    effects = [
+        Claim(
+            f"liking_control/differs/{row.product}",
+            f"Against {control}, liking",
+            f"is {'higher' if row.difference > 0 else 'lower'} for",
+            row.name,
+            row.p,
+            row.p,
+            row.difference,
+            row.lower,
+            row.upper,
         )
-    names = rows["product"].map(lambda name: called("product", name))
-    sides = {"more": rows["difference"] > 0, "less": rows["difference"] < 0}
-    sentences = [
-        f"Liked {word} than {control}: {listing(found, 4)}."
-        for word, is_on_side in sides.items()
-        if len(found := names[is_on_side & rows["differs"]])
+        for row in rows.sort_values("difference", key=abs, ascending=False).itertuples()
     ]
-    rest = rows[~rows["differs"] & rows["p"].notna()]
-    if len(rest):
-        sentences.append(
-            f"No {'other ' if sentences else ''}product was found to differ from {control}, though "
-            f"a gap of up to {rest[['lower', 'upper']].abs().max(axis=None):.2f} points could be "
-            "missed."
-        )
-    if margin is not None:
-        matching = listing(names[rows["matches"]], 4) or "none"
-        sentences.append(f"Shown to lie within ±{margin:g} of it: {matching}.")
-    return " ".join(sentences)
+    rest = listing(rows["name"][~rows["differs"] & rows["p"].notna()], 3)
+    differences = tested(
+        effects,
+        alpha,
+        sought=f"difference in liking from {control}",
+        test="Dunnett's test",
+        needs="scores that vary, from several consumers who tasted both",
+        limit=Limit.of_scores(rows[["lower", "upper"]].abs().max(axis=None), scores),
+        caution=f"No difference was found for {rest}." if rest and rows["differs"].any() else "",
+    )
+    if margin is None or differences.kind == "cannot tell":
+        return differences
+    within = f"Within ±{margin:g} in liking, {control}"
+    matches = [
+        Claim(f"liking_control/match/{row.product}", within, "is matched by", row.name, row.p_match)
+        for row in rows.sort_values("p_match").itertuples()
+    ]
+    sought, test = f"match to {control} within ±{margin:g}", "Equivalence by two one-sided tests"
+    return tested(matches, alpha, sought=sought, test=test).beside(replace(differences, caution=""))

@@ -6,10 +6,22 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import Claim, LikingScores, Result, analysis, called, listing
+from tdscore.data import (
+    SIZE,
+    Claim,
+    LikingScores,
+    Limit,
+    Outcome,
+    Result,
+    analysis,
+    called,
+    listing,
+    spoken,
+    tested,
+)
 from tdscore.stats.frames import long_frame
 from tdscore.stats.ratios import ratio
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.testing import corrected, correction
 from tdscore.topics.consumers.analyses.groups import (
     membership_of,
     required_groups,
@@ -53,23 +65,21 @@ def liking_by_descriptor(
         {name: _rank_tests(measures, ranks, own, alpha) for name, own in groups.items()}
     )
     tests = tests.rename_axis(["descriptor", "product"]).reset_index()
-    tests["p_adjusted"] = benjamini_hochberg(tests["p"].to_numpy())
-    tests["differs"] = tests["p_adjusted"] < alpha
+    tests = corrected(tests, alpha)
     tests = tests.sort_values("p", kind="stable", ignore_index=True)
-    claims = tuple(_claim(row, is_relative) for row in tests[tests["differs"]].to_dict("records"))
+    means = pd.concat(
+        [_group_means(scores, name, own) for name, own in groups.items()], ignore_index=True
+    )
     return DescriptorLiking(
         tests,
-        pd.concat(
-            [_group_means(scores, name, own) for name, own in groups.items()], ignore_index=True
-        ),
-        finding=_liking_finding(tests, claims),
+        means,
+        outcome=_outcome(tests, means, is_relative, alpha, liking.ratings["score"]),
         method=(
             "Groups of consumers were compared by Kruskal–Wallis tests, on their mean liking and "
             f"on each product's{' relative to it' if is_relative else ''}, with Benjamini and "
             f"Hochberg's correction over all descriptors and products (α = {alpha:g}). Quantities "
             f"were cut into thirds, and groups of under {FEWEST_CONSUMERS} were left out."
         ),
-        claims=claims,
     )
 
 
@@ -115,26 +125,47 @@ def _group_means(scores: pd.DataFrame, name: str, groups: pd.Categorical) -> pd.
     )
 
 
+def _outcome(
+    tests: pd.DataFrame, means: pd.DataFrame, is_relative: bool, alpha: float, scores: pd.Series
+) -> Outcome:
+    ranked = tests.sort_values("gap", key=abs, ascending=False).to_dict("records")
+    clear = [test for test in ranked if test["differs"]]
+    details = []
+    if clear and clear[0]["product"]:
+        details = [_places(clear[0], means), *(_claim(t, is_relative).sentence for t in clear[1:2])]
+    descriptors = listing(map(spoken, tests["descriptor"].unique()))
+    return tested(
+        (_claim(test, is_relative) for test in ranked),
+        alpha,
+        sought="difference in liking between groups of people",
+        test=f"Kruskal–Wallis by {descriptors}, {correction(True)}",
+        needs="scores that vary",
+        limit=Limit.of_scores(tests["limit"].max(), scores),
+        details=details,
+    )
+
+
 def _claim(test: dict, is_relative: bool) -> Claim:
-    subject = "Scores are higher overall"
+    where = f"where {spoken(test['descriptor'])} is {test['highest']} than {test['lowest']}"
+    subject, direction = "All scores", f"are {SIZE} higher {where}"
     if test["product"]:
-        verb = "does better against the other products" if is_relative else "is liked more"
-        subject = f"{called('product', test['product'])} {verb}"
-    return Claim(
-        f"liking_descriptors/{test['descriptor']}/{test['product']}",
-        f"{subject} where {test['descriptor']} is {test['highest']} than where it is "
-        f"{test['lowest']}.",
-        test["p_adjusted"],
-    )
+        subject = called("product", test["product"])
+        direction = (
+            f"does {SIZE} better {where}" if is_relative else f"is liked {SIZE} more {where}"
+        )
+    key = f"liking_descriptors/{test['descriptor']}/{test['product']}"
+    return Claim(key, subject, direction, "", test["p_adjusted"], test["p"], test["gap"])
 
 
-def _liking_finding(tests: pd.DataFrame, claims: tuple[Claim, ...]) -> str:
-    if tests["p"].isna().all():
-        return "This design cannot tell whether groups differ, and needs scores that vary."
-    if claims:
-        found = listing(tests["descriptor"][tests["differs"]].unique(), 3)
-        return " ".join([f"Liking goes with {found}.", *(claim.sentence for claim in claims[:2])])
-    return (
-        f"Liking was not found to go with {listing(tests['descriptor'].unique(), 3)}, though a gap "
-        f"between groups of up to {tests['limit'].max():.2f} points could be missed."
-    )
+def _places(test: dict, means: pd.DataFrame) -> str:
+    """Say where a product's mean stands in the two groups that are furthest apart on it."""
+    own = means[means["descriptor"] == test["descriptor"]]
+    table = own.pivot(index="product", columns="group", values="liking").round(9)
+
+    def place(group: str) -> str:
+        scores, score = table[group].dropna(), table[group][test["product"]]
+        rank = 1 + int((scores > score).sum())
+        words = {len(scores): "last", 1: "first"}.get(rank, f"number {rank} of {len(scores)}")
+        return f"{words} where {spoken(test['descriptor'])} is {group} (mean {score:.1f})"
+
+    return f"It comes {place(test['highest'])}, and {place(test['lowest'])}."

@@ -5,19 +5,17 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Claim, LikingScores, Result, codes_of, listing, require
+from tdscore.data import SIZE, Claim, LikingScores, Result, codes_of, listing, require, spoken
 from tdscore.stats.factors import (
     as_factor,
-    cannot_test,
-    could_miss_effect,
+    factor_outcome,
     factor_test,
     in_shared_conditions,
-    largest_missed,
     level_effects,
     unknown_factor_notes,
 )
-from tdscore.stats.mixed import MixedFit, fit_mixed
-from tdscore.stats.testing import benjamini_hochberg, p_text
+from tdscore.stats.mixed import MixedFit, f_text, fit_mixed
+from tdscore.stats.testing import corrected
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +41,16 @@ def liking_by_factor(
     factors = factors.reindex(liking.products)
     columns = {str(name): as_factor(values) for name, values in factors.items()}
     tests = pd.DataFrame([_test(fit, name, columns) for name in columns])
-    tests["p_adjusted"] = benjamini_hochberg(tests["p"].to_numpy())
-    tests["differs"] = tests["p_adjusted"] < alpha
+    tests = corrected(tests, alpha)
     means = pd.DataFrame({"product": liking.products, "liking": fit.means})
     products = pd.concat(
         means.assign(factor=name, level=factors[name].to_numpy()) for name in factors
     )
-    rows = tests.sort_values("p").to_dict("records")
+    effects = list(map(_claim, tests.sort_values("p").to_dict("records")))
     return LikingFactors(
         tests,
         products[["factor", "level", "product", "liking"]].dropna().reset_index(drop=True),
-        finding=" ".join(_finding(row, fit.span, alpha) for row in rows),
+        outcome=factor_outcome(effects, tests, liking.ratings["score"], alpha, True),
         method=(
             f"The products' adjusted mean liking was analysed in an additive model of "
             f"{listing(columns)}, against the variation left among products, with Benjamini and "
@@ -61,11 +58,6 @@ def liking_by_factor(
         ),
         settings={"alpha": alpha},
         notes=unknown_factor_notes(factors),
-        claims=tuple(
-            Claim(f"liking_factors/{row['factor']}", f"{_effect(row)}.", row["p_adjusted"])
-            for row in rows
-            if row["differs"]
-        ),
     )
 
 
@@ -90,20 +82,18 @@ def _test(fit: MixedFit, name: str, factors: dict[str, pd.Series]) -> dict:
     return row | {"gap": gap, "highest": effects.idxmax(), "lowest": effects.idxmin()}
 
 
-def _effect(test: dict) -> str:
+def _claim(test: dict) -> Claim:
+    factor, highest, lowest = spoken(test["factor"]), test["highest"], test["lowest"]
+    direction = f"is {SIZE} higher where {factor} is {highest} than {lowest}"
     if test["df1"] > 1:
-        return f"Liking varies with {test['factor']}"
-    return (
-        f"Products are liked more where {test['factor']} is {test['highest']} than where it is "
-        f"{test['lowest']}"
+        direction = f"varies with {factor}, {SIZE} down from {highest} to {lowest}"
+    return Claim(
+        f"liking_factors/{test['factor']}",
+        "Liking",
+        direction,
+        "",
+        test["p_adjusted"],
+        test["p"],
+        test["gap"],
+        statistic=f"{factor}: {f_text(test['f'], test['df1'], test['df2'])}",
     )
-
-
-def _finding(test: dict, span: float, alpha: float) -> str:
-    if np.isnan(test["p"]):
-        return cannot_test(test["factor"])
-    if test["differs"]:
-        size = "by up to" if test["df1"] > 1 else "by"
-        return f"{_effect(test)}, {size} {test['gap']:.2f} points ({p_text(test['p_adjusted'])})."
-    missed = could_miss_effect(largest_missed(test["gap"], test, alpha), span)
-    return f"Liking was not found to go with {test['factor']}, {missed}."

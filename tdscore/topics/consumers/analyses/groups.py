@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import FloatArray, IntArray, require
+from tdscore.data import FloatArray, IntArray, Limit, require
 from tdscore.data.names import in_order
 from tdscore.stats.factors import as_factor
 from tdscore.stats.fisher import doubled_tail_p
@@ -67,8 +67,7 @@ def share_gaps(
     }
 
 
-def largest_gap(shares: pd.DataFrame, alpha: float) -> str:
-    """End a sentence with the largest confidence limit in a table of `share_gaps`."""
+def largest_gap(shares: pd.DataFrame, alpha: float) -> Limit:
+    """Return the largest confidence limit in a table of `share_gaps`."""
     gaps = (shares["share"] - shares["share_of_others"]).abs()
-    largest = (gaps + special.ndtri(1 - alpha / 2) * shares["se"]).clip(upper=1).max()
-    return f"though a gap of up to {100 * largest:.0f} percentage points could be missed"
+    return Limit((gaps + special.ndtri(1 - alpha / 2) * shares["se"]).max(), 1, "percentage points")

@@ -5,7 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import FloatArray, LikingScores, Note, Result, analysis, called, count, require
+from tdscore.data import (
+    FloatArray,
+    LikingScores,
+    Note,
+    Outcome,
+    Result,
+    analysis,
+    called,
+    count,
+    described,
+    require,
+)
 from tdscore.stats.pca import principal_components
 from tdscore.stats.ratios import ratio
 from tdscore.stats.resampling import stream
@@ -59,7 +70,7 @@ def internal_map(liking: LikingScores) -> InternalMap:
         on_axes(scores, product=liking.products),
         on_axes(correlations, consumer=kept.columns),
         pd.DataFrame({"axis": np.arange(1, len(shares) + 1), **variance}),
-        finding=_finding(pd.Series(scores[:, 0], liking.products), centred, shares),
+        outcome=_description(pd.Series(scores[:, 0], liking.products), centred, shares),
         method="Liking was centred per consumer, not scaled, and mapped by PCA of the products.",
         notes=tuple(notes),
     )
@@ -72,16 +83,18 @@ def _filled(table: pd.DataFrame) -> FloatArray:
     return np.where(table.isna(), expected, table)
 
 
-def _finding(first_axis: pd.Series, centred: FloatArray, shares: FloatArray) -> str:
+def _description(first_axis: pd.Series, centred: FloatArray, shares: FloatArray) -> Outcome:
     shuffled = stream(0, "internal map").permuted(np.tile(centred, (_SHUFFLES, 1, 1)), axis=1)
     squares = np.linalg.svd(shuffled, compute_uv=False) ** 2
     noise = squares[:, :2].sum() / squares.sum()
     ends = [first_axis.idxmax(), first_axis.idxmin()]
     gap = np.subtract(*centred[first_axis.index.get_indexer(ends)]).round(9)
     right, left = (called("product", name) for name in ends)
-    return (
-        f"The map shows {shares[:2].sum():.0%} of the variation in liking, where random scores "
-        f"would give about {noise:.0%}. Its first axis runs from {left} to {right}: "
-        f"{np.mean(gap > 0):.0%} of these consumers scored {right} higher, and "
-        f"{np.mean(gap < 0):.0%} {left}."
+    return described(
+        f"The map's first axis runs from {left} to {right}.",
+        f"{np.mean(gap > 0):.0%} of consumers scored {right} higher, and {np.mean(gap < 0):.0%} "
+        f"{left}.",
+        f"The map shows {shares[:2].sum():.0%} of the variance, where random scores would give "
+        f"about {noise:.0%}.",
+        method="PCA of liking, centred by consumer",
     )

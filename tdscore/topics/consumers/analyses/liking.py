@@ -7,26 +7,35 @@ import pandas as pd
 from scipy import special
 
 from tdscore.data import (
+    SIZE,
     Claim,
     FloatArray,
     LikingScores,
+    Limit,
+    Outcome,
     Result,
     analysis,
     called,
     codes_of,
+    described,
     listing,
+    p_text,
+    tested,
 )
+from tdscore.data.outcome import HEADLINE_WORDS
 from tdscore.stats.anova import ProductEffect, product_effect
+from tdscore.stats.anova_table import anova_table
 from tdscore.stats.comparisons import (
     ADJUSTED,
     ONE_PRODUCT,
-    could_be_missed,
-    tukey_letters,
-    tukey_pairs,
+    UNLINKED,
+    pair_letters,
+    pair_tests,
     unlinked_notes,
+    widest_difference,
 )
-from tdscore.stats.mixed import MixedFit, ProductTest, fit_mixed
-from tdscore.stats.testing import p_text
+from tdscore.stats.mixed import Differences, MixedFit, ProductTest, fit_mixed
+from tdscore.stats.tukey import POST_HOC
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,36 +53,35 @@ class LikingMeans(Result):
 
 
 @analysis
-def liking_means(liking: LikingScores, alpha: float = 0.05) -> LikingMeans:
+def liking_means(
+    liking: LikingScores, alpha: float = 0.05, *, post_hoc: str = "tukey"
+) -> LikingMeans:
     """Compare the products' mean liking, adjusted for who rated what, at the level `alpha`.
 
     Products that share a letter are not shown to differ. Pairs are compared only where the
     products differ overall.
 
-    `liking` holds the consumers' scores.
+    `liking` holds the consumers' scores. `post_hoc` is "tukey" for Tukey HSD or "lsd" for
+    Fisher's LSD.
     """
     fit, test, is_adjusted = fit_liking(liking)
     half_width = _half_widths(fit, alpha)
-    pair_p = np.maximum(tukey_pairs(fit), test.p)
+    pair_p = np.maximum(pair_tests(fit, post_hoc), test.p)
     means = pd.DataFrame(
         {
             "product": liking.products,
             "n": np.bincount(codes_of(liking.scores["product"], liking.products)),
-            "liking": fit.means.round(10),
-            "letters": tukey_letters(fit, pair_p, alpha),
+            "liking": fit.means,
+            "letters": pair_letters(fit, pair_p, alpha),
             "lower": fit.means - half_width,
             "upper": fit.means + half_width,
         }
     ).sort_values("liking", ascending=False, kind="stable")
-    if test.p < alpha:
-        finding, claims = _liking_differs(means, test.p, pair_p, alpha)
-    else:
-        finding, claims = _liking_alike(fit, test.p, alpha), []
     return LikingMeans(
         means.reset_index(drop=True),
         pd.DataFrame([asdict(test)]),
         len(liking.people),
-        finding=finding,
+        outcome=_outcome(liking, means, fit, test, pair_p, alpha, post_hoc),
         method=(
             "Liking was analysed by "
             + (
@@ -81,11 +89,10 @@ def liking_means(liking: LikingScores, alpha: float = 0.05) -> LikingMeans:
                 if fit.within_people
                 else "one-way ANOVA"
             )
-            + f", followed by Tukey's test (α = {alpha:g})."
+            + f", followed by {POST_HOC[post_hoc]} (α = {alpha:g})."
             + (" The products had to differ within consumers too." if is_adjusted else "")
         ),
         notes=((ADJUSTED,) if is_adjusted else ()) + unlinked_notes([fit], liking.products),
-        claims=tuple(claims),
     )
 
 
@@ -120,59 +127,105 @@ def _weaker(mixed: ProductTest, within: ProductEffect) -> ProductTest:
     return mixed
 
 
-def _liking_differs(
-    means: pd.DataFrame, p: float, pair_p: FloatArray, alpha: float
-) -> tuple[str, list[Claim]]:
-    """`means` is sorted, and its index gives each product's place in `pair_p`."""
-    names = means["product"].map(lambda name: called("product", name))
-    highest = means["liking"].iloc[0]
-    leaders = means.index[means["liking"] == highest]
-    others = means.index[len(leaders) :]
-    p_against = pd.Series(pair_p[np.ix_(leaders, others)].max(axis=0), others)
-    beaten, rivals = others[p_against < alpha], others[~(p_against < alpha)]
-    headline = _who_leads(names[leaders].tolist(), len(beaten), len(others))
-    claims = [Claim("liking_means/products", headline, p)] + [
+def liking_anova(liking: LikingScores) -> pd.DataFrame:
+    """Return the `anova_table` of the scores."""
+    scores = liking.scores
+    product, consumer = (pd.factorize(scores[column])[0] for column in ("product", "consumer"))
+    return anova_table(scores["score"].to_numpy(), product, consumer, "Consumer")
+
+
+def _outcome(
+    liking: LikingScores,
+    means: pd.DataFrame,
+    fit: MixedFit,
+    test: ProductTest,
+    pair_p: FloatArray,
+    alpha: float,
+    post_hoc: str,
+) -> Outcome:
+    if len(fit.means) == 1:
+        return described(f"Mean liking is {fit.means[0]:.1f}.", ONE_PRODUCT)
+    if fit.is_constant:
+        return described(f"Every score is {fit.means[0]:g}, so nothing tells the products apart.")
+    model = f"{'Mixed' if fit.within_people else 'One-way'} ANOVA"
+    effects = [
         Claim(
+            "liking_means/products",
+            "The products",
+            "differ in liking",
+            "",
+            test.p,
+            statistic=str(test),
+        )
+    ]
+    details: list[str] = []
+    if test.p < alpha:
+        top, pairs, details = _standing(means, fit.differences(), pair_p, alpha)
+        effects = [*top, *effects, *pairs]
+        if top:
+            model += f", {test}, {p_text(test.p)}; {POST_HOC[post_hoc]}"
+    return tested(
+        effects,
+        alpha,
+        sought="difference in liking",
+        test=model,
+        needs="several consumers",
+        limit=Limit.of_scores(widest_difference([fit], alpha), liking.ratings["score"]),
+        details=details,
+        caution=UNLINKED if unlinked_notes([fit], liking.products) else "",
+    )
+
+
+def _standing(
+    means: pd.DataFrame, gaps: Differences, pair_p: FloatArray, alpha: float
+) -> tuple[list[Claim], list[Claim], list[str]]:
+    """Return the claim on who is on top, if any, those on whom the leaders beat, and details.
+
+    `means` is sorted, and its index gives each product's place in `gaps` and `pair_p`. A product
+    is liked most only if it is told from every other. Otherwise there is a top group.
+    """
+    names, scores = means["product"].map(lambda name: called("product", name)), means["liking"]
+    leaders = means.index[scores == scores.max()]
+    p_against = pd.Series(pair_p[leaders].max(axis=0))[means.index]
+    beaten, group = means.index[p_against < alpha], means.index[~(p_against < alpha)]
+    half_width = gaps.half_width(1 - alpha)
+
+    def above(key: str, direction: str, leader: int, other: int, p: float) -> Claim:
+        gap, margin = gaps.estimate[leader, other], half_width[leader, other]
+        return Claim(
+            key, names[leader], direction, names[other], p, p, gap, gap - margin, gap + margin
+        )
+
+    def scored(products: pd.Index, most: int) -> str:
+        return listing((f"{names[n]} ({scores[n]:.1f})" for n in products), most)
+
+    pairs = [
+        above(
             f"liking_means/{means['product'][leader]}/{means['product'][other]}",
-            f"{names[leader]} is liked more than {names[other]}.",
-            float(pair_p[leader, other]),
+            "is liked more than",
+            leader,
+            other,
+            pair_p[leader, other],
         )
         for leader in leaders
         for other in beaten
     ]
+    lowest = f"The mean is lowest for {scored(means.index[scores == scores.min()], 2)}."
     if beaten.empty:
-        standing = "but not clearly above any other product"
-    elif rivals.empty:
-        standing = f"clearly above {'all others' if len(beaten) > 1 else names[beaten[0]]}"
-    else:
-        standing = f"clearly above all others except {listing(names[rivals], 12)}"
-        if len(beaten) <= len(rivals):
-            standing = f"but is clearly above only {listing(names[beaten], 12)}"
-    lead = f"{listing(names[leaders])} {'has' if len(leaders) == 1 else 'share'} the highest mean"
-    overall = f"The products differ in liking ({p_text(p)})."
-    return f"{overall} {lead} ({highest:.2f}), {standing}.", claims
-
-
-def _who_leads(leaders: list[str], n_beaten: int, n_others: int) -> str:
-    """A product is liked most only if it is told from every other."""
-    if not n_beaten:
-        return "The products differ in liking, but none clearly leads."
-    who, is_alone = listing(leaders, 3), len(leaders) == 1
-    if n_beaten < n_others:
-        return (
-            f"{who} {'leads' if is_alone else 'lead'} in liking, clearly ahead of {n_beaten} of "
-            f"the {n_others} other products."
+        highest = (
+            f"No pair differs significantly, but the mean is highest for {scored(leaders, 2)}."
         )
-    if is_alone and n_others == 1:
-        return f"{who} is the better liked of the two products."
-    return f"{who} {'is' if is_alone else 'are'} liked most."
-
-
-def _liking_alike(fit: MixedFit, p: float, alpha: float) -> str:
-    if len(fit.means) == 1:
-        return f"Mean liking is {fit.means[0]:.2f}. {ONE_PRODUCT}"
-    if fit.is_constant:
-        return f"Every score is {fit.means[0]:g}, so nothing tells the products apart."
-    if np.isnan(p):
-        return "This design cannot tell whether liking differs, and needs several consumers."
-    return f"No difference in liking was found ({p_text(p)}){could_be_missed([fit], alpha)}."
+        return [], [], [highest, lowest]
+    p = float(p_against[beaten].max())
+    if len(group) == 1:
+        key = f"liking_means/most/{means['product'][group[0]]}"
+        direction = f"is liked most ({scores.max():.1f}), {SIZE} ahead of"
+        return [above(key, direction, group[0], beaten[0], p)], pairs, [lowest]
+    who, share = listing(names[group]), "share the top group in liking"
+    rivals = (
+        f"There is no clear winner: their means are {listing(scores[group].map('{:.1f}'.format))}."
+    )
+    if len(f"{who} {share}".split()) > HEADLINE_WORDS:
+        who, share = f"{len(group)} of {len(means)} products", f"{share}, with no clear winner"
+        rivals = f"That group is {scored(group, 6)}."
+    return [Claim("liking_means/top group", who, share, "", p)], pairs, [rivals, lowest]

@@ -1,6 +1,5 @@
-"""Just-about-right answers: their shares, and what being off the mark costs in liking."""
+"""Penalty analysis: what being off just about right costs in liking."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,43 +7,47 @@ import pandas as pd
 from scipy import special
 
 from tdscore.data import (
+    SIZE,
     Claim,
     FloatArray,
     JarAnswers,
     LikingScores,
+    Limit,
     Note,
+    Outcome,
     Result,
     analysis,
     called,
     listing,
+    size_text,
+    spoken,
+    tested,
 )
 from tdscore.stats.frames import long_frame
 from tdscore.stats.ratios import ratio
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.testing import adjusted, correction, correction_over, graded
+from tdscore.topics.consumers.analyses.complaints import (
+    LEAST_SHARE,
+    NO_COMPLAINT,
+    complaint,
+    complaint_claim,
+    jar_shares,
+    memberships,
+    without_jar,
+)
 from tdscore.topics.consumers.analyses.tables import (
     FEWEST_CONSUMERS,
-    by_consumer,
     is_monadic,
     liking_beside,
     residuals,
 )
 
-LEVELS = {"too_little": -1, "just_right": 0, "too_much": 1}
-LEAST_SHARE = 0.2
+_MAJORITY = 0.5
 _SIDES = ("too_little", "too_much")
-# A lower-case "jar" after a space may be the thing that the product comes in.
-_JAR_TAG = re.compile(r"^(JAR[ :-]+|(?i:jar)[_.]+)|([ -]+JAR|[_.]+(?i:jar)| *[(\[](?i:jar)[)\]])$")
 _MONADIC = Note(
     "Most consumers rated one product, so a drop may partly be that generous raters say just right "
     "more often."
 )
-
-
-@dataclass(frozen=True, eq=False)
-class JarShares(Result):
-    """`shares`: product, attribute, level (too_little, just_right, too_much), n, share."""
-
-    shares: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,66 +60,36 @@ class Penalties(Result):
 
     `p` is the drop's pooled t test. The adjusted drop and `p_within` leave out each consumer's own
     level of liking. `p_adjusted` corrects the larger of the two p values.
+    `complaints` are those of `JarShares`, and `span` is that of the liking scale.
     """
 
     penalties: pd.DataFrame
     n_consumers: int
+    complaints: pd.DataFrame
+    span: float
 
-
-def _memberships(jar: JarAnswers) -> dict[str, FloatArray]:
-    """Return (consumers, products, attributes) by level. Replicates share a consumer's one vote."""
-    side = np.sign(jar.values)
-    return {
-        level: np.nan_to_num(by_consumer(jar, np.where(np.isnan(side), np.nan, side == sign)))
-        for level, sign in LEVELS.items()
-    }
-
-
-@analysis
-def jar_shares(jar: JarAnswers) -> JarShares:
-    """Count the answers of `jar` that say too little, just right and too much."""
-    counts = np.stack([member.sum(axis=0) for member in _memberships(jar).values()], axis=-1)
-    values = {"n": counts, "share": ratio(counts, counts.sum(axis=-1, keepdims=True))}
-    shares = long_frame(values, product=jar.products, attribute=jar.attributes, level=list(LEVELS))
-    return JarShares(
-        shares,
-        finding=shares_finding(shares),
-        method="JAR answers were collapsed to too little, just right and too much.",
-    )
-
-
-def shares_finding(shares: pd.DataFrame) -> str:
-    """Describe the most common complaints among some rows of `JarShares.shares`."""
-    off = shares[(shares["level"] != "just_right") & (shares["share"] >= LEAST_SHARE)]
-    named = [
-        f"{complaint(row)} in {called('product', row['product'])} ({row['share']:.0%})"
-        for row in off.nlargest(3, "share").to_dict("records")
-    ]
-    if not named:
-        return f"No complaint comes from {LEAST_SHARE:.0%} of consumers or more."
-    return f"Most often reported: {listing(named)}."
-
-
-def without_jar(attribute: str) -> str:
-    """Drop the tag by which a file marks a JAR column: "Sweet JAR", "jar_sweet", "Sweet (JAR)"."""
-    return _JAR_TAG.sub("", attribute) or attribute
-
-
-def complaint(row: dict) -> str:
-    return f"{row['level'].replace('_', ' ')} {without_jar(row['attribute'])}"
+    def of_product(self, product: str) -> Outcome:
+        rows, complaints = (t[t["product"] == product] for t in (self.penalties, self.complaints))
+        return _outcome(
+            rows, complaints, self.span, self.settings["alpha"], self.settings["correct"]
+        )
 
 
 @analysis
-def penalty_analysis(jar: JarAnswers, liking: LikingScores, alpha: float = 0.05) -> Penalties:
+def penalty_analysis(
+    jar: JarAnswers, liking: LikingScores, alpha: float = 0.05, *, correct: bool = True
+) -> Penalties:
     """Compare the `liking` of those who find too little or too much with the just-right group's.
 
     Each drop has a pooled t test. Those that 20% of the answers in `jar` report are claimed at the
     level `alpha`, corrected over all products and attributes. Generous raters who also say just
     right more often give every complaint a drop, so a claim must hold within consumers too.
+    The claims of `jar_shares` are made too, since they need no just-right group. Without `correct`,
+    p is not corrected.
     """
     scores = liking_beside(jar, liking, jar.products)[..., None]
     relative, is_within = _relative_liking(jar, liking)
-    members = _memberships(jar)
+    members = memberships(jar)
     n_answers = np.sum(list(members.values()), axis=(0, 1))
     sides = [
         long_frame(
@@ -135,8 +108,10 @@ def penalty_analysis(jar: JarAnswers, liking: LikingScores, alpha: float = 0.05)
     is_large = rows["p_within"].notna()
     agrees = rows["drop"] * rows["adjusted_drop"] > 0
     weaker = rows[["p", "p_within"]].max(axis=1).where(agrees, 1)
-    rows["p_adjusted"] = benjamini_hochberg(weaker.where(is_common & is_large).to_numpy())
-    rows["differs"] = rows["p_adjusted"] < alpha
+    rows["p_adjusted"] = adjusted(weaker.where(is_common & is_large).to_numpy(), correct)
+    rows = graded(rows, alpha)
+    complaints = jar_shares(jar, alpha, correct=correct).complaints
+    span = Limit.of_scores(0, liking.ratings["score"]).span
     untested = [
         f"{complaint(row)} in {called('product', row['product'])}"
         for row in rows[is_common & ~is_large].to_dict("records")
@@ -151,15 +126,16 @@ def penalty_analysis(jar: JarAnswers, liking: LikingScores, alpha: float = 0.05)
     return Penalties(
         rows,
         int(np.isfinite(scores).any(axis=(1, 2)).sum()),
-        finding=penalty_finding(rows),
+        complaints,
+        span,
+        outcome=_outcome(rows, complaints, span, alpha, correct),
         method=(
             "Each side's mean liking was compared with the just-right group's by a pooled t test. "
-            f"Sides with {LEAST_SHARE:.0%} of the answers or more were tested together, with "
-            f"Benjamini and Hochberg's correction over products and attributes (α = {alpha:g})."
+            f"Sides with {LEAST_SHARE:.0%} of the answers or more were tested together, "
+            f"{correction_over('products and attributes', alpha, correct)}."
             + (" A drop also had to hold without each consumer's own level." if is_within else "")
         ),
         notes=tuple(notes),
-        claims=penalty_claims(rows),
     )
 
 
@@ -208,54 +184,73 @@ def _drops(
     }
 
 
-def _costliest_first(rows: pd.DataFrame) -> list[dict]:
-    return rows[rows["differs"]].sort_values("weighted_drop", ascending=False).to_dict("records")
-
-
-def penalty_claims(rows: pd.DataFrame) -> tuple[Claim, ...]:
-    """Return the claims among some rows of `Penalties.penalties`, the costliest first."""
-    return tuple(
-        Claim(
-            f"penalties/{row['product']}/{row['attribute']}/{row['level']}",
-            f"The {row['share']:.0%} who find {complaint(row)} in "
-            f"{called('product', row['product'])} like it {abs(row['drop']):.1f} points "
-            f"{'less' if row['drop'] > 0 else 'more'}.",
-            row["p_adjusted"],
-        )
-        for row in _costliest_first(rows)
+def _claim(row: dict) -> Claim:
+    """The p alone is the pooled t test's, which is what other software marks."""
+    how = f"like it {SIZE} {'less' if row['drop'] > 0 else 'more'}"
+    return Claim(
+        f"penalties/{row['product']}/{row['attribute']}/{row['level']}",
+        f"{row['share']:.0%}",
+        f"find {complaint(row)} in {called('product', row['product'])}, and {how}",
+        "",
+        row["p_adjusted"],
+        row["p"],
+        row["drop"],
+        row["lower"],
+        row["upper"],
     )
 
 
-def _allowing(tested: pd.DataFrame) -> str:
-    is_adjusted = not np.allclose(tested["drop"], tested["adjusted_drop"])
-    return " once each consumer's generosity is allowed for" if is_adjusted else ""
-
-
-def penalty_finding(rows: pd.DataFrame) -> str:
-    """Word some rows of `Penalties.penalties`."""
-    tested = rows.dropna(subset="p_adjusted")
-    if not (rows["share"].round(9) >= LEAST_SHARE).any():
-        return f"No complaint comes from {LEAST_SHARE:.0%} of consumers, so no penalty is tested."
-    if tested.empty:
-        return (
-            f"This design cannot tell what the complaints cost. That needs {FEWEST_CONSUMERS} "
-            "consumers with a liking score on that side, and as many who find it just right."
-        )
-    claims = penalty_claims(rows)
-    if not claims:
-        return (
-            f"No complaint was found to go with lower liking{_allowing(tested)}, though a drop of "
-            f"up to {max(tested['upper'].max(), 0):.2f} points could be missed."
-        )
-    weighted = _costliest_first(rows)[0]["weighted_drop"]
-    finding = (
-        f"{claims[0].sentence[:-1]} than those who find it just right. Spread over all consumers, "
-        f"that is a weighted {'penalty' if weighted > 0 else 'gain'} of {abs(weighted):.2f}."
+def _outcome(
+    rows: pd.DataFrame, complaints: pd.DataFrame, span: float, alpha: float, correct: bool
+) -> Outcome:
+    """A majority's complaint comes first, then the costliest penalties, then other complaints."""
+    key = ["product", "attribute", "level"]
+    common = rows[rows["share"].round(9) >= LEAST_SHARE]
+    if common.empty:
+        return NO_COMPLAINT
+    voiced = {
+        tuple(row[name] for name in key): complaint_claim(row)
+        for row in complaints[complaints["differs"]].to_dict("records")
+    }
+    is_voiced = common.set_index(key).index.isin(list(voiced))
+    ranked = common.assign(
+        majority=common["share"].where(is_voiced & (common["share"] > _MAJORITY), 0),
+        cost=common["weighted_drop"].where(common["differs"]),
+    ).sort_values(["majority", "cost", "share"], ascending=False)
+    effects: list[Claim] = []
+    told = []
+    for row in ranked.to_dict("records"):
+        own = list(filter(None, [_claim(row), voiced.get(tuple(row[name] for name in key))]))
+        effects += own
+        told += [(row, claim) for claim in own if claim.p < alpha][:1]
+    details = []
+    if told:
+        (first, lead), *later = told
+        costly = [(row, claim) for row, claim in later if row["differs"] and row["drop"] > 0]
+        costliest = sorted(costly, key=lambda pair: -pair[0]["weighted_drop"])
+        # A headline of complaints has listed that product's next ones already.
+        elsewhere = [pair for pair in later if not lead.joins(pair[1])]
+        details = [_cost(first), *(claim.sentence for _, claim in (costliest or elsewhere)[:1])]
+    upper = common["upper"][common["p_adjusted"].notna()]
+    return tested(
+        effects,
+        alpha,
+        sought="penalty for a complaint",
+        test=f"Penalty analysis (t test, also within consumers), sign test, {correction(correct)}",
+        needs=f"{FEWEST_CONSUMERS} consumers with liking on that side, and as many just right",
+        limit=Limit(upper.clip(lower=0).max(), span),
+        details=details,
     )
-    others = [
-        complaint(row)
-        + (f" in {called('product', row['product'])}" if rows["product"].nunique() > 1 else "")
-        for row in _costliest_first(rows)[1:]
-        if row["drop"] > 0
-    ]
-    return f"{finding} Liking is also lower with {listing(others, 3)}." if others else finding
+
+
+def _cost(row: dict) -> str:
+    """Say what the complaint of a headline costs."""
+    if row["differs"]:
+        word = "penalty" if row["drop"] > 0 else "gain"
+        return f"Over all consumers, that is a weighted {word} of {abs(row['weighted_drop']):.2f}."
+    if np.isnan(row["p_adjusted"]):
+        attribute = spoken(without_jar(row["attribute"]))
+        return f"Too few find {attribute} just right to measure its penalty."
+    how = f"{size_text(abs(row['drop']), 'points')} {'less' if row['drop'] > 0 else 'more'}"
+    grade = "significant alone" if row["significance"] else "not significant"
+    return f"Those who find {complaint(row)} like it {how}, which is {grade}."

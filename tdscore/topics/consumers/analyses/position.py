@@ -5,8 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Claim, LikingScores, Result, analysis, require
-from tdscore.stats.testing import p_text
+from tdscore.data import (
+    SIZE,
+    Claim,
+    LikingScores,
+    Limit,
+    Outcome,
+    Result,
+    analysis,
+    require,
+    tested,
+)
 from tdscore.topics.consumers.analyses.tables import Estimate, adjusted_slope, residuals
 
 
@@ -42,35 +51,31 @@ def first_position_effect(liking: LikingScores, alpha: float = 0.05) -> FirstPos
     positions = left.agg(n="count", difference="mean", se="sem").rename_axis("position")
     lower, upper = effect.limits(alpha)
     test = {"effect": effect.value, "se": effect.se, "lower": lower, "upper": upper, "p": effect.p}
-    finding, claims = _verdict(effect, alpha)
     return FirstPosition(
         pd.DataFrame([test]),
         positions.reset_index(),
         len(wide),
-        finding=finding,
+        outcome=_outcome(effect, alpha, liking.ratings["score"]),
         method=(
             "Liking was regressed on being served first, allowing for product and consumer, with "
             f"standard errors clustered by consumer (α = {alpha:g})."
         ),
-        claims=claims,
     )
 
 
-def _verdict(effect: Estimate, alpha: float) -> tuple[str, tuple[Claim, ...]]:
-    if np.isnan(effect.p):
-        return (
-            "This design cannot tell the first position from the product that was served in it. "
-            "That needs an order that varies between consumers."
-        ), ()
-    if effect.p >= alpha:
-        largest = np.abs(effect.limits(alpha)).max()
-        return (
-            f"No effect of being served first was found ({p_text(effect.p)}), though one of up to "
-            f"{largest:.2f} points could be missed."
-        ), ()
-    side = "higher" if effect.value > 0 else "lower"
-    sentence = f"A sample scores {abs(effect.value):.2f} points {side} when it is served first"
-    return (
-        f"{sentence} ({p_text(effect.p)}). The product means are fair only if each product came "
-        "first about equally often."
-    ), (Claim("first_position/first", f"{sentence}.", effect.p),)
+def _outcome(effect: Estimate, alpha: float, scores: pd.Series) -> Outcome:
+    direction = f"scores {SIZE} {'higher' if effect.value > 0 else 'lower'} when it is served first"
+    limits = effect.limits(alpha)
+    claim = Claim(
+        "first_position/first", "A sample", direction, "", effect.p, effect.p, effect.value, *limits
+    )
+    fairness = "The product means are fair only if each came first about equally often."
+    return tested(
+        [claim],
+        alpha,
+        sought="effect of being served first",
+        test="Regression within products and consumers",
+        needs="an order that varies between consumers",
+        limit=Limit.of_scores(np.abs(limits).max(), scores),
+        caution=fairness if effect.p < alpha else "",
+    )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Claim, Result, analysis, count, listing
+from tdscore.data import Claim, Result, analysis, count, listing, spoken, tested
 from tdscore.stats.frames import long_frame
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.testing import corrected, correction
 from tdscore.topics.consumers.analyses.groups import (
     largest_gap,
     membership_of,
@@ -40,34 +40,35 @@ def describe_segments(
     shares = pd.concat(
         [_shares(name, own, segment) for name, own in groups.items()], ignore_index=True
     )
-    shares["p_adjusted"] = benjamini_hochberg(shares["p"].to_numpy())
-    shares["differs"] = shares["p_adjusted"] < alpha
-    clear = shares[shares["differs"]].sort_values(["p", "share"], ascending=[True, False])
-    claims = tuple(
+    shares = corrected(shares, alpha)
+    effects = [
         Claim(
-            f"segment_people/{row['descriptor']}/{row['group']}/{row['segment']}",
-            f"{row['descriptor']} is {row['group']} for {row['share']:.0%} of segment "
-            f"{row['segment']}, against {row['share_of_others']:.0%} of the others.",
-            row["p_adjusted"],
+            f"segment_people/{row.descriptor}/{row.group}/{row.segment}",
+            spoken(row.descriptor),
+            f"is {row.group} for {row.share:.0%} of segment {row.segment}, against "
+            f"{row.share_of_others:.0%} elsewhere",
+            "",
+            row.p_adjusted,
+            row.p,
         )
-        for row in clear.to_dict("records")
-    )
-    finding = " ".join(claim.sentence for claim in claims[:2]) or (
-        f"The segments were not found to differ in {listing(groups, 3)}, "
-        f"{largest_gap(shares, alpha)}."
-    )
-    if not segments.claims:
-        finding += " The segments themselves are not shown to be distinct."
+        for row in shares.sort_values(["p", "share"], ascending=[True, False]).itertuples()
+    ]
     return SegmentPeople(
         shares,
         len(segment),
-        finding=finding,
+        outcome=tested(
+            effects,
+            alpha,
+            sought="difference in who belongs to each segment",
+            test=f"Fisher's exact test by {listing(map(spoken, groups))}, {correction(True)}",
+            limit=largest_gap(shares, alpha),
+            caution="" if segments.is_distinct else "The segments themselves are not distinct.",
+        ),
         method=(
             "Each group's share of each segment was compared with its share of the others by "
             f"Fisher's exact test, over {count(len(groups), 'descriptor')}, with Benjamini and "
             f"Hochberg's correction (α = {alpha:g})."
         ),
-        claims=claims,
     )
 
 

@@ -7,10 +7,12 @@ import pandas as pd
 from scipy.cluster import hierarchy
 
 from tdscore.data import (
+    BORDERLINE,
     Claim,
     IntArray,
     LikingScores,
     Note,
+    Outcome,
     Progress,
     Result,
     analysis,
@@ -19,12 +21,16 @@ from tdscore.data import (
     count,
     listing,
     no_progress,
+    not_found,
+    p_text,
     part_of,
     require,
     require_range,
+    tested,
 )
-from tdscore.stats.comparisons import tukey_letters, tukey_pairs
+from tdscore.stats.comparisons import pair_letters, pair_tests
 from tdscore.stats.mixed import MixedFit, fit_mixed
+from tdscore.stats.noise import NoiseTest
 from tdscore.topics.consumers.analyses.one_crowd import (
     ALPHA,
     MOST_SEGMENTS,
@@ -32,10 +38,12 @@ from tdscore.topics.consumers.analyses.one_crowd import (
     against_one_crowd,
     tastes_of,
 )
+from tdscore.topics.consumers.analyses.tastes import TASTES_ALPHA, tastes_test
 from tdscore.topics.consumers.analyses.tree import count_scores, dendrogram, silhouette_of, ward
 
 MAX_CONSUMERS = 6000
 _LETTERS_ALPHA = 0.05
+_DISTINCT = "segments/distinct"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +69,11 @@ class Segments(Result):
     counts: pd.DataFrame
     suggested: int
 
+    @property
+    def is_distinct(self) -> bool:
+        """Whether there are gaps between the segments, and not only a range of tastes."""
+        return any(claim.key == _DISTINCT for claim in self.claims)
+
 
 @analysis
 def consumer_segments(
@@ -70,7 +83,7 @@ def consumer_segments(
 
     Clustering always gives groups. They are claimed only if they are more distinct than those of
     one crowd, whether its tastes vary smoothly or at random. The test allows for trying every
-    number of segments.
+    number of segments. Whether tastes differ at all is a claim of its own, from six products up.
 
     `liking` holds the consumers' scores. `progress` is called with the share done.
     """
@@ -82,7 +95,7 @@ def consumer_segments(
         f"Segmenting compares all pairs, and is limited to {MAX_CONSUMERS:,} consumers.",
     )
     [overall] = _fits(liking, np.ones(len(ratings), dtype=int))
-    usual = pd.Series(overall.means.round(10), liking.products)
+    usual = pd.Series(overall.means, liking.products)
     deviations = ratings.to_numpy() - usual[ratings.columns].to_numpy()
     tastes = tastes_of(deviations)
     require(
@@ -109,10 +122,7 @@ def consumer_segments(
     progress(0.75)
     test = against_one_crowd(deviations, n_segments)
     separation = _separation(means)
-    finding, claims = _verdict(means, sizes / len(ratings), test)
-    if claims:
-        widest = listing(called("product", name) for name in separation["product"][:2])
-        finding += f" They are furthest apart on {widest}, and {suggested} segments fit best."
+    differ = tastes_test(ratings.to_numpy(), usual[ratings.columns].to_numpy())
     gaps = int(ratings.isna().sum(axis=None))
     filled = Note(f"For clustering, {count(gaps, 'missing score')} took the product's mean.")
     return Segments(
@@ -125,16 +135,17 @@ def consumer_segments(
         dendrogram(merges, segment),
         counts,
         suggested,
-        finding=finding,
+        outcome=_outcome(means, sizes / len(ratings), test, differ),
         method=(
             f"Liking was centred per consumer and clustered by Ward's method into {len(sizes)} "
             f"segments (silhouette {silhouette:.2f}). The share of variance between them was "
             "compared with that in normal panels of the same covariance, and in shuffled scores, "
             f"each cut into whichever of 2 to {MOST_SEGMENTS} segments stood out most "
-            f"(α = {ALPHA:g}). The suggested number has the highest Calinski–Harabasz index."
+            f"(α = {ALPHA:g}). The suggested number has the highest Calinski–Harabasz index. "
+            "Whether tastes differ was tested by forming segments on half the products, and "
+            f"measuring them on the other half, against shuffled tastes (α = {TASTES_ALPHA:g})."
         ),
         notes=(filled,) if gaps else (),
-        claims=claims,
     )
 
 
@@ -159,7 +170,7 @@ def _fits(liking: LikingScores, segment: IntArray) -> list[MixedFit]:
 
 
 def _letters(fit: MixedFit) -> np.ndarray:
-    return tukey_letters(fit, tukey_pairs(fit), _LETTERS_ALPHA)
+    return pair_letters(fit, pair_tests(fit), _LETTERS_ALPHA)
 
 
 def _separation(means: pd.DataFrame) -> pd.DataFrame:
@@ -173,28 +184,40 @@ def _separation(means: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(gaps).sort_values("gap", ascending=False, kind="stable").reset_index()
 
 
-def _verdict(
-    means: pd.DataFrame, shares: pd.Series, test: CrowdTest
-) -> tuple[str, tuple[Claim, ...]]:
-    figures = (
-        f"they hold {test.explained:.0%} of the differences between consumers, and segments cut "
-        f"from one crowd hold {test.noise:.0%}"
+def _outcome(
+    means: pd.DataFrame, shares: pd.Series, gaps: CrowdTest, tastes: NoiseTest | None
+) -> Outcome:
+    test = (
+        f"Ward clustering, {gaps.explained:.0%} of the variance between segments against "
+        f"{gaps.noise:.0%} in one crowd"
     )
-    if test.is_borderline:
-        return f"These segments are borderline: {figures}. Do not act on them.", ()
-    if test.p >= ALPHA:
-        return (
-            f"These segments are no more than noise would give: {figures}. Real ones that hold "
-            f"up to {test.limit:.0%} could be missed, and tastes may still vary "
-            "smoothly."
-        ), ()
-    sentence = f"The segments are more distinct than noise would give: {figures}."
-    favourites = "; ".join(
-        f"{_highest(row)} in segment {number} ({share:.0%})"
-        for (number, row), share in zip(means.iterrows(), shares, strict=True)
+    effects, is_distinct = [], gaps.p < ALPHA and not gaps.is_borderline
+    if is_distinct:
+        effects.append(Claim(_DISTINCT, "Consumers", "fall into distinct segments", "", gaps.p))
+    else:
+        test += f", {p_text(gaps.p)}" + ("; split-half test of tastes" if tastes else "")
+    if tastes and tastes.p[0] < TASTES_ALPHA and not tastes.is_borderline[0]:
+        direction = "differ" if is_distinct else "differ, but without sharp segments"
+        effects.append(Claim("segments/tastes", "Tastes", direction, "", tastes.p[0]))
+    if effects:
+        favourites = (
+            f"{_highest(row)} in segment {number} ({share:.0%})"
+            for (number, row), share in zip(means.iterrows(), shares, strict=True)
+        )
+        widest = listing(called("product", name) for name in _separation(means)["product"][:2])
+        details = [
+            f"The segments disagree most about {widest}.",
+            f"Mean liking is highest for {listing(favourites, 4)}.",
+        ]
+        return tested(effects, 0.05, sought="segments", test=test, details=details)
+    is_close = gaps.is_borderline or bool(tastes and tastes.is_borderline[0])
+    return not_found(
+        "No distinct segments were found.",
+        "Clustering would cut groups like these from random scores too.",
+        "Tastes may still vary smoothly.",
+        test=f"{test}, {p_text(tastes.p[0])}" if tastes else test,
+        caution=BORDERLINE if is_close else "",
     )
-    claim = Claim("segments/distinct", "Consumers fall into distinct segments.", test.p)
-    return f"{sentence} Mean liking is highest for {favourites}.", (claim,)
 
 
 def _highest(means: pd.Series) -> str:

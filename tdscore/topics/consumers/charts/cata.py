@@ -5,7 +5,7 @@ import altair as alt
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.theme import Palette
-from tdscore.stats.testing import p_text
+from tdscore.sections.numbers import p_cell
 from tdscore.topics.consumers.analyses.cata_counts import CataCounts
 from tdscore.topics.consumers.analyses.cata_ideal import IdealGaps
 from tdscore.topics.consumers.analyses.cata_lift import CataLift
@@ -19,11 +19,12 @@ def counts(result: CataCounts) -> Figure:
     percent = 100 * rows["share"]
     differs = rows["attribute"].map(tests["differs"])
     cells = rows.assign(
-        text=percent.map("{:.0f} ".format) + rows["letters"].where(differs, ""),
+        text=percent.map("{:.0f} ".format)
+        + rows["letters"].where(rows["attribute"].map(tests["significance"]) != "", ""),
         shade=(percent - percent.groupby(rows["attribute"]).transform("mean")).where(differs),
     )
     limit = float(cells["shade"].abs().fillna(1).max())
-    p = tests["p_adjusted"].dropna().map(lambda p: p_text(p).removeprefix("p ").removeprefix("= "))
+    p = (tests["p"].map(p_cell).astype("str") + parts.alone_marks(tests))[tests["p"].notna()]
     drawn = shaded_table(
         cells,
         ungrouped(tests.index.to_series()),
@@ -33,7 +34,8 @@ def counts(result: CataCounts) -> Figure:
     )
     caption = (
         f"n = {result.n_consumers:,} consumers. The percentage who ticked. In a row, products that "
-        "share a letter are not shown to differ. Grey: no difference found."
+        f"share a letter are not shown to differ. Grey: not significant."
+        f"{parts.alone_caption(tests)}"
     )
     return Figure("Ticks by product", *drawn, caption)
 
@@ -73,12 +75,15 @@ def distances(result: IdealGaps, palette: Palette) -> Figure:
 def gaps(result: IdealGaps) -> Figure:
     rows = result.gaps.dropna(subset="gap")
     points = 100 * rows["gap"]
-    cells = rows.assign(text=points.map("{:+z.0f}".format), shade=points.where(rows["differs"]))
+    cells = rows.assign(
+        text=points.map("{:+z.0f}".format) + parts.alone_marks(rows),
+        shade=points.where(rows["differs"]),
+    )
     drawn = shaded_table(
         cells, ungrouped(rows["attribute"]), {}, points.abs().max() or 1, "Percentage points"
     )
     caption = (
         f"n = {result.n_consumers:,} consumers. The percentage who ticked it for the product, "
-        "minus that for their ideal. Grey: no difference found."
+        f"minus that for their ideal. Grey: not significant.{parts.alone_caption(rows)}"
     )
     return Figure("Gaps from the ideal", *drawn, caption)

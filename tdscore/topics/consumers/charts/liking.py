@@ -116,7 +116,7 @@ def by_factor(result: LikingFactors, name: str) -> Figure:
         ),
         height=2 * parts.rows_height(rows["level"].nunique()),
     )
-    verdict = "" if differs else " No effect was found."
+    verdict = "" if differs else " No effect is significant."
     caption = f"n = {count(len(rows), 'product')}, a dot each. A stroke is their mean.{verdict}"
     return Figure(f"Liking by {name}", chart, {"products": rows}, caption)
 

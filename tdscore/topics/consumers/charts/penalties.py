@@ -7,14 +7,15 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.labels import label_layer, place_labels
-from tdscore.charts.theme import BLUE, GREY, RED, scale_of
+from tdscore.charts.theme import BLUE, GREY, PALE, RED, scale_of
 from tdscore.data import called
-from tdscore.topics.consumers.analyses.penalties import (
+from tdscore.topics.consumers.analyses.complaints import (
     LEAST_SHARE,
-    Penalties,
+    JarShares,
     complaint,
     without_jar,
 )
+from tdscore.topics.consumers.analyses.penalties import Penalties
 from tdscore.topics.consumers.charts.shapes import stacked_shares, ungrouped
 from tdscore.topics.profiles.charts.table import shaded_table
 
@@ -40,10 +41,16 @@ def _caption(rows: pd.DataFrame) -> str:
 
 def penalty_plot(rows: pd.DataFrame, product: str) -> Figure:
     points = _worded(rows.dropna(subset="drop")).sort_values("weighted_drop", ascending=False)
-    points["side"] = points["level"].where(points["differs"], "No penalty shown")
+    points["side"] = np.select(
+        [points["differs"], parts.is_alone(points)],
+        [points["level"], parts.ONLY_ALONE],
+        "No penalty shown",
+    )
     across = (0.0, 1.15 * max(points["share"].max(), LEAST_SHARE))
     low, high = parts.padded(np.append(points["drop"], 0), 0.12)
-    sides = scale_of(["Too little", "Too much", "No penalty shown"], [BLUE, RED, GREY])
+    sides = scale_of(
+        ["Too little", "Too much", parts.ONLY_ALONE, "No penalty shown"], [BLUE, RED, PALE, GREY]
+    )
     chart = alt.layer(
         parts.rule("x", LEAST_SHARE, (4, 3)),
         parts.rule("y", 0),
@@ -88,8 +95,8 @@ def drops(rows: pd.DataFrame, product: str, alpha: float) -> Figure:
     common = _worded(rows.dropna(subset="p_adjusted")).sort_values("drop", ascending=False)
     drawn = parts.effect_bars(common, "complaint", "drop", "Mean drop in liking", ("Drop", "Gain"))
     caption = (
-        f"{_caption(rows)} The tested complaints, each with its own {1 - alpha:.0%} interval. Grey "
-        "could be chance, or only that generous raters complain less."
+        f"{_caption(rows)} The tested complaints, each with its own {1 - alpha:.0%} interval. One "
+        "that is significant alone could be chance, or only that generous raters complain less."
     )
     return Figure(f"Mean drops of {called('product', product)}", *drawn, caption, compact=True)
 
@@ -98,7 +105,8 @@ def costs(result: Penalties) -> Figure:
     rows = _worded(result.penalties)
     cells = rows[["product", "share", "drop", "p_adjusted"]].assign(
         attribute=rows["complaint"],
-        text=rows["weighted_drop"].map("{:z.2f}".format).where(rows["p_adjusted"].notna(), ""),
+        text=rows["weighted_drop"].map("{:z.2f}".format).where(rows["p_adjusted"].notna(), "")
+        + parts.alone_marks(rows),
         shade=rows["weighted_drop"].where(rows["differs"]),
     )
     limit = float(cells["shade"].abs().fillna(0).max()) or 1.0
@@ -106,9 +114,28 @@ def costs(result: Penalties) -> Figure:
     caption = (
         f"n = {result.n_consumers:,} consumers. A cell is the share who complain × their drop in "
         f"liking{_example(result.penalties)}. Grey: no penalty found. Empty: too few consumers to "
-        "test."
+        f"test.{parts.alone_caption(rows)}"
     )
     return Figure("Weighted penalties", *drawn, caption)
+
+
+def complaints(result: JarShares) -> Figure:
+    sides = _worded(result.shares[result.shares["level"] != "just_right"].dropna(subset="share"))
+    rows = sides.merge(
+        _worded(result.complaints)[["product", "complaint", "differs", "significance"]], "left"
+    )
+    cells = rows[["product", "share"]].assign(
+        attribute=rows["complaint"],
+        text=rows["share"].map("{:.0%}".format) + parts.alone_marks(rows),
+        shade=100 * rows["share"].where(rows["differs"].eq(True)),
+    )
+    drawn = shaded_table(cells, ungrouped(cells["attribute"]), {}, 100, "Percent of consumers")
+    n = result.shares.groupby(["product", "attribute"])["n"].sum().max()
+    caption = (
+        f"n = {n:,.0f} consumers. A complaint has colour if {LEAST_SHARE:.0%} make it, and it "
+        f"clearly outnumbers its opposite.{parts.alone_caption(rows)}"
+    )
+    return Figure("Complaints", *drawn, caption)
 
 
 def _example(rows: pd.DataFrame) -> str:

@@ -37,7 +37,7 @@ def dendrogram(result: Segments) -> Figure:
     caption = (
         f"n = {len(result.consumers):,} consumers, coloured by segment. A tip can be several "
         f"people. The suggested cut is into {result.suggested}"
-        f"{'.' if result.claims else ', but noise has a best cut too.'}"
+        f"{'.' if result.is_distinct else ', but noise has a best cut too.'}"
     )
     return Figure(
         "Dendrogram", chart, {"tree": result.tree.astype({"segment": str})}, caption, compact=True

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,26 +11,30 @@ import pandas as pd
 from tdscore.data import (
     AttributeTrials,
     Claim,
+    Limit,
     Note,
+    Outcome,
     Progress,
     Result,
     analysis,
     called,
+    cannot_tell,
     codes_of,
     count,
     listing,
     no_progress,
+    not_found,
     part_of,
     require,
     require_range,
+    tested,
 )
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis, TimeMode, answered_only, dominance_sums
-from tdscore.stats.testing import p_text
+from tdscore.stats.testing import benjamini_hochberg
 from tdscore.stats.tukey import letters
 from tdscore.topics.curves.analyses.behaviour import delay_notes
 from tdscore.topics.curves.analyses.differences import (
-    missable,
     moments_method,
     rate_differences,
     widest_gap,
@@ -131,12 +136,10 @@ def compare_all_products(
             attribute=data.attributes,
             time=axis.starts,
         )
-    claims = _claims(pairs, control)
-    if claims:
-        finding = _found(pairs, control)
+    limit = Limit(max(widest_gap(*side, alpha) for side in sides), 1, "percentage points")
+    outcome = _outcome(pairs, control, limit, alpha)
+    if outcome.claims:
         notes += delay_notes(data, time, alpha)
-    else:
-        finding = _none_found(pairs, max(widest_gap(*side, alpha) for side in sides), alpha)
     method = (
         f"For each pair, the squared distance between the {data.MEASURE.lower()} curves, in "
         f"{axis.label}, was compared with permutations of products within panelist "
@@ -155,8 +158,7 @@ def compare_all_products(
         control,
         axis,
         data.MEASURE,
-        finding=finding + _undecided(pairs),
-        claims=claims,
+        outcome=outcome,
         method=method if control is None else f"{method} {moments_method(data, axis, alpha)}",
         notes=tuple(notes),
     )
@@ -217,77 +219,70 @@ def _letters(pairs: pd.DataFrame, names: list[str]) -> list[str]:
     return letters(-np.arange(len(names), dtype=float), differs | differs.T)
 
 
-def _claims(pairs: pd.DataFrame, control: str | None) -> tuple[Claim, ...]:
-    """The first is of the pair furthest apart, and says how many differ if several do."""
-    differing = pairs[pairs["verdict"] == DIFFER].sort_values("distance", ascending=False)
-    claims = tuple(
-        Claim(
-            f"differences/{row.product}/{row.other}",
-            f"{called('product', row.product)} differs from {called('product', row.other)} "
-            f"over time ({p_text(row.p_adjusted)}).",
-            row.p_adjusted,
-        )
-        for row in differing.itertuples()
-    )
-    if len(claims) < 2:
-        return claims
-    product, other = (called("product", name) for name in differing.iloc[0][["product", "other"]])
-    share = f"All {len(pairs)}" if len(claims) == len(pairs) else f"{len(claims)} of {len(pairs)}"
-    if control is None:
-        sentence = f"{share} pairs of products differ over time, {product} and {other} the most."
-    else:
-        other = called("product", control)
-        sentence = f"{share} other products differ from {other} over time, {product} the most."
-    return (Claim(claims[0].key, sentence, claims[0].p), *claims[1:])
-
-
-def _found(pairs: pd.DataFrame, control: str | None) -> str:
-    differs = pairs["verdict"] == DIFFER
-    n_differing, others = int(differs.sum()), pairs[pairs["verdict"] == NOT_SHOWN]
-    verb = "differs" if n_differing == 1 else "differ"
-    if control is not None:
-        if differs.all() and n_differing > 2:
-            name = called("product", control)
-            return f"All {n_differing} other products differ from {name} over time."
-        finding = (
-            f"{named('product', pairs['product'][differs], 6)} {verb} from "
-            f"{called('product', control)} over time."
-        )
-        if len(others):
-            finding += f" No difference was found for {named('product', others['product'], 6)}."
-        return finding
-    finding = f"{n_differing} of {count(len(pairs), 'pair')} of products {verb} over time."
-    if differs.all() and n_differing > 1:
-        return _claims(pairs, control)[0].sentence
-    if len(others) > n_differing:
-        return f"{finding} Told apart: {_pair_names(pairs[differs])}."
-    return f"{finding} Not told apart: {_pair_names(others)}." if len(others) else finding
-
-
-def _pair_names(pairs: pd.DataFrame) -> str:
-    return listing(
-        (
-            f"{called('product', row.product)} from {called('product', row.other)}"
-            for row in pairs.itertuples()
-        ),
-        3,
-    )
-
-
-def _none_found(pairs: pd.DataFrame, gap: float, alpha: float) -> str:
+def _outcome(pairs: pd.DataFrame, control: str | None, limit: Limit, alpha: float) -> Outcome:
     if (pairs["verdict"] == CANNOT_TELL).all():
         needed = int(np.log2(2 * len(pairs) / alpha)) + 1
-        return (
-            f"This design cannot tell which products differ: with {count(len(pairs), 'pair')} to "
-            f"test, it needs {needed} panelists who taste both of a pair."
+        needs = (
+            f"{needed} panelists who taste both of a pair, with {count(len(pairs), 'pair')} to test"
         )
-    return f"No difference was found in {count(len(pairs), 'pair')} of products{missable(gap)}."
+        return cannot_tell("which products differ over time", needs)
+    ranked = pairs.sort_values("distance", ascending=False)
+    by_verdict = {verdict: ranked[ranked["verdict"] == verdict] for verdict in _WORDS.values()}
+    differing, alike = by_verdict[DIFFER], by_verdict[NOT_SHOWN]
+    effects = [
+        _claim(row, control) for row in ranked.itertuples() if row.verdict in (DIFFER, NOT_SHOWN)
+    ]
+    details = []
+    if control is None and len(differing) > 1:
+        effects.insert(0, _overall(pairs, len(differing)))
+        details = [f"Furthest apart are {_pair_names(differing.head(1), 'and')}."]
+    if len(differing) and len(alike):
+        if control is not None:
+            details = [f"No difference was found for {named('product', alike['product'], 4)}."]
+        elif len(alike) <= len(differing):
+            details.append(f"No difference was found for {_pair_names(alike[::-1], 'against')}.")
+    cautions = {
+        BORDERLINE: "The test is borderline for {}.",
+        CANNOT_TELL: "Too few tasted both to compare {}.",
+    }
+    undecided = [
+        words.format(_pair_names(by_verdict[verdict], "against"))
+        for verdict, words in cautions.items()
+        if len(by_verdict[verdict])
+    ]
+    test = "Permutation tests of the curves within panelist, Holm"
+    if not effects:
+        return not_found("No difference over time was found.", test=test, caution=undecided[0])
+    return tested(
+        effects,
+        alpha,
+        sought="difference over time",
+        test=test,
+        limit=limit,
+        details=[*details, *undecided],
+        caution="" if len(differing) else "".join(undecided[:1]),
+    )
 
 
-def _undecided(pairs: pd.DataFrame) -> str:
-    sentences = ""
-    if len(close := pairs[pairs["verdict"] == BORDERLINE]):
-        sentences += f" Borderline, and not claimed: {_pair_names(close)}."
-    if 0 < len(thin := pairs[pairs["verdict"] == CANNOT_TELL]) < len(pairs):
-        sentences += f" Too few tasted both to tell {_pair_names(thin)}."
-    return sentences
+def _claim(pair: Any, control: str | None) -> Claim:
+    product, other = called("product", pair.product), called("product", pair.other)
+    subject, about = (product, other) if control is None else (called("product", control), product)
+    key = f"differences/{pair.product}/{pair.other}"
+    return Claim(key, subject, "differs over time from", about, pair.p_adjusted, pair.p)
+
+
+def _overall(pairs: pd.DataFrame, n_differing: int) -> Claim:
+    """Simes' test, since many pairs that each just pass are together far beyond chance."""
+    p = float(np.nanmin(benjamini_hochberg(pairs["p"].to_numpy())))
+    share = f"all {len(pairs)}" if n_differing == len(pairs) else f"{n_differing} of {len(pairs)}"
+    return Claim(
+        "differences/products", "The products", f"differ over time, in {share} pairs", "", p
+    )
+
+
+def _pair_names(pairs: pd.DataFrame, link: str) -> str:
+    names = (
+        f"{called('product', row.product)} {link} {called('product', row.other)}"
+        for row in pairs.itertuples()
+    )
+    return listing(names, 2)

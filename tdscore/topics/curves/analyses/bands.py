@@ -5,7 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Note, Result, analysis, called, listing, require
+from tdscore.data import (
+    Note,
+    Outcome,
+    Result,
+    analysis,
+    called,
+    described,
+    listing,
+    require,
+    spoken,
+)
 from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.curves import CitationCurves, RateCurves
 from tdscore.topics.curves.analyses.wording import highest
@@ -59,13 +69,13 @@ def dominance_bands(curves: RateCurves) -> DominanceBands:
         bands = spans(marked, [*by, "direction"], "gap", curves.axis)
         bands = bands.rename(columns={"peak": "peak_gap"})
         meaning = "in which the product differs from the others"
-        finding = _against_the_others(bands, curves.axis)
+        outcome = _against_the_others(bands, curves.axis)
     else:
         rates = curves.rates.merge(curves.limits[["product", "significance"]])
         bands = spans(rates[rates["rate"] > rates["significance"]], by, "rate", curves.axis)
         bands = bands.rename(columns={"peak": "peak_rate"})
         meaning = "above the significance line"
-        finding = _above_the_line(bands, attributes, curves.axis)
+        outcome = _above_the_line(bands, attributes, curves.axis)
     chance = Note("Each moment is tested alone, so short bands also arise by chance.")
     return DominanceBands(
         bands,
@@ -73,34 +83,37 @@ def dominance_bands(curves: RateCurves) -> DominanceBands:
         curves.axis,
         attributes,
         meaning,
-        finding=finding,
+        outcome=outcome,
         method=f"{curves.method} A band is a span {meaning}, before smoothing.",
         notes=(*curves.notes, chance),
     )
 
 
-def _longest(bands: pd.DataFrame, what: pd.Series, axis: TimeAxis) -> str:
-    longest = [
-        f"{what[band.Index]} in {called('product', band.product)}, "
-        f"{axis.phrase(band.start, band.stop)}"
-        for band in bands.loc[highest(bands["stop"] - bands["start"], 6)].itertuples()
-    ]
-    if len(longest) > 1:
-        return f"{len(longest):,} bands tie for the longest. One is {longest[0]}."
-    return f"The longest band is {longest[0]}."
+def _longest(bands: pd.DataFrame, what: pd.Series, axis: TimeAxis, *details: str) -> Outcome:
+    first, *tied = bands.loc[highest(bands["stop"] - bands["start"], 6)].itertuples()
+    which = f"{what[first.Index]} in {called('product', first.product)}"
+    return described(
+        f"{len(tied) + 1:,} bands tie for the longest, such as {which}."
+        if tied
+        else f"The longest band is {which}.",
+        f"It runs {axis.phrase(first.start, first.stop)}.",
+        *details,
+        method="Each moment is taken alone",
+    )
 
 
-def _above_the_line(bands: pd.DataFrame, attributes: list[str], axis: TimeAxis) -> str:
+def _above_the_line(bands: pd.DataFrame, attributes: list[str], axis: TimeAxis) -> Outcome:
     if bands.empty:
-        return "No curve rises above the significance line."
-    finding, banded = _longest(bands, bands["attribute"], axis), set(bands["attribute"])
-    if never := [name for name in attributes if name not in banded]:
-        finding += f" Never above the line: {listing(never)}."
-    return finding
+        return described("No curve rises above the significance line.")
+    banded = set(bands["attribute"])
+    never = listing(spoken(name) for name in attributes if name not in banded)
+    what = bands["attribute"].map(spoken)
+    return _longest(bands, what, axis, never and f"Never above the line: {never}.")
 
 
-def _against_the_others(bands: pd.DataFrame, axis: TimeAxis) -> str:
+def _against_the_others(bands: pd.DataFrame, axis: TimeAxis) -> Outcome:
     if bands.empty:
-        return "At no moment does a product stand out from the others."
-    what = bands["direction"].map({"higher": "more ", "lower": "less "}) + bands["attribute"]
-    return f"{_longest(bands, what, axis)} Bands set a product against the others."
+        return described("At no moment does a product stand out from the others.")
+    more = bands["direction"].map({"higher": "more ", "lower": "less "})
+    what = more + bands["attribute"].map(spoken)
+    return _longest(bands, what, axis, "Bands set a product against the others.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import AttributeTrials, Note, Result, analysis, codes_of
+from tdscore.data import AttributeTrials, Note, Result, analysis, codes_of, described
 from tdscore.stats.anova import product_effect
 from tdscore.stats.grid import in_blocks, panelist_cells, trial_states
 from tdscore.stats.similarity import similarity, state_weights
@@ -97,27 +97,26 @@ def panelist_behaviour(tds: AttributeTrials) -> PanelistBehaviour:
     between = float(pairs["similarity"][~pairs["is_replicate"]].mean())
 
     typical = panelists.median()
-    finding = (
-        f"The typical panelist first clicks after {typical['first_click']:.1f} s and makes "
-        f"{typical['clicks']:.1f} selections of {typical['attributes']:.1f} attributes."
-    )
-    slowest = highest(panelists["first_click"], 1)
-    if len(slowest) < len(panelists):
-        finding += (
-            f" The longest mean wait is {panelists['first_click'].max():.1f} s, for "
-            f"{named('panelist', slowest)}."
-        )
+    details = []
     if own.empty:
         notes.append(Note("Repeatability needs two replicates of a product by one panelist."))
     elif np.isfinite(between):
-        finding += (
-            f" A panelist's replicates have a similarity of {own.mean():.2f}, against "
+        details.append(
+            f"A panelist's replicates have a similarity of {own.mean():.2f}, against "
             f"{between:.2f} between panelists."
         )
+    if len(slowest := highest(panelists["first_click"], 1)) < len(panelists):
+        wait = panelists["first_click"].max()
+        details.append(f"The longest mean wait is {wait:.1f} s, for {named('panelist', slowest)}.")
     return PanelistBehaviour(
         panelists.rename_axis("panelist").reset_index(),
         between,
-        finding=finding,
+        outcome=described(
+            f"The typical panelist starts after {typical['first_click']:.1f} s, and makes "
+            f"{typical['clicks']:.1f} selections of {typical['attributes']:.1f} attributes.",
+            *details,
+            method="Medians over panelists",
+        ),
         method=(
             "Delay to the first click, duration, selections (repeats collapsed) and attributes "
             "used were averaged over each panelist's trials. Repeatability is the mean similarity "

@@ -34,7 +34,6 @@ from tdscore.stats.grid import (
 from tdscore.stats.resampling import bootstrap_counts, stream
 from tdscore.topics.curves.analyses.leaders import (
     LEADERS_METHOD,
-    describe_leaders,
     leading_attributes,
 )
 from tdscore.topics.curves.analyses.smoothing import smooth
@@ -120,14 +119,14 @@ def dominance_curves(
                 f"{count(len(tds.attributes), 'attribute')} it assumes {needed} trials or more."
             )
         )
-    leaders = leading_attributes(tds, time, alpha, significance)
+    leaders, sequences = leading_attributes(tds, time, alpha, significance)
     return DominanceCurves(
         long_frame(columns, product=tds.products, attribute=tds.attributes, time=axis.starts),
         limits,
         axis,
         leaders,
         tuple(trial_notes),
-        finding=describe_leaders(leaders),
+        outcome=sequences,
         method=(
             f"Dominance rates are exact averages over {n_intervals} equal intervals of "
             f"{axis.label}. Chance is 1/{len(tds.attributes)}, and the significance line is its "
@@ -174,14 +173,14 @@ def citation_curves(
             rest = (of_all - own).round(9)
             rest_rate[row], p[row] = rest / n_rest, fisher_p(own.round(9), n_own, rest, n_rest)
     columns |= {"rest_rate": rest_rate, "p": p, "significant": p < alpha}
-    leaders = leading_attributes(tcata, time, alpha, np.zeros(len(limits)))
+    leaders, sequences = leading_attributes(tcata, time, alpha, np.zeros(len(limits)))
     return CitationCurves(
         long_frame(columns, product=tcata.products, attribute=tcata.attributes, time=axis.starts),
         limits,
         axis,
         leaders,
         tuple(notes),
-        finding=describe_leaders(leaders),
+        outcome=sequences,
         method=(
             f"Citation rates are exact averages over {axis.n_intervals} equal intervals of "
             f"{axis.label}. Each was compared with the other products' pooled trials by a "

@@ -8,19 +8,25 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from tdscore.data import (
+    BORDERLINE,
     AttributeTrials,
     Claim,
     FloatArray,
+    Limit,
+    Outcome,
     Result,
     analysis,
     called,
+    cannot_tell,
+    not_found,
+    p_text,
     require,
     require_range,
+    tested,
 )
 from tdscore.stats.fisher import fisher_p
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis, TimeMode, dominance_sums
-from tdscore.stats.testing import p_text
 from tdscore.topics.curves.analyses.bands import spans
 from tdscore.topics.curves.analyses.behaviour import delay_notes
 from tdscore.topics.curves.analyses.smoothing import smooth
@@ -85,16 +91,6 @@ def widest_gap(count_a: FloatArray, n_a: int, count_b: FloatArray, n_b: int, alp
     """Return the upper confidence limit of the largest difference in rate."""
     limit = difference_limit(count_a, n_a, count_b, n_b, alpha)
     return min(float((np.abs(count_a / n_a - count_b / n_b) + limit).max()), 1)
-
-
-def missable(gap: float) -> str:
-    """Word a `widest_gap` as the end of a sentence."""
-    points = round(100 * gap)
-    return (
-        f", though a passing gap of up to {points} percentage points could be missed"
-        if points
-        else ""
-    )
 
 
 def moments_method(
@@ -162,15 +158,17 @@ def compare_products(
 
     test = Permutations(*cell_curves(tds, axis), product, seed)
     (verdict,) = verdicts([test], alpha, n_permutations)
-    claims: tuple[Claim, ...] = ()
-    if verdict.outcome == "differ":
-        sentence = f"{names[0]} differs from {names[1]} ({p_text(verdict.p)})."
-        claims = (Claim(f"differences/{product}/{other or 'the rest'}", sentence, verdict.p),)
-        finding = sentence + _largest_gaps(names[0], found, axis)
+    limit = Limit(widest_gap(counts[0], n_a, counts[1], n_b, alpha), 1, "percentage points")
+    claim = Claim(
+        f"differences/{product}/{other or 'the rest'}",
+        names[0],
+        "differs over time from",
+        names[1],
+        verdict.p,
+    )
+    outcome = _outcome(claim, verdict, found, axis, limit, alpha)
+    if outcome.claims:
         notes += delay_notes(tds, time, alpha)
-    else:
-        finding = _no_claim(names, verdict, widest_gap(counts[0], n_a, counts[1], n_b, alpha))
-        finding += " The bold spans may be chance." if len(found) else ""
     return ProductDifference(
         frame,
         found.reset_index(drop=True),
@@ -179,8 +177,7 @@ def compare_products(
         verdict.p,
         axis,
         tds.MEASURE,
-        finding=finding,
-        claims=claims,
+        outcome=outcome,
         method=(
             f"{moments_method(tds, axis, alpha, one_sided=one_sided)} The overall verdict compares "
             "the squared distance between the curves with permutations of products within "
@@ -198,27 +195,32 @@ def _draws(verdict: Verdict, seed: int) -> str:
     return f"{verdict.n_permutations:,} drawn, seed {seed}"
 
 
-def _no_claim(names: tuple[str, str], verdict: Verdict, gap: float) -> str:
-    pair = f"{names[0]} and {names[1]}"
+def _outcome(
+    claim: Claim, verdict: Verdict, found: pd.DataFrame, axis: TimeAxis, limit: Limit, alpha: float
+) -> Outcome:
+    """The overall test vouches for none of the spans that are `found`."""
+    pair, test = (
+        f"{claim.subject} and {claim.about}",
+        "Permutation test of the curves within panelist",
+    )
     if verdict.outcome == "untestable":
-        return (
-            f"This design cannot tell whether {pair} differ, and needs more panelists who taste "
-            "both."
-        )
+        return cannot_tell(f"whether {pair} differ", "more panelists who taste both")
     if verdict.outcome == "borderline":
-        return (
-            f"The test of {pair} is borderline ({p_text(verdict.p)}), so no difference is claimed."
-        )
-    return f"No overall difference was found between {pair} ({p_text(verdict.p)}){missable(gap)}."
-
-
-def _largest_gaps(name: str, found: pd.DataFrame, axis: TimeAxis) -> str:
-    """Describe the two largest spans. The overall test vouches for neither."""
+        unclear = f"No clear difference between {pair} was found."
+        return not_found(unclear, test=f"{test}; {p_text(claim.p)}", caution=BORDERLINE)
     largest = [
-        f"{'more' if span.higher_in == name else 'less'} {span.attribute} "
+        f"{'more' if span.higher_in == claim.subject else 'less'} {span.attribute} "
         f"{axis.phrase(span.start, span.stop)}"
         for span in found.drop_duplicates("attribute").head(2).itertuples()
     ]
-    if not largest:
-        return ""
-    return f" The test does not say where; the curves of {name} show {', and '.join(largest)}."
+    where = "The bold spans may be chance."
+    if verdict.outcome == "differ":
+        where = f"As observed, it has {', and '.join(largest)}."
+    return tested(
+        [claim],
+        alpha,
+        sought=f"difference between {pair}",
+        test=test,
+        limit=limit,
+        details=[where] if largest else (),
+    )

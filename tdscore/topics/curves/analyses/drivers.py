@@ -15,19 +15,23 @@ from tdscore.data import (
     FloatArray,
     IntArray,
     LikingTrials,
+    Limit,
     Note,
+    Outcome,
     Progress,
     Result,
     analysis,
+    cannot_tell,
     count,
     in_order,
     listing,
     no_progress,
     require,
     require_range,
+    tested,
 )
 from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.testing import adjusted, benjamini_hochberg, correction, correction_over
 from tdscore.topics.curves.analyses.own_effects import coarse, own_effects
 from tdscore.topics.curves.analyses.pairing import paired_samples, pairing_notes, same_names
 from tdscore.topics.curves.analyses.time_course import tl_departures
@@ -46,7 +50,8 @@ _DIRECTIONS = {"higher": "raises liking", "lower": "lowers liking"}
 class LikingDrivers(Result):
     """`drivers` has a row per attribute.
 
-    Columns: attribute, n_panelists, effect, lower, upper, p, own_effect, p_adjusted, direction.
+    Columns: attribute, n_panelists, effect, lower, upper, p, own_effect, p_checked (the largest p
+    of all the checks), p_adjusted, direction.
     `own_effect` holds the other attributes fixed. `state` is "dominant" or "ticked".
     """
 
@@ -63,6 +68,7 @@ def liking_drivers(
     products: Sequence[str] | None = None,
     alpha: float = 0.05,
     simultaneous: bool | None = None,
+    correct: bool = True,
     progress: Progress = no_progress,
 ) -> LikingDrivers:
     """Return liking while each attribute is selected, minus the usual for that panelist and moment.
@@ -76,7 +82,8 @@ def liking_drivers(
     name and length count as one tasting.
 
     `tds` and `tl` hold the TDS or TCATA and the temporal liking trials. `alpha` is the tests'
-    level. `progress` is called with the share done.
+    level. Without `correct`, p is not corrected over the attributes. `progress` is called with the
+    share done.
     """
     require_range("alpha", alpha, 0.0001, 0.5)
     whole = paired_samples(tds, tl)
@@ -111,8 +118,7 @@ def liking_drivers(
     p = tests["p"]
     for check in (*checks, own):
         p = np.maximum(p, check["p"].where(check["effect"] * tests["effect"] > 0).fillna(1.0))
-    drivers = _drivers(tests.assign(own_effect=own["effect"].where(is_cited)), p, alpha)
-    claims = _claims(drivers, tds.STATE)
+    drivers = _drivers(tests.assign(own_effect=own["effect"].where(is_cited)), p, alpha, correct)
     if pairs["product"].nunique() == 1:
         notes.append(
             Note(
@@ -124,9 +130,10 @@ def liking_drivers(
         drivers,
         pairs["panelist"].nunique(),
         tds.STATE,
-        finding=_finding(drivers, alpha, n_units if by_product else None),
-        claims=claims,
-        method=_method(tds, alpha, at_once=at_once, by_product=by_product),
+        outcome=_outcome(
+            drivers, tds.STATE, alpha, correct, n_units if by_product else None, tl.events["score"]
+        ),
+        method=_method(tds, alpha, at_once=at_once, by_product=by_product, correct=correct),
         settings={"simultaneous": at_once},
         notes=(*notes, *pairing_note),
     )
@@ -243,9 +250,12 @@ def _t_tests(effects: pd.DataFrame, alpha: float) -> pd.DataFrame:
     )
 
 
-def _drivers(tests: pd.DataFrame, p: ArrayLike, alpha: float) -> pd.DataFrame:
+def _drivers(tests: pd.DataFrame, p: ArrayLike, alpha: float, correct: bool) -> pd.DataFrame:
     """Add the corrected `p` and the direction that it supports, and sort by effect."""
-    drivers, mean = tests.assign(p_adjusted=benjamini_hochberg(np.asarray(p))), tests["effect"]
+    drivers, mean = (
+        tests.assign(p_checked=p, p_adjusted=adjusted(np.asarray(p), correct)),
+        tests["effect"],
+    )
     direction = np.where(mean > 0, _DIRECTIONS["higher"], _DIRECTIONS["lower"])
     # An effect that reads as 0.00 points is no driver, however steady.
     is_shown = (drivers["p_adjusted"] < alpha) & (mean.round(2) != 0)
@@ -253,66 +263,58 @@ def _drivers(tests: pd.DataFrame, p: ArrayLike, alpha: float) -> pd.DataFrame:
     return drivers.sort_values("effect", ascending=False).rename_axis("attribute").reset_index()
 
 
-def _strongest_first(drivers: pd.DataFrame, word: str) -> pd.DataFrame:
-    shown = drivers[drivers["direction"] == _DIRECTIONS[word]]
-    return shown.sort_values("effect", key=abs, ascending=False)
-
-
-def _claims(drivers: pd.DataFrame, state: str) -> tuple[Claim, ...]:
-    return tuple(
-        Claim(
-            f"drivers/{row.attribute}",
-            f"Liking is {abs(row.effect):.2f} points {word} than usual while {row.attribute} "
-            f"is {state}.",
-            float(row.p_adjusted),
-        )
-        for word in _DIRECTIONS
-        for row in _strongest_first(drivers, word).itertuples()
-    )
-
-
-def _finding(drivers: pd.DataFrame, alpha: float, n_products: int | None) -> str:
+def _outcome(
+    drivers: pd.DataFrame,
+    state: str,
+    alpha: float,
+    correct: bool,
+    n_products: int | None,
+    scores: pd.Series,
+) -> Outcome:
     """`n_products` is given where products are the unit of the test."""
-    clauses = [
-        f"{word} with {listing(shown['attribute'])}"
-        for word in _DIRECTIONS
-        if len(shown := _strongest_first(drivers, word))
-    ]
-    passes_alone = benjamini_hochberg(drivers["p"].to_numpy()) < alpha
-    if clauses:
-        finding = f"In these products, liking is {', and '.join(clauses)}."
-        if len(others := drivers["attribute"][passes_alone & (drivers["direction"] == _NOT_SHOWN)]):
-            finding += f" No effect of its own is shown for {listing(others)}."
-        return finding
+    question = "what drives liking during a tasting"
     reach = drivers[["lower", "upper"]].abs().max(axis=None)
     if np.isnan(reach):
-        return (
-            f"This design cannot tell what drives liking, and needs {_FEWEST_PANELISTS} panelists "
-            "who did both tasks and chose the same attribute."
+        needs = f"{_FEWEST_PANELISTS} panelists who did both tasks and chose the same attribute"
+        return cannot_tell(question, needs)
+    is_shown = drivers["direction"] != _NOT_SHOWN
+    only_by_itself = (benjamini_hochberg(drivers["p"].to_numpy()) < alpha) & ~is_shown
+    is_doubtful = n_products and (n_products < _FEWEST_PRODUCTS or only_by_itself.any())
+    if round(reach, 2) and is_doubtful and not is_shown.any():
+        return cannot_tell(
+            question,
+            "more products, or both tasks in one tasting",
+            "In separate tastings, liking that fades faster in some products looks like a driver.",
         )
-    if not round(reach, 2):
-        return (
-            "No driver of liking was found: within a tasting, liking never departs from the "
-            "course that all tastings share."
+    ranked = drivers.dropna(subset="effect").sort_values("effect", key=abs, ascending=False)
+    effects = [
+        Claim(
+            f"drivers/{row.attribute}",
+            "During a tasting, liking",
+            f"{'rises' if row.effect > 0 else 'falls'} with",
+            row.attribute,
+            row.p_adjusted if round(row.effect, 2) else 1.0,
+            row.p_checked if round(row.effect, 2) else 1.0,
+            row.effect,
+            row.lower,
+            row.upper,
         )
-    if n_products and (n_products < _FEWEST_PRODUCTS or passes_alone.any()):
-        needed = (
-            f"{_FEWEST_PRODUCTS} products" if n_products < _FEWEST_PRODUCTS else "more products"
-        )
-        return (
-            f"Separate tastings of {count(n_products, 'product')} cannot tell a driver from liking "
-            f"that fades faster in some samples for another reason. That needs {needed}, or both "
-            "tasks in one tasting."
-        )
-    finding = (
-        f"No driver of liking was found, though one of up to {reach:.2f} points could be missed."
+        for row in ranked.itertuples()
+    ]
+    shrunk = "Separate tastings shrink even a strong driver."
+    return tested(
+        effects,
+        alpha,
+        sought="driver of liking during a tasting",
+        test=f"Liking while {state}, t test and joint regression, {correction(correct)}",
+        limit=Limit.of_scores(reach, scores),
+        caution=shrunk if n_products and not is_shown.any() else "",
     )
-    if n_products:
-        finding += " Separate tastings can shrink even a strong driver to that size."
-    return finding
 
 
-def _method(data: AttributeTrials, alpha: float, *, at_once: bool, by_product: bool) -> str:
+def _method(
+    data: AttributeTrials, alpha: float, *, at_once: bool, by_product: bool, correct: bool
+) -> str:
     again = ", and again without each product's own linear trend" if at_once else ""
     baseline = "not being ticked" if data.ALLOWS_OVERLAP else "the middle attribute"
     return (
@@ -323,6 +325,6 @@ def _method(data: AttributeTrials, alpha: float, *, at_once: bool, by_product: b
         f"averaged within panelist, weighted by the time {data.STATE}, and tested against 0 across "
         f"panelists (t test){again}. An attribute's own effect, against {baseline}, came from a "
         "regression on all attributes, with a jackknife over "
-        f"{'products' if by_product else 'panelists'}. The largest p was adjusted by Benjamini and "
-        f"Hochberg's method (α = {alpha:g})."
+        f"{'products' if by_product else 'panelists'}. The largest p was taken, "
+        f"{correction_over('the attributes', alpha, correct)}."
     )

@@ -10,13 +10,17 @@ from tdscore.data import (
     AttributeTrials,
     Claim,
     FloatArray,
+    Limit,
     Note,
+    Outcome,
     Result,
     analysis,
+    cannot_tell,
     codes_of,
     listing,
     require_choice,
     require_range,
+    tested,
 )
 from tdscore.stats.anova import ProductEffect, product_effect
 from tdscore.stats.extremes import DURATION, extremes
@@ -28,15 +32,17 @@ from tdscore.stats.grid import (
     dominance_sums,
     panelist_cells,
 )
-from tdscore.stats.testing import benjamini_hochberg, p_text
+from tdscore.stats.mixed import f_text
+from tdscore.stats.testing import corrected, correction, correction_over
+from tdscore.stats.tukey import POST_HOC
 from tdscore.topics.curves.analyses.behaviour import delay_notes
 from tdscore.topics.curves.analyses.usable import usable
-from tdscore.topics.curves.analyses.wording import highest, product_range
+from tdscore.topics.curves.analyses.wording import highest
 
 
 @dataclass(frozen=True, eq=False)
 class DurationComparison(Result):
-    """`anova`: attribute, f, p, p_adjusted, df1, df2. Claims follow `p_adjusted`.
+    """`anova`: attribute, f, p, p_adjusted, significance, df1, df2. Claims follow `p_adjusted`.
 
     `means`: attribute, product, duration, letters. The letters are each attribute's own.
     """
@@ -50,12 +56,19 @@ class DurationComparison(Result):
 
 @analysis
 def compare_durations(
-    tds: AttributeTrials, time: TimeMode = "seconds", *, phase: str = "whole", alpha: float = 0.05
+    tds: AttributeTrials,
+    time: TimeMode = "seconds",
+    *,
+    phase: str = "whole",
+    alpha: float = 0.05,
+    post_hoc: str = "tukey",
+    correct: bool = True,
 ) -> DurationComparison:
     """Test each attribute's duration for a product effect. Checked against R's `lm`.
 
     `phase` is `whole`, or the `early`, `middle` or `late` third of each trial. Products that
-    share a letter are not shown to differ. Claims are corrected over the attributes.
+    share a letter are not shown to differ. With `correct`, claims are corrected over the
+    attributes. `post_hoc` is "tukey" for Tukey HSD or "lsd" for Fisher's LSD.
 
     `tds` holds TDS or TCATA trials. `time` is "normalized", "seconds" or "from_first_click".
     `alpha` is the tests' level.
@@ -63,7 +76,7 @@ def compare_durations(
     require_choice("phase", phase, ("whole", *PHASES))
     require_choice("time", time, ("seconds", "normalized", "from_first_click"))
     require_range("alpha", alpha, 0.0001, 0.5)
-    subject = "Samples" if tds.multi_condition_products else "Products"
+    noun = "samples" if tds.multi_condition_products else "products"
     tds, notes = usable(tds)
     durations = _trial_durations(tds, time, phase)
     cells, cell = panelist_cells(tds)
@@ -73,47 +86,43 @@ def compare_durations(
         codes_of(cells["product"], tds.products),
         codes_of(cells["panelist"], tds.people),
         alpha,
+        post_hoc,
     )
     anova = pd.DataFrame({"attribute": tds.attributes, "f": effect.f, "p": effect.p})
-    anova = anova.assign(
-        p_adjusted=benjamini_hochberg(effect.p), df1=effect.df_product, df2=effect.df_error
-    )
+    anova = corrected(anova, alpha, correct).drop(columns="differs")
+    anova = anova.assign(df1=effect.df_product, df2=effect.df_error)
     columns = {"duration": effect.means.T, "letters": np.array(effect.letters)}
     means = long_frame(columns, attribute=tds.attributes, product=tds.products)
 
     notes += _design_notes(tds, cells, effect)
     unit = "seconds" if time == "seconds" else "share of the trial"
     when = "" if phase == "whole" else f" in the {phase} third"
-    differing = anova[anova["p_adjusted"] < alpha].sort_values("f", ascending=False)
-    claims = tuple(
-        Claim(
-            f"durations/{row.attribute}",
-            _difference_in(str(row.attribute), means, subject, when),
-            float(row.p_adjusted),
+    if effect.df_product < 1 or effect.df_error < 1:
+        longest = listing(highest(means.groupby("attribute")["duration"].mean(), 2))
+        outcome = cannot_tell(
+            "whether durations differ",
+            "two products and two panelists",
+            f"{tds.STATE.capitalize()} longest{when}: {longest}.",
         )
-        for row in differing.itertuples()
-    )
-    if claims:
-        finding = _difference_found(subject, when, time, differing, means)
-        notes += delay_notes(tds, time, alpha)
-    elif effect.df_product < 1 or effect.df_error < 1:
-        finding = _cannot_tell(tds.STATE, when, time, means)
     else:
-        missed = _largest_possible_gap(cell_means, cells, effect, alpha)
-        longest = tds.trials["duration"].max() if time == "seconds" else 1.0
-        finding = _none_found(
-            subject, when, time, missed, longest if phase == "whole" else longest / 3
+        span = tds.trials["duration"].median() if time == "seconds" else 1.0
+        limit = Limit(
+            _largest_possible_gap(cell_means, cells, effect, alpha),
+            span if phase == "whole" else span / 3,
+            "s" if time == "seconds" else "of the trial",
         )
-    notes += _uncorrected_notes(anova, alpha)
+        test = f"ANOVA of durations, {POST_HOC[post_hoc]}, {correction(correct)}"
+        outcome = _outcome(anova, means, noun, when, limit, alpha, test)
+    if outcome.claims:
+        notes += delay_notes(tds, time, alpha)
     return DurationComparison(
         anova,
         means,
         len(tds),
         unit,
         tds.MEASURE,
-        finding=finding,
-        claims=claims,
-        method=_method(f"{tds.MEASURE} durations{when}", unit, effect, alpha),
+        outcome=outcome,
+        method=_method(f"{tds.MEASURE} durations{when}", unit, effect, alpha, post_hoc, correct),
         notes=tuple(notes),
     )
 
@@ -143,60 +152,43 @@ def _largest_possible_gap(
     return float((np.ptp(effect.means, axis=0) + margin).max())
 
 
-def _number_format(time: TimeMode) -> tuple[int, str]:
-    """Return a duration's decimals, and the words after it."""
-    return (1, " s") if time == "seconds" else (2, " of the trial")
-
-
-def _difference_in(attribute: str, means: pd.DataFrame, subject: str, when: str) -> str:
-    own = means[means["attribute"] == attribute].set_index("product")
-    if ends := extremes(own["duration"], own["letters"], DURATION):
-        return f"{attribute}{when} {ends}."
-    return f"{subject} differ in the duration of {attribute}{when}."
-
-
-def _difference_found(
-    subject: str, when: str, time: TimeMode, differing: pd.DataFrame, means: pd.DataFrame
-) -> str:
-    digits, suffix = _number_format(time)
-    clearest = differing.iloc[0]
-    durations = means[means["attribute"] == clearest["attribute"]].set_index("product")["duration"]
-    return (
-        f"{subject} differ in the duration of {listing(differing['attribute'], 8)}{when}. "
-        f"The mean for {clearest['attribute']} ({p_text(float(clearest['p_adjusted']))}) "
-        f"{product_range(durations, digits, suffix)}."
-    )
-
-
-def _cannot_tell(state: str, when: str, time: TimeMode, means: pd.DataFrame) -> str:
-    digits, _ = _number_format(time)
-    longest = highest(means.groupby("attribute")["duration"].mean(), digits)
-    return (
-        f"{state.capitalize()} longest{when}: {listing(longest)}. This design cannot tell whether "
-        "products differ: that needs two products and two panelists."
-    )
-
-
-def _none_found(subject: str, when: str, time: TimeMode, missed: float, longest: float) -> str:
-    digits, suffix = _number_format(time)
-    finding = f"No difference in duration{when} was found between the {subject.lower()}"
-    if missed >= longest:
-        finding += ", but with so few panelists one of any size could be missed"
-    elif round(missed, digits):
-        finding += f", though one of up to {missed:.{digits}f}{suffix} could be missed"
-    return f"{finding}."
-
-
-def _uncorrected_notes(anova: pd.DataFrame, alpha: float) -> list[Note]:
-    lone = anova["attribute"][(anova["p"] < alpha) & (anova["p_adjusted"] >= alpha)]
-    if lone.empty:
-        return []
-    return [
-        Note(
-            f"Taken alone, {listing(lone)} would pass the test, and the letters may differ. "
-            "Among this many attributes, that could be chance."
+def _outcome(
+    anova: pd.DataFrame,
+    means: pd.DataFrame,
+    noun: str,
+    when: str,
+    limit: Limit,
+    alpha: float,
+    test: str,
+) -> Outcome:
+    ranked = anova.sort_values("f", ascending=False)
+    spans = means.groupby("attribute")["duration"].agg(np.ptp)
+    effects = [
+        Claim(
+            f"durations/{row.attribute}",
+            f"Durations{when}",
+            f"differ between {noun} for",
+            row.attribute,
+            row.p_adjusted,
+            row.p,
+            spans[row.attribute],
+            unit=limit.unit,
+            statistic=f_text(row.f, row.df1, row.df2),
         )
+        for row in ranked.itertuples()
     ]
+    scale = DURATION._replace(unit=f" {limit.unit}")
+    clearest = ranked["attribute"][ranked["p_adjusted"] < alpha][:2]
+    return tested(
+        effects,
+        alpha,
+        sought=f"difference in duration{when}",
+        test=test,
+        needs="durations that vary",
+        limit=limit,
+        details=[extremes(means, name, "duration", scale) for name in clearest],
+        counted="attribute",
+    )
 
 
 def _design_notes(tds: AttributeTrials, cells: pd.DataFrame, effect: ProductEffect) -> list[Note]:
@@ -210,11 +202,13 @@ def _design_notes(tds: AttributeTrials, cells: pd.DataFrame, effect: ProductEffe
     return []
 
 
-def _method(what: str, unit: str, effect: ProductEffect, alpha: float) -> str:
+def _method(
+    what: str, unit: str, effect: ProductEffect, alpha: float, post_hoc: str, correct: bool
+) -> str:
     return (
         f"{what} ({unit}; 0 where an attribute was not chosen) were "
         "averaged within panelist and product. Product was tested against "
         f"{'product × panelist' if effect.within_people else 'the variation within products'}, "
-        f"and means were compared by Tukey's test on the same error term (α = {alpha:g}). "
-        "Claims were corrected over the attributes by Benjamini and Hochberg's method."
+        f"{correction_over('the attributes', alpha, correct)}. Means were compared by "
+        f"{POST_HOC[post_hoc]} on the same error term."
     )

@@ -12,10 +12,13 @@ from tdscore.data import (
     BoolArray,
     FloatArray,
     IntArray,
-    called,
+    Outcome,
     codes_of,
     count,
+    described,
+    in_a_headline,
     listing,
+    not_found,
 )
 from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks
 from tdscore.topics.curves.analyses.wording import named
@@ -25,21 +28,21 @@ _STEP = 0.01
 _SMOOTHING = 0.02
 _SHORTEST_LEAD = 0.05
 _MOST_INTERVALS = 1000
-_MOST_DESCRIBED = 4
 # About how many separate looks a tasting gives at a smoothed curve.
 _N_MOMENTS = 10
 _NONE = "(none clearly)"
+_TEST = "Peaks against chance by the binomial test, Bonferroni"
 LEADERS_METHOD = (
     "An attribute is said to lead only if its peak passes a binomial test against equally likely "
     f"attributes, corrected over products, attributes and {_N_MOMENTS} moments (Bonferroni). "
-    "Beside such a leader, one that passes only the uncorrected test is said to lead less surely."
+    "Beside such a leader, one that passes only the uncorrected test is significant alone."
 )
 
 
 def leading_attributes(
     data: AttributeTrials, time: str, alpha: float, floors: FloatArray
-) -> pd.DataFrame:
-    """Return product and led_by: the attributes on top for a noticeable time, beyond chance.
+) -> tuple[pd.DataFrame, Outcome]:
+    """Return product and led_by, and their outcome: what is on top for a while, beyond chance.
 
     A rate counts only above its product's entry in `floors`.
     """
@@ -49,7 +52,7 @@ def leading_attributes(
         lengths = data.trials["duration"].groupby(product).median().to_numpy()
     axis = TimeAxis(time, min(round(span / (_STEP * lengths.min())), _MOST_INTERVALS), span)
     strict = alpha / (len(data.products) * len(data.attributes) * _N_MOMENTS)
-    sequences = []
+    sequences, turns = [], []
     sums, sizes = dominance_sums(data, axis, product), np.bincount(product)
     crowding = _squared_ticks(data, axis, product) if data.ALLOWS_OVERLAP else sums.sum(axis=1)
     for counts, squares, n_trials, length, floor in zip(
@@ -63,7 +66,8 @@ def leading_attributes(
         clear = _in_turn(is_top, p < strict, data.attributes, shortest)
         likely = _in_turn(is_top, p < alpha, data.attributes, shortest)
         sequences.append(_worded(clear, likely))
-    return pd.DataFrame({"product": data.products, "led_by": sequences})
+        turns.append([" with ".join(names) for names in clear])
+    return pd.DataFrame({"product": data.products, "led_by": sequences}), _outcome(data, turns)
 
 
 def _squared_ticks(data: AttributeTrials, axis: TimeAxis, product: IntArray) -> FloatArray:
@@ -105,22 +109,35 @@ def _worded(clear: list[tuple[str, ...]], likely: list[tuple[str, ...]]) -> str:
         return _NONE
     in_turn = ", then ".join(" with ".join(names) for names in clear)
     others = [name for name in dict.fromkeys(chain(*likely)) if name not in chain(*clear)]
-    return f"{in_turn}, and less surely by {listing(others)}" if others else in_turn
+    return f"{in_turn} (significant alone: {listing(others)})" if others else in_turn
 
 
-def describe_leaders(leaders: pd.DataFrame) -> str:
-    """Give the first products that have a leader a sentence each, and name those that have none."""
-    has_none = leaders["led_by"] == _NONE
-    if len(leaders) > 1 and has_none.all():
-        return "No attribute clearly leads in any product: peaks this high could be chance."
-    led, unled = leaders[~has_none], leaders["product"][has_none]
-    described = led.head(_MOST_DESCRIBED) if len(led) > _MOST_DESCRIBED + 1 else led
-    sentences = [
-        f"{called('product', row.product)} is led by {row.led_by}."
-        for row in described.itertuples()
-    ]
-    if n_others := len(led) - len(described):
-        sentences.append(f"The chart shows what leads {count(n_others, 'other product')}.")
-    if len(unled):
-        sentences.append(f"No attribute clearly leads in {named('product', unled)}.")
-    return " ".join(sentences)
+def _outcome(data: AttributeTrials, turns: list[list[str]]) -> Outcome:
+    """Products that start and end alike share a sentence, the commonest course first."""
+    courses: dict[tuple[str, str], list[str]] = {}
+    for product, own in zip(data.products, turns, strict=True):
+        if own:
+            courses.setdefault((own[0], own[-1]), []).append(product)
+    if not courses:
+        where = "any product" if len(turns) > 1 else named("product", data.products)
+        return not_found(
+            f"No attribute clearly leads in {where}.",
+            "Peaks this high could be chance.",
+            test=_TEST,
+        )
+
+    def course(first: str, last: str, products: list[str], most: int) -> str:
+        who, s = named("product", products, most), "s" if len(products) == 1 else ""
+        if first == last:
+            return f"{first} leads in {who}."
+        return f"{who} start{s} {first} and end{s} {last}."
+
+    (ends, products), *others = sorted(courses.items(), key=lambda pair: -len(pair[1]))
+    details = [course(*own, names, 3) for own, names in others]
+    if unled := [product for product, own in zip(data.products, turns, strict=True) if not own]:
+        details.append(f"No attribute clearly leads in {named('product', unled)}.")
+    if len(details) > 2:
+        n_rest = len(turns) - len(products) - len(others[0][1])
+        details[1:] = [f"The table of leaders has the other {count(n_rest, 'product')}."]
+    opening = in_a_headline(lambda n: course(*ends, products, n))
+    return described(opening, *details, method=_TEST)

@@ -12,7 +12,7 @@ from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis, TimeMode, answered_only, tl_sums
 from tdscore.topics.curves.analyses.smoothing import smooth
 from tdscore.topics.curves.analyses.usable import usable
-from tdscore.topics.curves.analyses.wording import product_range
+from tdscore.topics.curves.analyses.wording import highest_and_lowest
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +61,6 @@ def liking_curves(
     liking = among_raters(scores, raters)
     smoothed = among_raters(smooth(scores, smoothing), smooth(raters.astype(float), smoothing))
     means = pd.Series(scores.sum(axis=1) / rated.sum(axis=1), tl.products)
-    finding = f"Mean liking over the tasting {product_range(means, 1)}."
-    if round(means.max(), 1) > round(means.min(), 1):
-        finding += " That order is not tested."
     columns = {"liking": liking, "smoothed": smoothed, "share_rated": rated / n_trials}
     who = (
         "the trials that have a rating by then"
@@ -76,7 +73,7 @@ def liking_curves(
             {"product": tl.products, "n_trials": n_trials[:, 0], "mean_liking": means.to_numpy()}
         ),
         axis,
-        finding=finding,
+        outcome=highest_and_lowest("Mean liking over the tasting", means, 1),
         method=f"Liking is averaged in {n_intervals} intervals of {axis.label}, over {who}.",
         notes=tuple(notes),
     )

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from tdscore.data import Result, analysis, require
+from tdscore.data import Result, analysis, require, spoken
 from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.curves import RateCurves
-from tdscore.topics.curves.analyses.wording import product_range
+from tdscore.topics.curves.analyses.wording import highest_and_lowest
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +31,14 @@ def attribute_curves(curves: RateCurves, attribute: str) -> AttributeCurves:
         peak_rate=tops["smoothed"].to_numpy(),
         peak_time=tops["time"].where(tops["smoothed"] > 0).to_numpy(),
     )
-    heights = product_range(100 * peaks.set_index("product")["peak_rate"], 0, "%")
+    heights = 100 * peaks.set_index("product")["peak_rate"]
     return AttributeCurves(
         attribute,
         rates[["product", "time", "rate", "smoothed"]].reset_index(drop=True),
         peaks,
         curves.axis,
         curves.MEASURE,
-        finding=f"As observed, with no test, the peak of {attribute} {heights}.",
+        outcome=highest_and_lowest(f"The peak of {spoken(attribute)}", heights, 0, "%"),
         method=curves.method,
         notes=curves.trial_notes,
     )

@@ -12,12 +12,16 @@ from tdscore.data import (
     FloatArray,
     IntArray,
     Note,
+    Outcome,
     Result,
     analysis,
     called,
+    cannot_tell,
     codes_of,
     count,
+    not_found,
     require_range,
+    tested,
 )
 from tdscore.stats.grid import TimeAxis, dominance_sums
 from tdscore.stats.testing import benjamini_hochberg
@@ -82,22 +86,12 @@ def temporal_panel_check(data: AttributeTrials, *, alpha: float = 0.05) -> Tempo
     people["reason"] = pd.Series({name: v.reason for name, v in verdicts.items()}, dtype="str")
     unjudged = people[~is_judged].assign(verdict=NOT_JUDGED, reason="Too little to compare.")
     people = pd.concat([worst_first(people[is_judged]), unjudged])
-    claims = tuple(
-        Claim(
-            f"temporal_panel/{name}",
-            f"{called('panelist', name)} {verdict.fault} in {data.TASK}.",
-            float(people.loc[name, ["p_disagrees", "p_confuses"]].min()),
-        )
-        for name, verdict in verdicts.items()
-        if verdict.word == RETRAIN
-    )
     if people["repeatability"].isna().all():
         notes.append(Note("With no replicates, only agreement with the panel can be judged."))
     shown = ["verdict", "reason", "n_trials", "repeatability", "discrimination", "p_discriminates"]
     return TemporalPanel(
         people[[*shown, "agreement"]].rename_axis("panelist").reset_index(),
-        finding=_finding(people, alpha),
-        claims=claims,
+        outcome=_outcome(people, verdicts, data.TASK, alpha),
         method=(
             f"Each trial was averaged in {_AXIS.n_intervals} intervals from its first click. "
             "Discrimination is a panelist's F of products against replicates, over all attributes "
@@ -186,24 +180,33 @@ def _verdict(own: pd.Series, alpha: float, *, most_discriminate: bool) -> Verdic
     return Verdict(GOOD, "Not shown to fall below the rest of the panel.")
 
 
-def _finding(people: pd.DataFrame, alpha: float) -> str:
-    verdict = people["verdict"]
-    if (verdict == NOT_JUDGED).all():
-        return (
-            f"This design cannot judge panelists, and needs {FEWEST_TO_COMPARE} who each taste two "
-            "products, or one product twice."
+def _outcome(
+    people: pd.DataFrame, verdicts: dict[str, Verdict], task: str, alpha: float
+) -> Outcome:
+    if not verdicts:
+        needs = f"{FEWEST_TO_COMPARE} panelists who each taste two products, or one product twice"
+        return cannot_tell("who needs retraining", needs)
+    effects = [
+        Claim(
+            f"temporal_panel/{name}",
+            called("panelist", name),
+            f"{verdict.fault} in {task}, and needs retraining",
+            "",
+            float(people.loc[name, ["p_disagrees", "p_confuses"]].min()),
         )
-    finding = "No panelist is shown to need retraining."
-    if len(worst := people.index[verdict == RETRAIN]):
-        finding = (
-            f"Retrain {named('panelist', worst, 6)}, for falling far below the rest of the panel."
-        )
-    if len(doubtful := people.index[verdict == WATCH]):
-        finding += f" To watch, though it may be chance: {named('panelist', doubtful)}."
+        for name, verdict in verdicts.items()
+        if verdict.word == RETRAIN
+    ]
+    details = []
+    if len(doubtful := people.index[people["verdict"] == WATCH]):
+        details.append(f"Watch {named('panelist', doubtful)}, though it may be chance.")
     if len(p := people["p_discriminates"].dropna().to_numpy()):
         n_shown = int((benjamini_hochberg(p) < alpha).sum())
-        finding += (
-            f" Shown to tell the products apart on their own: {n_shown} of "
-            f"{count(len(p), 'panelist')}."
+        details.append(
+            f"{n_shown} of {count(len(p), 'panelist')} tell the products apart on their own."
         )
-    return finding
+    test = "Discrimination and agreement against the rest of the panel, Bonferroni"
+    if not effects:
+        return not_found("No panelist was found to need retraining.", *details, test=test)
+    effects.sort(key=lambda claim: claim.p)
+    return tested(effects, alpha, sought="fault", test=test, details=() if effects[1:] else details)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import FloatArray, Result, analysis, require
+from tdscore.data import FloatArray, Result, analysis, described, require
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis
 from tdscore.stats.pca import principal_plane
@@ -41,9 +41,8 @@ def product_trajectories(curves: RateCurves) -> Trajectories:
     contrast = f"more {first_axis.idxmax()} to the right"
     if first_axis.min() < -0.1:
         contrast += f" and more {first_axis.idxmin()} to the left"
-    finding = f"The map shows {explained.sum():.0%} of the variation, with {contrast}."
-    if len(products) > 1:
-        finding += f" {_gaps_between(products, rates, curves.axis)}"
+    sentences = _gaps_between(products, rates, curves.axis) if len(products) > 1 else []
+    sentences.append(f"The map has {contrast}.")
     return Trajectories(
         long_frame(
             {"pc1": paths[..., 0], "pc2": paths[..., 1]}, product=products, time=curves.axis.starts
@@ -52,7 +51,7 @@ def product_trajectories(curves: RateCurves) -> Trajectories:
         (float(explained[0]), float(explained[1])),
         int(curves.limits["n_trials"].sum()),
         curves.axis,
-        finding=finding,
+        outcome=described(*sentences, method=f"PCA, {explained.sum():.0%} of the variance"),
         method=(
             f"{curves.MEASURE} rates in {curves.axis.n_intervals} intervals of {curves.axis.label} "
             "formed a product × time by attribute table, which was centred, not scaled, and "
@@ -62,17 +61,17 @@ def product_trajectories(curves: RateCurves) -> Trajectories:
     )
 
 
-def _gaps_between(products: list[str], rates: FloatArray, axis: TimeAxis) -> str:
+def _gaps_between(products: list[str], rates: FloatArray, axis: TimeAxis) -> list[str]:
     """Describe where the paths part. `rates` is (products, attributes, intervals)."""
     squares = np.square(rates - rates.mean(axis=0)).sum(axis=1)
     if squares.max() < 1e-12:
-        return "The products' paths coincide."
+        return ["The products' paths coincide."]
     widest = highest(pd.Series(squares.sum(axis=0), axis.starts))
     when = "in several parts of the tasting"
     if len(widest) == 1:
         when = axis.phrase(widest[0], widest[0] + axis.width)
-    sentence = f"As observed, with no test, the paths are furthest apart {when}."
+    sentences = [f"The paths are furthest apart {when}."]
     furthest = highest(pd.Series(squares.sum(axis=1), products))
     if len(furthest) < len(products):
-        sentence += f" Furthest from the average path: {named('product', furthest)}."
-    return sentence
+        sentences.append(f"Furthest from the average path: {named('product', furthest)}.")
+    return sentences

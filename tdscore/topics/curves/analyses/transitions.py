@@ -5,7 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import AttributeTrials, Result, analysis, called, codes_of, listing, require
+from tdscore.data import (
+    AttributeTrials,
+    Outcome,
+    Result,
+    analysis,
+    called,
+    codes_of,
+    described,
+    in_a_headline,
+    listing,
+    require,
+)
 from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.curves.analyses.wording import highest
 
@@ -66,7 +77,7 @@ def attribute_transitions(tds: AttributeTrials, product: str) -> Transitions:
             }
         ),
         len(tds),
-        finding=_finding(product, pd.DataFrame(counts, states, states)),
+        outcome=_description(product, pd.DataFrame(counts, states, states)),
         method=(
             "Repeated clicks on one attribute were collapsed, and start and stop added. Each "
             "transition's count was divided by all departures from its first state."
@@ -75,25 +86,25 @@ def attribute_transitions(tds: AttributeTrials, product: str) -> Transitions:
     )
 
 
-def _finding(product: str, counts: pd.DataFrame) -> str:
+def _description(product: str, counts: pd.DataFrame) -> Outcome:
     """Describe the commonest first and last attributes, and the commonest change."""
     n_trials, attributes = counts.loc[START].sum(), counts.index[1:-1]
     opening, closing = counts.loc[START, attributes], counts.loc[attributes, STOP]
     if not opening.any():
-        return f"Only excluded attributes were chosen for {called('product', product)}."
+        return described(f"Only excluded attributes were chosen for {called('product', product)}.")
 
-    def commonest(trials: pd.Series) -> str:
-        names = highest(trials)
-        each = " each" if len(names) > 1 else ""
-        return f"{listing(names, 3)} ({trials.max() / n_trials:.0%} of trials{each})"
-
-    finding = (
-        f"{called('product', product)} most often opens with {commonest(opening)} and closes "
-        f"with {commonest(closing)}."
-    )
     changes = counts.loc[attributes, attributes].stack()
-    if not changes.any():
-        return finding
     top = [f"from {first} to {then}" for first, then in highest(changes)]
-    subject = "change is" if len(top) == 1 else "changes are"
-    return f"{finding} The commonest {subject} {listing(top, 3)}."
+    commonest = (
+        f"The commonest {'change is' if len(top) == 1 else 'changes are'} {listing(top, 2)}."
+    )
+    return described(
+        in_a_headline(
+            lambda n: (
+                f"{called('product', product)} most often opens with "
+                f"{listing(highest(opening), n)}, and closes with {listing(highest(closing), n)}."
+            )
+        ),
+        f"That is in {opening.max() / n_trials:.0%} and {closing.max() / n_trials:.0%} of trials.",
+        commonest if changes.any() else "",
+    )

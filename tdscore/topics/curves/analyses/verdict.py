@@ -15,7 +15,7 @@ from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks, panelist_cel
 from tdscore.stats.resampling import stream
 from tdscore.stats.testing import holm
 
-Outcome = Literal["differ", "not_found", "borderline", "untestable"]
+Ruling = Literal["differ", "not_found", "borderline", "untestable"]
 
 _MOST_INTERVALS = 50
 _BATCH = 250
@@ -32,7 +32,7 @@ _TOO_SMALL_TO_DRAW = 1e-6
 class Verdict:
     """`borderline`: p is too near the level to call. `untestable`: no data could reach it."""
 
-    outcome: Outcome
+    outcome: Ruling
     p: float
     p_adjusted: float
     n_permutations: int

@@ -123,9 +123,12 @@ def durations(result: DurationComparison) -> list[Figure]:
     means = result.means.head(MAX_ROWS)
     digits = 1 if result.unit == "seconds" else 2
     names = shortened(means["product"])
+    marks = means["attribute"].map(parts.alone_marks(result.anova.set_index("attribute")))
     cells = with_short_names(means, names).assign(
         above_mean=means["duration"] - means.groupby("attribute")["duration"].transform("mean"),
-        text=means["duration"].map(f"{{:z.{digits}f}} ".format) + means["letters"].map(_as_range),
+        text=means["duration"].map(f"{{:z.{digits}f}} ".format)
+        + means["letters"].map(_as_range)
+        + marks,
     )
     limit = float(cells["above_mean"].abs().max())
     n_fitting = max(3, (FULL_WIDTH - 200) // (_LETTER_WIDTH * cells["text"].str.len().max() + 6))
@@ -140,7 +143,7 @@ def durations(result: DurationComparison) -> list[Figure]:
                 parts.heatmap(own, "name", "attribute", "above_mean", text="text", limit=limit),
                 {"cells": own},
                 f"n = {result.n_trials:,} trials; durations in {result.unit}. In a row, products "
-                "that share a letter are not shown to differ.",
+                f"that share a letter are not shown to differ.{parts.alone_caption(result.anova)}",
             )
         )
     return figures

@@ -15,6 +15,7 @@ from tdscore.data import (
     Result,
     analysis,
     called,
+    described,
     listing,
     no_progress,
     require,
@@ -98,22 +99,23 @@ def cluster_trials(
     sizes = np.bincount(cluster)[1:]
     panelist = pd.factorize(own.trials["panelist"])[0]
     same = squareform(np.equal.outer(panelist, panelist), checks=False)
-    finding = (
-        f"Two trials of {called('product', product)} have a similarity of {1 - gaps.mean():.2f} "
-        "on average"
-    )
+    details = []
     if same.any() and not same.all():
-        finding += f", and {1 - gaps[same].mean():.2f} when they are one panelist's"
+        details.append(f"Two of one panelist's have {1 - gaps[same].mean():.2f}.")
     if len(sizes) > 1:
-        finding += (
-            f". The clusters hold {listing(sizes, 20)} trials. Any panel can be cut into "
-            "clusters, so they are no sign of real groups"
+        details.append(
+            f"The clusters hold {listing(sizes, 12)} trials, but any panel can be cut like that."
         )
     return TrialClusters(
         trials[["trial", "panelist", "replicate", "cluster"]],
         _in_order(gaps, order),
         _tree(linkage, order, cluster),
-        finding=f"{finding}.",
+        outcome=described(
+            f"Two trials of {called('product', product)} have a similarity of "
+            f"{1 - gaps.mean():.2f} on average.",
+            *details,
+            method="Average linkage",
+        ),
         method=(
             f"The similarity index of {CITATION} (R = {n_intervals}, {distance} distance) was "
             "computed for all pairs of trials, and 1 − similarity clustered by average linkage. "

@@ -2,11 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tdscore.data import AttributeTrials, Result, analysis, called, count, listing, require
+from tdscore.data import (
+    AttributeTrials,
+    Result,
+    analysis,
+    called,
+    count,
+    described,
+    listing,
+    require,
+)
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import PHASES, TimeAxis, event_positions, trial_states
 from tdscore.stats.similarity import Distance, distance_parts, state_weights
@@ -93,11 +103,11 @@ def explain_trial(
         _drawn_curves(own),
         parts,
         pd.DataFrame({"trial": mine, "panel": typical}).rename_axis("measure").reset_index(),
-        finding=(
-            f"{_largest_gaps(trial, parts, nothing)} Its first click came at "
-            f"{mine['first_click']:.1f} s "
+        outcome=described(
+            *_largest_gaps(trial, parts, nothing),
+            f"Its first click came at {mine['first_click']:.1f} s "
             f"(panel {typical['first_click']:.1f} s), and it has "
-            f"{count(int(mine['clicks']), 'selection')} (panel {typical['clicks']:g})."
+            f"{count(int(mine['clicks']), 'selection')} (panel {typical['clicks']:g}).",
         ),
         method=(
             f"The trial's {distance} distance from the mean curves (R = {n_intervals}) was split "
@@ -111,30 +121,28 @@ def _drawn_curves(data: AttributeTrials) -> RateCurves:
     return curves_for(data)(data, "normalized", smoothing=_DISPLAY_SMOOTHING)
 
 
-def _largest_gaps(trial: str, parts: pd.DataFrame, nothing: str) -> str:
+def _largest_gaps(trial: str, parts: pd.DataFrame, nothing: str) -> list[str]:
+    """Return a sentence on the trial's widest gap from the panel, and maybe one on the next."""
     gap = parts["trial"] - parts["panel"]
-    clauses = []
-    for row in parts[gap > 0.05].drop_duplicates("attribute").head(2).itertuples():
+
+    def chose(row: Any) -> str:
         what = nothing if row.attribute == NOTHING else row.attribute
-        clauses.append(
-            f"{what} {_WHEN[row.phase]} ({row.trial:.0%} of the time; panel {row.panel:.0%})"
-        )
-    if not clauses:
-        least = parts.loc[gap.idxmin()]
-        if gap.min() > -0.05:
-            return f"{trial} follows the panel closely."
-        return (
-            f"{trial} chose less {least['attribute']} {_WHEN[least['phase']]} "
-            f"({least['trial']:.0%} of the time; panel {least['panel']:.0%})."
-        )
-    sentence = f"{trial} chose {' and '.join(clauses)}"
+        less = "less " if row.trial < row.panel else ""
+        shares = f"{row.trial:.0%} of the time; panel {row.panel:.0%}"
+        return f"chose {less}{what} {_WHEN[row.phase]} ({shares})"
+
+    more = list(parts[gap > 0.05].drop_duplicates("attribute").head(2).itertuples())
+    if not more:
+        [least] = parts.loc[[gap.idxmin()]].itertuples()
+        return [f"{trial} {'follows the panel closely' if gap.min() > -0.05 else chose(least)}."]
+    further = [f"also {chose(row)}" for row in more[1:]]
     overall = parts[parts["attribute"] != NOTHING].groupby("attribute")[["trial", "panel"]].mean()
     missed = overall["panel"][overall["trial"] == 0]
     if len(missed) and missed.max() > 1 / len(overall):
-        sentence += (
-            f", and never {missed.idxmax()}, which fills {missed.max():.0%} of the panel's time"
-        )
-    return f"{sentence}."
+        further = [
+            f"never chose {missed.idxmax()}, which fills {missed.max():.0%} of the panel's time"
+        ]
+    return [f"{trial} {chose(more[0])}.", *(f"It {words}." for words in further)]
 
 
 @analysis
@@ -153,18 +161,19 @@ def exclusion_effect(
     n_before = int(full.limits["n_trials"].sum())
     n_after = int(trimmed.limits["n_trials"].sum())
     points = 100 * (rates["after"] - rates["before"]).abs().groupby(rates["attribute"]).max()
-    outcome = "leaves the curves as they were"
+    effect, where = "leaves the curves as they were", []
     if round(points.max(), 1):
-        moved = listing(highest(points, 1), 3)
-        outcome = f"moves the curves by at most {points.max():.1f} points, on {moved}"
+        effect = f"moves the curves by {points.max():.1f} points at most"
+        where = [f"That is on {listing(highest(points, 1), 3)}."]
     return ExclusionEffect(
         rates,
         (n_before, n_after),
         full.axis,
         full.MEASURE,
-        finding=(
+        outcome=described(
             f"Excluding {count(n_before - n_after, 'trial')} of {called('product', product)} "
-            f"{outcome}."
+            f"{effect}.",
+            *where,
         ),
         method="Smoothed curves were computed with and without the excluded trials.",
     )

@@ -10,11 +10,14 @@ from tdscore.data import (
     TRIAL_KEY,
     AttributeTrials,
     Note,
+    Outcome,
     Progress,
     Result,
     analysis,
     called,
+    cannot_tell,
     count,
+    described,
     in_order,
     listing,
     no_progress,
@@ -114,7 +117,7 @@ def screen_outliers(
         trials.reset_index(drop=True),
         summary,
         panelists.reindex(in_order(panelists.index)).reset_index(),
-        finding=_finding(trials, summary) + _most_flagged(panelists, len(summary)),
+        outcome=_description(trials, summary, panelists),
         method=(
             f"Each trial was compared with its product's mean curves by the similarity index of "
             f"{CITATION}, with R = {n_intervals} intervals of normalized time and the {distance} "
@@ -126,21 +129,25 @@ def screen_outliers(
     )
 
 
-def _finding(trials: pd.DataFrame, summary: pd.DataFrame) -> str:
+def _description(trials: pd.DataFrame, summary: pd.DataFrame, panelists: pd.DataFrame) -> Outcome:
     if summary["cutoff"].isna().all():
-        return f"No trial can be flagged: that needs {cutoffs.FEWEST_TRIALS} trials that differ."
+        return cannot_tell(
+            "which trials are outliers", f"{cutoffs.FEWEST_TRIALS} trials that differ"
+        )
     flagged = trials[trials["flagged"]].sort_values("z")
     names = [
         trial if len(summary) == 1 else f"{trial} of {called('product', sample)}"
         for trial, sample in zip(flagged["trial"], flagged["sample"], strict=True)
     ]
     expected = summary["expected_by_chance"].sum()
-    amount = f"about {expected:.1f}" if expected >= 0.1 else "under 0.1 on average"
-    chance = f"A flawless panel would give {amount}."
-    if flagged.empty:
-        return f"None of the {count(len(trials), 'trial')} is below the cut-off. {chance}"
-    return (
-        f"{len(flagged)} of {count(len(trials), 'trial')} to review: {listing(names, 5)}. {chance}"
+    amount = f"about {expected:.1f}" if expected >= 0.1 else "under 0.1"
+    n_flagged = f"{len(flagged) or 'None'} of {count(len(trials), 'trial')}"
+    verb = "are" if len(flagged) > 1 else "is"
+    return described(
+        f"{n_flagged} {verb} flagged, where a flawless panel would give {amount}.",
+        f"Review {listing(names, 4)}." if names else "",
+        _most_flagged(panelists, len(summary)),
+        method="Similarity index against the product's cut-off",
     )
 
 
@@ -151,7 +158,7 @@ def _most_flagged(panelists: pd.DataFrame, n_products: int) -> str:
         return ""
     names = highest(panelists["n_flagged"])
     each = " each" if len(names) > 1 else ""
-    return f" Flagged most often: {named('panelist', names)} ({most} trials{each})."
+    return f"Flagged most often: {named('panelist', names)} ({most} trials{each})."
 
 
 def _caveats(summary: pd.DataFrame, rule: str, n_excluded: int) -> list[Note]:

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import AttributeTrials, Progress, Result, analysis, listing, no_progress, require
+from tdscore.data import (
+    AttributeTrials,
+    Progress,
+    Result,
+    analysis,
+    described,
+    listing,
+    no_progress,
+    require,
+)
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import trial_states
 from tdscore.stats.similarity import (
@@ -114,15 +123,11 @@ def compare_resolutions(
         len(own),
         ways_table.assign(interval_seconds=length / ways_table["n_intervals"]),
         separations.rename("separation").reset_index(),
-        finding=(
-            f"R = {suggested} is suggested: intervals of about {seconds:.1f} s, correlating at "
-            f"least {worst.max():.2f} with every other R. "
-            + _other_ways(ways, has_dummies=len(dummies) > 0)
-            + (
-                f"Flagged at each of six R from 1 to 100: {listing(always)}."
-                if len(always)
-                else "No trial is flagged at each of six R from 1 to 100."
-            )
+        outcome=described(
+            f"R = {suggested} is suggested, which gives intervals of about {seconds:.1f} s.",
+            _other_ways(ways, has_dummies=len(dummies) > 0),
+            f"Flagged at each of six R from 1 to 100: {listing(always) or 'no trial'}.",
+            method=f"Correlation of at least {worst.max():.2f} with every other R",
         ),
         method=(
             f"Following {CITATION}, each trial's similarity to the mean curves ({distance} "
@@ -139,7 +144,8 @@ def compare_resolutions(
 
 def _other_ways(ways: dict[str, int], *, has_dummies: bool) -> str:
     others = [f"R = {r} by {way}" for way, r in ways.items() if way != BY_CORRELATION]
-    sentences = f"Other ways give {listing(others)}. " if others else ""
+    clauses = [f"other ways give {listing(others)}"] if others else []
     if has_dummies and BY_DUMMIES not in ways:
-        sentences += "The other products are too like this one to serve as dummy outliers. "
-    return sentences
+        clauses.append("the other products are too like this one to serve as dummy outliers")
+    words = "; ".join(clauses)
+    return words and f"{words[0].upper()}{words[1:]}."

@@ -24,7 +24,7 @@ from tdscore.topics.prediction.analyses.reservoir import ReservoirModel, Trainin
 from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, folds, products_of, without
 from tdscore.topics.prediction.analyses.targets import TrainingMean
 from tdscore.topics.prediction.analyses.validation import ModelComparison, comparison_of
-from tdscore.topics.prediction.analyses.verdicts import UNCHECKED, Verdict
+from tdscore.topics.prediction.analyses.verdicts import UNCHECKED
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +54,6 @@ class CheckedModel(Result):
     check: ModelComparison | None
     expected: dict[str, Expected]
     paired: dict[str, str]
-
-    @property
-    def verdict(self) -> Verdict:
-        return Verdict(self.finding, self.claims)
 
 
 @analysis
@@ -102,8 +98,7 @@ def fit_reservoir_with_check(
         check,
         _expected(tds, training, model, refits, unseen),
         {sample.product: sample.whole_product for sample in samples},
-        finding=verdict.text,
-        claims=verdict.claims,
+        outcome=verdict,
         method=f"{model.method} {check.method}" if check else model.method,
         notes=model.notes,
     )

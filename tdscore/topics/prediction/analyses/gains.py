@@ -21,6 +21,7 @@ from tdscore.topics.prediction.analyses.sample_curves import product_curves
 from tdscore.topics.prediction.analyses.targets import mean_liking
 
 PERIODS = ("whole", *PHASES)
+WHEN = {"whole": "throughout", "early": "early on", "middle": "in the middle", "late": "at the end"}
 _LEAST_RECOVERED = 0.2
 _TINY = 1e-9
 

@@ -96,7 +96,7 @@ def hold_out(
     predicted: dict[str, list[FloatArray]] = {model: [] for model in candidates}
     paper_rmse: dict[str, list[FloatArray]] = {model: [] for model in candidates}
     for number, fold in enumerate(folds):
-        test = Curves.joined([_test_curves(sample, fold.name, seed) for sample in fold.test])
+        test = Curves.joined([_test_curves(sample, seed) for sample in fold.test])
         training = TrainingMean.of(fold.train)
         tests += [(fold.name, sample.product, sample.whole_product) for sample in fold.test]
         observed.append(test.liking)
@@ -126,8 +126,10 @@ def hold_out(
     )
 
 
-def _test_curves(sample: SampleCurves, fold: str, seed: int) -> Curves:
-    draws = sample.draw(stream(seed, "test", fold, sample.product), N_TEST_RESAMPLES)
+def _test_curves(sample: SampleCurves, seed: int) -> Curves:
+    draws = sample.draw(
+        stream(seed, "test", sample.label, sample.places.tobytes()), N_TEST_RESAMPLES
+    )
     return curves_of(sample, np.vstack([np.ones(draws.shape[1]), draws]))
 
 

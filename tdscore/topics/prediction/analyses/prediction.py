@@ -12,10 +12,12 @@ from tdscore.data import (
     FloatArray,
     LikingTrials,
     Note,
+    Outcome,
     Progress,
     Result,
     analysis,
     called,
+    described,
     listing,
     no_progress,
     require,
@@ -29,6 +31,7 @@ from tdscore.topics.prediction.analyses.checked import (
 )
 from tdscore.topics.prediction.analyses.network import ReservoirSettings
 from tdscore.topics.prediction.analyses.targets import mean_liking
+from tdscore.topics.prediction.analyses.verdicts import with_verdict
 
 _SMOOTHING = 0.05
 _DECIMALS_THAT_RANK = 2
@@ -150,8 +153,7 @@ def predictions_of(
         long_frame(columns, product=list(expected), time=model.axis.starts),
         level,
         tuple(rivals),
-        finding=checked.finding,
-        claims=checked.claims,
+        outcome=checked.outcome,
         method=(
             f"{checked.method} The {level:.0%} interval is t × the root mean square of the other "
             "products' held-out errors in mean liking. The band is the same at each moment, "
@@ -252,8 +254,7 @@ def predict_product(
         level,
         own.n_trials,
         len(checked.model.whole_products),
-        finding=checked.verdict.around(description),
-        claims=checked.claims,
+        outcome=with_verdict(description, checked.outcome),
         method=every.method,
         notes=(*every.notes, *_outside_note(checked, product, use_own_liking)),
     )
@@ -275,20 +276,15 @@ def _outside_note(checked: CheckedModel, product: str, use_own_liking: bool) -> 
 
 def _description(
     product: str, row: pd.Series, ranking: pd.DataFrame, level: float, is_linked: bool
-) -> str:
-    """Without a link the prediction is little more than the average, so it is given no place."""
-    text = f"The predicted mean liking of {called('product', product)} is {row['liking']:.2f}"
+) -> Outcome:
+    """Unless the model predicts, its figure is little more than the average, and gets no place."""
+    liking = f"Predicted liking of {called('product', product)} is {row['liking']:.2f}"
     if row["upper"] - row["lower"] > 0.01:
-        text += f" ({level:.0%} interval {row['lower']:.2f} to {row['upper']:.2f})"
-    if np.isfinite(row["measured"]):
-        text += f"; the panel gave it {row['measured']:.2f}"
-    if not is_linked or len(ranking) == 1:
-        return f"{text}."
-    names = list(ranking["product"])
-    position = names.index(product)
-    beside = [f"behind {name}" for name in names[:position][-1:]]
-    beside += [f"ahead of {name}" for name in names[position + 1 :][:1]]
-    place = f"The prediction ranks {row['rank']:.0f} of {len(names)}, {' and '.join(beside)}"
-    if row["best_rank"] < row["worst_rank"]:
-        place += f", though its interval allows {row['best_rank']:.0f} to {row['worst_rank']:.0f}"
-    return f"{text}. {place}."
+        liking += f" ({level:.0%} interval {row['lower']:.2f} to {row['upper']:.2f})"
+    clauses = [f"the panel gave it {row['measured']:.2f}"] if np.isfinite(row["measured"]) else []
+    if is_linked and len(ranking) > 1:
+        place = f"the prediction ranks {row['rank']:.0f} of {len(ranking)}"
+        if row["best_rank"] < row["worst_rank"]:
+            place += f", or {row['best_rank']:.0f} to {row['worst_rank']:.0f} within its interval"
+        clauses.append(place)
+    return described(f"{liking}.", "; ".join(clauses).capitalize() + "." if clauses else "")

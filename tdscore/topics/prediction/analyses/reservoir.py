@@ -15,6 +15,7 @@ from tdscore.data import (
     Result,
     analysis,
     count,
+    described,
     listing,
     no_progress,
     require,
@@ -170,7 +171,10 @@ class Training:
             readouts,
             trained.resolution,
             self.is_tcata,
-            finding=f"{count(len(ensemble.weights), 'network')} learned from {listing(names)}.",
+            outcome=described(
+                f"{count(len(ensemble.weights), 'network')} learned from "
+                f"{count(len(products), 'product')}."
+            ),
             method=_method(self.trainer, used, self.pairing.axis.n_intervals),
             settings=asdict(used),
             notes=(*self.pairing.notes, *_caveats(samples)),

@@ -44,11 +44,16 @@ class SampleCurves:
     `product` is the sample's name, and `whole_product` that name without its condition.
     `tds` is (panelists, intervals, attributes). `liking` is (panelists, intervals) and counts as 0
     before the first rating, as in the papers; `rated` is the share of trials past that point.
+
+    Random draws follow the data, and never its names: `label` stands for the sample in them, and
+    `places` gives each panelist's place in an order of the whole panel, which the rows follow.
     """
 
     product: str
     whole_product: str
+    label: str
     panelists: np.ndarray
+    places: IntArray
     tds: FloatArray
     liking: FloatArray
     rated: FloatArray
@@ -59,7 +64,7 @@ class SampleCurves:
 
     def of(self, rows: np.ndarray) -> "SampleCurves":
         """Return some panelists, by mask or by position."""
-        by_panelist = ("panelists", "tds", "liking", "rated", "did_tds", "did_tl")
+        by_panelist = ("panelists", "places", "tds", "liking", "rated", "did_tds", "did_tl")
         return replace(self, **{name: getattr(self, name)[rows] for name in by_panelist})
 
     def draw(self, rng: np.random.Generator, n_draws: int) -> FloatArray:
@@ -74,7 +79,7 @@ class SampleCurves:
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """The samples that have both tasks, in the study's order."""
+    """The samples that have both tasks, in the study's order. The commonest attribute is first."""
 
     samples: list[SampleCurves]
     attributes: tuple[str, ...]
@@ -111,6 +116,7 @@ def pair_tasks(
     tds, tds_notes = _answered(tds, paired)
     tl, tl_notes = _answered(tl, paired)
     axis = TimeAxis.of(tds, "normalized", n_intervals)
+    tds = _commonest_first(tds)
     samples = _sample_curves(tds, tl, paired, axis)
     notes += [*tds_notes, *tl_notes]
     if tl_only:
@@ -142,11 +148,39 @@ def _answered(data: AnyTrials, samples: Collection[str]) -> tuple[AnyTrials, tup
     return (data if data.answered.all() else data.take(data.answered)), notes
 
 
+def _commonest_first(tds: AttributeTrials) -> AttributeTrials:
+    """Order the attributes by their time, since each place has random weights of its own."""
+    weight = tds.events["stop"] ** 2 - tds.events["start"] ** 2
+    seconds = tds.events["stop"] - tds.events["start"]
+    totals = (
+        pd.DataFrame({"seconds": seconds, "weight": weight}).groupby(tds.events["attribute"]).sum()
+    )
+    totals = totals.reindex(tds.attributes, fill_value=0).round(6)
+    ranked = totals.sort_values(["seconds", "weight"], ascending=False, kind="stable")
+    return replace(tds, attributes=tuple(ranked.index))
+
+
+def _fingerprints(data: Trials, by: str) -> pd.Series:
+    """Sum each panelist's or product's events into a number that no renaming changes."""
+    events = data.events
+    if isinstance(data, LikingTrials):
+        what = events["score"].to_numpy()
+    else:
+        what = codes_of(events["attribute"], data.attributes)
+    values = np.sqrt(events["start"] + 2 * events["stop"]) * np.cos(what + 1)
+    return values.groupby(data.trials[by].to_numpy()[events["trial"]]).sum().round(6)
+
+
 def _sample_curves(
     tds: AttributeTrials, tl: LikingTrials, paired: Mapping[str, str], axis: TimeAxis
 ) -> list[SampleCurves]:
     """Average the replicates of each *cell*: one sample and one panelist."""
-    people = in_order([*tds.people, *tl.people])
+    by_content = pd.concat(
+        [_fingerprints(data, "panelist") for data in (tds, tl)], axis=1, keys=["tds", "tl"]
+    )
+    by_content = by_content.reindex(in_order([*tds.people, *tl.people]))
+    people = list(by_content.sort_values(["tds", "tl"], kind="stable").index)
+    labels = _fingerprints(tds, "product")
 
     def cell_codes(data: Trials) -> IntArray:
         sample = codes_of(data.trials["product"], list(paired))
@@ -184,6 +218,8 @@ def _sample_curves(
             SampleCurves(
                 product=sample,
                 whole_product=product,
+                label=f"{labels.get(sample, 0):.4f}",
+                places=panelist_of[rows],
                 panelists=np.array(people, dtype=object)[panelist_of[rows]],
                 tds=dominance[rows],
                 liking=liking[rows],

@@ -2,32 +2,45 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tdscore.data import (
+    SIZE,
     AttributeTrials,
     Claim,
     FloatArray,
     Note,
+    Outcome,
     Result,
     analysis,
     called,
+    cannot_tell,
     count,
+    described,
     listing,
+    spoken,
+    tested,
 )
 from tdscore.stats.testing import benjamini_hochberg
-from tdscore.topics.prediction.analyses.gains import Change, gains_of, rates_of, shifted
+from tdscore.topics.prediction.analyses.gains import WHEN, Change, gains_of, rates_of, shifted
 from tdscore.topics.prediction.analyses.reservoir import ReservoirModel
 from tdscore.topics.prediction.analyses.sensitivity import (
+    FOR_AN_INTERVAL,
     JACKKNIFE,
-    NO_INTERVAL,
     SMALLEST_SHOWN,
     checked,
     what_others_do,
 )
-from tdscore.topics.prediction.analyses.verdicts import ALPHA, Verdict
+from tdscore.topics.prediction.analyses.verdicts import ALPHA
+
+_ONE_TEST = Note(
+    "This tests only the changes that you chose. Explain corrects for looking at every attribute, "
+    "so it may call the same change significant alone."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +73,7 @@ def what_if(
     attribute: str,
     change: float,
     phase: str = "whole",
-    verdict: Verdict | None = None,
+    verdict: Outcome | None = None,
     *,
     also: Sequence[Change] = (),
     beside: Sequence[Sequence[Change]] = (),
@@ -87,7 +100,7 @@ def what_if(
     table.insert(0, "scenario", names)
     table.insert(1, "changes", list(map(_applied_text, asked, gains.applied)))
     table["p_adjusted"] = benjamini_hochberg(table["p"].to_numpy())
-    said = _verdict(product, table, asked, gains.applied, verdict)
+    said = _outcome(product, table, asked, gains.applied, verdict)
     curves = pd.DataFrame({"time": model.axis.starts, "as_tasted": as_tasted})
     return WhatIf(
         product,
@@ -99,13 +112,12 @@ def what_if(
         int(tds.answered[tds.sample_labels() == product].sum()),
         table,
         curves.assign(**dict(zip(names, changed, strict=True))),
-        finding=said.text,
-        claims=said.claims,
+        outcome=said,
         method=(
             f"Rates are moved as far as the curves allow, {what_others_do(model)}. {JACKKNIFE} "
             "Over several scenarios, p has Benjamini–Hochberg's adjustment."
         ),
-        notes=(*model.notes, *_beyond_the_tasted(model, rates, asked)),
+        notes=(*model.notes, *_beyond_the_tasted(model, rates, asked), _ONE_TEST),
     )
 
 
@@ -123,32 +135,51 @@ def _beyond_the_tasted(
     return [Note(f"{levels} as the changed product would have, so this is less sure.")]
 
 
-def _verdict(
+def _outcome(
     product: str,
     table: pd.DataFrame,
     asked: Sequence[Sequence[Change]],
     applied: Sequence[Sequence[Change]],
-    validation: Verdict | None,
-) -> Verdict:
-    """The finding is of the first scenario, and of each other one that makes a claim."""
-    if all(abs(one.amount) < SMALLEST_SHOWN for one in applied[0]):
-        first = Verdict(_nothing_applied(product, asked[0]))
-    else:
-        row = table.iloc[0]
-        first = checked(
-            _gain_verdict(product, row, asked[0]),
+    validation: Outcome | None,
+) -> Outcome:
+    """It is of the first scenario, and of each other one that makes a claim."""
+    first, *others = (
+        checked(
+            _gain(product, row, changes),
             validation,
-            f"With {row['changes']}, the model gives {row['gain']:+z.2f} points, which is only a "
-            "guess.",
+            f"With {row.changes}, it gives {row.gain:+z.2f} points, which is only a guess.",
         )
-    others = [
-        checked(_gain_verdict(product, table.iloc[n], asked[n]), validation, "")
-        for n in range(1, len(table))
-    ]
-    stated = [first, *(other for other in others if other.claims)]
-    return Verdict(
-        "\n".join(dict.fromkeys(one.text for one in stated)),
-        tuple(dict.fromkeys(claim for one in stated for claim in one.claims)),
+        for row, changes in zip(table.itertuples(), asked, strict=True)
+    )
+    if all(abs(one.amount) < SMALLEST_SHOWN for one in applied[0]):
+        first = _nothing_applied(product, asked[0])
+    return reduce(Outcome.beside, [other for other in others if other.claims], first)
+
+
+def _gain(product: str, row: Any, changes: Sequence[Change]) -> Outcome:
+    name, verb = called("product", product), "rises" if row.gain > 0 else "falls"
+    given = f"With {row.changes}, the model gives {row.gain:+z.2f} points"
+    if np.isnan(row.p):
+        return cannot_tell("how sure this gain is", FOR_AN_INTERVAL, f"{given}.")
+    what = "+".join(f"{one.attribute}/{one.phase}/{_direction(one)}" for one in changes)
+    is_noticeable = abs(row.gain) >= SMALLEST_SHOWN
+    claim = Claim(
+        f"what_if/{product}/{what}/{verb}",
+        f"Predicted liking of {name}",
+        f"{verb} {SIZE} with",
+        _what(changes[0]) if len(changes) == 1 else f"these {len(changes)} changes",
+        row.p_adjusted if is_noticeable else 1.0,
+        row.p if is_noticeable else 1.0,
+        row.gain,
+        row.lower,
+        row.upper,
+    )
+    return tested(
+        [claim],
+        ALPHA,
+        sought=f"change in the predicted liking of {name}",
+        test="Jackknife over products",
+        details=[f"{given} (95% interval {row.lower:+z.2f} to {row.upper:+z.2f})."],
     )
 
 
@@ -157,15 +188,17 @@ def _direction(change: Change) -> str:
 
 
 def _what(change: Change) -> str:
-    when = "throughout" if change.phase == "whole" else f"in the {change.phase} third"
-    return f"{_direction(change)} {change.attribute} {when}"
+    when = WHEN[change.phase]
+    return f"{_direction(change)} {spoken(change.attribute)} {when}"
 
 
-def _nothing_applied(product: str, changes: Sequence[Change]) -> str:
+def _nothing_applied(product: str, changes: Sequence[Change]) -> Outcome:
     if all(abs(change.amount) < SMALLEST_SHOWN for change in changes):
-        return "Choose a change other than 0."
+        return described("Choose a change other than 0.")
     wanted = listing(map(_what, changes))
-    return f"Nothing changes: {called('product', product)} has next to no room for {wanted}."
+    return described(
+        "Nothing changes.", f"{called('product', product)} has next to no room for {wanted}."
+    )
 
 
 def _applied_text(asked: Sequence[Change], applied: Sequence[Change]) -> str:
@@ -175,24 +208,3 @@ def _applied_text(asked: Sequence[Change], applied: Sequence[Change]) -> str:
         limit = f" (all that the curves allow of the {wished} asked for)" if points < wished else ""
         parts.append(f"{count(points, 'point')} {_what(wish)}{limit}")
     return listing(parts, len(parts))
-
-
-def _gain_verdict(product: str, row: pd.Series, changes: Sequence[Change]) -> Verdict:
-    done = f"With {row['changes']}"
-    liking = f"the predicted mean liking of {called('product', product)}"
-    if np.isnan(row["p"]):
-        return Verdict(
-            f"{done}, the model gives {row['gain']:+z.2f} points. This design cannot tell how "
-            f"sure that is: {NO_INTERVAL}."
-        )
-    interval = f"95% interval {row['lower']:+z.2f} to {row['upper']:+z.2f}"
-    if row["p_adjusted"] >= ALPHA or abs(row["gain"]) < SMALLEST_SHOWN:
-        allowing = ", allowing for the number of scenarios" if row["p"] < ALPHA else ""
-        return Verdict(f"{done}, no change in {liking} is shown ({interval} points){allowing}.")
-    verb = "rises" if row["gain"] > 0 else "falls"
-    least, most = sorted([abs(row["lower"]), abs(row["upper"])])
-    size = f"{abs(row['gain']):.2f} points (95% interval {least:.2f} to {most:.2f})"
-    sentence = f"{done}, {liking} {verb} by {size}."
-    what = "+".join(f"{one.attribute}/{one.phase}/{_direction(one)}" for one in changes)
-    claim = Claim(f"what_if/{product}/{what}/{verb}", sentence, float(row["p_adjusted"]))
-    return Verdict(sentence, (claim,))

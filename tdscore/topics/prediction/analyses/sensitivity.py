@@ -1,20 +1,32 @@
 """Which attributes raise or lower predicted liking, and when."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from tdscore.data import AttributeTrials, Claim, Note, Result, analysis, called, listing, require
+from tdscore.data import (
+    AttributeTrials,
+    Claim,
+    Limit,
+    Note,
+    Outcome,
+    Result,
+    analysis,
+    called,
+    require,
+    spoken,
+    tested,
+)
 from tdscore.stats.frames import long_frame
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.testing import benjamini_hochberg, correction
 from tdscore.topics.prediction.analyses.gains import PERIODS, Change, gains_of, jackknife, rates_of
 from tdscore.topics.prediction.analyses.reservoir import ReservoirModel
 from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS
-from tdscore.topics.prediction.analyses.verdicts import ALPHA, Verdict
+from tdscore.topics.prediction.analyses.verdicts import ALPHA
 
 SMALLEST_SHOWN = 0.005
-NO_INTERVAL = f"that needs {FEWEST_PRODUCTS} products with liking"
+FOR_AN_INTERVAL = f"{FEWEST_PRODUCTS} products with liking"
 JACKKNIFE = (
     "Intervals (95%) and p come from the jackknife over the training products. The model draws "
     "effects towards 0, so each limit on the far side from 0 is divided by the share of a real "
@@ -45,7 +57,7 @@ class Sensitivity(Result):
 @analysis
 def liking_sensitivity(
     model: ReservoirModel,
-    verdict: Verdict | None = None,
+    verdict: Outcome | None = None,
     *,
     tds: AttributeTrials | None = None,
     product: str | None = None,
@@ -53,8 +65,8 @@ def liking_sensitivity(
     """Raise each attribute by 10 points, and give the change in predicted liking.
 
     `model` is from `fit_reservoir`. The change is that of `product`, whose trials are in `tds`, or
-    else the mean over the training products. `verdict` is from the model's cross-brand
-    validation. If it shows no link, nothing is claimed.
+    else the mean over the training products. `verdict` is the `outcome` of the model's
+    cross-brand validation. If it shows no link, nothing is claimed.
     """
     require(product is None or tds is not None, "Give the trials of the product as tds.")
     starts = model.training.tds.astype(float)
@@ -72,7 +84,7 @@ def liking_sensitivity(
     is_whole = effects["phase"] == "whole"
     effects["p_adjusted"] = benjamini_hochberg(effects["p"].where(is_whole).to_numpy())
     said = checked(
-        _verdict(effects[is_whole], product), verdict, "No attribute is shown to matter."
+        _outcome(effects[is_whole], product, model), verdict, "So no attribute is shown to matter."
     )
     curves = np.mean([gains.curves for gains in each], axis=0)[is_whole]
     return Sensitivity(
@@ -80,8 +92,7 @@ def liking_sensitivity(
         long_frame({"effect": curves}, attribute=model.attributes, time=model.axis.starts),
         len(model.whole_products),
         product,
-        finding=said.text,
-        claims=said.claims,
+        outcome=said,
         method=(
             "Sensitivity (tdscore's definition) is the change in predicted liking when one "
             f"attribute's rate is raised by 10 points {what_others_do(model)}, "
@@ -100,40 +111,34 @@ def what_others_do(model: ReservoirModel) -> str:
     return "and the others are scaled to keep the sum"
 
 
-def checked(own: Verdict, validation: Verdict | None, without_link: str) -> Verdict:
+def checked(own: Outcome, validation: Outcome | None, without_link: str) -> Outcome:
     """An explanation of a model that predicts nothing explains nothing."""
     if validation is None or validation.claims:
         return own
-    return Verdict(f"{validation.text} {without_link}")
+    return replace(validation, details=(without_link, *validation.details))
 
 
-def _verdict(effects: pd.DataFrame, product: str | None) -> Verdict:
-    if effects["p"].isna().all():
-        return Verdict(f"This design cannot tell which attributes move liking: {NO_INTERVAL}.")
-    liking = "liking" if product is None else f"liking of {called('product', product)}"
-    size = effects["effect"].abs()
-    shown = effects[(effects["p_adjusted"] < ALPHA) & (size >= SMALLEST_SHOWN)]
-    if shown.empty:
-        reach = effects[["lower", "upper"]].abs().max(axis=None)
-        missed = f", though an effect of up to {reach:.2f} points could be missed"
-        return Verdict(
-            f"No attribute is shown to move the predicted {liking}"
-            f"{missed if reach >= SMALLEST_SHOWN else ''}."
-        )
-    shown = shown.sort_values("effect", key=abs, ascending=False)
+def _outcome(effects: pd.DataFrame, product: str | None, model: ReservoirModel) -> Outcome:
     prefix = "sensitivity" if product is None else f"sensitivity/{product}"
-    clauses, claims = [], []
-    for verb, rows in (
-        ("rises", shown[shown["effect"] > 0]),
-        ("falls", shown[shown["effect"] < 0]),
-    ):
-        named = []
-        for attribute, effect, p in zip(
-            rows["attribute"], rows["effect"], rows["p_adjusted"], strict=True
-        ):
-            named.append(f"{attribute} ({effect:+.2f})")
-            sentence = f"Predicted {liking} {verb} with 10 points more {named[-1]}."
-            claims.append(Claim(f"{prefix}/{attribute}/{verb}", sentence, float(p)))
-        if named:
-            clauses.append(f"{verb} with 10 points more {listing(named, len(named))}")
-    return Verdict(f"Predicted {liking} {', and '.join(clauses)}.", tuple(claims))
+    subject = "Predicted liking" + ("" if product is None else f" of {called('product', product)}")
+    claims = []
+    for row in effects.sort_values("effect", key=abs, ascending=False).itertuples():
+        verb = "rises" if row.effect > 0 else "falls"
+        p = [
+            own if abs(row.effect) >= SMALLEST_SHOWN else max(own, 1)
+            for own in (row.p_adjusted, row.p)
+        ]
+        key, sizes = f"{prefix}/{row.attribute}/{verb}", (row.effect, row.lower, row.upper)
+        claims.append(
+            Claim(key, subject, f"{verb} with more", spoken(row.attribute), p[0], p[1], *sizes)
+        )
+    outcome = tested(
+        claims,
+        ALPHA,
+        sought="attribute's effect on predicted liking",
+        test=f"10 points more of each attribute, jackknife over products, {correction(True)}",
+        needs=FOR_AN_INTERVAL,
+        limit=Limit(effects[["lower", "upper"]].abs().max(axis=None), np.ptp(model.mean.scale)),
+    )
+    step = "“More” is 10 percentage points."
+    return replace(outcome, caution=step) if outcome.claims else outcome

@@ -89,14 +89,11 @@ def _halves(
     panelists = in_order(name for sample in samples for name in sample.panelists)
     require(len(panelists) >= _FEWEST_PANELISTS, f"Splitting needs {_FEWEST_PANELISTS} panelists.")
     for split in range(n_splits):
-        place = dict(
-            zip(panelists, stream(seed, "split", split).random(len(panelists)), strict=True)
-        )
+        draws = stream(seed, "split", split).random(max(one.places.max() for one in samples) + 1)
         first, second = [], []
         for sample in samples:
             # Dealing in turn, task by task, gives even halves in incomplete designs too.
-            places = np.array([place[name] for name in sample.panelists])
-            order = np.lexsort([places, sample.did_tds, sample.did_tl])
+            order = np.lexsort([draws[sample.places], sample.did_tds, sample.did_tl])
             halves = sample.of(order[::2]), sample.of(order[1::2])
             if all(half.did_tds.any() and half.did_tl.any() for half in halves):
                 first.append(halves[0])

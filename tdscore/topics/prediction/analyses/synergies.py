@@ -156,7 +156,7 @@ def extract_synergies(
         pairing.axis,
         mean,
         {sample.product: sample.whole_product for sample in samples},
-        finding=synergy_words.finding(n_synergies, pairing.task, of_tds, of_tl),
+        outcome=synergy_words.fit(n_synergies, pairing.task, of_tds, of_tl),
         method=synergy_words.method(motions, n_resamples, n_intervals, seed, sparseness),
         notes=(*pairing.notes, *synergy_words.caveats(motions, components, pairing, means.tds)),
     )

@@ -11,10 +11,11 @@ from tdscore.data import (
     AttributeTrials,
     LikingTrials,
     Note,
+    Outcome,
     Progress,
     Result,
     analysis,
-    count,
+    described,
     no_progress,
     require_range,
 )
@@ -38,9 +39,9 @@ from tdscore.topics.prediction.analyses.sample_curves import SampleCurves, pair_
 from tdscore.topics.prediction.analyses.splits import Holdout, count_folds, folds, products_of
 from tdscore.topics.prediction.analyses.targets import resample
 from tdscore.topics.prediction.analyses.verdicts import (
-    Verdict,
     tested_summary,
     verdicts,
+    with_verdict,
     within_products,
 )
 
@@ -60,13 +61,13 @@ class SynergyCounts(Result):
     examples: pd.DataFrame
     suggested: int
     n_products: int
-    verdicts: dict[int, Verdict]
+    verdicts: dict[int, Outcome]
 
     def is_linked(self, n_synergies: int) -> bool:
         return bool(self.verdicts[n_synergies].claims)
 
     def verdict(self, n_synergies: int) -> str:
-        return self.verdicts[n_synergies].text
+        return self.verdicts[n_synergies].finding
 
 
 def synergy_candidates(
@@ -151,9 +152,9 @@ def compare_synergy_counts(
     if within is None:
         # One synergy gives every product the same curve, so it can show no link.
         summary["p"] = benjamini_hochberg(summary["p"].mask(summary["model"] == "1").to_numpy())
-    subjects = {n: f"The model with {count(int(n), 'synergy', 'synergies')}" for n in candidates}
+    subjects = {n: f"The {n}-synergy model" for n in candidates}
     judged = verdicts(summary, subjects, pairing, within, "synergies")
-    errors = summary.drop(columns=["model", "most_gain"], errors="ignore")
+    errors = summary.drop(columns="model")
     errors.insert(0, "n_synergies", range(most + 1))
     quartiles = [np.percentile(held.rmse(model)[:, 1:], [25, 50, 75]) for model in held.predicted]
     errors[["lower", "median", "upper"]] = quartiles
@@ -167,8 +168,9 @@ def compare_synergy_counts(
         suggested,
         len(products_of(samples)),
         {int(n): verdict for n, verdict in judged.items()},
-        finding=judged[str(suggested)].around(f"The suggested number of synergies is {suggested}."),
-        claims=judged[str(suggested)].claims,
+        outcome=with_verdict(
+            described(f"The suggested number of synergies is {suggested}."), judged[str(suggested)]
+        ),
         method=(
             f"{holdout_method(holdout, n_splits, seed)} Medians and quartiles are over "
             f"{N_TEST_RESAMPLES} bootstrap curves of each held-out product. The suggested number "

@@ -8,6 +8,9 @@ import pandas as pd
 from tdscore.data import (
     FloatArray,
     Note,
+    Outcome,
+    called,
+    described,
     listing,
 )
 from tdscore.stats.grid import PHASES
@@ -29,10 +32,11 @@ _PRESENT = 0.2
 _SAME_LIKING = 0.1
 
 
-def finding(n_synergies: int, task: str, of_tds: float, of_liking: float) -> str:
+def fit(n_synergies: int, task: str, of_tds: float, of_liking: float) -> Outcome:
     subject = "1 synergy rebuilds" if n_synergies == 1 else f"{n_synergies} synergies rebuild"
-    return (
-        f"{subject} {of_tds:.0%} of the variation in {task} and {of_liking:.0%} of that in liking."
+    return described(
+        f"{subject} {of_tds:.0%} of the variance in {task}, and {of_liking:.0%} in liking.",
+        method="NMF",
     )
 
 
@@ -69,13 +73,17 @@ def reach(scores: FloatArray, products: list[str]) -> str:
     )
 
 
-def reaches(components: pd.DataFrame) -> str:
-    """Put each synergy's `reach` into a sentence."""
-    verbs = {_BETWEEN_PANELISTS: "describes"}
-    return " ".join(
-        f"Synergy {row.synergy} {verbs.get(row.reach, 'is')} {row.reach[0].lower()}{row.reach[1:]}."
-        for row in components.itertuples()
+def reaches(scores: pd.DataFrame) -> Outcome:
+    """Say which product has most of each synergy. `scores` is as in `Synergies`."""
+    if scores["product"].nunique() == 1:
+        return described("With one product, the synergies describe differences between panelists.")
+    if scores["synergy"].nunique() == 1:
+        return described("With one synergy, all products have the same score.")
+    tops = scores.loc[scores.groupby("synergy")["score"].idxmax()].itertuples()
+    first, *others = (
+        f"{called('product', row.product)} has most of synergy {row.synergy}" for row in tops
     )
+    return described(f"{first}.", f"{listing(others, 4)}.")
 
 
 def led_by(motion: FloatArray, attributes: Sequence[str]) -> str:
@@ -104,17 +112,17 @@ def describe(motion: FloatArray, average: FloatArray, gap: float, attributes: Se
     return f"Led by {led_by(motion, attributes)}{stands_out}. Liking is {level}."
 
 
-def extremes(components: pd.DataFrame) -> str:
+def extremes(components: pd.DataFrame) -> Outcome:
     """Describe the synergies of the highest and the lowest liking."""
     ranked = list(components.sort_values("liking_gap", kind="stable").itertuples())
     least, most = ranked[0], ranked[-1]
     if len(ranked) == 1:
-        return f"The one synergy is led by {most.led_by}."
+        return described("There is one synergy.", f"It is led by {most.led_by}.")
     if most.liking_gap - least.liking_gap < _SAME_LIKING:
-        return f"The {len(ranked)} synergies have about the same liking."
-    return (
-        f"As observed, liking is highest in Synergy {most.synergy} ({most.led_by}), and lowest in "
-        f"Synergy {least.synergy} ({least.led_by})."
+        return described(f"The {len(ranked)} synergies have about the same liking.")
+    return described(
+        f"Liking is highest in synergy {most.synergy}, and lowest in synergy {least.synergy}.",
+        f"Synergy {most.synergy} has {most.led_by}; synergy {least.synergy} has {least.led_by}.",
     )
 
 

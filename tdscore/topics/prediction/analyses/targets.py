@@ -125,7 +125,7 @@ def moment_weights(curves: Curves, weights: FloatArray) -> FloatArray:
 
 def bootstrap(sample: SampleCurves, n_resamples: int, seed: int, purpose: object) -> Curves:
     require(1 <= n_resamples <= 2000, "n_resamples must be from 1 to 2000.")
-    return curves_of(sample, sample.draw(stream(seed, purpose, sample.product), n_resamples))
+    return curves_of(sample, sample.draw(stream(seed, purpose, sample.label), n_resamples))
 
 
 def each_resampled(

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from tdscore.data import FloatArray, Progress, in_order, no_progress, part_of
+from tdscore.data import FloatArray, Progress, no_progress, part_of
 from tdscore.topics.prediction.analyses.ensemble import Ensemble, Networks
 from tdscore.topics.prediction.analyses.network import ReservoirSettings
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
@@ -95,7 +95,7 @@ class ReservoirTrainer:
 
 
 def _inner_folds(samples: Sequence[SampleCurves], seed: int) -> list[Fold]:
-    products = in_order(products_of(samples))
+    products = products_of(sorted(samples, key=lambda sample: sample.label))
     if len(products) < FEWEST_PRODUCTS:
         return list(folds(samples, "panelists", 2, seed))
     n_folds = min(len(products), _MOST_FOLDS)

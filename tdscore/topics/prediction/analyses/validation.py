@@ -11,10 +11,12 @@ from tdscore.data import (
     AttributeTrials,
     LikingTrials,
     Note,
+    Outcome,
     Progress,
     Result,
     analysis,
     codes_of,
+    described,
     listing,
     no_progress,
     part_of,
@@ -50,7 +52,6 @@ from tdscore.topics.prediction.analyses.synergy_counts import synergy_candidates
 from tdscore.topics.prediction.analyses.targets import score_range
 from tdscore.topics.prediction.analyses.tuning import ReservoirTrainer
 from tdscore.topics.prediction.analyses.verdicts import (
-    Verdict,
     tested_summary,
     verdicts,
     within_products,
@@ -66,8 +67,8 @@ MODELS = {
 }
 # The finding is about the first of these that was tested.
 _SUBJECTS = {
-    "reservoir": "The model",
-    "reservoir_published": "The paper's model",
+    "reservoir": "The reservoir",
+    "reservoir_published": "The paper's reservoir",
     "synergies": "The synergy model",
     "linear": "The linear model",
     "synergies_published": "The paper's synergy model",
@@ -90,14 +91,14 @@ class ModelComparison(Result):
     curves: pd.DataFrame
     resamples: pd.DataFrame
     within: pd.DataFrame | None
-    verdicts: dict[str, Verdict]
+    verdicts: dict[str, Outcome]
     errors: pd.DataFrame
 
     def is_linked(self, model: str) -> bool:
         return bool(self.verdicts[model].claims)
 
     def verdict(self, model: str) -> str:
-        return self.verdicts[model].text
+        return self.verdicts[model].finding
 
 
 @analysis
@@ -218,32 +219,32 @@ def comparison_of(
     summary = tested_summary(errors, within)
     subjects = {model: _SUBJECTS[model] for model in summary["model"] if model in _SUBJECTS}
     judged = verdicts(summary, subjects, pairing, within, "prediction")
-    judged["mean_curve"] = Verdict(
+    judged["mean_curve"] = described(
         f"The products' average is off by {summary['rmse'][0]:.2f} points."
     )
     lead = judged[next((model for model in _SUBJECTS if model in judged), "mean_curve")]
     return ModelComparison(
-        summary.drop(columns="most_gain", errors="ignore"),
+        summary,
         summarise(errors, ["model", "product", "whole_product"]),
         curves,
         resamples,
         within,
         judged,
         errors,
-        finding=lead.text,
-        claims=lead.claims,
+        outcome=lead,
         method=holdout_method(holdout, n_splits, seed),
         notes=pairing.notes,
     )
 
 
-def standing_of(result: ModelComparison) -> str:
-    """Describe which of several models came closest."""
-    errors = result.summary.set_index("model")["rmse"].round(2)
+def standing_of(result: ModelComparison, model: str) -> Outcome:
+    """Return the verdict on one model, with which of several came closest."""
+    errors, verdict = result.summary.set_index("model")["rmse"].round(2), result.verdicts[model]
     if len(errors) <= 2 or errors.nunique() == 1:
-        return ""
-    best = [f"“{MODELS[model]}”" for model in errors.index[errors == errors.min()]]
-    return f"Of {len(errors)} models, {listing(best)} came closest ({errors.min():.2f} points off)."
+        return verdict
+    best = listing(f"“{MODELS[name]}”" for name in errors.index[errors == errors.min()])
+    closest = f"Of {len(errors)} models, {best} came closest ({errors.min():.2f} points off)."
+    return replace(verdict, details=(*verdict.details, closest))
 
 
 def _joined(new: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:

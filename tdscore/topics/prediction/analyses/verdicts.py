@@ -1,14 +1,24 @@
-"""Whether held-out errors show a link from TDS to liking, and how to say so."""
+"""Whether held-out errors show that a model predicts liking from TDS."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import Claim, called, count, listing
-from tdscore.stats.testing import benjamini_hochberg, p_text
+from tdscore.data import (
+    BORDERLINE,
+    Claim,
+    Outcome,
+    called,
+    cannot_tell,
+    count,
+    described,
+    not_found,
+    p_text,
+    tested,
+)
+from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.prediction.analyses.holdout import summarise
 from tdscore.topics.prediction.analyses.permutation import FEWEST_IN_BOTH, within_product_p
 from tdscore.topics.prediction.analyses.sample_curves import Pairing, SampleCurves
@@ -24,29 +34,22 @@ _BORDERLINE = (0.04, 0.06)
 _NO_ERROR = 1e-6
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """`text` states the `claims`, or says why there are none."""
-
-    text: str
-    claims: tuple[Claim, ...] = ()
-
-    def around(self, description: str) -> str:
-        """Join a description of the model, which is worth little if no link is shown."""
-        return f"{description} {self.text}" if self.claims else f"{self.text} {description}"
-
-
-UNCHECKED = Verdict(
-    f"This prediction cannot be checked: that needs {FEWEST_PRODUCTS} products with liking, and "
-    f"better {PRODUCTS_TO_TELL}."
+UNCHECKED = cannot_tell(
+    "how good the prediction is",
+    f"{FEWEST_PRODUCTS} products with liking, and better {PRODUCTS_TO_TELL}",
 )
+
+
+def with_verdict(description: Outcome, verdict: Outcome) -> Outcome:
+    """Join a model's description, which is worth little unless it predicts, to its `verdict`."""
+    return description.beside(verdict) if verdict.claims else verdict.beside(description)
 
 
 def tested_summary(errors: pd.DataFrame, within: pd.DataFrame | None) -> pd.DataFrame:
     """Summarise each model, and add `p`.
 
-    Across products it is a one-sided t test, in which a product's conditions count as one, and
-    `most_gain` is the upper 95% limit of the fall in error. `within` gives the intra-brand p.
+    Across products it is a one-sided t test, in which a product's conditions count as one.
+    `within` gives the intra-brand p.
     """
     summary = summarise(errors, ["model"]).drop(columns="bias")
     if within is not None:
@@ -56,11 +59,8 @@ def tested_summary(errors: pd.DataFrame, within: pd.DataFrame | None) -> pd.Data
     by_product = gain.groupby([errors["model"], errors["whole_product"]]).mean()
     gains = by_product.groupby("model").agg(["mean", "sem", "size"])
     df = gains["size"] - 1
-    tests = {
-        "p": special.stdtr(df, -gains["mean"] / gains["sem"]),
-        "most_gain": gains["mean"] + special.stdtrit(df, 1 - ALPHA) * gains["sem"],
-    }
-    return summary.join(pd.DataFrame(tests), on="model")
+    p = special.stdtr(df, -gains["mean"] / gains["sem"])
+    return summary.join(p.rename("p"), on="model")
 
 
 def within_products(samples: Sequence[SampleCurves]) -> pd.DataFrame:
@@ -82,94 +82,80 @@ def verdicts(
     pairing: Pairing,
     within: pd.DataFrame | None,
     topic: str,
-) -> dict[str, Verdict]:
+) -> dict[str, Outcome]:
     """Judge each model of a `tested_summary`. `subjects` names them, and keys begin `topic`."""
     samples, task = pairing.samples, pairing.task
     rows, n_products = summary.set_index("model"), len(products_of(samples))
     lowest, highest = score_range(samples)
-    least_gain = _WORTHWHILE_GAIN * (highest - lowest)
     judged = {}
     for model, subject in subjects.items():
         row = rows.loc[model]
         if row["baseline_rmse"] < _NO_ERROR:
-            judged[model] = Verdict(
-                "Liking does not vary, so there is nothing to predict and no link to show."
-            )
+            judged[model] = described("Liking does not vary, so there is nothing to predict.")
         elif within is None:
-            judged[model] = _across_products(subject, row, n_products, least_gain, topic, task)
+            judged[model] = _across_products(subject, row, n_products, highest - lowest, topic)
         else:
             judged[model] = _within_products(subject, row, within, topic, task)
     return judged
 
 
-def _errors_text(row: pd.Series) -> str:
-    return f"off by {row['rmse']:.2f} points against {row['baseline_rmse']:.2f}"
-
-
-def _p_phrase(p: float) -> str:
-    return p_text(p) + (", which is borderline" if _BORDERLINE[0] < p < _BORDERLINE[1] else "")
-
-
 def _across_products(
-    subject: str, row: pd.Series, n_products: int, least_gain: float, topic: str, task: str
-) -> Verdict:
-    gain = row["baseline_rmse"] - row["rmse"]
-    if row["skill"] > _WORTHWHILE_SKILL and gain > least_gain and np.isfinite(row["p"]):
-        better = (
-            f"a new product's liking better than the other products' average does "
-            f"({_errors_text(row)}, {_p_phrase(row['p'])})"
+    subject: str, row: pd.Series, n_products: int, span: float, topic: str
+) -> Outcome:
+    """One model's failure is no evidence against a link, so the verdict is on the model."""
+    rmse, baseline = row["rmse"], row["baseline_rmse"]
+    test = f"Leaving one product out, RMSE = {rmse:.2f} against {baseline:.2f}, one-sided t test"
+    is_worthwhile = row["skill"] > _WORTHWHILE_SKILL and baseline - rmse > _WORTHWHILE_GAIN * span
+    caution = BORDERLINE if is_worthwhile and _BORDERLINE[0] < row["p"] < _BORDERLINE[1] else ""
+    if is_worthwhile and row["p"] < ALPHA:
+        predicts = f"predicts a new product's liking to within {rmse:.2f} points"
+        claim = Claim(f"{topic}/new products", subject, predicts, "", float(row["p"]))
+        details = [f"The other products' average is {baseline:.2f} off."]
+        caution = caution and "The test is borderline."
+        return tested([claim], ALPHA, sought="gain", test=test, details=details, caution=caution)
+    errors = f"It is off by {rmse:.2f} points, and the other products' average by {baseline:.2f}."
+    if is_worthwhile:
+        errors = (
+            f"Its error is {rmse:.2f} points against {baseline:.2f} for the average, "
+            "which could be chance."
         )
-        if row["p"] < ALPHA:
-            sentence = f"{subject} predicts {better}."
-            return Verdict(sentence, (Claim(f"{topic}/new products", sentence, float(row["p"])),))
-        outcome = f"seems to predict {better}, but that could be luck"
-    else:
-        margin = "hardly" if gain >= 0.005 else "no"
-        outcome = (
-            f"predicts a new product's liking {margin} better than the other products' average "
-            f"does ({_errors_text(row)})"
-        )
-    text = f"{subject} {outcome}, so no link from {task} to liking is shown."
     if n_products < PRODUCTS_TO_TELL:
-        return Verdict(
-            f"{text} {count(n_products, 'product')} are too few to tell: that needs at least "
-            f"{PRODUCTS_TO_TELL}."
+        caution = (
+            f"{count(n_products, 'product')} are too few to tell: that needs {PRODUCTS_TO_TELL}."
         )
-    if row["most_gain"] >= 0.005:
-        return Verdict(f"{text} A gain of up to {row['most_gain']:.2f} points could be missed.")
-    return Verdict(text)
+    return not_found(
+        f"{subject} was not found to predict a new product's liking.",
+        errors,
+        test=f"{test}; {p_text(row['p'])}" if np.isfinite(row["p"]) else test,
+        caution=caution,
+    )
 
 
 def _within_products(
     subject: str, row: pd.Series, within: pd.DataFrame, topic: str, task: str
-) -> Verdict:
+) -> Outcome:
     errors = (
-        f"{subject} predicts one half of the panel from the other to within {row['rmse']:.2f} "
-        f"points, against {row['baseline_rmse']:.2f} for the other half's plain average."
+        f"{subject} predicts one half of the panel to within {row['rmse']:.2f} points, against "
+        f"{row['baseline_rmse']:.2f} for the other half's average."
     )
-    if within["p"].isna().all():
-        return Verdict(
-            f"This design cannot tell whether liking follows {task} within a product: that needs "
-            f"at least {FEWEST_IN_BOTH} panelists who did both tasks. {errors}"
+    effects = [
+        Claim(
+            f"{topic}/within/{own.product}",
+            "Panelists' liking",
+            f"follows their own {task} within",
+            called("product", own.product),
+            own.p_adjusted,
+            own.p,
         )
-    linked = within[within["p_adjusted"] < ALPHA]
-    if linked.empty:
-        return Verdict(
-            f"Within a product, no link from a panelist's {task} to their liking is shown "
-            f"({_p_phrase(row['p'])}), though a weak one could be missed with "
-            f"{count(int(within['n_panelists'].max()), 'panelist')}. {errors}"
-        )
-    follows = f"panelists' liking follows their own {task}"
-    names = [called("product", product) for product in linked["product"]]
-    claims = tuple(
-        Claim(f"{topic}/within/{product}", f"Within {name}, {follows}.", float(p))
-        for product, name, p in zip(linked["product"], names, linked["p_adjusted"], strict=True)
-    )
-    weakest = ("at worst " if len(linked) > 1 else "") + _p_phrase(linked["p_adjusted"].max())
-    if row["skill"] <= _WORTHWHILE_SKILL:
-        errors += " So this model makes no use of the link."
-    return Verdict(
-        f"Within {listing(names)}, {follows} ({weakest}). That says nothing about new products. "
-        f"{errors}",
-        claims,
+        for own in within.sort_values("p").itertuples()
+    ]
+    is_linked = (within["p_adjusted"] < ALPHA).any()
+    return tested(
+        effects,
+        ALPHA,
+        sought=f"link from {task} to liking within a product",
+        test="Permutation of panelists, Benjamini–Hochberg",
+        needs=f"{FEWEST_IN_BOTH} panelists who did both tasks",
+        details=[errors],
+        caution="That says nothing about new products." if is_linked else "",
     )

@@ -236,7 +236,7 @@ def sensitivity(result: Sensitivity) -> Figure:
     caption = (
         "Change in mean predicted liking from 10 points more of an attribute, throughout or in "
         f"one third of normalized time; learned from n = {result.n_products} products. A star "
-        "marks an effect that the finding states; the others could be chance."
+        "marks a significant effect; the others could be chance."
     )
     return Figure(
         f"What moves liking{_of(result)}",

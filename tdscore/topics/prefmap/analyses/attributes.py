@@ -1,6 +1,8 @@
 """Liking against each attribute in turn: does it rise, fall or peak?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +12,18 @@ from tdscore.data import (
     Claim,
     FloatArray,
     LikingScores,
+    Limit,
+    Note,
+    Outcome,
     Profiles,
     Result,
     analysis,
+    described,
     listing,
     require,
+    tested,
 )
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.testing import adjusted, correction, correction_over, graded
 from tdscore.topics.consumers.analyses.segments import Segments
 from tdscore.topics.prefmap.analyses.drivers import mean_liking
 from tdscore.topics.prefmap.analyses.pairing import FEWEST_PRODUCTS, pair_products
@@ -25,13 +32,13 @@ from tdscore.topics.trust.analyses.trust import TrustScores
 EVERYONE = "All consumers"
 RISES, FALLS, PEAKS, UNCLEAR = SHAPES = ("rises", "falls", "peaks", "not shown")
 _CURVE_POINTS = 21
-_MOST_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
 class AttributeDrivers(Result):
     """`drivers`: group, attribute, r, slope (liking per scale point), p, optimum, p_optimum,
-    p_adjusted (of the `shape`), shape; the clearest first. `optimum` is blank unless a parabola
+    p_adjusted (of the `shape`; blank where the panel finds no difference), shape, significance;
+    the clearest first. `optimum` is blank unless a parabola
     peaks among the products.
 
     `points`: group, attribute, product, intensity, liking.
@@ -51,11 +58,14 @@ def attribute_drivers(
     alpha: float = 0.05,
     *,
     trust_weighted: bool | TrustScores = False,
+    correct: bool = True,
 ) -> AttributeDrivers:
     """Fit mean `liking` on each attribute of `qda`, by a line and by a parabola, over products.
 
     With `segments`, from `consumer_segments`, each is fitted apart, and nothing is claimed unless
-    they are distinct. `alpha` holds over all the tests. `trust_weighted` is as in `preference_map`.
+    they are distinct. An attribute on which the panel finds no difference is no driver. `alpha`
+    holds over all the lines, and over all the peaks, unless `correct` is off. `trust_weighted` is
+    as in `preference_map`.
     """
     pairing = pair_products(qda, liking, trust_weighted)
     groups = {EVERYONE: mean_liking(liking, pairing)}
@@ -73,37 +83,32 @@ def attribute_drivers(
     drivers, points, curves = (
         pd.concat(frames, ignore_index=True) for frames in zip(*fits, strict=True)
     )
-    may_claim = segments is None or bool(segments.claims)
-    drivers = _with_shapes(drivers, alpha if may_claim else 0)
-    found = drivers[drivers["shape"] != UNCLEAR]
-    finding = _finding(found) or _nothing_found(drivers, len(pairing.means), alpha)
+    may_claim = segments is None or segments.is_distinct
+    drivers = _with_shapes(drivers, pairing.alike, alpha if may_claim else 0, correct)
+    outcome = _outcome(drivers, len(pairing.means), alpha, correct)
     if not may_claim:
-        finding = (
-            "The segments are not shown to be distinct, so these correlations only describe "
-            "them. Act on the drivers of all consumers."
+        outcome = described(
+            "The segments are not distinct, so these correlations only describe them.",
+            "Act on the drivers of all consumers.",
         )
+    alike = [name for name in pairing.alike if name in pairing.means]
+    unseen = Note(
+        f"The panel found no difference in {listing(alike, 12)}, so these are no drivers."
+    )
     return AttributeDrivers(
         drivers,
         points,
         curves,
-        finding=finding,
+        outcome=outcome,
         method=(
             f"The adjusted mean liking of {len(pairing.means)} products was regressed on each "
             "attribute by a line and by a parabola. A peak needs the parabola both to rise at the "
-            "weakest product and to fall at the strongest. Benjamini and Hochberg's correction "
-            f"covers both tests of every attribute and group (α = {alpha:g}). Attributes that go "
+            "weakest product and to fall at the strongest. Lines and peaks are two families, each "
+            f"{correction_over('attributes and groups', alpha, correct)}. Attributes that go "
             "together share the credit, so a driver need not be a cause."
         ),
         settings={"trust_weighted": bool(trust_weighted)},
-        notes=pairing.notes,
-        claims=tuple(
-            Claim(
-                f"attribute_drivers/{row.group}/{row.attribute}/{row.shape}",
-                _finding(found.loc[[row.Index]]),
-                row.p_adjusted,
-            )
-            for row in found.itertuples()
-        ),
+        notes=(*pairing.notes, unseen) if alike else pairing.notes,
     )
 
 
@@ -161,41 +166,42 @@ def _parabolas(x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
     return parabola, np.where(has_three_levels, special.stdtr(df, -weaker), np.nan)
 
 
-def _with_shapes(drivers: pd.DataFrame, alpha: float) -> pd.DataFrame:
-    both = drivers[["p", "p_optimum"]].to_numpy()
-    p_line, p_peak = benjamini_hochberg(both.ravel()).reshape(both.shape).T
+def _with_shapes(
+    drivers: pd.DataFrame, alike: Sequence[str], alpha: float, correct: bool
+) -> pd.DataFrame:
+    is_tested = ~drivers["attribute"].isin(alike)
+    p_line, p_peak = (
+        adjusted(drivers[p].where(is_tested).to_numpy(), correct) for p in ("p", "p_optimum")
+    )
     peaks, is_line = p_peak < alpha, p_line < alpha
     shaped = drivers.assign(
-        p_adjusted=np.where(peaks, p_peak, np.fmin(p_line, p_peak)),
+        p_adjusted=np.where(peaks, p_peak, p_line),
         shape=np.select([peaks, ~is_line, drivers["r"] > 0], [PEAKS, UNCLEAR, RISES], FALLS),
     )
+    shaped = graded(shaped, alpha).drop(columns="differs")
     return shaped.sort_values(["p_adjusted", "p"], kind="stable", ignore_index=True)
 
 
-def _finding(found: pd.DataFrame) -> str:
-    sentences = []
-    for group, own in found.groupby("group"):
-        parts = [
-            f"{shape} with {listing(names, _MOST_NAMED)}"
-            for shape in (RISES, FALLS)
-            if len(names := own["attribute"][own["shape"] == shape])
-        ]
-        peaks = own[own["shape"] == PEAKS]
-        levels = (f"{row.attribute} is about {row.optimum:.1f}" for row in peaks.itertuples())
-        if len(peaks):
-            parts.append(f"peaks where {listing(levels, _MOST_NAMED)}")
-        subject = "Liking" if group == EVERYONE else f"In {str(group).lower()}, liking"
-        sentences.append(f"{subject} {', and '.join(parts)}.")
-    return " ".join(sentences)
+def _claim(row: Any) -> Claim:
+    subject = "Liking" if row.group == EVERYONE else f"In {row.group.lower()}, liking"
+    shape = PEAKS if row.shape == PEAKS else RISES if row.r > 0 else FALLS
+    key = f"attribute_drivers/{row.group}/{row.attribute}/{shape}"
+    if shape == PEAKS:
+        level = f"{row.attribute} is about {row.optimum:.1f}"
+        return Claim(key, subject, "peaks where", level, row.p_adjusted, row.p_optimum)
+    return Claim(
+        key, subject, f"{shape} with", row.attribute, row.p_adjusted, row.p, row.r, unit="r"
+    )
 
 
-def _nothing_found(drivers: pd.DataFrame, n_products: int, alpha: float) -> str:
-    df = n_products - 2
-    t = special.stdtrit(df, 1 - alpha / (4 * len(drivers)))
-    closest = drivers.loc[drivers["p"].idxmin()]
-    return (
-        f"No single attribute was found to drive liking, though {n_products} "
-        f"products could miss a correlation of up to {t / np.sqrt(t**2 + df):.2f}. The strongest "
-        f"here is {closest['r']:.2f}, with {closest['attribute']}. Attributes may still predict "
-        "liking together."
+def _outcome(drivers: pd.DataFrame, n_products: int, alpha: float, correct: bool) -> Outcome:
+    df, n_tests = n_products - 2, max(drivers["p_adjusted"].count(), 1) if correct else 1
+    t = special.stdtrit(df, 1 - alpha / (2 * n_tests))
+    return tested(
+        map(_claim, drivers.itertuples()),
+        alpha,
+        sought="driver of liking",
+        test=f"Regression over {n_products} products, {correction(correct)}",
+        needs="attributes on which the panel finds that the products differ",
+        limit=Limit(t / np.sqrt(t**2 + df), 2, "r"),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import FloatArray, Note, Result, analysis, called, require
+from tdscore.data import FloatArray, Note, Result, analysis, called, described, require
 from tdscore.stats.frames import long_frame
 from tdscore.topics.prefmap.analyses import patterns
 from tdscore.topics.prefmap.analyses.quantile_map import PreferenceMap
@@ -13,10 +13,10 @@ from tdscore.topics.prefmap.analyses.solver import fit_quantiles
 
 _QUANTILES = np.arange(2, 19) / 20
 _LINES = {
-    "diverging": "their lines diverge towards the products they like most",
-    "converging": "their lines converge towards the products they like most",
-    "parallel": "their lines are about parallel",
-    patterns.NO_DIRECTION: "their liking has no direction on the map",
+    "diverging": "lines diverge towards the products they like most",
+    "converging": "lines converge towards the products they like most",
+    "parallel": "lines are about parallel",
+    patterns.NO_DIRECTION: "liking has no direction on the map",
 }
 
 
@@ -87,10 +87,11 @@ def consumer_detail(result: PreferenceMap, consumer: str) -> ConsumerDetail:
             columns=["fit", "intercept", "pc1", "pc2"],
         ),
         _contours(named, np.abs(design[:, 1:]).max() * 1.15, np.ptp(scores)),
-        finding=(
-            f"As fitted, {called('consumer', consumer)} is {row['concordance']}, and "
-            f"{_LINES[row['pattern']]}. This describes {rated.sum()} ratings, and noise alone "
-            "often gives such a pattern."
+        outcome=described(
+            f"As fitted, {called('consumer', consumer)} is {row['concordance']}.",
+            f"Their {_LINES[row['pattern']]}.",
+            caution=f"With {rated.sum()} ratings, noise alone often gives such a pattern.",
+            method="Quantile regression",
         ),
         method="Centred liking was regressed on the map, and on the direction of steepest ascent.",
         notes=tuple(notes),

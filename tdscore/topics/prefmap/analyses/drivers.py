@@ -1,6 +1,6 @@
 """Mean liking predicted from the sensory profile, and whether that holds for a new product."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,18 +11,23 @@ from tdscore.data import (
     FloatArray,
     LikingScores,
     Note,
+    Outcome,
     Profiles,
     Result,
     analysis,
     called,
+    cannot_tell,
     count,
     listing,
+    not_found,
+    p_text,
     require,
     require_range,
+    size_text,
+    tested,
 )
 from tdscore.stats.frames import long_frame
 from tdscore.stats.resampling import stream
-from tdscore.stats.testing import p_text
 from tdscore.topics.consumers.analyses.liking import fit_liking
 from tdscore.topics.prefmap.analyses.pairing import Pairing, pair_products
 from tdscore.topics.prefmap.analyses.pls import PlsFit, fit_pls
@@ -38,7 +43,8 @@ _MOST_NAMED = 2
 
 @dataclass(frozen=True, eq=False)
 class SensoryDrivers(Result):
-    """`coefficients`: attribute, coefficient (liking points per SD), vip, mean, sd.
+    """`coefficients`: attribute, coefficient (liking points per SD), vip, mean, sd,
+    panel_differs (False where the panel found no difference, so that it is no driver).
 
     `predictions`: product, liking, lower, upper (an 80% interval), observed. A product with an
     `observed` mean is predicted from the others alone.
@@ -103,7 +109,9 @@ def sensory_drivers(
     require_range("n_components", n_components, 1, min(n - 2, means.shape[1]))
     fit = fit_pls(profiles, observed[None], n_components)
 
-    shuffled = stream(0, "drivers").permuted(np.tile(observed, (_SHUFFLES, 1)), axis=1)
+    # Shuffled in the order of liking, so that what the products are called changes no draw.
+    shuffled = stream(0, "drivers").permuted(np.tile(np.sort(observed), (_SHUFFLES, 1)), axis=1)
+    shuffled = shuffled[:, np.lexsort([profiles.sum(axis=1), observed]).argsort()]
     responses = np.vstack([observed, shuffled])
     held_out, refits = _leave_one_out(profiles, responses, n_components)
     total = n * observed.var()
@@ -112,13 +120,13 @@ def sensory_drivers(
 
     predictions = _predictions(pairing, observed, held_out[0], fit)
     rmsep = float(np.sqrt(np.square(held_out[0] - observed).mean()))
-    finding, claims = _verdict(predictions, q2, p, rmsep)
     coefficients = {
         "attribute": means.columns,
         "coefficient": fit.coefficients[0],
         "vip": fit.vip[0],
         "mean": fit.centre,
         "sd": fit.sd,
+        "panel_differs": ~means.columns.isin(pairing.alike),
     }
     return SensoryDrivers(
         pd.DataFrame(coefficients),
@@ -129,7 +137,7 @@ def sensory_drivers(
         rmsep,
         p,
         n_components,
-        finding=finding,
+        outcome=_outcome(predictions, q2, p, rmsep),
         method=(
             f"The adjusted mean liking of {n} products was regressed on their standardised QDA "
             f"means by PLS with {count(n_components, 'component')}. Leaving out one product at a "
@@ -140,7 +148,6 @@ def sensory_drivers(
         ),
         settings={"n_components": n_components, "trust_weighted": bool(trust_weighted)},
         notes=(*pairing.notes, *_extrapolations(pairing)),
-        claims=claims,
     )
 
 
@@ -211,26 +218,30 @@ def _estimates(untasted: pd.DataFrame) -> str:
     )
 
 
-def _verdict(
-    predictions: pd.DataFrame, q2: float, p: float, rmsep: float
-) -> tuple[str, tuple[Claim, ...]]:
+def _outcome(predictions: pd.DataFrame, q2: float, p: float, rmsep: float) -> Outcome:
     untasted = predictions[predictions["observed"].isna()]
-    n = len(predictions) - len(untasted)
-    foresaw = f"{q2:.0%}" if q2 >= 0.005 else "none"
-    figures = (
-        f"For products left out in turn, they foresaw {foresaw} of the differences in liking, and "
-        f"were typically {rmsep:.2f} points off."
-    )
-    estimates = _estimates(untasted)
+    test, estimates = f"PLS, leaving one product out, Q² = {q2:.2f}", _estimates(untasted)
     if q2 >= _USEFUL_Q2 and p < _ALPHA:
-        sentence = "The attributes can predict how a new product will be liked."
-        forecast = f" They put {estimates}." if estimates else ""
-        return f"{sentence} {figures}{forecast}", (Claim("sensory_drivers/predicts", sentence, p),)
-    verdict = f"From these {n} products, the attributes cannot predict how a new one will be liked."
-    if q2 >= _USEFUL_Q2:
-        verdict = (
-            f"These {n} products cannot tell whether the attributes predict liking "
-            f"({p_text(p)}), and that needs more products."
+        within = f"predicts a new product's liking to within about {size_text(rmsep, 'points')}"
+        claim = Claim(
+            "sensory_drivers/predicts",
+            "The profile",
+            within,
+            "",
+            p,
+            size=rmsep,
+            statistic=f"RMSEP = {rmsep:.2f}",
         )
-    guess = f" They put {estimates}, which is only a guess." if estimates else ""
-    return f"{verdict} {figures}{guess}", ()
+        forecast = estimates and f"It puts {estimates}."
+        return tested([claim], _ALPHA, sought="prediction", test=test, details=[forecast])
+    guess = estimates and f"It puts {estimates}, which is only a guess."
+    if q2 >= _USEFUL_Q2:
+        needs = f"more than these {len(predictions) - len(untasted)} products"
+        unknown = cannot_tell("whether the profile predicts liking", needs, guess)
+        return replace(unknown, test=f"{test}, {p_text(p)}")
+    return not_found(
+        "The profile was not found to predict a new product's liking.",
+        f"For products left out in turn, it was about {size_text(rmsep, 'points')} off.",
+        guess,
+        test=f"{test}; {p_text(p)}",
+    )

@@ -1,12 +1,15 @@
 """The preference map's words, for the consumers whose standard errors pass the filter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from tdscore.data import Claim, listing, require
+from tdscore.data import Outcome, described, listing, require
 from tdscore.topics.prefmap.analyses.quantile_map import PreferenceMap
-from tdscore.topics.prefmap.analyses.shares import share_claims, share_finding, share_of
+from tdscore.topics.prefmap.analyses.shares import (
+    share_of,
+    share_outcome,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,30 +50,29 @@ class ShownConsumers:
         noise = self.result.shares.set_index("group")["noise"][group]
         return f"{share} {group} (noise alone: {noise:.0%})"
 
-    def share_finding(self, groups: tuple[str, ...]) -> str:
-        """Word the groups' shares of those shown, and the verdict on the whole panel."""
-        whole = share_finding(self.result.shares, groups)
+    def shares(self, groups: tuple[str, ...]) -> Outcome:
+        """Return the verdict on the whole panel, with the groups' shares of those shown."""
+        whole = share_outcome(self.result.shares, groups)
         if not self.is_filtered:
             return whole
         own = listing(f"{share_of(self.consumers, group):.0%} are {group}" for group in groups)
-        return f"Of the {self._n_of_all} consumers shown, {own}. {whole}"
+        shown = f"Of the {self._n_of_all} consumers shown, {own}."
+        return replace(whole, details=(shown, *whole.details), limit=None)
 
-    def share_claims(self, groups: tuple[str, ...]) -> tuple[Claim, ...]:
-        """Return the claims that `share_finding` states."""
-        shares = self.result.shares
-        return share_claims(shares[shares["group"].isin(groups)])
-
-    def precision_finding(self) -> str:
+    def precision(self) -> Outcome:
         """Describe how well the quantile slopes are known."""
         fits = self.coefficients.dropna(subset="quantile")
         errors = fits[["pc1_se", "pc2_se"]].stack().median()
         slopes = fits[["pc1", "pc2"]].abs().stack().median()
-        among = f" of the {self._n_of_all} consumers shown" if self.is_filtered else ""
-        described = f"The median size of the slopes{among} is {slopes:.2f} liking points"
-        if pd.isna(errors):
-            return f"{described}."
-        meaning = " One consumer's direction is therefore mostly noise." if errors > slopes else ""
-        return f"{described}, and their median standard error is {errors:.2f}.{meaning}"
+        error = "" if pd.isna(errors) else f", with a standard error of {errors:.2f}"
+        return described(
+            f"The median slope is {slopes:.2f} liking points{error}.",
+            f"That is of the {self._n_of_all} consumers shown." if self.is_filtered else "",
+            caution="One consumer's direction is therefore mostly noise."
+            if errors > slopes
+            else "",
+            method="Quantile regression, bootstrap",
+        )
 
     @property
     def _n_of_all(self) -> str:

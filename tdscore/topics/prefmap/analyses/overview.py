@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import Claim, FloatArray, Result, analysis, called, listing
+from tdscore.data import Claim, FloatArray, Result, analysis, called, tested
 from tdscore.stats.resampling import stream
 from tdscore.stats.testing import holm
 from tdscore.topics.prefmap.analyses.patterns import least_squares
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace, markers_of, meaning_of
 
 _SHUFFLES = 1999
+_ROOM = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,29 +41,36 @@ def preference_overview(space: PreferenceSpace, alpha: float = 0.05) -> Preferen
     p_mean, p_split = holm(np.array([p_mean, p_split]))
     leanings = consumers[["pc1", "pc2"]].to_numpy()
 
-    claims, sentences = [], []
+    effects = [
+        Claim(
+            "overview/direction",
+            "Liking",
+            f"rises towards {meaning_of(space.loadings, rise, _ROOM)}",
+            "",
+            p_mean,
+            statistic=f"R² = {explained:.2f}",
+        ),
+        Claim(
+            "overview/tastes",
+            "Consumers",
+            f"differ in their taste for {meaning_of(space.loadings, split, _ROOM)}",
+            "",
+            p_split,
+        ),
+    ]
     if p_mean < alpha:
-        sentence = f"Liking rises towards {meaning_of(space.loadings, rise)}."
-        claims.append(Claim("overview/direction", sentence, p_mean))
         furthest = called("product", space.products["product"][(plane @ rise).argmax()])
-        sentences += [
-            sentence,
-            f"{(leanings @ rise > 0).mean():.0%} of consumers lean that way, and {furthest} lies "
-            "furthest along it.",
+        share = (leanings @ rise > 0).mean()
+        details = [
+            f"{share:.0%} of consumers lean that way, and {furthest} lies furthest along it."
         ]
+        details += [effects[1].sentence] if p_split < alpha else []
     else:
-        highest = listing(called("product", name) for name in mean.index[mean > mean.max() - 1e-9])
-        sentences.append(
-            f"No direction on this map was found to raise mean liking, though {len(plane)} "
-            f"products could miss one that explains up to {_limit(len(plane), alpha):.0%} of it "
-            f"(the best here explains {explained:.0%})."
-        )
-        if mean.std() > 1e-9:
-            sentences.append(f"Mean liking is highest for {highest}.")
-    if p_split < alpha:
-        sentence = f"Consumers differ most in their taste for {meaning_of(space.loadings, split)}."
-        claims.append(Claim("overview/tastes", sentence, p_split))
-        sentences.insert(len(sentences) if p_mean < alpha else 0, sentence)
+        details = [
+            "No direction was found to raise mean liking." if p_split < alpha else "",
+            f"The best direction explains {explained:.0%} of mean liking, and "
+            f"{len(plane)} products could miss up to {_limit(len(plane), alpha):.0%}.",
+        ]
     return PreferenceOverview(
         consumers,
         (float(rise[0]), float(rise[1])) if p_mean < alpha else None,
@@ -73,14 +81,19 @@ def preference_overview(space: PreferenceSpace, alpha: float = 0.05) -> Preferen
             for name in names
         ],
         space,
-        finding=" ".join(sentences),
+        outcome=tested(
+            effects,
+            alpha,
+            sought="direction of liking on this map",
+            test="External preference map: F test of mean liking, permutation test of tastes, Holm",
+            details=details,
+        ),
         method=(
             f"{space.method} Mean liking was regressed on the map (an F test over products), and "
             f"the consumers' departures from it were tested against {_SHUFFLES:,} shuffles of the "
             f"products, with Holm's correction (α = {alpha:g})."
         ),
         notes=space.notes,
-        claims=tuple(claims),
     )
 
 
@@ -114,6 +127,9 @@ def _split(plane: FloatArray, tastes: FloatArray) -> tuple[FloatArray, float]:
 
     Products are shuffled for all consumers together, since tastes may differ off the map.
     """
+    # In an order of the map's own, so that what the products are called changes no draw.
+    order = np.argsort(np.square(plane).sum(axis=1))
+    plane, tastes = plane[order], tastes[order]
     n, products = len(plane), (tastes @ tastes.T).round(9)
     orders = stream(0, "tastes").permuted(np.tile(np.arange(n), (_SHUFFLES, 1)), axis=1)
     axes = plane.T[:, np.vstack([np.arange(n), orders])]

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import LikingScores, Note, Profiles, listing, match_names, require
-from tdscore.stats.mixed import MixedFit
+from tdscore.data import FloatArray, LikingScores, Note, Profiles, listing, match_names, require
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.profiles.analyses.means import attribute_fits, table_of_means
 from tdscore.topics.trust.analyses.trust import TrustScores, score_trust
@@ -21,7 +20,8 @@ class Pairing:
     """`means` is product × attribute for the products with liking, and `untasted` for the rest.
 
     `ratings` is product × consumer, in the order of `means`. `names` turns the liking data's
-    product names into those of the QDA.
+    product names into those of the QDA. `alike` names the attributes on which the panel was not
+    found to tell these products apart, even alone.
     """
 
     means: pd.DataFrame
@@ -29,6 +29,7 @@ class Pairing:
     ratings: pd.DataFrame
     names: dict[str, str]
     notes: tuple[Note, ...]
+    alike: tuple[str, ...]
 
 
 def pair_products(qda: Profiles, liking: LikingScores, trust: bool | TrustScores) -> Pairing:
@@ -49,8 +50,10 @@ def pair_products(qda: Profiles, liking: LikingScores, trust: bool | TrustScores
         product_notes.append(Note(f"Left out, with no score on some attribute: {partial}."))
     if len(mapped) < len(qda.products):
         fits = attribute_fits(qda, qda.evaluations["product"].isin(mapped).to_numpy(float))
-    notes = (*product_notes, *attribute_notes, *_noise_warning(fits))
-    return Pairing(means, untasted.dropna(), ratings.loc[mapped], names, notes)
+    p = np.array([fit.product_test().p for fit in fits])
+    notes = (*product_notes, *attribute_notes, *_noise_warning(benjamini_hochberg(p)))
+    alike = tuple(name for name, own in zip(qda.attributes, p, strict=True) if own >= 0.05)
+    return Pairing(means, untasted.dropna(), ratings.loc[mapped], names, notes, alike)
 
 
 def _trusted_means(qda: Profiles, trust: bool | TrustScores) -> pd.DataFrame:
@@ -59,9 +62,8 @@ def _trusted_means(qda: Profiles, trust: bool | TrustScores) -> pd.DataFrame:
     return means.reindex(index=qda.products, columns=list(qda.attributes))
 
 
-def _noise_warning(fits: list[MixedFit]) -> list[Note]:
+def _noise_warning(p: FloatArray) -> list[Note]:
     """PCA draws a map of any scores, so say when the panel could not tell the products apart."""
-    p = benjamini_hochberg(np.array([fit.product_test().p for fit in fits]))
     if np.isnan(p).all() or (p < 0.05).any():
         return []
     return [Note("The panel found no difference between these products, so the map may be noise.")]

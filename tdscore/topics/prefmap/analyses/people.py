@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Claim, Result, analysis, listing
+from tdscore.data import Claim, Result, analysis, listing, spoken, tested
 from tdscore.stats.frames import long_frame
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.testing import corrected, correction
 from tdscore.topics.consumers.analyses.groups import (
     largest_gap,
     membership_of,
@@ -42,35 +42,37 @@ def patterns_by_descriptor(
     shares = pd.concat(
         [_shares(name, own, has_pattern) for name, own in groups.items()], ignore_index=True
     )
-    shares["p_adjusted"] = benjamini_hochberg(shares["p"].to_numpy())
-    shares["differs"] = shares["p_adjusted"] < alpha
+    shares = corrected(shares, alpha)
     gaps = shares["share"] - shares["share_of_others"]
     # Of two groups, one being higher and the other lower is one finding.
     is_mirror = (shares.groupby("descriptor")["group"].transform("nunique") == 2) & (gaps < 0)
-    claims = tuple(
+    effects = [
         Claim(
             f"pattern_people/{row.descriptor}/{row.group}/{row.pattern}",
-            f"Where {row.descriptor} is {row.group}, {row.share:.0%} of consumers are "
-            f"{row.pattern}, against {row.share_of_others:.0%} of the others.",
+            f"Where {spoken(row.descriptor)} is {row.group}, {row.share:.0%}",
+            f"are {row.pattern}, against {row.share_of_others:.0%} elsewhere",
+            "",
             row.p_adjusted,
+            row.p,
         )
-        for row in shares[shares["differs"] & ~is_mirror].sort_values("p").itertuples()
-    )
-    nothing = (
-        f"The groups by {listing(groups, 3)} were not found to differ in how many are discordant, "
-        f"diverging or converging, {largest_gap(shares, alpha)}."
-    )
+        for row in shares[~is_mirror].sort_values("p").itertuples()
+    ]
     return PatternPeople(
         shares,
         len(has_pattern),
-        finding=" ".join(claim.sentence for claim in claims[:2]) or nothing,
+        outcome=tested(
+            effects,
+            alpha,
+            sought="difference in quantile patterns between groups of people",
+            test=f"Fisher's exact test by {listing(map(spoken, groups))}, {correction(True)}",
+            limit=largest_gap(shares, alpha),
+        ),
         method=(
             f"Each group's shares of {listing(TESTED)} consumers were compared with those of the "
             "other groups by Fisher's exact test, with Benjamini and Hochberg's correction "
             f"(α = {alpha:g}). Quantities were cut into thirds."
         ),
         notes=result.space.notes,
-        claims=claims,
     )
 
 

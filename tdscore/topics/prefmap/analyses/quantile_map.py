@@ -24,8 +24,7 @@ from tdscore.stats.resampling import stream
 from tdscore.topics.prefmap.analyses import patterns
 from tdscore.topics.prefmap.analyses.shares import (
     Classifier,
-    share_claims,
-    share_finding,
+    share_outcome,
     shares_against_noise,
 )
 from tdscore.topics.prefmap.analyses.solver import MOST_ENUMERATED, fit_quantiles, full_rank_draws
@@ -154,8 +153,7 @@ def preference_map(
         shares,
         space,
         (float(lower), float(upper)),
-        finding=share_finding(shares),
-        claims=share_claims(shares),
+        outcome=share_outcome(shares),
         method=_method(space, lower, upper, n_boot, seed, parallel_within),
         settings={**space.settings, "quantiles": levels.tolist()},
         notes=(*space.notes, *_caveats(space, coefficients)),
@@ -247,6 +245,7 @@ def _method(
             "Lines along the direction of preference count as parallel if their gap changes "
             f"by at most {parallel_within:g} × the panel's median gap. Noise shares come from "
             "rotating the panel's least-squares residuals over the products, with each "
-            "consumer's fit and error held and the scores rounded as the data are."
+            "consumer's fit and error held and the scores rounded as the data are. Diverging and "
+            "converging also had to beat the same liking on shuffled products."
         )
     )

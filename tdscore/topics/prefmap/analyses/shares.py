@@ -1,12 +1,25 @@
 """How many consumers are discordant, diverging or converging, against what noise gives."""
 
 from dataclasses import dataclass
+from functools import partial
 from math import comb
 
 import numpy as np
 import pandas as pd
 
-from tdscore.data import BoolArray, Claim, FloatArray, IntArray, Progress, listing
+from tdscore.data import (
+    BoolArray,
+    Claim,
+    FloatArray,
+    IntArray,
+    Limit,
+    Outcome,
+    Progress,
+    cannot_tell,
+    listing,
+    not_found,
+    tested,
+)
 from tdscore.stats.noise import against_noise
 from tdscore.topics.prefmap.analyses import patterns
 from tdscore.topics.prefmap.analyses.solver import fit_quantiles
@@ -89,17 +102,42 @@ def shares_against_noise(
         return membership(simulated[-1]).reshape(n_panels, panel_size, -1).mean(axis=1)
 
     observed = np.array([share_of(consumers, group) for group in TESTED])
-    test = against_noise(
-        observed, simulate, _ALPHA / len(TESTED), most_panels, least_sd=1 / panel_size
-    )
+    level = _ALPHA / len(TESTED)
+    test = against_noise(observed, simulate, level, most_panels, least_sd=1 / panel_size)
+    is_pattern = np.array([_GROUPS[group] == "pattern" for group in TESTED])
+    if (test.p[is_pattern] < level).any():
+        shuffled = partial(_on_shuffled_products, space, classifier, panel_size)
+        second = against_noise(observed, shuffled, level, most_panels, least_sd=1 / panel_size)
+        test = test.or_harder(second, is_pattern)
     p = (test.p * len(TESTED)).clip(max=1)
     noise = pd.concat(simulated)
     shares = pd.DataFrame(
         [(group, share_of(consumers, group), share_of(noise, group)) for group in _GROUPS],
         columns=["group", "share", "noise"],
     ).join(pd.DataFrame({"limit": test.limit, "p": p}, index=list(TESTED)), on="group")
+    shares["noise"] = (
+        shares["group"].map(dict(zip(TESTED, test.noise, strict=True))).fillna(shares["noise"])
+    )
     borderline = shares["group"].isin(np.array(TESTED)[test.is_borderline])
     return shares.assign(beyond_noise=(shares["p"] < _ALPHA) & ~borderline, borderline=borderline)
+
+
+def _on_shuffled_products(
+    space: PreferenceSpace,
+    classifier: Classifier,
+    panel_size: int,
+    rng: np.random.Generator,
+    n_panels: int,
+) -> FloatArray:
+    """Return the shares of panels whose liking goes with other products than it was given to.
+
+    Liking that bunches at the top of its scale converges along any direction at all.
+    """
+    ratings = space.liking.to_numpy().T
+    members = (rng.choice(len(ratings), panel_size, replace=False) for _ in range(n_panels))
+    panels = np.array([rng.permutation(ratings[own], axis=1) for own in members])
+    groups = membership(classifier.classify(space.design, panels))
+    return groups.reshape(n_panels, panel_size, -1).mean(axis=1)
 
 
 def _noise_panels(
@@ -146,35 +184,34 @@ def _as_rated(scores: FloatArray, space: PreferenceSpace) -> FloatArray:
     return scores.clip(used.min(), used.max())
 
 
-def share_claims(shares: pd.DataFrame) -> tuple[Claim, ...]:
-    """Return a claim for each group that is beyond noise."""
-    beyond = shares[shares["beyond_noise"]]
-    return tuple(
-        Claim(f"prefmap/{group}", f"More consumers are {group} than noise explains.", p)
-        for group, p in zip(beyond["group"], beyond["p"], strict=True)
-    )
-
-
-def share_finding(shares: pd.DataFrame, groups: tuple[str, ...] = TESTED) -> str:
-    """Word some groups' shares beside noise, and the verdict on them."""
+def share_outcome(shares: pd.DataFrame, groups: tuple[str, ...] = TESTED) -> Outcome:
+    """Judge some groups' shares against noise."""
     rows = shares.set_index("group").loc[list(groups)]
     figures = listing(
-        f"{row.share:.0%} are {row.Index} (noise alone: {row.noise:.0%})"
-        for row in rows.itertuples()
+        f"{row.share:.0%} are {row.Index} (noise: {row.noise:.0%})" for row in rows.itertuples()
     )
-    verdicts = []
-    if beyond := listing(rows.index[rows["beyond_noise"]]):
-        verdicts.append(f"There are more {beyond} consumers than noise explains.")
-    if borderline := listing(rows.index[rows["borderline"]]):
-        verdicts.append(f"The share of {borderline} consumers is borderline: do not act on it.")
-    if not verdicts and rows["limit"].max() >= 1:
-        verdicts.append(
-            "This design cannot tell that from noise, and needs more products or people."
-        )
-    if not verdicts:
-        margin = 100 * (rows["limit"] - rows["noise"]).max()
-        verdicts.append(
-            f"{'None of these shares is' if len(groups) > 1 else 'That is no'} more than noise "
-            f"would give, though an excess of up to {margin:.0f} points could be missed."
-        )
-    return f"Of all consumers, {figures}. {' '.join(verdicts)}"
+    details = [f"Of all consumers, {figures}."]
+    if not rows["beyond_noise"].any() and rows["limit"].max() >= 1:
+        question = f"whether more consumers are {' or '.join(groups)} than by chance"
+        return cannot_tell(question, "more products or people", *details)
+    effects = [
+        Claim(f"prefmap/{row.Index}", "More consumers than noise gives", "are", row.Index, row.p)
+        for row in rows[~rows["borderline"]].itertuples()
+    ]
+    borderline = listing(rows.index[rows["borderline"]])
+    caution = (
+        borderline and f"The share of {borderline} consumers is borderline, so do not act on it."
+    )
+    test, sought = "Shares against simulated noise, Bonferroni", "quantile pattern beyond noise"
+    if not effects:
+        return not_found(f"No {sought} was found.", *details, test=test, caution=caution)
+    limit = Limit((rows["limit"] - rows["noise"]).max(), 1, "percentage points")
+    return tested(
+        effects,
+        _ALPHA,
+        sought=sought,
+        test=test,
+        limit=None if caution else limit,
+        details=details,
+        caution=caution,
+    )

@@ -14,8 +14,10 @@ from tdscore.data import (
     Result,
     analysis,
     count,
+    described,
     listing,
     require,
+    spoken,
 )
 from tdscore.stats.pca import principal_plane
 from tdscore.topics.prefmap.analyses.pairing import FEWEST_PRODUCTS, pair_products
@@ -97,9 +99,11 @@ def preference_space(
         kept - kept.mean(),
         kept.mean(),
         _positions(pairing.untasted.index, projected),
-        finding=(
-            f"The map shows {explained.sum():.0%} of the variation in the products' mean scores. "
-            f"Across is {meaning_of(loadings, (1, 0))}; up is {meaning_of(loadings, (0, 1))}."
+        outcome=described(
+            f"Across the map is {meaning_of(loadings, (1, 0), 11)}.",
+            f"Up is {meaning_of(loadings, (0, 1))}.",
+            f"The map shows {explained.sum():.0%} of the variance.",
+            method="PCA of the products' means",
         ),
         method=_method(
             len(mapped),
@@ -160,11 +164,16 @@ def markers_of(loadings: pd.DataFrame, direction: Direction) -> dict[str, list[s
     }
 
 
-def meaning_of(loadings: pd.DataFrame, direction: Direction) -> str:
-    """Word a direction on the map by the attributes that correlate most with it."""
-    markers = markers_of(loadings, direction)
-    parts = [f"{word} {listing(names)}" for word, names in markers.items() if names]
-    return ", and ".join(parts) or "no one attribute"
+def meaning_of(loadings: pd.DataFrame, direction: Direction, room: int = 30) -> str:
+    """Word a direction on the map by the attributes closest to it, in `room` words."""
+    markers = {word: names for word, names in markers_of(loadings, direction).items() if names}
+    for n_names in (2, 1):
+        parts = [
+            f"{word} {listing(map(spoken, names[:n_names]))}" for word, names in markers.items()
+        ]
+        if len((words := ", and ".join(parts)).split()) <= room:
+            break
+    return words or "no one attribute"
 
 
 def _method(

@@ -4,24 +4,30 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import spatial, special
+from scipy import spatial
 
 from tdscore.data import (
+    BORDERLINE,
     Claim,
     FloatArray,
     IntArray,
     Note,
+    Outcome,
     Result,
     analysis,
     called,
+    cannot_tell,
     count,
     listing,
+    not_found,
+    p_text,
     require,
     require_choice,
+    spoken,
+    tested,
 )
 from tdscore.stats.frames import long_frame
 from tdscore.stats.noise import NoiseTest, against_noise
-from tdscore.stats.testing import p_text
 from tdscore.topics.prefmap.analyses.models import (
     TERMS,
     Surfaces,
@@ -97,8 +103,7 @@ def preference_surfaces(
     shuffled = _against_shuffles(space, share, candidates, model, alpha)
     mean_liking = space.liking.mean(axis=1).to_numpy()[None]
     p_map = fit_surfaces(points, mean_liking - np.nanmean(mean_liking), model, alpha).p[0]
-    finding, claims = _verdict(space, share, _where(space, best, profile), shuffled, p_map, alpha)
-    finding += f" {_against_best_product(space, surfaces.coefficients, peak, alpha)}"
+    outcome = _outcome(space, products, best, share, profile, shuffled, p_map, alpha)
     return PreferenceSurfaces(
         _consumer_table(space, surfaces),
         grid,
@@ -108,7 +113,7 @@ def preference_surfaces(
         share,
         float(shuffled.noise[0]),
         products,
-        finding=finding,
+        outcome=outcome,
         method=_method(space, model, alpha),
         notes=(
             *space.notes,
@@ -118,7 +123,6 @@ def preference_surfaces(
                 "the map."
             ),
         ),
-        claims=claims,
     )
 
 
@@ -144,20 +148,6 @@ def _product_shares(space: PreferenceSpace, coefficients: FloatArray) -> pd.Data
         share=_satisfied(coefficients, places), observed_share=products["product"].map(observed)
     )
     return shares.iloc[_ranked(coefficients, places)].reset_index(drop=True)
-
-
-def _against_best_product(
-    space: PreferenceSpace, coefficients: FloatArray, peak: FloatArray, alpha: float
-) -> str:
-    """Compare by McNemar's test. It favours the point, which was picked, so no gain is claimed."""
-    points = space.design[:, 1:]
-    leader = _ranked(coefficients, points)[0]
-    at_peak, at_leader = powers(np.array([peak, points[leader]])) @ coefficients.T > 1e-9
-    won, lost = (at_peak & ~at_leader).sum(), (at_leader & ~at_peak).sum()
-    name, share = called("product", space.products["product"][leader]), at_leader.mean()
-    if special.bdtr(lost, won + lost, 0.5) < alpha / 2:
-        return f"The best real product on the map, {name}, satisfies {share:.0%}."
-    return f"Within this panel's error, the point is no better than {name} ({share:.0%})."
 
 
 def _against_shuffles(
@@ -189,50 +179,57 @@ def _profile_at(space: PreferenceSpace, point: tuple[float, float]) -> pd.DataFr
     return profile.sort_values("change", ascending=False, ignore_index=True)
 
 
-def _where(space: PreferenceSpace, best: tuple[float, float], profile: pd.DataFrame) -> str:
-    """Name the nearest product, and the longest bars of the profile's chart."""
-    distance = np.linalg.norm(space.design[:, 1:] - best, axis=1)
-    nearest = called("product", space.products["product"][distance.argmin()])
-    change = profile.set_index("attribute")["change"]
+def _recipe(profile: pd.DataFrame) -> str:
+    """Name the longest bars of the profile's chart."""
+    change = profile.set_index("attribute")["change"].rename(spoken)
     contrasts = [
         f"{word} {listing(sizes[sizes > _VISIBLE_CHANGE].nlargest(2).index)}"
         for word, sizes in (("more", change), ("less", -change))
         if sizes.max() > _VISIBLE_CHANGE
     ]
     if not contrasts:
-        return f"It is nearest to {nearest}, and has the mean product's profile."
-    return f"It is nearest to {nearest}, and has {', and '.join(contrasts)} than the mean product."
+        return "It has the mean product's profile."
+    return f"It has {', and '.join(contrasts)} than the mean product."
 
 
-def _verdict(
+def _outcome(
     space: PreferenceSpace,
+    products: pd.DataFrame,
+    best: tuple[float, float],
     share: float,
-    where: str,
+    profile: pd.DataFrame,
     shuffled: NoiseTest,
     p_map: float,
     alpha: float,
-) -> tuple[str, tuple[Claim, ...]]:
-    """Consumers who agree beat the shuffles even if the map is not why, hence `p_map` too."""
-    figures = f"{share:.0%} of consumers, where random liking gives {shuffled.noise[0]:.0%}"
-    peak = f"The map's highest point satisfies {figures}."
+) -> Outcome:
+    """Consumers who agree beat the shuffles even if the map is not why, hence `p_map` too.
+
+    A fitted share is far more extreme than any that is observed, so only the evidence quotes it.
+    """
+    observed = products.set_index("product")["observed_share"].dropna()
+    nearest = space.products["product"][np.linalg.norm(space.design[:, 1:] - best, axis=1).argmin()]
+    name, p = called("product", nearest), float(max(shuffled.p[0], p_map))
+    rated = f"{observed[nearest]:.0%} of consumers rated above their own mean"
+    near = f"The map's highest point is near {name}, which {rated}."
+    test = f"Fitted share {share:.0%}, against {shuffled.noise[0]:.0%} for shuffled liking"
     if shuffled.limit[0] >= 1:
-        return f"{peak} This design cannot tell that from noise, and needs more consumers.", ()
+        return cannot_tell("where the best point is", "more consumers", near)
     if shuffled.is_borderline[0]:
-        return f"{peak} That is borderline, so do not take it as a target.", ()
-    if shuffled.p[0] >= alpha:
-        return (
-            f"No best point was found. {peak} One that satisfies up to "
-            f"{shuffled.limit[0]:.0%} could be missed."
-        ), ()
-    if p_map >= alpha:
-        return (
-            f"{peak} But these {len(space.products)} products do not show that mean liking "
-            f"follows the map ({p_text(p_map)}), so it is no safe target. That needs more "
-            "products, or the attributes that drive liking."
-        ), ()
-    sentence = f"The best point satisfies {figures}."
-    claim = Claim("contour/best_point", sentence, float(max(shuffled.p[0], p_map)))
-    return f"{sentence} {where}", (claim,)
+        doubt = BORDERLINE
+    elif shuffled.p[0] >= alpha:
+        doubt = "Random liking gives a peak as high."
+    elif observed[nearest] <= observed.median() < observed.max():
+        doubt = "That contradicts the map, so the point is no safe target."
+    elif p_map >= alpha:
+        doubt = "Mean liking was not found to follow the map, so the point is no safe target."
+    else:
+        claim = Claim("contour/best_point", "The best point on the map", "is near", name, p)
+        details = [
+            _recipe(profile),
+            f"{observed[nearest]:.0%} of consumers rated {name} above their own mean.",
+        ]
+        return tested([claim], alpha, sought="best point", test=test, details=details)
+    return not_found("No best point was found.", near, test=f"{test}; {p_text(p)}", caution=doubt)
 
 
 def _method(space: PreferenceSpace, model: str, alpha: float) -> str:
@@ -247,7 +244,8 @@ def _method(space: PreferenceSpace, model: str, alpha: float) -> str:
         "predicted above their own mean, and the best point is sought among the products, not "
         "beyond them, with ties going to the higher predicted liking. It was "
         "compared with that of liking shuffled within consumers, and the "
-        "products' mean liking was tested on the map in the same way as a consumer's."
+        "products' mean liking was tested on the map in the same way as a consumer's. The "
+        "product nearest to the point had to satisfy more consumers than the median product."
     )
 
 

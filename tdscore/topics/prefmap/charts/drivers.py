@@ -1,12 +1,19 @@
 """What drives liking, how well it is predicted, and who shows which pattern."""
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, PURPLE, RED, scale_of
-from tdscore.topics.prefmap.analyses.attributes import PEAKS, SHAPES, UNCLEAR, AttributeDrivers
+from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, PALE, PURPLE, RED, scale_of
+from tdscore.topics.prefmap.analyses.attributes import (
+    FALLS,
+    PEAKS,
+    RISES,
+    UNCLEAR,
+    AttributeDrivers,
+)
 from tdscore.topics.prefmap.analyses.drivers import COVERAGE, SensoryDrivers
 from tdscore.topics.prefmap.analyses.people import PatternPeople
 from tdscore.topics.prefmap.analyses.shares import TESTED
@@ -15,17 +22,31 @@ _MOST_CURVES = 8
 _MOST_DESCRIPTORS = 6
 
 
+_NO_LINK = "No link found"
+_GRADES = {
+    f"Liking {RISES}": RED,
+    f"Liking {FALLS}": BLUE,
+    f"Liking {PEAKS}": PURPLE,
+    parts.ONLY_ALONE: PALE,
+    _NO_LINK: GREY,
+}
+
+
+def _with_grades(drivers: pd.DataFrame) -> pd.DataFrame:
+    """Leave out the attributes on which the panel finds no difference, unless all are such."""
+    tested = drivers.dropna(subset="p_adjusted")
+    rows = tested if len(tested) else drivers
+    unclear = np.where(parts.is_alone(rows), parts.ONLY_ALONE, _NO_LINK)
+    return rows.assign(grade=("Liking " + rows["shape"]).where(rows["shape"] != UNCLEAR, unclear))
+
+
 def _by_shape() -> alt.Color:
-    legend = alt.Legend(
-        labelExpr=f"datum.label == '{UNCLEAR}' ? 'No link found' : 'Liking ' + datum.label"
-    )
-    scale = scale_of(SHAPES, [RED, BLUE, PURPLE, GREY])
-    return alt.Color("shape:N", scale=scale, title=None, legend=legend)
+    return alt.Color("grade:N", scale=scale_of(_GRADES, list(_GRADES.values())), title=None)
 
 
 def correlations(result: AttributeDrivers) -> Figure:
     groups = sorted(result.drivers["group"].unique(), key=lambda name: (len(name), name))
-    table = parts.with_facet(result.drivers, "group", groups)
+    table = parts.with_facet(_with_grades(result.drivers), "group", groups)
     order = table.sort_values(["facet", "r"], ascending=[True, False])["attribute"].unique()
     columns, width, _ = parts.grid_size(len(groups))
     width = min(width - 40, 520)
@@ -60,8 +81,8 @@ def correlations(result: AttributeDrivers) -> Figure:
 
 def curves(result: AttributeDrivers) -> Figure:
     """Draw the clearest drivers, each with the fit that its shape calls for."""
-    shown = result.drivers.head(_MOST_CURVES)
-    keys = shown[["group", "attribute", "shape"]].assign(facet=range(len(shown)))
+    shown = _with_grades(result.drivers).head(_MOST_CURVES)
+    keys = shown[["group", "attribute", "shape", "grade"]].assign(facet=range(len(shown)))
     points, lines = result.points.merge(keys), result.curves.merge(keys)
     lines["liking"] = lines["parabola"].where(lines["shape"] == PEAKS, lines["line"])
     columns, width, height = parts.grid_size(len(shown), 4)
@@ -128,7 +149,7 @@ def predictions(result: SensoryDrivers) -> Figure:
 
 def weights(result: SensoryDrivers) -> Figure:
     table = result.coefficients.sort_values("coefficient", ascending=False)
-    matters = (table["vip"] > 1) & result.can_predict
+    matters = (table["vip"] > 1) & table["panel_differs"] & result.can_predict
     direction = table["coefficient"].gt(0).map({True: RED, False: BLUE})
     chart = (
         source("coefficients")
@@ -143,7 +164,7 @@ def weights(result: SensoryDrivers) -> Figure:
     )
     meaning = (
         "More of a red attribute goes with higher liking, and more of a blue one with lower. Grey "
-        "ones weigh no more than the average (VIP up to 1)."
+        "ones weigh no more than the average (VIP up to 1), or the panel finds no difference."
     )
     if not result.can_predict:
         meaning = "Grey: the model is not shown to predict, so do not act on its weights."

@@ -99,7 +99,7 @@ def product_shares(result: PreferenceSurfaces) -> Figure:
     point = "Best point" if result.claims else "Highest point"
     peak = pd.DataFrame({"product": [point], "share": result.best_share})
     table = pd.concat([peak, result.products], ignore_index=True)
-    table["kind"] = [point, *["On the map"] * len(result.products)]
+    table["kind"] = [point, *["Fitted by the map"] * len(result.products)]
     colours = [RED if result.claims else GREY, BLUE, ORANGE]
     base = source("shares").encode(
         y=parts.rows_y("product", table["product"]), tooltip=parts.tips(table.drop(columns="kind"))
@@ -110,15 +110,17 @@ def product_shares(result: PreferenceSurfaces) -> Figure:
         scale=alt.Scale(domain=[0, 1]),
         axis=alt.Axis(format=".0%", tickCount=5),
     )
-    colour = parts.legend_colour("kind", scale_of([point, "On the map", "As rated"], colours))
+    colour = parts.legend_colour(
+        "kind", scale_of([point, "Fitted by the map", "As rated"], colours)
+    )
     chart = alt.layer(
         base.mark_bar().encode(x=x, color=colour),
         base.mark_circle(size=60, color=ORANGE, opacity=1).encode(x="observed_share:Q"),
         height=parts.rows_height(len(table)),
     )
     caption = (
-        f"n = {len(result.consumers):,} consumers. Where a dot is far from its bar's end, the map "
-        "misses something about that product."
+        f"n = {len(result.consumers):,} consumers. Fitted shares are more extreme than real "
+        "ones, so quote the dots."
     )
     return Figure("Each product beside the point", chart, {"shares": table}, caption, compact=True)
 

@@ -5,10 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Claim, Profiles, Result, analysis, called, listing, require
+from tdscore.data import (
+    Claim,
+    Limit,
+    Outcome,
+    Profiles,
+    Result,
+    analysis,
+    called,
+    require,
+    tested,
+)
 from tdscore.stats.comparisons import ONE_PRODUCT, unlinked_notes
 from tdscore.stats.frames import long_frame
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.testing import adjusted, correction, correction_over, graded
 from tdscore.topics.profiles.analyses.means import attribute_fits
 
 
@@ -16,7 +26,7 @@ from tdscore.topics.profiles.analyses.means import attribute_fits
 class ProductCharacter(Result):
     """`differences` are the product's from the others' average, from the highest to the lowest.
 
-    Columns: attribute, mean, difference, lower, upper, p, p_adjusted, stands_out.
+    Columns: attribute, mean, difference, lower, upper, p, p_adjusted, stands_out, significance.
     """
 
     product: str
@@ -25,11 +35,13 @@ class ProductCharacter(Result):
 
 
 @analysis
-def product_character(qda: Profiles, product: str, alpha: float = 0.05) -> ProductCharacter:
+def product_character(
+    qda: Profiles, product: str, alpha: float = 0.05, *, correct: bool = True
+) -> ProductCharacter:
     """Compare one `product` of `qda` with the average of the others, at the level `alpha`.
 
-    `p_adjusted` is corrected over all products and attributes, so that looking at each product in
-    turn adds no false alarms.
+    With `correct`, `p_adjusted` is corrected over all products and attributes, so that looking at
+    each product in turn adds no false alarms.
     """
     require(product in qda.products, f"There is no product named {product}.")
     require(len(qda.products) > 1, ONE_PRODUCT)
@@ -44,50 +56,49 @@ def product_character(qda: Profiles, product: str, alpha: float = 0.05) -> Produ
         "lower": difference - half_width,
         "upper": difference + half_width,
         "p": p,
-        "p_adjusted": benjamini_hochberg(p.ravel()),
+        "p_adjusted": adjusted(p.ravel(), correct),
     }
     every = long_frame(columns, attribute=qda.attributes, product=qda.products)
     own = every[every["product"] == product].drop(columns="product")
-    own = own.assign(stands_out=own["p_adjusted"] < alpha)
-    name = called("product", product)
-    clear = own[own["stands_out"]].sort_values("difference", key=abs, ascending=False)
+    own = graded(own, alpha).rename(columns={"differs": "stands_out"})
     return ProductCharacter(
         product,
         own.sort_values("difference", ascending=False, ignore_index=True),
         int((qda.evaluations["product"] == product).sum()),
-        finding=_finding(name, own, clear),
+        outcome=against_the_average("product_character", product, own, qda, alpha, correct),
         method=(
             "Each product's adjusted mean was compared with the average of the other products' "
-            "in the mixed model of each attribute, with Benjamini and Hochberg's correction over "
-            f"all products and attributes (α = {alpha:g})."
+            "in the mixed model of each attribute, "
+            f"{correction_over('all products and attributes', alpha, correct)}."
         ),
         notes=unlinked_notes(fits, qda.products),
-        claims=tuple(
-            Claim(
-                f"product_character/{product}/{row['attribute']}",
-                f"{name} is {'higher' if row['difference'] > 0 else 'lower'} in "
-                f"{row['attribute']} than the others' average.",
-                row["p_adjusted"],
-            )
-            for row in clear.to_dict("records")
-        ),
     )
 
 
-def _finding(name: str, own: pd.DataFrame, clear: pd.DataFrame) -> str:
-    if own["p"].isna().all():
-        return (
-            f"This design cannot tell what sets {name} apart. That needs scores that vary, from "
-            "several panelists who also tasted other products."
+def against_the_average(
+    topic: str, product: str, rows: pd.DataFrame, qda: Profiles, alpha: float, correct: bool
+) -> Outcome:
+    """Judge a product's `rows`, which are as `ProductCharacter.differences`."""
+    name = called("product", product)
+    effects = [
+        Claim(
+            f"{topic}/{product}/{row.attribute}",
+            name,
+            f"is {'above' if row.difference > 0 else 'below'} average in",
+            row.attribute,
+            row.p_adjusted,
+            row.p,
+            row.difference,
+            row.lower,
+            row.upper,
         )
-    if clear.empty:
-        largest = own[["lower", "upper"]].abs().max().max()
-        return (
-            f"Nothing was found to set {name} apart from the other products' average, though a "
-            f"difference of up to {largest:.2f} points could be missed."
-        )
-    sides = {"higher": clear[clear["difference"] > 0], "lower": clear[clear["difference"] < 0]}
-    phrases = [
-        f"{side} in {listing(rows['attribute'], 3)}" for side, rows in sides.items() if len(rows)
+        for row in rows.sort_values("difference", key=abs, ascending=False).itertuples()
     ]
-    return f"Against the other products' average, {name} is {', and '.join(phrases)}."
+    return tested(
+        effects,
+        alpha,
+        sought=f"difference of {name} from the average",
+        test=f"Contrast with the other products in the mixed ANOVA, {correction(correct)}",
+        needs="scores that vary, from several panelists who also tasted other products",
+        limit=Limit.of_scores(rows[["lower", "upper"]].abs().max(axis=None), qda.ratings["score"]),
+    )

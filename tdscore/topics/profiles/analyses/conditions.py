@@ -1,29 +1,41 @@
 """Products crossed with conditions: does the condition matter, and equally for all products?"""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import linalg, special
 
-from tdscore.data import Claim, FloatArray, Note, Profiles, Result, count, listing, require
+from tdscore.data import (
+    Claim,
+    FloatArray,
+    Limit,
+    Note,
+    Outcome,
+    Profiles,
+    Result,
+    count,
+    listing,
+    require,
+    tested,
+)
 from tdscore.data.names import in_order
 from tdscore.stats.frames import long_frame
-from tdscore.stats.mixed import ProductTest
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.mixed import ProductTest, f_text, rounding_variance
+from tdscore.stats.testing import corrected, correction, correction_over
 
 CONDITION, PRODUCT, INTERACTION = "condition", "product", "interaction"
 _FEWEST_PANELISTS = 3
-_SENTENCES = {
-    CONDITION: "The condition changes {}.",
-    INTERACTION: "The gaps between products in {} depend on the condition.",
-    PRODUCT: "Over all conditions, the products differ in {}.",
+_WORDS = {
+    CONDITION: ("The {}", "changes"),
+    INTERACTION: ("The effect of the {}", "depends on the product for"),
+    PRODUCT: ("The products", "differ in"),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class ConditionEffects(Result):
-    """`tests`: attribute, effect, n_panelists, f, df1, df2, p, p_adjusted, differs.
+    """`tests`: attribute, effect, n_panelists, f, df1, df2, p, p_adjusted, differs, significance.
 
     The effects are "condition", "product" and "interaction". `means`: attribute, product,
     condition, mean, over the panelists that were tested.
@@ -33,11 +45,14 @@ class ConditionEffects(Result):
     means: pd.DataFrame
 
 
-def condition_effects(qda: Profiles, alpha: float = 0.05) -> ConditionEffects:
+def condition_effects(
+    qda: Profiles, alpha: float = 0.05, *, correct: bool = True
+) -> ConditionEffects:
     """Test condition, product and their interaction on each attribute, at the level `alpha`.
 
     It uses the products of `qda` that were tasted in every condition, and the panelists who scored
     all of those samples. It is not an `@analysis`, which would make each sample a product.
+    Without `correct`, p is not corrected over the attributes.
     """
     served = pd.crosstab(qda.evaluations["product"], qda.evaluations["condition"]) > 0
     conditions = in_order(served[served.sum(axis=1) > 1].any().loc[lambda used: used].index)
@@ -55,35 +70,26 @@ def condition_effects(qda: Profiles, alpha: float = 0.05) -> ConditionEffects:
         f"Testing conditions needs {_FEWEST_PANELISTS} named panelists who each scored every "
         "product in every condition. The table of means compares the samples one by one.",
     )
+    rounding = rounding_variance(qda.values) * cells[0].size / len(qda)
     tests = pd.DataFrame(
         {"attribute": name, "effect": effect, "n_panelists": len(own), **asdict(test)}
         for name, own in scored.items()
-        for effect, test in _repeated_measures(own).items()
+        for effect, test in _repeated_measures(own, rounding).items()
     )
-    tests["p_adjusted"] = benjamini_hochberg(tests["p"].to_numpy())
-    tests["differs"] = tests["p_adjusted"] < alpha
+    tests = corrected(tests, alpha, correct)
     means = np.array([own.mean(axis=0) for own in scored.values()])
-    clear = tests[tests["differs"]].sort_values("p")
+    limit = Limit.of_scores(_largest_gap(list(scored.values()), alpha), qda.ratings["score"])
     return ConditionEffects(
         tests,
         long_frame({"mean": means}, attribute=list(scored), product=products, condition=conditions),
-        finding=_finding(clear, _largest_gap(list(scored.values()), alpha)),
+        outcome=_outcome(tests, qda.condition_noun, limit, alpha, correct).titled(qda.titles),
         method=(
             "Repeated-measures ANOVA of the panelists' means. Each effect was tested against its "
-            "own interaction with panelist, with Huynh and Feldt's df, and Benjamini and "
-            f"Hochberg's correction over effects and attributes (α = {alpha:g})."
+            "own interaction with panelist, with Huynh and Feldt's df, and "
+            f"{correction_over('effects and attributes', alpha, correct)}."
         ),
-        settings={"alpha": alpha},
+        settings={"alpha": alpha, "correct": correct},
         notes=_notes(qda, products, tests),
-        claims=tuple(
-            Claim(
-                f"qda_conditions/{effect}/{row['attribute']}",
-                words.format(row["attribute"]),
-                row["p_adjusted"],
-            )
-            for effect, words in _SENTENCES.items()
-            for row in clear[clear["effect"] == effect].to_dict("records")
-        ),
     )
 
 
@@ -95,25 +101,25 @@ def _cells(qda: Profiles, products: list[str], conditions: list[str]) -> FloatAr
     return cells.to_numpy().T.reshape(-1, len(qda.people), len(products), len(conditions))
 
 
-def _repeated_measures(cells: FloatArray) -> dict[str, ProductTest]:
-    """`cells` is (panelists, products, conditions)."""
+def _repeated_measures(cells: FloatArray, rounding: float) -> dict[str, ProductTest]:
+    """`cells` is (panelists, products, conditions), and `rounding` the least error of one."""
     across_products = linalg.helmert(cells.shape[1])
     across_conditions = linalg.helmert(cells.shape[2])
     contrasts = {
-        CONDITION: cells.mean(axis=1) @ across_conditions.T,
-        PRODUCT: cells.mean(axis=2) @ across_products.T,
+        CONDITION: cells.mean(axis=1) @ across_conditions.T * np.sqrt(cells.shape[1]),
+        PRODUCT: cells.mean(axis=2) @ across_products.T * np.sqrt(cells.shape[2]),
         INTERACTION: (across_products @ cells @ across_conditions.T).reshape(len(cells), -1),
     }
-    return {effect: _all_zero(own) for effect, own in contrasts.items() if own.size}
+    return {effect: _all_zero(own, rounding) for effect, own in contrasts.items() if own.size}
 
 
-def _all_zero(contrasts: FloatArray) -> ProductTest:
+def _all_zero(contrasts: FloatArray, rounding: float) -> ProductTest:
     """Test that the panelists' orthonormal contrasts, (panelists, contrasts), average 0."""
     n, df = contrasts.shape
     if np.abs(contrasts).max() < 1e-9:
         return ProductTest()
     covariance = np.atleast_2d(np.cov(contrasts.T)) + 1e-12 * np.eye(df)
-    f = n * (contrasts.mean(axis=0) ** 2).sum() / np.trace(covariance)
+    f = n * (contrasts.mean(axis=0) ** 2).sum() / max(np.trace(covariance), df * rounding)
     # Panelists drift over sips each in their own way, which leaves fewer independent contrasts.
     independent = np.trace(covariance) ** 2 / (covariance**2).sum()
     df1 = float(np.clip((n * independent - 2) / max(n - 1 - independent, 1e-9), 1, df))
@@ -131,17 +137,34 @@ def _largest_gap(attributes: list[FloatArray], alpha: float) -> float:
     return float(max(limits))
 
 
-def _finding(clear: pd.DataFrame, could_miss: float) -> str:
-    sentences = {
-        effect: _SENTENCES[str(effect)].format(listing(own["attribute"], 3))
-        for effect, own in clear.groupby("effect")
-    }
-    unchanged = (
-        "No overall effect of the condition was found, though one of up to "
-        f"{could_miss:.2f} points could be missed."
+def _outcome(tests: pd.DataFrame, noun: str, limit: Limit, alpha: float, correct: bool) -> Outcome:
+    noun = noun.lower() if noun.istitle() else noun
+    effects = [
+        Claim(
+            f"qda_conditions/{effect}/{row.attribute}",
+            subject.format(noun),
+            direction,
+            row.attribute,
+            row.p_adjusted,
+            row.p,
+            statistic=f_text(row.f, row.df1, row.df2),
+        )
+        for effect, (subject, direction) in _WORDS.items()
+        for row in tests[tests["effect"] == effect].sort_values("p").itertuples()
+    ]
+    is_changed = tests["differs"][tests["effect"] != PRODUCT].any()
+    outcome = tested(
+        effects,
+        alpha,
+        sought=f"effect of the {noun}",
+        test=f"Repeated-measures ANOVA, {correction(correct)}",
+        needs="scores that vary",
+        limit=limit,
     )
-    later = [sentences[effect] for effect in (INTERACTION, PRODUCT) if effect in sentences]
-    return " ".join([sentences.get(CONDITION, unchanged), *later])
+    if outcome.claims and not is_changed:
+        statement = f"No effect of the {noun} was found."
+        return replace(outcome, statement=statement, details=(limit.sentence, outcome.headline))
+    return outcome
 
 
 def _notes(qda: Profiles, products: list[str], tests: pd.DataFrame) -> tuple[Note, ...]:

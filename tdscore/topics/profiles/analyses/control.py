@@ -1,15 +1,29 @@
 """Every product against the control: where does it differ, and does it match?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import Claim, Note, Profiles, Result, analysis, called, count, listing, require
+from tdscore.data import (
+    Claim,
+    Limit,
+    Note,
+    Outcome,
+    Profiles,
+    Result,
+    analysis,
+    called,
+    cannot_tell,
+    count,
+    listing,
+    require,
+    tested,
+)
 from tdscore.stats.comparisons import ONE_PRODUCT, against_control, unlinked_notes
 from tdscore.stats.mixed import MixedFit
-from tdscore.stats.testing import holm
+from tdscore.stats.testing import graded, holm
 from tdscore.topics.profiles.analyses.means import attribute_fits
 
 MATCHES, MISSES, UNDECIDED = "matches", "does not match", "cannot tell"
@@ -36,12 +50,18 @@ class ControlComparison(Result):
 
 @analysis
 def compare_with_control(
-    qda: Profiles, control: str, margin: float | None = None, alpha: float = 0.05
+    qda: Profiles,
+    control: str,
+    margin: float | None = None,
+    alpha: float = 0.05,
+    *,
+    correct: bool = True,
 ) -> ControlComparison:
     """Compare each product of `qda` with the `control` by Dunnett's test, at the level `alpha`.
 
     `margin` is the largest gap that does not matter, in scale points. A product matches if every
     attribute is shown to lie within it. Finding no difference is not a match.
+    Without `correct`, p is not corrected over the attributes.
     """
     require(control in qda.products, f"There is no product named {control}.")
     require(len(qda.products) > 1, ONE_PRODUCT)
@@ -57,8 +77,8 @@ def compare_with_control(
     ).drop(index=position)
     rows = rows.set_index(["product", "attribute"]).reset_index()
     n_tested = rows["attribute"][rows["p"].notna()].nunique()
-    rows["p_adjusted"] = (rows["p"] * n_tested).clip(upper=1)
-    rows["differs"] = rows["p_adjusted"] < alpha
+    rows["p_adjusted"] = (rows["p"] * (n_tested if correct else 1)).clip(upper=1)
+    rows = graded(rows, alpha)
     products = _by_product(rows, margin, alpha)
     notes = unlinked_notes(list(fits.values()), qda.products)
     if unscored:
@@ -70,10 +90,9 @@ def compare_with_control(
         rows,
         products,
         len(qda),
-        finding=_finding(name, rows, products, margin),
-        method=_method(margin, alpha),
+        outcome=_outcome(name, rows, products, margin, alpha, qda.ratings["score"]),
+        method=_method(margin, alpha, correct),
         notes=notes,
-        claims=(*_match_claims(name, products, margin), *_difference_claims(name, rows)),
     )
 
 
@@ -121,84 +140,93 @@ def _by_product(rows: pd.DataFrame, margin: float | None, alpha: float) -> pd.Da
     return products.reset_index()
 
 
-def _match_claims(control: str, products: pd.DataFrame, margin: float | None) -> list[Claim]:
-    if margin is None:
-        return []
-    decided = products[products["verdict"] != UNDECIDED].sort_values("verdict", ascending=False)
-    return [
+def _outcome(
+    control: str,
+    rows: pd.DataFrame,
+    products: pd.DataFrame,
+    margin: float | None,
+    alpha: float,
+    scores: pd.Series,
+) -> Outcome:
+    effects = [
         Claim(
-            f"qda_control/{'match' if row['verdict'] == MATCHES else 'miss'}/{row['product']}",
-            f"{called('product', row['product'])} {row['verdict']} {control} within ±{margin:g}.",
-            row["p_adjusted"],
+            f"qda_control/differs/{row.product}/{row.attribute}",
+            f"Against {control}, {called('product', row.product)}",
+            f"is {'higher' if row.difference > 0 else 'lower'} in",
+            row.attribute,
+            row.p_adjusted,
+            row.p,
+            row.difference,
         )
-        for row in decided.to_dict("records")
+        for row in rows.sort_values("difference", key=abs, ascending=False).itertuples()
     ]
-
-
-def _difference_claims(control: str, rows: pd.DataFrame) -> list[Claim]:
-    clear = rows[rows["differs"]].sort_values("difference", key=abs, ascending=False)
-    return [
-        Claim(
-            f"qda_control/differs/{row['product']}/{row['attribute']}",
-            f"{called('product', row['product'])} is "
-            f"{'higher' if row['difference'] > 0 else 'lower'} in {row['attribute']} "
-            f"than {control}.",
-            row["p_adjusted"],
-        )
-        for row in clear.to_dict("records")
-    ]
-
-
-def _finding(control: str, rows: pd.DataFrame, products: pd.DataFrame, margin: float | None) -> str:
-    tested = products[products["product"].isin(rows["product"][rows["p"].notna()])]
-    if tested.empty:
-        return (
-            f"This design cannot tell how the products compare with {control}. That needs scores "
-            "that vary, from several panelists who tasted both."
-        )
-    differing = tested[tested["n_differences"] > 0].sort_values("n_differences", ascending=False)
-    if differing.empty:
-        found = (
-            f"No product was found to differ from {control}, though a gap of up to "
-            f"{rows['limit'].max():.2f} points could be missed."
-        )
-    else:
-        named = [
-            f"{called('product', name)} ({count(n, 'attribute')})"
-            for name, n in zip(differing["product"], differing["n_differences"], strict=True)
-        ]
-        lead = ", including" if len(named) > 3 else ":"
-        found = (
-            f"{len(differing)} of {count(len(tested), 'product')} tested "
-            f"{'differs' if len(differing) == 1 else 'differ'} from {control}{lead} "
-            f"{listing(named[:3])}."
-        )
-    if margin is None:
-        return f"{found} With no margin given, no product is tested for a match."
-    return f"{_verdicts(control, products, margin)} {found}"
-
-
-def _verdicts(control: str, products: pd.DataFrame, margin: float) -> str:
-    names = products["product"].map(lambda name: called("product", name))
-    matching, missing, undecided = (
-        names[products["verdict"] == verdict] for verdict in (MATCHES, MISSES, UNDECIDED)
+    differing = products[products["n_differences"] > 0].sort_values(
+        "n_differences", ascending=False
     )
-    lead = "No product is shown to match"
-    if len(matching):
-        lead = f"{listing(matching, 4)} {'matches' if len(matching) == 1 else 'match'}"
-    rest = []
-    if len(missing):
-        rest.append(f"{listing(missing, 3)} {'is' if len(missing) == 1 else 'are'} outside it")
-    if len(undecided):
-        rest.append(f"for {listing(undecided, 3)} these data cannot tell")
-    ending = f"; {', and '.join(rest)}" if rest else ""
-    return f"{lead} {control} within a margin of ±{margin:g} on every attribute{ending}."
+    counts = (
+        f"{called('product', row.product)} in {row.n_differences}" for row in differing.itertuples()
+    )
+    overview = (
+        f"Of {count(rows['attribute'].nunique(), 'attribute')}, these differ: {listing(counts, 5)}."
+    )
+    differences = tested(
+        effects,
+        alpha,
+        sought=f"difference from {control}",
+        test="Dunnett's test in the mixed ANOVA",
+        needs="scores that vary, from several panelists who tasted both",
+        limit=Limit.of_scores(rows["limit"].max(), scores),
+        details=[overview] if len(differing) > 1 else (),
+    )
+    if differences.kind == "cannot tell":
+        return differences
+    if margin is not None:
+        return _matches(control, products, margin, alpha).beside(differences)
+    alike = [
+        called("product", name) for name in products["product"][products["n_differences"] == 0]
+    ]
+    if not alike:
+        return differences
+    caution = "Showing a match needs a margin."
+    if differences.claims:
+        caution = f"No difference was found for {listing(alike, 3)}, but a match needs a margin."
+    return replace(differences, caution=caution)
 
 
-def _method(margin: float | None, alpha: float) -> str:
+def _matches(control: str, products: pd.DataFrame, margin: float, alpha: float) -> Outcome:
+    effects = [
+        Claim(
+            f"qda_control/{key}/{row.product}",
+            f"Within ±{margin:g}, {control}",
+            direction,
+            called("product", row.product),
+            row.p_adjusted,
+        )
+        for verdict, key, direction in (
+            (MATCHES, "match", "is matched by"),
+            (MISSES, "miss", "is not matched by"),
+        )
+        for row in products[products["verdict"] == verdict].itertuples()
+    ]
+    undecided = products["product"][products["verdict"] == UNDECIDED]
+    if not effects:
+        question = f"whether any product matches {control} within ±{margin:g}"
+        return cannot_tell(question, "more panelists, or a wider margin")
+    names = listing((called("product", name) for name in undecided), 3)
+    return tested(
+        effects,
+        alpha,
+        sought="match",
+        test="Equivalence by two one-sided tests on every attribute",
+        caution=names and f"For {names}, these data cannot tell.",
+    )
+
+
+def _method(margin: float | None, alpha: float, correct: bool) -> str:
+    correction = "Bonferroni's" if correct else "no"
     method = (
         "Each product's adjusted means were compared with the control's by Dunnett's test in the "
-        f"mixed model, with Bonferroni's correction over the attributes (α = {alpha:g})."
+        f"mixed model, with {correction} correction over the attributes (α = {alpha:g})."
     )
     if margin is None:
         return method

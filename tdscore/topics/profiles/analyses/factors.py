@@ -5,20 +5,18 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Claim, Profiles, Result, analysis, listing, require
+from tdscore.data import Claim, Profiles, Result, analysis, in_order, listing, require, spoken
 from tdscore.stats.comparisons import unlinked_notes
 from tdscore.stats.factors import (
     as_factor,
-    cannot_test,
-    could_miss_effect,
+    factor_outcome,
     factor_test,
     in_shared_conditions,
-    largest_missed,
     level_effects,
     unknown_factor_notes,
 )
-from tdscore.stats.mixed import MixedFit
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.mixed import MixedFit, f_text
+from tdscore.stats.testing import corrected, correction_over
 from tdscore.topics.profiles.analyses.means import attribute_fits
 
 _EFFECT_COLUMNS = ["factor", "attribute", "level", "effect"]
@@ -26,7 +24,7 @@ _EFFECT_COLUMNS = ["factor", "attribute", "level", "effect"]
 
 @dataclass(frozen=True, eq=False)
 class FactorEffects(Result):
-    """`tests`: factor, attribute, f, df1, df2, p, p_adjusted, differs.
+    """`tests`: factor, attribute, f, df1, df2, p, p_adjusted, differs, significance.
 
     `effects`: factor, attribute, level, effect, which is in scale points from the average product.
     """
@@ -46,42 +44,57 @@ def replicated_factors(factors: pd.DataFrame) -> list[str]:
     ]
 
 
-def factor_effects(qda: Profiles, factors: pd.DataFrame, alpha: float = 0.05) -> FactorEffects:
+def factor_effects(
+    qda: Profiles, factors: pd.DataFrame, alpha: float = 0.05, *, correct: bool = True
+) -> FactorEffects:
     """Test each product factor on each attribute of `qda`, at the level `alpha`.
 
     `factors` has a row per product and a column per factor, as `study.information.table("product")`
     has. Each is tested allowing for the others, against the variation among products. A product
     counts once, with its mean over the conditions that all products share.
+    Without `correct`, p is not corrected over the attributes.
     """
     require(len(factors.columns), "There is no product factor. Add one on the Data page.")
     if qda.multi_condition_products:
         qda = qda.take(in_shared_conditions(qda.evaluations)).with_units(condition="")
-    return _effects_on_products(qda, factors, alpha)
+    return _effects_on_products(qda, factors, alpha, correct)
 
 
 @analysis
-def _effects_on_products(qda: Profiles, factors: pd.DataFrame, alpha: float) -> FactorEffects:
+def _effects_on_products(
+    qda: Profiles, factors: pd.DataFrame, alpha: float, correct: bool
+) -> FactorEffects:
     factors = factors.reindex(qda.products)
     columns = {str(name): as_factor(values) for name, values in factors.items()}
     fits = attribute_fits(qda)
     tests, effects = _fitted(dict(zip(qda.attributes, fits, strict=True)), columns)
-    tests["p_adjusted"] = benjamini_hochberg(tests["p"].to_numpy())
-    tests["differs"] = tests["p_adjusted"] < alpha
-    span = max(fit.span for fit in fits)
-    clear = tests[tests["differs"]].sort_values("p")
+    tests = corrected(tests, alpha, correct)
+    by_test = effects.sort_values("effect").groupby(["factor", "attribute"])
+    ends = (
+        by_test["level"]
+        .agg(lowest="first", highest="last")
+        .assign(gap=by_test["effect"].agg(np.ptp))
+    )
+    sized = tests.join(ends, on=["factor", "attribute"])
     return FactorEffects(
         tests,
         effects,
         len(factors.dropna()),
-        finding=" ".join(_finding(name, tests, effects, span, alpha) for name in columns),
+        outcome=factor_outcome(
+            [_claim(row) for row in sized.sort_values("p").to_dict("records")],
+            sized,
+            qda.ratings["score"],
+            alpha,
+            correct,
+        ),
         method=(
             "The products' adjusted means were analysed in an additive model of "
             f"{listing(columns)}. Each factor was tested, allowing for any other, against the "
-            "variation left among products, with Benjamini and Hochberg's correction over factors "
-            f"and attributes (α = {alpha:g}). A factor with over three numeric values is a slope."
+            "variation left among products, "
+            f"{correction_over('factors and attributes', alpha, correct)}. A factor with over "
+            "three numeric values is a slope."
         ),
         notes=(*unlinked_notes(fits, qda.products), *unknown_factor_notes(factors)),
-        claims=tuple(_claim(row, effects) for row in clear.to_dict("records")),
     )
 
 
@@ -102,25 +115,21 @@ def _fitted(
     return pd.DataFrame(tests), pd.DataFrame(effects, columns=_EFFECT_COLUMNS)
 
 
-def _claim(test: dict, effects: pd.DataFrame) -> Claim:
+def _claim(test: dict) -> Claim:
     factor, attribute = test["factor"], test["attribute"]
-    own = effects[(effects["factor"] == factor) & (effects["attribute"] == attribute)]
-    sentence = f"{attribute} varies with {factor}."
-    if len(own) == 2:
-        low, high = own.sort_values("effect")["level"]
-        sentence = f"{attribute} is higher where {factor} is {high} than where it is {low}."
-    return Claim(f"qda_factors/{factor}/{attribute}", sentence, test["p_adjusted"])
-
-
-def _finding(
-    factor: str, tests: pd.DataFrame, effects: pd.DataFrame, span: float, alpha: float
-) -> str:
-    own = tests[tests["factor"] == factor].dropna(subset="p").sort_values("p")
-    if own.empty:
-        return cannot_test(factor)
-    if own["differs"].any():
-        return f"{factor} goes with {listing(own['attribute'][own['differs']], 3)}."
-    by_attribute = effects[effects["factor"] == factor].groupby("attribute")["effect"]
-    gap = by_attribute.max() - by_attribute.min()
-    largest = largest_missed(gap, own.set_index("attribute"), alpha).max()
-    return f"No attribute was found to go with {factor}, {could_miss_effect(largest, span)}."
+    subject, direction = spoken(factor), "goes with differences in"
+    if test["df1"] == 1:
+        # All attributes are told from one level, so that one sentence can list them.
+        other, level = in_order([test["lowest"], test["highest"]])
+        subject = f"With {spoken(factor)} {level}, not {other}, products"
+        direction = f"have {'more' if level == test['highest'] else 'less'}"
+    return Claim(
+        f"qda_factors/{factor}/{attribute}",
+        subject,
+        direction,
+        attribute,
+        test["p_adjusted"],
+        test["p"],
+        test["gap"],
+        statistic=f_text(test["f"], test["df1"], test["df2"]),
+    )

@@ -5,6 +5,7 @@ import pandas as pd
 
 from tdscore.data import FloatArray, Profiles, codes_of
 from tdscore.stats.mixed import MixedFit, fit_mixed
+from tdscore.stats.testing import benjamini_hochberg
 
 
 def panelist_means(qda: Profiles) -> pd.DataFrame:
@@ -36,3 +37,8 @@ def table_of_means(qda: Profiles, fits: list[MixedFit]) -> pd.DataFrame:
         index=pd.Index(qda.products, name="product"),
         columns=pd.Index(qda.attributes, name="attribute"),
     )
+
+
+def product_p(fits: list[MixedFit]) -> FloatArray:
+    """Return each attribute's adjusted p that the products differ, as `qda_means` has it."""
+    return benjamini_hochberg(np.array([fit.product_test().p for fit in fits]))

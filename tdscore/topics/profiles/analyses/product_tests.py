@@ -7,39 +7,46 @@ import pandas as pd
 
 from tdscore.data import (
     Claim,
+    Limit,
     Note,
+    Outcome,
     Profiles,
     Result,
     analysis,
-    count,
+    codes_of,
+    described,
     listing,
+    tested,
 )
+from tdscore.stats.anova_table import anova_table
 from tdscore.stats.comparisons import (
     ADJUSTED,
     ONE_PRODUCT,
-    could_be_missed,
-    tukey_letters,
-    tukey_pairs,
+    UNLINKED,
+    pair_letters,
+    pair_tests,
     unlinked_notes,
+    widest_difference,
 )
 from tdscore.stats.extremes import INTENSITY, extremes
 from tdscore.stats.frames import long_frame
-from tdscore.stats.mixed import MixedFit
-from tdscore.stats.testing import benjamini_hochberg
-from tdscore.topics.profiles.analyses.means import attribute_fits
-
-NO_ERROR = (
-    "With one score a product, this design cannot tell whether the products differ. That needs "
-    "several panelists' scores of each."
+from tdscore.stats.mixed import MixedFit, f_text
+from tdscore.stats.testing import (
+    SIGNIFICANT,
+    corrected,
+    correction,
+    correction_over,
 )
-UNLINKED = " Products that no panelist links could not be compared."
+from tdscore.stats.tukey import POST_HOC
+from tdscore.topics.profiles.analyses.means import attribute_fits
 
 
 @dataclass(frozen=True, eq=False)
 class QdaMeans(Result):
     """`means`: product, attribute, mean (adjusted), z among the products, letters.
 
-    `anova`: attribute, f, df1, df2, p, p_adjusted (over the attributes); NaN where untestable.
+    `anova`: attribute, f, df1, df2, p, p_adjusted (over the attributes), significance; NaN where
+    untestable.
     `alike` names the attributes that were tested with no difference found.
     """
 
@@ -51,88 +58,115 @@ class QdaMeans(Result):
     @property
     def differing(self) -> list[str]:
         """The attributes on which the products are shown to differ."""
-        tested = self.anova["attribute"][self.anova["p"].notna()]
-        return [name for name in tested if name not in self.alike]
+        return list(self.anova["attribute"][self.anova["significance"] == SIGNIFICANT])
 
 
 @analysis
-def qda_means(qda: Profiles, alpha: float = 0.05) -> QdaMeans:
+def qda_means(
+    qda: Profiles, alpha: float = 0.05, *, post_hoc: str = "tukey", correct: bool = True
+) -> QdaMeans:
     """Give each product's adjusted mean on each attribute, and test whether the products differ.
 
-    The letters and `p` are each attribute's own, at the level `alpha`. Claims rest on
-    `p_adjusted`. Checked against lmerTest.
-
-    `qda` holds the descriptive scores.
+    `qda` holds the descriptive scores. The letters and `p` are each attribute's own, at the level
+    `alpha`. `post_hoc` is "tukey" for Tukey HSD or "lsd" for Fisher's LSD. Claims rest on
+    `p_adjusted`, which is `p` unless `correct` is set. Checked against lmerTest.
     """
     fits = attribute_fits(qda)
     anova = pd.DataFrame([asdict(fit.product_test()) for fit in fits])
     anova.insert(0, "attribute", list(qda.attributes))
-    anova["p_adjusted"] = benjamini_hochberg(anova["p"].to_numpy())
+    anova = corrected(anova, alpha, correct).drop(columns="differs")
     table = pd.DataFrame(np.column_stack([fit.means for fit in fits]))
+    lettered = [pair_letters(fit, pair_tests(fit, post_hoc), alpha) for fit in fits]
     columns = {
         "mean": table,
         "z": (table - table.mean()) / table.std().where(table.std() > 1e-9),
-        "letters": np.column_stack([tukey_letters(fit, tukey_pairs(fit), alpha) for fit in fits]),
+        "letters": np.column_stack(lettered),
     }
-    differing = anova[anova["p_adjusted"] < alpha].sort_values(["p", "f"], ascending=[True, False])
     means = long_frame(columns, product=qda.products, attribute=qda.attributes)
+    is_mixed = any(fit.within_people or fit.has_interaction for fit in fits)
+    test = (
+        f"{'Mixed' if is_mixed else 'One-way'} ANOVA, {POST_HOC[post_hoc]}, {correction(correct)}"
+    )
     return QdaMeans(
         means,
         anova,
         len(qda),
         tuple(anova["attribute"][anova["p_adjusted"] >= alpha]),
-        finding=_qda_finding(qda, fits, anova, list(differing["attribute"]), alpha),
-        method=_qda_method(fits, anova, alpha),
-        notes=_qda_notes(qda, fits),
-        claims=tuple(
-            Claim(f"qda_means/{attribute}", _difference_in(attribute, means), p)
-            for attribute, p in zip(differing["attribute"], differing["p_adjusted"], strict=True)
+        outcome=_outcome(qda, fits, anova, means, alpha, test),
+        method=_qda_method(
+            anova, is_mixed, post_hoc, correction_over("attributes", alpha, correct)
         ),
+        notes=_qda_notes(qda, fits),
     )
 
 
-def _difference_in(attribute: str, means: pd.DataFrame) -> str:
-    own = means[means["attribute"] == attribute].set_index("product")
-    ends = extremes(own["mean"], own["letters"], INTENSITY)
-    return f"{attribute} {ends}." if ends else f"The products differ in {attribute}."
+def anova_tables(qda: Profiles) -> pd.DataFrame:
+    """Return each attribute's `anova_table`, below each other."""
+    qda = qda.by_sample()
+    product = codes_of(qda.evaluations["product"], qda.products)
+    panelist = codes_of(qda.evaluations["panelist"], qda.people)
+    tables = {
+        name: anova_table(scores, product, panelist, "Panelist")
+        for name, scores in zip(qda.attributes, qda.values.T, strict=True)
+    }
+    return pd.concat(tables, names=["attribute", None]).reset_index(0).reset_index(drop=True)
 
 
-def _qda_finding(
-    qda: Profiles, fits: list[MixedFit], anova: pd.DataFrame, differing: list[str], alpha: float
-) -> str:
-    n_tested = int(anova["p"].count())
+def _outcome(
+    qda: Profiles,
+    fits: list[MixedFit],
+    anova: pd.DataFrame,
+    means: pd.DataFrame,
+    alpha: float,
+    test: str,
+) -> Outcome:
     if len(qda.products) == 1:
-        return ONE_PRODUCT
+        return described(ONE_PRODUCT)
     if all(fit.is_constant for fit in fits):
-        return "No attribute's scores vary, so nothing tells the products apart."
-    if not n_tested:
-        return NO_ERROR
-    tested = count(n_tested, "attribute") + (" tested" if n_tested < len(anova) else "")
-    caveat = UNLINKED if unlinked_notes(fits, qda.products) else ""
-    if not differing:
-        return (
-            f"No difference between the products was found on the {tested}"
-            f"{could_be_missed(fits, alpha)}.{caveat}"
-        )
-    named = ", most clearly" if len(differing) > 3 else ":"
+        return described("No attribute's scores vary, so nothing tells the products apart.")
     is_one_person = len(qda.people) == 1 and qda.people != [""]
-    subject = "To this one panelist, the products" if is_one_person else "The products"
-    clearest = listing(differing[:3])
-    return f"{subject} differ on {len(differing)} of {tested}{named} {clearest}.{caveat}"
+    ranked = anova.assign(span=[fit.span for fit in fits]).sort_values(
+        ["p", "f"], ascending=[True, False]
+    )
+    effects = [
+        Claim(
+            f"qda_means/{row.attribute}",
+            "To this panelist, the products" if is_one_person else "The products",
+            "differ in",
+            row.attribute,
+            row.p_adjusted,
+            row.p,
+            row.span,
+            statistic=f_text(row.f, row.df1, row.df2),
+        )
+        for row in ranked.itertuples()
+    ]
+    clearest = ranked["attribute"][ranked["p_adjusted"] < alpha][:2]
+    return tested(
+        effects,
+        alpha,
+        sought="difference between the products",
+        test=test,
+        needs="several panelists' own scores of each product",
+        limit=Limit.of_scores(widest_difference(fits, alpha), qda.ratings["score"]),
+        details=[extremes(means, name, "mean", INTENSITY) for name in clearest],
+        caution=UNLINKED if unlinked_notes(fits, qda.products) else "",
+        counted="attribute",
+    )
 
 
-def _qda_method(fits: list[MixedFit], anova: pd.DataFrame, alpha: float) -> str:
+def _qda_method(anova: pd.DataFrame, is_mixed: bool, post_hoc: str, with_correction: str) -> str:
     if anova["p"].isna().all():
         return "The scores are shown without a test."
     model = (
         "a mixed model with random effects of panelist and, where there are replicates, of "
         "product × panelist (REML, Satterthwaite's df)"
-        if any(fit.within_people or fit.has_interaction for fit in fits)
+        if is_mixed
         else "one-way ANOVA"
     )
     return (
-        f"Each attribute was analysed by {model}, with Tukey's letters (α = {alpha:g}). The count "
-        "of attributes that differ is corrected by Benjamini and Hochberg's method."
+        f"Each attribute was analysed by {model}, {with_correction}. The letters are from "
+        f"{POST_HOC[post_hoc]}."
     )
 
 

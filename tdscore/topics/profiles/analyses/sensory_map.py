@@ -1,7 +1,7 @@
 """The sensory map of a descriptive panel, by PCA or CVA."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,22 +9,25 @@ import pandas as pd
 from tdscore.data import (
     Claim,
     FloatArray,
+    Limit,
     Note,
+    Outcome,
     Profiles,
     Result,
     analysis,
     called,
     count,
+    described,
     listing,
     require,
     require_choice,
+    tested,
 )
-from tdscore.stats.comparisons import could_be_missed, unlinked_notes
+from tdscore.stats.comparisons import unlinked_notes, widest_difference
 from tdscore.stats.mixed import MixedFit
 from tdscore.stats.pca import principal_components
-from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.profiles.analyses.cva import Variates, canonical_variates
-from tdscore.topics.profiles.analyses.means import attribute_fits, table_of_means
+from tdscore.topics.profiles.analyses.means import attribute_fits, product_p, table_of_means
 from tdscore.topics.profiles.analyses.scatter import FEWEST_FOR_AN_ELLIPSE, Scatter, scatter_around
 
 METHODS = {"pca": "PCA", "cva": "CVA"}
@@ -90,14 +93,13 @@ def sensory_map(
     ellipses = _ellipses(scores.iloc[:, shown], projection[:, shown], scatter, 1 - alpha)
     if ellipses["product"].nunique() < len(means):
         notes.append(Note(f"An ellipse needs {FEWEST_FOR_AN_ELLIPSE} panelists' own scores."))
-    description = _description(correlations, variance, axes)
-    claims: list[Claim] = []
+    description = _description(correlations, scores, variance, axes)
     if variates is None:
-        finding = f"{description}{_caution(fits, alpha, bool(unlinked))}"
+        outcome = replace(description, caution=_caution(fits, alpha, bool(unlinked)))
         pairs = pd.DataFrame(columns=["product", "other", "t2", "p", "p_adjusted"])
     else:
-        verdict, claims = _separation(variates, fits, alpha)
-        finding, pairs = f"{verdict} {description}", variates.pairs
+        limit = Limit.of_scores(widest_difference(fits, alpha), qda.ratings["score"])
+        outcome, pairs = _separation(variates, limit, description, alpha), variates.pairs
         variance = variance.assign(eigenvalue=variates.eigenvalues, p=variates.p)
     return SensoryMap(
         scores.reset_index(),
@@ -107,10 +109,9 @@ def sensory_map(
         pairs,
         tuple(axes),
         len(qda),
-        finding=finding,
+        outcome=outcome,
         method=_method(method, standardize, alpha),
         notes=(*unlinked, *notes),
-        claims=tuple(claims),
     )
 
 
@@ -159,7 +160,9 @@ def _ellipses(
     return pd.concat(outlines, names=["product", "step"]).reset_index()
 
 
-def _description(correlations: pd.DataFrame, variance: pd.DataFrame, axes: Sequence[int]) -> str:
+def _description(
+    correlations: pd.DataFrame, scores: pd.DataFrame, variance: pd.DataFrame, axes: Sequence[int]
+) -> Outcome:
     percent = variance["percent"][variance["axis"].isin(axes)].sum()
     ends = []
     for axis, low, high in zip(axes, ("left", "bottom"), ("right", "top"), strict=True):
@@ -167,39 +170,52 @@ def _description(correlations: pd.DataFrame, variance: pd.DataFrame, axes: Seque
         for side, towards in ((high, own), (low, -own)):
             if names := listing(own.index[towards > _CLOSE_TO_AN_AXIS][:2]):
                 ends.append(f"{names} to the {side}")
-    held = f"Axes {axes[0]} and {axes[1]} hold {percent:.0f}% of the spread of the products' means."
-    return f"{held} Scores rise for {'; '.join(ends)}." if ends else held
+    across = scores[f"axis{axes[0]}"]
+    left, right = (called("product", name) for name in (across.idxmin(), across.idxmax()))
+    return described(
+        f"The map runs from {left} on the left to {right}.",
+        f"Scores rise for {'; '.join(ends)}." if ends else "",
+        f"Axes {axes[0]} and {axes[1]} hold {percent:.0f}% of the variance.",
+        method=f"PCA biplot, {percent:.0f}% of the variance",
+    )
 
 
 def _caution(fits: list[MixedFit], alpha: float, is_unlinked: bool) -> str:
     if is_unlinked:
-        return " Some products share no panelist, so a gap on the map may be one between panels."
-    p = benjamini_hochberg(np.array([fit.product_test().p for fit in fits]))
+        return "Some products share no panelist, so a gap on the map may be one between panels."
+    p = product_p(fits)
     if np.isnan(p).all():
-        return " With no panelists' own scores, the gaps cannot be tested."
+        return "With no panelists' own scores, the gaps cannot be tested."
     if not (p < alpha).any():
-        return " No attribute was found to differ, so the map may show only noise."
+        return "No attribute was found to differ, so the map may show only noise."
     return ""
 
 
-def _separation(variates: Variates, fits: list[MixedFit], alpha: float) -> tuple[str, list[Claim]]:
-    n_axes = int((variates.p < alpha).sum())
-    if not n_axes:
-        return f"No overall difference was found{could_be_missed(fits, alpha)}.", []
+def _separation(variates: Variates, limit: Limit, description: Outcome, alpha: float) -> Outcome:
+    n_axes = max(int((variates.p < alpha).sum()), 1)
     pairs = variates.pairs.sort_values("t2", ascending=False)
     apart = pairs[pairs["p_adjusted"] < alpha]
-    separate = f"The products separate on {count(n_axes, 'axis', 'axes')}"
-    claims = [Claim("profile_map/axes", f"{separate}.", float(variates.p[n_axes - 1]))]
-    claims += [
+    on_axes = f"separate on {count(n_axes, 'axis', 'axes')}"
+    effects = [Claim("profile_map/axes", "The products", on_axes, "", variates.p[n_axes - 1])]
+    effects += [
         Claim(
-            f"profile_map/pair/{row['product']}/{row['other']}",
-            f"The panel tells {called('product', row['product'])} from "
-            f"{called('product', row['other'])}.",
-            max(row["p_adjusted"], float(variates.p[0])),
+            f"profile_map/pair/{row.product}/{row.other}",
+            called("product", row.product),
+            "differs from",
+            called("product", row.other),
+            max(row.p_adjusted, variates.p[0]),
         )
-        for row in apart.to_dict("records")
+        for row in apart.itertuples()
     ]
-    return f"{separate}, and the panel tells {len(apart)} of {len(pairs)} pairs apart.", claims
+    n_apart = f"The panel tells {len(apart)} of {count(len(pairs), 'pair')} apart."
+    return tested(
+        effects,
+        alpha,
+        sought="overall difference",
+        test="CVA, Bartlett's test; pairs by Hotelling's T², Holm",
+        limit=limit,
+        details=[n_apart, *description.details] if variates.p[0] < alpha else (),
+    )
 
 
 def _method(method: str, standardize: bool, alpha: float) -> str:

@@ -2,9 +2,11 @@
 
 import pandas as pd
 
-from tdscore.data import Profiles, called, count, listing
+from tdscore.data import Outcome, Profiles, count, described, in_a_headline, listing
 from tdscore.data.information import MODALITY, Information
 from tdscore.topics.profiles.analyses.product_tests import QdaMeans
+
+_TEST_HEADINGS = {"f": "F", "p": "p", "p_adjusted": "Adjusted p", "significance": "Significance"}
 
 
 def modalities(qda: Profiles, information: Information) -> pd.Series:
@@ -28,15 +30,17 @@ def sample_factors(qda: Profiles, information: Information) -> pd.DataFrame:
 def wide_means(result: QdaMeans, modality: pd.Series) -> pd.DataFrame:
     """Return the table to present: a row per attribute, with means, letters, F and p.
 
-    An attribute on which the products are not shown to differ has no letters, as in the chart.
+    An attribute that is not significant even alone has no letters, as in the chart.
     """
-    means = result.means
-    letters = means["letters"].mask(means["attribute"].isin(result.alike), "")
+    means, tests = result.means, result.anova.set_index("attribute")
+    letters = means["letters"].where(means["attribute"].map(tests["significance"]) != "", "")
     text = means["mean"].map("{:z.2f} ".format, na_action="ignore").fillna("") + letters
     cells = means.assign(text=text.str.strip())
     wide = cells.pivot(index="attribute", columns="product", values="text")
-    tests = result.anova.set_index("attribute")[["f", "p", "p_adjusted"]]
-    columns = [wide[means["product"].unique()], tests.set_axis(["F", "p", "Adjusted p"], axis=1)]
+    columns = [
+        wide[means["product"].unique()],
+        tests[list(_TEST_HEADINGS)].rename(columns=_TEST_HEADINGS),
+    ]
     if modality.any():
         columns.insert(0, modality.to_frame(MODALITY))
     table = pd.concat(columns, axis=1).loc[modality.index]
@@ -45,14 +49,16 @@ def wide_means(result: QdaMeans, modality: pd.Series) -> pd.DataFrame:
     return table.set_axis(names, axis=1).rename_axis(index="Attribute", columns=None)
 
 
-def describe_means(means: pd.DataFrame) -> str:
+def widest_gaps(means: pd.DataFrame) -> Outcome:
     """Say where a few products' means, as attribute × product, lie furthest apart."""
-    names = listing((called("product", name) for name in means.columns), 8)
     gaps = (means.max(axis=1) - means.min(axis=1)).round(1)
     if not (gaps > 0).any():
-        return f"The mean scores of {names} on {count(len(means), 'attribute')}."
-    widest = listing(f"{name} ({gap:g})" for name, gap in gaps[gaps > 0].nlargest(3).items())
-    return (
-        f"The mean scores of {names} lie furthest apart, in points, on {widest}. These gaps are "
-        "not tested."
+        return described(f"These are the mean scores on {count(len(means), 'attribute')}.")
+    widest = gaps[gaps > 0].nlargest(3)
+    return described(
+        in_a_headline(
+            lambda n: f"These products lie furthest apart on {listing(widest.index[:n])}."
+        ),
+        f"The widest gap is {widest.iloc[0]:g} points, and the Means tab tests it.",
+        method="Adjusted means",
     )

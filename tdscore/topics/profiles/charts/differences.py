@@ -28,14 +28,14 @@ def control_table(result: ControlComparison, modality: pd.Series) -> Figure:
     rows = result.differences.dropna(subset="difference")
     cells = rows[["product", "attribute", "difference", "p", "p_adjusted"]].assign(
         shade=rows["difference"].where(rows["differs"]),
-        text=rows["difference"].map("{:+z.1f}".format),
+        text=rows["difference"].map("{:+z.1f}".format) + parts.alone_marks(rows),
     )
     limit = float(cells["difference"].abs().max()) or 1.0
     chart, data = shaded_table(cells, modality, {}, limit, "Scale points")
     name = called("product", result.control)
     caption = (
         f"Each product's mean minus that of {name}, from n = {result.n_evaluations:,} evaluations. "
-        "Grey: no difference found, which is not a match."
+        f"Grey: no difference found, which is not a match.{parts.alone_caption(rows)}"
     )
     return Figure(f"Differences from {name}", chart, data, caption)
 

@@ -14,7 +14,9 @@ _MOST_PLOTS = 6
 
 def factor(result: FactorEffects, name: str) -> Figure:
     tests = result.tests[result.tests["factor"] == name].dropna(subset="p").sort_values("p")
-    rows = result.effects.merge(tests[["factor", "attribute", "p_adjusted", "differs"]])
+    rows = result.effects.merge(
+        tests[["factor", "attribute", "p_adjusted", "differs", "significance"]]
+    )
     levels = scale_of(rows["level"].unique())
     base = source("effects").encode(
         x=alt.X("effect:Q", title="Scale points from the average product"),
@@ -22,7 +24,7 @@ def factor(result: FactorEffects, name: str) -> Figure:
     )
     dots = base.encode(
         shape=alt.Shape("level:N", scale=alt.Scale(domain=levels["domain"]), title=None),
-        tooltip=parts.tips(rows, "attribute", "level", "effect", "p_adjusted"),
+        tooltip=parts.tips(rows, "attribute", "level", "effect", "p_adjusted", "significance"),
     )
     colour = alt.Color("level:N", scale=levels, title=None)
     chart = alt.layer(

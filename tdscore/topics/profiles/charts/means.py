@@ -8,7 +8,8 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.theme import BLUE, GREY
+from tdscore.charts.theme import BLUE, GREY, PALE
+from tdscore.stats.testing import SIGNIFICANT
 from tdscore.topics.profiles.analyses.product_tests import QdaMeans
 from tdscore.topics.profiles.charts.table import shaded_table
 
@@ -16,22 +17,25 @@ from tdscore.topics.profiles.charts.table import shaded_table
 def qda_means(result: QdaMeans, modality: pd.Series) -> Figure:
     cells = result.means.dropna(subset="mean")
     is_alike = cells["attribute"].isin(result.alike)
+    tests = result.anova.dropna(subset="p").set_index("attribute")
+    has_letters = cells["attribute"].isin(tests.index[tests["significance"] != ""])
     cells = cells.assign(
         shade=cells["z"].mask(is_alike),
-        text=cells["mean"].map("{:z.1f} ".format) + cells["letters"].mask(is_alike, "").map(_brief),
+        text=cells["mean"].map("{:z.1f} ".format)
+        + cells["letters"].where(has_letters, "").map(_brief),
     )
-    tests = result.anova.dropna(subset="p").set_index("attribute")
     margins = {
         "F": tests["f"].map(lambda f: f"{f:.1f}" if f < 1000 else "> 999"),
-        "p": tests["p"].map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}"),
+        "p": tests["p"].map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}").astype("str")
+        + parts.alone_marks(tests),
     }
     chart, data = shaded_table(
         cells, modality, margins if len(tests) else {}, 2.5, "SDs from average"
     )
     caption = f"n = {result.n_reviews:,} evaluations."
     if result.alike:
-        caption += " Grey: no difference found, after allowing for the number of attributes."
-    if result.claims:
+        caption += f" Grey: not significant.{parts.alone_caption(tests)}"
+    if has_letters.any():
         caption += " In a row, products that share a letter are not shown to differ."
     return Figure("QDA means", chart, data, caption)
 
@@ -47,9 +51,11 @@ def _brief(letters: str) -> str:
 
 def discrimination(result: QdaMeans) -> Figure:
     tests = result.anova.dropna(subset="p").sort_values("f", ascending=False)
-    verdicts = ["Products differ", "No difference found"]
+    verdicts = ["Products differ", parts.ONLY_ALONE, parts.NO_DIFFERENCE]
     tests = tests.assign(
-        verdict=np.where(tests["attribute"].isin(result.differing), *verdicts),
+        verdict=np.select(
+            [tests["significance"] == SIGNIFICANT, parts.is_alone(tests)], verdicts[:2], verdicts[2]
+        ),
         shown=tests["f"].clip(upper=1000),
     )
     chart = (
@@ -62,7 +68,9 @@ def discrimination(result: QdaMeans) -> Figure:
                 scale=alt.Scale(type="sqrt"),
             ),
             y=parts.rows_y("attribute", tests["attribute"]),
-            color=parts.legend_colour("verdict", alt.Scale(domain=verdicts, range=[BLUE, GREY])),
+            color=parts.legend_colour(
+                "verdict", alt.Scale(domain=verdicts, range=[BLUE, PALE, GREY])
+            ),
             tooltip=parts.tips(tests, "attribute", "f", "p", "p_adjusted"),
         )
     )

@@ -1,18 +1,29 @@
 """What the synergies mean in terms of QDA attributes, or of numbers known of the products."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import Claim, Note, Profiles, Result, analysis, listing, match_names, require
+from tdscore.data import (
+    Claim,
+    Limit,
+    Note,
+    Outcome,
+    Profiles,
+    Result,
+    analysis,
+    match_names,
+    require,
+    spoken,
+    tested,
+)
 from tdscore.data.information import Information
 from tdscore.stats.frames import long_frame
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.testing import benjamini_hochberg, correction
 from tdscore.topics.prediction.analyses.synergies import Synergies
-from tdscore.topics.prediction.analyses.verdicts import ALPHA, Verdict
+from tdscore.topics.prediction.analyses.verdicts import ALPHA
 from tdscore.topics.profiles.analyses.means import adjusted_means
 
 _FEWEST_PRODUCTS = 4
@@ -75,32 +86,36 @@ def _correlations(
     p = special.betainc((n - 2) / 2, 0.5, 1 - r**2)
     columns = {"r": r, "p": p, "p_adjusted": benjamini_hochberg(np.ravel(p)), "n_products": n}
     table = long_frame(columns, synergy=scores.columns, attribute=values.columns)
-    verdict = _verdict(table, int(n.max()), key, what)
     uneven = Note(f"Each correlation rests on {n.min()} to {n.max()} products.")
     return SynergyCorrelations(
         table,
         int(n.max()),
         what,
-        finding=verdict.text,
-        claims=verdict.claims,
+        outcome=_outcome(table, int(n.max()), key, what),
         method=f"Product scores were correlated with {what} (Pearson; Benjamini–Hochberg).",
         notes=(uneven,) if n.min() < n.max() else (),
     )
 
 
-def _verdict(table: pd.DataFrame, n_products: int, key: str, what: str) -> Verdict:
-    shown = table[table["p_adjusted"] < ALPHA].sort_values("p")
-    if shown.empty:
-        needed = np.sqrt(1 - special.betaincinv((n_products - 2) / 2, 0.5, ALPHA / len(table)))
-        return Verdict(
-            f"No synergy is shown to go with the {what}, though with {n_products} products "
-            f"a correlation of up to {min(needed, 0.99):.2f} could be missed."
+def _outcome(table: pd.DataFrame, n_products: int, key: str, what: str) -> Outcome:
+    effects = [
+        Claim(
+            f"{key}/{row.synergy}/{row.attribute}",
+            f"Synergy {row.synergy}",
+            f"goes with {'higher' if row.r > 0 else 'lower'}",
+            spoken(row.attribute),
+            row.p_adjusted,
+            row.p,
+            row.r,
+            unit="r",
         )
-    claims, partners = [], defaultdict(list)
-    for synergy, attribute, r, p in shown[["synergy", "attribute", "r", "p_adjusted"]].to_numpy():
-        partner = f"{'higher' if r > 0 else 'lower'} {attribute} (r = {r:.2f})"
-        partners[synergy].append(partner)
-        sentence = f"Synergy {synergy} goes with {partner}."
-        claims.append(Claim(f"{key}/{synergy}/{attribute}", sentence, p))
-    sentences = (f"Synergy {n} goes with {listing(partners[n])}." for n in sorted(partners))
-    return Verdict(" ".join(sentences), tuple(claims))
+        for row in table.sort_values("p").itertuples()
+    ]
+    needed = np.sqrt(1 - special.betaincinv((n_products - 2) / 2, 0.5, ALPHA / len(table)))
+    return tested(
+        effects,
+        ALPHA,
+        sought=f"link between a synergy and the {what}",
+        test=f"Pearson's correlation over {n_products} products, {correction(True)}",
+        limit=Limit(min(needed, 0.99), 2, "r"),
+    )

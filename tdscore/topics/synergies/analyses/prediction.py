@@ -14,6 +14,7 @@ from tdscore.data import (
     Result,
     analysis,
     called,
+    described,
     no_progress,
 )
 from tdscore.topics.curves.analyses.pairing import whole_products
@@ -24,6 +25,7 @@ from tdscore.topics.prediction.analyses.splits import without
 from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_liking, resample
 
 _N_INTERVALS = 100
+_COLUMNS = {False: "default_form", True: "equation_5"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +47,13 @@ def predict_by_synergies(
     products: Sequence[str],
     sparseness: float,
     n_resamples: int,
+    published: bool = False,
     progress: Progress = no_progress,
 ) -> SynergyPrediction:
-    """Predict a sample in both forms, from those of `products` that are other products."""
+    """Predict a sample in both forms, from those of `products` that are other products.
+
+    The finding is of equation 5 if `published` is set.
+    """
     whole = whole_products(tds)[product]
     pairing = pair_tasks(tds, tl, _N_INTERVALS, [*products, product])
     known = [sample for sample in pairing.samples if sample.product in products]
@@ -59,31 +65,29 @@ def predict_by_synergies(
     fits: dict[str, Motions] = {}
     with room_to_stack(training, n_resamples):
         resampled = resample(training, n_resamples, seed, "synergies")
-        for column, published in (("default_form", False), ("equation_5", True)):
+        for is_published, column in _COLUMNS.items():
             progress((len(fits) + 1) / 3)
-            fits[column] = Stack.of_samples(training, resampled, published).factorized(
+            fits[column] = Stack.of_samples(training, resampled, is_published).factorized(
                 n_synergies, sparseness
             )
-            curves[column] = mean.as_liking(fits[column](own_rates)[0], published)
+            curves[column] = mean.as_liking(fits[column](own_rates)[0], is_published)
     curves["mean_curve"] = mean.liking
     if own := [one for one in pairing.samples if product in (one.product, one.whole_product)]:
         measured = TrainingMean.of(own)
         curves["observed"] = np.where(measured.rated > 0, measured.liking, np.nan)
     table = pd.DataFrame(curves)
-    by_default = mean_liking(table["default_form"].to_numpy(), mean.rated)
-    seen = f"against {mean_liking(mean.liking, mean.rated):.2f} for the other products"
+    chosen = _COLUMNS[published]
+    predicted = mean_liking(table[chosen].to_numpy(), mean.rated)
+    seen = f"The other products average {mean_liking(mean.liking, mean.rated):.2f}."
     if not others:
-        seen = "but the model has seen its liking, so this is a fit"
-    rough = [] if fits["default_form"].converged else [Note(synergy_words.NOT_CONVERGED)]
+        seen = "The model has seen its liking, so this is a fit."
+    rough = [] if fits[chosen].converged else [Note(synergy_words.NOT_CONVERGED)]
     return SynergyPrediction(
         table,
         int(tds.answered[tds.sample_labels() == product].sum()),
-        finding=(
-            f"The predicted mean liking of {called('product', product)} is {by_default:.2f}, "
-            f"{seen}."
+        outcome=described(
+            f"Predicted liking of {called('product', product)} is {predicted:.2f}.", seen
         ),
-        method=synergy_words.method(
-            fits["default_form"], n_resamples, _N_INTERVALS, seed, sparseness
-        ),
+        method=synergy_words.method(fits[chosen], n_resamples, _N_INTERVALS, seed, sparseness),
         notes=(*pairing.notes, *rough),
     )

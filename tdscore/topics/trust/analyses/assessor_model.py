@@ -10,14 +10,15 @@ from tdscore.data import (
     Claim,
     FloatArray,
     Note,
+    Outcome,
     Profiles,
     Result,
     analysis,
-    count,
-    listing,
     require,
+    tested,
 )
 from tdscore.stats.frames import long_frame
+from tdscore.stats.mixed import f_text
 from tdscore.stats.ratios import ratio
 from tdscore.stats.testing import holm
 from tdscore.topics.trust.analyses.panel_cells import (
@@ -116,30 +117,21 @@ def assessor_model(qda: Profiles, alpha: float = 0.05) -> AssessorModel:
         "Telling scale use from disagreement needs panelists who each tasted three products, and "
         "scores that vary.",
     )
-    p = tests.pivot(index="attribute", columns="effect", values="p_adjusted")
-    disagreed = p["disagreement"][p["disagreement"] < alpha].sort_values()
-    # Where the products are alike, a slope only follows the panelist's own noise.
-    scaled = p["scaling"][(p["scaling"] < alpha) & (p["product"] < alpha)].sort_values()
-    claims = [
-        Claim(f"disagreement/{name}", f"Panelists disagree about the products' {name}.", own)
-        for name, own in disagreed.items()
-    ] + [
-        Claim(f"scaling/{name}", f"Panelists differ in how far they spread {name}.", own)
-        for name, own in scaled.items()
-    ]
     notes = []
     if len(np.unique(cells.count[..., cells.count.any(axis=(0, 1))])) > 1:
         notes.append(Note("Not everyone scored everything equally often, so F is approximate."))
     slope = scaling_slopes(cells)
-    finding = _finding(list(disagreed.index), list(scaled.index), p["disagreement"].count())
-    differs = (p["product"] < alpha).reindex(qda.attributes).to_numpy()
-    if (slope[:, differs] < 0).any():
-        finding += " A reversed order counts as scale use here."
+    is_product = tests["effect"] == "product"
+    differs = (tests["p_adjusted"][is_product] < alpha).to_numpy()
     return AssessorModel(
         tests,
         long_frame({"slope": slope}, panelist=qda.people, attribute=qda.attributes),
-        finding=finding,
-        claims=tuple(claims),
+        outcome=_outcome(
+            tests,
+            list(np.array(qda.attributes)[differs]),
+            bool((slope[:, differs] < 0).any()),
+            alpha,
+        ),
         method=(
             "The mixed assessor model (Brockhoff, Schlich and Skovgaard, 2015) splits the product "
             "× panelist interaction into scaling, the panelists' slopes on the product means, and "
@@ -152,16 +144,38 @@ def assessor_model(qda: Profiles, alpha: float = 0.05) -> AssessorModel:
     )
 
 
-def _finding(disagreed: list[str], scaled: list[str], n_tested: int) -> str:
-    if disagreed:
-        disagreement = (
-            f"Beyond their use of the scale, panelists disagree on {len(disagreed)} of "
-            f"{count(n_tested, 'attribute')}: {listing(disagreed, 4)}."
+def _outcome(
+    tests: pd.DataFrame, differing: list[str], has_reversal: bool, alpha: float
+) -> Outcome:
+    """Where the products are alike, a slope only follows the panelist's own noise."""
+    ranked = tests.sort_values("p")
+    disagreement = ranked[ranked["effect"] == "disagreement"]
+    scaling = ranked[(ranked["effect"] == "scaling") & ranked["attribute"].isin(differing)]
+    effects = [
+        Claim(
+            f"{row.effect}/{row.attribute}",
+            "Panelists",
+            direction,
+            row.attribute,
+            row.p_adjusted,
+            row.p,
+            statistic=f"{row.effect} {f_text(row.f, row.df1, row.df2)}",
         )
-    elif n_tested:
-        disagreement = "No disagreement was found beyond scale use, though some could be missed."
-    else:
-        disagreement = "This design cannot tell disagreement from noise, and needs replicates."
-    if not scaled:
-        return disagreement
-    return f"{disagreement} Some spread the products further than others on {listing(scaled, 4)}."
+        for rows, direction in (
+            (disagreement, "disagree on"),
+            (scaling, "use the scale differently for"),
+        )
+        for row in rows.itertuples()
+    ]
+    caution = "A reversed order counts as scale use here." if has_reversal else ""
+    is_measured = disagreement["p_adjusted"].notna().any()
+    return tested(
+        effects,
+        alpha,
+        sought="disagreement or difference in scale use"
+        if is_measured
+        else "difference in scale use",
+        test="Mixed assessor model (MAM), Holm",
+        needs="replicates, or products that differ",
+        caution=caution if is_measured else "Telling disagreement from noise needs replicates.",
+    )

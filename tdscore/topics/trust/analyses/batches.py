@@ -1,21 +1,26 @@
 """Deviations that the trusted reviewers of one batch share."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from tdscore.data import (
+    SIZE,
     BoolArray,
     Claim,
     FloatArray,
+    Limit,
+    Outcome,
     Profiles,
     Progress,
     called,
-    count,
+    cannot_tell,
     in_order,
     listing,
+    not_found,
+    tested,
 )
 from tdscore.stats.resampling import stream
 from tdscore.topics.trust.analyses.batch_permutation import Comparison
@@ -33,7 +38,7 @@ _MOST_DRAWS = 30_000
 _MOST_LABELS_DRAWN = 30_000_000
 # A p between these, from the first draws, could lie on either side of ALPHA.
 _UNSETTLED = (0.002, 0.025)
-_MOST_SPELLED_OUT = 5
+_TEST = "Permutation of batches within reviewer, step-down"
 _COLUMNS = {
     **dict.fromkeys(["product", "batch", "attribute"], "str"),
     "shift": "float64",
@@ -223,59 +228,48 @@ def _verdicts(
     ]
 
 
-def batch_claims(variations: pd.DataFrame) -> list[Claim]:
-    """Make a claim of each batch that is off, and of each attribute on which batches differ."""
-    claims = [
+def batch_outcome(variations: pd.DataFrame) -> Outcome | None:
+    """Claim each batch that is off, and each attribute on which batches differ, if there is any."""
+    effects = [
         Claim(
             f"batches/{row.product}/{row.attribute}/{row.batch}",
-            f"{called('batch', row.batch)} of {called('product', row.product)} is off: "
-            f"{row.attribute} is {_points(row.shift)} {'higher' if row.shift > 0 else 'lower'} "
-            f"than in {called('batch', row.reference) or 'its other batches'}.",
+            f"{called('batch', row.batch)} of {called('product', row.product)}",
+            f"is too {'high' if row.shift > 0 else 'low'} in",
+            row.attribute,
             row.p,
+            size=row.shift,
         )
         for row in variations[variations["is_off"]].itertuples()
     ]
     undecided = variations[~variations["is_off"]].groupby(["product", "attribute"])
     for (product, attribute), rows in undecided:
-        higher = listing(
-            called("batch", name) for name in in_order(rows["batch"][rows["shift"] > 0])
+        higher, lower = (
+            listing((called("batch", name) for name in in_order(rows["batch"][side])), 2)
+            for side in (rows["shift"] > 0, rows["shift"] <= 0)
         )
-        lower = listing(
-            called("batch", name) for name in in_order(rows["batch"][rows["shift"] <= 0])
+        size = f"{SIZE} " if len(rows) == 2 else ""
+        effects.append(
+            Claim(
+                f"batches/{product}/{attribute}",
+                f"In {called('product', product)}, {attribute} is",
+                f"{size}higher in {higher} than in {lower}",
+                "",
+                rows["p"].min(),
+                size=rows["shift"].max() if size else None,
+            )
         )
-        size = f"{_points(rows['shift'].max())} " if len(rows) == 2 else ""
-        sentence = (
-            f"The batches of {called('product', product)} differ: {attribute} is {size}higher in "
-            f"{higher} than in {lower}."
-        )
-        claims.append(Claim(f"batches/{product}/{attribute}", sentence, rows["p"].min()))
-    return sorted(claims, key=lambda claim: claim.p)
+    if not effects:
+        return None
+    effects.sort(key=lambda claim: (claim.p, -abs(claim.size or 0)))
+    caution = "Saying which batch is off needs a reference batch." if len(undecided) else ""
+    return tested(effects, ALPHA, sought="variation", test=_TEST, caution=caution)
 
 
-def describe_batches(claims: list[Claim]) -> str:
-    """Count every variation, and spell out the first few."""
-    sentences = [claim.sentence for claim in claims[:_MOST_SPELLED_OUT]]
-    if len(claims) > 1:
-        sentences.insert(0, f"{count(len(claims), 'batch variation')} were found.")
-    if rest := claims[_MOST_SPELLED_OUT:]:
-        sentences.append(f"The table under Batches has {len(rest):,} more.")
-    return " ".join(sentences)
-
-
-def describe_no_variation(product: str, could_miss: float) -> str:
+def no_variation(product: str, limit: Limit) -> Outcome:
     name = called("product", product)
-    if np.isnan(could_miss):
-        return (
-            f"This design cannot tell whether the batches of {name} differ. It needs more trusted "
-            "reviewers who each taste every batch: with two batches, 10 or more."
-        )
-    if could_miss == 0:
-        return f"Each reviewer gave every batch of {name} the same scores."
-    return (
-        f"No difference was found between the batches of {name}, though one of up to "
-        f"{_points(could_miss)} points could be missed."
-    )
-
-
-def _points(shift: float) -> str:
-    return f"{abs(shift):.1f}" if abs(shift) >= 0.1 else f"{abs(shift):.1g}"
+    if np.isnan(limit.size):
+        needs = "more trusted reviewers who each taste every batch: with two batches, 10 or more"
+        return cannot_tell(f"whether the batches of {name} differ", needs)
+    same = "" if limit.size else "Each reviewer gave every batch the same scores."
+    absent = not_found(f"No difference between the batches of {name} was found.", same, test=_TEST)
+    return replace(absent, limit=limit)

@@ -10,11 +10,13 @@ from tdscore.data import (
     BoolArray,
     FloatArray,
     Note,
+    Outcome,
     Profiles,
     Progress,
     Result,
     analysis,
     count,
+    described,
     listing,
     no_progress,
     require,
@@ -87,7 +89,9 @@ def score_new_reviews(
         notes.append(Note(f"The reference has {few}, whose other reviews have no score."))
     return NewReviews(
         reviews,
-        finding=_finding(reviews[reviews["product"].isin(products)].dropna(subset="trust"), name),
+        outcome=_description(
+            reviews[reviews["product"].isin(products)].dropna(subset="trust"), name
+        ),
         method=(
             f"The standard was fixed on {name} alone. {standard.method} Every other review was "
             "scored with that medoid and h, on all its attributes. The reference sets the line, so "
@@ -135,13 +139,16 @@ def _against(
     return trust_function(np.where(np.isinf(relative), np.nan, relative), 1)
 
 
-def _finding(scored: pd.DataFrame, name: str) -> str:
+def _description(scored: pd.DataFrame, name: str) -> Outcome:
     is_low = scored["trust"] < LOW_TRUST
     new, old = is_low[~scored["is_reference"]], is_low[scored["is_reference"]]
     if new.empty:
-        return f"The standard is fixed on {name}, and there is no other review to score yet."
-    return (
-        f"Against {name}, {new.sum():,} of {count(len(new), 'other review')} ({new.mean():.0%}) "
-        f"score under {LOW_TRUST}, as do {old.mean():.0%} of the reference's own. Adding later "
-        "reviews moves none of these scores."
+        return described(
+            "There is no other review to score yet.", f"The standard is fixed on {name}."
+        )
+    return described(
+        f"{new.sum():,} of {count(len(new), 'other review')} ({new.mean():.0%}) score under "
+        f"{LOW_TRUST} for trust.",
+        f"The standard is {name}, where {old.mean():.0%} do.",
+        "Adding later reviews moves none of these scores.",
     )

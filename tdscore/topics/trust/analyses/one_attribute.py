@@ -5,7 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Profiles, Result, analysis, called, listing, require, require_choice
+from tdscore.data import (
+    Outcome,
+    Profiles,
+    Result,
+    analysis,
+    called,
+    described,
+    listing,
+    require,
+    require_choice,
+)
 from tdscore.stats.frames import long_frame
 from tdscore.stats.pca import principal_plane
 from tdscore.stats.ratios import ratio
@@ -62,7 +72,7 @@ def attribute_agreement(
         scores.dropna().sort_values("panel_mean", kind="stable", ignore_index=True),
         loadings[["panelist", "pc1", "pc2"]].dropna(),
         tuple(explained),
-        finding=_describe(rows, attribute, check.settings["least_agreement"]),
+        outcome=_describe(rows, attribute, check.settings["least_agreement"]),
         method=(
             "The profile plot has each panelist's product means, moved to the panel's level. "
             "Tucker-1 is a PCA of the products on every panelist's centred means of every "
@@ -80,18 +90,18 @@ def _tucker(cells: PanelCells, column: int) -> tuple[np.ndarray, np.ndarray]:
     return ratio(own @ unit_axes, np.sqrt(squares(own))[:, None]), explained
 
 
-def _describe(rows: pd.DataFrame, attribute: str, least: float) -> str:
+def _describe(rows: pd.DataFrame, attribute: str, least: float) -> Outcome:
     if not rows["products_differ"].any():
-        return (
-            f"The products were not found to differ in {attribute}, so crossing lines are no "
-            "one's fault."
+        return described(
+            f"The products were not found to differ in {attribute}.",
+            "So crossing lines are no one's fault.",
         )
     agreement = rows.set_index("panelist")["agreement"].dropna().sort_values()
     if agreement.empty:
-        return f"A line that runs against the panel's reverses the products on {attribute}."
+        return described(f"A line against the panel's reverses the products on {attribute}.")
     low = [f"{called('panelist', name)} ({r:z.2f})" for name, r in agreement.items() if r < least]
-    who = f"It is under {least:g} for {listing(low, 4)}." if low else f"None is under {least:g}."
-    return (
-        f"On {attribute}, the median panelist's agreement with the others is "
-        f"{agreement.median():z.2f}. {who}"
+    return described(
+        f"On {attribute}, the median agreement with the panel is {agreement.median():z.2f}.",
+        f"It is under {least:g} for {listing(low, 4)}." if low else f"Nobody is under {least:g}.",
+        method="Correlation with the other panelists' means",
     )

@@ -5,9 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Profiles, Result, analysis, called, count, listing, require, require_choice
-from tdscore.topics.profiles.analyses.means import attribute_fits, table_of_means
-from tdscore.topics.trust.analyses.panel_cells import product_p
+from tdscore.data import (
+    Outcome,
+    Profiles,
+    Result,
+    analysis,
+    called,
+    count,
+    described,
+    listing,
+    require,
+    require_choice,
+    spoken,
+)
+from tdscore.topics.profiles.analyses.means import attribute_fits, product_p, table_of_means
 from tdscore.topics.trust.analyses.performance import PanelPerformance
 
 _N_TO_PRACTISE = 3
@@ -49,18 +60,23 @@ def feedback_card(check: PanelPerformance, panelist: str) -> FeedbackCard:
     best = ranked.index[ranked["sum"] == 0][:_N_TO_PRACTISE]
     is_weak = (ranked["sum"] >= _MISSES_TO_PRACTISE) | (ranked["mean"] >= 0.5)
     weakest = ranked.index[is_weak][::-1][:_N_TO_PRACTISE]
-    sentences = [f"{called('panelist', panelist)}: {own['verdict']}.", own["reason"]]
-    if len(best):
-        sentences.append(f"Best on {listing(best)}.")
-    if len(weakest):
-        sentences.append(f"Practise {listing(weakest)}.")
+    advice = [
+        f"{verb} {listing(map(spoken, names))}"
+        for verb, names in (("Weakest, to practise:", weakest), ("Strongest:", best))
+        if len(names)
+    ]
     columns = ["p", "relative_repeatability", "agreement", "scale_use", "level", "products_differ"]
     return FeedbackCard(
         panelist,
         int(own["n_reviews"]),
         rows[columns].reset_index(),
         grid,
-        finding=" ".join(sentences),
+        outcome=described(
+            f"The verdict on {called('panelist', panelist)} is: {own['verdict']}.",
+            own["reason"],
+            f"{' · '.join(advice)}." if advice else "",
+            method="Panel performance",
+        ),
         method=check.method,
     )
 
@@ -92,7 +108,7 @@ def exclusion_effect(qda: Profiles, panelist: str, alpha: float = 0.05) -> Exclu
     return ExclusionEffect(
         table.rename_axis("attribute").reset_index(),
         len(qda.people),
-        finding=_describe_change(table, panelist, alpha, unscored),
+        outcome=_describe_change(table, panelist, alpha, unscored),
         method=(
             "Every attribute's mixed model was fitted with and without the panelist, with "
             f"Benjamini–Hochberg's correction over attributes (p < {alpha:g}). Exclude someone for "
@@ -101,19 +117,20 @@ def exclusion_effect(qda: Profiles, panelist: str, alpha: float = 0.05) -> Exclu
     )
 
 
-def _describe_change(table: pd.DataFrame, panelist: str, alpha: float, unscored: list[str]) -> str:
+def _describe_change(
+    table: pd.DataFrame, panelist: str, alpha: float, unscored: list[str]
+) -> Outcome:
     changes = [
-        f"{listing(names, 4)} would be {change}"
+        f"{listing(names, 3)} would be {change}"
         for change in ("gained", "lost")
         if (names := list(table.index[table["change"] == change]))
     ]
     n_found = int((table["p_adjusted_without"] < alpha).sum())
-    outcome = f"the same {count(n_found, 'attribute')}" if n_found else "no attribute, as now"
-    if changes:
-        outcome = f"{count(n_found, 'attribute')}: {'; '.join(changes)}"
-    shift = table["largest_shift"]
-    finding = (
-        f"Without {called('panelist', panelist)}, the products would be found to differ on "
-        f"{outcome}. The largest move of a product's mean would be {shift.max():.2f} points."
+    same = "" if changes else "still "
+    return described(
+        f"Without {called('panelist', panelist)}, the products would {same}differ in "
+        f"{count(n_found, 'attribute')}.",
+        f"{'; '.join(changes)}." if changes else "",
+        f"No product's mean would move by more than {table['largest_shift'].max():.2f} points.",
+        caution=f"Nobody else scored {listing(unscored, 3)}." if unscored else "",
     )
-    return f"{finding} Nobody else scored {listing(unscored)}." if unscored else finding

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdscore.data import FloatArray, Profiles, codes_of, require
-from tdscore.stats.mixed import MixedFit
 from tdscore.stats.ratios import ratio
-from tdscore.stats.testing import benjamini_hochberg
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +72,3 @@ def panel_cells(qda: Profiles) -> PanelCells:
     level = ratio(np.nansum(mean - effect, axis=1), (count > 0).sum(axis=1))
     df_product = np.einsum("aik,aki->a", inverse, information).round()
     return PanelCells(count, mean, within.round(14), level, effect, df_product)
-
-
-def product_p(fits: list[MixedFit]) -> FloatArray:
-    """Return each attribute's adjusted p that the products differ, as on the Profiles page."""
-    return benjamini_hochberg(np.array([fit.product_test().p for fit in fits]))

@@ -20,7 +20,7 @@ _FEWEST_MISSES = 3
 _FLAT_SHARE = 0.8
 _FLAT_RANGE = 0.2
 _NARROWER = 0.8
-_CLEAR_Z = 3
+_CLEAR_Z, _ONE_SIDED_Z = 3, 1.645
 _REVERSED_SHARE = 0.25
 _WORDS_FOR_A_MISS = {
     "discrimination": "Does not tell the products apart",
@@ -66,6 +66,10 @@ class Evidence:
         return is_comparable and self.agreement < self.usual_agreement / 2
 
     @property
+    def beats_guessing(self) -> bool:
+        return self.agreement_z > _ONE_SIDED_Z
+
+    @property
     def repeats_one_score(self) -> bool:
         varies_half_as_often = 1 - self.same_score_share < (1 - self.usual_same_score_share) / 2
         return self.same_score_share >= _FLAT_SHARE and varies_half_as_often
@@ -88,8 +92,8 @@ def gather_evidence(
     grid: pd.DataFrame,
     flatness: pd.DataFrame,
     alpha: float,
-) -> tuple[dict[str, Evidence], float]:
-    """Return each panelist's evidence, and the agreement down to which nobody is named."""
+) -> dict[str, Evidence]:
+    """Return each panelist's evidence."""
     judged = by_attribute[by_attribute["products_differ"] & (by_attribute["n_products"] > 1)]
     suspected = judged[judged["p_reversed"] < _SUSPECT_P].groupby("panelist")["attribute"].agg(list)
     z_reversed = special.ndtri(judged["p_reversed"].clip(1e-12, 1 - 1e-12)).groupby(
@@ -125,7 +129,7 @@ def gather_evidence(
     )
     reversals = judged[judged["p_reversed"] < alpha].groupby("panelist")["attribute"].agg(list)
     missed = _often_missed(grid)
-    evidence = {
+    return {
         str(name): Evidence(
             **row,
             reversals=reversals.get(name, []),
@@ -134,17 +138,18 @@ def gather_evidence(
         )
         for name, row in table.drop(columns="precision").to_dict("index").items()
     }
-    if tests.empty or usual < LEAST_PANEL_AGREEMENT:
-        return evidence, np.nan
-    return evidence, min(float(np.tanh(tests["limit"].iloc[0])), usual / 2)
 
 
 def _often_missed(grid: pd.DataFrame) -> dict[str, dict[str, int]]:
-    """Find the checks missed on most attributes, and twice as often as by the median panelist."""
+    """Find the checks missed on most attributes, and far more often than by the median panelist.
+
+    That is twice as often or, where the median panelist misses many, passed a quarter as often.
+    """
     judged = grid[grid["is_judged"] & grid["check"].isin(list(_WORDS_FOR_A_MISS))]
     misses = judged.groupby(["panelist", "check"])["is_missed"].agg(["sum", "mean"])
     usual = misses["mean"].groupby("check").transform("median")
-    is_often = (misses["mean"] > 0.5) & (misses["mean"] >= 2 * usual)
+    is_seldom_passed = (1 - misses["mean"] <= (1 - usual) / 4) & (usual < 1)
+    is_often = (misses["mean"] > 0.5) & ((misses["mean"] >= 2 * usual) | is_seldom_passed)
     often = misses["sum"][is_often & (misses["sum"] >= _FEWEST_MISSES)]
     return {name: own.droplevel(0).to_dict() for name, own in often.groupby("panelist")}
 
@@ -250,24 +255,19 @@ def _no_fault(own: Evidence) -> str:
     if np.isnan(own.agreement):
         return "No fault found, though they scored too few products to measure agreement."
     return (
-        f"No fault found. Agreement is {own.agreement:z.2f} where the products differ, against a "
-        f"median of {own.usual_agreement:z.2f}."
+        f"In line with the panel: agreement is {own.agreement:z.2f} where the products differ, "
+        f"against a median of {own.usual_agreement:z.2f}."
     )
 
 
 def judge_panel(verdicts: pd.Series, n_differing: int, n_attributes: int) -> Verdict:
     """Judge the panel by its members' verdicts, and by how often it tells the products apart."""
     n_retrain, n_watch = (verdicts == RETRAIN).sum(), (verdicts == WATCH).sum()
-    reason = (
-        f"it tells the products apart on {n_differing} of {count(n_attributes, 'attribute')}, with "
-        f"{n_retrain or 'none'} of {len(verdicts):,} panelists to retrain and "
-        f"{n_watch or 'none'} to watch"
-    )
+    reason = f"It tells the products apart on {n_differing} of {count(n_attributes, 'attribute')}"
+    if not n_differing:
+        reason = "It was not found to tell the products apart, which may also be alike"
     if n_retrain >= len(verdicts) / 4:
         return Verdict(RETRAIN, reason)
-    if not n_differing:
-        unknown = "it was not found to tell the products apart, so they are alike or it misses how"
-        return Verdict(WATCH, f"{unknown} they differ")
     if n_retrain or n_watch > len(verdicts) / 4 or n_differing < n_attributes / 2:
         return Verdict(WATCH, reason)
     return Verdict(GOOD, reason)

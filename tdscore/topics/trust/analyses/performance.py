@@ -4,12 +4,24 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from tdscore.data import Claim, Note, Profiles, Result, analysis, called, listing, require
+from tdscore.data import (
+    Claim,
+    Note,
+    Outcome,
+    Profiles,
+    Result,
+    analysis,
+    called,
+    cannot_tell,
+    count,
+    listing,
+    require,
+)
 from tdscore.stats.verdicts import FEWEST_TO_COMPARE, GOOD, RETRAIN, WATCH, Verdict
-from tdscore.topics.profiles.analyses.means import attribute_fits
+from tdscore.topics.profiles.analyses.means import attribute_fits, product_p
 from tdscore.topics.trust.analyses.assessor_model import assessor_tests
 from tdscore.topics.trust.analyses.flat_scoring import flatness_p
-from tdscore.topics.trust.analyses.panel_cells import panel_cells, product_p
+from tdscore.topics.trust.analyses.panel_cells import panel_cells
 from tdscore.topics.trust.analyses.panel_measures import (
     FEWEST_TO_CORRELATE,
     Thresholds,
@@ -86,14 +98,16 @@ def panel_performance(
     grid = shortfalls(by_attribute, limits)
     panelists = panelist_measures(qda, by_attribute, alpha)
     flatness = flatness_p(qda, varied)
-    evidence, could_miss = gather_evidence(panelists, by_attribute, grid, flatness, alpha)
+    evidence = gather_evidence(panelists, by_attribute, grid, flatness, alpha)
     verdicts = {name: judge_panelist(own, limits) for name, own in evidence.items()}
     words = pd.DataFrame(list(verdicts.values()), panelists.index)
     words = words.rename(columns={"word": "verdict"})[["verdict", "fault", "reason"]]
     panel = judge_panel(words["verdict"], int(differs.sum()), len(varied))
-    finding = f"The panel {_OF_THE_PANEL[panel.word]}: {panel.reason}. {_who(verdicts, could_miss)}"
+    outcome = _outcome(panel, verdicts, evidence, alpha)
     if not cells.df_product.any():
-        finding = "This design shows only repeatability. A verdict needs two products a panelist."
+        outcome = cannot_tell(
+            "how the panel performs", "two products a panelist", "They show only repeatability."
+        )
     constant = [name for name in qda.attributes if name not in varied]
     return PanelPerformance(
         words.join(panelists).reset_index(),
@@ -101,47 +115,61 @@ def panel_performance(
         grid,
         assessor_tests(cells, list(qda.attributes)),
         panel.word,
-        finding=finding,
-        claims=_claims(evidence, alpha),
+        outcome=outcome,
         method=_method(limits),
         notes=_notes(panelists, constant),
     )
 
 
-def _who(verdicts: dict[str, Verdict], could_miss: float) -> str:
-    named = [
-        f"{called('panelist', name)} ({verdict.fault})"
-        for name, verdict in verdicts.items()
-        if verdict.word == RETRAIN
-    ]
-    if named:
-        return f"Retrain {listing(named, 4)}."
-    if could_miss > 0:
-        return f"Poor agreement, down to a correlation of {could_miss:.2f}, could be missed."
-    needs = "more products or attributes on which the panel clearly agrees"
-    if len(verdicts) < FEWEST_TO_COMPARE:
-        needs = f"at least {FEWEST_TO_COMPARE} panelists"
-    return f"This design cannot tell whether anyone is guessing: that needs {needs}."
+def _outcome(
+    panel: Verdict, verdicts: dict[str, Verdict], evidence: dict[str, Evidence], alpha: float
+) -> Outcome:
+    claims = sorted(
+        filter(None, (_claim(*pair, alpha) for pair in evidence.items())), key=lambda c: c.p
+    )
+    retrain, watch = (
+        [
+            f"{called('panelist', name)} ({own.fault})"
+            for name, own in verdicts.items()
+            if own.word == word
+        ]
+        for word in (RETRAIN, WATCH)
+    )
+    who = f"Watch {listing(watch, 2)}." if watch else ""
+    if retrain:
+        watched = listing((name for name, own in verdicts.items() if own.word == WATCH), 2)
+        who = f"Retrain {listing(retrain, 2)}{watched and f'; watch {watched}'}."
+    n_following = sum(own.beats_guessing for own in evidence.values())
+    reason = panel.reason
+    if 2 * n_following >= len(evidence):
+        reason += f", and {n_following} panelists do better than guessing"
+    elif len(evidence) < FEWEST_TO_COMPARE:
+        reason += f", and finding guessers needs {FEWEST_TO_COMPARE} panelists"
+    else:
+        reason += ", and finding guessers needs more products that differ"
+    return Outcome(
+        "found" if claims else "not found",
+        f"The panel {_OF_THE_PANEL[panel.word]}: {len(retrain) or 'none'} of "
+        f"{count(len(verdicts), 'panelist')} to retrain, and {len(watch) or 'none'} to watch.",
+        tuple(claims),
+        details=(who, f"{reason}."),
+        test="Panel performance: discrimination, repeatability, agreement and scale use",
+        clearest=next(iter(claims), None),
+    )
 
 
-def _claims(evidence: dict[str, Evidence], alpha: float) -> tuple[Claim, ...]:
-    claims = []
-    for name, own in evidence.items():
-        if own.p_flat < alpha:
-            what, p = "hardly uses the scale", own.p_flat
-        elif own.p_all_reversed < alpha:
-            what, p = "ranks the products in reverse of the panel", own.p_all_reversed
-        elif own.reversals:
-            what, p = (
-                f"ranks the products in reverse on {listing(own.reversals, 3)}",
-                own.p_reversed,
-            )
-        elif own.agrees_little and own.p_low < alpha:
-            what, p = "agrees with the panel far less than the others do", own.p_low
-        else:
-            continue
-        claims.append(Claim(f"performance/{name}", f"{called('panelist', name)} {what}.", p))
-    return tuple(sorted(claims, key=lambda claim: claim.p))
+def _claim(name: str, own: Evidence, alpha: float) -> Claim | None:
+    if own.p_flat < alpha:
+        what, p = "hardly uses the scale", own.p_flat
+    elif own.p_all_reversed < alpha:
+        what, p = "ranks the products in reverse of the panel", own.p_all_reversed
+    elif own.reversals:
+        what, p = f"ranks the products in reverse on {listing(own.reversals, 3)}", own.p_reversed
+    elif own.agrees_little and own.p_low < alpha:
+        what, p = "agrees with the panel far less than the others do", own.p_low
+    else:
+        return None
+    return Claim(f"performance/{name}", called("panelist", name), what, "", p)
 
 
 def _notes(panelists: pd.DataFrame, constant: list[str]) -> tuple[Note, ...]:

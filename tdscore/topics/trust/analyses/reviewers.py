@@ -7,13 +7,18 @@ import pandas as pd
 
 from tdscore.data import (
     Claim,
+    Limit,
+    Outcome,
     Profiles,
     Result,
     analysis,
     called,
+    cannot_tell,
     count,
+    described,
     listing,
     require,
+    tested,
 )
 from tdscore.stats.pca import principal_plane
 from tdscore.topics.trust.analyses import batches
@@ -60,13 +65,15 @@ def reviews_of(trust: TrustScores, product: str) -> pd.DataFrame:
     return own.assign(review=own["panelist"] + "/" + own["replicate"])
 
 
-def describe_low(reviews: pd.DataFrame, product: str) -> str:
-    """Count the low scores among those of `reviews_of`."""
+def product_trust(trust: TrustScores, product: str) -> Outcome:
+    """Count one product's low scores, beside what was found of all products."""
+    reviews = reviews_of(trust, product)
     n_low = (reviews["trust"] < LOW_TRUST).sum()
-    return (
+    own = described(
         f"Trust is under {LOW_TRUST} for {n_low:,} of the {count(len(reviews), 'review')} of "
         f"{called('product', product)}."
     )
+    return trust.outcome.beside(own) if trust.claims else own.beside(trust.outcome)
 
 
 @analysis
@@ -83,43 +90,12 @@ def flavour_map(trust: TrustScores, qda: Profiles, product: str) -> FlavourMap:
     is_newcomer = reviews["experience_class"].isin([CLASS_NAMES[0], NO_CLASS])
     # At chance, the class by taste says nothing about anybody.
     promising = is_newcomer & (reviews["knn_class"] == CLASS_NAMES[-1]) & knn.is_clear
-    name = called("product", product)
-    hit_rate = (
-        f"they give the class {knn.accuracy:.0%} of the time, and always naming the largest class "
-        f"gives {knn.majority_share:.0%}"
-    )
-    claims = []
-    if knn.is_clear:
-        sentence = f"The scores of {name} show the reviewer's experience: {hit_rate}."
-        claims.append(Claim(f"classes/{product}", sentence, knn.p))
-        finding = (
-            f"{sentence} {promising.sum():,} of {count(is_newcomer.sum(), 'review')} by newcomers "
-            "are classed with the experts'."
-        )
-    elif knn.p < ALPHA:
-        sentence = f"The scores of {name} show the reviewer's experience only slightly: {hit_rate}."
-        claims.append(Claim(f"classes/{product}", sentence, knn.p))
-        finding = f"{sentence} That is too little to class anybody by."
-    elif np.isfinite(knn.accuracy):
-        finding = (
-            f"The scores of {name} were not found to show the reviewer's experience clearly: "
-            f"{hit_rate}. A slight link could be missed."
-        )
-    elif trust.settings["experience_as_axis"]:
-        finding = (
-            "With experience as an axis, the classes cannot tell whether the scores show "
-            "experience. That needs the axis switched off."
-        )
-    else:
-        finding = (
-            f"This design cannot tell whether the scores of {name} show experience, and needs "
-            "several reviewers whose experience is known."
-        )
     return FlavourMap(
         reviews.assign(pc1=scores[:, 0], pc2=scores[:, 1], tastes_like_expert=promising),
         (float(explained[0]), float(explained[1])),
-        finding=finding,
-        claims=tuple(claims),
+        outcome=_link_with_experience(
+            product, knn, promising[is_newcomer], trust.settings["experience_as_axis"]
+        ),
         method=(
             f"{trust.method} The map is a PCA of the product's reviews (k = {row['k']:.0f}). The "
             "gain over naming the largest class was tested across reviewers, with "
@@ -127,6 +103,33 @@ def flavour_map(trust: TrustScores, qda: Profiles, product: str) -> FlavourMap:
             "where it is at least 5 percentage points."
         ),
     )
+
+
+def _link_with_experience(
+    product: str, knn: Accuracy, promising: pd.Series, is_an_axis: bool
+) -> Outcome:
+    """`promising` marks which of the newcomers' reviews are classed with the experts'."""
+    scores = f"scores of {called('product', product)}"
+    if not np.isfinite(knn.accuracy):
+        needs = "several reviewers whose experience is known"
+        if is_an_axis:
+            needs = "experience switched off as an axis"
+        return cannot_tell(f"whether the {scores} show experience", needs)
+    details = [
+        f"They give the class {knn.accuracy:.0%} of the time, and naming the largest class gives "
+        f"{knn.majority_share:.0%}."
+    ]
+    if knn.is_clear:
+        n_reviews = count(len(promising), "review")
+        details.append(
+            f"{promising.sum():,} of {n_reviews} by newcomers are classed with the experts'."
+        )
+    elif knn.p < ALPHA:
+        details.append("That is too little to class anybody by.")
+    shows = f"show the reviewer's experience{'' if knn.is_clear else ' only slightly'}"
+    claim = Claim(f"classes/{product}", f"The {scores}", shows, "", knn.p)
+    sought, test = f"sign of experience in the {scores}", "kNN accuracy, t test over reviewers"
+    return tested([claim], ALPHA, sought=sought, test=test, details=details)
 
 
 @analysis
@@ -167,7 +170,7 @@ def review_detail(trust: TrustScores, qda: Profiles, product: str, review: str) 
     return ReviewDetail(
         table[["attribute", "score", "medoid", "share_of_distance"]],
         is_panel,
-        finding=" ".join(sentences),
+        outcome=described(*sentences),
         method="The review's Manhattan distance to the medoid was split by attribute.",
     )
 
@@ -185,19 +188,18 @@ def batch_profiles(trust: TrustScores, product: str) -> BatchProfiles:
     require(len(shifts), f"Trusted reviewers scored no attribute in two batches of {product}.")
     deviations = shifts.assign(deviation=shifts["shift"], varies=shifts["p"].notna())
     is_own = trust.batches["product"] == product
-    own = batches.batch_claims(trust.batches[is_own])
-    claims = [*own, *batches.batch_claims(trust.batches[~is_own])]
-    sentences = [batches.describe_batches(claims)]
-    if not own:
-        could_miss = trust.products.set_index("product")["could_miss"][product]
-        sentences.insert(0, batches.describe_no_variation(product, could_miss))
-    if not trust.batches["is_off"][is_own].all():
-        sentences.append("Saying which batch is off needs a reference batch.")
+    outcome = batches.batch_outcome(trust.batches[is_own]) or batches.no_variation(
+        product,
+        Limit.of_scores(
+            trust.products.set_index("product")["could_miss"][product], trust.profiles["medoid"]
+        ),
+    )
+    if elsewhere := batches.batch_outcome(trust.batches[~is_own]):
+        outcome = outcome.beside(elsewhere)
     return BatchProfiles(
         deviations[["batch", "attribute", "deviation", "is_off", "varies"]],
         len(reviews),
         shifts["reference"].max(),
-        finding=" ".join(sentences).strip(),
-        claims=tuple(claims),
+        outcome=outcome,
         method=batches.METHOD,
     )

@@ -8,13 +8,18 @@ from scipy import special
 
 from tdscore.data import (
     Claim,
+    Limit,
+    Outcome,
     Result,
     analysis,
     called,
+    cannot_tell,
+    described,
+    in_a_headline,
     in_order,
     listing,
+    tested,
 )
-from tdscore.stats.testing import p_text
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
 from tdscore.topics.trust.analyses.scoring import ALPHA, LOW_TRUST
 from tdscore.topics.trust.analyses.trust import TrustScores
@@ -50,22 +55,21 @@ def reviewer_trends(trust: TrustScores) -> ReviewerTrends:
         return ReviewerTrends(
             table[["n_reviews", "n_low"]].reset_index(),
             is_panel=True,
-            finding=(
-                "Without differences in experience, trust finds odd evaluations and does not rank "
-                f"people. The chart counts each panelist's evaluations under {LOW_TRUST}, which "
-                "even a flawless panel has."
+            outcome=described(
+                "Trust does not rank the people of a trained panel.",
+                f"The chart counts each panelist's evaluations under {LOW_TRUST}, which even a "
+                "flawless panel has.",
             ),
             method=f"Each panelist's evaluations under {LOW_TRUST} were counted over all products.",
         )
     table["trend"] = _trends(scored).where(table["n_reviews"] >= _FEWEST_FOR_A_TREND)
     # The medoid is chosen to lie near the experts, so their trust is high even in noise.
     experts = scored["panelist"][scored["experience_class"] == CLASS_NAMES[-1]]
-    link, claims = _link_with_experience(table.drop(index=experts.unique()))
+    link = _link_with_experience(table.drop(index=experts.unique()))
     return ReviewerTrends(
         table.reset_index(),
         is_panel=False,
-        finding=f"{_describe_lowest(table['trust'])} {link}",
-        claims=claims,
+        outcome=described(_describe_lowest(table["trust"])).beside(link),
         method=(
             "Each reviewer's scores were averaged over all products, and correlated by rank with "
             "their mean experience, leaving out the most experienced class, which sets the medoid. "
@@ -93,27 +97,23 @@ def _describe_lowest(trust: pd.Series) -> str:
     if lowest.empty:
         n_tied = (shown == shown.min()).sum()
         return f"{n_tied:,} reviewers share the lowest mean trust, {shown.min():.0f}."
-    names = listing(f"{called('reviewer', name)} ({mean:.0f})" for name, mean in lowest.items())
-    return f"Mean trust is lowest for {names}."
+    names = [f"{called('reviewer', name)} ({mean:.0f})" for name, mean in lowest.items()]
+    return in_a_headline(lambda n: f"Mean trust is lowest for {listing(names[:n])}.")
 
 
-def _link_with_experience(table: pd.DataFrame) -> tuple[str, tuple[Claim, ...]]:
+def _link_with_experience(table: pd.DataFrame) -> Outcome:
     known = table[["experience", "trust"]].dropna().round(9)
     if len(known) < _FEWEST_TO_CORRELATE or (known.nunique() < 2).any():
         needs = f"{_FEWEST_TO_CORRELATE} reviewers below the top class who differ in both"
-        return f"This design cannot tell whether trust follows experience, and needs {needs}.", ()
+        return cannot_tell("whether trust follows experience", needs)
     r = known["trust"].rank().corr(known["experience"].rank())
     z, se = np.arctanh(np.clip(r, -0.999999, 0.999999)), np.sqrt(1.06 / (len(known) - 3))
     p = float(2 * special.ndtr(-abs(z) / se))
-    if p >= ALPHA:
-        missed = np.tanh(abs(z) + special.ndtri(1 - ALPHA / 2) * se)
-        return (
-            "No link was found between trust and experience, though a rank correlation of up to "
-            f"{missed:.2f} could be missed.",
-            (),
-        )
-    sentence = (
-        "Among those who do not set the standard, more experienced reviewers have "
-        f"{'higher' if r > 0 else 'lower'} trust (rank correlation {r:.2f}, {p_text(p)})."
+    direction = f"{'rises' if r > 0 else 'falls'} with"
+    return tested(
+        [Claim("reviewers/experience", "Trust", direction, "experience", p, size=r, unit="r")],
+        ALPHA,
+        sought="link between trust and experience",
+        test="Spearman's correlation, without those who set the standard",
+        limit=Limit(np.tanh(abs(z) + special.ndtri(1 - ALPHA / 2) * se), 2, "r"),
     )
-    return sentence, (Claim("reviewers/experience", sentence, p),)

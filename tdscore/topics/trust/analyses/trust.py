@@ -24,7 +24,7 @@ from tdscore.data import (
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.profiles.analyses.means import adjusted_means
 from tdscore.topics.trust.analyses import trust_words
-from tdscore.topics.trust.analyses.batches import batch_claims, compare_batches, trusted_reviewers
+from tdscore.topics.trust.analyses.batches import compare_batches, trusted_reviewers
 from tdscore.topics.trust.analyses.experience import (
     CLASS_NAMES,
     experience_axis,
@@ -154,7 +154,6 @@ def score_trust(
     products = _product_table(qda, scores, could_miss)
     if experience_as_axis:
         products[["accuracy", "majority_share", "p_adjusted"]] = np.nan
-    claims = batch_claims(variations)
     return TrustScores(
         reviews,
         _profiles(qda, means, scores.trust, medoids),
@@ -163,8 +162,7 @@ def score_trust(
         None if cuts is None else (float(cuts[0]), float(cuts[1])),
         shifts,
         levels,
-        finding=trust_words.finding(reviews, claims, is_panel=cuts is None),
-        claims=tuple(claims),
+        outcome=trust_words.outcome(reviews, variations, is_panel=cuts is None),
         method=trust_words.method(cuts, origin, as_axis=experience_as_axis, learned=learned_metric),
         notes=tuple(trust_words.caveats(reviews, products, is_panel=cuts is None)),
     )

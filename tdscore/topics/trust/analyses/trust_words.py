@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tdscore.data import Claim, Note, count, listing
+from tdscore.data import Note, Outcome, count, described, listing
 from tdscore.topics.trust.analyses import batches
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
 from tdscore.topics.trust.analyses.scale_use import FEWEST_EVALUATIONS, shows_own_scale
@@ -11,24 +11,24 @@ from tdscore.topics.trust.analyses.scoring import CLEAR_ADVANTAGE, LOW_TRUST
 _FEW_REVIEWS = 10
 
 
-def finding(reviews: pd.DataFrame, claims: list[Claim], *, is_panel: bool) -> str:
+def outcome(reviews: pd.DataFrame, variations: pd.DataFrame, *, is_panel: bool) -> Outcome:
+    """A batch that is off matters more than the count of low scores, so it comes first."""
     trust = reviews["trust"].dropna()
     n_low = (trust < LOW_TRUST).sum()
+    has_experts = (reviews["experience_class"] == CLASS_NAMES[-1]).any()
+    who = "the most experienced" if has_experts else "them"
+    meaning = f"The line is drawn so that up to about 5% of {who} fall under it."
     if is_panel:
-        low = (
-            f"{n_low:,} of {count(len(trust), 'evaluation')} score under {LOW_TRUST}. These "
-            "are each product's oddest few, so the count says nothing of the panel."
-        )
-        if not n_low:
-            low = f"0 of {count(len(trust), 'evaluation')} score under {LOW_TRUST}."
-    else:
-        has_experts = (reviews["experience_class"] == CLASS_NAMES[-1]).any()
-        low = (
-            f"{n_low:,} of {count(len(trust), 'review')} ({n_low / len(trust):.0%}) score under "
-            f"{LOW_TRUST} for trust. The line is drawn so that up to about 5% of "
-            f"{'the most experienced' if has_experts else 'them'} fall under it."
-        )
-    return f"{low} {batches.describe_batches(claims)}".strip()
+        meaning = "These are each product's oddest few, so the count says nothing of the panel."
+    noun = "evaluation" if is_panel else "review"
+    low = described(
+        f"Over all products, {n_low:,} of {count(len(trust), noun)} "
+        f"({n_low / len(trust):.0%}) score under {LOW_TRUST} for trust.",
+        meaning if n_low else "",
+        method="Distance from the medoid",
+    )
+    found = batches.batch_outcome(variations)
+    return found.beside(low) if found else low
 
 
 def method(cuts: tuple[float, float] | None, origin: str, *, as_axis: bool, learned: bool) -> str:

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import Claim, Profiles, Result, analysis, called, count, listing
+from tdscore.data import Note, Profiles, Result, analysis, count
 from tdscore.stats.comparisons import unlinked_notes
 from tdscore.stats.mixed import MixedFit
 from tdscore.stats.testing import benjamini_hochberg
+from tdscore.topics.profiles.analyses.character import against_the_average
 from tdscore.topics.profiles.analyses.means import attribute_fits
-from tdscore.topics.trust.analyses.batches import batch_claims, describe_batches
+from tdscore.topics.trust.analyses.batches import batch_outcome
 from tdscore.topics.trust.analyses.reviewers import reviews_of
 from tdscore.topics.trust.analyses.scoring import ALPHA
 from tdscore.topics.trust.analyses.trust import TrustScores
-
-_MOST_NAMED = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,37 +33,26 @@ def trusted_profile(trust: TrustScores, qda: Profiles, product: str) -> TrustedP
     reviews = reviews_of(trust, product)
     fits = attribute_fits(qda)
     own = _against_the_others(trust, fits).query("product == @product")
-    name = called("product", product)
     gap = own["weighted_mean"] - own["other_products"]
     # The test is unweighted, since the weights come from the scores. Both must point one way.
-    stands_out = (own["p_adjusted"] < ALPHA) & (gap * own["difference"] > 0)
-    apart = own.assign(gap=gap)[stands_out].sort_values("gap", key=abs, ascending=False)
-    claims = [
-        Claim(
-            f"trusted_profile/{product}/{row.attribute}",
-            f"{name} has {'more' if row.gap > 0 else 'less'} {row.attribute} than the other "
-            "products have on average.",
-            row.p_adjusted,
-        )
-        for row in apart.itertuples()
-    ]
-    variations = batch_claims(trust.batches[trust.batches["product"] == product])
-    sentences = [
-        _describe_standing(name, apart) if claims else _describe_no_standing(name, own),
-        _describe_weighting(own, trust.products.set_index("product").loc[product]),
-        describe_batches(variations),
-    ]
+    is_opposed = (gap * own["difference"] <= 0) & own["p"].notna()
+    rows = own.assign(
+        p=own["p"].mask(is_opposed, 1), p_adjusted=own["p_adjusted"].mask(is_opposed, 1)
+    )
+    outcome = against_the_average("trusted_profile", product, rows, qda, ALPHA, True)
+    if variations := batch_outcome(trust.batches[trust.batches["product"] == product]):
+        outcome = outcome.beside(variations)
+    weighting = Note(_describe_weighting(own, trust.products.set_index("product").loc[product]))
     return TrustedProfile(
-        own.drop(columns=["product", "difference", "could_miss"]),
+        own.drop(columns=["product", "difference", "lower", "upper", "p"]),
         reviews,
-        finding=" ".join(sentences).strip(),
-        claims=(*claims, *variations),
+        outcome=outcome,
         method=(
             f"{trust.method} Each product was tested against the average of the others in the "
             "unweighted model, with Benjamini–Hochberg's correction over all products and "
             "attributes."
         ),
-        notes=(*unlinked_notes(fits, qda.products), *trust.notes),
+        notes=(weighting, *unlinked_notes(fits, qda.products), *trust.notes),
     )
 
 
@@ -83,30 +71,10 @@ def _against_the_others(trust: TrustScores, fits: list[MixedFit]) -> pd.DataFram
         other_products=others,
         p_adjusted=benjamini_hochberg(p),
         difference=difference,
-        could_miss=np.abs(difference) + half_width,
+        lower=difference - half_width,
+        upper=difference + half_width,
+        p=p,
     )
-
-
-def _describe_standing(name: str, apart: pd.DataFrame) -> str:
-    sides = {"higher in": apart[apart["gap"] > 0], "lower in": apart[apart["gap"] < 0]}
-    clauses = [
-        f"{word} {listing(rows['attribute'], _MOST_NAMED)}"
-        for word, rows in sides.items()
-        if len(rows)
-    ]
-    return f"Against the other products' average, {name} is {', and '.join(clauses)}."
-
-
-def _describe_no_standing(name: str, own: pd.DataFrame) -> str:
-    if own["could_miss"].notna().any():
-        return (
-            f"No difference was found between {name} and the other products' average, though one "
-            f"of up to {own['could_miss'].max():.2g} points could be missed."
-        )
-    needs = "a second product that its tasters also scored"
-    if own["other_products"].notna().any():
-        needs = "scores that vary"
-    return f"This design cannot tell what sets {name} apart, and needs {needs}."
 
 
 def _describe_weighting(own: pd.DataFrame, product: pd.Series) -> str:
