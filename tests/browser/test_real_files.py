@@ -81,4 +81,4 @@ def test_synergies_claim_no_link_where_none_is_planted(visitor, simulated):
     for tab in ("Motions", "How many"):
         visitor.tab(tab)
         expect(visitor.charts.first).to_be_visible()
-        assert "no link" in visitor.finding
+        assert "not found to predict" in visitor.finding

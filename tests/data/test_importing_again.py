@@ -115,9 +115,7 @@ def test_an_occasion_is_renamed_with_its_exclusions_but_not_onto_another():
     study = one_by_one(scored("m0", 0), scored("m3", 3))
     study = editing.exclude(study, Exclusion("trial", "J", "Cold", "qda", "A", "1", "m3"))
     renamed = editing.name_occasion(study, study.sources[1], "3 months")
-    assert [one.label for one in renamed.exclusions] == [
-        "Trial J/1 of A (3 months) in QDA or reviews"
-    ]
+    assert [one.label for one in renamed.exclusions] == ["Trial J/1 of A (3 months) in QDA"]
     with pytest.raises(DataError, match="same tastings on that occasion"):
         editing.name_occasion(study, study.sources[1], "m0")
 
@@ -290,7 +288,7 @@ def test_a_corrected_export_can_replace_the_whole_earlier_file_until_that_is_und
 def test_the_data_sets_that_occasions_would_leave_unlinked_are_named():
     study = one_by_one(scored("day1", 1, "P"), Source("t", tds_of(J="AB")))
     staged = stage(study, [scored("day2", 2, "P")], ImportChoices())
-    assert staged.without_occasions("QDA or reviews") == ["TDS"]
+    assert staged.without_occasions("QDA") == ["TDS"]
     dated = editing.name_occasion(staged.study, study.sources[1], "day1")
     assert dated.tds.samples == ["P (day1)"]
 

@@ -10,7 +10,7 @@ from tdscore import Edits, Exclusion, Study, load_study, read_files, save_study
 from tdscore.data import Fact, checks, editing, information_tables
 from tdscore.data.exclusions import possible_exclusions
 
-OWN, PANEL = "Consumer intensities", "QDA or reviews"
+OWN, PANEL = "Consumer intensities", "QDA"
 
 
 def csv(name, header, rows):

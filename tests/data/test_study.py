@@ -22,7 +22,7 @@ def spells(data, panelist, replicate="1"):
         (Exclusion("trial", "J01", "", None, "Brew A", "1", "", "TDS"), [383, 336, 960, 840]),
         (Exclusion("trial", "J01", "", None, "Brew A", "1"), [383, 335, 960, 840]),
         (Exclusion("panelist", "J01"), [368, 322, 960, 840]),
-        (Exclusion("panelist", "R01", dataset="QDA or reviews"), [384, 336, 928, 840]),
+        (Exclusion("panelist", "R01", dataset="QDA"), [384, 336, 928, 840]),
         (Exclusion("consumer", "C01"), [384, 336, 960, 833]),
         (Exclusion("product", "Brew A"), [336, 288, 840, 720]),
     ],

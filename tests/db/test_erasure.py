@@ -61,6 +61,7 @@ def test_a_deleted_study_is_in_no_file(path):
     assert store.load(kept[0].id)[0] == kept[0]
     assert_same_study(store.load(kept[0].id)[1], kept[1])
     assert find_backup(path).studies == ("KeptStudyQz",)
+    store.close()  # Which waits for the backup that is being renewed.
     modes = {file.name: mode_of(file) for file in path.parent.iterdir()}
     assert modes == {"studies.duckdb": 0o600, "studies.backup.duckdb": 0o600}
 

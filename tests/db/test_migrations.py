@@ -91,7 +91,7 @@ def test_format_2_opens_with_every_kind_of_data_and_edit(tmp_path, origin):
         "Panelist J03 in TCATA": "Had a cold",
         "Consumer C03": "Left early",
         "Product Prototype in CATA": "Spoilt",
-        "Attribute Sour in QDA or reviews": "Misread",
+        "Attribute Sour in QDA": "Misread",
     }
     assert study.datasets["By sip"].samples[:3] == ["Brew C (1)", "Brew C (2)", "Café (1)"]
     assert study.tds.attributes == ("Bitter", "Creamy", "Smoky", "Sour", "Sucré")

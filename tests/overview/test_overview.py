@@ -1,6 +1,4 @@
-from dataclasses import replace
 from functools import partial
-from math import comb
 
 import numpy as np
 import pandas as pd
@@ -11,9 +9,12 @@ from benchmarks.calibration.questionnaires import Questionnaire
 from benchmarks.overview import null_study
 from tdscore import Claim, LikingScores, Study
 from tdscore.data import Source, no_progress
-from tdscore.overview import Summary, answer, sample_size, state, summarise
+from tdscore.data import tested as judged
+from tdscore.demo.design import Design
+from tdscore.demo.panels import simulate_tds
+from tdscore.overview import Answer, Question, Summary, sample_size, state, summarise
 from tdscore.overview.sturdiness import sturdiness
-from tdscore.sections import Context, View
+from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import SECTIONS
 from tests.pages.driving import Dashboard
@@ -31,22 +32,33 @@ def pair_liked(gaps):
 
 
 def test_planted_effects_lead_in_order_of_importance():
-    summary = summarise(context_of(Questionnaire(spread=1, penalty=1.5).study(0)))
+    summary = summarise(Questionnaire(spread=1, penalty=1.5).study(0))
     assert [found.section.key for found in summary.headlines][:2] == ["liking_means", "penalties"]
-    assert "distinct groups of consumers" in summary.not_found
+    assert "Segments" in [found.subject for found in summary.undecided]
 
 
 def test_noise_in_every_kind_of_data_gives_nothing():
-    summaries = [summarise(context_of(null_study(seed))) for seed in range(3)]
-    assert sum(summary.not_found.startswith("Nothing was found.") for summary in summaries) >= 2
+    assert sum(not summarise(null_study(seed)).claims for seed in range(3)) >= 2
 
 
 def test_a_claim_must_stand_among_all_the_questions():
-    view = View("It differs.", (Claim("k", "It differs.", 0.02),), "", (), list, {})
-    section = replace(SECTIONS["liking_means"], view=lambda *_: view)
-    context = context_of(Study("s", liking=pair_liked([1, 2, 3])))
-    assert answer(context, section, 2).claim
-    assert "Too weak to count" in Summary.of([answer(context, section, 3)]).not_found
+    def with_p(p):
+        outcome = judged([Claim("k", "It", "differs", "", p)], 0.05, sought="gap", test="")
+        return Answer(Question(SECTIONS["liking_means"], {}), [], None, outcome)
+
+    weak, clear = with_p(0.02), with_p(0.001)
+    assert Summary([weak], 2).headlines == [weak]
+    alone = Summary([weak], 3)
+    assert not alone.claims and "significant alone" in alone.brief(weak)
+    assert Summary([clear, weak], 3).headlines == [clear, weak]
+
+
+def test_what_was_never_tested_is_not_called_not_found(demo):
+    means = demo.qda.take(~demo.qda.evaluations["product"].duplicated()).with_units(panelist="")
+    one = demo.liking.take(demo.liking.ratings["product"] == "Brew A")
+    kinds = {a.section.key: a.outcome.kind for a in summarise(Study("s", qda=means)).undecided}
+    assert kinds == {"qda_means": "cannot tell"}
+    assert not summarise(Study("s", liking=one)).undecided
 
 
 @pytest.mark.parametrize(("gap", "is_sturdy"), [(2, True), (0.49, False)])
@@ -81,28 +93,25 @@ def test_the_home_page_welcomes_and_then_answers():
     assert dashboard.app.file_uploader and dashboard.charts
     dashboard = Dashboard(Study("s", liking=pair_liked(2 + np.tile([-1.0, 1.0], 10))))
     dashboard.go("overview")
-    assert "A has the highest mean" in dashboard.words
-    assert "It held in 10 of 10 tries" in dashboard.words
+    assert "The mean is lowest for B" in dashboard.words
+    assert "Stable in 10 of 10 resamples" in dashboard.words
 
 
-def test_a_headline_counts_the_pairs_and_its_detail_does_not_repeat_it(demo):
-    found = answer(context_of(Study("s", demo.tds)), SECTIONS["all_pairs"], 1)
-    n_pairs = comb(len(demo.tds.products), 2)
-    assert len(found.view.claims) == n_pairs
-    opening = f"All {n_pairs} pairs of products differ over time"
-    _, product, other = found.claim.key.split("/")
-    assert found.claim.sentence == f"{opening}, {product} and {other} the most."
-    assert opening in found.view.finding and opening not in found.detail
+def test_many_pairs_that_each_just_pass_are_a_headline():
+    tds = simulate_tds(Design(n_products=10, n_panelists=12, n_replicates=1))
+    summary = summarise(Study("s", tds))
+    found = summary.headlines[0]
+    overall, *pairs = found.claims
+    assert found.headline == f"The products differ over time, in {len(pairs)} of 45 pairs."
+    assert overall.p < 0.05 / summary.n_questions and min(pair.p for pair in pairs) > 0.02
 
 
-def test_what_was_not_found_does_not_read_as_left_out():
-    study = Study("s", liking=pair_liked(np.tile([-1.0, 1.0], 10)))
-    assert "Not shown by these data: " in summarise(context_of(study)).not_found
-
-
-def test_a_headline_names_its_data_set_where_there_are_several():
-    liking = pair_liked(2 + np.tile([-1.0, 1.0], 10))
-    sources = [Source(name, liking, dataset=name) for name in ("First bite", "Overall")]
-    dashboard = Dashboard(Study("s", sources=sources))
+def test_every_liking_question_is_asked_and_named():
+    alike, apart = (pair_liked(gap + np.tile([-1.0, 1.0], 10)) for gap in (0, 2))
+    named = {"first_bite": alike, "after_liking": apart}
+    study = Study("s", sources=[Source(name, data, dataset=name) for name, data in named.items()])
+    assert [found.subject for found in summarise(study).headlines] == ["Liking · after liking"]
+    dashboard = Dashboard(study)
     dashboard.go("overview")
-    assert "From “First bite”." in dashboard.words
+    assert "Liking · first bite: No difference in liking was found." in dashboard.words
+    assert "Stable in 10 of 10" in dashboard.words

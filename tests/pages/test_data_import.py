@@ -114,13 +114,13 @@ def test_a_file_uploaded_again_is_passed_over_and_a_revised_one_asks(dashboard):
 def test_a_file_can_begin_a_data_set_of_its_own_which_can_be_renamed(dashboard):
     dashboard.imported(QDA)
     dashboard.upload(("stored.csv", QDA[1].replace(b"6.5", b"5.5")))
-    dashboard.set("Data set for", "A new one: QDA or reviews: stored")
+    dashboard.set("Data set for", "A new one: QDA: stored")
     assert not any("This file repeats" in question.label for question in dashboard.app.radio)
     dashboard.click("Import")
     dashboard.set("Name of the data set", "Fresh")
     dashboard.click("Rename the data set")
     sizes = {name: len(data) for name, data in dashboard.visit.study.datasets.items()}
-    assert sizes == {"Fresh": 4, "QDA or reviews: stored": 4}
+    assert sizes == {"Fresh": 4, "QDA: stored": 4}
 
 
 def test_an_upload_does_not_land_in_the_demo(dashboard):

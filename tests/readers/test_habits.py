@@ -144,7 +144,7 @@ def test_consumers_intensities_stay_apart_from_the_panels(step):
     panel = tastings(["Sweet", "Sour"], 15)
     survey = tastings(["Sweet", "Liking"], 9, "Consumer")
     study = read_files(*[file(panel), file(survey)][::step])
-    assert list(study.of_kind("qda")) == ["QDA or reviews", "Consumer intensities"]
+    assert list(study.of_kind("qda")) == ["QDA", "Consumer intensities"]
     assert scores_by_tasting(study.qda) == as_typed(panel)
 
 

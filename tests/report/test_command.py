@@ -16,7 +16,7 @@ def test_the_wines_directors_deck_gives_its_answers_first(reference, tmp_path, m
     run(monkeypatch, *files, "-o", tmp_path / "wines.pptx", "--preset", "director", "--yes")
     slides = opened((tmp_path / "wines.pptx").read_bytes()).slides
     assert len(slides) <= 12
-    for answer in ("C_ZINFANDEL", "Jam", "cannot predict", "Recommendation"):
+    for answer in ("C_ZINFANDEL", "Jam", "not found to predict", "Recommendation"):
         assert answer in words_on(slides[0])
     assert "100%" in capsys.readouterr().err
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import tdscore
-from tdscore.data import JarAnswers, LikingScores, Source, no_progress
+from tdscore.data import JarAnswers, LikingScores, Source, described, no_progress
 from tdscore.demo import Design, simulate_tds
 from tdscore.report import focus
 from tdscore.report.content import _without_echoes, gather
@@ -124,7 +124,7 @@ def test_a_count_is_not_taken_for_a_numbered_products_name():
     parts = [
         replace(
             part,
-            view=replace(part.view, finding=f"{n} trials to review."),
+            view=replace(part.view, outcome=described(f"{n} trials to review.")),
             source=KeptView("similarity", {"outliers": {"product": n, "datasets": {}}}),
             notes=(),
         )

@@ -135,12 +135,11 @@ def test_an_added_view_that_the_report_has_already_shows_once(study, phase, comm
 def test_the_summary_opens_each_answer_with_the_overviews_headline():
     demo = tdscore.demo_study()
     study = tdscore.Study("s", qda=demo.qda, liking=demo.liking)
-    headlines = summarise(Context(study, partial(MEMO, no_progress))).headlines
+    headlines = summarise(study).headlines
     summary = report_of(with_report(study, preset="director")).summary
     assert "qda_means" in [found.section.key for found in headlines[:3]]
     for found, (_, words) in zip(headlines[:3], summary, strict=False):
-        opening = found.claim.sentence.removesuffix(".")
-        assert words.startswith(opening) and words.count(opening) == 1
+        assert words.startswith(found.headline) and words.count(found.headline) == 1
 
 
 @pytest.mark.parametrize("n_products", [2, 3])

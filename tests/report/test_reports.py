@@ -122,8 +122,8 @@ def test_slides_open_on_the_summary_and_state_findings(study, report, views):
     titles = [slide.shapes.title.text for slide in deck.slides]
     view, slide = views["qda_means"], deck.slides[1]
     assert titles[0] == f"{study.name}: summary" and titles[-1].startswith("Appendix")
-    assert f"{titles[1]}." == view.claims[0].sentence
-    assert view.finding in words_on(slide)
+    assert f"{titles[1]}." == view.headline
+    assert all(sentence in words_on(slide) for sentence in (*view.outcome.further, view.evidence))
     assert view.method in slide.notes_slide.notes_text_frame.text
     assert sum(EXCLUDED.reason in words_on(slide) for slide in deck.slides) == 1
     assert_all_on_the_slide(deck)

@@ -11,6 +11,7 @@ import pytest
 import tdscore
 from benchmarks.calibration.panels import Panel
 from benchmarks.calibration.questionnaires import Questionnaire
+from benchmarks.calibration.reviews import Reviews
 from tdscore import Exclusion, Study
 from tdscore.data import Source, editing, no_progress
 from tdscore.report.writing import FORMATS, make_report
@@ -23,6 +24,7 @@ from tests.pages.driving import Dashboard
 
 TOY = """
 from tdscore.charts.figure import Figure, source
+from tdscore.data import described
 from tdscore.sections import View
 from tdscore.topics.curves.sections import TOPIC
 
@@ -31,7 +33,8 @@ def toy(context, settings):
     trials = context.tds.of_samples([settings.product]).trials
     chart = source("trials").mark_tick().encode(x="duration:Q")
     figure = Figure("Lengths", chart, {"trials": trials}, f"n = {len(trials)}")
-    return View(f"A toy finding on {settings.product}.", (), "None.", (), lambda: [figure], {})
+    outcome = described(f"A toy finding on {settings.product}.")
+    return View(outcome, "None.", (), lambda: [figure], {})
 """
 RELEASED_SECTIONS = """curves differences bands durations trajectories transitions drivers behaviour
 outliers similarity trial before_and_after resolutions pairwise trusted_profile trust review classes
@@ -81,6 +84,8 @@ def test_a_section_declares_every_setting_that_it_reads(context, key, monkeypatc
     section, read = SECTIONS[key], set()
     if key in TOPICS["consumers"].sections:
         context = Context(Questionnaire(n_consumers=30).study(0), context.run)
+    if key == "quality":
+        context = Context(Reviews(n_people=30, has_experience=True).study(0), context.run)
     if key == "qda_conditions":
         context = Context(Panel(n_conditions=2).study(0), context.run)
     context, settings = section.prepared(context)

@@ -4,8 +4,10 @@ from tdscore.sections import (
     Context,
     Settings,
 )
+from tdscore.topics.consumers.analyses.groups import as_groups
 from tdscore.topics.trust.analyses.experience import experience_of, tertiles
 from tdscore.topics.trust.analyses.new_reviews import batch_label, period_ends, standard_batches
+from tdscore.topics.trust.analyses.quality import raters_experience
 from tdscore.topics.trust.analyses.trust import batch_names
 from tdscore.topics.trust.raters import is_by_consumers
 
@@ -21,8 +23,8 @@ def has_experience(context: Context, _: Settings) -> bool:
     return usual_cuts(context) is not None
 
 
-def has_quality_by_experience(context: Context, settings: Settings) -> bool:
-    return context.qda.evaluations["quality"].notna().any() and has_experience(context, settings)
+def has_quality_by_experience(context: Context, _: Settings) -> bool:
+    return bool(context.run(as_groups, context.run(raters_experience, context.qda)))
 
 
 def has_batches(context: Context, _: Settings) -> bool:

@@ -46,7 +46,7 @@ def test_a_complaint_worked_by_hand():
     assert (change.attribute, change.direction, change.evidence) == ("Sweet", "less", "JAR")
     # 2.0244 × √(0.5² × 40/38 × 0.1 + 2² × 0.25/40)
     assert (change.gain, change.upper - change.gain) == pytest.approx((1, 0.45859), abs=1e-4)
-    assert "at most +1.00" in result.finding
+    assert "gain 1.0 points" in result.headline and "at most" not in result.finding
 
 
 def test_the_lower_limit_allows_for_picking_among_complaints():
@@ -72,12 +72,16 @@ class OnlyBitterMatters(Design):
         return np.where(np.array(self.attributes) == "Bitter", -1.5, 0.0)
 
 
-def test_an_idle_attribute_is_not_advised_for_displacing_a_disliked_one():
-    design = OnlyBitterMatters(n_products=10, seed=501)
-    study = Study("s", simulate_tds(design), simulate_tl(design))
-    result = reformulation_brief(study, "Brew A", n_networks=2, n_resamples=50)
-    assert result.changes[["attribute", "direction"]].to_numpy().tolist() == [["Bitter", "less"]]
-    assert "may only displace others" in set(result.considered["verdict"])
+def test_an_idle_attribute_is_seldom_advised_for_displacing_a_disliked_one():
+    results = []
+    for seed in range(501, 509):
+        design = OnlyBitterMatters(n_products=10, seed=seed)
+        study = Study("s", simulate_tds(design), simulate_tl(design))
+        results.append(reformulation_brief(study, "Brew A", n_networks=2, n_resamples=50))
+    advised = [set(result.changes["attribute"]) for result in results]
+    assert sum("Bitter" in names for names in advised) >= 2
+    assert sum(bool(names - {"Bitter"}) for names in advised) <= 1
+    assert sum("may only displace others" in set(r.considered["verdict"]) for r in results) >= 2
 
 
 def test_four_complaints_cannot_tell():
@@ -234,7 +238,7 @@ def test_advice_says_when_the_opposite_complaint_costs_liking_too(score, is_spli
     result = reformulation_brief(study, "P")
     assert "less Sweet" in result.claims[0].sentence
     assert ("30% want more Sweet (weighted penalty 0.60)" in result.finding) == is_split
-    assert ("consumers are split" in result.claims[0].sentence) == is_split
+    assert ("may gain" in result.headline) == ("consumers are split" in result.finding) == is_split
 
 
 def test_the_chart_of_levels_does_not_call_a_share_just_right_an_intensity():

@@ -93,8 +93,8 @@ def test_the_ideal_is_a_reference_and_stays_out_of_the_tests():
     result = tdscore.analyse_cata(cata_of(**real, Ideal="1111111111"))
     pd.testing.assert_frame_equal(result.tests, tdscore.analyse_cata(cata_of(**real)).tests)
     assert result.ideal.distances["distance"].tolist() == pytest.approx([0.05, 0.45])
-    assert [claim.sentence for claim in result.ideal.claims] == [
-        "Sweet is ticked less often for B than for the ideal."
+    assert [(claim.key, claim.direction) for claim in result.ideal.claims] == [
+        ("cata_ideal/B/Sweet", "is ticked less for")
     ]
 
 

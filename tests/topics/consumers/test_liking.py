@@ -7,9 +7,12 @@ from scipy import stats
 
 import tdscore
 from benchmarks.calibration.questionnaires import Questionnaire
-from tdscore.data import DataError, LikingScores
+from db import Store
+from tdscore.data import DataError, LikingScores, Source, Study
 from tdscore.topics.catalogue import TOPICS
+from tdscore.topics.consumers.analyses.boxes import known_scale
 from tests.making import file, view_of
+from tests.pages.driving import Dashboard
 
 A, B = [7, 8, 6, 9, 7, 8], [5, 7, 5, 6, 6, 5]
 
@@ -23,9 +26,9 @@ def test_tied_leaders_share_the_highest_mean():
     result = tdscore.liking_means(
         liking_of(A=[7, 8, 6, 7, 7], B=[8, 7, 7, 6, 7], C=[2, 3, 2, 1, 3])
     )
-    assert "A and B share the highest mean (7.00), clearly above C." in result.finding
+    assert result.headline == "A and B share the top group in liking."
     keys = [claim.key.removeprefix("liking_means/") for claim in result.claims]
-    assert keys == ["products", "A/C", "B/C"]
+    assert keys == ["top group", "products", "A/C", "B/C"]
 
 
 @pytest.mark.parametrize(
@@ -36,23 +39,18 @@ def test_products_that_are_liked_alike_have_no_winner(other, words):
     assert not result.claims and words in result.finding and "highest" not in result.finding
 
 
-@pytest.mark.parametrize(
-    ("products", "sentence"),
-    [
-        ({"A": A, "B": B}, "A is the better liked of the two products."),
-        ({"A": A, "B": B, "C": [2, 3, 1, 3, 2, 2]}, "A is liked most."),
-        ({"A": A, "B": A[::-1], "C": [2, 3, 1, 3, 2, 2]}, "A and B are liked most."),
-        (
-            {"A": A, "B": [8, 7, 7, 8, 7, 7], "C": [2, 3, 1, 3, 2, 2]},
-            "A leads in liking, clearly ahead of 1 of the 2 other products.",
-        ),
-    ],
-)
-def test_the_first_claim_says_who_leads(products, sentence):
-    result = tdscore.liking_means(liking_of(**products))
-    first = result.claims[0]
-    assert (first.key, first.sentence) == ("liking_means/products", sentence)
-    assert first.p == result.anova["p"][0]
+def test_a_product_is_liked_most_only_against_its_runner_up():
+    poor = [2, 3, 1, 3, 2, 2]
+    result = tdscore.liking_means(liking_of(A=A, B=B, C=poor))
+    most, overall, against_b, against_c = result.claims
+    gap = np.mean(A) - np.mean(B)
+    assert most.sentence == f"A is liked most ({np.mean(A):.1f}), {gap:.1f} points ahead of B."
+    assert most.p == against_b.p > max(against_c.p, overall.p)
+    assert overall.p == result.anova["p"][0]
+
+    close = tdscore.liking_means(liking_of(A=A, B=[8, 7, 7, 8, 7, 7], C=poor))
+    assert close.headline == "A and B share the top group in liking."
+    assert not any("most" in claim.sentence for claim in close.claims)
 
 
 def test_two_products_are_a_paired_t_test():
@@ -70,7 +68,7 @@ def test_boxes_follow_the_scale():
     boxes = tdscore.liking_boxes(liking).boxes
     assert boxes[["top_two", "bottom_two"]].to_numpy().tolist() == [[0.5, 0.25], [0, 0.25]]
     assert tdscore.liking_boxes(liking, 0, 10).boxes["top_two"].tolist() == [0.25, 0]
-    assert tdscore.liking_boxes(liking_of(A=[100, 80, 77, 3])).boxes["top_two"][0] == 0.5
+    assert tdscore.liking_boxes(liking_of(A=[100, 80, 77, 0])).boxes["top_two"][0] == 0.5
     with pytest.raises(DataError, match="from 1 to 9"):
         tdscore.liking_boxes(liking, highest=7)
 
@@ -79,7 +77,7 @@ def test_the_californian_wines_are_liked_more(real):
     liking = tdscore.read_liking(real / "wine_liking.csv")
     origin = pd.DataFrame({"Origin": [name[0] for name in liking.products]}, liking.products)
     [claim] = tdscore.liking_by_factor(liking, origin).claims
-    assert claim.sentence == "Products are liked more where Origin is C than where it is I."
+    assert claim.sentence.endswith("points higher where Origin is C than I.")
     means = liking.table().mean(axis=1)
     assert claim.p == pytest.approx(stats.ttest_ind(means[:4], means[4:]).pvalue)
 
@@ -93,7 +91,7 @@ def test_a_descriptor_is_tested_as_scipy_does():
     assert result.tests.set_index(["descriptor", "product"])["p"]["Gender", ""] == pytest.approx(
         wanted
     )
-    sentence = "P1 does better against the other products where Gender is F than where it is M."
+    sentence = "P1 does 1.9 points better where Gender is F than M."
     assert sentence in [claim.sentence for claim in result.claims]
 
 
@@ -153,3 +151,45 @@ def test_awkward_designs_give_a_result_or_a_message(design, refused):
         else:
             view = view_of(study, key)
             assert "nan" not in view.finding and view.figures[0].caption.startswith("n = ")
+
+
+def test_no_box_share_is_given_on_a_guessed_scale():
+    liking = liking_of(A=[3, 6, 7, 7], B=[4, 5, 5, 6])
+    unknown = tdscore.liking_boxes(liking)
+    assert unknown.outcome.kind == "cannot tell" and unknown.boxes["top_two"].isna().all()
+    assert unknown.distribution.groupby("product")["share"].sum().tolist() == [1, 1]
+    assert tdscore.liking_boxes(liking, 1, 7).boxes["top_two"].tolist() == [0.75, 0.25]
+    assert tdscore.liking_boxes(liking, 1, 9).boxes["top_two"].tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "scale"),
+    [
+        ("Liking (1-7)", ["3", "6", "7"], (1, 7)),
+        ("Liking 9pt", ["3", "6", "7"], (1, 9)),
+        ("Liking", ["Dislike moderately", "Like slightly", "Like moderately"], (1, 9)),
+        ("Liking", ["3 - Dislike slightly", "6 - Like moderately", "7 - Like very much"], None),
+        ("Liking (1-5)", ["3", "6", "7"], None),
+    ],
+)
+def test_a_scale_that_the_file_states_is_kept_with_its_data_set(header, cells, scale):
+    rows = [f"C{n},{p},{cells[(n + ord(p)) % 3]}" for n in range(9) for p in "AB"]
+    study = tdscore.read_files(file("\n".join([f"Consumer,Product,{header}", *rows])))
+    store = Store()
+    for own in (study, store.load(store.create(study))[1]):
+        assert known_scale(own.liking) == scale
+
+
+def test_one_questions_scale_is_not_anothers():
+    short, long = liking_of(A=[3, 6, 7, 7]), liking_of(A=[3, 6, 7, 8])
+    sources = [Source(name, data, dataset=name) for name, data in (("s", short), ("l", long))]
+    dashboard = Dashboard(Study("s", sources=sources))
+    dashboard.go("consumers", "Boxes")
+    assert "cannot tell the top-two box" in dashboard.words
+    dashboard.set("Scale from", 1.0)
+    dashboard.set("Scale to", 7.0)
+    assert "largest for A (75%)" in dashboard.words
+    dashboard.set("Consumer liking data", "l")
+    assert "cannot tell the top-two box" in dashboard.words
+    dashboard.set("Consumer liking data", "s")
+    assert "largest for A (75%)" in dashboard.words

@@ -36,9 +36,7 @@ def test_a_drop_by_hand_beside_an_empty_side():
         (5 / 11, 43 / 6 - 4.2, test.pvalue)
     )
     assert (much["lower"], much["upper"]) == pytest.approx(test.confidence_interval())
-    assert (
-        result.claims[0].sentence == "The 45% who find too much Sweet in A like it 3.0 points less."
-    )
+    assert result.claims[0].sentence == "45% find too much Sweet in A, and like it 3.0 points less."
 
 
 def test_a_consumer_who_answers_twice_counts_once():
@@ -50,7 +48,10 @@ def test_a_consumer_who_answers_twice_counts_once():
 def test_with_nobody_just_right_there_is_no_drop():
     jar = JarAnswers.from_values(WHO, np.ones((11, 1)), ["Sweet"])
     view = view_of(Study("s", liking=LIKING, jar=jar), "jar")
-    assert not view.claims and "cannot tell" in view.finding
+    assert view.finding == (
+        "In A, consumers find too much Sweet (100%). "
+        "Too few find Sweet just right to measure its penalty."
+    )
     assert "too much Sweet in A" in view.notes[0].text
     assert [figure.title for figure in view.figures] == ["JAR answers for A"]
 
@@ -68,17 +69,34 @@ def generous_raters(seed, penalty=0.0):
     return jar, LikingScores(who.assign(score=scores.ravel().round().clip(1, 9)))
 
 
+def penalty_keys(result):
+    return [claim.key for claim in result.claims if claim.key.startswith("penalties/")]
+
+
+def test_a_complaint_is_claimed_by_the_sign_test():
+    who = pd.DataFrame({"product": "A", "consumer": [f"C{n}" for n in range(40)]})
+    answers = np.column_stack(
+        [np.repeat([1, 0, -1], n) for n in ([20, 15, 5], [16, 10, 14], [7, 33, 0])]
+    )
+    result = tdscore.jar_shares(
+        JarAnswers.from_values(who, answers * 1.0, ["Sweet", "Split", "Rare"])
+    )
+    [claim] = result.claims
+    assert (claim.key, claim.size) == ("jar/A/Sweet/too_much", 0.5)
+    assert claim.p_alone == pytest.approx(stats.binomtest(20, 25).pvalue)
+
+
 def test_generous_raters_make_no_penalty():
     results = [tdscore.penalty_analysis(*generous_raters(seed)) for seed in range(10)]
     assert all(result.penalties["p"].min() < 0.01 for result in results)
-    unclaimed = [result for result in results if not result.claims]
-    assert len(unclaimed) >= 9 and "generosity" in unclaimed[0].finding
+    unclaimed = [result for result in results if not penalty_keys(result)]
+    assert len(unclaimed) >= 9 and "may just score everything lower" in unclaimed[0].finding
 
 
 def test_a_real_penalty_shows_through_generosity_and_is_told_from_its_weighted_form():
     jar, liking = generous_raters(0, penalty=1.5)
     view = view_of(Study("s", liking=liking, jar=jar), "penalties")
-    assert [claim.key for claim in view.claims] == ["penalties/A/Sweet/too_much"]
+    assert penalty_keys(view) == ["penalties/A/Sweet/too_much"]
     [row] = tdscore.penalty_analysis(jar, liking).penalties.query("differs").to_dict("records")
     assert f"weighted penalty of {row['weighted_drop']:.2f}" in view.finding
     assert f"a drop of {row['drop']:.1f} ≈ {row['weighted_drop']:.2f}" in view.figures[0].caption
@@ -90,7 +108,7 @@ def test_one_product_a_consumer_cannot_allow_for_generosity():
 
 
 def test_shares_need_no_liking():
-    assert "too much Sweet in A (45%)" in view_of(Study("s", jar=JAR), "jar").finding
+    assert "45% find too much Sweet in A" in view_of(Study("s", jar=JAR), "jar").finding
 
 
 @pytest.mark.parametrize("key", ["cata", "cata_lift", "jar", "penalties"])
@@ -114,4 +132,4 @@ def test_a_sentence_leaves_out_the_tag_of_a_jar_column(column, word):
 
 
 def test_a_study_without_liking_shows_no_tab_of_liking():
-    assert tabs_of(Study("s", jar=JAR), "consumers") == ["JAR"]
+    assert tabs_of(Study("s", jar=JAR), "consumers") == ["JAR", "JAR"]

@@ -27,7 +27,7 @@ def test_planted_segments_are_found(demo):
 
 def test_random_liking_has_no_segments():
     result = tdscore.consumer_segments(ConsumerTest(error="uniform").study(0).liking)
-    assert not result.claims and "no more than noise would give" in result.finding
+    assert not result.claims and "No distinct segments" in result.finding
 
 
 def test_segments_do_not_follow_who_tasted_what():

@@ -40,7 +40,7 @@ def test_a_copy_of_a_product_shares_its_letter():
     tds = tds.followed_by(tds.of_samples(["Brew A"]).with_units(product="Copy"))
     result = tdscore.compare_all_products(tds)
     assert list(result.products["letters"]) == ["a", "a", "b"]
-    assert result.finding.endswith("Not told apart: Brew A from Copy.")
+    assert result.finding.endswith("No difference was found for Brew A against Copy.")
     against = tdscore.compare_all_products(tds, "Brew A")
     assert against.pairs[["product", "verdict"]].values.tolist() == [
         ["Copy", "not shown"],
@@ -95,7 +95,7 @@ def test_lone_tasters_and_pooled_products_are_counted_too(tasted, n_ways, n_as_l
 def test_random_clicks_have_no_leader():
     tds = simulate_tds(Design(n_products=4, n_panelists=12, n_attributes=6))
     findings = [tdscore.dominance_curves(at_random(tds, seed)).finding for seed in range(20)]
-    assert sum("led by" in finding for finding in findings) <= 2
+    assert sum(not finding.startswith("No attribute") for finding in findings) <= 2
 
 
 def test_the_tabs_keep_their_order():
@@ -117,7 +117,7 @@ def test_a_panelist_who_guesses_is_to_be_retrained():
 
 def test_one_tasting_each_judges_nobody():
     result = tdscore.temporal_panel_check(tds_of(**dict.fromkeys("JKLMNO", "AB")))
-    assert set(result.panelists["verdict"]) == {"not judged"} and "cannot judge" in result.finding
+    assert set(result.panelists["verdict"]) == {"not judged"} and "cannot tell" in result.finding
 
 
 @pytest.mark.parametrize(("stop", "span", "is_noted"), [(60, 60, False), (36_000, 20, True)])
@@ -171,7 +171,7 @@ def test_a_sip_is_titled_by_its_column(key):
 def test_a_missable_gap_is_never_longer_than_the_tasting():
     rows = "J,A,Sweet,0,9\nJ,B,Sour,0,9\nK,A,Sour,0,9\nK,B,Sweet,0,9"
     tds = tdscore.read_tds(file("Panelist,Product,Attribute,Start,Stop\n" + rows))
-    assert tdscore.compare_durations(tds).finding.endswith("one of any size could be missed.")
+    assert tdscore.compare_durations(tds).finding.endswith("to rule out even a large one.")
 
 
 def test_many_products_keep_their_letters():

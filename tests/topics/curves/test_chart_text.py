@@ -18,5 +18,7 @@ def test_the_legend_of_drivers_does_not_deny_an_interval_clear_of_zero():
 def test_a_duration_that_rounds_to_zero_has_no_sign():
     result = tdscore.compare_durations(simulate_tds(SMALL))
     means = result.means.assign(duration=-0.01, letters="b")
-    (figure,) = comparisons.durations(replace(result, means=means))
+    (figure,) = comparisons.durations(
+        replace(result, means=means, anova=result.anova.assign(significance=""))
+    )
     assert set(figure.data["cells"]["text"]) == {"0.0 b"}

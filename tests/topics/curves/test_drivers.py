@@ -34,7 +34,10 @@ def test_drivers_worked_by_hand():
     assert result.drivers["effect"].tolist() == pytest.approx([2, -2])
     assert result.drivers["n_panelists"].tolist() == [4, 4]
     assert [claim.key for claim in result.claims] == ["drivers/A", "drivers/B"]
-    assert result.finding == "In these products, liking is higher with A, and lower with B."
+    assert [(claim.direction, claim.about) for claim in result.claims] == [
+        ("rises with", "A"),
+        ("falls with", "B"),
+    ]
 
 
 @pytest.mark.parametrize("scores", [(8, 4), (7, 7)])

@@ -10,7 +10,6 @@ from scipy import stats
 import tdscore
 from db import Store
 from tdscore.demo import Design, simulate_tds, simulate_tl
-from tdscore.topics.curves.analyses.leaders import describe_leaders
 from tdscore.topics.curves.analyses.wording import product_range
 from tests.making import file, tds_of, view_of
 
@@ -77,12 +76,13 @@ def test_one_long_trial_does_not_hide_the_opening_attribute():
     trials = [(f"J{n}", 20) for n in range(12)] + [("Slow", 200)]
     rows = "".join(f"{name},P,Crisp,0,3\n{name},P,Salty,3,{stop}\n" for name, stop in trials)
     tds = tdscore.read_tds(file("Panelist,Product,Attribute,Start,Stop\n" + rows))
-    assert tdscore.dominance_curves(tds, "seconds").finding == "P is led by Crisp, then Salty."
+    assert tdscore.dominance_curves(tds, "seconds").finding == "P starts Crisp and ends Salty."
 
 
 def test_the_crisps_open_with_their_texture_in_seconds(real):
     curves = tdscore.dominance_curves(tdscore.read_tds(real / "crisps_tds.csv"), "seconds")
-    openers = curves.leaders["led_by"].str.split(",").str[0].tolist()
+    assert curves.headline.startswith("C1 and C3 start Crackly Hard and end")
+    openers = curves.leaders["led_by"].str.split("[, ]").str[0].tolist()
     assert openers == ["Crackly_Hard", "Crispy", "Crackly_Hard", "Crispy"]
 
 
@@ -91,18 +91,16 @@ def test_curves_say_which_products_they_leave_out():
     study = tdscore.Study("s", simulate_tds(design), simulate_tl(design))
     curves = view_of(study, "curves")
     assert curves.finding.startswith("No attribute clearly leads")
-    led = pd.DataFrame({"product": design.products[:24], "led_by": "Sweet"})
-    assert "20 other products" in describe_leaders(led)
     assert (len(curves.tables["Leaders"]), len(curves.tables["Mean liking"])) == (24, 26)
     assert [figure.data["rates"]["product"].nunique() for figure in curves.figures] == [12, 12]
     for view in (curves, view_of(study, "trajectories")):
-        assert "24 of the 26 products are drawn, without Brew Y and Prototype" in view.finding
+        assert "of 24 of the 26 products, without Brew Y and Prototype" in view.finding
 
 
 def test_a_product_with_liking_and_no_tds_can_be_the_least_liked():
     tl = tdscore.read_tl(file("Panelist,Product,Score,Start,Stop\nJ,P,7,0,2\nJ,Q,2,0,2"))
     view = view_of(tdscore.Study("s", tds_of(J="AB"), tl), "curves")
-    assert "runs from 2.0 for Q to 7.0 for P" in view.finding
+    assert "highest for P (7.0)" in view.finding
     assert [set(figure.data["liking"]["product"]) for figure in view.figures] == [{"P"}, {"Q"}]
 
 
@@ -165,20 +163,21 @@ def test_identical_trials_have_no_winner():
     assert "longest" not in view_of(study, "behaviour").finding
     assert "0.0" not in view_of(study, "durations").finding
     opening = tdscore.attribute_transitions(tds_of(J="AB", K="BA"), "P").finding
-    assert "opens with A and B (50% of trials each)" in opening
+    assert "opens with A and B, and closes with A and B. That is in 50%" in opening
 
 
 def test_a_likely_leader_is_named_beside_a_clear_one_and_never_alone():
-    def finding(openings):
+    def curves(openings):
         middles = ["Creamy"] * 6 + ["Sour", "Salty", "Dry", "Fat"]
         rows = "".join(
             f"J{n},P,{first},0,10\nJ{n},P,{middle},10,20\n"
             for n, (first, middle) in enumerate(zip(openings, middles, strict=True))
         )
         tds = tdscore.read_tds(file("Panelist,Product,Attribute,Start,Stop\n" + rows))
-        return tdscore.dominance_curves(tds).finding
+        return tdscore.dominance_curves(tds)
 
-    assert finding(["Sweet"] * 10) == "P is led by Sweet, and less surely by Creamy."
-    assert (
-        finding(["Sweet", "Dry", "Fat", "Sour", "Salty"] * 2) == "No attribute clearly leads in P."
-    )
+    clear = curves(["Sweet"] * 10)
+    assert clear.finding == "Sweet leads in P."
+    assert clear.leaders["led_by"].tolist() == ["Sweet (significant alone: Creamy)"]
+    unled = curves(["Sweet", "Dry", "Fat", "Sour", "Salty"] * 2)
+    assert unled.headline == "No attribute clearly leads in P."

@@ -96,8 +96,9 @@ def test_the_skin_clicks_work_on_both_pages(real):
 
 def test_the_juices_without_a_leader_share_one_sentence(juices):
     finding = tdscore.citation_curves(juices).finding
-    assert finding.startswith("Product 1 is led by Off Flavour, and less surely by Sweetness.")
-    assert finding.endswith("No attribute clearly leads in Product 3 and Product 5.")
+    leaders = tdscore.citation_curves(juices).leaders["led_by"].tolist()
+    assert leaders[0] == "Off Flavour (significant alone: Sweetness)"
+    assert leaders[2] == leaders[4] == "(none clearly)" and "Product 1" in finding
 
 
 def test_random_ticks_have_no_leader_though_some_people_tick_many():
@@ -111,7 +112,7 @@ def test_random_ticks_have_no_leader_though_some_people_tick_many():
         return tcata_of("".join(rows))
 
     findings = [tdscore.citation_curves(ticked(seed)).finding for seed in range(12)]
-    assert sum("led by" in finding for finding in findings) <= 1
+    assert sum(not finding.startswith("No attribute") for finding in findings) <= 1
 
 
 def test_the_panelist_with_most_flags_is_named(juices):

@@ -89,7 +89,7 @@ def test_the_count_by_chance_is_what_flawless_panels_get(flawless_panels, rule):
 def test_few_or_identical_trials_get_no_flags(trials, rule):
     screen = tdscore.screen_outliers(tds_of(**trials), rule=rule)
     assert screen.trials["similarity"].notna().all() and not screen.trials["flagged"].any()
-    assert "No trial can be flagged" in screen.finding
+    assert "cannot tell which trials are outliers" in screen.finding
 
 
 def test_planted_outliers_are_the_least_similar(demo):
@@ -111,7 +111,9 @@ def test_excluding_a_trial_flags_no_new_one(demo):
 def test_the_explanation_names_what_is_odd(distance):
     tds = tds_of(**dict.fromkeys("JKLM", "AABBCC"), X="AABBDD")
     why = tdscore.explain_trial(tds, "P", "X/1", 6, distance)
-    assert why.finding.startswith("X/1 chose D late on (100% of the time; panel 20%), and never C")
+    assert why.finding.startswith(
+        "X/1 chose D late on (100% of the time; panel 20%). It never chose C"
+    )
     assert why.parts["share_of_distance"][:3].tolist() == pytest.approx([0.5, 0.5, 0])
 
 

@@ -47,7 +47,7 @@ def test_where_every_rating_is_7_and_only_timing_differs_all_curves_are_7():
     ):
         shown = view(key)
         drawn = [f.data["curves"]["liking"] for f in shown.figures if "curves" in f.data]
-        assert not shown.claims and "no link" in shown.finding
+        assert not shown.claims and "nothing to predict" in shown.finding
         np.testing.assert_allclose(drawn[0].dropna(), 7)
     assert view("prediction").tables["Observed curve"]["Liking"].isna().iloc[0]
     assert "The 2 synergies have about the same liking." in view("synergies").finding
@@ -100,7 +100,7 @@ def test_a_group_is_predicted_from_its_own_liking(tasks):
     is_young = tl.trials["panelist"].isin(tl.people[:4]).to_numpy()[tl.events["trial"]]
     tl = replace(rescored(tl, np.where(is_young, 8, 3)), facts=facts_from_table("panelist", ages))
     finding = viewer(tds, tl, group="Age: Young")("prediction").finding
-    assert finding.startswith("This is of the 4 panelists with Age: Young.")
+    assert finding.endswith("This is of the 4 panelists with Age: Young.")
     assert "Prototype is 8.00" in finding
 
 
@@ -113,7 +113,7 @@ def test_changes_add_up_and_scenarios_are_kept(tasks):
     chosen |= keep(*section.prepared(context, **chosen)).values
     table = section.build(context, **chosen | {"change": 10}).tables["Scenarios"]
     assert table["Scenario"].tolist() == ["Being tried", "Scenario 1"]
-    assert re.search("more Sweet throughout.* and .*less Bitter in the late", table["Changes"][1])
+    assert re.search("more Sweet throughout.* and .*less Bitter at the end", table["Changes"][1])
     renamed = PredictionSettings.renamed(chosen, lambda _, name: name.upper())
     assert renamed["scenarios"] == [{"SWEET": {"whole": 10}, "BITTER": {"late": -5}}]
 
@@ -126,3 +126,15 @@ def test_tcata_serves_both_pages(tasks):
     assert "the others stay as they are" in views[0].method
     words = views[1].finding + views[1].figures[0].caption
     assert "TCATA" in words and "TDS" not in words
+
+
+def test_the_synergies_prediction_and_its_error_are_of_one_model(tasks):
+    settings = {"synergies": {"n_resamples": 10, "n_synergies": 2, "published": True}}
+    context = Context(Study("Simulated", *tasks, settings=settings), partial(Memo(), no_progress))
+    published, usual = (
+        SECTIONS["synergy_prediction"].build(context, published=p) for p in (True, False)
+    )
+    figures = [
+        re.search(r"Predicted liking of \w+ is ([\d.]+)", v.finding)[1] for v in (published, usual)
+    ]
+    assert figures[0] != figures[1] and "equation 5" in published.method

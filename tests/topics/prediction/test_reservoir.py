@@ -6,9 +6,9 @@ from scipy import stats
 
 import tdscore
 from tdscore import DataError, fit_reservoir
+from tdscore.data import not_found
 from tdscore.topics.prediction.analyses import ensemble, network
 from tdscore.topics.prediction.analyses.gains import Change, jackknife, shifted
-from tdscore.topics.prediction.analyses.verdicts import Verdict
 from tests.making import as_clicks, file
 
 QUICK = {"n_networks": 2, "n_resamples": 10, "n_intervals": 20}
@@ -138,7 +138,7 @@ def test_missing_liking_and_too_few_products_get_a_message(tasks):
         tdscore.compare_liking_models(tds, two)
     prediction = tdscore.predict_liking(tds, two, **QUICK)
     assert prediction.products["lower"].isna().all()
-    assert prediction.finding.startswith("This prediction cannot be checked")
+    assert prediction.finding.startswith("These data cannot tell how good the prediction is")
 
 
 def test_attributes_are_matched_by_name(tasks):
@@ -252,10 +252,10 @@ def test_what_if_claims_a_gain_only_beyond_its_error_and_with_a_link(demo):
     assert 0 < sweet.lower < sweet.gain < sweet.upper
     assert [claim.key for claim in sweet.claims] == ["what_if/Prototype/Sweet/whole/more/rises"]
     loss = tdscore.what_if(model, demo.tds, "Prototype", "Bitter", 0.1)
-    limits = f"(95% interval {-loss.upper:.2f} to {-loss.lower:.2f})"
-    assert f"falls by {-loss.gain:.2f} points {limits}" in loss.finding
+    limits = f"(95% interval {loss.lower:+.2f} to {loss.upper:+.2f})"
+    assert "falls" in loss.headline and f"{loss.gain:+.2f} points {limits}" in loss.finding
     assert nutty.lower < 0 < nutty.upper
-    assert not nutty.claims and "no change" in nutty.finding
-    no_link = Verdict("No link.")
+    assert not nutty.claims and "No change" in nutty.finding
+    no_link = not_found("No link was found.", test="")
     assert not tdscore.what_if(model, demo.tds, "Prototype", "Sweet", 0.1, verdict=no_link).claims
     assert not tdscore.liking_sensitivity(model, no_link).claims

@@ -163,5 +163,5 @@ def test_a_late_first_click_does_not_lift_a_motions_liking():
 def test_no_number_of_synergies_claims_a_link_in_the_unlinked_file(shared_tds, shared_tl):
     counts = tdscore.compare_synergy_counts(shared_tds, shared_tl["unlinked"])
     assert not any(counts.is_linked(n) for n in range(1, 6))
-    assert "no link" in counts.finding
+    assert "synergy model was not found to predict" in counts.finding
     assert counts.errors["p"].isna().tolist() == [True, True, False, False, False, False]

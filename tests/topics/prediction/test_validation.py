@@ -77,7 +77,7 @@ def test_the_linked_file_is_predicted(shared_tds, shared_tl):
     )
     assert ratios(result)["reservoir"] <= 0.65
     assert ratios(result)["synergies"] <= 1.0
-    assert [claim.sentence for claim in result.claims] == [result.finding]
+    assert [claim.sentence for claim in result.claims] == [result.headline]
 
 
 def test_the_unlinked_file_is_not(shared_tds, shared_tl):
@@ -86,7 +86,9 @@ def test_the_unlinked_file_is_not(shared_tds, shared_tl):
     )
     assert ratios(result)["reservoir"] <= 1.2
     assert ratios(result)["synergies"] <= 1.1
-    assert not any(map(result.is_linked, result.verdicts)) and "no link" in result.finding
+    assert (
+        not any(map(result.is_linked, result.verdicts)) and "not found to predict" in result.finding
+    )
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def test_pls_matches_r_and_says_whether_it_predicts(real, expected, name, can_pr
         assert [result.r2, result.q2, result.rmsep] == pytest.approx(figures, abs=1e-7)
     usual = tdscore.sensory_drivers(*pair)
     assert usual.can_predict == can_predict
-    assert ("can predict" if can_predict else "cannot predict") in usual.finding
+    assert ("profile predicts" if can_predict else "not found to predict") in usual.finding
 
 
 def test_refits_and_held_out_predictions_are_scikit_learns():
@@ -96,7 +96,7 @@ def test_a_peak_is_told_from_a_rise_and_from_levelling_off():
     finding, peaked = sweetness(8 - 0.2 * (sweet - 6) ** 2)
     assert finding == "Liking peaks where Sweet is about 6.0."
     finding, falling = sweetness(9 - 0.5 * sweet)
-    assert finding == "Liking falls with Sweet."
+    assert finding == "Liking falls with Sweet (r = -1.00)."
     assert (peaked["optimum"], falling["slope"]) == pytest.approx((6, -0.5), abs=0.05)
     assert sweetness(8 - 0.05 * (sweet - 9) ** 2)[1]["shape"] == "rises"
 
@@ -129,13 +129,13 @@ def test_on_a_plateau_the_best_point_is_where_liking_is_highest():
     study = Study("Plateau", qda=qda, liking=liking_of(4 + 1.3 * level))
     view = view_of(study, "contour")
     assert "100%" in view.finding
-    assert "nearest to P1" in view.finding or "nearest to P2" in view.finding
+    assert "near P1" in view.finding or "near P2" in view.finding
 
 
 def test_the_wines_highest_point_is_no_better_than_a_real_wine(real):
     space = preference_space(*read_pair(real, "wine_qda.csv", "wine_liking.csv"))
     result = tdscore.preference_surfaces(space)
-    assert "no better than C_ZINFANDEL" in result.finding
+    assert "near C_ZINFANDEL, which 70% of consumers" in result.finding
     assert result.products["share"].max() <= result.best_share
 
 
@@ -157,7 +157,7 @@ def test_a_descriptor_that_marks_a_pattern_is_found():
     town = pattern.eq("diverging").map({True: "Leeds", False: "York"}).to_frame("Town")
     found = tdscore.patterns_by_descriptor(result, town)
     assert found.claims[0].sentence == (
-        "Where Town is Leeds, 100% of consumers are diverging, against 0% of the others."
+        "Where Town is Leeds, 100% are diverging, against 0% elsewhere."
     )
 
 

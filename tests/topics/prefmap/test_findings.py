@@ -72,7 +72,7 @@ def test_random_liking_has_no_best_point_and_no_segments():
     result, segments = contour_of(test), tdscore.consumer_segments(test.study(0).liking)
     assert not result.claims and result.finding.startswith("No best point was found")
     assert result.noise_share == pytest.approx(result.best_share, abs=0.08)
-    assert not segments.claims and "no more than noise would give" in segments.finding
+    assert not segments.claims and "No distinct segments" in segments.finding
 
 
 def test_a_favourite_that_the_map_does_not_explain_is_no_target():
@@ -97,7 +97,7 @@ def test_words_and_tables_follow_the_filter(demo):
     share = f"{(kept['concordance'] == 'discordant').mean():.0%}"
     assert share != f"{(everyone['concordance'] == 'discordant').mean():.0%}"
     for view in (views.consumers(context, settings), views.arrows(context, settings)):
-        assert view.finding.startswith(f"Of the {len(kept)} of 120 consumers shown, {share} are")
+        assert f"Of the {len(kept)} of 120 consumers shown, {share} are" in view.finding
         assert len(view.tables["Consumers"]) == len(kept)
     assert f"{share} of these discordant" in views.consumers(context, settings).figures[0].caption
     quantiles = views.quantiles(context, settings)

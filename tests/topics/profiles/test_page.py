@@ -14,7 +14,6 @@ from tdscore.charts.pictures import to_svg
 from tdscore.data import DataError, Fact, Profiles, Study
 from tdscore.data.information import CONTROL, MODALITY
 from tdscore.report.sections import usual
-from tdscore.stats.factors import could_miss_effect
 from tdscore.topics.profiles.analyses.tables import describe_means, wide_means
 from tdscore.topics.profiles.sections import TOPIC
 from tests.making import view_of
@@ -37,7 +36,7 @@ def test_a_product_is_set_apart_by_what_was_planted():
     qda = shifted(Panel(), -3, 0, 0, 0, 0, 0)
     result, is_own = tdscore.product_character(qda, "P1"), qda.evaluations["product"] == "P1"
     gap = qda.values[is_own, 0].mean() - qda.values[~is_own, 0].mean()
-    assert result.finding == "Against the other products' average, P1 is lower in A1."
+    assert result.headline == f"P1 is below average in A1 (by {-gap:.1f} points)."
     assert result.differences["difference"].iloc[-1] == pytest.approx(gap)
 
 
@@ -46,12 +45,14 @@ def test_a_product_matches_misses_or_is_undecided():
     result = tdscore.compare_with_control(qda, "P1", margin=1.5)
     assert result.products["verdict"].tolist() == ["matches", "cannot tell", "does not match"]
     assert (result.products["limit"] < 1.5).tolist() == [True, False, False]
-    assert [claim.sentence for claim in result.claims] == [
-        "P2 matches P1 within ±1.5.",
-        "P4 does not match P1 within ±1.5.",
-        "P4 is lower in A1 than P1.",
-        "P3 is higher in A1 than P1.",
+    assert [(claim.key, claim.direction) for claim in result.claims] == [
+        ("qda_control/match/P2", "is matched by"),
+        ("qda_control/miss/P4", "is not matched by"),
+        ("qda_control/differs/P4/A1", "is lower in"),
+        ("qda_control/differs/P3/A1", "is higher in"),
     ]
+    assert result.headline == "Within ±1.5, P1 is matched by P2, and not matched by P4."
+    assert result.finding.endswith("For P3, these data cannot tell.")
 
 
 def test_no_difference_found_is_no_match_and_nor_is_an_attribute_left_unscored():
@@ -82,8 +83,8 @@ def test_a_factor_is_not_credited_with_anothers_effect():
     qda = shifted(Panel(n_products=12), *[0] * 6, *[4] * 6)
     factors = pd.DataFrame({"Fat": [*"LLLLLLHHHHHH"], "Salt": [*"LLLLLHLHHHHH"]}, qda.products)
     result = tdscore.factor_effects(qda, factors)
-    assert [c.sentence for c in result.claims] == [
-        "A1 is higher where Fat is H than where it is L."
+    assert [(c.subject, c.direction, c.about) for c in result.claims] == [
+        ("With Fat L, not H, products", "have less", "A1")
     ]
 
 
@@ -102,12 +103,12 @@ def test_two_conditions_of_two_products_give_paired_t_tests():
     assert p["condition"] == pytest.approx(stats.ttest_1samp(change.mean(axis=1), 0).pvalue)
     assert p["interaction"] == pytest.approx(stats.ttest_rel(*change.T).pvalue)
     assert p["product"] == pytest.approx(stats.ttest_rel(*cells.mean(axis=2).T).pvalue)
-    assert result.finding == "The condition changes A1."
+    assert result.headline == "The condition changes A1."
 
 
 def test_two_panels_that_share_no_product_are_not_compared():
     result = tdscore.qda_means(Panel(n_products=4, two_panels=True).profiles(0))
-    assert not result.claims and "no panelist links" in result.finding
+    assert not result.claims and "no taster links" in result.finding
     assert "P1 and P2; P3 and P4" in result.notes[0].text
 
 
@@ -195,15 +196,12 @@ def test_long_names_stay_distinct_in_charts():
         assert ">Reduced-…P2<" in to_svg(figure)
 
 
-def test_a_limit_beyond_every_gap_between_the_products_is_not_quoted():
-    assert "up to 1.50 points" in could_miss_effect(1.5, span=2)
-    assert "points" not in could_miss_effect(2.5, span=2)
-
-
 def test_the_table_has_no_letters_where_the_chart_is_grey():
     qda = Panel(spread=1).study(0).qda
     result = tdscore.qda_means(qda)
-    grey = replace(result, alike=("A1",))
+    grey = replace(
+        result, anova=result.anova.assign(significance=["", *result.anova["significance"][1:]])
+    )
     assert result.means.loc[result.means["attribute"] == "A1", "letters"].nunique() > 1
     table = wide_means(grey, pd.Series("", list(qda.attributes)))[qda.products]
     has_letters = table.map(lambda cell: cell[-1].isalpha()).any(axis=1)

@@ -32,7 +32,7 @@ def test_an_incomplete_block_is_adjusted_for_who_tasted_what():
     text = INCOMPLETE_BLOCK.replace("Assessor", "Consumer").replace("Tangy", "Liking")
     liking = tdscore.liking_means(tdscore.read_liking(file(text)))
     assert liking.means["liking"].tolist() == pytest.approx(result.means["mean"].tolist())
-    assert "Alder has the highest mean (6.90), clearly above all others" in liking.finding
+    assert liking.headline == "Alder is liked most (6.9), 1.0 points ahead of Birch."
 
 
 def test_identical_products_in_an_incomplete_design_do_not_differ(reference):
@@ -70,5 +70,5 @@ def test_anonymous_ratings_get_a_one_way_test_and_a_constant_is_set_aside():
     values = np.column_stack([sweet.ravel(), np.full(6, 4.0)])
     result = tdscore.qda_means(Profiles.from_values(reviews, values, ["Sweet", "Flat"]))
     assert result.anova["p_adjusted"][0] == pytest.approx(stats.f_oneway(*sweet).pvalue)
-    assert result.finding == "The products differ on 1 of 1 attribute tested: Sweet."
+    assert [claim.key for claim in result.claims] == ["qda_means/Sweet"]
     assert "one-way" in result.method and "Flat" in str(result.notes[0])

@@ -60,7 +60,7 @@ def test_any_two_axes_can_be_shown_and_ellipses_surround_their_products():
     result = tdscore.sensory_map(qda, axes=(3, 1))
     centres = result.ellipses.query("step > 0").groupby("product")[["axis3", "axis1"]].mean()
     assert centres.to_numpy() == pytest.approx(result.products[["axis3", "axis1"]].to_numpy())
-    assert result.finding.startswith("Axes 3 and 1")
+    assert "Axes 3 and 1" in result.finding
     with pytest.raises(DataError, match="from 1 to 5"):
         tdscore.sensory_map(qda, axes=(1, 6))
 

@@ -50,8 +50,8 @@ def test_two_identical_lots_raise_no_alarm():
 def test_two_batches_only_differ(faulty):
     result = score_trust(with_faults(LOTS, {(faulty, 0): 4}))
     assert [claim.key for claim in result.claims] == ["batches/P1/A1"]
-    assert "differ" in result.finding and f"higher in {faulty} than" in result.finding
-    assert "is off" not in result.finding and not result.batches["is_off"].any()
+    assert f"higher in {faulty} than" in result.headline and "needs a reference" in result.finding
+    assert "too" not in result.headline and not result.batches["is_off"].any()
     assert result.batches["shift"].abs().tolist() == pytest.approx([4, 4], abs=1)
 
 
@@ -60,7 +60,7 @@ def test_a_reference_batch_says_which_is_off():
     result = score_trust(qda, reference_batch="Lot 2")
     assert result.batches[["batch", "is_off"]].values.tolist() == [["Lot 1", True]]
     shift = batch_profiles(result, "P1").deviations["deviation"].iloc[0]
-    assert f"Lot 1 of P1 is off: A1 is {shift:.1f} higher than in Lot 2." in result.finding
+    assert result.headline == f"Lot 1 of P1 is too high in A1 (by {shift:.1f} points)."
     with pytest.raises(DataError, match="Lot 1, Lot 2"):
         score_trust(qda, reference_batch="Lot 9")
 
@@ -84,7 +84,9 @@ def test_every_fault_is_counted():
     faults = {("Lot 3", attribute): 4 for attribute in range(4)}
     result = score_trust(with_faults(replace(LOTS, n_products=2, n_batches=4), faults))
     assert len(result.claims) == 8
-    assert "8 batch variations" in result.finding and "3 more" in result.finding
+    assert len(result.claims) == 8 and all(
+        f"Lot 3 of P{n} is too high" in result.finding for n in "12"
+    )
 
 
 def test_reviewers_who_each_taste_one_batch_are_compared_with_each_other():

@@ -42,7 +42,7 @@ def test_a_product_that_the_reference_lacks_has_no_score():
 
 def test_the_page_offers_periods():
     view = view_of(Study("Simulated", qda=dated(True)), "new_reviews", standard="2026-02-15")
-    assert "up to 2026-02-15, 60 of 60 other reviews" in view.finding
+    assert view.headline.startswith("60 of 60 other reviews") and "up to 2026-02-15" in view.finding
 
 
 @pytest.mark.parametrize("given", [{}, {"until": "March"}, {"until": "2020-01-01"}, {"batch": "X"}])
@@ -70,4 +70,4 @@ def test_progress_only_rises_and_is_reported_within_a_product():
 )
 def test_a_batch_is_called_a_batch_once(name, written):
     qda = dated(True).relabel("batch", {"Lot 1": name})
-    assert score_new_reviews(qda, batch=name).finding.startswith(f"Against {written},")
+    assert f"The standard is {written}," in score_new_reviews(qda, batch=name).finding

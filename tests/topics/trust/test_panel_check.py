@@ -65,7 +65,7 @@ def test_the_wine_judge_who_gives_zeros_is_named_and_the_one_who_scores_wide_is_
         (lambda own: np.roll(own, 4, axis=0), "retrain", "Crossover"),
         (lambda own: own * [-1, *[1] * 9], "watch", "reverse of the panel on A1."),
         (lambda own: 4 + 0.3 * own, "watch", "Compresses the scale"),
-        (lambda own: 3 + 2 * own, "good", "No fault"),
+        (lambda own: 3 + 2 * own, "good", "In line with the panel"),
     ],
 )
 def test_each_fault_is_named_for_what_it_is(change, verdict, words):
@@ -121,7 +121,7 @@ def test_the_preview_is_what_the_exclusion_then_gives():
 
 def test_a_feedback_card_names_nobody_else():
     card = view_of(replace(PANEL, n_guessers=2).study(0), "feedback", panelist="J02")
-    assert card.finding.startswith("J02: retrain.") and "J01" not in card.finding
+    assert card.finding.startswith("The verdict on J02 is: retrain.") and "J01" not in card.finding
     assert set(card.figures[0].data["cells"]["panelist"]) == {"J02"}
 
 
@@ -198,8 +198,8 @@ def test_attributes_that_go_together_are_no_further_evidence_of_flat_scoring():
 
 def test_a_panel_that_cannot_show_guessing_is_told_what_it_lacks():
     few, alike = replace(PANEL, n_people=4), replace(PANEL, product_spread=0)
-    assert panel_performance(few.profiles(0)).finding.endswith("at least 5 panelists.")
-    assert "that needs more products" in panel_performance(alike.profiles(0)).finding
+    assert panel_performance(few.profiles(0)).finding.endswith("guessers needs 5 panelists.")
+    assert "guessers needs more products" in panel_performance(alike.profiles(0)).finding
 
 
 def test_the_assessor_model_does_not_pass_a_reversed_order_as_scale_use():

@@ -88,7 +88,7 @@ def test_weak_reviewers_are_found(demo):
 def test_a_batch_fault_is_named_and_its_detectors_keep_their_trust(demo):
     result = score_trust(demo.qda)
     assert result.batches[["product", "batch", "attribute"]].values.tolist() == [list(FAULT)]
-    assert "Batch 3 of Brew B is off: Sour" in result.finding
+    assert "Batch 3 of Brew B is too high in Sour" in result.finding
     sound = result.reviews.query("product == 'Brew B' and panelist not in @WEAK_REVIEWERS")
     by_batch = sound.groupby("batch")["trust"].mean()
     assert by_batch["Batch 3"] > by_batch.drop("Batch 3").mean() - 3

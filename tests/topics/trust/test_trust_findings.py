@@ -49,14 +49,14 @@ def test_no_wine_is_called_high_in_what_it_has_little_of(wines):
     assert claims
     for claim in claims:
         _, wine, attribute = claim.key.split("/")
-        assert (" more " in claim.sentence) == (means[attribute][wine] > means[attribute].mean())
+        assert (" above " in claim.sentence) == (means[attribute][wine] > means[attribute].mean())
 
 
 def test_a_high_score_that_every_product_has_sets_none_apart():
     qda = Reviews(lead=-2).profiles(0)
     values = qda.values + np.eye(6)[1] * 20
     qda = Profiles.from_values(qda.evaluations, values, qda.attributes)
-    assert "P1 is lower in A2." in trusted_profile(score_trust(qda), qda, "P1").finding
+    assert "P1 is below average in A2 (" in trusted_profile(score_trust(qda), qda, "P1").finding
 
 
 def test_a_panelists_level_costs_no_trust():
@@ -132,7 +132,7 @@ def test_scale_use_changes_no_verdict_on_a_panelist(level, stretch):
         tdscore.panel_performance(data) for data in (qda, rescaled(qda, "J05", level, stretch))
     )
     assert {claim.key for claim in after.claims} == {"performance/J01", "performance/J02"}
-    assert "J05" not in after.finding
+    assert after.panelists.set_index("panelist")["verdict"]["J05"] != "retrain"
     pd.testing.assert_series_equal(
         before.panelists["relative_repeatability"], after.panelists["relative_repeatability"]
     )

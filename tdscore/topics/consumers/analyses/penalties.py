@@ -43,6 +43,8 @@ from tdscore.topics.consumers.analyses.tables import (
 )
 
 _MAJORITY = 0.5
+# Above this p within consumers, a drop may be no more than their generosity.
+_GENEROSITY_P = 0.05
 _SIDES = ("too_little", "too_much")
 _MONADIC = Note(
     "Most consumers rated one product, so a drop may partly be that generous raters say just right "
@@ -252,5 +254,8 @@ def _cost(row: dict) -> str:
         attribute = spoken(without_jar(row["attribute"]))
         return f"Too few find {attribute} just right to measure its penalty."
     how = f"{size_text(abs(row['drop']), 'points')} {'less' if row['drop'] > 0 else 'more'}"
+    drop = f"Those who find {complaint(row)} like it {how}"
+    if row["significance"] and row["p_within"] > _GENEROSITY_P:
+        return f"{drop}, but may just score everything lower."
     grade = "significant alone" if row["significance"] else "not significant"
-    return f"Those who find {complaint(row)} like it {how}, which is {grade}."
+    return f"{drop}, which is {grade}."
