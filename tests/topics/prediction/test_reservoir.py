@@ -239,7 +239,7 @@ def test_what_if_states_the_change_that_was_applied(tasks):
     bitter = model.training.tds[0, :, model.attributes.index("Bitter")].mean()
     result = tdscore.what_if(model, tds, "Brew A", "Bitter", -1)
     assert result.applied == pytest.approx(-bitter, abs=1e-3)
-    assert f"With {bitter * 100:.0f} points less Bitter" in result.finding
+    assert f"With {bitter * 100:.0f} percentage points less Bitter" in result.finding
     assert "of the 100 asked for" in result.finding
     assert "asked for" not in tdscore.what_if(model, tds, "Brew A", "Bitter", 0.1).finding
 

@@ -17,7 +17,8 @@ def test_a_task_without_sips_stands_for_each_sip_of_the_other(tasks, task_with_s
     ]
     whole = pair_tasks(tds, tl, 10, ["Brew A"]).samples[0]
     shared, split = ("liking", "tds") if task_with_sips == "tds" else ("tds", "liking")
-    for sample in pairing.samples:
+    whole = whole.of(np.argsort(whole.panelists))
+    for sample in (one.of(np.argsort(one.panelists)) for one in pairing.samples):
         np.testing.assert_allclose(getattr(sample, shared), getattr(whole, shared), atol=1e-6)
         assert not np.allclose(getattr(sample, split), getattr(whole, split))
     assert "Each is paired with the same" in pairing.notes[0].text

@@ -99,11 +99,11 @@ def test_every_run_gives_the_same_components(tasks):
 
 
 def test_sparseness_empties_weights(tasks):
-    dense, sparse = (
-        (extract_synergies(*tasks, sparseness=s, n_stability=0, **QUICK).tds["weight"] == 0).mean()
-        for s in (0, 1)
-    )
-    assert sparse > dense + 0.05
+    def share_empty(sparseness, seed):
+        found = extract_synergies(*tasks, sparseness=sparseness, n_stability=0, seed=seed, **QUICK)
+        return (found.tds["weight"] == 0).mean()
+
+    assert all(share_empty(0.75, seed) > share_empty(0, seed) for seed in range(8))
 
 
 def test_a_single_product_as_in_the_paper(tasks):

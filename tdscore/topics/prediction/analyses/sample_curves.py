@@ -113,11 +113,12 @@ def pair_tasks(
     )
     paired = {sample: paired[sample] for sample in tds.products if sample in paired}
     tl_only = [product for product in tl.products if product not in tds.products]
+    tds = _commonest_first(tds)
+    people = _people_by_content(tds, tl)
     tds, tds_notes = _answered(tds, paired)
     tl, tl_notes = _answered(tl, paired)
     axis = TimeAxis.of(tds, "normalized", n_intervals)
-    tds = _commonest_first(tds)
-    samples = _sample_curves(tds, tl, paired, axis)
+    samples = _sample_curves(tds, tl, paired, people, axis)
     notes += [*tds_notes, *tl_notes]
     if tl_only:
         notes.append(Note(f"Left out, with liking but no {tds.TASK}: {listing(tl_only)}."))
@@ -171,15 +172,22 @@ def _fingerprints(data: Trials, by: str) -> pd.Series:
     return values.groupby(data.trials[by].to_numpy()[events["trial"]]).sum().round(6)
 
 
-def _sample_curves(
-    tds: AttributeTrials, tl: LikingTrials, paired: Mapping[str, str], axis: TimeAxis
-) -> list[SampleCurves]:
-    """Average the replicates of each *cell*: one sample and one panelist."""
-    by_content = pd.concat(
+def _people_by_content(tds: AttributeTrials, tl: LikingTrials) -> list[str]:
+    prints = pd.concat(
         [_fingerprints(data, "panelist") for data in (tds, tl)], axis=1, keys=["tds", "tl"]
     )
-    by_content = by_content.reindex(in_order([*tds.people, *tl.people]))
-    people = list(by_content.sort_values(["tds", "tl"], kind="stable").index)
+    prints = prints.reindex(in_order([*tds.people, *tl.people]))
+    return list(prints.sort_values(["tds", "tl"], kind="stable").index)
+
+
+def _sample_curves(
+    tds: AttributeTrials,
+    tl: LikingTrials,
+    paired: Mapping[str, str],
+    people: list[str],
+    axis: TimeAxis,
+) -> list[SampleCurves]:
+    """Average the replicates of each *cell*: one sample and one panelist."""
     labels = _fingerprints(tds, "product")
 
     def cell_codes(data: Trials) -> IntArray:

@@ -206,5 +206,5 @@ def _applied_text(asked: Sequence[Change], applied: Sequence[Change]) -> str:
     for wish, done in zip(asked, applied, strict=True):
         wished, points = round(abs(wish.amount) * 100), round(abs(done.amount) * 100)
         limit = f" (all that the curves allow of the {wished} asked for)" if points < wished else ""
-        parts.append(f"{count(points, 'point')} {_what(wish)}{limit}")
+        parts.append(f"{count(points, 'percentage point')} {_what(wish)}{limit}")
     return listing(parts, len(parts))

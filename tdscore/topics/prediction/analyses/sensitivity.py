@@ -136,7 +136,7 @@ def _outcome(effects: pd.DataFrame, product: str | None, model: ReservoirModel) 
         claims,
         ALPHA,
         sought="attribute's effect on predicted liking",
-        test=f"10 points more of each attribute, jackknife over products, {correction(True)}",
+        test=f"Each rate raised by 0.1, jackknife over products, {correction(True)}",
         needs=FOR_AN_INTERVAL,
         limit=Limit(effects[["lower", "upper"]].abs().max(axis=None), np.ptp(model.mean.scale)),
     )
