@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from natsort import natsort_keygen
+from scipy import stats
 
 import tdscore
 from benchmarks.calibration import recipes
@@ -49,6 +50,14 @@ def test_a_complaint_worked_by_hand():
     assert "gain 1.0 points" in result.headline and "at most" not in result.finding
 
 
+def test_a_complaint_of_nearly_everyone_is_named_though_its_gain_is_unknown():
+    study = one_product(20)
+    nearly_all = np.r_[0.0, 0.0, np.ones(38)][:, None]
+    jar = JarAnswers.from_values(study.jar.evaluations, nearly_all, ["Sweet"])
+    result = reformulation_brief(Study("s", liking=study.liking, jar=jar), "P")
+    assert result.headline == "In P, most find too much Sweet (95%)." and result.changes.empty
+
+
 def test_the_lower_limit_allows_for_picking_among_complaints():
     study = one_product(20)
     answers = np.repeat([[0.0] * 5, [1.0] * 5], 20, axis=0)
@@ -72,16 +81,17 @@ class OnlyBitterMatters(Design):
         return np.where(np.array(self.attributes) == "Bitter", -1.5, 0.0)
 
 
-def test_an_idle_attribute_is_seldom_advised_for_displacing_a_disliked_one():
+def test_an_idle_attribute_is_advised_no_more_often_than_the_level_allows():
     results = []
-    for seed in range(501, 509):
+    for seed in range(501, 513):
         design = OnlyBitterMatters(n_products=10, seed=seed)
         study = Study("s", simulate_tds(design), simulate_tl(design))
         results.append(reformulation_brief(study, "Brew A", n_networks=2, n_resamples=50))
     advised = [set(result.changes["attribute"]) for result in results]
-    assert sum("Bitter" in names for names in advised) >= 2
-    assert sum(bool(names - {"Bitter"}) for names in advised) <= 1
-    assert sum("may only displace others" in set(r.considered["verdict"]) for r in results) >= 2
+    held_back = ["may only displace others" in set(r.considered["verdict"]) for r in results]
+    by_chance = stats.binom.isf(0.02, len(results), 0.05)
+    assert sum(bool(names - {"Bitter"}) for names in advised) <= by_chance < sum(held_back)
+    assert sum("Bitter" in names for names in advised) > by_chance
 
 
 def test_four_complaints_cannot_tell():
@@ -195,8 +205,10 @@ def test_a_benchmark_is_the_only_example():
 def test_unrelated_liking_gets_no_advice():
     study = ConsumerStudy(("qda", "jar", "cata"), link=0, unrelated=0.7).study(0)
     view = view_of(study, "brief")
-    assert not view.claims and "could be missed" in view.finding
+    assert not view.claims and view.finding.endswith("No other change is advised.")
     assert "Gain shown" not in set(view.figures[0].data["rows"]["verdict"])
+    without_jar = view_of(Study("s", qda=study.qda, liking=study.liking, cata=study.cata), "brief")
+    assert not without_jar.claims and "could be missed" in without_jar.finding
 
 
 def test_an_ideal_is_no_product_to_change():

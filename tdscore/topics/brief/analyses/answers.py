@@ -19,7 +19,7 @@ from tdscore.topics.brief.analyses.evidence import (
 from tdscore.topics.brief.analyses.weighing import ABOUT_AS_MUCH, ALPHA
 from tdscore.topics.consumers.analyses.cata_counts import real_ticks
 from tdscore.topics.consumers.analyses.cata_lift import CataLift
-from tdscore.topics.consumers.analyses.complaints import LEAST_SHARE, JarShares
+from tdscore.topics.consumers.analyses.complaints import LEAST_SHARE, MAJORITY, JarShares, complaint
 from tdscore.topics.consumers.analyses.penalties import Penalties
 from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS, mean_of
 
@@ -79,7 +79,16 @@ def from_complaints(
         doubt=too_few if has_thin_group and not steps else "",
         opposed=_opposed(own, steps),
         split=_split(own, steps),
+        unmeasured=_unmeasured(counted.complaints, own),
     )
+
+
+def _unmeasured(complaints: pd.DataFrame, penalties: pd.DataFrame) -> dict[str, float]:
+    """Find the complaints that are so general that they leave no just-right group."""
+    clear = complaints.loc[complaints["differs"], ["product", "attribute", "level"]]
+    rows = penalties.merge(clear).sort_values("share", ascending=False, kind="stable")
+    general = rows[(rows["share"] > MAJORITY) & (rows["n_just_right"] < FEWEST_CONSUMERS)]
+    return {complaint(row): row["share"] for row in general.to_dict("records")}
 
 
 def _opposed(penalties: pd.DataFrame, steps: list[dict]) -> dict[str, tuple[float, float]]:

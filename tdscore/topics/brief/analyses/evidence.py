@@ -31,6 +31,7 @@ class Evidence:
     product lies outside the range of the rated ones. `opposed` has, by attribute, the share who
     make the opposite complaint and their weighted drop, where that is shown to cost liking too.
     `split` has the attributes on which it costs about as much, with that pair for each direction.
+    `unmeasured` has the share behind each complaint of a majority whose gain cannot be measured.
     """
 
     source: str
@@ -41,6 +42,7 @@ class Evidence:
     beyond: str = ""
     opposed: dict[str, tuple[float, float]] = field(default_factory=dict)
     split: dict[str, dict[str, tuple[float, float]]] = field(default_factory=dict)
+    unmeasured: dict[str, float] = field(default_factory=dict)
 
 
 def step_frame(rows: list[dict] | pd.DataFrame) -> pd.DataFrame:

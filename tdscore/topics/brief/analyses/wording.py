@@ -15,6 +15,7 @@ from tdscore.data import (
     called,
     cannot_tell,
     count,
+    in_a_headline,
     listing,
     not_found,
     tested,
@@ -77,10 +78,34 @@ def outcome_of(
     benchmark: str | None,
     scale_widths: Mapping[str, float],
 ) -> Outcome:
-    name = called("product", product)
-    withheld = [_dispute(considered), *_even_splits(considered, sources)]
     if len(changes):
         return _advice(changes, sources, product)
+    unadvised = _no_advice(considered, sources, product, benchmark, scale_widths)
+    general = [f"{what} ({share:.0%})" for one in sources for what, share in one.unmeasured.items()]
+    if not general:
+        return unadvised
+    name = called("product", product)
+    return replace(
+        unadvised,
+        statement=in_a_headline(lambda n: f"In {name}, most find {listing(general[:n])}."),
+        details=(
+            "That leaves too few at just right to measure what a change would gain.",
+            "No other change is advised.",
+        ),
+        caution="",
+        limit=None,
+    )
+
+
+def _no_advice(
+    considered: pd.DataFrame,
+    sources: Sequence[Evidence],
+    product: str,
+    benchmark: str | None,
+    scale_widths: Mapping[str, float],
+) -> Outcome:
+    name = called("product", product)
+    withheld = [_dispute(considered), *_even_splits(considered, sources)]
     what = name + (f" towards {called('product', benchmark)}" if benchmark else "")
     judged = considered[considered["verdict"] != UNCHECKED]
     test = f"One-sided tests of {count(len(judged), 'change')}, adaptive Benjamini–Hochberg"

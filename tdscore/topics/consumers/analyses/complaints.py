@@ -25,6 +25,7 @@ from tdscore.stats.testing import adjusted, correction, correction_over, graded
 from tdscore.topics.consumers.analyses.tables import by_consumer
 
 LEVELS = {"too_little": -1, "just_right": 0, "too_much": 1}
+MAJORITY = 0.5
 LEAST_SHARE = 0.2
 NO_COMPLAINT = not_found(
     f"No complaint comes from {LEAST_SHARE:.0%} of consumers or more.", test="JAR shares"

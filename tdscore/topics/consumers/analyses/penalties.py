@@ -28,6 +28,7 @@ from tdscore.stats.ratios import ratio
 from tdscore.stats.testing import adjusted, correction, correction_over, graded
 from tdscore.topics.consumers.analyses.complaints import (
     LEAST_SHARE,
+    MAJORITY,
     NO_COMPLAINT,
     complaint,
     complaint_claim,
@@ -42,7 +43,6 @@ from tdscore.topics.consumers.analyses.tables import (
     residuals,
 )
 
-_MAJORITY = 0.5
 # Above this p within consumers, a drop may be no more than their generosity.
 _GENEROSITY_P = 0.05
 _SIDES = ("too_little", "too_much")
@@ -216,7 +216,7 @@ def _outcome(
     }
     is_voiced = common.set_index(key).index.isin(list(voiced))
     ranked = common.assign(
-        majority=common["share"].where(is_voiced & (common["share"] > _MAJORITY), 0),
+        majority=common["share"].where(is_voiced & (common["share"] > MAJORITY), 0),
         cost=common["weighted_drop"].where(common["differs"]),
     ).sort_values(["majority", "cost", "share"], ascending=False)
     effects: list[Claim] = []
