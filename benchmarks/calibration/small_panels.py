@@ -16,10 +16,6 @@ def _scenarios(n_people: int) -> list[Scenario]:
     studies: dict[str, tuple[Callable[[int], Study], tuple[str, ...]]] = {
         "2 products": (panel(n_products=2).study, profiles),
         "5 products, in replicate": (panel(n_products=5, n_replicates=2).study, profiles),
-        "2 products in 2 conditions": (
-            panel(n_products=2, n_conditions=2).study,
-            ("qda_conditions",),
-        ),
         "liking of 2 products": (
             Questionnaire(n_products=2, n_consumers=n_people).study,
             ("liking_means", "liking_control", "cata", "cata_lift", "penalties"),
@@ -29,6 +25,9 @@ def _scenarios(n_people: int) -> list[Scenario]:
             ("durations", "differences", "all_pairs"),
         ),
     }
+    if n_people > 2:  # Two are refused.
+        in_conditions = panel(n_products=2, n_conditions=2).study
+        studies["2 products in 2 conditions"] = (in_conditions, ("qda_conditions",))
     return [
         Scenario(f"{n_people} people, {name}", make, sections, n_quick=2)
         for name, (make, sections) in studies.items()

@@ -99,13 +99,13 @@ CALIBRATION = Calibration(
             "one batch of three is 3 points off",
             replace(_USUAL, n_products=2, fault=3).study,
             _BATCHES,
-            _says("batches/P1/A1/Lot 1", "higher"),
+            _says("batches/P1/A1/Lot 1", "too high"),
         ),
         _planted(
             "one product leads by 2 points",
             replace(_USUAL, n_products=2, lead=2).study,
             ("trusted_profile",),
-            _says("trusted_profile/P1/A2", "more"),
+            _says("trusted_profile/P1/A2", "above average"),
         ),
         _planted(
             "one panelist guesses",

@@ -5,9 +5,9 @@ from tests.pages.driving import Dashboard
 def test_choosing_a_reference_batch_names_the_one_that_is_off():
     dashboard = Dashboard(Reviews(n_products=1, n_batches=2, n_people=14, fault=4).study(0))
     dashboard.go("trust", "Batches")
-    assert "The batches of P1 differ" in dashboard.words
+    assert "Saying which batch is off needs a reference batch" in dashboard.words
     dashboard.set("Reference batch", "Lot 2")
-    assert "Lot 1 of P1 is off" in dashboard.words
+    assert "Lot 1 of P1 is too high in A1" in dashboard.words
 
 
 def test_a_panelist_is_excluded_after_seeing_what_it_would_change():

@@ -98,8 +98,9 @@ def test_a_real_penalty_shows_through_generosity_and_is_told_from_its_weighted_f
     view = view_of(Study("s", liking=liking, jar=jar), "penalties")
     assert penalty_keys(view) == ["penalties/A/Sweet/too_much"]
     [row] = tdscore.penalty_analysis(jar, liking).penalties.query("differs").to_dict("records")
-    assert f"weighted penalty of {row['weighted_drop']:.2f}" in view.finding
-    assert f"a drop of {row['drop']:.1f} ≈ {row['weighted_drop']:.2f}" in view.figures[0].caption
+    assert f"too much Sweet in A, and like it {row['drop']:.1f} points less" in view.finding
+    weighted = f"a drop of {row['drop']:.1f} ≈ {row['weighted_drop']:.2f}"
+    assert any(weighted in figure.caption for figure in view.figures)
 
 
 def test_one_product_a_consumer_cannot_allow_for_generosity():

@@ -104,7 +104,7 @@ def test_planted_directions_are_beyond_noise_and_null_data_is_not(sign, beyond):
         *consumers_who(lambda x, _, noise: 2 * x + noise * np.exp(0.6 * sign * x)), n_boot=0
     )
     assert result.shares.query("beyond_noise and group != 'discordant'")["group"].tolist() == beyond
-    assert ("None of these" in result.finding) == (not result.claims) == (not beyond)
+    assert result.headline.startswith("No quantile pattern") == (not result.claims) == (not beyond)
 
 
 def test_bootstrap_errors_are_seeded_and_of_the_right_size():

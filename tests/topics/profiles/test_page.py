@@ -14,7 +14,7 @@ from tdscore.charts.pictures import to_svg
 from tdscore.data import DataError, Fact, Profiles, Study
 from tdscore.data.information import CONTROL, MODALITY
 from tdscore.report.sections import usual
-from tdscore.topics.profiles.analyses.tables import describe_means, wide_means
+from tdscore.topics.profiles.analyses.tables import wide_means, widest_gaps
 from tdscore.topics.profiles.sections import TOPIC
 from tests.making import view_of
 from tests.topics.tabs import tabs_of
@@ -173,8 +173,8 @@ def test_the_control_tab_shows_once_with_or_without_a_control():
 
 def test_the_spider_names_its_widest_gaps():
     means = pd.DataFrame({"A": [1, 5, 3], "B": [2, 1.5, 3]}, ["Sour", "Sweet", "Salty"])
-    assert "A and B lie furthest apart, in points, on Sweet (3.5) and Sour (1)." in describe_means(
-        means
+    assert widest_gaps(means).finding.startswith(
+        "These products lie furthest apart on Sweet and Sour. The widest gap is 3.5 points"
     )
 
 

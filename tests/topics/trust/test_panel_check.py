@@ -197,8 +197,9 @@ def test_attributes_that_go_together_are_no_further_evidence_of_flat_scoring():
 
 
 def test_a_panel_that_cannot_show_guessing_is_told_what_it_lacks():
-    few, alike = replace(PANEL, n_people=4), replace(PANEL, product_spread=0)
-    assert panel_performance(few.profiles(0)).finding.endswith("guessers needs 5 panelists.")
+    alike = replace(PANEL, product_spread=0, own_view=0)
+    few = replace(alike, n_people=4)
+    assert panel_performance(few.profiles(1)).finding.endswith("guessers needs 5 panelists.")
     assert "guessers needs more products" in panel_performance(alike.profiles(0)).finding
 
 

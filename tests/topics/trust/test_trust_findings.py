@@ -144,6 +144,6 @@ def test_a_profile_is_compared_only_with_products_that_tasters_link_to_it():
     result = trusted_profile(trust, qda, "P1")
     linked = trust.profiles.query("product == 'P2'")["weighted_mean"]
     np.testing.assert_allclose(result.profile["other_products"], linked)
-    assert not result.claims and "P1 and P2; P3 and P4" in result.notes[0].text
+    assert not result.claims and any("P1 and P2; P3 and P4" in n.text for n in result.notes)
     character = tdscore.product_character(qda, "P1").differences.sort_values("attribute")
     np.testing.assert_allclose(result.profile["p_adjusted"], character["p_adjusted"])

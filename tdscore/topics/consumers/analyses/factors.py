@@ -86,7 +86,7 @@ def _claim(test: dict) -> Claim:
     factor, highest, lowest = spoken(test["factor"]), test["highest"], test["lowest"]
     direction = f"is {SIZE} higher where {factor} is {highest} than {lowest}"
     if test["df1"] > 1:
-        direction = f"varies with {factor}, {SIZE} down from {highest} to {lowest}"
+        direction = f"depends on {factor}, with {highest} {SIZE} above {lowest}"
     return Claim(
         f"liking_factors/{test['factor']}",
         "Liking",

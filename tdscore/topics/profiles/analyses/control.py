@@ -164,11 +164,10 @@ def _outcome(
         "n_differences", ascending=False
     )
     counts = (
-        f"{called('product', row.product)} in {row.n_differences}" for row in differing.itertuples()
+        f"{called('product', row.product)} ({count(row.n_differences, 'attribute')})"
+        for row in differing.itertuples()
     )
-    overview = (
-        f"Of {count(rows['attribute'].nunique(), 'attribute')}, these differ: {listing(counts, 5)}."
-    )
+    overview = f"{len(differing)} products differ from it: {listing(counts, 3)}."
     differences = tested(
         effects,
         alpha,
