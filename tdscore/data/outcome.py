@@ -17,26 +17,30 @@ _MOST_NAMED = 3
 
 @dataclass(frozen=True)
 class Limit:
-    """The largest effect that a study could have missed, on a scale that has this `span`."""
+    """The largest effect that a study could have missed, on a scale that has this `span`.
+
+    `noun` says what kind of effect that is.
+    """
 
     size: float
     span: float
     unit: str = "points"
+    noun: str = "difference"
 
     @classmethod
-    def of_scores(cls, size: float, scores: Any) -> "Limit":
+    def of_scores(cls, size: float, scores: Any, noun: str = "difference") -> "Limit":
         """The scale is taken to run from 1, or from a lower score, to the highest one."""
-        return cls(float(size), float(scores.max() - min(scores.min(), 1)))
+        return cls(float(size), float(scores.max() - min(scores.min(), 1)), noun=noun)
 
     @property
     def sentence(self) -> str:
         if math.isnan(self.size) or not float(number_text(self.size, self.unit).rstrip("%")):
             return ""
-        if self.size > self.span / 2:
-            return "The study is too small to rule out even a large one."
         if self.unit == "r":
-            return f"A correlation of up to {self.size:.2f} could be missed."
-        return f"One of up to {size_text(self.size, self.unit)} could be missed."
+            return f"A real correlation of up to {self.size:.2f} could be missed."
+        if self.size > self.span / 2:
+            return f"The study is too small to rule out even a large {self.noun}."
+        return f"A real {self.noun} of up to {size_text(self.size, self.unit)} could be missed."
 
 
 @dataclass(frozen=True)
@@ -250,7 +254,8 @@ def _continued(claims: Sequence[Claim], stated: Sequence[Claim]) -> list[str]:
 
 def _alone(effects: Sequence[Claim]) -> str:
     joining = [effect for effect in effects if effects[0].joins(effect)]
-    return f"Significant alone, before correction: {sentence_of(joining, n_sized=1, most=2)}"
+    sentence = sentence_of(joining, n_sized=1, most=2)
+    return f"Significant alone, without correcting for multiple tests: {sentence}"
 
 
 def _figures(claim: Claim, alpha: float, *, is_named: bool) -> str:

@@ -28,7 +28,8 @@ def test_the_middle_grade_is_named_and_is_no_claim():
     assert (outcome.kind, outcome.claims) == ("not found", ())
     assert outcome.finding == (
         "No driver is significant after correction. "
-        "Significant alone, before correction: Liking rises with Sweet (r = 0.80)."
+        "Significant alone, without correcting for multiple tests: "
+        "Liking rises with Sweet (r = 0.80)."
     )
     assert outcome.evidence.endswith("p = 0.010, adjusted p = 0.200; 1 significant alone")
 
@@ -36,8 +37,8 @@ def test_the_middle_grade_is_named_and_is_no_claim():
 @pytest.mark.parametrize(
     ("size", "words"),
     [
-        (1.5, " One of up to 1.5 points could be missed."),
-        (20.17, " The study is too small to rule out even a large one."),
+        (1.5, " A real difference of up to 1.5 points could be missed."),
+        (20.17, " The study is too small to rule out even a large difference."),
         (0.001, ""),
     ],
 )

@@ -171,7 +171,7 @@ def test_a_sip_is_titled_by_its_column(key):
 def test_a_missable_gap_is_never_longer_than_the_tasting():
     rows = "J,A,Sweet,0,9\nJ,B,Sour,0,9\nK,A,Sour,0,9\nK,B,Sweet,0,9"
     tds = tdscore.read_tds(file("Panelist,Product,Attribute,Start,Stop\n" + rows))
-    assert tdscore.compare_durations(tds).finding.endswith("to rule out even a large one.")
+    assert tdscore.compare_durations(tds).finding.endswith("to rule out even a large difference.")
 
 
 def test_many_products_keep_their_letters():

@@ -205,5 +205,5 @@ def test_a_panel_that_cannot_show_guessing_is_told_what_it_lacks():
 
 def test_the_assessor_model_does_not_pass_a_reversed_order_as_scale_use():
     design = replace(PANEL, product_spread=4, n_attributes=3)
-    assert "reversed order" in assessor_model(replace(design, last_slope=-1).profiles(0)).finding
+    assert "crossover" in assessor_model(replace(design, last_slope=-1).profiles(0)).finding
     assert "reversed order" not in assessor_model(design.profiles(0)).finding

@@ -63,7 +63,7 @@ def test_a_panelists_level_costs_no_trust():
     qda = PANEL.profiles(0)
     before, after = (score_trust(data) for data in (qda, rescaled(qda, "J01", 4, 1)))
     np.testing.assert_allclose(after.reviews["trust"], before.reviews["trust"], atol=1e-4)
-    assert "says nothing of the panel" in after.finding and "chance" not in after.finding
+    assert "Even a good panel has a few" in after.finding and "chance" not in after.finding
     assert "trust" not in reviewer_trends(after).reviewers
 
 

@@ -89,7 +89,7 @@ def outcome_of(
         unadvised,
         statement=in_a_headline(lambda n: f"In {name}, most find {listing(general[:n])}."),
         details=(
-            "That leaves too few at just right to measure what a change would gain.",
+            "Too few find it just right to measure what correcting that would gain.",
             "No other change is advised.",
         ),
         caution="",
@@ -124,9 +124,8 @@ def _no_advice(
             untold and f"These sources cannot tell: {untold}.",
             test=test,
         )
-        return replace(
-            unraised, limit=Limit(max(largest["upper"], 0), scale_widths[largest["source"]])
-        )
+        span = scale_widths[largest["source"]]
+        return replace(unraised, limit=Limit(max(largest["upper"], 0), span, noun="gain in liking"))
     if doubts := [one.doubt for one in sources if one.doubt]:
         return cannot_tell(f"what to change in {name}", "more products or consumers", doubts[0])
     example = "a benchmark" if benchmark else "a rated product"
@@ -172,9 +171,7 @@ def _advice(changes: pd.DataFrame, sources: Sequence[Evidence], product: str) ->
         for row in rows
     ]
     first, *others = rows
-    example = (
-        f", for as much as in {called('product', first['example'])}" if first["example"] else ""
-    )
+    example = f", at the level of {called('product', first['example'])}" if first["example"] else ""
     interval = f"The {LEVEL:.0%} interval is {first['lower']:.2f} to {first['upper']:.2f}{example}"
     if first["source"] in STRAIGHT_LINES:
         interval += ", if liking keeps rising that far"

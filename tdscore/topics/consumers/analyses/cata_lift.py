@@ -114,5 +114,5 @@ def _outcome(rows: pd.DataFrame, alpha: float, correct: bool, scores: pd.Series)
         sought="link between a CATA term and liking",
         test=f"Penalty-lift analysis, also within products and consumers, {correction(correct)}",
         needs=f"over {FEWEST_CONSUMERS} consumers who tick a term where others do not",
-        limit=Limit.of_scores(rows[["lower", "upper"]].abs().max().max(), scores),
+        limit=Limit.of_scores(rows[["lower", "upper"]].abs().max().max(), scores, "lift"),
     )

@@ -240,7 +240,7 @@ def _outcome(
         sought="penalty for a complaint",
         test=f"Penalty analysis (t test, also within consumers), sign test, {correction(correct)}",
         needs=f"{FEWEST_CONSUMERS} consumers with liking on that side, and as many just right",
-        limit=Limit(upper.clip(lower=0).max(), span),
+        limit=Limit(upper.clip(lower=0).max(), span, noun="drop in liking"),
         details=details,
     )
 

@@ -201,7 +201,7 @@ def _outcome(
         effects.append(Claim("segments/tastes", "Tastes", direction, "", tastes.p[0]))
     if effects:
         favourites = (
-            f"{_highest(row)} in segment {number} ({share:.0%})"
+            f"{_highest(row)} in segment {number} ({share:.0%} of consumers)"
             for (number, row), share in zip(means.iterrows(), shares, strict=True)
         )
         widest = listing(called("product", name) for name in _separation(means)["product"][:2])

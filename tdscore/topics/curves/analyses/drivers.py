@@ -307,7 +307,7 @@ def _outcome(
         alpha,
         sought="driver of liking during a tasting",
         test=f"Liking while {state}, t test and joint regression, {correction(correct)}",
-        limit=Limit.of_scores(reach, scores),
+        limit=Limit.of_scores(reach, scores, "effect on liking"),
         caution=shrunk if n_products and not is_shown.any() else "",
     )
 

@@ -144,8 +144,8 @@ def _description(trials: pd.DataFrame, summary: pd.DataFrame, panelists: pd.Data
     n_flagged = f"{len(flagged) or 'None'} of {count(len(trials), 'trial')}"
     verb = "are" if len(flagged) > 1 else "is"
     return described(
-        f"{n_flagged} {verb} flagged, where a flawless panel would give {amount}.",
-        f"Review {listing(names, 4)}." if names else "",
+        f"{n_flagged} {verb} flagged, and chance alone would flag {amount}.",
+        f"Look at {listing(names, 4)}." if names else "",
         _most_flagged(panelists, len(summary)),
         method="Similarity index against the product's cut-off",
     )

@@ -124,9 +124,11 @@ def compare_resolutions(
         ways_table.assign(interval_seconds=length / ways_table["n_intervals"]),
         separations.rename("separation").reset_index(),
         outcome=described(
-            f"R = {suggested} is suggested, which gives intervals of about {seconds:.1f} s.",
+            f"Cut each trial into R = {suggested} intervals, of about {seconds:.1f} s.",
             _other_ways(ways, has_dummies=len(dummies) > 0),
-            f"Flagged at each of six R from 1 to 100: {listing(always) or 'no trial'}.",
+            f"Flagged whatever R is: {listing(always)}."
+            if len(always)
+            else "No trial is flagged at every R.",
             method=f"Correlation of at least {worst.max():.2f} with every other R",
         ),
         method=(

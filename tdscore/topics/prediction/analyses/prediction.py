@@ -283,7 +283,7 @@ def _description(
         liking += f" ({level:.0%} interval {row['lower']:.2f} to {row['upper']:.2f})"
     clauses = [f"the panel gave it {row['measured']:.2f}"] if np.isfinite(row["measured"]) else []
     if is_linked and len(ranking) > 1:
-        place = f"the prediction ranks {row['rank']:.0f} of {len(ranking)}"
+        place = f"that is place {row['rank']:.0f} among {len(ranking)} products"
         if row["best_rank"] < row["worst_rank"]:
             place += f", or {row['best_rank']:.0f} to {row['worst_rank']:.0f} within its interval"
         clauses.append(place)

@@ -138,7 +138,11 @@ def _outcome(effects: pd.DataFrame, product: str | None, model: ReservoirModel) 
         sought="attribute's effect on predicted liking",
         test=f"Each rate raised by 0.1, jackknife over products, {correction(True)}",
         needs=FOR_AN_INTERVAL,
-        limit=Limit(effects[["lower", "upper"]].abs().max(axis=None), np.ptp(model.mean.scale)),
+        limit=Limit(
+            effects[["lower", "upper"]].abs().max(axis=None),
+            np.ptp(model.mean.scale),
+            noun="effect on liking",
+        ),
     )
     step = "“More” is 10 percentage points."
     return replace(outcome, caution=step) if outcome.claims else outcome

@@ -81,7 +81,7 @@ def reaches(scores: pd.DataFrame) -> Outcome:
         return described("With one synergy, all products have the same score.")
     tops = scores.loc[scores.groupby("synergy")["score"].idxmax()].itertuples()
     first, *others = (
-        f"{called('product', row.product)} has most of synergy {row.synergy}" for row in tops
+        f"{called('product', row.product)} scores highest on synergy {row.synergy}" for row in tops
     )
     return described(f"{first}.", f"{listing(others, 4)}.")
 

@@ -67,8 +67,8 @@ MODELS = {
 }
 # The finding is about the first of these that was tested.
 _SUBJECTS = {
-    "reservoir": "The reservoir",
-    "reservoir_published": "The paper's reservoir",
+    "reservoir": "The reservoir model",
+    "reservoir_published": "The paper's reservoir model",
     "synergies": "The synergy model",
     "linear": "The linear model",
     "synergies_published": "The paper's synergy model",

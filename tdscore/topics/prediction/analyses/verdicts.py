@@ -108,15 +108,15 @@ def _across_products(
     is_worthwhile = row["skill"] > _WORTHWHILE_SKILL and baseline - rmse > _WORTHWHILE_GAIN * span
     caution = BORDERLINE if is_worthwhile and _BORDERLINE[0] < row["p"] < _BORDERLINE[1] else ""
     if is_worthwhile and row["p"] < ALPHA:
-        predicts = f"predicts a new product's liking to within {rmse:.2f} points"
+        predicts = f"predicts a new product's liking to within about {rmse:.2f} points"
         claim = Claim(f"{topic}/new products", subject, predicts, "", float(row["p"]))
-        details = [f"The other products' average is {baseline:.2f} off."]
+        details = [f"Guessing the average liking would be {baseline:.2f} points off."]
         caution = caution and "The test is borderline."
         return tested([claim], ALPHA, sought="gain", test=test, details=details, caution=caution)
-    errors = f"It is off by {rmse:.2f} points, and the other products' average by {baseline:.2f}."
+    errors = f"It is off by {rmse:.2f} points, and guessing the average by {baseline:.2f}."
     if is_worthwhile:
         errors = (
-            f"Its error is {rmse:.2f} points against {baseline:.2f} for the average, "
+            f"Its error is {rmse:.2f} points against {baseline:.2f} for guessing the average, "
             "which could be chance."
         )
     if n_products < PRODUCTS_TO_TELL:

@@ -12,6 +12,10 @@ from tdscore.topics.prefmap.analyses.quantile_map import PreferenceMap
 from tdscore.topics.prefmap.analyses.solver import fit_quantiles
 
 _QUANTILES = np.arange(2, 19) / 20
+_MEANINGS = {
+    "concordant": "concordant: their low and high quantiles point the same way",
+    "discordant": "discordant: their low and high quantiles point different ways",
+}
 _LINES = {
     "diverging": "lines diverge towards the products they like most",
     "converging": "lines converge towards the products they like most",
@@ -77,6 +81,7 @@ def consumer_detail(result: PreferenceMap, consumer: str) -> ConsumerDetail:
         notes.append(
             Note(f"Standard errors reach {row['largest_se']:.2f}, more than the slope itself.")
         )
+    concordance = _MEANINGS.get(row["concordance"], row["concordance"])
     return ConsumerDetail(
         consumer,
         space.products[rated].assign(liking=scores[0], s=s),
@@ -88,7 +93,7 @@ def consumer_detail(result: PreferenceMap, consumer: str) -> ConsumerDetail:
         ),
         _contours(named, np.abs(design[:, 1:]).max() * 1.15, np.ptp(scores)),
         outcome=described(
-            f"As fitted, {called('consumer', consumer)} is {row['concordance']}.",
+            f"{called('consumer', consumer)} is {concordance}.",
             f"Their {_LINES[row['pattern']]}.",
             caution=f"With {rated.sum()} ratings, noise alone often gives such a pattern.",
             method="Quantile regression",

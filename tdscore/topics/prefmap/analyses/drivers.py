@@ -241,7 +241,9 @@ def _outcome(predictions: pd.DataFrame, q2: float, p: float, rmsep: float) -> Ou
         return replace(unknown, test=f"{test}, {p_text(p)}")
     return not_found(
         "The profile was not found to predict a new product's liking.",
-        f"For products left out in turn, it was about {size_text(rmsep, 'points')} off.",
+        f"It is about {size_text(rmsep, 'points')} off, hardly better than guessing the average."
+        if q2 > 0
+        else f"It is about {size_text(rmsep, 'points')} off, no better than guessing the average.",
         guess,
         test=f"{test}; {p_text(p)}",
     )

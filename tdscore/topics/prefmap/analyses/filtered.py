@@ -64,13 +64,11 @@ class ShownConsumers:
         fits = self.coefficients.dropna(subset="quantile")
         errors = fits[["pc1_se", "pc2_se"]].stack().median()
         slopes = fits[["pc1", "pc2"]].abs().stack().median()
-        error = "" if pd.isna(errors) else f", with a standard error of {errors:.2f}"
+        noise = ", so one consumer's direction is mostly noise" if errors > slopes else ""
         return described(
-            f"The median slope is {slopes:.2f} liking points{error}.",
+            f"Along an axis, a typical consumer's liking changes by {slopes:.2f} points per SD.",
             f"That is of the {self._n_of_all} consumers shown." if self.is_filtered else "",
-            caution="One consumer's direction is therefore mostly noise."
-            if errors > slopes
-            else "",
+            caution="" if pd.isna(errors) else f"Its standard error is {errors:.2f}{noise}.",
             method="Quantile regression, bootstrap",
         )
 

@@ -68,8 +68,8 @@ def preference_overview(space: PreferenceSpace, alpha: float = 0.05) -> Preferen
     else:
         details = [
             "No direction was found to raise mean liking." if p_split < alpha else "",
-            f"The best direction explains {explained:.0%} of mean liking, and "
-            f"{len(plane)} products could miss up to {_limit(len(plane), alpha):.0%}.",
+            f"The best direction explains {explained:.0%} of mean liking, but with "
+            f"{len(plane)} products it needs {_limit(len(plane), alpha):.0%} to be significant.",
         ]
     return PreferenceOverview(
         consumers,

@@ -188,7 +188,7 @@ def share_outcome(shares: pd.DataFrame, groups: tuple[str, ...] = TESTED) -> Out
     """Judge some groups' shares against noise."""
     rows = shares.set_index("group").loc[list(groups)]
     figures = listing(
-        f"{row.share:.0%} are {row.Index} (noise: {row.noise:.0%})" for row in rows.itertuples()
+        f"{row.share:.0%} are {row.Index} ({row.noise:.0%} by chance)" for row in rows.itertuples()
     )
     details = [f"Of all consumers, {figures}."]
     if not rows["beyond_noise"].any() and rows["limit"].max() >= 1:

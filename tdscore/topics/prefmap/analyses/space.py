@@ -100,8 +100,8 @@ def preference_space(
         kept.mean(),
         _positions(pairing.untasted.index, projected),
         outcome=described(
-            f"Across the map is {meaning_of(loadings, (1, 0), 11)}.",
-            f"Up is {meaning_of(loadings, (0, 1))}.",
+            f"To the right is {meaning_of(loadings, (1, 0), 11)}.",
+            f"To the top is {meaning_of(loadings, (0, 1))}.",
             f"The map shows {explained.sum():.0%} of the variance.",
             method="PCA of the products' means",
         ),

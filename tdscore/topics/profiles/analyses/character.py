@@ -97,7 +97,7 @@ def against_the_average(
     return tested(
         effects,
         alpha,
-        sought=f"difference of {name} from the average",
+        sought=f"attribute that sets {name} apart",
         test=f"Contrast with the other products in the mixed ANOVA, {correction(correct)}",
         needs="scores that vary, from several panelists who also tasted other products",
         limit=Limit.of_scores(rows[["lower", "upper"]].abs().max(axis=None), qda.ratings["score"]),

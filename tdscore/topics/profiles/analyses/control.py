@@ -186,9 +186,8 @@ def _outcome(
     ]
     if not alike:
         return differences
-    caution = "Showing a match needs a margin."
-    if differences.claims:
-        caution = f"No difference was found for {listing(alike, 3)}, but a match needs a margin."
+    unshown = f"No difference was found for {listing(alike, 3)}; to" if differences.claims else "To"
+    caution = f"{unshown} test for equivalence, set a margin."
     return replace(differences, caution=caution)
 
 

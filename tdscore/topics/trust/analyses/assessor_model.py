@@ -167,7 +167,11 @@ def _outcome(
         )
         for row in rows.itertuples()
     ]
-    caution = "A reversed order counts as scale use here." if has_reversal else ""
+    caution = (
+        "This model counts a crossover as scale use, so see Panel check too."
+        if has_reversal
+        else ""
+    )
     is_measured = disagreement["p_adjusted"].notna().any()
     return tested(
         effects,

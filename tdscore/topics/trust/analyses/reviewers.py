@@ -116,8 +116,8 @@ def _link_with_experience(
             needs = "experience switched off as an axis"
         return cannot_tell(f"whether the {scores} show experience", needs)
     details = [
-        f"They give the class {knn.accuracy:.0%} of the time, and naming the largest class gives "
-        f"{knn.majority_share:.0%}."
+        f"A reviewer's experience class can be told from their scores {knn.accuracy:.0%} of the "
+        f"time, against {knn.majority_share:.0%} by guessing."
     ]
     if knn.is_clear:
         n_reviews = count(len(promising), "review")

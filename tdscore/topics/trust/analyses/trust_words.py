@@ -19,7 +19,7 @@ def outcome(reviews: pd.DataFrame, variations: pd.DataFrame, *, is_panel: bool) 
     who = "the most experienced" if has_experts else "them"
     meaning = f"The line is drawn so that up to about 5% of {who} fall under it."
     if is_panel:
-        meaning = "These are each product's oddest few, so the count says nothing of the panel."
+        meaning = "Even a good panel has a few such unusual evaluations."
     noun = "evaluation" if is_panel else "review"
     low = described(
         f"Over all products, {n_low:,} of {count(len(trust), noun)} "
