@@ -146,7 +146,7 @@ def _undecided(context: Context, summary: Summary) -> None:
         ]
         lines += [f"{a.subject}: {summary.brief(a)}" for a in summary.answers if a.claims]
     if lines or any(advice):
-        st.subheader("Still open", anchor=False)
+        st.subheader("Also asked", anchor=False)
         display.finding("\n".join(filter(None, [*lines, *advice])))
         with page.row():
             for found in {found.section: found for found in summary.undecided}.values():

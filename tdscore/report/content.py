@@ -302,7 +302,7 @@ def _with_own_notes(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
 def _headlines(summary: Summary) -> list[Line]:
     """The first answers are given in full, and so are the main ones that found nothing."""
     lines: list[Line] = []
-    further, still_open, headlines = [], [], summary.headlines
+    further, also_asked, headlines = [], [], summary.headlines
     for found in summary.answers:
         of = f" ({listing(found.datasets)})" if found.datasets else ""
         if found in headlines and len(lines) >= _MOST_IN_FULL:
@@ -310,8 +310,8 @@ def _headlines(summary: Summary) -> list[Line]:
         elif found in headlines or (found.section.key in MAIN_QUESTIONS and not found.claims):
             lines.append((found.subject, found.finding))
         elif found in summary.undecided:
-            still_open.append(f"{found.subject}: {summary.brief(found)}")
-    rest = [("Also found", " ".join(further)), ("Still open", " ".join(still_open))]
+            also_asked.append(f"{found.subject}: {summary.brief(found)}")
+    rest = [("Also found", " ".join(further)), ("Also asked", " ".join(also_asked))]
     return [*lines, *(line for line in rest if line[1])]
 
 

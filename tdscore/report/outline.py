@@ -10,6 +10,7 @@ from tdscore.report.advised_product import advised_product
 from tdscore.report.sections import SECTIONS, available, usual_in
 from tdscore.report.settings import ReportSettings, basis_in_use
 from tdscore.sections import Context, Section
+from tdscore.sections.conventions import Conventions
 
 _PANEL_PAGES = ("outliers", "trust")
 _FOR_A_PANEL_LEADER = (
@@ -111,7 +112,8 @@ class Item:
 
 def as_reported(study: Study) -> Study:
     """Return the study under the settings that its report uses."""
-    return study.changed(settings=basis_in_use(study))
+    conventions = {page: own for page, own in study.settings.items() if page == Conventions.PAGE}
+    return study.changed(settings=basis_in_use(study) | conventions)
 
 
 def outline(context: Context, report: ReportSettings) -> list[Item]:

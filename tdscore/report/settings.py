@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from tdscore.data import Study
 from tdscore.report.sections import SECTIONS, available
-from tdscore.sections import Context, Conventions, Section, Settings, Several, Toggle, setting
+from tdscore.sections import Context, Section, Settings, Several, Toggle, setting
 from tdscore.sections.settings import as_json
 from tdscore.topics.catalogue import TOPICS
 
@@ -109,10 +109,6 @@ def basis_of(study: Study) -> PageChoices:
 
 
 def basis_in_use(study: Study) -> PageChoices:
-    """Return the report's own settings or, until it has any, the pages' present ones.
-
-    The conventions are always the study's.
-    """
+    """Return the report's own settings or, until it has any, the pages' present ones."""
     basis = ReportSettings.saved_in(study.settings).basis
-    conventions = {page: own for page, own in study.settings.items() if page == Conventions.PAGE}
-    return (basis_of(study) if basis is None else basis) | conventions
+    return basis_of(study) if basis is None else basis
