@@ -50,7 +50,8 @@ class Outcome:
     `claims` are significant, the most important first, and those in `alone` are so only before
     correction. `clearest` is the effect that the evidence quotes, and `test` names its test.
     A `statement` is the headline where that is no claim. Each of `details` is one sentence, and so
-    is the `caution`, which changes the decision and is therefore never cut.
+    is the `caution`, which changes the decision and is therefore never cut. `question` names a
+    further liking question, and opens the headline where there is room.
     """
 
     kind: Literal["found", "not found", "cannot tell", "described"]
@@ -65,6 +66,7 @@ class Outcome:
     alpha: float = 0.05
     n_tested: int = 0
     counted: str = ""
+    question: str = ""
 
     @property
     def headline(self) -> str:
@@ -109,6 +111,13 @@ class Outcome:
 
     def _opening(self) -> tuple[str, list[Claim]]:
         """Return the headline, and the claims that it states."""
+        if self.question:
+            words, stated = self._answer(HEADLINE_WORDS - len(self.question.split()))
+            if _fits([self.question, words], HEADLINE_WORDS):
+                return f"{self.question}: {words}", stated
+        return self._answer(HEADLINE_WORDS)
+
+    def _answer(self, n_words: int) -> tuple[str, list[Claim]]:
         if self.statement:
             return self.statement, []
         lead = self.claims[0]
@@ -118,12 +127,12 @@ class Outcome:
             opening = f"{share} {self.counted}s"
             for n in range(_MOST_NAMED, 0, -1):
                 words = f"{opening}, most clearly {listing(c.about for c in joining[:n])}."
-                if _fits([words], HEADLINE_WORDS):
+                if _fits([words], n_words):
                     return words, joining
             return f"{opening}.", joining
         for n_named, n_sized in ((3, 3), (3, 1), (2, 2), (2, 1), (1, 1), (1, 0)):
             words = sentence_of(joining[:n_named], n_sized=n_sized)
-            if _fits([words], HEADLINE_WORDS):
+            if _fits([words], n_words):
                 break
         return words, joining[:n_named]
 

@@ -13,7 +13,7 @@ _EVERYWHERE = "This holds for the whole study, and for its reports."
 
 def _scale_end(label: str) -> Number:
     help = "The end of this question's scale, whether or not anyone used it."
-    return Number(label, step=1.0, width=130, placeholder="Not known", help=help, of_each="liking")
+    return Number(label, step=1.0, width=150, placeholder="?", help=help, of_each="liking")
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,8 @@ class Section:
                 used = context.name_of(need)
                 others = listing(f"“{spoken(name)}”" for name in names if name != used)
                 notes.append(Note(f"This is of “{spoken(used)}”, and not of {others}."))
+                if need == "liking" and used != names[0]:
+                    view = replace(view, outcome=replace(view.outcome, question=spoken(used)))
         return view.noting(*notes)
 
 

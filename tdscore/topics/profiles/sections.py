@@ -9,7 +9,12 @@ from tdscore.topics.profiles.analyses.character import product_character
 from tdscore.topics.profiles.analyses.conditions import condition_effects
 from tdscore.topics.profiles.analyses.control import compare_with_control
 from tdscore.topics.profiles.analyses.factors import factor_effects
-from tdscore.topics.profiles.analyses.product_tests import QdaMeans, anova_tables, qda_means
+from tdscore.topics.profiles.analyses.product_tests import (
+    QdaMeans,
+    anova_tables,
+    qda_means,
+    unlike_least_squares,
+)
 from tdscore.topics.profiles.analyses.tables import (
     modalities,
     sample_factors,
@@ -75,13 +80,14 @@ def means(context: Context, settings: ProfileSettings) -> View:
             figures.append(mean_charts.discrimination(result))
         return figures
 
+    least_squares = context.run(anova_tables, context.qda)
     tables = {
         "Means and letters": wide_means(result, modality),
         "QDA means": result.means,
         "ANOVA": result.anova,
-        "ANOVA table, by least squares": context.run(anova_tables, context.qda),
+        "ANOVA table, by least squares": least_squares,
     }
-    return View.of([result], draw, tables)
+    return View.of([result], draw, tables).noting(*unlike_least_squares(result, least_squares))
 
 
 @TOPIC.section(

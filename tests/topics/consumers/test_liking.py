@@ -185,11 +185,11 @@ def test_one_questions_scale_is_not_anothers():
     sources = [Source(name, data, dataset=name) for name, data in (("s", short), ("l", long))]
     dashboard = Dashboard(Study("s", sources=sources))
     dashboard.go("consumers", "Boxes")
-    assert "cannot tell the top-two box" in dashboard.words
+    assert "Enter the two ends of the scale" in dashboard.words
     dashboard.set("Scale from", 1.0)
     dashboard.set("Scale to", 7.0)
     assert "largest for A (75%)" in dashboard.words
     dashboard.set("Consumer liking data", "l")
-    assert "cannot tell the top-two box" in dashboard.words
+    assert "Enter the two ends of the scale" in dashboard.words
     dashboard.set("Consumer liking data", "s")
     assert "largest for A (75%)" in dashboard.words

@@ -38,6 +38,7 @@ from tdscore.topics.brief.analyses.weighing import (
     companions,
     disputed,
 )
+from tdscore.topics.consumers.analyses.complaints import without_jar
 from tdscore.topics.prediction.analyses.gains import WHEN
 
 Row = Mapping[Any, Any]
@@ -67,7 +68,7 @@ _METHODS = {
 def instruction(row: Row) -> str:
     """Only the curves can say when."""
     when = f" {WHEN[row['phase']]}" if row["source"] == OVER_TIME else ""
-    return f"{row['direction']} {called('attribute', row['attribute'])}{when}"
+    return f"{row['direction']} {called('attribute', without_jar(row['attribute']))}{when}"
 
 
 def outcome_of(

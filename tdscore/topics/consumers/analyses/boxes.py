@@ -9,10 +9,10 @@ import pandas as pd
 from tdscore.data import (
     LikingScores,
     Note,
+    Outcome,
     Result,
     analysis,
     called,
-    cannot_tell,
     described,
     in_a_headline,
     listing,
@@ -84,8 +84,11 @@ def liking_boxes(
         )
     else:
         boxes[["top_two", "bottom_two"]] = np.nan
-        needs = "the two ends of the scale, so please enter them"
-        outcome = cannot_tell("the top-two box", needs, f"{used}, but the scale may be longer.")
+        outcome = Outcome(
+            "cannot tell",
+            "Enter the two ends of the scale to get the top-two box.",
+            details=(f"{used}, but the scale may be longer.",),
+        )
     shares = counts.div(n, axis=0).rename_axis(columns="box").stack().rename("share").reset_index()
     shares.insert(2, "score", np.take(labels, shares["box"]))
     notes = []

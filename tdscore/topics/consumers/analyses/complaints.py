@@ -1,7 +1,7 @@
 """Just-about-right answers: their shares, and the complaints that outnumber their opposite."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,7 @@ from tdscore.topics.consumers.analyses.tables import by_consumer
 
 LEVELS = {"too_little": -1, "just_right": 0, "too_much": 1}
 MAJORITY = 0.5
+_SPLIT_SHARE = 0.3
 LEAST_SHARE = 0.2
 NO_COMPLAINT = not_found(
     f"No complaint comes from {LEAST_SHARE:.0%} of consumers or more.", test="JAR shares"
@@ -123,14 +124,36 @@ def _outcome(complaints: pd.DataFrame, alpha: float, correct: bool) -> Outcome:
     if common.empty:
         return NO_COMPLAINT
     rows = common.to_dict("records")
-    split = (
-        f"{rows[0]['share']:.0%} find {complaint(rows[0])} in "
-        f"{called('product', rows[0]['product'])}, and {rows[0]['opposite']:.0%} the opposite."
-    )
-    return tested(
+    outcome = tested(
         map(complaint_claim, rows),
         alpha,
-        sought="one-sided complaint",
+        sought="complaint",
         test=f"Sign test, {correction(correct)}",
-        details=() if common["significance"].any() else [split],
+        caution=split_of(complaints),
+    )
+    if common["significance"].any():
+        return outcome
+    commonest = (
+        f"{rows[0]['share']:.0%} find {complaint(rows[0])} in "
+        f"{called('product', rows[0]['product'])} and {rows[0]['opposite']:.0%} the opposite, "
+        "but with this many consumers that gap could be chance."
+    )
+    return replace(
+        outcome,
+        statement=outcome.caution or "No complaint is significantly commoner than its opposite.",
+        details=(commonest,),
+        caution="",
+    )
+
+
+def split_of(complaints: pd.DataFrame) -> str:
+    """Name the attribute that most divides consumers, if many are on each side of one."""
+    divided = complaints[complaints["opposite"] >= _SPLIT_SHARE]
+    if divided.empty:
+        return ""
+    row = divided.nlargest(1, "opposite").to_dict("records")[0]
+    return (
+        f"Consumers are split on {spoken(without_jar(row['attribute']))} in "
+        f"{called('product', row['product'])}: only "
+        f"{1 - row['share'] - row['opposite']:z.0%} find it just right."
     )

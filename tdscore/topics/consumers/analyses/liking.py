@@ -192,8 +192,9 @@ def _standing(
 
     def above(key: str, direction: str, leader: int, other: int, p: float) -> Claim:
         gap, margin = gaps.estimate[leader, other], half_width[leader, other]
+        alone = float(gaps.p[leader, other])
         return Claim(
-            key, names[leader], direction, names[other], p, p, gap, gap - margin, gap + margin
+            key, names[leader], direction, names[other], p, alone, gap, gap - margin, gap + margin
         )
 
     def scored(products: pd.Index, most: int) -> str:
@@ -228,4 +229,13 @@ def _standing(
     if len(f"{who} {share}".split()) > HEADLINE_WORDS:
         who, share = f"{len(group)} of {len(means)} products", f"{share}, with no clear winner"
         rivals = f"That group is {scored(group, 6)}."
-    return [Claim("liking_means/top group", who, share, "", p)], pairs, [rivals, lowest]
+    top = Claim("liking_means/top group", who, share, "", p, statistic="leader against the rest")
+    last = means.index[-1]
+    p_last = float(pair_p[last, group].max())
+    if len(beaten) > 1 or len(group) == 2 or p_last >= alpha:
+        return [top], pairs, [rivals, lowest]
+    direction = f"is liked least ({scores[last]:.1f}), {SIZE} behind"
+    least = above(
+        f"liking_means/least/{means['product'][last]}", direction, last, group[-1], p_last
+    )
+    return [least, top], pairs, ["Among the others there is no clear winner."]

@@ -1,6 +1,6 @@
 """Penalty analysis: what being off just about right costs in liking."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from tdscore.data import (
     Result,
     analysis,
     called,
+    described,
     listing,
     size_text,
     spoken,
@@ -34,6 +35,7 @@ from tdscore.topics.consumers.analyses.complaints import (
     complaint_claim,
     jar_shares,
     memberships,
+    split_of,
     without_jar,
 )
 from tdscore.topics.consumers.analyses.tables import (
@@ -45,6 +47,7 @@ from tdscore.topics.consumers.analyses.tables import (
 
 # Above this p within consumers, a drop may be no more than their generosity.
 _GENEROSITY_P = 0.05
+_LEAST_DROP = 0.1
 _SIDES = ("too_little", "too_much")
 _MONADIC = Note(
     "Most consumers rated one product, so a drop may partly be that generous raters say just right "
@@ -234,7 +237,7 @@ def _outcome(
         elsewhere = [pair for pair in later if not lead.joins(pair[1])]
         details = [_cost(first), *(claim.sentence for _, claim in (costliest or elsewhere)[:1])]
     upper = common["upper"][common["p_adjusted"].notna()]
-    return tested(
+    outcome = tested(
         effects,
         alpha,
         sought="penalty for a complaint",
@@ -243,16 +246,22 @@ def _outcome(
         limit=Limit(upper.clip(lower=0).max(), span, noun="drop in liking"),
         details=details,
     )
+    if not (split := split_of(complaints)):
+        return outcome
+    return replace(outcome, caution=split) if outcome.claims else described(split).beside(outcome)
 
 
 def _cost(row: dict) -> str:
     """Say what the complaint of a headline costs."""
     if row["differs"]:
         word = "penalty" if row["drop"] > 0 else "gain"
-        return f"Over all consumers, that is a weighted {word} of {abs(row['weighted_drop']):.2f}."
+        size = f"{abs(row['weighted_drop']):.2f} points"
+        return f"Over all consumers, that is a weighted {word} of {size}."
     if np.isnan(row["p_adjusted"]):
         attribute = spoken(without_jar(row["attribute"]))
         return f"Too few find {attribute} just right to measure its penalty."
+    if abs(row["drop"]) < _LEAST_DROP:
+        return f"Those who find {complaint(row)} like it about as much as the others."
     how = f"{size_text(abs(row['drop']), 'points')} {'less' if row['drop'] > 0 else 'more'}"
     drop = f"Those who find {complaint(row)} like it {how}"
     if row["significance"] and row["p_within"] > _GENEROSITY_P:

@@ -135,7 +135,7 @@ def consumer_segments(
         dendrogram(merges, segment),
         counts,
         suggested,
-        outcome=_outcome(means, sizes / len(ratings), test, differ),
+        outcome=_outcome(means, sizes / len(ratings), test, differ, suggested),
         method=(
             f"Liking was centred per consumer and clustered by Ward's method into {len(sizes)} "
             f"segments (silhouette {silhouette:.2f}). The share of variance between them was "
@@ -185,7 +185,11 @@ def _separation(means: pd.DataFrame) -> pd.DataFrame:
 
 
 def _outcome(
-    means: pd.DataFrame, shares: pd.Series, gaps: CrowdTest, tastes: NoiseTest | None
+    means: pd.DataFrame,
+    shares: pd.Series,
+    gaps: CrowdTest,
+    tastes: NoiseTest | None,
+    suggested: int,
 ) -> Outcome:
     test = (
         f"Ward clustering, {gaps.explained:.0%} of the variance between segments against "
@@ -209,7 +213,13 @@ def _outcome(
             f"The segments disagree most about {widest}.",
             f"Mean liking is highest for {listing(favourites, 4)}.",
         ]
-        return tested(effects, 0.05, sought="segments", test=test, details=details)
+        if len(tops := {_highest(row) for _, row in means.iterrows()}) == 1:
+            details[1] = f"Mean liking is highest for {tops.pop()} in every segment."
+        caution = ""
+        if is_distinct and suggested != len(means):
+            caution = f"The data suggest {suggested} segments, and {len(means)} are shown."
+            details.reverse()
+        return tested(effects, 0.05, sought="segments", test=test, details=details, caution=caution)
     is_close = gaps.is_borderline or bool(tastes and tastes.is_borderline[0])
     return not_found(
         "No distinct segments were found.",

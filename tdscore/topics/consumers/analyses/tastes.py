@@ -8,7 +8,7 @@ from tdscore.stats.noise import NoiseTest, against_noise
 from tdscore.stats.resampling import stream
 from tdscore.topics.consumers.analyses.tables import mean_of
 
-TASTES_ALPHA = 0.04
+TASTES_ALPHA = 0.025
 _FEWEST_PRODUCTS = 6
 _N_SPLITS, _N_SEGMENTS = 6, 3
 _MOST_TESTED, _MOST_PANELS = 200, 100

@@ -113,7 +113,7 @@ def costs(result: Penalties) -> Figure:
     drawn = shaded_table(cells, ungrouped(cells["attribute"]), {}, limit, "Share × drop in liking")
     caption = (
         f"n = {result.n_consumers:,} consumers. A cell is the share who complain × their drop in "
-        f"liking{_example(result.penalties)}. Grey: no penalty found. Empty: too few consumers to "
+        f"liking{_example(result.penalties)}. Grey: no penalty found. No number: too few to "
         f"test.{parts.alone_caption(rows)}"
     )
     return Figure("Weighted penalties", *drawn, caption)

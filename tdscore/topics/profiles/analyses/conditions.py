@@ -14,9 +14,11 @@ from tdscore.data import (
     Outcome,
     Profiles,
     Result,
+    called,
     count,
     listing,
     require,
+    size_text,
     tested,
 )
 from tdscore.data.names import in_order
@@ -79,10 +81,15 @@ def condition_effects(
     tests = corrected(tests, alpha, correct)
     means = np.array([own.mean(axis=0) for own in scored.values()])
     limit = Limit.of_scores(_largest_gap(list(scored.values()), alpha), qda.ratings["score"])
+    table = long_frame(
+        {"mean": means}, attribute=list(scored), product=products, condition=conditions
+    )
     return ConditionEffects(
         tests,
-        long_frame({"mean": means}, attribute=list(scored), product=products, condition=conditions),
-        outcome=_outcome(tests, qda.condition_noun, limit, alpha, correct).titled(qda.titles),
+        table,
+        outcome=_outcome(tests, table, qda.condition_noun, limit, alpha, correct).titled(
+            qda.titles
+        ),
         method=(
             "Repeated-measures ANOVA of the panelists' means. Each effect was tested against its "
             "own interaction with panelist, with Huynh and Feldt's df, and "
@@ -137,7 +144,15 @@ def _largest_gap(attributes: list[FloatArray], alpha: float) -> float:
     return float(max(limits))
 
 
-def _outcome(tests: pd.DataFrame, noun: str, limit: Limit, alpha: float, correct: bool) -> Outcome:
+def _widest_gap(means: pd.DataFrame, attribute: str, noun: str) -> str:
+    own = means[means["attribute"] == attribute].groupby("condition")["mean"].mean()
+    high, low = (called(noun, name) for name in (own.idxmax(), own.idxmin()))
+    return f"{attribute} is {size_text(np.ptp(own), 'points')} higher in {high} than in {low}."
+
+
+def _outcome(
+    tests: pd.DataFrame, means: pd.DataFrame, noun: str, limit: Limit, alpha: float, correct: bool
+) -> Outcome:
     noun = noun.lower() if noun.istitle() else noun
     effects = [
         Claim(
@@ -164,6 +179,9 @@ def _outcome(tests: pd.DataFrame, noun: str, limit: Limit, alpha: float, correct
     if outcome.claims and not is_changed:
         statement = f"No effect of the {noun} was found."
         return replace(outcome, statement=statement, details=(limit.sentence, outcome.headline))
+    if outcome.claims and outcome.claims[0].key.startswith(f"qda_conditions/{CONDITION}/"):
+        gap = _widest_gap(means, outcome.claims[0].about, noun)
+        return replace(outcome, details=(gap, *outcome.further))
     return outcome
 
 

@@ -112,6 +112,18 @@ def anova_tables(qda: Profiles) -> pd.DataFrame:
     return pd.concat(tables, names=["attribute", None]).reset_index(0).reset_index(drop=True)
 
 
+def unlike_least_squares(result: QdaMeans, tables: pd.DataFrame) -> list[Note]:
+    """Name the attributes whose F is not that of their table among `anova_tables`."""
+    mixed = result.anova.set_index("attribute")["f"]
+    classic = tables[tables["source"] == "Product"].set_index("attribute")["f"]
+    is_unlike = (mixed / classic.reindex(mixed.index) - 1).abs() > 0.01
+    text = (
+        f"F differs from the least-squares table's for {listing(mixed.index[is_unlike])}. The "
+        "mixed model allows for missing scores, and pools a variance that it estimates as 0."
+    )
+    return [Note(text)] if is_unlike.any() else []
+
+
 def _outcome(
     qda: Profiles,
     fits: list[MixedFit],

@@ -173,7 +173,9 @@ def _description(
     across = scores[f"axis{axes[0]}"]
     left, right = (called("product", name) for name in (across.idxmin(), across.idxmax()))
     return described(
-        f"The map runs from {left} on the left to {right}.",
+        f"The main contrast is between {left} and {right}."
+        if axes[0] == 1
+        else f"Axis {axes[0]} runs from {left} to {right}.",
         f"Scores rise for {'; '.join(ends)}." if ends else "",
         f"Axes {axes[0]} and {axes[1]} hold {percent:.0f}% of the variance.",
         method=f"PCA biplot, {percent:.0f}% of the variance",
