@@ -36,7 +36,7 @@ def preference_overview(space: PreferenceSpace, alpha: float = 0.05) -> Preferen
     """Test, at `alpha`, whether mean liking and differences in taste follow the map `space`."""
     consumers = _consumers(space)
     plane, mean = space.design[:, 1:], space.liking.mean(axis=1).fillna(0)
-    rise, explained, p_mean = _mean_direction(plane, mean.to_numpy() - mean.mean())
+    rise, explained, p_mean = mean_direction(plane, mean.to_numpy() - mean.mean())
     split, p_split = _split(plane, space.liking.sub(mean, axis=0).fillna(0).to_numpy())
     p_mean, p_split = holm(np.array([p_mean, p_split]))
     leanings = consumers[["pc1", "pc2"]].to_numpy()
@@ -108,7 +108,7 @@ def _consumers(space: PreferenceSpace) -> pd.DataFrame:
     return pd.DataFrame({"consumer": space.liking.columns, "pc1": pc1, "pc2": pc2, "r2": r2})
 
 
-def _mean_direction(plane: FloatArray, mean: FloatArray) -> tuple[FloatArray, float, float]:
+def mean_direction(plane: FloatArray, mean: FloatArray) -> tuple[FloatArray, float, float]:
     """Return the direction of the centred `mean`, the share of it that is explained, and p."""
     slopes = mean @ plane / (len(plane) - 1)
     if np.linalg.norm(slopes) < 1e-9:

@@ -246,6 +246,7 @@ def _method(
             f"by at most {parallel_within:g} × the panel's median gap. Noise shares come from "
             "rotating the panel's least-squares residuals over the products, with each "
             "consumer's fit and error held and the scores rounded as the data are. Diverging and "
-            "converging also had to beat the same liking on shuffled products."
+            "converging also had to beat the same liking on shuffled products, unless mean "
+            "liking followed the map."
         )
     )

@@ -22,6 +22,7 @@ from tdscore.data import (
 )
 from tdscore.stats.noise import against_noise
 from tdscore.topics.prefmap.analyses import patterns
+from tdscore.topics.prefmap.analyses.overview import mean_direction
 from tdscore.topics.prefmap.analyses.solver import fit_quantiles
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace, rating_groups
 
@@ -105,7 +106,7 @@ def shares_against_noise(
     level = _ALPHA / len(TESTED)
     test = against_noise(observed, simulate, level, most_panels, least_sd=1 / panel_size)
     is_pattern = np.array([_GROUPS[group] == "pattern" for group in TESTED])
-    if (test.p[is_pattern] < level).any():
+    if (test.p[is_pattern] < level).any() and not _follows_the_map(space):
         shuffled = partial(_on_shuffled_products, space, classifier, panel_size)
         second = against_noise(observed, shuffled, level, most_panels, least_sd=1 / panel_size)
         test = test.or_harder(second, is_pattern)
@@ -120,6 +121,12 @@ def shares_against_noise(
     )
     borderline = shares["group"].isin(np.array(TESTED)[test.is_borderline])
     return shares.assign(beyond_noise=(shares["p"] < _ALPHA) & ~borderline, borderline=borderline)
+
+
+def _follows_the_map(space: PreferenceSpace) -> bool:
+    """Mean liking that follows the map has beaten shuffled products already."""
+    mean = space.liking.mean(axis=1).fillna(0).to_numpy()
+    return mean_direction(space.design[:, 1:], mean - mean.mean())[2] < _ALPHA
 
 
 def _on_shuffled_products(
