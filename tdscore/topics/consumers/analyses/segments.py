@@ -143,7 +143,7 @@ def consumer_segments(
             f"each cut into whichever of 2 to {MOST_SEGMENTS} segments stood out most "
             f"(α = {ALPHA:g}). The suggested number has the highest Calinski–Harabasz index. "
             "Whether tastes differ was tested by forming segments on half the products, and "
-            f"measuring them on the other half, against shuffled tastes (α = {TASTES_ALPHA:g})."
+            f"measuring them on the other half, against one shared taste (α = {TASTES_ALPHA:g})."
         ),
         notes=(filled,) if gaps else (),
     )

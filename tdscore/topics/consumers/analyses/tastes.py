@@ -8,14 +8,14 @@ from tdscore.stats.noise import NoiseTest, against_noise
 from tdscore.stats.resampling import stream
 from tdscore.topics.consumers.analyses.tables import mean_of
 
-TASTES_ALPHA = 0.025
+TASTES_ALPHA = 0.01
 _FEWEST_PRODUCTS = 6
 _N_SPLITS, _N_SEGMENTS = 6, 3
 _MOST_TESTED, _MOST_PANELS = 200, 100
 
 
 def tastes_test(scores: FloatArray, means: FloatArray) -> NoiseTest | None:
-    """Test `scores` (consumers, products) against panels in which tastes are shuffled away.
+    """Test `scores` (consumers, products) against panels that share one taste.
 
     `means` are the products'. Returns None where there are too few products to halve.
     """
@@ -30,23 +30,34 @@ def tastes_test(scores: FloatArray, means: FloatArray) -> NoiseTest | None:
         halves = [[_own_tastes(panel[:, half], means[half]) for half in split] for split in splits]
         return float(np.mean([_held_by(a, b) + _held_by(b, a) for a, b in halves]) / 2)
 
-    departures = scores - means - mean_of(scores - means, 1)
+    def of_one_taste(rng: np.random.Generator, n_panels: int) -> FloatArray:
+        return np.array([[held(_with_one_taste(scores, means, rng))] for _ in range(n_panels)])
 
-    def shuffled(rng: np.random.Generator, n_panels: int) -> FloatArray:
-        return np.array([[held(means + rng.permuted(departures, axis=0))] for _ in range(n_panels)])
-
-    return against_noise(np.array([held(scores)]), shuffled, TASTES_ALPHA, _MOST_PANELS, 1e-4)
+    return against_noise(np.array([held(scores)]), of_one_taste, TASTES_ALPHA, _MOST_PANELS, 1e-4)
 
 
-def _own_tastes(scores: FloatArray, means: FloatArray) -> FloatArray:
-    """Take out each consumer's level, and their slope on the means, and scale what is left.
+def _with_one_taste(scores: FloatArray, means: FloatArray, rng: np.random.Generator) -> FloatArray:
+    """Deal each consumer's own scores out again, by their slope on the means and by noise alone.
 
-    Otherwise people who only stretch the scale differently would pass for segments.
+    That keeps how they use the scale, whose ends squeeze some people's scores and not others'.
     """
+    left = _left_of(scores, means)
+    noise = np.sqrt(np.square(left).sum(axis=1) / (np.isfinite(scores).sum(axis=1) - 2).clip(min=1))
+    felt = scores - left + (noise[:, None] + 1e-6) * rng.normal(size=scores.shape)
+    return np.take_along_axis(np.sort(scores), felt.argsort().argsort(), axis=1)
+
+
+def _left_of(scores: FloatArray, means: FloatArray) -> FloatArray:
+    """Take out each consumer's level, and their slope on the means. What is missing leaves 0."""
     usual = np.where(np.isnan(scores), np.nan, means)
     own, usual = (np.nan_to_num(values - mean_of(values, 1)) for values in (scores, usual))
     slope = (own * usual).sum(axis=1) / np.square(usual).sum(axis=1).clip(min=1e-12)
-    left = (own - slope[:, None] * usual).round(9)
+    return (own - slope[:, None] * usual).round(9)
+
+
+def _own_tastes(scores: FloatArray, means: FloatArray) -> FloatArray:
+    """Scale what is left, or people who only stretch the scale would pass for segments."""
+    left = _left_of(scores, means)
     return left / np.linalg.norm(left, axis=1, keepdims=True).clip(min=1e-6)
 
 
