@@ -1,4 +1,4 @@
-"""How quickly a large survey is read, and how random designs fare. All data are simulated."""
+"""How quickly a large survey is read. All data are simulated."""
 
 import tempfile
 import time
@@ -11,9 +11,8 @@ import pandas as pd
 
 import tdscore
 from benchmarks.measuring import allocated_mb, best_times, growth, show
-from tests.readers.test_designs import outcomes
 
-_N_ROWS, _N_PRODUCTS, _N_SEEDS = 10_000, 8, 30
+_N_ROWS, _N_PRODUCTS = 10_000, 8
 
 
 def run() -> None:
@@ -27,13 +26,6 @@ def run() -> None:
         seconds = best_times(*jobs, rounds=2)
         show([{"rows": n, "cpu_seconds": min(own)} for n, own in cpu_seconds.items()])
         show([growth("Survey of 10,000 × 100", seconds, [allocated_mb(job) for job in jobs])])
-    show(
-        [
-            {"headers": headers, "outcome": outcome, "designs": n}
-            for headers in ("ordinary", "nonsense")
-            for outcome, n in outcomes(headers == "nonsense", _N_SEEDS).most_common()
-        ]
-    )
 
 
 def _survey(n_rows: int) -> pd.DataFrame:

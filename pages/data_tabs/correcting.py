@@ -8,17 +8,19 @@ import pandas as pd
 import streamlit as st
 
 from pages.data_tabs.batch import FileChoices
-from pages.widgets import page
+from pages.widgets import page, text
 from pages.widgets.bound import Bound
 from tdscore.data import KINDS
 from tdscore.readers import (
     LAYOUT_LABELS,
+    PARTS,
     STATIC_LAYOUTS,
     TEMPORAL_KINDS,
     TEMPORAL_LAYOUTS,
     USES,
     Corrections,
     SheetImport,
+    example_of_parts,
 )
 from tdscore.readers.plan import TimeUnit
 
@@ -27,6 +29,17 @@ _ROWS_SHOWN, _ROW_HEIGHT = 7, 28
 _MOST_HEIGHT = 247  # Half of a further row shows that the table scrolls.
 _USE_OF_LABEL = {label: use for use, label in USES.items()}
 _USUAL_SCALE = (1.0, 9.0)
+_ROWS = {None: "Something else", "panelist": "People", "product": "Products"}
+_ROWS["attribute"] = "Attributes"
+_N_PARTS = {0: "What the layout says", 1: "One thing", 2: "Two things", 3: "Three things"}
+_N_PARTS[4] = "Four things"
+_FIRST_PARTS = [
+    (),
+    ("product",),
+    ("attribute", "panelist"),
+    ("attribute", "panelist", "replicate"),
+    ("attribute", "panelist", "replicate", "unused"),
+]
 
 
 def show(sheet: SheetImport, choices: FileChoices, place: str) -> None:
@@ -41,10 +54,12 @@ def show(sheet: SheetImport, choices: FileChoices, place: str) -> None:
     with right:
         st.caption("The first rows of the file")
         st.dataframe(table.preview(_ROWS_SHOWN), placeholder="", row_height=_ROW_HEIGHT)
+    is_described = bool(sheet.refusal) or sheet.corrections.is_told
     with st.expander(
-        "Kind, layout and units", bool(sheet.refusal), icon=":material/tune:", type="compact"
+        "Kind, layout and units", is_described, icon=":material/tune:", type="compact"
     ):
         _kind_and_layout(sheet, correct, place)
+        _rows_and_parts(sheet, correct, place)
         with page.row():
             _options(sheet, correct, place)
         if sheet.sheet in choices.corrections:
@@ -66,7 +81,7 @@ def _columns(sheet: SheetImport, correct: Correct, place: str) -> None:
         {"Column": columns, "Read as": [USES.get(uses.get(c, "")) for c in columns]}, dtype="str"
     )
     if sheet.plan and sheet.plan.blocks:
-        shown["Product: question"] = [": ".join(sheet.plan.blocks.get(c, ())) for c in columns]
+        shown["Parts of its name"] = [" · ".join(sheet.plan.blocks.get(c, ())) for c in columns]
     key = f"columns/{place}/{hash(repr((uses, sheet.corrections)))}"
 
     def changed() -> None:
@@ -78,7 +93,7 @@ def _columns(sheet: SheetImport, correct: Correct, place: str) -> None:
     st.data_editor(
         shown,
         column_config={"Read as": st.column_config.SelectboxColumn(options=list(_USE_OF_LABEL))},
-        disabled=["Column", "Product: question"],
+        disabled=["Column", "Parts of its name"],
         hide_index=True,
         placeholder="",
         height=_MOST_HEIGHT if len(columns) > _ROWS_SHOWN else "auto",
@@ -94,7 +109,7 @@ def _kind_and_layout(sheet: SheetImport, correct: Correct, place: str) -> None:
     def put(name: str, value: str | None) -> None:
         """The columns' uses belong to a layout, and a layout to a kind."""
         if name == "kind":
-            correct(Corrections(kind=value))
+            correct(Corrections(kind=value, parts=said.parts))
         else:
             correct(Corrections(kind=said.kind, layout=value, options=said.options))
 
@@ -103,7 +118,35 @@ def _kind_and_layout(sheet: SheetImport, correct: Correct, place: str) -> None:
     layouts = TEMPORAL_LAYOUTS if now.kind in TEMPORAL_KINDS else STATIC_LAYOUTS
     with page.row():
         controls.select("kind", "Kind of data", unknown | {k: KINDS[k].label for k in KINDS})
-        controls.select("layout", "Layout", unknown | (layouts if now.kind else LAYOUT_LABELS))
+        if not said.parts:
+            controls.select("layout", "Layout", unknown | (layouts if now.kind else LAYOUT_LABELS))
+
+
+def _rows_and_parts(sheet: SheetImport, correct: Correct, place: str) -> None:
+    """Let the analyst describe any wide table: what its rows are, and its columns' names."""
+    said, table = sheet.corrections, sheet.file.tables[sheet.sheet]
+    first, uses = table.columns[0], sheet.plan.uses if sheet.plan else said.uses
+
+    def put(name: str, value: Any) -> None:
+        if name == "rows":
+            correct(said.with_use(first, value or "unused"))
+        elif name == "n_parts":
+            correct(replace(said, layout=None, parts=_FIRST_PARTS[value]))
+        else:
+            parts = ["unused" if part == value else part for part in said.parts]
+            parts[int(name)] = value
+            correct(replace(said, parts=tuple(parts)))
+
+    now: dict[str, Any] = {str(number): part for number, part in enumerate(said.parts)}
+    now["n_parts"] = len(said.parts)
+    now["rows"] = uses.get(first) if uses.get(first) in _ROWS else None
+    controls = Bound(f"parts/{place}", now.get, put)
+    with page.row():
+        controls.select("rows", "The first column names", _ROWS, width=200)
+        controls.select("n_parts", "A column's name holds", _N_PARTS, width=240)
+        example = example_of_parts(table, len(said.parts)) if said.parts else ()
+        for number, part in enumerate(example):
+            controls.select(str(number), text.literal(f"“{part}” is the"), PARTS, width=220)
 
 
 def _options(sheet: SheetImport, correct: Correct, place: str) -> None:

@@ -177,6 +177,9 @@ def _goes_to_a_new_study(visit: Visit, batch: Batch) -> bool:
 
 def _obstacle(batch: Batch, files: Sequence[ReadFile], staged: Staged) -> str:
     """Say why nothing can be imported yet, if so."""
+    sheets = [sheet for file in files for sheet in file.sheets if sheet.chosen]
+    if unsettled := [sheet.file.name for sheet in sheets if upload_card.is_unsettled(sheet)]:
+        return f"First choose what this holds: {listing(dict.fromkeys(unsettled))}."
     if refused := [file.name for file in files if file.is_refused]:
         return f"First correct {listing(refused)}. To leave a file out, click its × at the top."
     if undecided := [

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -13,7 +14,7 @@ from pages.widgets.bound import Bound
 from tdscore.data import listing
 from tdscore.data.repeats import NO_OCCASION, WAYS, WHICH_OCCASION
 from tdscore.data.staging import Arrival, Staged
-from tdscore.readers import Question, SheetImport
+from tdscore.readers import READING, Question, SheetImport
 from tdscore.readers.text import ENCODINGS, EncodingError
 
 _MOST_BUTTONS = 5
@@ -36,12 +37,16 @@ def show(batch: Batch, file: ReadFile, staged: Staged) -> None:
     left_out = [sheet for sheet in file.sheets if not sheet.chosen and sheet.open_questions]
     for sheet in sorted(file.sheets, key=lambda sheet: not sheet.chosen):
         place, arrivals = f"{file.id}/{sheet.sheet}", _arrivals_of(sheet, staged)
-        if sheet.chosen:
+        if sheet.chosen and not is_unsettled(sheet):
             is_in_doubt = bool(sheet.open_questions or unanswered(batch, arrivals) or left_out)
             _verdict(sheet, is_one_of_several=len(file.sheets) > 1, is_in_doubt=is_in_doubt)
         for question in sheet.questions:
-            _ask(question, sheet, choices, place)
-        if sheet.chosen:
+            if question.key in (READING, "sheet") or not is_unsettled(sheet):
+                _ask(question, sheet, choices, place)
+        if sheet.chosen and is_unsettled(sheet):
+            st.caption("The first rows of the file")
+            st.dataframe(sheet.file.tables[sheet.sheet].preview(4), placeholder="", row_height=28)
+        elif sheet.chosen:
             if sheet.sheet in file.read_otherwise:
                 _offer_to_reread(sheet, choices, place)
             elif sheet.sources and not arrivals:
@@ -55,6 +60,11 @@ def show(batch: Batch, file: ReadFile, staged: Staged) -> None:
                 correcting.show(sheet, choices, place)
             for arrival in (arrival for arrival in arrivals if arrival.existing):
                 _dataset_picker(batch, arrival, f"{place}/{arrival.source.id}")
+
+
+def is_unsettled(sheet: SheetImport) -> bool:
+    """Whether the sheet's reading is a guess that the analyst has not seen."""
+    return any(question.key == READING for question in sheet.open_questions)
 
 
 def unanswered(batch: Batch, arrivals: Iterable[Arrival]) -> list[Arrival]:
@@ -116,20 +126,35 @@ def _verdict(sheet: SheetImport, *, is_one_of_several: bool, is_in_doubt: bool) 
 
 
 def _ask(question: Question, sheet: SheetImport, choices: FileChoices, place: str) -> None:
-    taken = sheet.answers[question.key]
+    is_guess = question.key == READING and is_unsettled(sheet)
+    taken = None if is_guess else sheet.answers[question.key]
     key = f"answer/{place}/{question.key}/{question.choices}/{taken}"
 
     def answer() -> None:
         said = choices.corrections.get(sheet.sheet, sheet.corrections)
-        choices.corrections[sheet.sheet] = said.with_answer(question.key, st.session_state[key])
+        choices.corrections[sheet.sheet] = said.with_answer(question, st.session_state[key])
 
-    label, index = f"**{text.message(question.text)}**", question.choices.index(taken)
-    if len(question.choices) > _MOST_BUTTONS:
+    label = f"**{text.message(question.text)}**"
+    index = None if taken is None else question.choices.index(taken)
+    if question.key == READING:
+        if len(sheet.file.tables) > 1:
+            label = f"**{text.literal(f'What does the sheet “{sheet.sheet}” hold?')}**"
+        st.radio(label, question.choices, index, text.literal, key, on_change=answer)
+        _previews({c: rows for c, rows in question.previews.items() if taken in (None, c)})
+    elif len(question.choices) > _MOST_BUTTONS:
         st.selectbox(label, question.choices, index, key=key, on_change=answer)
     else:
         st.radio(
             label, question.choices, index, text.literal, key, on_change=answer, horizontal=True
         )
+
+
+def _previews(previews: dict[str, pd.DataFrame]) -> None:
+    columns = st.columns(2)
+    for number, (choice, rows) in enumerate(previews.items()):
+        with columns[number % 2]:
+            text.caption(f"As {choice}")
+            st.dataframe(rows, hide_index=True, placeholder="", row_height=28)
 
 
 def _offer_to_reread(sheet: SheetImport, choices: FileChoices, place: str) -> None:

@@ -14,6 +14,7 @@ from tdscore.readers.importing import Upload, chosen_sources, read_uploads, shar
 from tdscore.readers.pairing import propose_pairs
 from tdscore.readers.plan import (
     LAYOUT_LABELS,
+    PARTS,
     STATIC_LAYOUTS,
     TEMPORAL_KINDS,
     TEMPORAL_LAYOUTS,
@@ -22,14 +23,16 @@ from tdscore.readers.plan import (
     Options,
     Plan,
 )
-from tdscore.readers.propose import propose
-from tdscore.readers.questions import Question
+from tdscore.readers.propose import example_of_parts, propose
+from tdscore.readers.questions import READING, Question
 from tdscore.readers.reading import read_plan
 from tdscore.readers.sheets import SheetImport, read_sheet
 from tdscore.readers.study_reading import is_study_file, read_files
 
 __all__ = [
     "LAYOUT_LABELS",
+    "PARTS",
+    "READING",
     "STATIC_LAYOUTS",
     "TEMPORAL_KINDS",
     "TEMPORAL_LAYOUTS",
@@ -42,6 +45,7 @@ __all__ = [
     "SheetImport",
     "Upload",
     "chosen_sources",
+    "example_of_parts",
     "is_study_file",
     "open_file",
     "propose",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from tdscore.readers.identities import Reading
 from tdscore.readers.scales import read_scores
 from tdscore.readers.scores import (
     MISSING_CODES,
+    grades_of,
     jar_excesses,
     jar_levels,
     joined_terms,
@@ -25,6 +27,19 @@ def _words(reading: Reading, column: str) -> list[str]:
     table = reading.table
     words = table.words[table.words_in(table.block([column]))]
     return [word for word in words if not table.is_blank(word)]
+
+
+def with_grades_numbered(reading: Reading, columns: Sequence[str]) -> Reading:
+    """Put numbers in place of intensities in words, such as low, medium and high."""
+    table = reading.table
+    for column in columns:
+        if table.numeric_share(column) == 0 and (grades := grades_of(_words(reading, column))):
+            scale = listing(
+                f"{word} = {grades[word]}" for word in sorted(grades, key=grades.__getitem__)
+            )
+            reading.notes.append(Note(f"In “{column}”, {scale}."))
+            table = table.reworded(column, {word: str(grade) for word, grade in grades.items()})
+    return replace(reading, table=table)
 
 
 def read_ticks(reading: Reading, columns: Sequence[str]) -> tuple[FloatArray, list[str]]:
@@ -47,7 +62,7 @@ def read_ticks(reading: Reading, columns: Sequence[str]) -> tuple[FloatArray, li
     if not (ticks == 0).any():  # Only the ticks were written.
         ticks = np.nan_to_num(ticks)
     ticks[is_code] = np.nan
-    parts, names = [ticks], list(boxes)
+    parts, names = [ticks], [table.headers[column] for column in boxes]
     for column in lists:
         listed, terms = _listed_ticks(reading, column)
         parts.append(listed)

@@ -126,15 +126,17 @@ def read_qda(
     sheet: str | int | None = None,
     encoding: str | None = None,
     layout: str | None = None,
+    parts: Sequence[str] = (),
     day_first: bool | None = None,
 ) -> Profiles:
     """Read panel data, means or reviews. `.scores`: product, panelist, replicate, attribute, score.
 
     `source` is a path or a binary file object. `columns` gives roles, as {"panelist": "NJ"}, and
     `values` the columns of results. `sheet`, `encoding` and `layout` are otherwise detected.
+    `parts` says what the columns' names are made of, as ("attribute", "panelist").
     `day_first` says how to read a date such as 03/04/2025.
     """
-    said = Corrections("qda", layout, options=Options(day_first=day_first))
+    said = Corrections("qda", layout, options=Options(day_first=day_first), parts=tuple(parts))
     return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
 
 
@@ -147,16 +149,18 @@ def read_liking(
     sheet: str | int | None = None,
     encoding: str | None = None,
     layout: str | None = None,
+    parts: Sequence[str] = (),
     reverse: tuple[float, float] | None = None,
 ) -> LikingScores:
     """Read consumer liking. `.scores`: product, consumer, score.
 
     `source` is a path or a binary file object. `columns` gives roles, as {"panelist": "NJ"}, and
     `values` the columns of results. `sheet`, `encoding` and `layout` are otherwise detected.
+    `parts` says what the columns' names are made of, as ("attribute", "panelist").
     `products` settles which axis of a matrix holds them. `reverse` gives the ends of a scale on
     which low means liked.
     """
-    said = Corrections("liking", layout, options=Options(reverse=reverse))
+    said = Corrections("liking", layout, options=Options(reverse=reverse), parts=tuple(parts))
     known = [] if products is None else list(dict.fromkeys(map(str, products)))
     return _read(open_file(source, encoding, sheet), sheet, said, columns, values, known)
 
@@ -169,13 +173,15 @@ def read_cata(
     sheet: str | int | None = None,
     encoding: str | None = None,
     layout: str | None = None,
+    parts: Sequence[str] = (),
 ) -> CataTicks:
     """Read CATA. `.scores`: product, consumer, replicate, attribute, score (0 or 1).
 
     `source` is a path or a binary file object. `columns` gives roles, as {"panelist": "NJ"}, and
     `values` the columns of results. `sheet`, `encoding` and `layout` are otherwise detected.
+    `parts` says what the columns' names are made of, as ("attribute", "panelist").
     """
-    said = Corrections("cata", layout)
+    said = Corrections("cata", layout, parts=tuple(parts))
     return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
 
 
@@ -187,13 +193,15 @@ def read_jar(
     sheet: str | int | None = None,
     encoding: str | None = None,
     layout: str | None = None,
+    parts: Sequence[str] = (),
 ) -> JarAnswers:
     """Read JAR. `.scores`: product, consumer, replicate, attribute, score (0 is just right).
 
     `source` is a path or a binary file object. `columns` gives roles, as {"panelist": "NJ"}, and
     `values` the columns of results. `sheet`, `encoding` and `layout` are otherwise detected.
+    `parts` says what the columns' names are made of, as ("attribute", "panelist").
     """
-    said = Corrections("jar", layout)
+    said = Corrections("jar", layout, parts=tuple(parts))
     return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
 
 

@@ -12,6 +12,9 @@ from pathlib import Path
 from tdscore.data import DataError, listing, name_key, require
 from tdscore.data.files import MAX_FILE_BYTES, FileLike, read_bytes
 from tdscore.data.memory import MB, NoRoom, room_for
+from tdscore.readers.blocks import separate_tables
+from tdscore.readers.cells import Cells
+from tdscore.readers.headers import unique_labels
 from tdscore.readers.result_sheets import is_result_sheet
 from tdscore.readers.roles import role_of
 from tdscore.readers.table import Table, find_table
@@ -40,7 +43,9 @@ class DataFile:
         """A few names by which to check the encoding of a file that is not Unicode."""
         if not self.read_as or self.read_as.startswith("utf"):
             return []
-        return list(islice((w[:40] for w in self.tables[""].words if not w.isascii()), 8))
+        return list(
+            islice((w[:40] for w in next(iter(self.tables.values())).words if not w.isascii()), 8)
+        )
 
 
 @contextmanager
@@ -68,8 +73,17 @@ def open_file(
         with room_for(8 * MB + _MEMORY_A_BYTE * len(content)):
             decoded = decode(content, encoding)
             to_cells = tdbear_cells if is_tdbear(name, decoded.text) else delimited_cells
-            table = find_table(to_cells(decoded.text))
-        return DataFile(name, sha256, encoding, {"": table}, read_as=decoded.encoding)
+            tables = _with_series_named(_tables_of("", to_cells(decoded.text)))
+        return DataFile(name, sha256, encoding, tables, read_as=decoded.encoding)
+
+
+def _tables_of(sheet: str, cells: Cells) -> dict[str, Table]:
+    """Return a sheet's table under its name. Where it has several, each is named by its title."""
+    tables = [find_table(own) for own in separate_tables(cells)]
+    if len(tables) == 1:
+        return {sheet: tables[0]}
+    titles = [table.title[:40] or f"{sheet} table {n}".strip() for n, table in enumerate(tables, 1)]
+    return dict(zip(unique_labels(titles), tables, strict=True))
 
 
 def _workbook_tables(content: bytes, wanted: str | int | None) -> dict[str, Table]:
@@ -81,7 +95,7 @@ def _workbook_tables(content: bytes, wanted: str | int | None) -> dict[str, Tabl
         is_aside = not is_wanted and (sheet.is_hidden or is_result_sheet(sheet.cells))
         group = set_aside if is_aside else tables
         with suppress(DataError):  # A cover sheet or a chart's sheet holds no table.
-            group[name] = find_table(sheet.cells)
+            group |= _tables_of(name, sheet.cells)
     require(
         tables or not set_aside,
         f"The sheets with a table ({listing(set_aside)}) are hidden, or hold another program's "
@@ -98,9 +112,11 @@ def _workbook_tables(content: bytes, wanted: str | int | None) -> dict[str, Tabl
 
 def _with_series_named(tables: dict[str, Table]) -> dict[str, Table]:
     """Sheets with the same headers are a series, and their names say how they differ."""
-    n_alike = Counter(tuple(table.columns) for table in tables.values())
+    n_alike = Counter(frozenset(table.columns) for table in tables.values())
     return {
-        name: replace(table, name_in_series=name) if n_alike[tuple(table.columns)] > 1 else table
+        name: replace(table, name_in_series=name)
+        if n_alike[frozenset(table.columns)] > 1
+        else table
         for name, table in tables.items()
     }
 

@@ -6,42 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from tdscore.data import name_key
+from tdscore.readers.vocabulary import TOPICS
 
-_BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)|[\W_]+")
+_BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[^\W\d_])|(?<=[^\W\d_])(?=\d)|[\W_]+")
 _QUESTION_PREFIX = re.compile(r"^Q\d+(?:[_.]+\d+)*(?:__+|[_.:]\s*|\s+)(?=\D)", re.IGNORECASE)
-_WORDS = {
-    "person": r"id|name|nom|nombre|initials|email|person|respondent|panell?ist|judge|assessor",
-    "consumer": r"consum\w+|consomm\w+|respondent|verbraucher|konsument",
-    "product": r"products?|samples?|treatment|trt|formula\w*|recipe|variety|cultivar|prototype",
-    "condition": r"temp|temperature|information|informed|context|storage|serving|sip|bite|location"
-    r"|weeks?|months?|packag\w+|carrier",
-    "replicate": r"rep|reps|replic\w+|repeat\w*|run|round|session|day|visit|trial|block|duplicate"
-    r"|wdh",
-    "order": r"order|ordre|orden|reihenfolge|position|pos|sequence|previous|preced\w+|carryover",
-    "descriptor": r"age|alter|edad|gender|sexe?|sexo|genre|geschlecht|freq\w*|often|income"
-    r"|education|country|region|city|segment|cluster|group|usage|occupation|ethnic\w*|household|children"
-    r"|nationality|weight|height|bmi|zip|postcode|smoker",
-    "factor": r"price|prix|cost|dose|dosage|concentration|origin|brand|supplier|weight|vintage"
-    r"|year|ph|brix|kcal|calories",
-    "attribute": r"(sweet|sour|bitter|salt|acid|astring|arom|odou?r|smell|flavou?r|tast|textur"
-    r"|colou?r|crunch|crisp|cream|firm|hard|soft|thick|juic[iy]|fruit[iy]|floral|spic[iy]|intens"
-    r"|strength|aftertaste|appearance|mouthfeel|tang[iy]|fizz|smok[iy]|sucr|amer[et]|dulc)\w*"
-    r"|umami|body|amer|gout|sabor",
-    "sense": r"appearance|aspect|colou?r|aroma|odou?r|smell|flavou?r|taste|texture|mouthfeel"
-    r"|aftertaste|ap+aren[cz]\w+|apariencia|cor|olor|sabor|textura|odeur|couleur|gout|aussehen"
-    r"|geruch|geschmack",
-    "overall": r"^(overall|global|general)( (impression|opinion|rating|score|note))?$"
-    r"|^(impres\w+|not[ae]|giudizio|valoracion|avaliacao) (global|general|geral|complessiv)\w*$"
-    r"|^gesamt(eindruck|urteil)$",
-    "rating": r"rating|score|note|rate|value|response|overall|opinion",
-    "jar": r"jar|just (about )?right",
-    "modality": r"modality|modalite|modalidad",
-    "information": r"info|information|design|recipes?|legend|key|metadata",
-    "profile": r"qda|sensory|profil\w*|descripti\w+|means",
-    "summary": r"^(grand |overall |row |column )?(means?|average|avg|total|sum|median|sd|se|sem|n"
-    r"|std ?(dev)?|stdev|variance|min|max|count|moyenne|ecart type|media|promedio|mittelwert)$",
-}
-_PATTERNS = {topic: re.compile(rf"\b(?:{words})\b") for topic, words in _WORDS.items()}
+_PATTERNS = {topic: re.compile(rf"\b(?:{words})\b") for topic, words in TOPICS.items()}
 
 
 @lru_cache(maxsize=4096)

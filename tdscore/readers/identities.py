@@ -12,8 +12,9 @@ from tdscore.data import TRIAL_KEY, IntArray, Note, codes_of, in_order, listing,
 from tdscore.data.dataset import check_limits
 from tdscore.readers.hints import mentions, series_shape
 from tdscore.readers.numbers import is_missing
-from tdscore.readers.plan import Plan
+from tdscore.readers.plan import TEMPORAL_KINDS, Plan
 from tdscore.readers.questions import Doubts
+from tdscore.readers.roles import role_of
 from tdscore.readers.table import Table
 
 _DEFAULTS = {"product": "Product", "panelist": "", "replicate": "1", "condition": ""}
@@ -46,7 +47,7 @@ class Reading:
         names = self.names(role, tidy)
         problem = f"should name the {role}. Fill it in on every row."
         self.table.refuse(
-            names.isin(_no_names(list(names.unique()), role)), [self.plan.column(role)], problem
+            names.isin(_no_names(names.value_counts(), role)), [self.plan.column(role)], problem
         )
         return names
 
@@ -80,10 +81,13 @@ class Reading:
         for role in ("panelist", "product"):
             if role in self.plan.columns:
                 who[role] = self.required_names(role)
-        sheet = self.table.name_in_series
-        if sheet and "product" not in self.plan.columns and not mentions(sheet, "replicate"):
-            who["product"] = sheet
-            self.notes.append(Note(f"The sheet's name, “{sheet}”, is read as the product."))
+        sheet, role = self.table.name_in_series, self.plan.sheet_role
+        is_timed = self.plan.kind in TEMPORAL_KINDS and not mentions(sheet, "replicate")
+        if sheet and is_timed and "product" not in self.plan.columns:
+            role = "product"
+        if role:
+            who[role] = sheet
+            self.notes.append(Note(f"The sheet's name, “{sheet}”, is read as the {role}."))
         if self._is_filled("replicate"):
             who["replicate"] = self._replicates()
         who["condition"] = self._conditions()
@@ -101,7 +105,7 @@ class Reading:
         return self.one_spelling(names.mask(names == "", "1"))
 
     def _conditions(self) -> pd.Series:
-        """Several columns make one condition: "Warm, Sip 2"."""
+        """Several columns make one condition: "Warm, Sip 2". A period keeps its name: "Week 4"."""
         columns = [
             c for c in self.plan.having("condition") if not self.table.text(c, is_missing).all()
         ]
@@ -109,8 +113,9 @@ class Reading:
         for column in columns:
             own = replace(self, plan=replace(self.plan, uses={column: "condition"}))
             names = self.one_spelling(own.required_names("condition", _whole_number))
-            if len(columns) > 1:
-                names = names.mask(names.str.isdecimal(), f"{column} " + names)
+            if len(columns) > 1 or mentions(column, "calendar") or role_of(column) == "time":
+                names = names.mask(names.str.fullmatch(r"-?[\d.,]+"), f"{column} " + names)
+            names = names.str.removesuffix(" 00:00:00")
             joined = names if column == columns[0] else joined + ", " + names
         return joined
 
@@ -127,12 +132,18 @@ class Reading:
         return session if who["replicate"].nunique() == 1 else session + "-" + who["replicate"]
 
 
-def _no_names(words: list[str], role: str) -> list[str]:
+def _no_names(n_rows: pd.Series, role: str) -> list[str]:
     """Return the blanks, error cells and marks for "missing". NA may be somebody's initials."""
+    words = list(n_rows.index)
     found = [word for word in words if not word or _ERROR_CELL.fullmatch(word)]
     if role != "condition":
         found += [word for word in words if _NO_NAME.fullmatch(word)]
-    if role == "panelist" and "NA" in words and series_shape(words):
+    if (
+        role == "panelist"
+        and "NA" in words
+        and series_shape(words)
+        and not (1 < n_rows["NA"] == n_rows.median())
+    ):
         found.append("NA")
     return found
 

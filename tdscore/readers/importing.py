@@ -14,11 +14,11 @@ from tdscore.data import Source, Study, name_key
 from tdscore.data.names import is_ideal
 from tdscore.readers.files import DataFile
 from tdscore.readers.pairing import respelt
-from tdscore.readers.plan import Corrections
+from tdscore.readers.plan import MATRICES, Corrections
+from tdscore.readers.questions import READING
 from tdscore.readers.reading import headers_digest
 from tdscore.readers.sheets import SheetImport, choose_sheets, read_sheet
 
-_MATRICES = ("consumers_in_rows", "products_in_rows", "survey")
 _ANY_STUDYS = re.compile(
     r"(sample|product|prototype|recipe|lot|batch|code|control|reference|ref|standard|blank)[\W\d_]*"
 )
@@ -97,6 +97,9 @@ def _read(
             answers = source.mapping["answers"] | said.answers
             kept = {k: a for k, a in answers.items() if k in said.answers or _carries_over(k)}
             remembered = replace(said, uses=dict(source.mapping["corrected_uses"]), answers=kept)
+            match source.mapping.get("described"):
+                case [kind, layout, *parts] if not said.is_told:
+                    remembered = replace(remembered, kind=kind, layout=layout, parts=tuple(parts))
             for column, use in said.uses.items():
                 remembered = remembered.with_use(column, use)
             said = remembered
@@ -111,9 +114,9 @@ def _carries_over(key: str) -> bool:
 
 def _needs_products(sheet: SheetImport) -> bool:
     """Whether knowing the products could change how a sheet is read."""
-    if sheet.plan is None or sheet.refusal or sheet.plan.layout in _MATRICES:
+    if sheet.plan is None or sheet.refusal or sheet.plan.layout in MATRICES or sheet.plan.stacked:
         return True
-    return any(question.key in ("product", "layout", "rows") for question in sheet.open_questions)
+    return any(question.key == READING for question in sheet.open_questions)
 
 
 def _products(sources: Iterable[Source]) -> list[str]:

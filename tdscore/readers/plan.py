@@ -47,6 +47,16 @@ ROLES = (
     *("time", "start", "stop", "duration", "experience", "date", "batch", "quality"),
 )
 """The uses that `columns=` can name. All but the condition belong to one column at most."""
+PARTS = {
+    "attribute": "Attribute or question",
+    "panelist": "Panelist or consumer",
+    "product": "Product",
+    "replicate": "Replicate",
+    "condition": "Condition, such as a week",
+    "time": "Moment within the tasting",
+    "unused": "Nothing that matters",
+}
+"""What a part of the columns' names can stand for, with the label that a page shows."""
 TEMPORAL_KINDS = ("tds", "tcata", "tl")
 TEMPORAL_LAYOUTS = {
     "clicks": "Clicks: a row per selection",
@@ -62,8 +72,10 @@ STATIC_LAYOUTS = {
     "consumers_in_rows": "A row per consumer, a column per product",
     "products_in_rows": "A row per product, a column per consumer",
     "survey": "A row per person, a block of columns per product",
+    "people_in_columns": "A row per product, a block of columns per person",
     "information": "Information on products or attributes",
 }
+MATRICES = ("consumers_in_rows", "products_in_rows")
 LAYOUT_LABELS = TEMPORAL_LAYOUTS | STATIC_LAYOUTS
 
 
@@ -101,7 +113,8 @@ class Corrections:
 
     `kind` is a key of `KINDS`, and `layout` one of `LAYOUT_LABELS`. `uses` maps columns to keys of
     `USES`, and `absent` lists roles that no column has. `values`, if given, are the only columns
-    that hold results. `answers` maps a question's key to one of its choices.
+    that hold results. `parts` says, by keys of `PARTS`, what those columns' names are made of.
+    `answers` maps a question's key to one of its choices.
     """
 
     kind: str | None = None
@@ -111,9 +124,15 @@ class Corrections:
     values: tuple[str, ...] | None = None
     options: Options = field(default_factory=Options)
     answers: dict[str, str] = field(default_factory=dict)
+    parts: tuple[str, ...] = ()
 
-    def with_answer(self, key: str, choice: str) -> Self:
-        return replace(self, answers=self.answers | {key: choice})
+    @property
+    def is_told(self) -> bool:
+        """Whether the analyst has said what the table is, and not only what some columns are."""
+        return bool(self.kind or self.layout or self.parts)
+
+    def with_answer(self, question: Question, choice: str) -> Self:
+        return replace(self, answers=self.answers | {question.key: question.id_of(choice)})
 
     def with_use(self, column: str, use: str) -> Self:
         """Settle a column's use. A role is taken from any other column that was given it."""
@@ -126,9 +145,11 @@ class Corrections:
 class Plan:
     """`uses` says what becomes of every column, in the table's order.
 
-    `kind` is the main kind of data; a table of scores gives one for each use in `MEASURES`. In a
-    survey, `blocks` maps each column of results to its product and its question. `questions` are
-    the doubts so far, answered or not, and `corrections` what the plan was proposed under.
+    `kind` is the main kind of data; a table of scores gives one for each use in `MEASURES`.
+    `blocks` maps columns of results to the parts of their names, and `across` says what each part
+    is. `stacked` is the plan of the table that has those parts as rows. `sheet_role` is that of
+    the sheet's own name, if it has one. `questions` are the doubts so far, answered or not, and
+    `corrections` what the plan was proposed under.
     """
 
     kind: str
@@ -136,11 +157,14 @@ class Plan:
     layout: str
     uses: dict[str, str]
     options: Options = field(default_factory=Options)
-    blocks: dict[str, tuple[str, str]] = field(default_factory=dict)
+    blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)
     questions: tuple[Question, ...] = ()
     corrections: Corrections = field(default_factory=Corrections)
     skipped: dict[str, tuple[int, ...]] = field(default_factory=dict)
     """The source rows that hold no results, by what they hold instead."""
+    across: tuple[str, ...] = ()
+    stacked: "Plan | None" = None
+    sheet_role: str = ""
 
     def having(self, *uses: str) -> list[str]:
         """Return the columns with any of these uses."""

@@ -1,28 +1,55 @@
 """Propose a plan for a table, around whatever the analyst has already settled."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
-from tdscore.data import KINDS, DataError, listing, match_names, require, require_choice
+from tdscore.data import KINDS, listing, match_names, require, require_choice
+from tdscore.readers import roles
 from tdscore.readers.files import DataFile, naming_file
-from tdscore.readers.hints import series_shape
+from tdscore.readers.inference import across, choices, matrices, tastings, time_columns, time_rows
+from tdscore.readers.inference.candidate import Candidate
+from tdscore.readers.inference.header_parts import parts_of
+from tdscore.readers.inference.other_kinds import other_kinds
+from tdscore.readers.inference.profile import Profile
+from tdscore.readers.inference.proofs import is_proved
+from tdscore.readers.inference.summaries import skip_other_rows
+from tdscore.readers.inference.trials import tds_or_tcata
+from tdscore.readers.inference.weights import MARGIN
 from tdscore.readers.plan import (
     LAYOUT_LABELS,
     MEASURES,
+    PARTS,
     STATIC_LAYOUTS,
     TEMPORAL_KINDS,
     TEMPORAL_LAYOUTS,
     USES,
     Corrections,
     Plan,
+    how_to_name,
 )
-from tdscore.readers.proposals.draft import Draft
-from tdscore.readers.proposals.static import propose_static
-from tdscore.readers.proposals.temporal import propose_temporal
-from tdscore.readers.questions import Doubts
+from tdscore.readers.questions import READING, SOMETHING_ELSE, Doubts
 from tdscore.readers.table import Table
 
-_FEWEST_PLAIN_MEASURES, _MOST_PLAIN_REPEATS = 3, 12
+Proposer = Callable[[Candidate], Iterable[Candidate]]
+_MANY_ROWS = 1000
+_SCORES = tuple(MEASURES.values())
+# What proposes readings, the layouts that it gives, and the kinds that they can hold.
+_PROPOSERS: list[tuple[Proposer, Sequence[str], Sequence[str]]] = [
+    (tastings.wide, ["wide"], _SCORES),
+    (tastings.long, ["long"], _SCORES),
+    (matrices.consumers_in_rows, ["consumers_in_rows"], ["liking"]),
+    (matrices.products_in_rows, ["products_in_rows"], ["liking"]),
+    (across.survey, ["survey"], _SCORES),
+    (across.people_in_columns, ["people_in_columns"], _SCORES),
+    (across.attributes_in_rows, ["attributes_in_rows"], ["qda"]),
+    (tastings.information, ["information"], ["information"]),
+    (time_columns.moments_in_columns, ["matrix", "slices"], TEMPORAL_KINDS),
+    (time_rows.events, ["clicks", "intervals", "moments"], TEMPORAL_KINDS),
+]
+_DESCRIBE = (
+    "Say what the table is: its kind, the parts of its columns' names and what each column holds "
+    "(in Python, with read_qda or its like, and columns=, values= or parts=)."
+)
 
 
 def propose(
@@ -39,53 +66,26 @@ def propose(
     `doubts`, which keeps them if the choice leads to a refusal.
     """
     sheet = next(iter(file.tables)) if sheet is None else sheet
-    said = corrections or Corrections()
+    said, table = corrections or Corrections(), file.tables[sheet]
+    doubts = doubts or Doubts(said.answers)
     with naming_file(file.name):
-        start = partial(_start, file.tables[sheet], f"{sheet} {file.name}", said, products)
-        draft = start(doubts)
-        may_be_temporal = draft.kind in ("", *TEMPORAL_KINDS) and draft.layout not in STATIC_LAYOUTS
-        if not (may_be_temporal and propose_temporal(draft)):
-            draft = start(draft.doubts)
-            propose_static(draft)
-        elif (
-            draft.doubts.asked and not draft.having("moment") and (plain := _plain_scores(start()))
-        ):
-            draft.doubts.asked = plain.doubts.asked
-            draft = plain
-    uses = {column: draft.uses.get(column, "unused") for column in draft.table.columns}
-    questions = tuple(draft.doubts.asked.values())
-    return Plan(
-        draft.kind,
-        sheet,
-        draft.layout,
-        uses,
-        draft.options,
-        draft.blocks,
-        questions,
-        said,
-        draft.skipped,
-    )
+        ranked = _readings(_start(table, f"{table.title} {sheet} {file.name}", said, products))
+        chosen = ranked[0]
+        if not is_proved(ranked):
+            question = doubts.asked[READING] = choices.question_on(ranked)
+            wanted = question.id_of(doubts.taken(question))
+            require(wanted != SOMETHING_ELSE or said.is_told or said.uses, _DESCRIBE)
+            analysed = next((reading for reading in ranked if not reading.refusal), chosen)
+            chosen = next((one for one in ranked if choices.identity(one) == wanted), analysed)
+        require(not chosen.refusal, chosen.refusal)
+    doubts.asked |= chosen.doubts.asked
+    return replace(chosen.plan(sheet), questions=tuple(doubts.asked.values()))
 
 
-def _plain_scores(draft: Draft) -> Draft | None:
-    """A doubtful column of times is one more score where each row is a whole, distinct tasting."""
-    if draft.kind or draft.layout or draft.having("time", "start", "moment"):
-        return None
-    try:
-        propose_static(draft)
-    except DataError:
-        return None
-    repeats = draft.having("replicate", "session", "condition")
-    is_plain = (
-        draft.layout == "wide"
-        and len(draft.having(*MEASURES)) >= _FEWEST_PLAIN_MEASURES
-        and draft.profile.n_groups(repeats) <= _MOST_PLAIN_REPEATS
-        and all(draft.profile[column].n_levels < 6 for column in repeats)
-        and draft.profile.n_groups([*draft.having("panelist", "product"), *repeats])
-        == len(draft.table)
-        and series_shape(draft.having(*MEASURES)) is None
-    )
-    return draft if is_plain else None
+def example_of_parts(table: Table, n_parts: int) -> tuple[str, ...]:
+    """Return the name of one column of answers in so many parts, or nothing if none has them."""
+    parts = parts_of(Candidate(Profile(table), "", Corrections()), n_parts)
+    return next(reversed(parts.values()), ())
 
 
 def find_column(table: Table, name: str) -> str:
@@ -98,13 +98,7 @@ def find_column(table: Table, name: str) -> str:
     return column
 
 
-def _start(
-    table: Table,
-    title: str,
-    said: Corrections,
-    products: Sequence[str],
-    doubts: Doubts | None = None,
-) -> Draft:
+def _start(table: Table, title: str, said: Corrections, products: Sequence[str]) -> Candidate:
     layouts = LAYOUT_LABELS
     if said.kind:
         require_choice("kind", said.kind, KINDS)
@@ -113,7 +107,56 @@ def _start(
         require_choice("layout", said.layout, layouts)
     for use in said.uses.values():
         require_choice("A column's use", use, USES)
-    uses = {find_column(table, column): use for column, use in said.uses.items()}
-    kind, layout = said.kind or "", said.layout or ""
-    doubts = doubts or Doubts(said.answers)
-    return Draft(table, title, said, products, kind, layout, uses, said.options, doubts)
+    for part in said.parts:
+        require_choice("A part of a column's name", part, PARTS)
+    named = [part for part in said.parts if part != "unused"]
+    require(len(set(named)) == len(named), "Two parts of a column's name are given one meaning.")
+    uses = {c: "unused" for c in table.columns if roles.role_of(c) in said.absent}
+    uses |= {find_column(table, column): use for column, use in said.uses.items()}
+    base = Candidate(Profile(table), title, said, products, Doubts(said.answers), uses=uses)
+    skip_other_rows(base)
+    return base
+
+
+def _readings(base: Candidate) -> list[Candidate]:
+    """Return the distinct readings that fit what the analyst has said, from the best down."""
+    said = base.said
+    proposers = [
+        propose
+        for propose, layouts, kinds in _PROPOSERS
+        if (said.layout in layouts if said.layout else said.kind in (None, *kinds))
+    ]
+    proposers = [across.described] if said.parts else proposers
+    ranked = _ranked(base, _contenders(base, proposers)) if len(base.table) > _MANY_ROWS else []
+    if not (ranked and is_proved(ranked)):
+        ranked = _ranked(base, proposers)
+    missing = "time" if said.kind in TEMPORAL_KINDS else "score"
+    require(ranked, f"No column is recognised as the {missing}. {how_to_name(missing)}")
+    for reading in ranked[: 1 if is_proved(ranked) else choices.MOST_CHOICES]:
+        if reading.kind == "tds" and not said.kind:
+            tall = reading.stacked or reading
+            reading.kind = tall.kind = tds_or_tcata(tall)
+    return ranked
+
+
+def _contenders(base: Candidate, proposers: list[Proposer]) -> list[Proposer]:
+    """A layout that is far behind on the first rows need not be tried on them all."""
+    sample = base.fork(profile=Profile(base.table.head(_MANY_ROWS // 4)))
+    best = [max((one.score for one in propose(sample)), default=0) for propose in proposers]
+    return [
+        own for own, score in zip(proposers, best, strict=True) if score > max(best) - 2 * MARGIN
+    ]
+
+
+def _ranked(base: Candidate, proposers: list[Proposer]) -> list[Candidate]:
+    found = sorted((one for propose in proposers for one in propose(base)), key=_behind)
+    if not base.said.is_told:
+        found = sorted([*found, *other_kinds(base, found)], key=_behind)
+    distinct: dict[str, Candidate] = {}
+    for reading in found:
+        distinct.setdefault(choices.identity(reading), reading)
+    return list(distinct.values())
+
+
+def _behind(reading: Candidate) -> float:
+    return -reading.score

@@ -4,9 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+import pandas as pd
+
 from tdscore.data import DataError, listing
 
 T = TypeVar("T")
+READING, SOMETHING_ELSE = "reading", "Something else"
 
 
 class Question(DataError):
@@ -14,7 +17,8 @@ class Question(DataError):
 
     `text` asks it, and `choices` are the possible answers, the likeliest first. `key` is the same
     whenever this doubt arises about these headers. `hint` says how Python settles it, and `place`
-    names the file; both are only in the error's message.
+    names the file; both are only in the error's message. `previews` show, for some choices, the
+    first rows as they would be understood.
     """
 
     def __init__(
@@ -22,6 +26,8 @@ class Question(DataError):
     ) -> None:
         self.key, self.text, self.hint, self.place = key, text, hint, place
         self.choices = tuple(dict.fromkeys(choices))
+        self.ids: dict[str, str] = {}
+        self.previews: dict[str, pd.DataFrame] = {}
         super().__init__(key, text, self.choices, hint, place)
 
     def __str__(self) -> str:
@@ -32,7 +38,13 @@ class Question(DataError):
 
     def about(self, place: str) -> "Question":
         """Return the question with its file's name."""
-        return Question(self.key, self.text, self.choices, self.hint, place)
+        question = Question(self.key, self.text, self.choices, self.hint, place)
+        question.ids, question.previews = self.ids, self.previews
+        return question
+
+    def id_of(self, choice: str) -> str:
+        """Return what is remembered of a choice, whose own words may count this file's products."""
+        return self.ids.get(choice, choice)
 
 
 @dataclass
@@ -52,9 +64,12 @@ class Doubts:
         return meanings[self.ask(key, text, meanings, hint)]
 
     def taken(self, question: Question) -> str:
-        answer = self.answers.get(question.key, "")
-        return answer if answer in question.choices else question.choices[0]
+        return self._answer(question) or question.choices[0]
 
     @property
     def open(self) -> tuple[Question, ...]:
-        return tuple(q for q in self.asked.values() if self.answers.get(q.key) not in q.choices)
+        return tuple(question for question in self.asked.values() if not self._answer(question))
+
+    def _answer(self, question: Question) -> str | None:
+        answer = self.answers.get(question.key)
+        return next((c for c in question.choices if answer in (c, question.id_of(c))), None)

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from tdscore.data import LikingScores, Note, Source, listing
+from tdscore.data import LikingScores, Note, Source, listing, require
 from tdscore.data.sources import CONSUMER_INTENSITIES, OF_CONSUMERS
 from tdscore.readers.files import DataFile, naming_file
 from tdscore.readers.identities import Reading
 from tdscore.readers.plan import TEMPORAL_KINDS, Plan
 from tdscore.readers.questions import Doubts
+from tdscore.readers.reshaping import PERSON, stacked
 from tdscore.readers.roles import role_of
 from tdscore.readers.static import Parts, read_static
 from tdscore.readers.table import Table
@@ -27,6 +28,8 @@ def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[
     reading = Reading(table, plan, list(table.notes), doubts or Doubts(plan.corrections.answers))
     parts: Parts
     with naming_file(file.name):
+        if plan.stacked:
+            reading = _stacked(reading, plan.stacked)
         if plan.kind in TEMPORAL_KINDS:
             parts = [("", data) for data in read_temporal(reading)]
         else:
@@ -36,6 +39,7 @@ def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[
     # The table's repairs are told once, with its first data set.
     shared = (*dict.fromkeys(reading.notes), *_what_was_used(table, plan))
     has_consumers = any(data.PERSON == "consumer" for _, data in parts)
+    has_consumers &= plan.layout != "products_in_rows"
     sources: list[Source] = []
     for measure, data in parts:
         noted = replace(data, notes=data.notes if sources else (*shared, *data.notes))
@@ -47,6 +51,20 @@ def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[
             dataset, mapping = CONSUMER_INTENSITIES, mapping | OF_CONSUMERS
         sources.append(Source(file.name, noted, file.sha256, mapping, dataset=dataset))
     return sources
+
+
+def _stacked(reading: Reading, tall: Plan) -> Reading:
+    table, plan = reading.table, reading.plan
+    blocks = {c: parts for c, parts in plan.blocks.items() if plan.uses[c] != "unused"}
+    require(blocks, "No block of columns holds scores.")
+    scored = [
+        c for c in blocks if plan.uses[c] in ("liking", "intensity") and table.numeric_share(c)
+    ]
+    table.numbers(scored)  # A refusal here can name the file's own column.
+    kept = [column for column in table.columns if column not in plan.blocks]
+    table = stacked(table, plan.across, blocks, kept, name_rows=PERSON in tall.uses)
+    uses = {column: use for column, use in tall.uses.items() if column in table.headers}
+    return replace(reading, table=table, plan=replace(tall, uses=uses))
 
 
 def _without_skipped_rows(table: Table, plan: Plan) -> Table:
@@ -74,6 +92,7 @@ def _mapping(file: DataFile, plan: Plan) -> dict[str, Any]:
         "headers": headers_digest(file.tables[plan.sheet]),
         "answers": plan.corrections.answers,
         "corrected_uses": plan.corrections.uses,
+        "described": [plan.corrections.kind, plan.corrections.layout, *plan.corrections.parts],
     }
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
-from tdscore.data import IntArray
+from tdscore.data import IntArray, listing, require
+from tdscore.readers.headers import unique_labels
 from tdscore.readers.table import Table
 
-PERSON, PRODUCT, SCORE = "(person)", "(product)", "(score)"
+PERSON, SCORE = "(person)", "Score"
 
 
 def row_names(table: Table) -> list[str]:
@@ -15,35 +17,57 @@ def row_names(table: Table) -> list[str]:
     return [f"Row {row}" for row in table.rows]
 
 
-def stacked(table: Table, blocks: Mapping[str, tuple[str, str]], person: str | None) -> Table:
-    """Put a survey's blocks below each other. `blocks` maps columns to product and question."""
-    products = list(dict.fromkeys(product for product, _ in blocks.values()))
-    columns = [PERSON, PRODUCT, *dict.fromkeys(question for _, question in blocks.values())]
-    added = [*products, *([] if person else row_names(table))]
-    n_words = len(table.words)
-    codes = np.zeros((len(table), len(products), len(columns)), dtype=np.int32)
-    by_row = n_words + len(products) + np.arange(len(table))[:, None]
-    codes[:, :, 0] = table.block([person]) if person else by_row
-    codes[:, :, 1] = n_words + np.arange(len(products))
-    at_product = [products.index(product) for product, _ in blocks.values()]
-    at_column = [columns.index(question) for _, question in blocks.values()]
-    codes[:, at_product, at_column] = table.block(list(blocks))
-    words = np.concatenate([table.words, np.array(added, dtype=object)])
-    headers = dict(zip(columns, columns, strict=True))
-    rows = np.repeat(table.rows, len(products))
-    return Table(headers, codes.reshape(-1, len(columns)), words, rows, labels=table.labels)
+def part_column(role: str) -> str:
+    """Return the header that a part of the columns' names has once it is `stacked`."""
+    return f"({role})"
 
 
-def melted(table: Table, kept: Sequence[str], products: Sequence[str]) -> Table:
-    """Return a row per score, from a table with a column of scores per product."""
-    columns = [*kept, PRODUCT, SCORE]
-    product = np.tile(len(table.words) + np.arange(len(products)), len(table))
-    others = table.block(kept).repeat(len(products), axis=0)
+def question_of(across: Sequence[str], parts: Sequence[str]) -> str:
+    """Return the header that a column's answers have once they are `stacked`."""
+    return parts[across.index("attribute")] if "attribute" in across else SCORE
+
+
+def stacked(
+    table: Table,
+    across: Sequence[str],
+    blocks: Mapping[str, Sequence[str]],
+    kept: Sequence[str],
+    *,
+    name_rows: bool = False,
+) -> Table:
+    """Put blocks of columns below each other, beside the `kept` columns.
+
+    `blocks` maps columns to the parts of their names, and `across` says what each part is. The
+    attribute stays a column, and the other parts become rows. Blocks with no answer are left out.
+    With `name_rows`, each source row is a person.
+    """
+    keyed = [n for n, role in enumerate(across) if role not in ("attribute", "unused")]
+    block, names = pd.factorize(pd.Series([tuple(p[n] for n in keyed) for p in blocks.values()]))
+    asked, questions = pd.factorize(pd.Series([question_of(across, p) for p in blocks.values()]))
+    clash = pd.Series(list(blocks))[pd.DataFrame({"block": block, "asked": asked}).duplicated()]
+    require(clash.empty, f"Nothing tells {listing(clash)} from an earlier column. Rename one.")
+    answers = np.zeros((len(table), len(names), len(questions)), dtype=np.int32)
+    answers[:, block, asked] = table.block(list(blocks))
+    row, own = np.nonzero(answers.any(axis=2))
+    require(len(row), "The file holds no scores.")
+    added = [*(part for name in names for part in name), *(row_names(table) if name_rows else ())]
+    is_new = np.arange(len(added), dtype=np.int32) + len(table.words)
+    first_equal = is_new[np.unique(codes := pd.factorize(pd.Series(added))[0], True)[1]][codes]
+    parts, people = np.split(first_equal, [len(names) * len(keyed)])
+    columns = [table.block(kept)[row], parts.reshape(len(names), len(keyed))[own]]
+    labels = [*kept, *(part_column(across[n]) for n in keyed)]
+    if name_rows:
+        columns.append(people[row, None])
+        labels.append(PERSON)
+    every = unique_labels([*questions, *labels])
+    headers = dict(
+        zip(every[len(questions) :], (table.headers.get(c, c) for c in labels), strict=True)
+    )
     return Table(
-        dict(zip(columns, columns, strict=True)),
-        np.column_stack([others, product, table.block(products).ravel()]),
-        np.concatenate([table.words, np.array(products, dtype=object)]),
-        table.rows.repeat(len(products)),
+        headers | dict(zip(questions, questions, strict=True)),
+        np.asfortranarray(np.hstack([*columns, answers[row, own]])),
+        np.concatenate([table.words, np.array(added, dtype=object)]),
+        table.rows[row],
         labels=table.labels,
     )
 

@@ -4,59 +4,31 @@ import re
 from functools import lru_cache
 
 from tdscore.data import name_key
+from tdscore.readers.vocabulary import (
+    BOOKKEEPING,
+    LIKING,
+    MARKERS,
+    OTHER_HEDONIC,
+    ROLE_NAMES,
+    SUFFIXES,
+)
 
-# Earlier names win when a file has two columns for one role.
-_NAMES = {
-    "panelist": "panelist panellist assessor judge subject consumer cons reviewer user taster "
-    "respondent participant panelista paneliste juge sujet degustateur consommateur juez prufer "
-    "consumidor catador provador giudice verbraucher consumatore assaggiatore panellid oceniający "
-    "дегустатор パネル パネリスト 評価者 评价员 패널",
-    "product": "product produit producto produkt sample samp echantillon muestra probe "
-    "prodotto produto campione amostra monster próbka образец 試料 サンプル 样品 시료",
-    "replicate": "replicate rep replica replication repetition repeat repeticion wiederholung "
-    "repeticao ripetizione herhaling powtórzenie повторность 反復 重复 반복",
-    "session": "session seance sesion sitzung",
-    "condition": "condition intake sip multiple prise controlid occasion bitenumber",
-    "attribute": "attribute descriptor attribut descripteur atributo sensation",
-    "score": "score rating value note valeur response intensity",
-    "time": "time temps tiempo zeit seconds elapsed elapsedtime clicktime timestamp",
-    "start": "start starttime onset begin debut from",
-    "stop": "stop stoptime end endtime offset fin to",
-    "duration": "duration trialduration totalduration totaltime duree",
-    "experience": "experience aor amountofreviews reviewcount expertise",
-    "date": "date reviewdate testdate datetime submitted",
-    "batch": "batch lot",
-    "quality": "quality perceivedquality overallquality qualite",
-}
-ROLES = tuple(_NAMES)
-_SUFFIXES = ("", "name", "id", "code", "number", "no", "nr", "num", "n", "identifier")
 _ROLE_BY_KEY = {
-    key: (role, (rank, _SUFFIXES.index(suffix)))
-    for role, names in _NAMES.items()
+    key: (role, (rank, SUFFIXES.index(suffix)))
+    for role, names in ROLE_NAMES.items()
     for rank, name in enumerate(map(name_key, names.split()))
-    for suffix in _SUFFIXES
+    for suffix in SUFFIXES
     for key in (name + suffix, suffix + name, "unique" + name + suffix)
-    if not suffix or len(name) > 2
+    if not suffix or (len(name) > 2 and role != "score")
 }
 _ROLE_BY_KEY |= {
     name + "s": _ROLE_BY_KEY[name]
     for role in ("panelist", "product")
-    for name in map(name_key, _NAMES[role].split())
+    for name in map(name_key, ROLE_NAMES[role].split())
 }
-_NEVER_A_SCORE = re.compile(
-    r"(samp|sample|product|serving|presentation|tasting)?(pos|position|order|ordre|rank|rang)"
-    r"|sequence\w*|blind\w*|\w*code|comments?\d*|commentaires?|remarks?|notes|time?stamp"
-    r"|unnamed\d*|index|row|id|x|no|day|jour|booth|block|visit|trial|test(name|id)?"
-)
-_LIKING = re.compile(
-    r"liking|hedoni|acceptab|acceptance|appreciation|preference|^oal$|^like$|doyoulike"
-    r"|aceptab|aceptacion|aceitacao|agrado|gradimento|gefallen|akzeptanz|好み|好ましさ|嗜好|喜好|喜欢"
-)
+_BOOKKEEPING = re.compile(BOOKKEEPING)
+_LIKING, _OTHER_HEDONIC = re.compile(LIKING), re.compile(OTHER_HEDONIC)
 _UNIT = re.compile(r"[(\[].*?[)\]]|[\s_](in[\s_])?(s|sec|seconds|ms)$", re.IGNORECASE)
-_MARKERS = {"start": "start", "begin": "start", "debut": "start"} | dict.fromkeys(
-    ["stop", "end", "fin"], "stop"
-)
-SUMMARY_NAMES = frozenset(["mean", "average", "total", "grandtotal", "sd", "stdev", "moyenne"])
 
 
 @lru_cache(maxsize=4096)
@@ -74,22 +46,20 @@ def columns_for(role: str, headers: list[str]) -> list[str]:
     return sorted(named, key=lambda header: _ROLE_BY_KEY[_key(header)][1])
 
 
-def is_never_a_score(header: str) -> bool:
-    """Serving order, blinding codes, time stamps, comments, row numbers and identifiers."""
-    key = _key(header)
-    named_role = role_of(header) not in (None, "score")
-    return named_role or not key or key in SUMMARY_NAMES or bool(_NEVER_A_SCORE.fullmatch(key))
-
-
-def is_demographic(header: str) -> bool:
-    """Descriptors that no panel would use as an attribute, as it might "weight" or "height"."""
-    return _key(header) in ("age", "agegroup", "gender", "sex", "sexe")
+def is_bookkeeping(header: str) -> bool:
+    """Serving order, blinding codes, time stamps, comments and row numbers."""
+    return not _key(header) or bool(_BOOKKEEPING.fullmatch(_key(header)))
 
 
 def is_liking(name: str) -> bool:
     return bool(_LIKING.search(name_key(name)))
 
 
+def is_hedonic(name: str) -> bool:
+    """Liking, or a question of its kind, such as purchase intent."""
+    return is_liking(name) or bool(_OTHER_HEDONIC.search(_key(name)))
+
+
 def marker_of(word: str) -> str:
     """Return "start" or "stop" for a row that marks one, and "" for any other."""
-    return _MARKERS.get(name_key(word).strip("_<>[]"), "")
+    return MARKERS.get(name_key(word).strip("_<>[]"), "")

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from tdscore.data import name_key
 from tdscore.readers.numbers import parse_number
+from tdscore.readers.vocabulary import GRADES
 
 MISSING_CODES = (-1, -9, -99, -999, -9999, 88, 98, 99, 999, 9999)
 _LABEL_AFTER = re.compile(r"([+-]?\d{1,2})(?:\s*[-–—=:.)]\s*|\s*\(|\s+)[^\W\d_][^\d]{2,}")
@@ -25,6 +26,7 @@ _TICKS = dict.fromkeys(["true", "vrai", "yes", "y", "oui", "ja", "si", "x", "che
 _TICKS |= dict.fromkeys(["false", "faux", "no", "n", "non", "nein", "unchecked"], 0.0)
 
 _JUST_RIGHT = re.compile(r"\b(jar|just|right|juste|ideal|justo|genau|richtig)\b")
+_PLAIN_JAR = re.compile(r"^(jar|just (about )?right|(much |far )?too \w+|not (\w+ )?enough)$")
 _EXCESS = re.compile(r"\b(too|t|trop|demasiado|zu|troppo)\b")
 _LACK = re.compile(r"\b(not|n e|pas assez|insuffi\w+|nicht|poco)\b")
 _LOW_END = re.compile(
@@ -86,7 +88,17 @@ def jar_levels(words: Collection[str]) -> dict[str, float] | None:
     levels = {word: _jar_level(_spaced(word)) for word in words}
     known = {word: level for word, level in levels.items() if level is not None}
     is_scale = 0 in known.values() or {-1, 1} <= set(known.values())
-    return known if is_scale and any(known.values()) and 2 * len(known) > len(words) else None
+    is_scale = is_scale and any(known.values()) and 2 * len(known) > len(words)
+    is_unanimous = bool(words) and all(_PLAIN_JAR.search(_spaced(word)) for word in words)
+    return known if is_scale or is_unanimous else None
+
+
+def grades_of(words: Collection[str]) -> dict[str, int] | None:
+    """Number intensities in words, such as low, medium and high, or return None."""
+    for grades in GRADES if len(words) > 2 else ():
+        if all(word.lower() in grades for word in words):
+            return {word: grades.index(word.lower()) for word in words}
+    return None
 
 
 def jar_excesses(words: Collection[str]) -> dict[str, str]:
@@ -105,5 +117,5 @@ def _jar_level(text: str) -> float | None:
 
 
 def joined_terms(word: str) -> list[str]:
-    """Return the ticks that one cell lists."""
-    return [term.strip() for term in re.split(r"[,;|]", word) if term.strip()]
+    """Return the ticks that one cell lists. A comma in brackets is part of its term."""
+    return [term.strip() for term in re.split(r"[,;|](?![^(]*\))", word) if term.strip()]

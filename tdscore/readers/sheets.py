@@ -91,7 +91,9 @@ def fitness(sheet: SheetImport) -> tuple[bool, bool, bool, int]:
     plan = sheet.plan
     if plan is None or plan.kind == "information":
         return False, False, False, len(sheet.sources)
-    by_people = "panelist" in plan.columns or plan.layout == "products_in_rows"
+    by_people = (
+        "panelist" in plan.columns or plan.layout == "products_in_rows" or bool(plan.stacked)
+    )
     is_sure = any(source.data.kind != "qda" for source in sheet.sources)
     n_cells = len(sheet.file.tables[sheet.sheet]) * max(len(plan.values), 1)
     return by_people and bool(plan.values or sheet.sources), bool(sheet.sources), is_sure, n_cells
@@ -102,11 +104,11 @@ def _left_out(sheet: SheetImport) -> SheetImport:
 
 
 def _beside(main: SheetImport, other: SheetImport) -> SheetImport:
-    if not other.sources:
-        holds_results = other.plan is not None and "panelist" in other.plan.columns
-        if not (holds_results and other.plan and other.plan.values):
-            return _left_out(other)
-    elif other.sources[0].data.kind == "information":
+    if other.plan and main.plan and other.plan.sheet_role and _headers(main) == _headers(other):
+        return other  # Each is one product's or one panelist's, so none repeats another.
+    if not other.sources and not _holds_numbers(other):
+        return _left_out(other)
+    if other.sources and other.sources[0].data.kind == "information":
         named = set(map(name_key, other.sources[0].data.facts["name"]))
         return _left_out(other) if named.isdisjoint(_names(main)) else other
     is_replicate = _headers(main) == _headers(other) and mentions(other.sheet, "replicate")
@@ -124,6 +126,11 @@ def _beside(main: SheetImport, other: SheetImport) -> SheetImport:
     if Doubts(other.corrections.answers).taken(question) == _IMPORT:
         return replace(other, questions=(question, *other.questions))
     return replace(other, chosen=False, questions=(question,))
+
+
+def _holds_numbers(sheet: SheetImport) -> bool:
+    table = sheet.file.tables[sheet.sheet]
+    return len(table) > 2 and sum(table.numeric_share(c) > 0.5 for c in table.columns[:50]) > 1
 
 
 def _as_further_replicates(source: Source) -> Source:

@@ -20,12 +20,13 @@ from tdscore.data import (
     require,
 )
 from tdscore.data.dataset import check_limits
-from tdscore.readers.answers import read_jar, read_ticks
+from tdscore.readers.answers import read_jar, read_ticks, with_grades_numbered
 from tdscore.readers.facts import facts_of, read_information
 from tdscore.readers.hints import without_question_prefixes
 from tdscore.readers.identities import Reading
-from tdscore.readers.plan import MEASURES, ROLES
-from tdscore.readers.reshaping import PRODUCT, SCORE, melted, row_names
+from tdscore.readers.plan import MATRICES, MEASURES
+from tdscore.readers.reshaping import row_names
+from tdscore.readers.roles import is_hedonic, is_liking
 from tdscore.readers.scales import (
     note_cells,
     one_way_round,
@@ -34,7 +35,7 @@ from tdscore.readers.scales import (
     reversed_if_asked,
 )
 from tdscore.readers.scores import stated_scale
-from tdscore.readers.tastings import Tastings, from_long, from_survey, from_wide, settle_repeats
+from tdscore.readers.tastings import Tastings, from_long, from_wide, settle_repeats
 
 Parts = list[tuple[str, Dataset]]
 """Data sets, each with the name of its measure where a table has several of one kind."""
@@ -46,14 +47,10 @@ def read_static(reading: Reading) -> Parts:
     plan = reading.plan
     if plan.layout == "information":
         return [("", read_information(reading))]
-    if plan.layout in ("consumers_in_rows", "products_in_rows"):
-        return [("", _matrix(reading))]
-    if plan.layout == "attributes_in_rows":
-        return read_static(_as_long(reading))
+    if plan.layout in MATRICES:
+        return [("", _matrix(reading)), *_means_beside(reading)]
     if plan.layout == "long":
         tastings, who = from_long(reading)
-    elif plan.layout == "survey":
-        tastings, who = from_survey(reading), pd.DataFrame({"panelist": _people(reading)})
     else:
         who = reading.identities()
         _require_headers(reading, "attribute")
@@ -69,15 +66,12 @@ def read_static(reading: Reading) -> Parts:
     return [(measure, replace(first, facts=pd.concat(facts, ignore_index=True))), *parts[1:]]
 
 
-def _as_long(reading: Reading) -> Reading:
-    plan = reading.plan
-    _require_headers(reading, "product")
-    check_limits(products=plan.values)
-    reading.table.numbers(plan.values)  # A refusal here can name the file's own column.
-    kept = {column: use for column, use in plan.uses.items() if use in (*ROLES, "descriptor")}
-    uses = kept | {PRODUCT: "product", SCORE: "score"}
-    table = melted(reading.table, list(kept), plan.values)
-    return replace(reading, table=table, plan=replace(plan, layout="long", uses=uses))
+def _means_beside(reading: Reading) -> Parts:
+    """Return a panel's means from the table of products that holds a liking matrix too."""
+    if not (means := reading.plan.having("intensity")):
+        return []
+    uses = {reading.plan.column("product"): "product"} | dict.fromkeys(means, "intensity")
+    return read_static(replace(reading, plan=replace(reading.plan, layout="wide", uses=uses)))
 
 
 def _people(reading: Reading) -> pd.Series:
@@ -91,10 +85,12 @@ def _require_headers(reading: Reading, noun: str) -> None:
     columns = reading.plan.values
     remedy = "Mark them in the table of columns (in Python, values=)."
     require(columns, f"No column holds the scores of any {noun}. {remedy}")
+    seen = set()
     for column in columns:
-        name = reading.table.headers[column]
+        name, use = reading.table.headers[column], reading.plan.uses[column]
         require(name, f"A column of scores, {column}, has no {noun} in its header. Name it.")
-        require(name == column, f"Two columns are headed “{name}”. Rename or delete one.")
+        require((name, use) not in seen, f"Two columns are headed “{name}”. Rename or delete one.")
+        seen.add((name, use))
 
 
 def _consumers(tastings: Tastings) -> pd.DataFrame:
@@ -103,9 +99,13 @@ def _consumers(tastings: Tastings) -> pd.DataFrame:
     return who.assign(consumer=who["panelist"] if who["panelist"].any() else row_names(table))
 
 
+def _main_liking_first(column: str) -> tuple[bool, bool]:
+    return is_hedonic(column) and not is_liking(column), "overall" not in name_key(column)
+
+
 def _likings(tastings: Tastings) -> Parts:
     reading = tastings.reading
-    columns = sorted(reading.plan.having("liking"), key=lambda c: "overall" not in name_key(c))
+    columns = sorted(reading.plan.having("liking"), key=_main_liking_first)
     if not columns:
         return []
     scores = pd.DataFrame(
@@ -137,12 +137,13 @@ def _evaluations(tastings: Tastings) -> Parts:
         if kind not in types or not (columns := reading.plan.having(use)):
             continue
         check_limits(columns)
-        rows, names = tastings.source_rows(columns), columns
+        rows, names = tastings.source_rows(columns), [reading.table.headers[c] for c in columns]
         if kind == "cata":
             values, names = read_ticks(reading, columns)
             rows = np.broadcast_to(rows[:, :1], values.shape)
         else:
-            values = (read_scores if kind == "qda" else read_jar)(reading, columns, rows)
+            read = read_scores if kind == "qda" else read_jar
+            values = read(with_grades_numbered(reading, columns), columns, rows)
         if not np.isnan(values).all():
             note_cells(reading, _MISSING, np.isnan(values), rows)
             who = tastings.who if kind == "qda" else _consumers(tastings)
@@ -167,29 +168,29 @@ def _scored(
 
 
 def _matrix(reading: Reading) -> LikingScores:
-    plan = reading.plan
+    plan, columns = reading.plan, reading.plan.having("liking")
     by_product = plan.layout == "products_in_rows"
     down, across = ("product", "consumer") if by_product else ("consumer", "product")
     _require_headers(reading, across)
     labels = reading.required_names("product") if by_product else _people(reading)
-    check_limits(products=list(labels.unique()) if by_product else plan.values)
+    check_limits(products=list(labels.unique()) if by_product else columns)
     if by_product:
-        is_repeat = pd.DataFrame(reading.table.block(plan.values)).assign(label=labels).duplicated()
+        is_repeat = pd.DataFrame(reading.table.block(columns)).assign(label=labels).duplicated()
         problem = "is on an earlier row too, with other scores. Rename or delete one."
         reading.table.refuse(labels.duplicated() & ~is_repeat, [plan.column("product")], problem)
         reading.repair("Exact duplicates of an earlier row, dropped", is_repeat)
         kept = labels.index[~is_repeat]
     else:
         who = pd.DataFrame({"product": "", "panelist": labels, "replicate": "1", "condition": ""})
-        kept = settle_repeats(reading, who, None, plan.values).index
-    values = read_scores(reading, plan.values)[kept]
+        kept = settle_repeats(reading, who, None, columns).index
+    values = read_scores(reading, columns)[kept]
     reading.repair(_MISSING, kept[np.nonzero(np.isnan(values))[0]])
-    cells = pd.MultiIndex.from_product([labels[kept], plan.values], names=[down, across])
+    cells = pd.MultiIndex.from_product([labels[kept], columns], names=[down, across])
     scores = cells.to_frame(index=False).assign(score=values.ravel()).dropna(subset="score")
     require(len(scores), "The file holds no liking scores.")
     if labels[kept].duplicated().any():
         scores = scores.groupby([down, across], sort=False, as_index=False)["score"].mean()
     facts = facts_of(reading.table, down, labels, plan.having("descriptor", "factor"))
     scores = scores.assign(score=reversed_if_asked(reading, scores["score"]))
-    scale = stated_scale("", {word for name in plan.values for word in reading.table.text(name)})
+    scale = stated_scale("", {word for name in columns for word in reading.table.text(name)})
     return LikingScores(ranks_turned(reading, scores), scale, facts=facts)

@@ -89,7 +89,7 @@ def _settled_sources(given: Sequence[Upload], study: Study, ask: Ask | None) -> 
     ]:
         position, sheet = doubtful[0]
         question = sheet.open_questions[0]
-        said = sheet.corrections.with_answer(question.key, _answer(question, ask))
+        said = sheet.corrections.with_answer(question, _answer(question, ask))
         uploads[position] = uploads[position].corrected(sheet.sheet, said)
         imports = read_uploads(uploads, study)
     for sheet in (sheet for sheets in imports for sheet in sheets):

@@ -1,6 +1,6 @@
 """Cells under a header: named columns as text or numbers, with errors that point at a cell."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NoReturn, Self
@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from tdscore.data import BoolArray, DataError, FloatArray, IntArray, Note, name_key, require
+from tdscore.readers.blocks import with_blocks_named
 from tdscore.readers.cells import Cells, note_on_rows
 from tdscore.readers.headers import find_header, is_row_of_units, unique_labels
 from tdscore.readers.numbers import MAY_BE_THOUSANDS, is_missing, parse_number
@@ -36,6 +37,8 @@ class Table:
     """What a row of units below the header says of each column."""
     name_in_series: str = ""
     """The sheet's name, if other sheets of the workbook have the same headers."""
+    title: str = ""
+    """The words that stand above the header."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -124,6 +127,17 @@ class Table:
     def where(self, keep: BoolArray) -> Self:
         return replace(self, codes=self.codes[keep], rows=self.rows[keep])
 
+    def head(self, n_rows: int) -> Self:
+        return replace(self, codes=self.codes[:n_rows], rows=self.rows[:n_rows])
+
+    def reworded(self, column: str, words: Mapping[str, str]) -> Self:
+        """Return the table with some of one column's words replaced."""
+        codes, position = self.codes.copy("F"), self._positions[column]
+        old = self.text(column)
+        for number, word in enumerate(words, len(self.words)):
+            codes[old == word, position] = number
+        return replace(self, codes=codes, words=np.append(self.words, list(words.values())))
+
     def note(self, text: str, positions: ArrayLike) -> list[Note]:
         """Return a note about the rows at these positions, or none if there are none."""
         return note_on_rows(text, self.rows[np.asarray(positions)])
@@ -150,6 +164,8 @@ def find_table(cells: Cells) -> Table:
     """Find the header, and set aside titles, units, footers and empty columns."""
     require(len(cells.rows), "The file is empty.")
     header = find_header(cells)
+    if (named := with_blocks_named(cells, header.last)) is not cells:
+        cells, header = named, find_header(named)
     below = slice(header.last + 1, None)
     body, rows, texts = cells.codes[below], cells.rows[below], header.texts
     require(len(body), "The file has a header but no rows of data.")
@@ -188,6 +204,7 @@ def find_table(cells: Cells) -> Table:
             *note_on_rows("Rows with a single cell below the table, skipped", rows[footer]),
         ),
         parts={labels[c]: parts for c, parts in header.parts.items()},
+        title=" ".join(cells.words[np.unique(cells.codes[: header.last, :3])]).strip(),
         units={labels[c]: cells.words[body[0, c]] for c in filled if is_units[0] and body[0, c]},
     )
     return _with_names_carried_down(table)

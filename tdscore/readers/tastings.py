@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from tdscore.data import EVALUATION_KEY, BoolArray, IntArray, count, require
+from tdscore.data import EVALUATION_KEY, BoolArray, IntArray, count
 from tdscore.data.dataset import check_limits
 from tdscore.readers.dates import read_dates
 from tdscore.readers.identities import Reading
+from tdscore.readers.inference.candidate import Candidate
+from tdscore.readers.inference.measures import type_measures
+from tdscore.readers.inference.profile import Profile
 from tdscore.readers.numbers import is_missing
 from tdscore.readers.plan import MEASURES, Corrections
-from tdscore.readers.proposals.draft import Draft
-from tdscore.readers.proposals.measures import type_measures
-from tdscore.readers.reshaping import PERSON, PRODUCT, spread, stacked
+from tdscore.readers.reshaping import spread
 from tdscore.readers.scores import parse_score
 
 _NAMES_THE_PREVIOUS = re.compile("previous|preced|carry", re.IGNORECASE)
@@ -48,28 +49,6 @@ def from_wide(reading: Reading, who: pd.DataFrame) -> Tastings:
     return Tastings(replace(reading, table=kept), who.reset_index(drop=True))
 
 
-def from_survey(reading: Reading) -> Tastings:
-    plan = reading.plan
-    blocks = {c: pair for c, pair in plan.blocks.items() if plan.uses[c] in (*MEASURES, "product")}
-    uses = {question: plan.uses[column] for column, (_, question) in blocks.items()}
-    require(set(uses.values()) - {"product"}, "No block of columns holds scores.")
-    if "panelist" in plan.columns:
-        reading.required_names("panelist")
-    if scored := [c for c in blocks if plan.uses[c] in ("liking", "intensity")]:
-        reading.table.numbers(scored, parse_score)  # A refusal here can name the file's own column.
-    table = stacked(reading.table, blocks, plan.columns.get("panelist"))
-    answers = [question for question, use in uses.items() if use != "product"]
-    is_served = np.count_nonzero(table.block(answers), axis=1) > 0
-    uses = {
-        PERSON: "panelist",
-        **({} if "product" in uses.values() else {PRODUCT: "product"}),
-        **uses,
-    }
-    whole = replace(reading, table=table.where(is_served), plan=replace(plan, uses=uses))
-    require(len(whole.table), "The file holds no scores.")
-    return from_wide(whole, whole.identities())
-
-
 def from_long(reading: Reading) -> tuple[Tastings, pd.DataFrame]:
     """Also return who each row of the long table is about."""
     plan = reading.plan
@@ -86,11 +65,14 @@ def from_long(reading: Reading) -> tuple[Tastings, pd.DataFrame]:
     if plan.uses[score] in MEASURES:
         uses = dict.fromkeys(names, plan.uses[score])
     else:
-        kind = plan.corrections.kind or ""
-        draft = Draft(table, "", Corrections(), (), kind, "long", {}, plan.options, reading.doubts)
-        type_measures(draft)
-        uses = {name: draft.uses.get(name, "intensity") for name in names}
-    unreadable = _unreadable(reading, score, [n for n, use in uses.items() if use == "intensity"])
+        typed = Candidate(
+            Profile(table), "", Corrections(plan.corrections.kind), (), reading.doubts
+        )
+        typed.identified = frozenset({"attribute"})
+        type_measures(typed)
+        uses = {name: typed.uses.get(name, "intensity") for name in names}
+    scored = [n for n in names if uses[n] == "intensity" and not Profile(table)[n].is_graded]
+    unreadable = _unreadable(reading, score, scored)
     reading.table.refuse(unreadable, [score], "is not a number. Correct or empty it.")
     wide = replace(reading, table=table, plan=replace(plan, uses=uses))
     source_rows = pd.DataFrame(rows, columns=list(names))

@@ -34,6 +34,7 @@ ENCODINGS = {
     "cp949": "Korean (Windows-949)",
 }
 """The encodings that an analyst can choose, with their labels."""
+_ACCENTED = re.compile(rb"(?<![A-Za-z])[A-Za-z]{0,40}[\x80-\xff][\x40-\xff]*")
 _DELIMITERS = [",", ";", "\t", "|", " "]
 _NUMBER = re.compile(r"\s*-?[\d.,:]+\s*")
 _SAMPLE_LINES = 40
@@ -55,10 +56,12 @@ class Decoded:
 def decode(content: bytes, encoding: str | None) -> Decoded:
     import chardet
 
-    encoding = (
-        encoding
-        or chardet.detect(content, max_bytes=len(content), include_encodings=_DETECTED)["encoding"]
-    )
+    # Numbers drown the evidence, so the detector gets the words with accents, if there are any.
+    is_narrow = not content.isascii() and b"\0" not in content
+    words = b" ".join(dict.fromkeys(_ACCENTED.findall(content))) if is_narrow else b""
+    sample = words or content[:100_000]
+    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_DETECTED)
+    encoding = encoding or found["encoding"]
     try:
         text = content.decode(encoding or "utf-8")
     except (UnicodeError, LookupError) as error:

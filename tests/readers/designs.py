@@ -1,9 +1,11 @@
 """Simulated tastings of random design, written in every static layout, with their true scores."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+
+from tdscore.readers.hints import mentions
 
 LAYOUTS = (
     "wide",
@@ -13,7 +15,31 @@ LAYOUTS = (
     "consumers_in_rows",
     "products_in_rows",
     "survey",
+    "weeks",
+    "between people",
+    "attributes_in_rows",
+    "people_in_columns",
+    "blocks",
+    "sheets",
 )
+USUAL = ("wide", "long", "consumer test", "consumers_in_rows", "survey", "weeks", "between people")
+LANGUAGES = ("English", "French", "German", "Finnish", "nonsense")
+_TRANSLATED = {
+    "French": "Juge|Consommateur|Produit|Répétition|Température|Ordre|Âge|Code|Dose|Appréciation|"
+    "Descripteur|Note|Semaine",
+    "German": "Prüfer|Verbraucher|Probe|Wiederholung|Temperatur|Reihenfolge|Alter|Code|Dosis|"
+    "Gefallen|Merkmal|Wert|Woche",
+    "Finnish": "Arvioija|Kuluttaja|Tuote|Toisto|Lämpötila|Järjestys|Ikä|Koodi|Annos|Pitäminen|"
+    "Ominaisuus|Arvo|Viikko",
+}
+_OF_CONSUMERS = (
+    "consumer test",
+    "consumers_in_rows",
+    "products_in_rows",
+    "survey",
+    "between people",
+)
+_NAMED_ACROSS = ("people_in_columns", "blocks", "sheets")
 _PRODUCTS = ["Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Larch", "Maple", "Oak", "Pine"]
 _ATTRIBUTES = ["Sweet", "Bitter", "Nutty", "Chewy", "Crunchy", "Onset", "Earthy", "Fruity", "Dry"]
 _HEADERS = {
@@ -29,16 +55,16 @@ _HEADERS = {
     "liking": ["Liking", "Overall liking", "Acceptability"],
     "attribute": ["Attribute", "Descriptor"],
     "score": ["Score", "Value"],
+    "week": ["Week", "Months", "Storage days"],
 }
 
 
 @dataclass
 class Design:
-    """`truth` has each kind's scores as a set of (sample, person, attribute, score)."""
+    """`truth` has each kind's scores, as (sample, person, attribute, score)."""
 
-    table: pd.DataFrame
+    sheets: dict[str, pd.DataFrame]
     truth: dict[str, list]
-    headers: dict[str, str] = field(default_factory=dict)
 
 
 def scores_of(data):
@@ -87,49 +113,83 @@ def _truth(rows, attributes):
     labelled = rows.assign(
         product=rows["product"] + (" (" + rows["condition"] + ")").replace(" ()", "")
     )
-    long = labelled.melt(["product", "person"], attributes, "attribute", "score")
+    long = labelled.melt(["product", "person"], attributes, "attribute", "score").dropna()
     return _listed(long.replace({"attribute": {"liking": ""}}))
 
 
-def random_design(seed, layout, nonsense=False):
-    """With `nonsense`, no header says what its column is; products and attributes keep theirs."""
+def random_design(seed, layout, language="English"):
+    """In nonsense, no header says what its column is. Products and attributes keep their names."""
     rng = np.random.default_rng([seed, LAYOUTS.index(layout)])
     headers = {role: str(rng.choice(names)) for role, names in _HEADERS.items()}
-    if nonsense:
+    if language == "nonsense":
         headers = {role: "".join(rng.choice(list("bgkqvwz"), 7)) for role in headers}
-    is_panel = layout in ("wide", "long", "means")
+    elif language != "English":
+        headers = dict(zip(_HEADERS, _TRANSLATED[language].split("|"), strict=True))
+    is_panel = layout not in _OF_CONSUMERS
     headers["person"] = headers["panelist" if is_panel else "consumer"]
-    prefix = rng.choice(["", "K", "no. "])
+    prefix = rng.choice(["", "K", "no. "] if layout not in _NAMED_ACROSS else ["K", "Judge"])
     n_people = rng.integers(6, 13) if is_panel else rng.integers(20, 60)
-    rows = _tastings(rng, [f"{prefix}{n + 1}" for n in range(n_people)], is_panel)
+    people = [f"{prefix}{n + 1}" for n in range(n_people)]
+    rows = _tastings(rng, people, layout in ("wide", "long", "means"))
     attributes = list(rng.choice(_ATTRIBUTES, rng.integers(3, 8), replace=False))
     extras = [c for c in ("order", "age", "code", "dose") if rng.random() < 0.5]
     write = _panel if is_panel else _consumers
     table, truth = write(rng, layout, rows, attributes, extras, headers)
-    if layout != "long" and rng.random() < 0.4:
+    if layout == "sheets":
+        sheets = {name: own.drop(columns="person") for name, own in table.groupby("person")}
+        return Design({name: own.rename(columns=headers) for name, own in sheets.items()}, truth)
+    if layout in (*USUAL, "means") and layout != "long" and rng.random() < 0.4:
         numbers = table.iloc[:, 1:].select_dtypes("number").mean().round(2)
-        label = "Vqzk" if nonsense else "Mean"
+        label = "Vqzk" if language == "nonsense" else "Mean"
         table = pd.concat(
             [table.astype(object), pd.DataFrame([{table.columns[0]: label, **numbers}])]
         )
-    return Design(table.rename(columns=headers), truth, headers)
+    return Design({"Data": table.rename(columns=headers)}, truth)
 
 
-def _panel(rng, layout, rows, attributes, extras, _):
+def _panel(rng, layout, rows, attributes, extras, headers):
     top, decimals = [(10, 1), (100, 0), (9, 0)][rng.integers(3)]
+    if layout == "weeks":
+        weeks = pd.DataFrame({"week": np.arange(rng.integers(3, 9)) * rng.integers(1, 5)})
+        rows = rows.merge(weeks, how="cross").sort_values("week", kind="stable")
+        name = f"{headers['week']} " if mentions(headers["week"], "calendar") else ""
+        rows = rows.assign(condition=name + rows["week"].astype(str))
+        rows = rows.reset_index(drop=True)
     rows = rows.assign(**{a: _scores(rng, rows, 0, top, decimals) for a in attributes})
     if layout == "means":
         means = rows.groupby("product", as_index=False)[attributes].mean().round(3)
         return means, {"qda": _truth(means.assign(person="", condition=""), attributes)}
+    if layout in ("wide", "long") and rng.random() < 0.3:
+        rows[attributes[0]] = rows[attributes[0]].mask(rng.random(len(rows)) < 0.05)
+    truth = {"qda": _truth(rows, attributes)}
+    by_tasting = rows.set_index(["person", "product"])[attributes].rename_axis(columns="attribute")
+    if layout == "attributes_in_rows":
+        return by_tasting.stack().unstack("product").reset_index(), truth
+    if layout == "people_in_columns":
+        wide = by_tasting.unstack("person").swaplevel(axis=1).sort_index(axis=1, level=0)
+        pattern = rng.choice(["{1}.{0}", "{0}_{1}", "{0} - {1}"])
+        wide.columns = [pattern.format(*pair) for pair in wide.columns]
+        return wide.reset_index(), truth
+    if layout == "blocks":
+        lines = []
+        for person, own in rows.groupby("person"):
+            lines += [[person, *attributes], *own[["product", *attributes]].to_numpy()]
+        return pd.DataFrame(lines[1:], columns=lines[0]), truth
+    if layout == "sheets":
+        return rows[["person", "product", *attributes]], truth
     key = [c for c in ("person", "product", "replicate", "condition") if rows[c].nunique() > 1]
+    key = ["person", "product", "week"] if layout == "weeks" else key
     described = [key[0], *rng.permutation(key[1:] + extras)]
     table = rows[described + attributes]
     if layout == "long":
         table = table.melt(described, attributes, "attribute", "score")
-    return table, {"qda": _truth(rows, attributes)}
+    return table, truth
 
 
 def _consumers(rng, layout, rows, attributes, extras, headers):
+    if layout == "between people":
+        rows = rows.drop_duplicates("person").reset_index(drop=True)
+        extras = [name for name in extras if name != "order"]
     rows = rows.assign(liking=_scores(rng, rows, 1, 9))
     truth = {"liking": _truth(rows, ["liking"])}
     ages = rows.groupby("person")["age"].first()
@@ -144,7 +204,7 @@ def _consumers(rng, layout, rows, attributes, extras, headers):
     rows = rows.assign(**{a: rng.integers(0, 2, len(rows)) for a in ticks}, **{jar[0]: levels})
     truth |= {"cata": _truth(rows, ticks), "jar": _truth(rows, jar)}
     rows[jar[0]] = np.array(["Not enough", "Just right", "Too much"])[levels + 1]
-    if layout == "consumer test":
+    if layout in ("consumer test", "between people"):
         return rows[
             ["person", *rng.permutation(["product", "liking", *extras]), *attributes]
         ], truth

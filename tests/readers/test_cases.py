@@ -179,7 +179,7 @@ def test_each_template_imports_in_one_click(kind):
         (read_qda, "Judge,Product,Sweet,Sweet\nJ,A,1,2", "Two columns are headed “Sweet”"),
         (read_qda, "Judge,Product,Rep,Sweet\nJ,A,1,2\nJ,A,1,3", "Row 3.*repeats"),
         (read_qda, "Judge,Product,Sweet\nJ,A,1\nK,A,2\nL,A,high", "Row 4, column “Sweet”: “high”"),
-        (read_qda, "Product,Who,Sweet\nA,1,1.5\nA,2,2\nB,1,3\nB,2,4", "columns="),
+        (read_qda, "Product,Qx,Sweet\nA,1,1.5\nA,2,2\nB,1,3\nB,2,4", "columns="),
         (read_qda, "Judge,Product,Date,Sweet\nJ,A,01/02/2024,1\nJ,B,02/01/2024,1", "day_first"),
         (read_liking, ",1,2\n1,5,6\n2,7,8", "rows or in columns"),
         (

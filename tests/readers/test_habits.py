@@ -62,8 +62,8 @@ def test_a_product_that_equals_the_mean_is_never_dropped_unasked(scores, n_attri
     table = pd.DataFrame({"Product": ["P01", "P02", "Opt"], **columns})
 
     def keep(question):
-        assert question.key == "summary:Opt"
-        return "No, it holds results"
+        assert question.key in ("summary:Opt", "reading")
+        return first(question) if question.key == "reading" else "No, it holds results"
 
     assert set(read_files(file(table), ask=keep).products) == {"P01", "P02", "Opt"}
 

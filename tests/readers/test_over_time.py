@@ -7,9 +7,6 @@ import pytest
 from tdscore import DataError, read_files, read_tcata, read_tds, read_tl
 from tdscore.readers.questions import Question
 from tests.making import file
-from tests.readers.timed_designs import LAYOUTS, random_design
-
-SEEDS = range(len(LAYOUTS))
 
 
 def events(data):
@@ -19,56 +16,6 @@ def events(data):
 def only(text, ask=None):
     [data] = read_files(file(text), ask=ask).datasets.values()
     return data
-
-
-def knowing(design):
-    """Answer as an analyst who knows the study would."""
-    header = design.headers
-    right = {
-        "product": [header["product"]],
-        "panelist": [header["person"]],
-        "attribute": [header["attribute"], "None: the rows hold ratings"],
-        "state": [header["state"], "None: each row selects one"],
-        "rating": [header["liking"]],
-        "rated": ["Liking"],
-        "time": [f"“{header['time']}”", f"“{header['start']}” to “{header['stop']}”"],
-    }
-
-    def ask(question):
-        known = [choice for choice in right.get(question.key, []) if choice in question.choices]
-        if header["replicate"] in question.text:
-            known += [choice for choice in question.choices if "replicate" in choice.lower()]
-        return [*known, *question.choices][0]
-
-    return ask
-
-
-def outcome(seed, nonsense, answered=False):
-    """Return "right", "asks" or "wrong"."""
-    design = random_design(seed, nonsense)
-    try:
-        study = read_files(file(design.table), ask=knowing(design) if answered else None)
-        found = list(study.datasets.values())
-    except Question:
-        return "asks"
-    if [data.kind for data in found] != [design.kind]:
-        return "wrong"
-    rows = found[0].events.join(found[0].trials, on="trial")
-    value = "score" if design.kind == "tl" else "attribute"
-    read = rows[["product", "panelist", "replicate", value, "start", "stop"]]
-    is_same = set(map(tuple, read.to_numpy())) == set(map(tuple, design.spells.to_numpy()))
-    return "right" if is_same else "wrong"
-
-
-def test_random_designs_with_ordinary_headers_need_no_question():
-    outcomes = [outcome(seed, nonsense=False) for seed in SEEDS]
-    assert "wrong" not in outcomes
-    assert outcomes.count("right") >= 0.95 * len(outcomes)
-
-
-def test_true_answers_give_the_right_reading_under_nonsense_headers():
-    outcomes = [outcome(seed, nonsense=True, answered=True) for seed in range(len(LAYOUTS))]
-    assert set(outcomes) == {"right"}
 
 
 @pytest.mark.parametrize(("on", "off"), [("1", "0"), ("TRUE", "FALSE"), ("Selected", "Deselected")])
@@ -145,9 +92,9 @@ RATED = (
 
 
 def test_a_rating_over_time_is_liking_only_if_someone_says_so():
-    with pytest.raises(Question, match="what was rated"):
+    with pytest.raises(Question, match="What does this file hold"):
         only(RATED)
-    assert only(RATED, ask=lambda _: "Liking").kind == "tl"
+    assert only(RATED, ask=lambda question: question.choices[0]).kind == "tl"
     with pytest.raises(DataError, match="This is time-intensity"):
         only(RATED, ask=lambda question: question.choices[1])
 
@@ -207,7 +154,7 @@ def test_a_curve_shaped_like_an_intensity_can_still_be_called_liking():
     text = "Judge,Product,0,1,2,3,4\nJ,A,2.5,6.1,8.2,4.4,0.5\nJ,B,1.5,5.2,6.2,3.1,0.3"
     with pytest.raises(DataError, match="This is time-intensity"):
         only(text, ask=lambda question: question.choices[0])
-    assert only(text, ask=lambda _: "Liking").kind == "tl"
+    assert only(text, ask=lambda question: question.choices[1]).kind == "tl"
 
 
 @pytest.mark.parametrize(

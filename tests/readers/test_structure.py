@@ -154,7 +154,7 @@ def test_a_bad_cell_of_a_survey_is_refused_under_its_own_header():
 
 
 def test_a_matrix_whose_people_are_blank_is_asked_about():
-    with pytest.raises(Question, match="rows or in columns"):
+    with pytest.raises(Question, match="What does this file hold"):
         tdscore.read_files(file("Consumer,Oak,Elm,Fir\n,7,3,4\n,5,4,4\n,6,2,1"))
 
 

@@ -7,7 +7,7 @@ from tdscore import read_files
 from tdscore.report.writing import make_report
 from tests.making import file
 
-MOMENTS = "Moments within one tasting"
+MOMENTS = "Temporal liking"
 
 
 def ratings(n_replicates=1, counts=(3,), time="Time (s)"):
@@ -30,7 +30,8 @@ def read(table):
         answers.append("30 s" if "30 s" in question.choices else question.choices[0])
         return answers[-1]
 
-    return list(read_files(file(table), ask=ask).datasets.values()), answers
+    found = list(read_files(file(table), ask=ask).datasets.values())
+    return found, [answer.partition(":")[0] for answer in answers]
 
 
 def first_trial(data):

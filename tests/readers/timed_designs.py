@@ -39,7 +39,6 @@ class Design:
     kind: str
     spells: pd.DataFrame
     table: pd.DataFrame
-    headers: dict[str, str]
 
 
 def random_design(seed, nonsense=False):
@@ -74,7 +73,7 @@ def random_design(seed, nonsense=False):
         for spell in own
     ]
     frame = pd.DataFrame(truth, columns=[*KEY, "value", "start", "stop"])
-    return Design(kind, frame, table.rename(columns=names), names)
+    return Design(kind, frame, table.rename(columns=names))
 
 
 def _trials(rng):

@@ -9,11 +9,9 @@ import pandas as pd
 from scipy import special
 
 from tdscore.data import IntArray
-from tdscore.readers.proposals.profile import Profile
+from tdscore.readers.inference.profile import Profile
 
 Given = Iterable[str | None]
-SURE, POSSIBLE = 0.002, 0.05
-"""A pattern with less chance than the first is no accident. Past the second, it means nothing."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +66,9 @@ def chance_of_constancy(profile: Profile, given: Given, column: str) -> float:
     """A descriptor is constant, or nearly so, within each group. Else 1."""
     own = profile[column]
     if own.n_levels < 2:
+        return 1.0
+    given = list(given)
+    if profile.n_groups([*given, column]) > 1.5 * profile.n_groups(given):
         return 1.0
     table = _CrossTable.of(profile.groups(given)[own.filled], own.level[own.filled])
     n_pairs = _n_pairs(table.groups)

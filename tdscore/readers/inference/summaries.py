@@ -7,9 +7,11 @@ import numpy as np
 
 from tdscore.data import FloatArray, listing, name_key
 from tdscore.readers.hints import mentions, series_shape, shape_of
-from tdscore.readers.proposals.draft import Draft
+from tdscore.readers.inference.candidate import Candidate
+from tdscore.readers.inference.clocks import marker_column
+from tdscore.readers.vocabulary import PREVIEWS
 
-_MOST_SUMMARIES = 8
+_MOST_SUMMARIES, _MOST_ROWS_TO_SUM = 8, 20_000
 _FEWEST_CELLS_TO_TELL = 8
 _SUMMARY = "Rows of totals or means"
 _MEANS = frozenset(["mean", "average", "avg", "moyenne", "total"])
@@ -17,24 +19,30 @@ _MEANS = frozenset(["mean", "average", "avg", "moyenne", "total"])
 _ALSO_NAMES = frozenset(["max", "min", "sum"])
 
 
-def skip_summary_rows(draft: Draft) -> None:
-    """Set aside the summaries below a table, and a "Mean" that stands among the people."""
-    profile, table = draft.profile, draft.table
+def skip_other_rows(reading: Candidate) -> None:
+    """Set aside previews, the summaries below a table, and a "Mean" among the people."""
+    if "Status" in reading.table.columns:
+        reading.skip(np.isin(reading.table.text("Status"), PREVIEWS), "Previews of the survey")
+    profile, table = reading.profile, reading.table
+    last = table.words[table.codes[-1, :4]]
+    is_timed = marker_column(reading) or len(table) > _MOST_ROWS_TO_SUM
+    if is_timed and not any(mentions(word, "summary") for word in last):
+        return
     numeric = [column for column in table.columns if profile[column].is_numeric]
     if not numeric:
         return
     values = np.column_stack([profile[column].values for column in numeric[:200]])
     tail = table.words[table.codes[-_MOST_SUMMARIES - 20 :, :4]]
     labels = [next((word for word in row if word), "") for row in tail]
-    is_summary = np.arange(len(table)) >= len(table) - n_summaries(draft, values, labels)
-    for column in draft.named("panelist")[:1]:
+    is_summary = np.arange(len(table)) >= len(table) - n_summaries(reading, values, labels)
+    for column in reading.named("panelist")[:1]:
         is_summary |= table.text(column, lambda word: name_key(word) in _MEANS).astype(bool)
-    draft.skip(is_summary, _SUMMARY)
+    reading.skip(is_summary, _SUMMARY)
 
 
-def n_summaries(draft: Draft, values: FloatArray, labels: Sequence[str]) -> int:
+def n_summaries(reading: Candidate, values: FloatArray, labels: Sequence[str]) -> int:
     """Count the last rows of `values` that sum up those above. `labels` name the last rows."""
-    shape, known = series_shape(labels), set(map(name_key, draft.products))
+    shape, known = series_shape(labels), set(map(name_key, reading.products))
     for n_last in range(min(_MOST_SUMMARIES, len(values) - 2), 0, -1):
         body, last, names = values[:-n_last], values[-n_last:], labels[-n_last:]
         is_named = [mentions(name, "summary") and name not in labels[:-n_last] for name in names]
@@ -52,12 +60,12 @@ def n_summaries(draft: Draft, values: FloatArray, labels: Sequence[str]) -> int:
         has_fraction = bool(np.nansum(last[0] % 1))
         is_long = np.isfinite(last[0]).sum() >= _FEWEST_CELLS_TO_TELL
         if weight == "some" and (shape or has_fraction or is_long):
-            return _ask(draft, names, is_likely=bool(shape) and has_fraction)
+            return _ask(reading, names, is_likely=bool(shape) and has_fraction)
         if is_named[0] and len(names[0]) > 2:  # SD and N may as well be initials.
             is_a_person = name_key(names[0]) in _ALSO_NAMES and len(set(names)) == 1
             if n_last > 1 and not is_a_person:
                 return n_last
-            return _ask(draft, names, is_likely=not is_a_person)
+            return _ask(reading, names, is_likely=not is_a_person)
     return 0
 
 
@@ -73,11 +81,11 @@ def _weight(row: FloatArray, body: FloatArray, statistic: FloatArray) -> str:
     return "some" if n_telling else "none"
 
 
-def _ask(draft: Draft, names: Sequence[str], is_likely: bool) -> int:
+def _ask(reading: Candidate, names: Sequence[str], is_likely: bool) -> int:
     text = f"{listing(dict.fromkeys(names))}: is this a summary of the rest, to be left out?"
     meanings = {"Yes, leave it out": len(names), "No, it holds results": 0}
     order = meanings if is_likely else dict(reversed(meanings.items()))
-    return draft.doubts.choose(f"summary:{names[0]}", text, order)
+    return reading.doubts.choose(f"summary:{names[0]}", text, order)
 
 
 def _is_mean_or_sum(row: FloatArray, body: FloatArray) -> bool:

@@ -1,5 +1,6 @@
 """What each column holds, over all its rows, and which other columns fix it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,10 +8,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from tdscore.data import BoolArray, FloatArray, IntArray
+from tdscore.data import BoolArray, FloatArray, IntArray, name_key
+from tdscore.readers.inference.weights import TOP_OF_ANY_SCALE
 from tdscore.readers.numbers import is_missing
-from tdscore.readers.scores import MISSING_CODES, jar_levels, parse_score, parse_tick
+from tdscore.readers.scores import MISSING_CODES, grades_of, jar_levels, parse_score, parse_tick
 from tdscore.readers.table import Table
+
+_DATE = re.compile(r"\d[-/.:]\d+[-/.:]\d|\d [^\W\d]{3,9},? \d{4}|\d, \d{4}")
+_SERIAL_DAYS = (30_000, 60_000)
+_MOST_STEPS, _MOST_NAMES = 20, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +69,36 @@ class Column:
 
     @property
     def holds_answers(self) -> bool:
-        return self.is_numeric or self.is_ticks or self.is_jar_words
+        return self.is_numeric or self.is_ticks or self.is_jar_words or self.is_graded
+
+    @cached_property
+    def is_graded(self) -> bool:
+        return grades_of(self.filled_words) is not None
+
+    @property
+    def is_even(self) -> bool:
+        """Whether its values recur about equally often, as those of a design do."""
+        return bool(self.counts.min() >= max(self.counts.max() / 2, 2))
+
+    @cached_property
+    def is_measured(self) -> bool:
+        """Whether it holds decimals on a scale, which no header can turn into labels."""
+        is_free = self.n_levels > _MOST_STEPS or not self.is_even
+        is_decimal = self.is_numeric and bool((self.scale % 1 != 0).mean() > 0.25)
+        return is_decimal and is_free and self.points[-1] <= TOP_OF_ANY_SCALE
+
+    @cached_property
+    def is_dated(self) -> bool:
+        """Whether it holds dates or time stamps, written out or as a spreadsheet's serial days."""
+        if self.is_numeric:
+            return bool(self.scale[0] > _SERIAL_DAYS[0] and self.scale[-1] < _SERIAL_DAYS[1])
+        return self.n_levels > 0 and all(map(_DATE.search, self.filled_words[:3]))
+
+    @property
+    def is_constant(self) -> bool:
+        """A few names in another spelling do not make a column vary."""
+        n_usual = self.counts[~self.blank].max(initial=0)
+        return self.n_levels < 2 or (not self.holds_answers and n_usual > 0.9 * self.n_filled)
 
     @property
     def is_three_digit(self) -> bool:
@@ -81,7 +116,7 @@ class Column:
     def values(self) -> FloatArray:
         return self.numbers[self.level]
 
-    @property
+    @cached_property
     def filled_words(self) -> list[str]:
         return [word for word, blank in zip(self.words, self.blank, strict=True) if not blank]
 
@@ -90,14 +125,18 @@ class Profile:
     """A table's columns, each profiled when first asked for."""
 
     def __init__(self, table: Table) -> None:
-        self._table = table
+        self._n_groups: dict[frozenset[str | None], int] = {}
+        self.table = table
         self._columns: dict[str, Column] = {}
         self._parsed: dict[str, tuple[bool, float]] = {}
 
     def __getitem__(self, column: str) -> Column:
         if column not in self._columns:
-            level, codes = pd.factorize(self._table.block([column])[:, 0])
-            words = list(self._table.words[codes])
+            level, codes = pd.factorize(self.table.block([column])[:, 0])
+            words = list(self.table.words[codes])
+            if len(words) < _MOST_NAMES and np.isnan(self._parse(words[-1])[1]):
+                spelling = pd.factorize(np.array(list(map(name_key, words)), dtype=object))[0]
+                level, words = spelling[level], [words[n] for n in np.unique(spelling, True)[1]]
             blank, numbers = zip(*map(self._parse, words), strict=True)
             self._columns[column] = Column(
                 level.astype(np.int32),
@@ -115,13 +154,16 @@ class Profile:
 
     def groups(self, columns: Iterable[str | None]) -> IntArray:
         """Number each row's combination of these columns, from 0."""
-        group = np.zeros(len(self._table), dtype=np.int64)
-        for column in filter(None, columns):
-            group = pd.factorize(group * len(self[column].words) + self[column].level)[0]
+        named = [self[column] for column in columns if column]
+        group = named[0].level.astype(np.int64) if named else np.zeros(len(self.table), np.int64)
+        for own in named[1:]:
+            group = pd.factorize(group * len(own.words) + own.level)[0]
         return group
 
     def n_groups(self, columns: Iterable[str | None]) -> int:
-        return int(self.groups(columns).max()) + 1
+        if (key := frozenset(columns)) not in self._n_groups:
+            self._n_groups[key] = int(self.groups(key).max()) + 1
+        return self._n_groups[key]
 
     def fixes(self, by: Iterable[str | None], column: str) -> bool:
         """Whether rows that agree on some columns always agree on another."""

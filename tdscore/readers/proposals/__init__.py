@@ -1,1 +1,0 @@
-"""Completing a plan from the shape of the data, where the headers do not say enough."""
