@@ -33,13 +33,6 @@ _ROWS = {None: "Something else", "panelist": "People", "product": "Products"}
 _ROWS["attribute"] = "Attributes"
 _N_PARTS = {0: "What the layout says", 1: "One thing", 2: "Two things", 3: "Three things"}
 _N_PARTS[4] = "Four things"
-_FIRST_PARTS = [
-    (),
-    ("product",),
-    ("attribute", "panelist"),
-    ("attribute", "panelist", "replicate"),
-    ("attribute", "panelist", "replicate", "unused"),
-]
 
 
 def show(sheet: SheetImport, choices: FileChoices, place: str) -> None:
@@ -47,7 +40,9 @@ def show(sheet: SheetImport, choices: FileChoices, place: str) -> None:
         choices.corrections[sheet.sheet] = said
 
     table = sheet.file.tables[sheet.sheet]
-    left, right = st.columns(2)
+    # An analyst who describes the table does that before correcting its columns.
+    above, tables, below = st.container(), st.container(), st.container()
+    left, right = tables.columns(2)
     with left:
         st.caption(f"How its {len(table.columns):,} columns are read. Double-click to change one.")
         _columns(sheet, correct, place)
@@ -55,7 +50,7 @@ def show(sheet: SheetImport, choices: FileChoices, place: str) -> None:
         st.caption("The first rows of the file")
         st.dataframe(table.preview(_ROWS_SHOWN), placeholder="", row_height=_ROW_HEIGHT)
     is_described = bool(sheet.refusal) or sheet.corrections.is_told
-    with st.expander(
+    with (above if is_described else below).expander(
         "Kind, layout and units", is_described, icon=":material/tune:", type="compact"
     ):
         _kind_and_layout(sheet, correct, place)
@@ -109,9 +104,9 @@ def _kind_and_layout(sheet: SheetImport, correct: Correct, place: str) -> None:
     def put(name: str, value: str | None) -> None:
         """The columns' uses belong to a layout, and a layout to a kind."""
         if name == "kind":
-            correct(Corrections(kind=value, parts=said.parts))
+            correct(Corrections(kind=value, answers=said.answers, parts=said.parts))
         else:
-            correct(Corrections(kind=said.kind, layout=value, options=said.options))
+            correct(Corrections(said.kind, value, options=said.options, answers=said.answers))
 
     controls = Bound(place, {"kind": now.kind, "layout": now.layout}.get, put)
     unknown: dict[Any, str] = {} if sheet.plan else {None: "(choose)"}
@@ -131,7 +126,9 @@ def _rows_and_parts(sheet: SheetImport, correct: Correct, place: str) -> None:
         if name == "rows":
             correct(said.with_use(first, value or "unused"))
         elif name == "n_parts":
-            correct(replace(said, layout=None, parts=_FIRST_PARTS[value]))
+            across = "product" if uses.get(first) == "panelist" else "panelist"
+            parts = ["attribute", across, "replicate", "unused"][:value] if value != 1 else [across]
+            correct(replace(said, layout=None, parts=tuple(parts)))
         else:
             parts = ["unused" if part == value else part for part in said.parts]
             parts[int(name)] = value
@@ -144,7 +141,7 @@ def _rows_and_parts(sheet: SheetImport, correct: Correct, place: str) -> None:
     with page.row():
         controls.select("rows", "The first column names", _ROWS, width=200)
         controls.select("n_parts", "A column's name holds", _N_PARTS, width=240)
-        example = example_of_parts(table, len(said.parts)) if said.parts else ()
+        example = example_of_parts(table, said) if said.parts else ()
         for number, part in enumerate(example):
             controls.select(str(number), text.literal(f"“{part}” is the"), PARTS, width=220)
 

@@ -75,7 +75,7 @@ def _is_a_list(words: Sequence[str]) -> bool:
 
 
 def _listed_ticks(reading: Reading, column: str) -> tuple[FloatArray, list[str]]:
-    lists = {word: joined_terms(word) for word in _words(reading, column)}
+    lists = joined_terms(_words(reading, column))
     spellings = {name_key(term): term for terms in reversed(lists.values()) for term in terms}
     position = {key: n for n, key in enumerate(sorted(spellings))}
     check_limits(list(position))

@@ -82,10 +82,13 @@ def propose(
     return replace(chosen.plan(sheet), questions=tuple(doubts.asked.values()))
 
 
-def example_of_parts(table: Table, n_parts: int) -> tuple[str, ...]:
-    """Return the name of one column of answers in so many parts, or nothing if none has them."""
-    parts = parts_of(Candidate(Profile(table), "", Corrections()), n_parts)
-    return next(reversed(parts.values()), ())
+def example_of_parts(table: Table, said: Corrections) -> tuple[str, ...]:
+    """Return one column's name in as many parts as are `said`, or nothing if none has them."""
+    aside = {column: use for column, use in said.uses.items() if use not in MEASURES}
+    parts = list(
+        parts_of(Candidate(Profile(table), "", said, uses=aside), len(said.parts)).values()
+    )
+    return parts[len(parts) // 2] if parts else ()
 
 
 def find_column(table: Table, name: str) -> str:

@@ -47,6 +47,21 @@ def read_scores(
     return scores
 
 
+def blanks_mean_absent(reading: Reading, scores: FloatArray) -> bool:
+    """In rate-all-that-apply, a term that does not apply is left blank, and nothing is 0."""
+    is_blank = np.isnan(scores)
+    is_scattered = (
+        np.median(is_blank[~is_blank.all(axis=1)].mean(axis=0)) > 0.2
+        if not is_blank.all()
+        else False
+    )
+    if reading.plan.corrections.kind or not is_scattered or np.nanmin(scores) != 1:
+        return False
+    text = f"{is_blank.mean():.0%} of the intensities are blank, and none is 0. What is a blank?"
+    meanings = {"Not perceived, so 0 (rate-all-that-apply)": True, "Not asked, so missing": False}
+    return reading.doubts.choose("blanks", text, meanings)
+
+
 def note_cells(reading: Reading, text: str, marked: BoolArray, rows: IntArray) -> None:
     if n_cells := int(marked.sum()):
         listed = np.unique(rows[marked])[:_MOST_ROWS_IN_A_NOTE]

@@ -116,6 +116,12 @@ def _jar_level(text: str) -> float | None:
     return 0.0 if _JUST_RIGHT.search(text) else None
 
 
-def joined_terms(word: str) -> list[str]:
-    """Return the ticks that one cell lists. A comma in brackets is part of its term."""
-    return [term.strip() for term in re.split(r"[,;|](?![^(]*\))", word) if term.strip()]
+def joined_terms(words: Collection[str]) -> dict[str, list[str]]:
+    """Return the ticks that each cell lists.
+
+    A comma is part of its term if it is in brackets, or if most cells have another separator.
+    """
+    n_others = sum(";" in word or "|" in word for word in words)
+    marks = "[;|]" if 2 * n_others > sum("," in word for word in words) else "[,;|]"
+    cut = {word: re.split(rf"{marks}(?![^(]*\))", word) for word in words}
+    return {word: [term.strip() for term in own if term.strip()] for word, own in cut.items()}

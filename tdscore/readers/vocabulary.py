@@ -8,7 +8,7 @@ ROLE_NAMES = {
     "panelist": "panelist panellist assessor judge subject consumer cons reviewer user taster "
     "respondent participant panelista paneliste juge sujet degustateur consommateur juez prufer "
     "consumidor catador provador giudice verbraucher consumatore assaggiatore panellid oceniający "
-    "hodnotitel дегустатор パネル パネリスト 評価者 评价员 패널 responseid cj",
+    "hodnotitel panelis дегустатор パネル パネリスト 評価者 评价员 패널 responseid cj",
     "product": "product produit producto produkt sample samp echantillon muestra probe "
     "prodotto produto campione amostra monster próbka vzorek образец 試料 サンプル 样品 시료",
     "replicate": "replicate rep replica replication repetition repeat repeticion wiederholung "
@@ -41,7 +41,7 @@ BOOKKEEPING = (
 )
 # Anywhere in a header, again without its spaces.
 LIKING = (
-    r"liking|hedoni|(?<!un)(?<!in)acceptab|acceptance|appreciation|preference|^oal$|^like$"
+    r"liking|hedoni|(?<!un)(?<!in)acceptab|acceptance|appreciation|preference|^oa?l$|^like$"
     r"|doyoulike|aceptab|aceptacion|aceitacao|agrado|gradimento|gefallen|akzeptanz"
     r"|好み|好ましさ|嗜好|喜好|喜欢"
 )
@@ -65,12 +65,14 @@ PREVIEWS = ("Survey Preview", "Survey Test")
 TOPICS = {
     "panelist": r"id|name|nom|nombre|initials|email|person|respondent|panell?ist|judge|assessor"
     r"|taster|who",
+    "anybody": r"user|subject|participant|respondent|id|name",
     "consumer": r"consum\w+|consomm\w+|respondent|participant|verbraucher|konsument",
     "product": r"prod|products?|samples?|treatment|trt|formula\w*|recipe|variety|cultivar"
     r"|prototype|genotype",
     "condition": r"temp|temperature|information|informed|context|storage|serving|sip|bite|location"
     r"|packag\w+|carrier",
-    "calendar": r"days?|weeks?|months?|jours?|semaines?|mois|wochen?|monate?|semanas?|mes|meses",
+    "calendar": r"days?|weeks?|wks?|months?|mos?|jours?|semaines?|mois"
+    r"|wochen?|monate?|semanas?|mes|meses",
     "month": r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
     r"|oct(ober)?|nov(ember)?|dec(ember)?|(19|20)\d\d",
     "replicate": r"rep|reps|replic\w+|repeat\w*|run|round|session|day|visit|trial|block|duplicate"
@@ -88,7 +90,7 @@ TOPICS = {
     r"|colou?r|crunch|crisp|cream|firm|hard|soft|thick|juic[iy]|fruit[iy]|floral|spic[iy]|intens"
     r"|strength|aftertaste|appearance|mouthfeel|tang[iy]|fizz|smok[iy]|sucr|dulc"
     r"|tast(?!er|ing)|amer[et]|rancid|wood[iy]|nutt[iy]|chew[iy]|earth[iy]"
-    r"|stick[iy]|butter[iy]|attr)\w*|umami|body|dry|amer|gout|sabor",
+    r"|stick[iy]|butter[iy]|croustill|attr)\w*|umami|body|dry|amer|sale|gout|sabor",
     "sense": r"appearance|aspect|colou?r|aroma|odou?r|smell|flavou?r|taste|texture|mouthfeel"
     r"|aftertaste|ap+aren[cz]\w+|apariencia|cor|olor|sabor|textura|odeur|couleur|gout|aussehen"
     r"|geruch|geschmack",
@@ -104,8 +106,9 @@ TOPICS = {
     r"|demographics?|chemi\w+|instrument\w*",
     "profile": r"qda|sensory|profil\w*|descriptive|means",
     "summary": r"^(grand |overall |row |column )?(means?|average|avg|total|sum|median|sd|se|sem|n"
-    r"|std ?(dev)?|stdev|variance|min|max|count|moyenne|ecart type|media|promedio|mittelwert)$",
-    "discrimination": r"triang\w+|tetrad\w*|duo trio|afc|correct|odd|preferred|same different",
+    r"|std ?(dev)?|stdev|variance|min|max|count|moyenne|ecart type|media|promedio|mittelwert|de)$",
+    "discrimination": r"triang\w+|tetrad\w*|duo trio|afc|correct|odd|preferred|worst"
+    r"|same different",
     "sorting": r"sorting|sorted|sort|piles?",
     "napping": r"napping|projective",
     "flash": r"flash",

@@ -71,10 +71,34 @@ def test_the_analyst_supplies_a_length_that_no_choice_has(dashboard):
 
 def test_the_kind_and_layout_can_be_corrected(dashboard):
     dashboard.upload(("scores.csv", b",A,B,C\nX,1,2,3\nY,4,5,6"))
+    dashboard.set("**What does this file hold", "Something else")
     dashboard.set("Kind of data", "Consumer liking")
     dashboard.set("Layout", "A row per consumer, a column per product")
     dashboard.click("Import")
     assert dashboard.visit.study.liking.products == ["A", "B", "C"]
+
+
+def test_a_guess_is_not_ticked_and_cannot_be_imported_unseen(dashboard):
+    dashboard.upload(("scores.csv", b",A,B,C\nX,1,2,3\nY,4,5,6"))
+    question = dashboard.widget("**What does this file hold")
+    assert question.value is None and not dashboard.app.success
+    assert dashboard.widget("Import").disabled and len(dashboard.app.dataframe) > 2
+    dashboard.set(question.label, question.options[0].replace("\\", ""))
+    assert not dashboard.widget("Import").disabled
+
+
+def test_any_wide_table_can_be_described(dashboard):
+    text = b"Wine,a/Ann/Dry,a/Bo/Dry,b/Ann/Dry,b/Bo/Dry\nRed,1,2,3,3\nWhite,5,9,7,8"
+    dashboard.upload(("scores.csv", text))
+    dashboard.set("**What does this file hold", "Something else")
+    dashboard.set("Kind of data", "QDA")
+    dashboard.set("The first column names", "Products")
+    dashboard.set("A column's name holds", "Three things")
+    dashboard.set("“Dry” is the", "Attribute or question")
+    dashboard.set("“b” is the", "Replicate")
+    dashboard.click("Import")
+    scores = dashboard.visit.study.qda.scores.set_index(["product", "panelist", "replicate"])
+    assert scores.loc[("White", "Ann", "b")].tolist() == ["Dry", 7]
 
 
 def test_sheets_can_be_picked(dashboard):

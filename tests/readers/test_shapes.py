@@ -168,3 +168,51 @@ def test_a_sheet_or_a_captioned_block_may_be_one_judge():
     blocks = "\n".join(f"{name}\n{own.to_csv(index=False)}" for name, own in each.items())
     for source in (workbook(**each), file(blocks)):
         assert scores_by_tasting(tdscore.read_files(source, ask=first).qda) == as_typed(table)
+
+
+def tasted(**columns):
+    table = tastings([], 9, n_people=10)
+    return table.assign(**{name: np.resize(own, len(table)) for name, own in columns.items()})
+
+
+DECIMALS = np.random.default_rng(2).uniform(0, 9, (3, 40)).round(1)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        tasted(Horizontal=DECIMALS[0], Vertical=DECIMALS[1]),
+        tasted(Pile=[1, 2, 1, 3, 1, 1, 2]),
+        tasted(Sweet=[1, 2, 3, 4, 4, 2, 1, 3], Sour=[2, 1, 4, 3, 3, 4, 2, 1]),
+        tasted(Units=[1, 5, 3], Returns=[2, 3, 1, 1, 4], Tax=[7, 1, 2, 2, 3, 5, 4]).rename(
+            columns={"Judge": "User"}
+        ),
+    ],
+)
+def test_named_people_and_products_do_not_make_a_tasting(table):
+    with pytest.raises(Question, match="What does this file hold"):
+        tdscore.read_files(file(table))
+
+
+def test_a_coarse_column_among_decimals_is_asked_about():
+    table = tasted(Glass=[1, 2, 2, 1, 2, 2, 2], Sweet=DECIMALS[0], Sour=DECIMALS[1])
+    assert tdscore.read_files(file(table), ask=first).qda.attributes == ("Sweet", "Sour")
+
+
+def test_a_comma_is_part_of_a_term_where_semicolons_join_them():
+    ticks = ["Sweet, like honey;Dry", "Dry", "Dry;Sour", "Sour", "Sour;Sweet, like honey"]
+    cata = tdscore.read_cata(file(tasted(Words=ticks)))
+    assert cata.attributes == ("Dry", "Sour", "Sweet, like honey")
+
+
+def test_blanks_of_rate_all_that_apply_can_be_absent():
+    table = tasted(Sweet=[1, np.nan, 3], Sour=[np.nan, 2, 1, np.nan, 3, 3, 1])
+    qda = tdscore.read_files(file(table), ask=first).qda
+    assert qda.values.tolist() == table[["Sweet", "Sour"]].fillna(0).to_numpy().tolist()
+
+
+def test_judges_may_be_the_columns_of_a_table_of_attributes():
+    table = tastings(["Sweet", "Sour"], 9)
+    stacked = table.set_index(["Product", "Judge"]).rename_axis(columns="Attribute").stack()
+    turned = stacked.unstack("Judge").assign(Mean=lambda own: own.mean(axis=1)).reset_index()
+    assert scores_by_tasting(tdscore.read_files(file(turned), ask=first).qda) == as_typed(table)

@@ -45,23 +45,22 @@ def people_in_columns(base: Candidate) -> Iterator[Candidate]:
 
 
 def attributes_in_rows(base: Candidate) -> Iterator[Candidate]:
-    """A profile may be printed on its side, with a column for each product."""
+    """A profile may be printed on its side, with a column for each product or each person."""
     worded = [c for c in base.free[:4] if share(base.profile[c].filled_words, is_sensory) > 0.5]
     label = next(iter(base.having("attribute") or base.named("attribute") or worded), None)
-    label = label or (None if base.named("panelist") else row_label(base))
+    label = label or (None if base.named("panelist") or base.named("product") else row_label(base))
     label = label or (base.table.columns[0] if base.said.layout else None)
-    is_tall = base.having("product", "score") or base.named("product") or base.named("score")
+    # Beside a column of products, the columns of scores can only be people.
+    role = "panelist" if base.having("product") or base.named("product") else "product"
+    is_tall = base.having("score") or base.named("score") or base.named(role)
     if label and (base.said.layout or not is_tall) and base.uses.get(label) in (None, "attribute"):
         reading = base.fork({label: "attribute"}, layout="attributes_in_rows")
-        is_label = {
-            c for c in reading.free[: reading.table.columns.index(label)] if base.profile[c].is_even
-        }
-        columns = base.said.values or _results(
-            reading, [c for c in reading.numeric if c not in is_label]
-        )
+        before = base.table.columns[: base.table.columns.index(label)]
+        scores = [c for c in reading.numeric if not (c in before and base.profile[c].is_even)]
+        columns = base.said.values or _results(reading, scores)
         if len(columns) > 1 or base.said.layout:
             blocks: Parts = {column: (base.table.headers[column],) for column in columns}
-            yield from _stacked(reading, ("product",), blocks, tastings.long)
+            yield from _stacked(reading, (role,), blocks, tastings.long)
 
 
 def described(base: Candidate) -> Iterator[Candidate]:

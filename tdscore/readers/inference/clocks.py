@@ -84,8 +84,8 @@ def clocks(reading: Candidate, marked: str | None) -> Iterator[dict[str, str]]:
             yield ({duration: "duration"} if duration else {}) | {column: "time"}
     for start, stop in permutations(list(times)[-_MOST_UNNAMED_CLOCKS:], 2):
         lengths = times[stop] - times[start]
-        is_in_order = not (lengths < 0).any() and len(np.unique(lengths)) > 2
-        if is_in_order and np.nanmax(times[start]) > np.nanquantile(times[stop], 0.2):
+        is_alike = np.nanmax(times[start]) > np.nanmedian(times[stop]) / 5
+        if is_alike and not (lengths < 0).any() and len(np.unique(lengths)) > 2:
             yield {start: "start", stop: "stop"}
 
 

@@ -41,6 +41,10 @@ def type_measures(reading: Candidate) -> None:
     _type_ones_and_twos(reading)
     _find_liking(reading)
     _type_jar(reading)
+    if reading.having("jar") and not {"liking", "use"} & {
+        key.partition(":")[0] for key in reading.doubts.asked
+    }:
+        _find_liking(reading)  # Beside JAR, a longer scale is often liking.
     reading.uses |= dict.fromkeys(reading.numeric, "intensity")
     if not reading.having("cata"):
         lists = [
@@ -90,7 +94,7 @@ def _lists_ticks(column: Column, is_wanted: bool) -> bool:
     """Whether cells list terms from one short ballot, as comments do not."""
     if column.n_levels < 3 or column.is_numeric:
         return False
-    lists = [joined_terms(word) for word in column.filled_words[:2000]]
+    lists = list(joined_terms(column.filled_words[:2000]).values())
     uses = Counter(term for terms in lists for term in terms)
     is_often_joined = sum(len(terms) > 1 for terms in lists) >= len(lists) / 4
     is_ballot = 1 < len(uses) <= 100 and np.median(list(uses.values())) >= (1 if is_wanted else 3)
@@ -202,6 +206,8 @@ def _is_likely_jar(reading: Candidate, columns: Sequence[str], middle: int) -> b
         [(profile[c].values == middle).sum() / profile[c].n_filled for c in columns]
     )
     liking = next(iter(reading.having("liking")), None)
+    if all(mentions(column, "ideal") for column in columns):
+        return True
     if liking is None:
         if middle == 0:
             return True

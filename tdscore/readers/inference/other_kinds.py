@@ -10,6 +10,8 @@ import pandas as pd
 from tdscore.readers.hints import mentions
 from tdscore.readers.inference.candidate import KEY, Candidate
 from tdscore.readers.inference.names import share
+from tdscore.readers.inference.placing import order_chance
+from tdscore.readers.inference.weights import SURE
 from tdscore.readers.plan import MEASURES
 
 _READ = "tdscore reads TDS, TCATA, temporal liking, QDA, liking, CATA and JAR."
@@ -27,6 +29,7 @@ OTHER_KINDS = {
         "columns Panelist, Product, Attribute, Time and State.",
     ),
     "sorting": ("Free sorting", f"This is free sorting: the numbers only name groups. {_READ}"),
+    "ranking": ("Ranking", f"This is a ranking test, whose numbers are no intensities. {_READ}"),
     "napping": ("Napping", f"This is napping: the numbers are places on a sheet. {_READ}"),
     "flash": ("Flash profile", f"This is a flash profile: people use their own words. {_READ}"),
     "discrimination": (
@@ -52,8 +55,11 @@ def other_kinds(base: Candidate, ranked: Sequence[Candidate]) -> Iterator[Candid
     """Yield the kinds that the table has signs of, given its readings from the best down."""
     best = ranked[0] if ranked else base
     for kind in ("sorting", "napping", "flash"):
-        if mentions(base.title, kind):
+        if any(mentions(name, kind) for name in (base.title, *best.having(*MEASURES)[:3])):
             yield instead(best, kind, 1)
+    scores = best.having("intensity") if best.layout == "wide" else []
+    if scores and all(order_chance(best, column) < SURE for column in scores):
+        yield instead(best, "ranking", 1)
     if _is_a_choice_between_products(best):
         yield instead(best, "discrimination", 1)
     if _are_coordinates([c for c in base.numeric if best.uses.get(c) not in KEY]):

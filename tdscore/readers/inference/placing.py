@@ -38,7 +38,7 @@ def aside_use(reading: Candidate, column: str) -> str | None:
     if own.is_jar_words or (not header and own.is_numeric and column != reading.table.columns[0]):
         return None  # Scores that have lost their header are refused, and not dropped.
     if roles.is_bookkeeping(header) and not (len(header) == 1 and own.is_measured):
-        return "order" if _order_chance(reading, column) < POSSIBLE else "unused"
+        return "order" if order_chance(reading, column) < POSSIBLE else "unused"
     # A panel may score the onset of a taste, or the flavour of dates.
     may_be_scored = own.is_measured or role in ("score", "date", *_TIMES)
     if role and not (own.is_numeric and may_be_scored):
@@ -96,7 +96,7 @@ def _may_be_a_result(reading: Candidate, column: str, by: str, chance: float) ->
     return next(varied, None) is None or (is_asked and not is_plain)
 
 
-def _order_chance(reading: Candidate, column: str) -> float:
+def order_chance(reading: Candidate, column: str) -> float:
     person, profile = reading.having("panelist"), reading.profile
     if not person or not profile[column].is_whole or profile[person[0]].is_unique:
         return 1.0
@@ -109,7 +109,7 @@ def _order_use(reading: Candidate, column: str) -> str | None:
     """Ranks also run from 1, but they go with the product."""
     if is_sensory(column) or len(reading.numeric) + len(reading.having("score")) < 2:
         return None
-    if (chance := _order_chance(reading, column)) >= POSSIBLE:
+    if (chance := order_chance(reading, column)) >= POSSIBLE:
         return None
     product = reading.column("product")
     is_rank = product and effect_of(reading.profile, product, [column]) > 2 * CLEAR_EFFECT
@@ -130,6 +130,8 @@ def _off_scale_use(reading: Candidate, column: str) -> str | None:
     is_far = own.points[-1] > max(2 * top, 15) and np.nanmedian(own.values) > max(2 * top, 15)
     if is_far and own.is_whole and own.points[0] > 100 >= top:
         return "alias"
+    is_coarse = own.is_whole and own.n_levels <= 3 and own.scale[0] > 0
+    is_coarse = is_coarse and all(profile[other].is_measured for other in scores[:40])
     if own.n_levels == 1 and len(own.level) >= _FEWEST_TO_COUNT and own.scale[0] != 0:
         if is_far:
             return "unused"
@@ -139,7 +141,7 @@ def _off_scale_use(reading: Candidate, column: str) -> str | None:
         if own.filled.all() and not (is_sensory(column) or is_a_term):
             text = f"“{column}” is {own.filled_words[0]} on every row. What does it hold?"
             return reading.ask_use(column, text, ["unused", "intensity"])
-    elif (is_far or only_mentions(column, "instrument")) and not is_sensory(column):
+    elif (is_far or is_coarse or only_mentions(column, "instrument")) and not is_sensory(column):
         text = f"“{column}” ({listing(own.filled_words[:3])}) is unlike the scores. What is it?"
         return reading.ask_use(column, text, ["unused", "intensity"])
     return None
@@ -168,7 +170,7 @@ def weigh_columns(reading: Candidate, scores: list[str]) -> None:
     """Weigh how much of the table is explained, and whether the `scores` share a scale."""
     profile, n_left = reading.profile, len(unexplained(reading))
     reading.weigh("columns are explained", 1 - n_left / (n_left + 2))
-    for role in ("panelist", "product"):
+    for role in ("panelist", "product", "attribute"):
         named = [c for c in reading.table.columns if roles.role_of(c) == role]
         varied = [c for c in named if not profile[c].is_constant and c not in reading.said.uses]
         is_unused = varied and not reading.having(role) and role not in reading.said.absent

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from tdscore.readers.hints import mentions
 from tdscore.readers.inference.candidate import Candidate
 from tdscore.readers.inference.placing import unexplained
 from tdscore.readers.inference.weights import MARGIN, MARGIN_WHEN_TOLD
 from tdscore.readers.plan import MATRICES, TEMPORAL_KINDS
 
+_FEWEST_UNKNOWN_SCORES = 3
 _KEY = {"panelist", "product"}
 _SIGNS_OF_TIME = ("times rise within trials", "starts pair with stops", "trials are marked off")
 
@@ -71,9 +73,18 @@ def _shows_its_kind(reading: Candidate) -> bool:
         is_timed = reading.has("time is named") > 0 or reading.has("trials are marked off") > 0
         is_known = reading.kind != "tl" or "liking" in reading.identified
         return runs and is_timed and is_known and not reading.has("times may be occasions")
+    return _is_a_tasting(reading.stacked or reading) and reading.has("scores share a scale") > 0.9
+
+
+def _is_a_tasting(reading: Candidate) -> bool:
+    """Words say so. Or named tasters give named products several scores."""
+    is_in_doubt = any(key.startswith("use:") for key in reading.doubts.asked)
+    if reading.layout == "long" and "attribute" not in reading.identified and is_in_doubt:
+        return False
     least = 0 if "panelist" in reading.names else 0.6
-    is_worded = reading.has("sensory words are attributes") > least or reading.having(
-        "liking", "jar"
-    )
-    is_a_tasting = is_worded or is_titled or reading.identified >= _KEY
-    return bool(is_a_tasting) and reading.has("scores share a scale") > 0.9
+    if reading.has("sensory words are attributes") > least or reading.has("title names the kind"):
+        return True
+    is_vague = any(mentions(column, "anybody") for column in reading.having("panelist"))
+    is_enough = len(reading.names["attribute"][0]) >= _FEWEST_UNKNOWN_SCORES + is_vague
+    lists_terms = any(not reading.profile[column].is_ticks for column in reading.having("cata"))
+    return lists_terms or bool(reading.having("jar")) or (reading.identified >= _KEY and is_enough)

@@ -107,7 +107,8 @@ def _use_of(reading: Candidate, column: str) -> str | None:
         return repeat
     if not all(map(_COUNTING_VALUE.fullmatch, keys)):
         return "condition"
-    is_idle = reading.is_open("replicate") and not _changes_scores(reading, column)
+    has_gaps = own.is_numeric and np.ptp(own.scale) >= own.n_levels
+    is_idle = reading.is_open("replicate") and not has_gaps and not _changes_scores(reading, column)
     # In one kind of scores, a mere count that leaves them as they are is their replicate.
     if is_idle and reading.said.kind and own.is_whole:
         return repeat

@@ -37,7 +37,7 @@ def moments_in_columns(base: Candidate) -> Iterator[Candidate]:
     is_switch = all(parse_state(word) in (0, 1) for word in words)
     moments = list(found.values())
     label = moments[0].label if moments else ""
-    is_bare = label in ("", "t") or roles.role_of(label) == "time"
+    is_bare = label in ("", "t") or roles.role_of(label) == "time" or roles.is_liking(label)
     is_named = is_said or any(one.unit for one in moments) or roles.role_of(label) == "time"
     counts_time = any(one.time == 0 or one.time % 1 for one in moments)
     persists = _persists(numbers[block] if is_numeric else block, is_numeric)
