@@ -89,7 +89,7 @@ TOPICS = {
     "attribute": r"(sweet|sour|bitter|salt|acid|astring|arom|odou?r|smell|flavou?r|textur"
     r"|colou?r|crunch|crisp|cream|firm|hard|soft|thick|juic[iy]|fruit[iy]|floral|spic[iy]|intens"
     r"|strength|aftertaste|appearance|mouthfeel|tang[iy]|fizz|smok[iy]|sucr|dulc"
-    r"|tast(?!er|ing)|amer[et]|rancid|wood[iy]|nutt[iy]|chew[iy]|earth[iy]"
+    r"|tast(?!er|ing)|amer[et]|rancid|wood[iy]|nutt[iy]|chew[iy]|earth[iy]|gloss[iy]|grain[iy]|must[iy]"
     r"|stick[iy]|butter[iy]|croustill|attr)\w*|umami|body|dry|amer|sale|gout|sabor",
     "sense": r"appearance|aspect|colou?r|aroma|odou?r|smell|flavou?r|taste|texture|mouthfeel"
     r"|aftertaste|ap+aren[cz]\w+|apariencia|cor|olor|sabor|textura|odeur|couleur|gout|aussehen"

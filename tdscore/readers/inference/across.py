@@ -142,15 +142,11 @@ def _stacked(
         if use != "unused" or c in kept
     }
     uses = {column: use for column, use in base.uses.items() if column in kept} | said
-    label = next(iter(base.having("panelist", "product")), None)
-    if is_anonymous or (label and base.profile[label].is_unique):
+    idle = (c for c in kept if base.profile[c].is_constant and not roles.role_of(c))
+    uses = dict.fromkeys(idle, "unused") | uses
+    if is_anonymous or any(base.profile[c].is_unique for c in base.having("panelist", "product")):
         describing = "factor" if base.having("product") else "descriptor"
-        uses |= {c: aside_use(base, c) or describing for c in kept if c not in uses}
-    uses |= {
-        c: "unused"
-        for c in kept
-        if c not in uses and base.profile[c].is_constant and not roles.role_of(c)
-    }
+        uses = {column: aside_use(base, column) or describing for column in kept} | uses
     uses |= {part_column(role): role for role in across if role not in ("attribute", "unused")}
     uses |= {PERSON: "panelist"} if is_anonymous else {}
     inner = base.fork(profile=Profile(table), said=replace(base.said, uses=said, values=None))
