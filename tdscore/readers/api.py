@@ -27,6 +27,7 @@ from tdscore.readers.files import DataFile, naming_file, open_file
 from tdscore.readers.plan import ROLES, Columns, Corrections, Options, TimeUnit, how_to_name
 from tdscore.readers.propose import find_column
 from tdscore.readers.questions import Question
+from tdscore.readers.roles import is_liking
 from tdscore.readers.sheets import SheetImport, fitness, read_sheet
 from tdscore.readers.table import Table
 
@@ -273,6 +274,7 @@ def _of_kind(read: SheetImport, kind: str) -> Any:
     found = [source for source in read.sources if source.data.kind == kind]
     remedy = "Name its columns with values=, or use read_files."
     require(found, f"{read.file.name}: No column holds {KINDS[kind].label}. {remedy}")
+    found = [source for source in found if is_liking(source.dataset)] or found
     if len(found) > 1:
         measures = [source.dataset for source in found]
         text = f"{listing(measures)} could each be the liking. Which is meant?"

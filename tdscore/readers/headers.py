@@ -16,7 +16,7 @@ from tdscore.readers.scores import parse_score
 _SEARCH_ROWS = 50
 _BODY_SAMPLE_ROWS = 30
 _MOST_WORDING_ROWS, _FEWEST_BELOW_WORDING = 2, 5
-_QUESTION_CODE = re.compile(r"(\d+_)?(?i:q|qid|v|var)\d+([_.#]\w+)*")
+_QUESTION_CODE = re.compile(r"(\d+[_ ])?(?i:q|qid|v|var)\d+([_.#]\w+)*")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|-?\d+ ?(-|–|to|à|\.\.+) ?\+?\d+( ?\D+)?|\d+[- ]?(points?|pts?)\b.*"
     r"|%|° ?\w*|[mckµ]?[glms](/\w+)?|secs?|(milli)?seconds?|mins?|minutes?|h|(h?h:)?mm:ss"

@@ -58,7 +58,7 @@ GRADES = (
     ("none", "slight", "moderate", "strong", "extreme"),
 )
 """Intensities in words, which count from 0."""
-PREVIEWS = ("Survey Preview", "Survey Test")
+PREVIEWS = ("surveypreview", "surveytest")
 """Qualtrics marks the rows that are no real answers."""
 
 # Whole words of a header, by topic.

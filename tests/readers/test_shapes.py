@@ -216,3 +216,8 @@ def test_judges_may_be_the_columns_of_a_table_of_attributes():
     stacked = table.set_index(["Product", "Judge"]).rename_axis(columns="Attribute").stack()
     turned = stacked.unstack("Judge").assign(Mean=lambda own: own.mean(axis=1)).reset_index()
     assert scores_by_tasting(tdscore.read_files(file(turned), ask=first).qda) == as_typed(table)
+
+
+def test_read_liking_passes_over_purchase_intent():
+    table = tastings(["Purchase intent", "Liking"], 9, "Consumer")
+    assert tdscore.read_liking(file(table)).scores["score"].tolist() == table["Liking"].tolist()

@@ -47,9 +47,13 @@ def _weigh_repeats(reading: Candidate, found: list[str], within: Sequence[str]) 
     """`found` are the replicates and conditions that no header names."""
     profile = reading.profile
     pair = [c for c in reading.having("panelist", "product") if not profile[c].is_constant]
-    is_coarse = any(profile.fixes([repeat], column) for repeat, column in pairs(found, pair))
+    finer = [*found, *(reading.named("product") if found else ())]
+    is_coarse = any(
+        profile.fixes([a], b) and not profile.fixes([b], a) for a, b in pairs(finer, pair)
+    )
     reading.weigh("a finer column names them", is_coarse)
     untimed = [c for c in found if not (roles.role_of(c) or mentions(c, "calendar"))]
+    reading.weigh("unnamed conditions", sum(reading.uses[c] == "condition" for c in untimed))
     reading.weigh("very many repeats", any(profile[c].n_levels > _MOST_REPEATS for c in untimed))
     n_tastings = profile.n_groups([*reading.having(*KEY, "date", "batch"), *within])
     least = 0 if reading.column("panelist") else _ANONYMOUS

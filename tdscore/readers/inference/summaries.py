@@ -21,8 +21,9 @@ _ALSO_NAMES = frozenset(["max", "min", "sum"])
 
 def skip_other_rows(reading: Candidate) -> None:
     """Set aside previews, the summaries below a table, and a "Mean" among the people."""
-    if "Status" in reading.table.columns:
-        reading.skip(np.isin(reading.table.text("Status"), PREVIEWS), "Previews of the survey")
+    for column in (c for c in reading.table.columns if name_key(c) == "status"):
+        is_preview = reading.table.text(column, lambda word: name_key(word).startswith(PREVIEWS))
+        reading.skip(is_preview.astype(bool), "Previews of the survey")
     profile, table = reading.profile, reading.table
     last = table.words[table.codes[-1, :4]]
     is_timed = marker_column(reading) or len(table) > _MOST_ROWS_TO_SUM

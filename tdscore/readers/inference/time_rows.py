@@ -112,7 +112,7 @@ def _with_values(base: Candidate, rows: _Rows) -> Iterator[Candidate]:
         for score in _scores(start, rows, [c for c in spare if c != attribute]):
             reading = start.fork({score: "score"} if score else {})
             reading.weigh("values vary within trials", score in rows.varying)
-            if attribute or score:
+            if attribute or (score and (base.said.kind or score not in switches)):
                 yield reading
 
 

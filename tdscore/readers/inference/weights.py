@@ -23,6 +23,7 @@ WEIGHTS = {
     "columns are explained": 6.0,
     "replicate is part of the product": -4.0,
     "a finer column names them": -3.0,
+    "unnamed conditions": -0.7,
     "very many repeats": -1.0,
     "headers form a grid": 3.0,
     "sheets form a series": 2.5,
