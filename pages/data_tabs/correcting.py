@@ -23,6 +23,7 @@ from tdscore.readers import (
     example_of_parts,
 )
 from tdscore.readers.plan import TimeUnit
+from tdscore.readers.questions import READING, SOMETHING_ELSE
 
 Correct = Callable[[Corrections], None]
 _ROWS_SHOWN, _ROW_HEIGHT = 7, 28
@@ -50,6 +51,7 @@ def show(sheet: SheetImport, choices: FileChoices, place: str) -> None:
         st.caption("The first rows of the file")
         st.dataframe(table.preview(_ROWS_SHOWN), placeholder="", row_height=_ROW_HEIGHT)
     is_described = bool(sheet.refusal) or sheet.corrections.is_told
+    is_described |= sheet.answers.get(READING) == SOMETHING_ELSE
     with (above if is_described else below).expander(
         "Kind, layout and units", is_described, icon=":material/tune:", type="compact"
     ):

@@ -68,7 +68,7 @@ TOPICS = {
     "anybody": r"user|subject|participant|respondent|id|name",
     "consumer": r"consum\w+|consomm\w+|respondent|participant|verbraucher|konsument",
     "product": r"prod|products?|samples?|treatment|trt|formula\w*|recipe|variety|cultivar"
-    r"|prototype|genotype",
+    r"|prototype|genotype|wine|beer|juice|cheese|coffee|tea|yogh?urt",
     "condition": r"temp|temperature|information|informed|context|storage|serving|sip|bite|location"
     r"|packag\w+|carrier",
     "calendar": r"days?|weeks?|wks?|months?|mos?|jours?|semaines?|mois"

@@ -225,8 +225,15 @@ class Analyst:
             expect(naming.first).to_be_visible()
         self.settle()
 
+    def take_likeliest_readings(self):
+        questions = self.main.get_by_role("radiogroup", name=re.compile("What does .* hold"))
+        for number in range(questions.count()):
+            questions.nth(number).locator("label").first.click()
+            self.settle()
+
     def import_files(self, *paths, into_new=""):
         self.upload(*paths)
+        self.take_likeliest_readings()
         if into_new:
             if self.page.get_by_role("combobox", name="Import into").count():
                 self.choose("Import into", "A new study")

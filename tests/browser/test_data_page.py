@@ -43,3 +43,18 @@ def test_a_name_typed_into_the_table_shows_in_the_curves(visitor, tmp_path):
     visitor.go("Curves")
     visitor.sees("Our recipe")
     expect(visitor.main).not_to_contain_text("Example A")
+
+
+def test_a_reading_that_is_not_proved_waits_for_the_analyst(visitor, tmp_path):
+    path = tmp_path / "judges.csv"
+    path.write_text("Wine,Sweet.Ann,Dry.Ann,Sweet.Bo,Dry.Bo\nRed,1.5,6,2,7\nWhite,5.5,2,7,3.5")
+    visitor.open()
+    visitor.upload(path)
+    expect(visitor.main.get_by_role("button", name="Import", exact=True)).to_be_disabled()
+    visitor.main.get_by_text("Something else", exact=True).click()
+    visitor.settle()
+    visitor.choose("The first column names", "Products")
+    visitor.choose("A column's name holds", "Two things")
+    visitor.sees("2 products × 2 panelists: 2 attributes")
+    visitor.click("Import")
+    visitor.sees("Imported")

@@ -21,7 +21,7 @@ _ALSO_NAMES = frozenset(["max", "min", "sum"])
 
 def skip_other_rows(reading: Candidate) -> None:
     """Set aside previews, the summaries below a table, and a "Mean" among the people."""
-    for column in (c for c in reading.table.columns if name_key(c) == "status"):
+    for column in [c for c in reading.table.columns[:3] if reading.profile[c].n_levels <= 5]:
         is_preview = reading.table.text(column, lambda word: name_key(word).startswith(PREVIEWS))
         reading.skip(is_preview.astype(bool), "Previews of the survey")
     profile, table = reading.profile, reading.table
