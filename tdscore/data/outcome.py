@@ -243,7 +243,9 @@ def in_a_headline(make: Callable[[int], str]) -> str:
 
 
 def _fits(sentences: Iterable[str], n_words: int) -> bool:
-    return sum(len(sentence.split()) for sentence in sentences) <= n_words
+    """A numbered condition counts twice, since `titled` will put its noun before it."""
+    words = " ".join(sentences)
+    return len(words.split()) + len(re.findall(r"\(\d+\)", words)) <= n_words
 
 
 def _continued(claims: Sequence[Claim], stated: Sequence[Claim]) -> list[str]:

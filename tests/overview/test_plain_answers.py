@@ -94,6 +94,7 @@ def test_a_sip_is_called_a_sip(reference):
     study = tdscore.read_files(reference / "data" / "projects" / "sugar_tds.csv")
     findings = " ".join(found.finding for found in tdscore.summarise(study).answers)
     assert "(Sip " in findings and not re.search(r"\(\d\)", findings)
+    assert len(view_of(study, "curves").headline.split()) <= 15
 
 
 @pytest.mark.parametrize("name", [*FILES, "demo"])
