@@ -15,7 +15,7 @@ _MOST_GAPS = 200
 def separate_tables(cells: Cells) -> list[Cells]:
     """Cut a sheet where another header names the people, below a gap or right of one."""
     starts = np.flatnonzero(np.diff(cells.rows, prepend=-1) > 1)[:_MOST_GAPS].tolist()
-    stops = [*starts[1:], len(cells.rows)]
+    stops = [*starts, len(cells.rows)][1:]
     headers = {}
     for start, stop in zip(starts, stops, strict=True):
         if found := [row for row in range(start, min(start + 2, stop)) if _people_in(cells, row)]:

@@ -12,6 +12,7 @@ from tdscore.readers.scores import MISSING_CODES, parse_score
 _USUAL_TOPS = (5, 7, 9, 10, 15, 100)
 _LONGEST_SHORT_SCALE = 20
 _MOST_ROWS_IN_A_NOTE = 1000
+_MANY_BLANKS = 0.2
 _OPPOSED = -0.3
 _FEWEST_TO_SEE_RANKS = 6
 
@@ -47,19 +48,18 @@ def read_scores(
     return scores
 
 
-def blanks_mean_absent(reading: Reading, scores: FloatArray) -> bool:
+def with_blanks_settled(reading: Reading, scores: FloatArray) -> FloatArray:
     """In rate-all-that-apply, a term that does not apply is left blank, and nothing is 0."""
     is_blank = np.isnan(scores)
-    is_scattered = (
-        np.median(is_blank[~is_blank.all(axis=1)].mean(axis=0)) > 0.2
-        if not is_blank.all()
-        else False
-    )
-    if reading.plan.corrections.kind or not is_scattered or np.nanmin(scores) != 1:
-        return False
-    text = f"{is_blank.mean():.0%} of the intensities are blank, and none is 0. What is a blank?"
-    meanings = {"Not perceived, so 0 (rate-all-that-apply)": True, "Not asked, so missing": False}
-    return reading.doubts.choose("blanks", text, meanings)
+    is_answered = np.count_nonzero(~is_blank, axis=1) > 0
+    if reading.plan.corrections.kind or not is_answered.any() or np.nanmin(scores) != 1:
+        return scores
+    if (share := np.median(is_blank[is_answered].mean(axis=0))) <= _MANY_BLANKS:
+        return scores
+    text = f"About {share:.0%} of the intensities are blank, and none is 0. What is a blank?"
+    meanings = {"Not perceived, so 0 (rate-all-that-apply)": 0.0, "Not asked, so missing": np.nan}
+    blank = reading.doubts.choose("blanks", text, meanings)
+    return np.where(is_blank & is_answered[:, None], blank, scores)
 
 
 def note_cells(reading: Reading, text: str, marked: BoolArray, rows: IntArray) -> None:

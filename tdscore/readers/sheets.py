@@ -151,6 +151,8 @@ def _adds_to(main: SheetImport, other: SheetImport) -> bool:
     if not other.sources or not main.sources or main.sources[0].data.kind == "information":
         return False
     theirs = other.sources[0].data
+    if mentions(other.sheet, "summary"):
+        return False
     for ours in (source.data for source in main.sources if source.data.kind == theirs.kind):
         is_repeat = theirs.shares_key_with(ours).mean() > 0.5
         if not ours.attributes or not set(ours.attributes).isdisjoint(theirs.attributes):

@@ -28,12 +28,12 @@ from tdscore.readers.plan import MATRICES, MEASURES
 from tdscore.readers.reshaping import row_names
 from tdscore.readers.roles import is_hedonic, is_liking
 from tdscore.readers.scales import (
-    blanks_mean_absent,
     note_cells,
     one_way_round,
     ranks_turned,
     read_scores,
     reversed_if_asked,
+    with_blanks_settled,
 )
 from tdscore.readers.scores import stated_scale
 from tdscore.readers.tastings import Tastings, from_long, from_wide, settle_repeats
@@ -145,8 +145,8 @@ def _evaluations(tastings: Tastings) -> Parts:
         else:
             read = read_scores if kind == "qda" else read_jar
             values = read(with_grades_numbered(reading, columns), columns, rows)
-        if kind == "qda" and blanks_mean_absent(reading, values):
-            values = np.nan_to_num(values)
+        if kind == "qda":
+            values = with_blanks_settled(reading, values)
         if not np.isnan(values).all():
             note_cells(reading, _MISSING, np.isnan(values), rows)
             who = tastings.who if kind == "qda" else _consumers(tastings)

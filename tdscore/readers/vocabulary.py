@@ -105,8 +105,9 @@ TOPICS = {
     "information": r"info|information|design|recipes?|legend|key|metadata|description"
     r"|demographics?|chemi\w+|instrument\w*",
     "profile": r"qda|sensory|profil\w*|descriptive|means",
-    "summary": r"^(grand |overall |row |column )?(means?|average|avg|total|sum|median|sd|se|sem|n"
-    r"|std ?(dev)?|stdev|variance|min|max|count|moyenne|ecart type|media|promedio|mittelwert|de)$",
+    "summary": r"^(grand |overall |row |column )?(means?|average|avg|totals?|sum|summary"
+    r"|median|sd|se|sem|n|std ?(dev)?|stdev|variance|min|max|count"
+    r"|moyenne|ecart type|media|promedio|mittelwert|de)$",
     "discrimination": r"triang\w+|tetrad\w*|duo trio|afc|correct|odd|preferred|worst"
     r"|same different",
     "sorting": r"sorting|sorted|sort|piles?",

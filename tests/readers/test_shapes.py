@@ -208,7 +208,8 @@ def test_a_comma_is_part_of_a_term_where_semicolons_join_them():
 def test_blanks_of_rate_all_that_apply_can_be_absent():
     table = tasted(Sweet=[1, np.nan, 3], Sour=[np.nan, 2, 1, np.nan, 3, 3, 1])
     qda = tdscore.read_files(file(table), ask=first).qda
-    assert qda.values.tolist() == table[["Sweet", "Sour"]].fillna(0).to_numpy().tolist()
+    answered = table.dropna(subset=["Sweet", "Sour"], how="all")
+    assert scores_by_tasting(qda) == as_typed(answered.fillna(0))
 
 
 def test_judges_may_be_the_columns_of_a_table_of_attributes():
@@ -221,3 +222,17 @@ def test_judges_may_be_the_columns_of_a_table_of_attributes():
 def test_read_liking_passes_over_purchase_intent():
     table = tastings(["Purchase intent", "Liking"], 9, "Consumer")
     assert tdscore.read_liking(file(table)).scores["score"].tolist() == table["Liking"].tolist()
+
+
+def test_a_sheet_of_means_among_the_judges_sheets_is_no_judge():
+    table = tastings(["Sweet", "Sour"], 9)
+    each = {name: own.drop(columns="Judge") for name, own in table.groupby("Judge")}
+    means = table.groupby("Product", as_index=False)[["Sweet", "Sour"]].mean()
+    study = tdscore.read_files(workbook(**each, Summary=means), ask=first)
+    assert scores_by_tasting(study.qda) == as_typed(table)
+
+
+@pytest.mark.parametrize("text", [",,\n,,", "Judge,Product,Sweet\n,,3\n,,4", "Judge,,A,B\nJ,,1,2"])
+def test_columns_that_name_nobody_raise_nothing_but_a_refusal(text):
+    with pytest.raises(DataError):
+        tdscore.read_qda(file(text), columns={"panelist": "Judge", "product": "Product"})

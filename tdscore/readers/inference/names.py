@@ -87,7 +87,7 @@ def weigh_names(reading: Candidate, role: str, names: list[str], header: str, pl
         reading.weigh("known products are taken for something else", named != role and known)
         reading.weigh(
             "people are numbered",
-            role == "panelist" and is_numbered * (0.6 if names[0].isdecimal() else 1),
+            role == "panelist" and is_numbered * (1 - 0.4 * share(names, str.isdecimal)),
         )
         reading.weigh("very few people", role == "panelist" and named != role and len(names) < 4)
     is_id = role == "panelist" and only_mentions(header, role)
@@ -95,7 +95,9 @@ def weigh_names(reading: Candidate, role: str, names: list[str], header: str, pl
         reading.identified |= {role}
     if {"panelist", "product"} <= reading.names.keys() and role != "attribute":
         n_people, n_products = (len(reading.names[own][0]) for own in ("panelist", "product"))
-        reading.weigh("more people than products", min(max(n_people / n_products - 1, 0), 1))
+        reading.weigh(
+            "more people than products", min(max(n_people / max(n_products, 1) - 1, 0), 1)
+        )
 
 
 def _numbers_a_person(name: str) -> bool:

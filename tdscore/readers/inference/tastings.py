@@ -155,8 +155,8 @@ def _typed(start: Candidate, *, are_means: bool) -> Iterator[Candidate]:
 def _by_sheet(base: Candidate) -> Iterator[Candidate]:
     """Among sheets with the same headers, each may be the one person or product that it lacks."""
     sheet, lacking = base.table.name_in_series, {"panelist", "product"} - base.names.keys()
-    is_an_occasion = any(mentions(sheet, topic) for topic in ("replicate", "calendar", "month"))
-    if sheet and len(lacking) == 1 and not is_an_occasion:
+    is_other = any(mentions(sheet, t) for t in ("replicate", "calendar", "month", "summary"))
+    if sheet and len(lacking) == 1 and not is_other:
         reading = base.fork(sheet_role=(role := lacking.pop()))
         reading.weigh("sheets form a series", 1 + mentions(sheet, role))
         reading.names[role] = [sheet], "this sheet"
