@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from tdscore.data import require
 from tdscore.readers import roles
@@ -60,7 +61,7 @@ def moments_in_columns(base: Candidate) -> Iterator[Candidate]:
             continue
         values = numbers[block]
         is_whole = not np.nansum(values % 1)
-        fades = not is_whole and np.nanmedian(values[:, -1]) < np.nanmedian(values) / 2
+        fades = not is_whole and pd.Series(values[:, -1]).median() < np.nanmedian(values) / 2
         yield from as_ratings(own, [label], fades=bool(fades), may_be_codes=is_whole)
 
 
