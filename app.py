@@ -18,8 +18,8 @@ def main() -> None:
     # Streamlit puts this folder on the import path only once the server has started.
     from pages.data_tabs.batch import current_batch
     from pages.server import downloads, past_widgets, uploads, visit
+    from pages.server.admission import NoRoom
     from pages.widgets import navigation, sidebar, text
-    from tdscore.data.memory import NoRoom
 
     # A run that the browser asks for before it has the navigation would lose a deep link.
     navigation.come_through_app()

@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -21,16 +22,19 @@ import tdscore
 from benchmarks.measuring import peak_mb, show
 from benchmarks.studies import sized_design
 from db import Store
-from pages.server.memory import GAUGE
+from pages.server import memory
+from pages.server.cache import Shelf
+from pages.server.memory import GAUGE, memo_on, room_for
+from pages.server.needs import to_edit, to_read, to_write
+from pages.server.uploads import open_study_file, open_upload
 from pages.server.workspaces import Workspace
 from tdscore import demo
 from tdscore.data import editing, no_progress
-from tdscore.data.memory import MB, room_for, set_gate
+from tdscore.data.files import MB
 from tdscore.data.study_file import study_bytes
+from tdscore.readers import Upload, read_uploads
 from tdscore.report.writing import make_report
 from tdscore.sections import Context
-from tdscore.sections.memo import Memo
-from tdscore.sections.memory_needs import to_edit
 from tdscore.topics.catalogue import SECTIONS
 from tests import making
 
@@ -59,7 +63,7 @@ class _Meter:
         self._later_needs: list[float] | None = None
 
     @contextmanager
-    def __call__(self, n_bytes: float, lasting: bool) -> Iterator[None]:
+    def room_for(self, n_bytes: float, lasting: bool = False) -> Iterator[None]:
         if self._later_needs is not None:
             self._later_needs.append(n_bytes)
             yield
@@ -88,12 +92,11 @@ def run(names: Collection[str] = ()) -> None:
         **{name: partial(_analyse, design, {}) for name, design in _SHAPES.items()},
         "heaviest settings": partial(_analyse, demo.Design(), _HEAVIEST),
     }
-    set_gate(_Meter())
     _warm_up()
     for name in names or cases:
         meter = _Meter()
-        set_gate(meter)
-        cases[name](meter)
+        with patch.object(memory, "ADMISSION", meter):
+            cases[name](meter)
         table = pd.DataFrame(meter.rows).assign(short=lambda t: t["took, MB"] - t["said, MB"])
         print(f"\n{name}: {(table['short'] > 0).sum()} of {len(table)} took more than they said.")
         closest = table.sort_values("short", ascending=False).drop_duplicates("work")
@@ -134,17 +137,24 @@ def _read_files(meter: _Meter) -> None:
     }
     for meter.label, file in files.items():
         with suppress(tdscore.DataError):
-            tdscore.read_files(file, ask=_likeliest)
+            opened = open_upload(file, None)
+            with room_for(to_read([opened])):
+                read_uploads([Upload(opened)], None)
 
 
 def _make_reports(meter: _Meter) -> None:
-    study, shelf = demo.demo_study(), dict[str, Any]()
+    study, memo = demo.demo_study(), memo_on(Shelf("reports"))
     for meter.label in ("xlsx", "html", "pptx"):
-        make_report(study, meter.label, shelf=shelf)
+        make_report(
+            study,
+            meter.label,
+            memo=memo,
+            admit=lambda report: room_for(to_write(report, meter.label)),
+        )
 
 
 def _analyse(design: demo.Design, settings: dict[str, Any], meter: _Meter) -> None:
-    study, memo = demo.demo_study(design).changed(settings=settings), Memo()
+    study, memo = demo.demo_study(design).changed(settings=settings), memo_on(Shelf(object()))
 
     def run_labelled(analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         meter.label = analysis.__name__
@@ -171,7 +181,7 @@ def _keep(study: tdscore.Study, meter: _Meter) -> None:
         with room_for(to_edit(study)):
             tdscore.save_study(study, Path(folder) / "study.tdscore")
         meter.label = "open a study file"
-        tdscore.load_study(Path(folder) / "study.tdscore")
+        open_study_file((Path(folder) / "study.tdscore").read_bytes())
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ from functools import partial
 import streamlit as st
 
 from pages.server.jobs import REPORT_LANE
+from pages.server.memory import memo_on, room_for
+from pages.server.needs import to_write
 from pages.server.visit import current
 from pages.widgets import display, reporting, writing
 from pages.widgets.page import heading, row, until_ready
@@ -40,7 +42,14 @@ def request_for(format: str) -> str:
 
 def made(format: str, label: str) -> bytes:
     shelf, request = visit.revision_shelf, request_for(format)
-    make = partial(make_report, study, format, anonymise=page.values.anonymise, shelf=visit.shelf)
+    make = partial(
+        make_report,
+        study,
+        format,
+        anonymise=page.values.anonymise,
+        memo=memo_on(visit.shelf),
+        admit=lambda report: room_for(to_write(report, format)),
+    )
     st.session_state["slot"] = label
 
     def work(progress: Progress) -> bytes:

@@ -9,6 +9,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pages.server.cache import Shelf
+from pages.server.memory import room_for
+from pages.server.needs import to_read
+from pages.server.uploads import open_upload
 from pages.server.visit import current
 from tdscore.data import DataError, Study, count
 from tdscore.data.staging import ImportChoices, Staged, is_read_otherwise, stage
@@ -18,7 +21,6 @@ from tdscore.readers import (
     SheetImport,
     Upload,
     chosen_sources,
-    open_file,
     read_uploads,
 )
 
@@ -131,7 +133,8 @@ class Batch:
                 opened[key] = Upload(file, said.sheets, dict(said.corrections))
             except DataError as refusal:
                 refusals[key] = refusal
-        sheets = dict(zip(opened, read_uploads(list(opened.values()), study), strict=True))
+        with room_for(to_read(upload.file for upload in opened.values())):
+            sheets = dict(zip(opened, read_uploads(list(opened.values()), study), strict=True))
         files = []
         for key, upload in self.waiting.items():
             own = sheets.get(key, ())
@@ -144,7 +147,7 @@ class Batch:
         return files
 
     def _open(self, upload: UploadedFile, encoding: str | None) -> DataFile:
-        return self.shelf.once((upload.file_id, encoding), lambda: open_file(upload, encoding))
+        return self.shelf.once((upload.file_id, encoding), lambda: open_upload(upload, encoding))
 
 
 def current_batch() -> Batch:

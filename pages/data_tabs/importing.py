@@ -10,14 +10,13 @@ from pages.data_tabs import contents, pairing, undoing, upload_card
 from pages.data_tabs.batch import Batch, Destination, ReadFile, current_batch
 from pages.data_tabs.new_studies import new_studies
 from pages.server import imports
-from pages.server.uploads import require_kept
+from pages.server.uploads import open_study_file, require_kept
 from pages.server.visit import Visit, current
 from pages.widgets import page, text
 from pages.widgets.bound import Bound
 from pages.widgets.navigation import script_of
 from tdscore.data import DataError, Study, count, editing, listing
 from tdscore.data.staging import Staged
-from tdscore.data.study_file import load_study
 from tdscore.data.titles import title_of_files
 from tdscore.demo import DEMO_NAME
 from tdscore.readers import chosen_sources, is_study_file, shares_products
@@ -81,7 +80,9 @@ def _show_study_files(visit: Visit, batch: Batch) -> None:
 
     def open_study(upload: UploadedFile) -> None:
         made.open(
-            visit, (batch.id, upload.file_id), lambda: visit.workspace.create(load_study(upload))
+            visit,
+            (batch.id, upload.file_id),
+            lambda: visit.workspace.create(open_study_file(upload.getvalue())),
         )
         batch.leave_out(upload.file_id)
         if not batch.waiting:

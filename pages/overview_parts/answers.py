@@ -7,6 +7,8 @@ from functools import partial
 
 import streamlit as st
 
+from pages.server.memory import memo_on, room_for
+from pages.server.needs import to_analyse
 from pages.server.runner import PageRunner, Pending
 from pages.server.visit import Visit, current
 from pages.widgets import display, page, text
@@ -14,7 +16,6 @@ from tdscore.data import DataError, Progress, no_progress, part_of, spoken
 from tdscore.overview import Answer, Summary, answer, questions, sample_size, state
 from tdscore.overview.sturdiness import Sturdiness, sturdiness
 from tdscore.sections import Context
-from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import TOPICS
 
 _N_WITH_CHARTS = 3
@@ -36,7 +37,7 @@ def show() -> None:
     summary = Summary([], 0)
     with page.until_ready():
         context.refuse_if_all_excluded()
-        asked = questions(Context(study, partial(Memo(visit.shelf), no_progress)))
+        asked = questions(Context(study, partial(memo_on(visit.shelf), no_progress)))
         places = {}
         for question in asked:
             try:
@@ -168,7 +169,7 @@ def _check_sturdiness(visit: Visit, summary: Summary) -> None:
     untried = {key: found for key, found in by_key.items() if key not in _tried()}
 
     def work(progress: Progress) -> dict[str, Sturdiness]:
-        context, tried = Context(study, partial(Memo(visit.shelf), no_progress)), {}
+        context, tried = Context(study, partial(memo_on(visit.shelf), no_progress)), {}
         for position, (key, found) in enumerate(untried.items()):
             step = part_of(progress, position, len(untried))
             attempt = partial(
@@ -178,7 +179,8 @@ def _check_sturdiness(visit: Visit, summary: Summary) -> None:
                 found.claims[0].key,
                 step,
             )
-            tried[key] = visit.shelf.once(key, attempt)
+            with room_for(to_analyse(study.datasets)):
+                tried[key] = visit.shelf.once(key, attempt)
         return tried
 
     if untried:

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from math import inf
 from typing import Protocol
 
-from tdscore.data.memory import MB, NoRoom
+from tdscore.data.files import MB
 
 # A page's own drawing and an arriving upload ask nobody, and an estimate can fall short.
 _SHARE_TO_ADMIT, _SHARE_TO_ABORT = 0.9, 0.96
@@ -19,6 +19,13 @@ _ELSEWHERE = "run tdscore on your own computer"
 
 while_waiting: ContextVar[Callable[[], object] | None] = ContextVar("while_waiting", default=None)
 """A background job sets this, and may raise from it to leave the queue. It has no time limit."""
+
+
+class NoRoom(Exception):
+    """The server lacks the memory.
+
+    It is no `DataError`, which an overview or a report would take to mean "no answer", and go on.
+    """
 
 
 class Gauge(Protocol):
@@ -61,7 +68,7 @@ class Admission:
 
     @contextmanager
     def room_for(self, n_bytes: float, lasting: bool = False) -> Iterator[None]:
-        """Be the gate of `tdscore.data.memory.room_for`."""
+        """Hold this much memory during a block. Wait for it, or raise `NoRoom`."""
         need, thread = int(n_bytes), threading.get_ident()
         if need > self._ceiling - self._gauge.least:
             raise NoRoom(

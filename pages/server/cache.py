@@ -9,7 +9,7 @@ import cachetools
 import pandas as pd
 
 from pages.server.limits import LIMITS
-from tdscore.data.memory import MB
+from tdscore.data.files import MB
 
 Value = TypeVar("Value")
 

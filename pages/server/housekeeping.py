@@ -15,7 +15,6 @@ from pages.server import visitors
 from pages.server.memory import GAUGE
 from tdscore.charts.pictures import vega_script
 from tdscore.data import DataError
-from tdscore.data.memory import NoRoom
 
 _EVERY_SECONDS = 30
 _starting = threading.Lock()
@@ -29,7 +28,7 @@ def start() -> None:
 @functools.cache
 def _start_once() -> None:
     # The web report's script takes 200 MB to make, which only an empty server is sure to have.
-    with suppress(DataError, NoRoom):
+    with suppress(DataError):
         vega_script()
     # Garbage is collected by its share of all objects, so the libraries' would let it pile up.
     gc.freeze()

@@ -5,12 +5,12 @@
 
 import hashlib
 import json
-from io import BytesIO
 
+from pages.server.memory import room_for
+from pages.server.needs import to_edit
+from pages.server.uploads import open_study_file
 from tdscore.data import Edits, Study
-from tdscore.data.memory import room_for
-from tdscore.data.study_file import load_study, study_bytes
-from tdscore.sections.memory_needs import to_edit
+from tdscore.data.study_file import study_bytes
 
 
 def files_digest(study: Study) -> str:
@@ -35,5 +35,5 @@ def work_part(study: Study) -> bytes:
 
 def from_parts(files: bytes, work: bytes) -> Study:
     """Return the study, after all the checks that an uploaded study file gets."""
-    data, own = load_study(BytesIO(files)), load_study(BytesIO(work))
+    data, own = open_study_file(files), open_study_file(work)
     return Study(own.name, sources=data.sources, edits=own.edits, settings=own.settings)

@@ -10,11 +10,13 @@ from functools import partial
 import streamlit as st
 
 from pages.server import browser, parcels
+from pages.server.admission import NoRoom
 from pages.server.browser import Kept
+from pages.server.memory import room_for
 from pages.server.workspaces import Workspace
 from pages.widgets import text
 from tdscore.data import DataError, listing, require
-from tdscore.data.memory import MB, NoRoom, expect_growth
+from tdscore.data.files import MB
 
 _PIECE_BYTES = 2 * MB
 
@@ -72,7 +74,8 @@ def _parts_of(study: Kept, state: Restoring) -> tuple[bytes, bytes] | None:
     n_bytes = sum(sizes)
     while len(received := state.received.get(study.key, b"")) < n_bytes:
         if not received:
-            expect_growth(4 * n_bytes)
+            with room_for(4 * n_bytes):  # It is refused before its pieces pile up.
+                pass
         key = f"hand over/{state.attempt}/{study.key}/{len(received)}"
         answer = browser.ask(
             "handOver", key, study=study.key, start=len(received), length=_PIECE_BYTES

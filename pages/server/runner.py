@@ -6,14 +6,15 @@ from concurrent.futures import wait
 from contextlib import suppress
 from typing import Any, get_type_hints
 
+from pages.server.admission import NoRoom
 from pages.server.jobs import Job, Work
 from pages.server.limits import IS_HOSTED
+from pages.server.memory import memo_on
 from pages.server.visit import Visit
 from tdscore import __version__
 from tdscore.data import DataError, Progress, no_progress
 from tdscore.data.archive import Archive, pack
-from tdscore.data.memory import NoRoom
-from tdscore.sections.memo import Memo, is_slow
+from tdscore.sections.memo import is_slow
 
 # The liking models take seconds to minutes, so their results are there after a restart.
 _KEPT_PACKAGE = "tdscore.topics.prediction"
@@ -41,7 +42,7 @@ class PageRunner:
 
     def __init__(self, visit: Visit, slot: Hashable, patience: float = _PATIENCE_SECONDS) -> None:
         self._visit, self._slot, self._patience = visit, slot, patience
-        self._memo = Memo(visit.shelf)
+        self._memo = memo_on(visit.shelf)
 
     def __call__(self, analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         if not is_slow(analysis):

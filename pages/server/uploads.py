@@ -2,16 +2,22 @@
 
 import threading
 from collections.abc import Collection, Sequence
+from io import BytesIO
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile, UploadedFileRec
 
+from pages.server import needs
+from pages.server.admission import NoRoom
 from pages.server.limits import IS_HOSTED, LIMITS
-from pages.server.memory import ADMISSION
-from tdscore.data import listing
-from tdscore.data.memory import MB, NoRoom
+from pages.server.memory import ADMISSION, room_for
+from tdscore.data import Study, listing
+from tdscore.data.archive import MAX_UNPACKED_BYTES
+from tdscore.data.files import MB
+from tdscore.data.study_file import load_study
+from tdscore.readers.files import DataFile, naming_file, open_file
 
 _MOST_BYTES = LIMITS.memory_mb * MB // 10
 _REFUSED = "tdscore/refused"
@@ -62,3 +68,19 @@ def _manager_and_session() -> tuple[Any, str]:
     run = get_script_run_ctx()
     assert run is not None
     return run.uploaded_file_mgr, run.session_id
+
+
+def open_upload(upload: BytesIO, encoding: str | None) -> DataFile:
+    # Sizing a workbook takes a pass over it, which a computer of one's own can do without.
+    """Split an upload into tables, once there is room."""
+    with naming_file(upload.name):
+        need = needs.to_open(upload.getvalue()) if IS_HOSTED else 0
+    with room_for(need):
+        return open_file(upload, encoding)
+
+
+def open_study_file(content: bytes) -> Study:
+    """Load a study file. A small one can unpack to a huge study, so a host has a lower limit."""
+    most_bytes = LIMITS.memory_mb * MB // 7 if IS_HOSTED else MAX_UNPACKED_BYTES
+    with room_for(needs.to_unzip(content)):
+        return load_study(BytesIO(content), most_bytes=most_bytes)

@@ -9,17 +9,18 @@ import streamlit as st
 
 from db import Store, StudyEntry
 from pages.server import arrival, browser, housekeeping, restoring
+from pages.server.admission import NoRoom
 from pages.server.cache import InView, Shelf
 from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.local import local_workspace
 from pages.server.published import edition_of, published_studies
 from pages.server.shared_settings import with_shared
+from pages.server.uploads import open_study_file
 from pages.server.visitors import VISITORS
 from pages.server.workspaces import Workspace
 from pages.widgets import text
 from tdscore.data import DataError, Exclusion, Study, editing, require
-from tdscore.data.memory import NoRoom
-from tdscore.data.study_file import load_study
+from tdscore.data.files import MAX_FILE_BYTES, read_bytes
 from tdscore.demo import DEMO_NAME, demo_study
 from tdscore.report.settings import PageChoices
 from tdscore.sections import Settings
@@ -99,7 +100,11 @@ class Visit:
         files = published_studies()
         require(stem in files, f"No study named “{stem}” is published here.")
         file = files[stem]
-        self.open(self.workspace.copy_of(stem, lambda: load_study(file), edition_of(file)))
+        self.open(
+            self.workspace.copy_of(
+                stem, lambda: open_study_file(read_bytes(file, MAX_FILE_BYTES)), edition_of(file)
+            )
+        )
 
     def change(self, edit: Callable[..., Study], *args: Any) -> None:
         """Apply a function of `tdscore.data.editing` to the study as it is stored now."""

@@ -9,7 +9,7 @@ from pages.server.limits import LIMITS, Limits
 from pages.server.memory import ADMISSION
 from pages.server.workspaces import Workspace
 from tdscore.data import require
-from tdscore.data.memory import MB
+from tdscore.data.files import MB
 
 _NEWCOMER_BYTES = 5 * MB
 # How long a workspace with no work of its own is safe from newcomers, and one with no study at all.

@@ -9,12 +9,13 @@ from db import Store, StudyEntry
 from pages.server.browser import Kept
 from pages.server.cache import Shelf
 from pages.server.jobs import Jobs
+from pages.server.memory import room_for
+from pages.server.needs import to_edit, to_store
 from pages.server.shared_settings import shared_in
 from pages.server.study_keys import StudyKeys
 from tdscore.data import Study, require
-from tdscore.data.memory import MB, room_for
+from tdscore.data.files import MB
 from tdscore.data.undoing import Import
-from tdscore.sections.memory_needs import to_edit, to_store
 from tdscore.topics.catalogue import with_settings_following
 
 # The demo and the published studies, for as long as any workspace holds an unchanged copy.

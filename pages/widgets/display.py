@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from pages.server.memory import room_for
+from pages.server.needs import TO_DRAW
 from pages.widgets import text
 from tdscore.charts.figure import Figure, can_stretch, in_rows
 from tdscore.charts.parts import PICK
@@ -32,6 +34,11 @@ def download(label: str, make: Callable[[], Any], name: str, key: str, **looks: 
     """Offer a file that is made when clicked. `make` runs on a thread without the session."""
     looks = {"type": "tertiary", "icon": ":material/download:"} | looks
     st.download_button(label, make, name, key=f"download/{key}", on_click="ignore", **looks)
+
+
+def _picture(draw: Callable[[Figure], Any], figure: Figure) -> Any:
+    with room_for(TO_DRAW):
+        return draw(figure.titled())
 
 
 def _draw(figure: Figure, **clicks: Any) -> None:
@@ -73,7 +80,7 @@ def chart(figure: Figure, key: str, on_pick: OnPick | None = None) -> None:
             for extension, draw in (("png", to_png), ("svg", to_svg)):
                 name = file_name(figure.title, extension)
                 download(
-                    extension.upper(), partial(draw, figure.titled()), name, f"{key}/{extension}"
+                    extension.upper(), partial(_picture, draw, figure), name, f"{key}/{extension}"
                 )
 
 

@@ -10,12 +10,12 @@ import streamlit as st
 from db import StudyEntry
 from pages.data_tabs.batch import current_batch
 from pages.server import arrival, browser, parcels, visit
+from pages.server.admission import NoRoom
 from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.restoring import Restoring, require_within_the_limit
 from pages.server.workspaces import Workspace
 from pages.widgets import page, text
 from tdscore.data import DataError
-from tdscore.data.memory import NoRoom
 
 _KEY = "keeper"
 _NOT_STORED = "The browser is full, or lets no site store data."

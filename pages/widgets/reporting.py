@@ -7,6 +7,8 @@ from typing import Any
 import streamlit as st
 
 from pages.server import browser
+from pages.server.memory import room_for
+from pages.server.needs import to_unzip
 from pages.server.uploads import require_kept
 from pages.server.visit import current
 from pages.widgets import page, text, writing
@@ -141,4 +143,5 @@ def _take_template(report: PageSettings, key: str) -> None:
 
     if upload := st.session_state[key]:
         require_kept([upload])
-        report.put("template", kept_template(upload.getvalue()))
+        with room_for(to_unzip(upload.getvalue())):
+            report.put("template", kept_template(upload.getvalue()))

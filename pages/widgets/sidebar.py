@@ -4,16 +4,16 @@ import streamlit as st
 
 from pages.data_tabs import batch
 from pages.server.limits import IS_HOSTED
+from pages.server.memory import room_for
+from pages.server.needs import to_edit
 from pages.server.published import edition_of, published_studies
 from pages.server.visit import Visit, current
 from pages.widgets import display, drafts, keeping, text
 from pages.widgets.bound import Bound
 from tdscore import __version__
 from tdscore.data import summarise_exclusions
-from tdscore.data.memory import room_for
 from tdscore.data.study_file import EXTENSION, study_bytes
 from tdscore.report.tables import file_name
-from tdscore.sections.memory_needs import to_edit
 from tdscore.topics.trust.raters import contents_of
 
 

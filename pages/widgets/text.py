@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from pages.server.admission import NoRoom
 from tdscore.data import DataError
-from tdscore.data.memory import NoRoom
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Emoji codes, links and arrows are found after unescaping, so an invisible joiner breaks them up.

@@ -15,12 +15,12 @@ from typing import Any
 import psutil
 
 from tdscore.data import DataError
-from tdscore.data.memory import MB, room_for
+from tdscore.data.files import MB
 
 _SCRIPT = Path(__file__).with_name("renderer_process.py")
 _IDLE_SECONDS, _MOST_SECONDS, _WATCH_SECONDS = 5, 60, 0.02
-# What the process takes to start, for any picture, and for each character of a chart's spec.
-_START_BYTES, _PICTURE_BYTES, _BYTES_A_CHARACTER = 85 * MB, 18 * MB, 45
+# What the process grows by for any picture, and for each character of a chart's spec.
+_PICTURE_BYTES, _BYTES_A_CHARACTER = 18 * MB, 45
 _TOO_LARGE = "A chart was too large to draw. Show fewer products or attributes in it."
 
 
@@ -53,8 +53,7 @@ class Renderer:
             if not 0 < self.n_bytes <= self.usual_bytes - growth:
                 self.end()
             try:
-                with room_for(growth if self._process else growth + _START_BYTES):
-                    answer = self._watched((function, argument, options))
+                answer = self._watched((function, argument, options))
             finally:
                 if self.n_bytes > self.usual_bytes - _PICTURE_BYTES:
                     self.end()

@@ -18,7 +18,6 @@ from cattrs.preconf.json import make_converter
 
 from tdscore.data.dataset import Dataset
 from tdscore.data.kinds import KINDS
-from tdscore.data.memory import expect_growth, room_for
 from tdscore.data.notes import DataError, require
 from tdscore.data.result import Result
 
@@ -29,7 +28,6 @@ _MOST_EXPANSION = 500
 _LEAST_BUDGET = 100 * 2**20
 _MANIFEST = "manifest.json"
 _MAX_MANIFEST_BYTES = 20 * 2**20
-_MEMORY_A_BYTE, _MEMORY_A_BYTE_OF_JSON = 3, 25
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -131,8 +129,7 @@ class Archive:
     def _read(self, name: str) -> bytes:
         size = self._zip.getinfo(name).file_size
         self._spend(size)
-        need = size * (_MEMORY_A_BYTE_OF_JSON if name == _MANIFEST else _MEMORY_A_BYTE)
-        with room_for(need), self._zip.open(name) as part:
+        with self._zip.open(name) as part:
             return part.read(size + 1)
 
     def part(self, name: str | pd.DataFrame) -> Any:
@@ -145,13 +142,12 @@ class Archive:
 
     def _frame(self, name: str) -> pd.DataFrame:
         """Parquet stores a repeated value once, so what it expands to is counted before it does."""
-        content, budget = pa.BufferReader(self._read(name)), self._budget
+        content = pa.BufferReader(self._read(name))
         metadata = pq.read_metadata(content)
         for group in map(metadata.row_group, range(metadata.num_row_groups)):
             for column in map(group.column, range(group.num_columns)):
                 require(column.compression == "UNCOMPRESSED", self._damaged)
                 self._spend(8 * max(group.num_rows, column.num_values))
-        expect_growth(budget - self._budget)
         texts = [column.name for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
         require(
             all(c.physical_type != "FIXED_LEN_BYTE_ARRAY" for c in metadata.schema), self._damaged
@@ -161,5 +157,4 @@ class Archive:
                 self._spend(
                     pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
                 )
-        with room_for(_MEMORY_A_BYTE * (budget - self._budget)):
-            return pq.ParquetFile(content).read().to_pandas()
+        return pq.ParquetFile(content).read().to_pandas()

@@ -7,7 +7,8 @@ from typing import BinaryIO
 from tdscore.data.notes import DataError, require
 
 FileLike = str | os.PathLike[str] | BinaryIO
-MAX_FILE_BYTES = 100 * 2**20
+MB = 2**20
+MAX_FILE_BYTES = 100 * MB
 
 
 def read_bytes(source: FileLike, limit: int) -> bytes:
@@ -24,5 +25,5 @@ def read_bytes(source: FileLike, limit: int) -> bytes:
         source.seek(0)
     content = source.read(size + 1)
     require(isinstance(content, bytes), 'Open the file in binary mode, with "rb".')
-    require(len(content) <= limit, f"The file is past the limit of {limit // 2**20} MB. Split it.")
+    require(len(content) <= limit, f"The file is past the limit of {limit // MB} MB. Split it.")
     return content

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tdscore.data.archive import Archive, pack
+from tdscore.data.archive import MAX_UNPACKED_BYTES, Archive, pack
 from tdscore.data.files import MAX_FILE_BYTES, FileLike, read_bytes
 from tdscore.data.information import FACT_COLUMNS
 from tdscore.data.notes import require
@@ -48,13 +48,13 @@ def save_study(study: Study, path: str | os.PathLike[str] | BinaryIO) -> None:
     unfinished.replace(path)
 
 
-def load_study(path: FileLike) -> Study:
+def load_study(path: FileLike, *, most_bytes: int = MAX_UNPACKED_BYTES) -> Study:
     """Read the study file at `path`, which may also be a binary file object.
 
-    One of an older format is migrated in memory. A damaged, foreign, oversized or newer one
-    raises `DataError`.
+    One of an older format is migrated in memory. A damaged, foreign or newer one raises
+    `DataError`, as does one that unpacks to more than `most_bytes`.
     """
-    archive = Archive(read_bytes(path, MAX_FILE_BYTES), "study file")
+    archive = Archive(read_bytes(path, MAX_FILE_BYTES), "study file", most_bytes)
     version: Any = archive.manifest.get("version")
     is_ours = archive.manifest.get("format") == _FORMAT and isinstance(version, int)
     require(is_ours and version >= 1, "This is not a tdscore study file.")

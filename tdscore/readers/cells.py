@@ -11,7 +11,6 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from tdscore.data import IntArray, Note, require
-from tdscore.data.memory import expect_growth
 
 MAX_CELLS = 60_000_000
 MAX_COLUMNS = 16_384
@@ -19,8 +18,6 @@ MAX_COLUMNS = 16_384
 _MAX_SPARSE_CELLS = 10_000_000
 _SPARSE = 10
 _MOST_ROWS_IN_A_NOTE = 1000
-# A file's size says what its cells take, but not how many of them differ.
-_FEW_WORDS, _MEMORY_A_WORD = 30_000, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +56,7 @@ def collect_cells(numbered_rows: Iterable[tuple[int, Sequence[str]]]) -> Cells:
     """Store rows of text, without the empty rows and the spaces around each cell."""
     vocabulary: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
     flat, numbers, lengths, stored = array("i"), array("i"), array("i"), array("i")
-    width, n_words_expected = 0, _FEW_WORDS
+    width = 0
     for number, row in numbered_rows:
         if not any(row):
             continue
@@ -70,15 +67,11 @@ def collect_cells(numbered_rows: Iterable[tuple[int, Sequence[str]]]) -> Cells:
             width = max(width, length)
             check_size(len(numbers) + 1, width)
         flat.extend(map(vocabulary.__getitem__, row[:length]))
-        if len(vocabulary) > n_words_expected:
-            n_words_expected = 2 * len(vocabulary)
-            expect_growth(_MEMORY_A_WORD * n_words_expected)
         numbers.append(number)
         lengths.append(len(row))
         stored.append(length)
     if len(numbers) * width > _SPARSE * len(flat):
         check_size(len(numbers), width, _MAX_SPARSE_CELLS)
-        expect_growth(10 * len(numbers) * width)
     trimmed = np.array([" ".join(word.split()) for word in vocabulary], dtype=object)
     recode, words = pd.factorize(trimmed)
     codes = np.zeros((len(numbers), width), dtype=np.int32)

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from tdscore.data import DataError, listing, name_key, require
 from tdscore.data.files import MAX_FILE_BYTES, FileLike, read_bytes
-from tdscore.data.memory import MB, NoRoom, room_for
 from tdscore.readers.blocks import separate_tables
 from tdscore.readers.cells import Cells
 from tdscore.readers.headers import unique_labels
@@ -23,7 +22,6 @@ from tdscore.readers.text import decode, delimited_cells
 from tdscore.readers.workbooks import is_workbook, workbook_sheets
 
 _LABEL_COLUMNS = ("display", "label", "name", "libelle")
-_MEMORY_A_BYTE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +51,7 @@ def naming_file(name: str) -> Iterator[None]:
     """Put the file's name before any error about it."""
     try:
         yield
-    except (DataError, NoRoom) as error:
+    except DataError as error:
         error.args = (f"{name}: {error}",)  # The error keeps its type and fields.
         raise
 
@@ -70,10 +68,9 @@ def open_file(
         sha256 = hashlib.sha256(content).hexdigest()
         if is_workbook(content):
             return DataFile(name, sha256, encoding, _workbook_tables(content, sheet))
-        with room_for(8 * MB + _MEMORY_A_BYTE * len(content)):
-            decoded = decode(content, encoding)
-            to_cells = tdbear_cells if is_tdbear(name, decoded.text) else delimited_cells
-            tables = _with_series_named(_tables_of("", to_cells(decoded.text)))
+        decoded = decode(content, encoding)
+        to_cells = tdbear_cells if is_tdbear(name, decoded.text) else delimited_cells
+        tables = _with_series_named(_tables_of("", to_cells(decoded.text)))
         return DataFile(name, sha256, encoding, tables, read_as=decoded.encoding)
 
 

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tdscore.data import DataError, Source, name_key
-from tdscore.data.memory import MB, room_for
 from tdscore.readers.files import DataFile
 from tdscore.readers.hints import mentions
 from tdscore.readers.plan import Corrections, Plan
 from tdscore.readers.propose import propose
 from tdscore.readers.questions import Doubts, Question
 from tdscore.readers.reading import read_plan
-from tdscore.readers.table import Table
 from tdscore.readers.wording import design_of
 
 _IMPORT, _LEAVE = "Import it", "Leave it out"
@@ -61,21 +59,13 @@ def read_sheet(
     plan, refusal, sources = None, None, []
     doubts = Doubts(corrections.answers)
     try:
-        with room_for(_memory_for(file.tables[sheet])):
-            plan = propose(file, sheet, corrections, products, doubts)
-        with room_for(_memory_for(file.tables[sheet], plan.layout)):
-            sources = read_plan(file, plan, doubts)
+        plan = propose(file, sheet, corrections, products, doubts)
+        sources = read_plan(file, plan, doubts)
     except DataError as error:
         refusal = error
     place = f"{file.name}, sheet “{sheet}”" if len(file.tables) > 1 else file.name
     questions = tuple(question.about(place) for question in doubts.asked.values())
     return SheetImport(file, sheet, corrections, plan, tuple(sources), questions, refusal)
-
-
-def _memory_for(table: Table, layout: str = "") -> int:
-    """Cells of time slices merge into spells, where any other cell may become a row of its own."""
-    bytes_a_cell = 30 if layout in ("", "matrix", "slices") else 70
-    return 8 * MB + bytes_a_cell * table.codes.size
 
 
 def choose_sheets(sheets: Sequence[SheetImport], wanted: Sequence[str] | None) -> list[SheetImport]:

@@ -10,14 +10,14 @@ from typing import NamedTuple
 from xml.parsers import expat
 
 from tdscore.data import require
-from tdscore.data.memory import MB
+from tdscore.data.files import MB
 from tdscore.readers.cells import check_size
 
-MAX_UNPACKED_BYTES = 500 * 2**20
+MAX_UNPACKED_BYTES = 500 * MB
 # The parser holds a whole sheet as one dense block, at about 100 bytes a cell on the way here.
 MAX_WORKBOOK_CELLS = 5_000_000
 # A long text is stored once, and copied into each cell that uses it.
-MAX_TEXT_BYTES = 64 * 2**20
+MAX_TEXT_BYTES = 64 * MB
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
 _ANY_FILLED_CELL = re.compile(rb"</(?:\w+:)?c>")
 _SHARED_TEXT = re.compile(rb"""\st=["']s["'][^<>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
@@ -32,10 +32,6 @@ class Extent(NamedTuple):
     n_cells: int
     n_text_bytes: int
 
-    @property
-    def memory_to_open(self) -> int:
-        return 8 * MB + 100 * self.n_cells + 5 * self.n_text_bytes
-
 
 def zipped_extent(content: bytes) -> Extent:
     """Refuse a small file that would unpack, or spread out, into a huge one."""
@@ -43,8 +39,8 @@ def zipped_extent(content: bytes) -> Extent:
         unpacked = sum(member.file_size for member in archive.infolist())
         require(
             unpacked <= MAX_UNPACKED_BYTES,
-            f"The workbook unpacks to {unpacked / 2**20:,.0f} MB, and the limit is "
-            f"{MAX_UNPACKED_BYTES // 2**20} MB. Save the data sheet as CSV.",
+            f"The workbook unpacks to {unpacked / MB:,.0f} MB, and the limit is "
+            f"{MAX_UNPACKED_BYTES // MB} MB. Save the data sheet as CSV.",
         )
         shared = [m for m in archive.infolist() if "sharedstrings" in m.filename.lower()]
         _check_text(sum(member.file_size for member in shared))
@@ -93,7 +89,7 @@ def _chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes
 def _check_text(n_bytes: int) -> None:
     require(
         n_bytes <= MAX_TEXT_BYTES,
-        f"The workbook's cells hold more text than the limit of {MAX_TEXT_BYTES // 2**20} MB. "
+        f"The workbook's cells hold more text than the limit of {MAX_TEXT_BYTES // MB} MB. "
         "Delete the columns of long comments.",
     )
 

@@ -5,6 +5,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 from xml.parsers import expat
@@ -12,9 +13,8 @@ from xml.parsers import expat
 import python_calamine as calamine
 
 from tdscore.data import DataError
-from tdscore.data.memory import room_for
 from tdscore.readers.cells import Cells, check_size, collect_cells
-from tdscore.readers.workbook_sizes import MAX_WORKBOOK_CELLS, xls_extent, zipped_extent
+from tdscore.readers.workbook_sizes import MAX_WORKBOOK_CELLS, Extent, xls_extent, zipped_extent
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ODS_SIGNATURE = b"opendocument"
@@ -30,12 +30,23 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLE))
 
 
+def extent_of(content: bytes) -> Extent:
+    """Return a workbook's size without opening it, or refuse one that is past a limit."""
+    with _refusing_damage():
+        return zipped_extent(content) if content.startswith(_ZIP) else xls_extent(content)
+
+
 def workbook_sheets(content: bytes) -> dict[str, Sheet]:
     """Return each sheet that has any cell, in the workbook's order."""
+    extent_of(content)
+    with _refusing_damage():
+        return {name: sheet for name, sheet in _sheets(content).items() if len(sheet.cells.rows)}
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
     try:
-        extent = zipped_extent(content) if content.startswith(_ZIP) else xls_extent(content)
-        with room_for(extent.memory_to_open):
-            sheets = _sheets(content)
+        yield
     except DataError:
         raise
     except (
@@ -51,7 +62,6 @@ def workbook_sheets(content: bytes) -> dict[str, Sheet]:
         raise DataError(
             "The workbook is damaged or has a password. Save it again as xlsx or CSV."
         ) from error
-    return {name: sheet for name, sheet in sheets.items() if len(sheet.cells.rows)}
 
 
 def _sheets(content: bytes) -> dict[str, Sheet]:

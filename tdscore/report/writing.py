@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from tdscore.data import Progress, Study, no_progress, part_of, require_choice
-from tdscore.data.memory import MB, room_for
 from tdscore.report.anonymity import anonymised
 from tdscore.report.content import Report, gather
 from tdscore.report.html import to_html
 from tdscore.report.workbook import to_workbook
-from tdscore.sections.memo import Memo, Shelf
+from tdscore.sections.memo import Memo
 
 FORMATS = {
     "html": "Web page, with interactive charts",
@@ -38,23 +38,21 @@ def make_report(
     sections: Sequence[str] | None = None,
     *,
     anonymise: bool = False,
-    shelf: Shelf | None = None,
+    memo: Memo | None = None,
+    admit: Callable[[Report], AbstractContextManager[object]] = nullcontext,
     progress: Progress = no_progress,
 ) -> bytes:
-    """Return the report's bytes. `shelf` may hold results of this study that are already known."""
+    """Return the report's bytes.
+
+    `memo` may know results of this study already. The writing runs inside `admit` of the content.
+    """
     require_choice("The report's format", format, FORMATS)
     if anonymise:
         study = anonymised(study)
     gathering = part_of(progress, 0, 2)
-    report = gather(study, sections, Memo(shelf), gathering, every_product=format == "xlsx")
-    with room_for(_memory_to_write(report, format)):
+    report = gather(study, sections, memo or Memo(), gathering, every_product=format == "xlsx")
+    with admit(report):
         return _WRITERS[format](report, part_of(progress, 1, 2))
-
-
-def _memory_to_write(report: Report, format: str) -> float:
-    """A workbook copies its tables. Pictures ask for their own memory."""
-    n_cells = sum(table.size for part in report.parts for table in part.view.tables.values())
-    return 8 * MB + (60 * n_cells if format == "xlsx" else 0)
 
 
 def format_of(path: str | os.PathLike[str]) -> str:

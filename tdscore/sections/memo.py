@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
@@ -10,9 +11,8 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import Dataset, Progress, Result
-from tdscore.data.memory import room_for
-from tdscore.sections.memory_needs import to_analyse
 
+Admit = Callable[[Mapping[str, Any]], AbstractContextManager[object]]
 _calls: WeakKeyDictionary[Result, str] = WeakKeyDictionary()
 
 
@@ -56,10 +56,12 @@ class Memo:
 
     Data is named by its fingerprint, and a result by the call that made it. So an edit to one data
     set leaves the others' results alone, and the same call has the same key after a restart.
+    Each computation runs inside `admit` of its arguments, by which a server queues it.
     """
 
-    def __init__(self, shelf: Shelf | None = None) -> None:
+    def __init__(self, shelf: Shelf | None = None, admit: Admit = nullcontext) -> None:
         self._shelf: Shelf = {} if shelf is None else shelf
+        self._admit = admit
 
     def key(self, analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> str:
         arguments = _arguments(analysis, *args, **kwargs)
@@ -82,7 +84,7 @@ class Memo:
         if (known := self.recall(key)) is not None:
             return known
         followed = {"progress": progress} if is_slow(analysis) else {}
-        with room_for(to_analyse(_arguments(analysis, *args, **kwargs))):
+        with self._admit(_arguments(analysis, *args, **kwargs)):
             # Another visitor may have computed it during the wait.
             if (known := self.recall(key)) is not None:
                 return known

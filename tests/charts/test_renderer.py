@@ -7,7 +7,7 @@ import pytest
 
 from tdscore import DataError
 from tdscore.charts import renderer
-from tdscore.data.memory import MB
+from tdscore.data.files import MB
 
 
 def label(words):

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from pages.server.admission import Admission, while_waiting
-from tdscore.data.memory import NoRoom
+from pages.server.admission import Admission, NoRoom, while_waiting
 
 
 @dataclass

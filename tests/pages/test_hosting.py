@@ -4,10 +4,11 @@ import weakref
 from concurrent.futures import CancelledError
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import tdscore
-from pages.server import housekeeping
+from pages.server import housekeeping, needs, uploads
 from pages.server.admission import Admission
 from pages.server.cache import Shelf, size_of
 from pages.server.jobs import Jobs
@@ -17,9 +18,10 @@ from pages.server.runner import PageRunner, Pending
 from pages.server.visitors import Visitors
 from tdscore import DataError, Study
 from tdscore.data import Exclusion, editing
-from tdscore.data.memory import MB
+from tdscore.data.files import MB
+from tdscore.data.study_file import study_bytes
 from tdscore.sections.memo import Memo
-from tests.making import SMALL, tds_of
+from tests.making import SMALL, tds_of, workbook
 from tests.pages.driving import Dashboard
 
 
@@ -154,8 +156,8 @@ def test_a_view_is_shown_though_the_cache_keeps_none_of_its_results(monkeypatch)
 def test_a_lack_of_memory_is_never_reported_as_nothing_found(monkeypatch):
     dashboard = Dashboard(tdscore.demo_study(SMALL))
     with monkeypatch.context() as full:
-        full.setattr("tdscore.sections.memo.to_analyse", lambda *_: 10**12)
-        full.setattr("tdscore.data.memory._gate", Admission(10**9, GAUGE).room_for)
+        full.setattr("pages.server.needs.to_analyse", lambda *_: 10**12)
+        full.setattr("pages.server.memory.ADMISSION", Admission(10**9, GAUGE))
         dashboard.page = "overview"
         dashboard.run()
         assert "more than this server has" in dashboard.words
@@ -264,3 +266,23 @@ def test_training_shows_progress_survives_a_page_switch_and_can_be_cancelled(dem
     dashboard.click("Cancel")
     assert "Cancelled" in dashboard.words
     assert isinstance(job.outcome.exception(60), CancelledError)
+
+
+def test_a_study_file_that_unpacks_past_a_hosts_limit_is_refused(demo, monkeypatch):
+    content = study_bytes(demo)
+    assert len(uploads.open_study_file(content).tds) == len(demo.tds)
+    monkeypatch.setattr(uploads, "LIMITS", Limits(memory_mb=7))
+    with pytest.raises(DataError, match="limit of 1 MB"):
+        uploads.open_study_file(content)
+
+
+def test_a_small_workbook_with_a_far_cell_is_sized_by_its_span():
+    sheet = pd.DataFrame(index=range(2000), columns=range(200))
+    sheet.iloc[-1, -1] = 1
+    content = workbook(Data=sheet).getvalue()
+    assert len(content) < 2 * MB and needs.to_open(content) > 40 * MB
+
+
+def test_a_liking_model_asks_for_more_with_the_papers_time_steps(demo):
+    usual = {"tds": demo.tds, "n_resamples": 100, "n_intervals": 100}
+    assert needs.to_analyse(usual | {"n_intervals": 1000}) > 100 * MB + needs.to_analyse(usual)

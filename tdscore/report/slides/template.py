@@ -14,13 +14,12 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from tdscore.data import DataError, require
-from tdscore.data.memory import MB, NoRoom, expect_growth
+from tdscore.data.files import MB
 from tdscore.report.slides.shapes import Box
 
 MOST_MEGABYTES = 20
 _MOST_UNPACKED_MEGABYTES, _MOST_XML_MEGABYTES, _MOST_KEPT_MEGABYTES = 60, 10, 5
 _MOST_PARTS = 2000
-_MEMORY_A_BYTE_OF_XML = 30
 _TOO_LARGE = "The template is too large. Delete its slides, or compress its pictures, and save it."
 _DAMAGED = (
     "The template is damaged, or is not a PowerPoint file. Open it in PowerPoint, and save it as "
@@ -94,7 +93,7 @@ def _opened(content: bytes) -> Canvas:
         for listed in deck.element.xpath("p:sldIdLst/* | p:custShowLst | p:extLst"):
             listed.getparent().remove(listed)
         return _measured(deck)
-    except (DataError, NoRoom):
+    except DataError:
         raise
     except Exception as error:  # zipfile, lxml and python-pptx each fail in ways of their own.
         raise DataError(_DAMAGED) from error
@@ -110,7 +109,6 @@ def _as_presentation(content: bytes) -> io.BytesIO:
         require(unpacked <= _MOST_UNPACKED_MEGABYTES * MB, _TOO_LARGE)
         markup = sum(p.file_size for p in parts if p.filename.endswith((".xml", ".rels")))
         require(markup <= _MOST_XML_MEGABYTES * MB, _TOO_LARGE)
-        expect_growth(3 * unpacked + _MEMORY_A_BYTE_OF_XML * markup)
         for part in parts:
             with given.open(part) as stream:
                 own = stream.read(part.file_size)

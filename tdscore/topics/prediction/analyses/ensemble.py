@@ -8,8 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tdscore.data import FloatArray, Progress, no_progress, part_of, require, require_range
-from tdscore.data.memory import expect_growth
-from tdscore.stats.parallel import in_parallel, n_threads
+from tdscore.stats.parallel import in_parallel
 from tdscore.topics.prediction.analyses.network import (
     Moments,
     ReservoirSettings,
@@ -123,7 +122,7 @@ class Networks:
         """Keep what is stepped, for later folds that are not known yet."""
         networks = range(len(self._weights))
         new = [sample for sample in samples if sample not in self._stepped]
-        self._require_room(samples, len(new) * len(networks))
+        self._require_within_limit(samples)
         for number, sample in enumerate(new):
             share = part_of(progress, number, len(new))
             self._stepped[sample] = in_parallel(partial(self._step, sample), networks, share)
@@ -137,7 +136,7 @@ class Networks:
 
         One network is finished before the next, since all their moments would fill the memory.
         """
-        self._require_room(samples, len(samples))
+        self._require_within_limit(samples)
         choices = [samples, *(without(samples, [product]) for product in left_out)]
         fitters, importance = list(map(self._fitter, choices)), weights_of(samples)
         ridge, deviations = self._settings.ridge, self._settings.deviations
@@ -159,17 +158,12 @@ class Networks:
         resolution = (self._reliability(samples) * np.stack(matrices)).astype(np.float32)
         return Refitted(whole, dict(zip(left_out, refits, strict=True)), resolution)
 
-    def _require_room(self, samples: Sequence[SampleCurves], n_moments_kept: int) -> None:
+    def _require_within_limit(self, samples: Sequence[SampleCurves]) -> None:
         require(
             len(samples) * self._n_resamples * self._centre.size <= _MOST_TRAINING_VALUES,
             "Products × resamples × intervals × attributes is past the limit of "
             f"{_MOST_TRAINING_VALUES:,}. Use fewer resamples or intervals.",
         )
-        n_intervals, n_attributes = self._centre.shape
-        a_thread = self._n_resamples * n_intervals * (8 * n_attributes + 56)
-        units = self._settings.units
-        a_moment = 4 * units * (units + 2 * n_intervals)
-        expect_growth(n_threads() * a_thread + n_moments_kept * a_moment)
 
     def _reliability(self, samples: Sequence[SampleCurves]) -> float:
         """Where products differ in liking by little more than noise, so should the predictions."""

@@ -1,14 +1,12 @@
 """Supervised non-negative factorization of stacked TDS and liking curves."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import optimize
 
 from tdscore.data import DataError, FloatArray, require, require_range
-from tdscore.data.memory import room_for
 from tdscore.topics.prediction.analyses.descent import Thin, descend
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.targets import Curves, score_range, tl_reliability
@@ -62,14 +60,6 @@ class Motions:
             usual = self.scores.mean(axis=0)
             scores = self.reliability * scores + (1 - self.reliability) * usual
         return scores @ self.liking
-
-
-def room_to_stack(
-    samples: Sequence[SampleCurves], n_resamples: int
-) -> AbstractContextManager[object]:
-    """Hold the memory for all the samples' resampled curves, their stack and its copies."""
-    _, n_intervals, n_attributes = samples[0].tds.shape
-    return room_for(28 * len(samples) * n_resamples * n_intervals * (n_attributes + 1))
 
 
 def stack(tds: FloatArray) -> FloatArray:

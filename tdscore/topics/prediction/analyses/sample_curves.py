@@ -21,7 +21,6 @@ from tdscore.data import (
     match_names,
     require,
 )
-from tdscore.data.memory import expect_growth
 from tdscore.stats.grid import (
     AnyTrials,
     TimeAxis,
@@ -201,7 +200,6 @@ def _sample_curves(
         f"Panelists × products × attributes × intervals is past the limit of {_MOST_VALUES:,}. "
         "Use fewer intervals.",
     )
-    expect_growth(len(cells) * axis.n_intervals * (4 * len(tds.attributes) + 16))
     in_tds = np.searchsorted(cells, tds_codes)
     in_tl = np.searchsorted(cells, tl_codes)
 

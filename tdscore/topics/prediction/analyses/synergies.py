@@ -26,7 +26,6 @@ from tdscore.topics.prediction.analyses.factorization import (
     Motions,
     Stack,
     matched_cosines,
-    room_to_stack,
     stack,
 )
 from tdscore.topics.prediction.analyses.sample_curves import (
@@ -113,12 +112,11 @@ def extract_synergies(
         progress((repeat + 1) / (n_stability + 1))
         return fit(resample(_other_panel(pairing, seed, repeat), n_resamples, seed, "synergies"))
 
-    with room_to_stack(samples, n_resamples):
-        curves = resample(samples, n_resamples, seed, "synergies")
-        motions = fit(curves)
-        vaf, fit_table = _variance_accounted_for(motions, curves.tds, curves.target(published))
-        del curves
-        stability = _stability(motions, refit, n_stability if n_synergies > 1 else 0)
+    curves = resample(samples, n_resamples, seed, "synergies")
+    motions = fit(curves)
+    vaf, fit_table = _variance_accounted_for(motions, curves.tds, curves.target(published))
+    del curves
+    stability = _stability(motions, refit, n_stability if n_synergies > 1 else 0)
     names = [sample.product for sample in samples]
     means, mean = mean_curves(samples), TrainingMean.of(samples)
     scores = motions.joint_scores(means.tds, means.target(published))

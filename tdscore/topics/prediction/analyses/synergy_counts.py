@@ -26,7 +26,6 @@ from tdscore.topics.prediction.analyses.factorization import (
     Motions,
     Stack,
     TooManyComponents,
-    room_to_stack,
 )
 from tdscore.topics.prediction.analyses.holdout import (
     N_TEST_RESAMPLES,
@@ -84,10 +83,9 @@ def synergy_candidates(
     @lru_cache(1)
     def fit_all(samples: tuple[SampleCurves, ...]) -> dict[int, Motions]:
         """All numbers share one stack, which is too large to keep."""
-        with room_to_stack(samples, n_resamples):
-            curves = resample(samples, n_resamples, seed, "synergies")
-            stacked = Stack.of_samples(samples, curves, published)
-            return {n: fit(n, stacked) for n in numbers}
+        curves = resample(samples, n_resamples, seed, "synergies")
+        stacked = Stack.of_samples(samples, curves, published)
+        return {n: fit(n, stacked) for n in numbers}
 
     def fit(n: int, stacked: Stack) -> Motions:
         while True:

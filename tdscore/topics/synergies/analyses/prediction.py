@@ -19,7 +19,7 @@ from tdscore.data import (
 )
 from tdscore.topics.curves.analyses.pairing import whole_products
 from tdscore.topics.prediction.analyses import synergy_words
-from tdscore.topics.prediction.analyses.factorization import Motions, Stack, room_to_stack
+from tdscore.topics.prediction.analyses.factorization import Motions, Stack
 from tdscore.topics.prediction.analyses.sample_curves import pair_tasks, product_curves
 from tdscore.topics.prediction.analyses.splits import without
 from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_liking, resample
@@ -63,14 +63,13 @@ def predict_by_synergies(
     mean, own_rates = TrainingMean.of(training), rates[[names.index(product)]]
     curves = {"product": product, "time": pairing.axis.starts}
     fits: dict[str, Motions] = {}
-    with room_to_stack(training, n_resamples):
-        resampled = resample(training, n_resamples, seed, "synergies")
-        for is_published, column in _COLUMNS.items():
-            progress((len(fits) + 1) / 3)
-            fits[column] = Stack.of_samples(training, resampled, is_published).factorized(
-                n_synergies, sparseness
-            )
-            curves[column] = mean.as_liking(fits[column](own_rates)[0], is_published)
+    resampled = resample(training, n_resamples, seed, "synergies")
+    for is_published, column in _COLUMNS.items():
+        progress((len(fits) + 1) / 3)
+        fits[column] = Stack.of_samples(training, resampled, is_published).factorized(
+            n_synergies, sparseness
+        )
+        curves[column] = mean.as_liking(fits[column](own_rates)[0], is_published)
     curves["mean_curve"] = mean.liking
     if own := [one for one in pairing.samples if product in (one.product, one.whole_product)]:
         measured = TrainingMean.of(own)
