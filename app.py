@@ -1,29 +1,27 @@
 """The dashboard's navigation. Start it with `tdscore`, or with `streamlit run app.py`."""
 
 import os
-from collections.abc import Mapping
 
 import pyarrow  # noqa: F401
 import streamlit as st
 from starlette.middleware import Middleware
-
-# For an instant while pyarrow loads, another thread finds that a tuple is a Mapping, and Python
-# would keep that answer for good.
-Mapping._abc_caches_clear()  # type: ignore[attr-defined]
 
 _CONTENT_WIDTH = 980
 
 
 def main() -> None:
     # Streamlit puts this folder on the import path only once the server has started.
+    from pages.server import internals
+
+    internals.forget_false_mappings()
     from pages.data_tabs.batch import current_batch
-    from pages.server import downloads, past_widgets, uploads, visit
+    from pages.server import uploads, visit
     from pages.server.admission import NoRoom
     from pages.widgets import navigation, sidebar, text
 
     # A run that the browser asks for before it has the navigation would lose a deep link.
     navigation.come_through_app()
-    downloads.start()
+    internals.hold_downloads()
     opened = visit.begin()
     page = navigation.show(opened.study if opened else None)
     uploads.begin_run()
@@ -37,7 +35,7 @@ def main() -> None:
             except NoRoom as refusal:
                 text.try_again(refusal)
     uploads.end_run(current_batch().waiting)
-    past_widgets.forget()
+    internals.forget_past_widgets()
 
 
 def _guards() -> list[Middleware]:

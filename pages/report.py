@@ -109,7 +109,7 @@ def make_and_download(format: str) -> None:
         return
     content = made(format, "Making the report")
     name = file_name(TITLE if page.values.anonymise else study.name, format)
-    display.download("Download the report", lambda: content, name, "report", type="primary")
+    display.download("Download the report", content, name, "report", type="primary")
 
 
 def contents() -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from pages.data_tabs import contents, pairing, undoing, upload_card
 from pages.data_tabs.batch import Batch, Destination, ReadFile, current_batch

@@ -1,11 +1,11 @@
 """One uploaded file: what was read, what is in doubt, and where it would go."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from pages.data_tabs import correcting
 from pages.data_tabs.batch import Batch, FileChoices, ReadFile
@@ -82,7 +82,9 @@ def _arrivals_of(sheet: SheetImport, staged: Staged) -> list[Arrival]:
     ]
 
 
-def _room_for_tables(sheet: SheetImport, *, is_one_of_several: bool) -> DeltaGenerator:
+def _room_for_tables(
+    sheet: SheetImport, *, is_one_of_several: bool
+) -> AbstractContextManager[object]:
     """A workbook's side sheets fold away, so that they do not bury its results."""
     is_information = bool(sheet.plan and sheet.plan.kind == "information")
     if is_one_of_several and is_information and not sheet.corrections.uses:

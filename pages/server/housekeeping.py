@@ -6,12 +6,9 @@ import logging
 import threading
 import time
 from contextlib import suppress
-from typing import Any
-
-from streamlit import runtime
 
 from db import free_unused
-from pages.server import visitors
+from pages.server import internals, visitors
 from pages.server.memory import GAUGE
 from tdscore.charts.pictures import vega_script
 from tdscore.data import DataError
@@ -46,15 +43,7 @@ def _keep_house() -> None:
 
 def tidy_up() -> None:
     visitors.VISITORS.erase_idle()
-    _forget_closed_tabs()
+    internals.forget_closed_tabs()
     gc.collect()
     free_unused()
     GAUGE.tidy()
-
-
-def _forget_closed_tabs() -> None:
-    """Streamlit keeps a closed tab's study and uploads until another tab closes after it."""
-    if runtime.exists():
-        sessions: Any = runtime.get_instance()._session_mgr
-        with sessions._storage_lock:
-            sessions._session_storage._cache.expire()

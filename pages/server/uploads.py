@@ -1,15 +1,12 @@
 """Uploaded files. Streamlit holds each in memory from its arrival until its browser tab closes."""
 
-import threading
 from collections.abc import Collection, Sequence
 from io import BytesIO
-from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile, UploadedFileRec
+from streamlit.typing import UploadedFile
 
-from pages.server import needs
+from pages.server import internals, needs
 from pages.server.admission import NoRoom
 from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.memory import ADMISSION, room_for
@@ -20,31 +17,12 @@ from tdscore.data.study_file import load_study
 from tdscore.readers.files import DataFile, naming_file, open_file
 
 _MOST_BYTES = LIMITS.memory_mb * MB // 10
-_REFUSED = "tdscore/refused"
-_guarding = threading.Lock()
-
-
-def _guard() -> None:
-    """Have the server drop the content of an upload that it has no room to keep."""
-    manager, _ = _manager_and_session()
-    with _guarding:
-        if not IS_HOSTED or "add_file" in vars(manager):
-            return
-        add_file = manager.add_file
-
-        def add_if_there_is_room(session_id: str, file: UploadedFileRec) -> None:
-            kept = sum(stat.byte_length for stats in manager.get_stats().values() for stat in stats)
-            if kept + len(file.data) > _MOST_BYTES or not ADMISSION.fits_now(0):
-                file = file._replace(type=_REFUSED, data=b"")
-            add_file(session_id, file)
-
-        manager.add_file = add_if_there_is_room
 
 
 def require_kept(uploads: Sequence[UploadedFile]) -> None:
     """Raise if the server dropped one of these files. They are let go once nobody holds them."""
     st.session_state["uploads_seen"] |= {upload.file_id for upload in uploads}
-    if refused := [upload.name for upload in uploads if upload.type == _REFUSED]:
+    if refused := [upload.name for upload in uploads if upload.type == internals.REFUSED]:
         raise NoRoom(
             f"This server had no room for {listing(refused)}. Remove it with its ×, and upload it "
             "again in a few minutes, or run tdscore on your own computer."
@@ -52,22 +30,17 @@ def require_kept(uploads: Sequence[UploadedFile]) -> None:
 
 
 def begin_run() -> None:
-    _guard()
+    if IS_HOSTED:
+        internals.limit_uploads(lambda n_bytes: n_bytes <= _MOST_BYTES and ADMISSION.fits_now(0))
     st.session_state.setdefault("uploads_seen", set())
 
 
 def end_run(waiting: Collection[str]) -> None:
     """Let go of all files but those, by id, that still wait to be imported."""
-    state, (manager, session_id) = st.session_state, _manager_and_session()
+    state = st.session_state
     for file_id in state["uploads_seen"].difference(waiting):
-        manager.remove_file(session_id, file_id)
+        internals.release_upload(file_id)
     state["uploads_seen"].intersection_update(waiting)
-
-
-def _manager_and_session() -> tuple[Any, str]:
-    run = get_script_run_ctx()
-    assert run is not None
-    return run.uploaded_file_mgr, run.session_id
 
 
 def open_upload(upload: BytesIO, encoding: str | None) -> DataFile:

@@ -30,10 +30,12 @@ def finding(words: str) -> None:
         st.text(words, width="stretch")
 
 
-def download(label: str, make: Callable[[], Any], name: str, key: str, **looks: Any) -> None:
-    """Offer a file that is made when clicked. `make` runs on a thread without the session."""
+def download(
+    label: str, content: bytes | Callable[[], Any], name: str, key: str, **looks: Any
+) -> None:
+    """Offer a file. A function makes it when clicked, on a thread without the session."""
     looks = {"type": "tertiary", "icon": ":material/download:"} | looks
-    st.download_button(label, make, name, key=f"download/{key}", on_click="ignore", **looks)
+    st.download_button(label, content, name, key=f"download/{key}", on_click="ignore", **looks)
 
 
 def _picture(draw: Callable[[Figure], Any], figure: Figure) -> Any:

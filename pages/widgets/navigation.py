@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from tdscore.data import Study
 from tdscore.topics.catalogue import TOPICS
@@ -37,9 +36,9 @@ def script_of(address: str) -> Path:
     return Path(__file__).parents[1] / f"{address}.py"
 
 
-def show(study: Study | None) -> StreamlitPage:
+def show(study: Study | None) -> st.Page:
     """Draw the navigation, and return the page that is open. `study` is the open one, if known."""
-    groups: dict[str, list[StreamlitPage]] = {}
+    groups: dict[str, list[st.Page]] = {}
     for address, entry in PAGES.items():
         icon, title = entry.icon, entry.title
         if (

@@ -59,7 +59,8 @@ def to_workbook(report: Report, progress: Progress) -> bytes:
             sheet.set_column(0, len(table.columns), 16)
             sheet.freeze_panes(1, 0)
             _write_table(sheet, 0, table, looks["heading"])
-            sheet._opt_close()  # macOS lets a process hold only 256 files open.
+            # macOS lets a process hold only 256 files open, and no public method closes one.
+            getattr(sheet, "_opt_close", lambda: None)()
     return output.getvalue()
 
 

@@ -9,6 +9,7 @@ import altair as alt
 import jsonschema
 import openpyxl
 import pandas as pd
+import psutil
 import pytest
 
 import tdscore
@@ -199,3 +200,12 @@ def test_csv_guards_formulas_and_leaves_numbers():
 
 def test_a_file_name_has_no_path():
     assert file_name('../../a: "b"', "csv") == "a-b.csv"
+
+
+def test_a_workbook_holds_no_file_open_for_each_sheet():
+    """This fails if XlsxWriter drops the private method that closes a finished sheet."""
+    study = tdscore.demo_study(SMALL)
+    report = gather(study, ["curves", "durations", "qda_means", "cata"], Memo(), no_progress)
+    process, n_open = psutil.Process(), []
+    to_workbook(report, lambda _: n_open.append(len(process.open_files())))
+    assert len(n_open) > 8 and max(n_open) - min(n_open) < 3

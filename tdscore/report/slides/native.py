@@ -138,9 +138,11 @@ def _add_plot(slide: Any, box: Box, plot: Plot, *, is_alone: bool) -> None:
     chart.plots[0].vary_by_categories = False
     for drawn, series in zip(chart.plots[0].series, plot.series, strict=True):
         (_style_bars if has_bars else _style_line)(drawn, series, plot)
+    if has_bars and plot.intervals is not None:
+        _add_intervals(chart, plot, plot.intervals)
     chart.has_legend = is_alone and any(series.name for series in plot.series)
     if chart.has_legend:
-        _set_legend(chart.legend, plot)
+        _set_legend(chart, plot)
 
 
 def _set_title(title: Any, text: str, size: int, *, bold: bool = False) -> None:
@@ -165,15 +167,14 @@ def _set_axis(drawn: Any, axis: Axis, size: int) -> None:
         drawn.tick_labels.number_format_is_linked = False
 
 
-def _set_legend(legend: Any, plot: Plot) -> None:
+def _set_legend(chart: Any, plot: Plot) -> None:
+    legend, [element] = chart.legend, chart.element.xpath(".//c:legend")
     legend.position, legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
     legend.font.size = Pt(_KEY_SIZE)
     unnamed = [number for number, series in enumerate(plot.series) if not series.name]
     for number in reversed(unnamed):
         entry = f'<c:idx val="{number}"/><c:delete val="1"/>'
-        legend._element.insert(
-            1, parse_xml(f"<c:legendEntry {nsdecls('c')}>{entry}</c:legendEntry>")
-        )
+        element.insert(1, parse_xml(f"<c:legendEntry {nsdecls('c')}>{entry}</c:legendEntry>"))
 
 
 def _style_line(drawn: Any, series: Series, plot: Plot) -> None:
@@ -193,11 +194,14 @@ def _style_bars(drawn: Any, series: Series, plot: Plot) -> None:
             label = drawn.points[number].data_label
             _set_title(label, plot.labels[category], 10)
             label.position = XL_LABEL_POSITION.OUTSIDE_END
-    if plot.intervals is not None:
+
+
+def _add_intervals(chart: Any, plot: Plot, intervals: pd.DataFrame) -> None:
+    limits = intervals.reindex(plot.categories)
+    for categories, series in zip(chart.element.xpath(".//c:ser/c:cat"), plot.series, strict=True):
         values = series.values.reindex(plot.categories)
-        limits = plot.intervals.reindex(plot.categories)
         bars = _error_bars(plus=limits["upper"] - values, minus=values - limits["lower"])
-        drawn._element.xpath("c:cat")[0].addprevious(bars)
+        categories.addprevious(bars)
 
 
 def _error_bars(**sides: pd.Series) -> Any:

@@ -160,9 +160,10 @@ def add_table(
     size = next(filter(fits, range(18, SMALLEST, -1)), SMALLEST)
     heights = row_heights(rows, widths, size)
     spare = min(max(0.0, box.height - sum(heights)) / len(rows), _MOST_SPARE)
-    table = slide.shapes.add_table(len(rows), len(widths), *box.emu).table
+    frame = slide.shapes.add_table(len(rows), len(widths), *box.emu)
+    table = frame.table
     table.first_row = has_headings
-    table._tbl.tblPr[0].text = _LIGHT_STYLE
+    frame.element.xpath(".//a:tableStyleId")[0].text = _LIGHT_STYLE
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Pt(width)
     for number, (row, texts) in enumerate(zip(table.rows, rows, strict=True)):

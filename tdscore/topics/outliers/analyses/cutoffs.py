@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Literal
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from tdscore.data import FloatArray, require_choice
 from tdscore.stats.resampling import stream
@@ -86,8 +86,7 @@ def normality(similarities: FloatArray) -> tuple[float, float]:
     """Return the p-values of the paper's Kolmogorov–Smirnov test and of Lilliefors' test."""
     if not can_screen(similarities):
         return np.nan, np.nan
-    from scipy.stats import kstwo
-    from statsmodels.stats._lilliefors import lilliefors  # Its public module takes 10 MB more.
+    from statsmodels.stats.diagnostic import lilliefors
 
     statistic, p = lilliefors(similarities)
-    return float(kstwo.sf(statistic, len(similarities))), float(p)
+    return float(stats.kstwo.sf(statistic, len(similarities))), float(p)
