@@ -236,3 +236,15 @@ def test_a_sheet_of_means_among_the_judges_sheets_is_no_judge():
 def test_columns_that_name_nobody_raise_nothing_but_a_refusal(text):
     with pytest.raises(DataError):
         tdscore.read_qda(file(text), columns={"panelist": "Judge", "product": "Product"})
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sorting_is_not_liking_though_its_first_products_look_like_descriptors(seed):
+    rng = np.random.default_rng(seed)
+    groups = [pd.factorize(rng.integers(4, size=8))[0] + 1 for _ in range(24)]
+    table = pd.DataFrame([*groups, [1, 1, 2, 3, 4, 5, 6, 7]], columns=list("KMPRSTVW"))
+    table.columns = [f"{letter}ola" for letter in table.columns]
+    table.insert(0, "Consumer", [f"C{n}" for n in range(25)])
+    with pytest.raises(tdscore.Question) as question:
+        tdscore.read_files(file(table))
+    assert question.value.key == "reading" and "sorting" in question.value.choices[0]

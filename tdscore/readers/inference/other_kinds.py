@@ -108,8 +108,15 @@ def _shares_no_attributes(reading: Candidate, role: str) -> bool:
 
 
 def _are_groups(matrix: Candidate) -> bool:
-    """Each person numbers their groups from 1, with none left out."""
-    values = np.column_stack([matrix.profile[c].values for c in matrix.having("liking")])
+    """The first products have only low group numbers, and so may pass for descriptors."""
+    scores = matrix.having("liking")
+    beside = [c for c in matrix.having("descriptor") if matrix.profile[c].is_numeric]
+    return _number_groups(matrix, scores) or _number_groups(matrix, [*scores, *beside])
+
+
+def _number_groups(matrix: Candidate, columns: Sequence[str]) -> bool:
+    """Return whether each person numbers their groups from 1, with none left out."""
+    values = np.column_stack([matrix.profile[c].values for c in columns])
     people = (values if matrix.layout == "consumers_in_rows" else values.T)[:200]
     used = [np.unique(own[np.isfinite(own)]) for own in people]
     is_run = [
