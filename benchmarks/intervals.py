@@ -10,9 +10,9 @@ from benchmarks.calibration import tastings
 from benchmarks.measuring import show
 from tdscore import Study, demo
 from tdscore.data import FloatArray
-from tdscore.topics.prediction.analyses.checked import CheckedModel, fit_reservoir_with_check
 from tdscore.topics.prediction.analyses.gains import PERIODS, Change, gains_of, shifted
 from tdscore.topics.prediction.analyses.prediction import predictions_of
+from tdscore.topics.prediction.analyses.reservoir import CheckedModel, fit_reservoir_with_check
 
 _FIRST_SEED, _STUDIES_OF_A_KIND = 20_000, 20
 # The nuisances, and the fields of `Design`.

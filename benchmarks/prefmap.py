@@ -18,9 +18,9 @@ from benchmarks.measuring import against, best_times, process_mb, show
 from benchmarks.studies import reference_data
 from tdscore import demo
 from tdscore.data import FloatArray, no_progress
+from tdscore.methods.quantile_regression import fit_quantiles, full_rank_draws
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
-from tdscore.topics.prefmap.analyses.solver import fit_quantiles, full_rank_draws
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace, preference_space
 from tdscore.topics.prefmap.sections import TOPIC
 

@@ -7,7 +7,7 @@ import numpy as np
 import tdscore
 from benchmarks.measuring import against, best_times, process_mb, show, timed
 from tdscore import demo
-from tdscore.topics.prediction.analyses.network import PUBLISHED, draw_weights
+from tdscore.methods.reservoir import PUBLISHED, draw_weights
 from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
 from tdscore.topics.prediction.analyses.targets import resample
 

@@ -8,7 +8,7 @@ import numpy as np
 import tdscore
 from benchmarks.measuring import against, best_times, show
 from tdscore import demo
-from tdscore.topics.prediction.analyses.factorization import stack
+from tdscore.methods.synergies import stack
 from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
 from tdscore.topics.prediction.analyses.splits import folds
 from tdscore.topics.prediction.analyses.targets import resample

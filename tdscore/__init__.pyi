@@ -15,6 +15,7 @@ from .data import TdsTrials as TdsTrials
 from .data.study_file import load_study as load_study
 from .data.study_file import save_study as save_study
 from .demo import demo_study as demo_study
+from .methods.reservoir import ReservoirSettings as ReservoirSettings
 from .readers import Question as Question
 from .readers import read_cata as read_cata
 from .readers import read_files as read_files
@@ -56,15 +57,10 @@ from .topics.outliers.analyses.explanation import explain_trial as explain_trial
 from .topics.outliers.analyses.outliers import screen_outliers as screen_outliers
 from .topics.outliers.analyses.resolutions import compare_resolutions as compare_resolutions
 from .topics.prediction.analyses.gains import Change as Change
-from .topics.prediction.analyses.network import ReservoirSettings as ReservoirSettings
 from .topics.prediction.analyses.prediction import predict_liking as predict_liking
 from .topics.prediction.analyses.reservoir import fit_reservoir as fit_reservoir
 from .topics.prediction.analyses.scenarios import what_if as what_if
 from .topics.prediction.analyses.sensitivity import liking_sensitivity as liking_sensitivity
-from .topics.prediction.analyses.synergies import extract_synergies as extract_synergies
-from .topics.prediction.analyses.synergy_counts import (
-    compare_synergy_counts as compare_synergy_counts,
-)
 from .topics.prediction.analyses.validation import compare_liking_models as compare_liking_models
 from .topics.prefmap.analyses.attributes import attribute_drivers as attribute_drivers
 from .topics.prefmap.analyses.consumer import consumer_detail as consumer_detail
@@ -78,6 +74,8 @@ from .topics.profiles.analyses.control import compare_with_control as compare_wi
 from .topics.profiles.analyses.factors import factor_effects as factor_effects
 from .topics.profiles.analyses.product_tests import qda_means as qda_means
 from .topics.profiles.analyses.sensory_map import sensory_map as sensory_map
+from .topics.synergies.analyses.counts import compare_synergy_counts as compare_synergy_counts
+from .topics.synergies.analyses.synergies import extract_synergies as extract_synergies
 from .topics.trust.analyses.new_reviews import score_new_reviews as score_new_reviews
 from .topics.trust.analyses.performance import panel_performance as panel_performance
 from .topics.trust.analyses.trust import score_trust as score_trust

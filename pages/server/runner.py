@@ -16,17 +16,6 @@ from tdscore.data import DataError, Progress, no_progress
 from tdscore.data.archive import Archive, pack
 from tdscore.sections.memo import is_slow
 
-# The liking models take seconds to minutes, so their results are there after a restart.
-_KEPT_PACKAGE = "tdscore.topics.prediction"
-_LABELS = {
-    "fit_reservoir": "Training the networks",
-    "fit_reservoir_with_check": "Learning what is liked, and testing it",
-    "compare_liking_models": "Testing on held-out data",
-    "extract_synergies": "Extracting synergies",
-    "compare_synergy_counts": "Testing synergies on held-out data",
-    "preference_map": "Fitting each consumer",
-    "score_trust": "Scoring the reviews",
-}
 _PATIENCE_SECONDS = 0.6
 
 
@@ -53,7 +42,7 @@ class PageRunner:
     def _slow(self, key: str, analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         if (known := self._memo.recall(key)) is not None:
             return known
-        is_kept = not IS_HOSTED and analysis.__module__.startswith(_KEPT_PACKAGE)
+        is_kept = not IS_HOSTED and getattr(analysis, "is_kept", False)
         store, study_id = self._visit.store, self._visit.entry.id
         kept_as = f"{__version__} {key}"
         if is_kept and (archive := store.kept_result(study_id, kept_as)):
@@ -68,7 +57,7 @@ class PageRunner:
                     store.keep_result(study_id, kept_as, pack(result, {}))
             return result
 
-        return self.in_background(key, _LABELS.get(analysis.__name__, "Computing"), work)
+        return self.in_background(key, getattr(analysis, "doing", "Computing"), work)
 
     def in_background(
         self, key: str, label: str, work: Work, lane: threading.Semaphore | None = None

@@ -47,6 +47,22 @@ def analysis(function: Callable[Arguments, Output]) -> Callable[Arguments, Outpu
     return recording
 
 
+def slow_analysis(
+    doing: str, *, is_kept: bool = False
+) -> Callable[[Callable[Arguments, Output]], Callable[Arguments, Output]]:
+    """Declare an `analysis` whose progress bar says what it is `doing`.
+
+    On the analyst's own computer, a result that `is_kept` is there after a restart.
+    """
+
+    def declare(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]:
+        declared = analysis(function)
+        vars(declared).update(doing=doing, is_kept=is_kept)
+        return declared
+
+    return declare
+
+
 def _is_plain(value: object) -> bool:
     """Say whether an argument is a choice, and not data."""
     if isinstance(value, Mapping):

@@ -1,7 +1,8 @@
 """What every analysis returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 from tdscore.data.notes import Note
@@ -15,9 +16,18 @@ def no_progress(done: float) -> None:
     """The default `progress`: report to nobody."""
 
 
-def part_of(progress: Progress, index: float, n_parts: float) -> Progress:
+def part_of(progress: Progress, index: int, n_parts: int) -> Progress:
     """Return the `progress` for one of several equal parts of a job."""
     return lambda done: progress((index + done) / n_parts)
+
+
+def split_progress(progress: Progress, weights: Sequence[float]) -> list[Progress]:
+    """Return the `progress` for each part of a job, whose lengths are as their `weights`."""
+
+    def part(start: float, weight: float) -> Progress:
+        return lambda done: progress((start + weight * done) / sum(weights))
+
+    return list(map(part, accumulate(weights, initial=0), weights))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

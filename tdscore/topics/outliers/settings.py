@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from tdscore.data import require
+from tdscore.methods.similarity import Distance
 from tdscore.sections import Choice, Context, Number, Settings, Slider, Weights, setting
-from tdscore.stats.similarity import DISTANCES, Distance
 from tdscore.topics.curves.settings import TASK
 from tdscore.topics.outliers.analyses.cutoffs import RULES, Rule
-from tdscore.topics.outliers.analyses.outliers import OutlierScreen, screen_outliers
+from tdscore.topics.outliers.analyses.outliers import DISTANCES, OutlierScreen, screen_outliers
 
 SCREENING = ("n_intervals", "rule", "distance", "weights")
 

@@ -5,17 +5,17 @@ from typing import Any
 import pandas as pd
 
 from tdscore.data import AttributeTrials, LikingTrials, count
+from tdscore.methods.synergies import MAX_SYNERGIES
 from tdscore.sections import Action, Apply, Context, Topic, View
-from tdscore.topics.prediction.analyses.checked import (
+from tdscore.topics.prediction.analyses.choices import of_panelists
+from tdscore.topics.prediction.analyses.gains import Change
+from tdscore.topics.prediction.analyses.prediction import predict_product
+from tdscore.topics.prediction.analyses.reservoir import (
     CheckedModel,
     check_of,
     fit_reservoir_with_check,
     model_of,
 )
-from tdscore.topics.prediction.analyses.choices import of_panelists
-from tdscore.topics.prediction.analyses.factorization import MAX_SYNERGIES
-from tdscore.topics.prediction.analyses.gains import Change
-from tdscore.topics.prediction.analyses.prediction import predict_product
 from tdscore.topics.prediction.analyses.scenarios import what_if
 from tdscore.topics.prediction.analyses.sensitivity import liking_sensitivity
 from tdscore.topics.prediction.analyses.splits import Holdout

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from tdscore.data import Note, Outcome, require
 from tdscore.sections import Context, Topic, View
-from tdscore.topics.prediction.analyses import synergy_words
-from tdscore.topics.prediction.analyses.synergies import Synergies, extract_synergies
-from tdscore.topics.prediction.analyses.synergy_counts import SynergyCounts, compare_synergy_counts
 from tdscore.topics.prediction.analyses.verdicts import UNCHECKED, with_verdict
 from tdscore.topics.prediction.settings import NEEDS, TASK, can_leave_a_product_out
+from tdscore.topics.synergies.analyses import wording
 from tdscore.topics.synergies.analyses.correlations import (
     correlate_with_numbers,
     correlate_with_qda,
     product_numbers,
 )
+from tdscore.topics.synergies.analyses.counts import SynergyCounts, compare_synergy_counts
 from tdscore.topics.synergies.analyses.prediction import predict_by_synergies
+from tdscore.topics.synergies.analyses.synergies import Synergies, extract_synergies
 from tdscore.topics.synergies.charts import synergies as charts
 from tdscore.topics.synergies.settings import EXTRACTING, SynergySettings, chosen_products
 
@@ -98,7 +98,7 @@ def motions(context: Context, settings: SynergySettings) -> View:
         [result],
         lambda: [charts.motions(result, context.palette)],
         tables,
-        with_verdict(synergy_words.extremes(result.components), verdict),
+        with_verdict(wording.extremes(result.components), verdict),
     ).noting(*_of_this_model(verdict))
 
 
@@ -129,7 +129,7 @@ def how_many(context: Context, settings: SynergySettings) -> View:
 )
 def products(context: Context, settings: SynergySettings) -> View:
     result = _extracted(context, settings)
-    reaches = synergy_words.reaches(result.scores)
+    reaches = wording.reaches(result.scores)
     return View.of(
         [result], lambda: [charts.product_scores(result)], {"Scores": result.scores}, reaches
     )

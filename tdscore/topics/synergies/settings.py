@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from tdscore.methods.synergies import MAX_SYNERGIES
 from tdscore.sections import (
     Choice,
     Context,
@@ -13,7 +14,6 @@ from tdscore.sections import (
     seed_setting,
     setting,
 )
-from tdscore.topics.prediction.analyses.factorization import MAX_SYNERGIES
 from tdscore.topics.prediction.analyses.splits import Holdout
 from tdscore.topics.prediction.settings import (
     holdouts,

@@ -4,7 +4,6 @@ from scipy import stats
 
 import tdscore
 from tdscore.demo import ODD_TRIALS, Design, simulate_tds
-from tdscore.stats.similarity import DISTANCES
 from tdscore.topics.outliers.analyses.cutoffs import (
     RULES,
     cutoff,
@@ -12,6 +11,7 @@ from tdscore.topics.outliers.analyses.cutoffs import (
     robust_location_and_scale,
 )
 from tdscore.topics.outliers.analyses.explanation import exclusion_effect
+from tdscore.topics.outliers.analyses.outliers import DISTANCES
 from tests.making import tds_of
 
 

@@ -11,10 +11,11 @@ import pytest
 from benchmarks.calibration.tastings import first_click_delay, tastings
 from tdscore.data import Study, TcataTrials, no_progress
 from tdscore.data.information import facts_from_table
+from tdscore.methods import reservoir
 from tdscore.report.sections import SECTIONS
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
-from tdscore.topics.prediction.analyses import ensemble, network
+from tdscore.topics.prediction.analyses import training
 from tdscore.topics.prediction.settings import PredictionSettings
 from tests.making import as_sips
 
@@ -72,7 +73,7 @@ def test_no_sip_of_the_predicted_product_is_trained_on(tasks, with_sips):
 def test_all_tabs_share_one_pass_of_each_curve_through_each_network(tasks, monkeypatch):
     stepped = []
     monkeypatch.setattr(
-        ensemble, "moments_of", lambda *given: stepped.append(1) or network.moments_of(*given)
+        training, "moments_of", lambda *given: stepped.append(1) or reservoir.moments_of(*given)
     )
     view = viewer(*tasks, models=["linear"], product="Brew B")
     for key in ("prediction", "prediction_check", "validation", "sensitivity", "what_if"):

@@ -7,14 +7,15 @@ from scipy import stats
 import tdscore
 from tdscore import DataError, fit_reservoir
 from tdscore.data import not_found
-from tdscore.topics.prediction.analyses import ensemble, network
+from tdscore.methods import reservoir
+from tdscore.topics.prediction.analyses import training
 from tdscore.topics.prediction.analyses.gains import Change, jackknife, shifted
 from tests.making import as_clicks, file
 
 QUICK = {"n_networks": 2, "n_resamples": 10, "n_intervals": 20}
 
 
-@pytest.mark.parametrize("settings", [network.ReservoirSettings(), network.PUBLISHED])
+@pytest.mark.parametrize("settings", [reservoir.ReservoirSettings(), reservoir.PUBLISHED])
 def test_states_and_predictions_match_reservoirpy(settings):
     """States are float32, so they agree to 1e-5, and predictions to 1e-3 on a 1–9 scale."""
     from reservoirpy.nodes import Reservoir, Ridge
@@ -22,7 +23,7 @@ def test_states_and_predictions_match_reservoirpy(settings):
     rng = np.random.default_rng(0)
     inputs = rng.dirichlet(np.ones(4), (6, 80))
     targets = 5 + np.cumsum(inputs[..., 0] - 0.25, axis=1)
-    weights, leak = network.draw_weights(settings, 4, 0, 0), settings.leak_per_step(80)
+    weights, leak = reservoir.draw_weights(settings, 4, 0, 0), settings.leak_per_step(80)
     recurrent, entering, bias = np.split(weights.T.astype(float), [128, 132], axis=1)
     theirs = np.stack(
         [
@@ -31,7 +32,7 @@ def test_states_and_predictions_match_reservoirpy(settings):
         ]
     )
     ours = np.concatenate(
-        [states.copy() for _, states in network.state_blocks(weights, leak, inputs)]
+        [states.copy() for _, states in reservoir.state_blocks(weights, leak, inputs)]
     )
     np.testing.assert_allclose(ours.transpose(1, 0, 2), theirs, atol=1e-5)
 
@@ -44,14 +45,14 @@ def test_states_and_predictions_match_reservoirpy(settings):
         rows, ((targets - targets.mean(axis=over)) * root).reshape(-1, 1)
     )
     products = [
-        network.moments_of(weights, leak, inputs[part], targets[part], weight)
+        reservoir.moments_of(weights, leak, inputs[part], targets[part], weight)
         for part in (slice(0, 3), slice(3, 6))
     ]
-    readout, offset = network.fit_readout(
+    readout, offset = reservoir.fit_readout(
         products, np.ones(2), settings.ridge, deviations=settings.deviations
     )
     np.testing.assert_allclose(
-        network.run_network(weights, leak, readout[None], inputs)[0] + offset,
+        reservoir.run_network(weights, leak, readout[None], inputs)[0] + offset,
         ridge.run(centred.reshape(-1, 128)).reshape(6, 80) + targets.mean(axis=over),
         atol=1e-3,
     )
@@ -60,7 +61,7 @@ def test_states_and_predictions_match_reservoirpy(settings):
 def test_validation_steps_each_product_once_and_predicts_as_a_model_without_it(tasks, monkeypatch):
     stepped = []
     monkeypatch.setattr(
-        ensemble, "moments_of", lambda *given: stepped.append(1) or network.moments_of(*given)
+        training, "moments_of", lambda *given: stepped.append(1) or reservoir.moments_of(*given)
     )
     tds, tl = tasks
     held_out = tdscore.compare_liking_models(tds, tl, models=["reservoir"], **QUICK).curves

@@ -8,13 +8,7 @@ from scipy import stats
 import tdscore
 from tdscore import DataError, extract_synergies
 from tdscore.data.information import Information, facts_from_table
-from tdscore.topics.prediction.analyses.descent import Thin, descend
-from tdscore.topics.prediction.analyses.factorization import (
-    Motions,
-    Stack,
-    matched_cosines,
-    stack,
-)
+from tdscore.methods.synergies import LowRankSketch, Motions, Stack, hals, matched_cosines, stack
 from tdscore.topics.synergies.analyses.correlations import (
     correlate_with_numbers,
     correlate_with_qda,
@@ -50,7 +44,7 @@ def test_the_descent_fits_as_well_as_scikit_learn(penalty):
         misfit = np.square(matrix - left @ right).sum() / 2
         return misfit + penalties[0] * left.sum() + penalties[1] * right.sum()
 
-    *ours, converged = descend(Thin.of(matrix), scores, motions, penalties, 3000)
+    *ours, converged = hals(LowRankSketch.of(matrix), scores, motions, penalties, 3000)
     model = NMF(3, init="custom", tol=1e-3, max_iter=3000, alpha_W=penalty, l1_ratio=1.0)
     theirs = model.fit_transform(matrix, W=scores.copy(), H=motions.copy()), model.components_
     assert converged and min(map(np.min, ours)) >= 0

@@ -6,8 +6,8 @@ from sklearn.metrics import roc_auc_score
 import tdscore
 from tdscore import DataError, Profiles, score_trust
 from tdscore.demo import FAULT, WEAK_REVIEWERS, Design, simulate_reviews
+from tdscore.methods.trust import classify, distances, mean_distances_of_fullest
 from tdscore.topics.trust.analyses.experience import tertiles
-from tdscore.topics.trust.analyses.neighbours import classify, distances, mean_distances_of_fullest
 from tdscore.topics.trust.analyses.reviewers import review_detail
 from tdscore.topics.trust.analyses.trends import reviewer_trends
 from tests.making import as_wide, file, qda_of

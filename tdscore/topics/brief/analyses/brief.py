@@ -24,7 +24,7 @@ from tdscore.topics.consumers.analyses.cata_counts import ideal_of
 from tdscore.topics.consumers.analyses.cata_lift import cata_lift
 from tdscore.topics.consumers.analyses.complaints import jar_shares
 from tdscore.topics.consumers.analyses.penalties import penalty_analysis
-from tdscore.topics.prediction.analyses.checked import fit_reservoir_with_check
+from tdscore.topics.prediction.analyses.reservoir import fit_reservoir_with_check
 from tdscore.topics.prefmap.analyses.attributes import attribute_drivers
 from tdscore.topics.prefmap.analyses.drivers import sensory_drivers
 

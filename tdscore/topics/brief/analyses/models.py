@@ -16,8 +16,8 @@ from tdscore.topics.brief.analyses.evidence import (
     step_frame,
     steps_within_range,
 )
-from tdscore.topics.prediction.analyses.checked import CheckedModel
 from tdscore.topics.prediction.analyses.gains import PERIODS, Change, during, gains_of, jackknife
+from tdscore.topics.prediction.analyses.reservoir import CheckedModel
 from tdscore.topics.prediction.analyses.targets import mean_liking
 from tdscore.topics.prefmap.analyses.attributes import AttributeDrivers
 from tdscore.topics.prefmap.analyses.drivers import SensoryDrivers

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import AttributeTrials, Note, Result, analysis, codes_of, described
+from tdscore.methods.similarity import similarity, state_weights
 from tdscore.stats.anova import product_effect
 from tdscore.stats.grid import in_blocks, panelist_cells, trial_states
-from tdscore.stats.similarity import similarity, state_weights
 from tdscore.topics.curves.analyses.transitions import distinct_clicks
 from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.curves.analyses.wording import highest, named, product_range
@@ -68,7 +68,8 @@ def _neighbours(tds: AttributeTrials) -> pd.DataFrame:
     order = np.lexsort((tds.trials["replicate"], cell))
     is_same_product = product[order[:-1]] == product[order[1:]]
     first, second = order[:-1][is_same_product], order[1:][is_same_product]
-    states, weights = trial_states(tds, _N_INTERVALS), state_weights(tds, None)
+    states = trial_states(tds, _N_INTERVALS)
+    weights = state_weights(np.ones(len(tds.attributes)), can_overlap=tds.ALLOWS_OVERLAP)
     return pd.DataFrame(
         {
             "panelist": tds.trials["panelist"].to_numpy()[first],

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import squareform
 
 from tdscore.data import (
     AttributeTrials,
@@ -22,10 +22,15 @@ from tdscore.data import (
     require_choice,
     require_range,
 )
+from tdscore.methods.similarity import Distance, pairwise_distances
 from tdscore.stats.grid import trial_states
-from tdscore.stats.similarity import CITATION, DISTANCES, Distance, state_weights
 from tdscore.topics.curves.analyses.usable import usable
-from tdscore.topics.outliers.analyses.outliers import trial_labels
+from tdscore.topics.outliers.analyses.outliers import (
+    CITATION,
+    DISTANCES,
+    trial_labels,
+    weights_of_states,
+)
 
 MAX_TRIALS = 2500
 
@@ -83,14 +88,8 @@ def cluster_trials(
         len(own) <= MAX_TRIALS,
         f"Pairwise similarity is limited to {MAX_TRIALS:,} trials a product.",
     )
-    weight, states = state_weights(tds, weights), trial_states(own, n_intervals)
-    metric = {"euclidean": "euclidean", "rms": "sqeuclidean", "manhattan": "cityblock"}[distance]
-    scaled = states * (weight / 2 if distance == "manhattan" else np.sqrt(weight / 2))
-    gaps = np.zeros(len(own) * (len(own) - 1) // 2)
-    for interval in range(n_intervals):
-        progress(interval / n_intervals)
-        gaps += pdist(np.ascontiguousarray(scaled[:, interval]), metric) / n_intervals
-    gaps = np.sqrt(gaps) if distance == "rms" else gaps
+    weight, states = weights_of_states(tds, weights), trial_states(own, n_intervals)
+    gaps = pairwise_distances(states, distance, weight, progress)
     linkage = hierarchy.linkage(gaps, "average")
     order = hierarchy.leaves_list(linkage)
     cluster = pd.factorize(hierarchy.fcluster(linkage, n_clusters, "maxclust")[order])[0] + 1

@@ -17,14 +17,14 @@ from tdscore.data import (
     listing,
     require,
 )
+from tdscore.methods.similarity import Distance, distance_parts
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import PHASES, TimeAxis, event_positions, trial_states
-from tdscore.stats.similarity import Distance, distance_parts, state_weights
 from tdscore.topics.curves.analyses.behaviour import trial_behaviour
 from tdscore.topics.curves.analyses.curves import RateCurves, curves_for
 from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.curves.analyses.wording import highest
-from tdscore.topics.outliers.analyses.outliers import trial_labels
+from tdscore.topics.outliers.analyses.outliers import trial_labels, weights_of_states
 
 NOTHING = "(nothing selected)"
 _WHEN = {"early": "early on", "middle": "in the middle", "late": "late on"}
@@ -77,7 +77,7 @@ def explain_trial(
     position = int(matches[0])
     states = trial_states(own, n_intervals)
     by_interval = distance_parts(
-        states[position], states.mean(axis=0), distance, state_weights(tds, weights)
+        states[position], states.mean(axis=0), distance, weights_of_states(tds, weights)
     )
     # An interval can straddle two thirds, so each is cut in three before they are pooled.
     by_phase = np.repeat(by_interval, 3, axis=0).reshape(3, n_intervals, -1).sum(axis=1)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import AttributeTrials, FloatArray
-from tdscore.stats.similarity import similarity
+from tdscore.methods.similarity import similarity
 from tdscore.topics.curves.analyses.transitions import distinct_clicks
 
 # The very shortest gap is a slip of the finger, or the clock's tick.

@@ -9,6 +9,7 @@ import pandas as pd
 from tdscore.data import (
     TRIAL_KEY,
     AttributeTrials,
+    FloatArray,
     Note,
     Outcome,
     Progress,
@@ -21,17 +22,20 @@ from tdscore.data import (
     in_order,
     listing,
     no_progress,
+    require,
 )
+from tdscore.methods.similarity import Distance, similarity, state_weights
 from tdscore.stats.grid import trial_states
-from tdscore.stats.similarity import (
-    CITATION,
-    Distance,
-    similarity,
-    state_weights,
-)
 from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.curves.analyses.wording import highest, named
 from tdscore.topics.outliers.analyses import cutoffs
+
+DISTANCES: dict[str, str] = {
+    "euclidean": "Euclidean (the paper's equation)",
+    "rms": "Root mean square (fits the paper's tables)",
+    "manhattan": "Manhattan",
+}
+CITATION = "Natsume, Okamoto and Nagano (Foods 2023, 12, 2025)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +85,7 @@ def screen_outliers(
     is_left = np.ones(len(trials), dtype=bool)
     if remaining is not None:
         is_left = tds.shares_key_with(remaining)[is_screened]
-    state_weight = state_weights(tds, weights)
+    state_weight = weights_of_states(tds, weights)
     scores, z, limits = np.zeros((3, len(trials)))
     summaries = []
     for position, sample in enumerate(screened.products):
@@ -187,3 +191,14 @@ def _caveats(summary: pd.DataFrame, rule: str, n_excluded: int) -> list[Note]:
             )
         )
     return notes
+
+
+def weights_of_states(tds: AttributeTrials, weights: Mapping[str, float] | None) -> FloatArray:
+    """Return the `state_weights` for weights by name. Unlisted attributes weigh 1."""
+    given = dict(weights or {})
+    unknown = [name for name in given if name not in tds.attributes]
+    require(not unknown, f"There is no attribute named {listing(unknown)}.")
+    values = np.array([given.get(name, 1.0) for name in tds.attributes], dtype=float)
+    is_valid = np.isfinite(values).all() and values.min() >= 0 and values.max() > 0
+    require(is_valid, "Weights are 0 or more, and at least one is above 0.")
+    return state_weights(values, can_overlap=tds.ALLOWS_OVERLAP)

@@ -16,17 +16,12 @@ from tdscore.data import (
     no_progress,
     require,
 )
+from tdscore.methods.similarity import Distance, similarity
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import trial_states
-from tdscore.stats.similarity import (
-    CITATION,
-    Distance,
-    similarity,
-    state_weights,
-)
 from tdscore.topics.curves.analyses.usable import usable
 from tdscore.topics.outliers.analyses import cutoffs, other_resolutions
-from tdscore.topics.outliers.analyses.outliers import trial_labels
+from tdscore.topics.outliers.analyses.outliers import CITATION, trial_labels, weights_of_states
 
 RESOLUTIONS = np.arange(1, 101)
 TABLE_RESOLUTIONS = (1, 3, 10, 30, 50, 100)
@@ -79,7 +74,7 @@ def compare_resolutions(
     """
     own, notes = usable(tds, [product])
     require(len(own) >= 3, "Comparing R values needs at least 3 trials of the product.")
-    state_weight = state_weights(tds, weights)
+    state_weight = weights_of_states(tds, weights)
     scores = np.empty((len(RESOLUTIONS), len(own)))
     dummies = other_resolutions.dummy_trials(tds, product)
     separations = pd.Series(index=pd.Index([], name="n_intervals", dtype=int), dtype=float)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from tdscore.data import FloatArray
-from tdscore.topics.prediction.analyses.network import solve_ridge
+from tdscore.methods.reservoir import solve_ridge
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.targets import (
     TrainingMean,

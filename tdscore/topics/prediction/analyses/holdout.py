@@ -2,16 +2,29 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
 
-from tdscore.data import FloatArray, Progress, part_of
+from tdscore.data import (
+    FloatArray,
+    Progress,
+    part_of,
+)
+from tdscore.methods.synergies import Motions, Stack, TooManyComponents
 from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses import baselines
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.splits import Fold, products_of
-from tdscore.topics.prediction.analyses.targets import Curves, TrainingMean, curves_of, mean_liking
+from tdscore.topics.prediction.analyses.targets import (
+    Curves,
+    TrainingMean,
+    curves_of,
+    mean_liking,
+    resample,
+    stack_of,
+)
 
 Trainer = Callable[[Sequence[SampleCurves], Progress], baselines.Predictor]
 N_TEST_RESAMPLES = 20
@@ -164,3 +177,39 @@ def holdout_method(holdout: str, n_splits: int, seed: int) -> str:
         "rated, with each moment weighted by their share. Skill is 1 − ΣMSE / ΣMSE of the training "
         f"mean curve. {test}"
     )
+
+
+def synergy_candidates(
+    numbers: Sequence[int],
+    n_resamples: int,
+    seed: int,
+    caveats: set[str],
+    *,
+    published: bool = False,
+    sparseness: float = 0.0,
+) -> list[Candidate]:
+    """Return a model for each number. No fold is dropped: what goes wrong is added to `caveats`."""
+
+    @lru_cache(1)
+    def fit_all(samples: tuple[SampleCurves, ...]) -> dict[int, Motions]:
+        """All numbers share one stack, which is too large to keep."""
+        curves = resample(samples, n_resamples, seed, "synergies")
+        stacked = stack_of(samples, curves, published)
+        return {n: fit(n, stacked) for n in numbers}
+
+    def fit(n: int, stacked: Stack) -> Motions:
+        while True:
+            try:
+                motions = stacked.factorized(n, sparseness)
+            except TooManyComponents:
+                n -= 1
+                caveats.add("Some folds could not carry so many synergies, and used fewer.")
+                continue
+            if not motions.converged:
+                caveats.add("Some factorizations did not converge, and were used as they stood.")
+            return motions
+
+    def train(n: int, samples: Sequence[SampleCurves], _: Progress) -> Motions:
+        return fit_all(tuple(samples))[n]
+
+    return [Candidate(partial(train, number), published) for number in numbers]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tdscore.data import FloatArray
+from tdscore.methods.reservoir import ReservoirSettings, draw_weights, state_blocks
 from tdscore.stats.resampling import stream
-from tdscore.topics.prediction.analyses.network import ReservoirSettings, draw_weights, state_blocks
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.targets import own_deviations
 

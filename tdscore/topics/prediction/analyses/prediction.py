@@ -22,14 +22,14 @@ from tdscore.data import (
     no_progress,
     require,
 )
+from tdscore.methods.reservoir import ReservoirSettings
 from tdscore.stats.frames import long_frame
 from tdscore.topics.curves.analyses.smoothing import smooth
-from tdscore.topics.prediction.analyses.checked import (
+from tdscore.topics.prediction.analyses.reservoir import (
     CheckedModel,
     Expected,
     fit_reservoir_with_check,
 )
-from tdscore.topics.prediction.analyses.network import ReservoirSettings
 from tdscore.topics.prediction.analyses.targets import mean_liking
 from tdscore.topics.prediction.analyses.verdicts import with_verdict
 

@@ -1,13 +1,14 @@
-"""Temporal liking predicted from TDS by reservoir computing (Natsume and Okamoto, 2025)."""
+"""Temporal liking predicted from TDS by reservoir computing, and its test on unseen products."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from tdscore.data import (
     AttributeTrials,
+    DataError,
     FloatArray,
     LikingTrials,
     Note,
@@ -18,21 +19,28 @@ from tdscore.data import (
     described,
     listing,
     no_progress,
+    part_of,
     require,
+    slow_analysis,
+    split_progress,
 )
+from tdscore.methods.reservoir import PUBLISHED, Ensemble, ReservoirSettings
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis
-from tdscore.topics.prediction.analyses.ensemble import Ensemble
-from tdscore.topics.prediction.analyses.network import PUBLISHED, ReservoirSettings
+from tdscore.topics.curves.analyses.pairing import whole_products
+from tdscore.topics.prediction.analyses.holdout import Candidate, hold_out
 from tdscore.topics.prediction.analyses.sample_curves import (
     Pairing,
     SampleCurves,
+    mean_tds,
     pair_tasks,
     product_curves,
 )
-from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, products_of
+from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, folds, products_of, without
 from tdscore.topics.prediction.analyses.targets import Curves, TrainingMean, mean_curves, weights_of
-from tdscore.topics.prediction.analyses.tuning import ReservoirTrainer
+from tdscore.topics.prediction.analyses.training import ReservoirTrainer
+from tdscore.topics.prediction.analyses.validation import ModelComparison, comparison_of
+from tdscore.topics.prediction.analyses.verdicts import UNCHECKED
 
 CITATION = "Natsume and Okamoto (Appl. Sci. 2025, 15, 948)"
 _RANGE_MARGIN = 0.05
@@ -43,7 +51,8 @@ class ReservoirModel(Result):
     """A trained ensemble, with the mean curves of the samples that it learned from.
 
     `refits` holds the readouts with each product left out in turn: (networks, products, units).
-    With too few products to leave one out, it holds none. `resolution` is as in `Refitted`.
+    With too few products to leave one out, it holds none. `resolution` has each
+    network's `resolution_of` the samples: (networks, units, units).
     """
 
     ensemble: Ensemble
@@ -113,73 +122,50 @@ def fit_reservoir(
     random draws. `tune` searches for the reservoir's settings. `progress` is called with the share
     done.
     """
-    training = Training.of(
-        tds, tl, n_networks, n_resamples, n_intervals, published, seed, products, tune, reservoir
+    pairing = _paired(tds, tl, n_intervals, products)
+    start = reservoir or (PUBLISHED if published else ReservoirSettings())
+    trainer = ReservoirTrainer(start, mean_tds(tds, pairing), n_networks, n_resamples, tune, seed)
+    return _fit(pairing, trainer, tds.ALLOWS_OVERLAP, progress)[0]
+
+
+def _paired(
+    tds: AttributeTrials, tl: LikingTrials, n_intervals: int, products: Sequence[str] | None
+) -> Pairing:
+    require(n_intervals >= 5, "A reservoir needs at least 5 intervals.")
+    return pair_tasks(tds, tl, n_intervals, products)
+
+
+def _fit(
+    pairing: Pairing, trainer: ReservoirTrainer, is_tcata: bool, progress: Progress
+) -> tuple[ReservoirModel, dict[str, Ensemble]]:
+    """Return the model, and its networks refitted without each product."""
+    samples, products = pairing.samples, products_of(pairing.samples)
+    used, rest = trainer.tuned(samples, progress)
+    left_out = products if len(products) >= FEWEST_PRODUCTS else []
+    ensemble, refits, resolution = trainer.networks(used).train_and_refit(samples, left_out, rest)
+    readouts = np.empty((len(ensemble.weights), len(left_out), used.units))
+    for number, refit in enumerate(refits.values()):
+        readouts[:, number] = refit.readouts
+    model = ReservoirModel(
+        ensemble,
+        pairing.attributes,
+        pairing.axis,
+        tuple(sample.product for sample in samples),
+        tuple(products),
+        mean_curves(samples),
+        TrainingMean.of(samples),
+        readouts,
+        resolution,
+        is_tcata,
+        outcome=described(
+            f"{count(len(ensemble.weights), 'network')} learned from "
+            f"{count(len(products), 'product')}."
+        ),
+        method=_method(trainer, used, pairing.axis.n_intervals),
+        settings=asdict(used),
+        notes=(*pairing.notes, *_caveats(samples)),
     )
-    return training.fit(progress)[0]
-
-
-@dataclass(frozen=True, eq=False)
-class Training:
-    """A study made ready to learn from. `rates` are the mean curves of every sample with TDS."""
-
-    pairing: Pairing
-    rates: dict[str, FloatArray]
-    trainer: ReservoirTrainer
-    is_tcata: bool
-
-    @classmethod
-    def of(
-        cls,
-        tds: AttributeTrials,
-        tl: LikingTrials,
-        n_networks: int,
-        n_resamples: int,
-        n_intervals: int,
-        published: bool,
-        seed: int,
-        products: Sequence[str] | None,
-        tune: bool,
-        reservoir: ReservoirSettings | None,
-    ) -> "Training":
-        require(n_intervals >= 5, "A reservoir needs at least 5 intervals.")
-        pairing = pair_tasks(tds, tl, n_intervals, products)
-        names, rates = product_curves(tds, pairing.attributes, pairing.axis)
-        start = reservoir or (PUBLISHED if published else ReservoirSettings())
-        trainer = ReservoirTrainer(start, rates.mean(axis=0), n_networks, n_resamples, tune, seed)
-        return cls(pairing, dict(zip(names, rates, strict=True)), trainer, tds.ALLOWS_OVERLAP)
-
-    def fit(self, progress: Progress) -> tuple[ReservoirModel, dict[str, Ensemble]]:
-        """Return the model, and its networks refitted without each product."""
-        samples, products = self.pairing.samples, products_of(self.pairing.samples)
-        used, rest = self.trainer.tuned(samples, progress)
-        left_out = products if len(products) >= FEWEST_PRODUCTS else []
-        trained = self.trainer.networks(used).train_and_refit(samples, left_out, rest)
-        ensemble = trained.ensemble
-        readouts = np.empty((len(ensemble.weights), len(left_out), used.units))
-        for number, refit in enumerate(trained.refits.values()):
-            readouts[:, number] = refit.readouts
-        names = tuple(sample.product for sample in samples)
-        model = ReservoirModel(
-            ensemble,
-            self.pairing.attributes,
-            self.pairing.axis,
-            names,
-            tuple(products),
-            mean_curves(samples),
-            TrainingMean.of(samples),
-            readouts,
-            trained.resolution,
-            self.is_tcata,
-            outcome=described(
-                f"{count(len(ensemble.weights), 'network')} learned from "
-                f"{count(len(products), 'product')}."
-            ),
-            method=_method(self.trainer, used, self.pairing.axis.n_intervals),
-            settings=asdict(used),
-            notes=(*self.pairing.notes, *_caveats(samples)),
-        )
-        return model, trained.refits
+    return model, refits
 
 
 def _method(trainer: ReservoirTrainer, used: ReservoirSettings, n_intervals: int) -> str:
@@ -213,3 +199,120 @@ def _caveats(samples: Sequence[SampleCurves]) -> list[Note]:
     if few := [p.product for p, weight in zip(samples, weights, strict=True) if weight < 0.75]:
         notes.append(Note(f"Weighted down, for having few liking panelists: {listing(few)}."))
     return notes
+
+
+@dataclass(frozen=True, eq=False)
+class Expected:
+    """One sample's `liking` curve as predicted from its `rates`, by a model that knew `others`.
+
+    `measured` is None where it was not rated. It `is_fit` if there was nothing else to learn from.
+    """
+
+    whole_product: str
+    rates: FloatArray
+    n_trials: int
+    liking: FloatArray
+    others: TrainingMean
+    measured: TrainingMean | None
+    is_fit: bool
+
+
+@dataclass(frozen=True, eq=False)
+class CheckedModel(Result):
+    """`expected` has every sample with TDS, and `paired` the training samples' products.
+
+    With too few products, there is no `check`.
+    """
+
+    model: ReservoirModel
+    check: ModelComparison | None
+    expected: dict[str, Expected]
+    paired: dict[str, str]
+
+
+@slow_analysis("Learning what is liked, and testing it", is_kept=True)
+def fit_reservoir_with_check(
+    tds: AttributeTrials,
+    tl: LikingTrials,
+    *,
+    n_networks: int = 16,
+    n_resamples: int = 100,
+    n_intervals: int = 100,
+    published: bool = False,
+    seed: int = 0,
+    products: Sequence[str] | None = None,
+    tune: bool = False,
+    reservoir: ReservoirSettings | None = None,
+    progress: Progress = no_progress,
+) -> CheckedModel:
+    """Do as `fit_reservoir`, and predict each product by a model that has not seen its liking."""
+    pairing = _paired(tds, tl, n_intervals, products)
+    start = reservoir or (PUBLISHED if published else ReservoirSettings())
+    trainer = ReservoirTrainer(start, mean_tds(tds, pairing), n_networks, n_resamples, tune, seed)
+    samples = pairing.samples
+    names = products_of(samples)
+    # Stepping the curves is most of the work, unless each fold is tuned anew.
+    weights = [1, 0.9 * len(names), 0.1 * len(names)] if tune else [8, 0, 2]
+    training, refitting, testing = split_progress(progress, weights)
+    model, refits = _fit(pairing, trainer, tds.ALLOWS_OVERLAP, training)
+    if len(names) > 1 and (tune or not refits):
+        for number, name in enumerate(names):
+            refits[name] = trainer(without(samples, [name]), part_of(refitting, number, len(names)))
+    check, unseen = None, {}
+    if len(names) >= FEWEST_PRODUCTS:
+        candidates = {model.name: Candidate.refitted(refits, model.published)}
+        held = hold_out(folds(samples, "product", 0, seed), len(refits), candidates, seed, testing)
+        check = comparison_of(held, pairing, "product", 0, seed)
+        unseen = dict(zip(held.tests["product"], held.predicted[model.name][:, 0], strict=True))
+    verdict = check.verdicts[model.name] if check else UNCHECKED
+    return CheckedModel(
+        model,
+        check,
+        _expected(tds, pairing, model, refits, unseen),
+        {sample.product: sample.whole_product for sample in samples},
+        outcome=verdict,
+        method=f"{model.method} {check.method}" if check else model.method,
+        notes=model.notes,
+    )
+
+
+def _expected(
+    tds: AttributeTrials,
+    pairing: Pairing,
+    model: ReservoirModel,
+    refits: Mapping[str, Ensemble],
+    unseen: Mapping[str, FloatArray],
+) -> dict[str, Expected]:
+    samples, products = pairing.samples, whole_products(tds)
+    n_trials = tds.sample_labels()[tds.answered].value_counts()
+    expected = {}
+    for name, rates in zip(*product_curves(tds, pairing.attributes, pairing.axis), strict=True):
+        product = products[name]
+        others = TrainingMean.of(without(samples, [product])) if product in refits else model.mean
+        liking = unseen.get(name)
+        if liking is None:
+            output = refits.get(product, model.ensemble)(rates[None])[0]
+            liking = others.as_liking(output, model.published)
+        own = [sample for sample in samples if name in (sample.product, sample.whole_product)]
+        expected[name] = Expected(
+            whole_product=product,
+            rates=rates,
+            n_trials=int(n_trials[name]),
+            liking=np.array(liking),
+            others=others,
+            measured=TrainingMean.of(own) if own else None,
+            is_fit=product in model.whole_products and product not in refits,
+        )
+    return expected
+
+
+def model_of(checked: CheckedModel) -> ReservoirModel:
+    """Run this like an analysis, so that the part is remembered under a call of its own."""
+    return checked.model
+
+
+def check_of(checked: CheckedModel) -> ModelComparison:
+    """As `model_of`."""
+    if checked.check is None:
+        raise DataError(checked.finding)
+    return replace(checked.check, settings=checked.settings | {"holdout": "product"})

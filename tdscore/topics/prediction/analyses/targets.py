@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import FloatArray, IntArray, require
+from tdscore.methods.synergies import Stack
 from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 
@@ -180,3 +181,19 @@ def tl_reliability(samples: Sequence[SampleCurves]) -> float:
 def score_range(samples: Sequence[SampleCurves]) -> tuple[float, float]:
     """The scale as these products show it."""
     return min(p.lowest_score for p in samples), max(p.highest_score for p in samples)
+
+
+def stack_of(samples: Sequence[SampleCurves], curves: Curves, published: bool) -> Stack:
+    """Stack resampled curves of the samples, for the synergies."""
+    lowest, highest = score_range(samples)
+    require(
+        lowest >= 0 < highest,
+        "Synergies need a liking scale with no negative scores, such as 1 to 9.",
+    )
+    return Stack.of(
+        curves.tds,
+        curves.target(published),
+        rated=curves.rated.mean(axis=0),
+        reliability=tl_reliability(samples),
+        published=published,
+    )

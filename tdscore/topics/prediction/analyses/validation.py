@@ -14,7 +14,6 @@ from tdscore.data import (
     Outcome,
     Progress,
     Result,
-    analysis,
     codes_of,
     described,
     listing,
@@ -22,7 +21,9 @@ from tdscore.data import (
     part_of,
     require_choice,
     require_range,
+    slow_analysis,
 )
+from tdscore.methods.reservoir import PUBLISHED, ReservoirSettings
 from tdscore.stats.frames import long_frame
 from tdscore.topics.prediction.analyses import baselines
 from tdscore.topics.prediction.analyses.holdout import (
@@ -32,8 +33,8 @@ from tdscore.topics.prediction.analyses.holdout import (
     hold_out,
     holdout_method,
     summarise,
+    synergy_candidates,
 )
-from tdscore.topics.prediction.analyses.network import PUBLISHED, ReservoirSettings
 from tdscore.topics.prediction.analyses.sample_curves import (
     Pairing,
     SampleCurves,
@@ -48,9 +49,8 @@ from tdscore.topics.prediction.analyses.splits import (
     half_panel_folds,
     products_of,
 )
-from tdscore.topics.prediction.analyses.synergy_counts import synergy_candidates
 from tdscore.topics.prediction.analyses.targets import score_range
-from tdscore.topics.prediction.analyses.tuning import ReservoirTrainer
+from tdscore.topics.prediction.analyses.training import ReservoirTrainer
 from tdscore.topics.prediction.analyses.verdicts import (
     tested_summary,
     verdicts,
@@ -101,7 +101,7 @@ class ModelComparison(Result):
         return self.verdicts[model].finding
 
 
-@analysis
+@slow_analysis("Testing on held-out data", is_kept=True)
 def compare_liking_models(
     tds: AttributeTrials,
     tl: LikingTrials,
@@ -194,8 +194,8 @@ def _refitted(
     candidates = {}
     for number, (model, trainer) in enumerate(trainers.items()):
         start, share = _RESERVOIRS[model], part_of(progress, number, len(trainers))
-        trained = trainer.networks(start).train_and_refit(samples, products_of(samples), share)
-        candidates[model] = Candidate.refitted(trained.refits, not start.deviations)
+        _, refits, _ = trainer.networks(start).train_and_refit(samples, products_of(samples), share)
+        candidates[model] = Candidate.refitted(refits, not start.deviations)
     return candidates
 
 

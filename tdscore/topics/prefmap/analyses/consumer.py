@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import FloatArray, Note, Result, analysis, called, described, require
+from tdscore.methods.quantile_regression import fit_quantiles
 from tdscore.stats.frames import long_frame
 from tdscore.topics.prefmap.analyses import patterns
 from tdscore.topics.prefmap.analyses.quantile_map import PreferenceMap
-from tdscore.topics.prefmap.analyses.solver import fit_quantiles
 
 _QUANTILES = np.arange(2, 19) / 20
 _MEANINGS = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdscore.data import BoolArray, FloatArray
-from tdscore.topics.prefmap.analyses.solver import fit_quantiles
+from tdscore.methods.quantile_regression import fit_quantiles
 
 ON_AN_AXIS = "on an axis"
 NO_DIRECTION = "no direction"

@@ -13,13 +13,15 @@ from tdscore.data import (
     Profiles,
     Progress,
     Result,
-    analysis,
     count,
     no_progress,
     part_of,
     require,
     require_range,
+    slow_analysis,
+    split_progress,
 )
+from tdscore.methods.quantile_regression import MOST_ENUMERATED, fit_quantiles, full_rank_draws
 from tdscore.stats.resampling import stream
 from tdscore.topics.prefmap.analyses import patterns
 from tdscore.topics.prefmap.analyses.shares import (
@@ -27,7 +29,6 @@ from tdscore.topics.prefmap.analyses.shares import (
     share_outcome,
     shares_against_noise,
 )
-from tdscore.topics.prefmap.analyses.solver import MOST_ENUMERATED, fit_quantiles, full_rank_draws
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace, preference_space
 from tdscore.topics.trust.analyses.trust import TrustScores
 
@@ -94,7 +95,7 @@ class PreferenceMap(Result):
         )
 
 
-@analysis
+@slow_analysis("Fitting each consumer")
 def preference_map(
     qda: Profiles,
     liking: LikingScores,
@@ -179,7 +180,9 @@ def _coefficients(
                 np.outer(variance, np.diag(np.linalg.inv(design.T @ design))[1:])
             )
             table[rows, _LEAST_SQUARES, _TIED] = False
-            step = part_of(progress, done / len(rows), len(ratings) / len(rows))
+            _, step, _ = split_progress(
+                progress, [done, len(rows), len(ratings) - done - len(rows)]
+            )
             step(0)
             fits = fit_quantiles(design, scores, quantiles, counts, step)
             table[rows, _QUANTILES, _PLANE] = fits.coefficients[:, :, 0]

@@ -20,10 +20,10 @@ from tdscore.data import (
     not_found,
     tested,
 )
+from tdscore.methods.quantile_regression import fit_quantiles
 from tdscore.stats.noise import against_noise
 from tdscore.topics.prefmap.analyses import patterns
 from tdscore.topics.prefmap.analyses.overview import mean_direction
-from tdscore.topics.prefmap.analyses.solver import fit_quantiles
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace, rating_groups
 
 TESTED = ("discordant", "diverging", "converging")

@@ -22,9 +22,9 @@ from tdscore.data import (
 from tdscore.data.information import Information
 from tdscore.stats.frames import long_frame
 from tdscore.stats.testing import benjamini_hochberg, correction
-from tdscore.topics.prediction.analyses.synergies import Synergies
 from tdscore.topics.prediction.analyses.verdicts import ALPHA
 from tdscore.topics.profiles.analyses.means import adjusted_means
+from tdscore.topics.synergies.analyses.synergies import Synergies
 
 _FEWEST_PRODUCTS = 4
 

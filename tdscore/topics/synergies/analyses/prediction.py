@@ -17,12 +17,12 @@ from tdscore.data import (
     described,
     no_progress,
 )
+from tdscore.methods.synergies import Motions
 from tdscore.topics.curves.analyses.pairing import whole_products
-from tdscore.topics.prediction.analyses import synergy_words
-from tdscore.topics.prediction.analyses.factorization import Motions, Stack
 from tdscore.topics.prediction.analyses.sample_curves import pair_tasks, product_curves
 from tdscore.topics.prediction.analyses.splits import without
-from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_liking, resample
+from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_liking, resample, stack_of
+from tdscore.topics.synergies.analyses import wording
 
 _N_INTERVALS = 100
 _COLUMNS = {False: "default_form", True: "equation_5"}
@@ -66,7 +66,7 @@ def predict_by_synergies(
     resampled = resample(training, n_resamples, seed, "synergies")
     for is_published, column in _COLUMNS.items():
         progress((len(fits) + 1) / 3)
-        fits[column] = Stack.of_samples(training, resampled, is_published).factorized(
+        fits[column] = stack_of(training, resampled, is_published).factorized(
             n_synergies, sparseness
         )
         curves[column] = mean.as_liking(fits[column](own_rates)[0], is_published)
@@ -80,13 +80,13 @@ def predict_by_synergies(
     seen = f"The other products average {mean_liking(mean.liking, mean.rated):.2f}."
     if not others:
         seen = "The model has seen its liking, so this is a fit."
-    rough = [] if fits[chosen].converged else [Note(synergy_words.NOT_CONVERGED)]
+    rough = [] if fits[chosen].converged else [Note(wording.NOT_CONVERGED)]
     return SynergyPrediction(
         table,
         int(tds.answered[tds.sample_labels() == product].sum()),
         outcome=described(
             f"Predicted liking of {called('product', product)} is {predicted:.2f}.", seen
         ),
-        method=synergy_words.method(fits[chosen], n_resamples, _N_INTERVALS, seed, sparseness),
+        method=wording.method(fits[chosen], n_resamples, _N_INTERVALS, seed, sparseness),
         notes=(*pairing.notes, *rough),
     )

@@ -8,8 +8,6 @@ from tdscore.charts.figure import Figure, source, thinned
 from tdscore.charts.theme import BLUE, GREY, Palette, scale_of
 from tdscore.data import called
 from tdscore.topics.curves.charts.curves import RateFacets, tl_facet
-from tdscore.topics.prediction.analyses.synergies import Synergies
-from tdscore.topics.prediction.analyses.synergy_counts import SynergyCounts
 from tdscore.topics.prediction.charts.prediction import (
     AMONG_RATERS,
     MEAN_CURVE,
@@ -17,6 +15,8 @@ from tdscore.topics.prediction.charts.prediction import (
     tl_lines,
 )
 from tdscore.topics.synergies.analyses.correlations import SynergyCorrelations
+from tdscore.topics.synergies.analyses.counts import SynergyCounts
+from tdscore.topics.synergies.analyses.synergies import Synergies
 
 _ZERO_START = "As in the paper, liking counts as 0 until a panelist first rates."
 

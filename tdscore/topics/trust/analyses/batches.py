@@ -24,7 +24,7 @@ from tdscore.data import (
 )
 from tdscore.stats.resampling import stream
 from tdscore.topics.trust.analyses.batch_permutation import Comparison
-from tdscore.topics.trust.analyses.scoring import LOW_TRUST
+from tdscore.topics.trust.analyses.trust_words import LOW_TRUST
 
 ALPHA = 0.01
 METHOD = (

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import FloatArray, IntArray, Profiles, require
-from tdscore.topics.trust.analyses.neighbours import UNLABELLED
+from tdscore.methods.trust import UNLABELLED
 
 CLASS_NAMES = ("Least experienced", "Average", "Most experienced")
-MOST_EXPERIENCED = 2
 _ATTENDANCE_OF_A_PANEL = 2 / 3
 _LONGER_HISTORY = 2
 

@@ -22,10 +22,10 @@ from tdscore.data import (
     require,
     require_choice,
 )
-from tdscore.topics.trust.analyses.neighbours import distances
+from tdscore.methods.trust import distances, trust_function
 from tdscore.topics.trust.analyses.scale_use import usual_distances
-from tdscore.topics.trust.analyses.scoring import LOW_TRUST, trust_function
 from tdscore.topics.trust.analyses.trust import TrustScores, batch_names, scale_step, score_trust
+from tdscore.topics.trust.analyses.trust_words import LOW_TRUST
 
 FEWEST_IN_A_STANDARD = 10
 

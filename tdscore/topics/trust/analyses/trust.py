@@ -13,13 +13,21 @@ from tdscore.data import (
     Profiles,
     Progress,
     Result,
-    analysis,
     codes_of,
     in_order,
     no_progress,
     part_of,
     require,
     require_choice,
+    slow_analysis,
+    split_progress,
+)
+from tdscore.methods.trust import (
+    UNLABELLED,
+    ProductScores,
+    half_trust_distance,
+    score_product,
+    trust_function,
 )
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.profiles.analyses.means import adjusted_means
@@ -32,14 +40,7 @@ from tdscore.topics.trust.analyses.experience import (
     experience_of,
     tertiles,
 )
-from tdscore.topics.trust.analyses.neighbours import UNLABELLED
 from tdscore.topics.trust.analyses.scale_use import own_levels, usual_distances
-from tdscore.topics.trust.analyses.scoring import (
-    ProductScores,
-    half_trust_distance,
-    score_product,
-    trust_function,
-)
 
 NO_CLASS = "Unlabelled"
 MAX_REVIEWS_OF_A_PRODUCT = 50_000
@@ -96,7 +97,7 @@ def batch_names(qda: Profiles) -> list[str]:
     return in_order(set(qda.evaluations["batch"]) - {""})
 
 
-@analysis
+@slow_analysis("Scoring the reviews")
 def score_trust(
     qda: Profiles,
     *,
@@ -137,16 +138,17 @@ def score_trust(
     space = qda.values - levels
     if experience_as_axis:
         space = np.column_stack([space, experience_axis(experience, qda.values)])
+    scoring, comparing, rescoring = split_progress(progress, [4, 1, 1])
     scorer = partial(score_product, k=k, learned_metric=learned_metric, seed=seed)
-    by_product = _by_product(qda, space, label, rows_of, scorer, part_of(progress, 0, 1.5))
+    by_product = _by_product(qda, space, label, rows_of, scorer, scoring)
     scores = _scores(qda, label, rows_of, by_product)
     is_trusted = trusted_reviewers(qda.evaluations, scores.trust)
-    shifts, could_miss = compare_batches(qda, is_trusted, reference_batch, part_of(progress, 4, 6))
+    shifts, could_miss = compare_batches(qda, is_trusted, reference_batch, comparing)
     variations = shifts.dropna(subset="p").sort_values("p", kind="stable", ignore_index=True)
     if len(variations):
         forgiven = _without_variations(qda, space, variations)
         varying = {name: rows_of[name] for name in rows_of.keys() & set(variations["product"])}
-        by_product |= _by_product(qda, forgiven, label, varying, scorer, part_of(progress, 5, 6))
+        by_product |= _by_product(qda, forgiven, label, varying, scorer, rescoring)
         scores = _scores(qda, label, rows_of, by_product)
 
     medoids = {name: rows[scores.by_product[name].medoid] for name, rows in rows_of.items()}

@@ -2,13 +2,20 @@
 
 import pandas as pd
 
-from tdscore.data import Note, Outcome, count, described, listing
+from tdscore.data import (
+    Note,
+    Outcome,
+    count,
+    described,
+    listing,
+)
+from tdscore.methods.trust import CLEAR_ADVANTAGE
 from tdscore.topics.trust.analyses import batches
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
 from tdscore.topics.trust.analyses.scale_use import FEWEST_EVALUATIONS, shows_own_scale
-from tdscore.topics.trust.analyses.scoring import CLEAR_ADVANTAGE, LOW_TRUST
 
 _FEW_REVIEWS = 10
+LOW_TRUST = 50
 
 
 def outcome(reviews: pd.DataFrame, variations: pd.DataFrame, *, is_panel: bool) -> Outcome:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import Note, Profiles, Result, analysis, count
+from tdscore.methods.trust import ALPHA
 from tdscore.stats.comparisons import unlinked_notes
 from tdscore.stats.mixed import MixedFit
 from tdscore.stats.testing import benjamini_hochberg
@@ -13,7 +14,6 @@ from tdscore.topics.profiles.analyses.character import against_the_average
 from tdscore.topics.profiles.analyses.means import attribute_fits
 from tdscore.topics.trust.analyses.batches import batch_outcome
 from tdscore.topics.trust.analyses.reviewers import reviews_of
-from tdscore.topics.trust.analyses.scoring import ALPHA
 from tdscore.topics.trust.analyses.trust import TrustScores
 
 

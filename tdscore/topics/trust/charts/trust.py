@@ -17,8 +17,8 @@ from tdscore.topics.trust.analyses.reviewers import (
     FlavourMap,
     ReviewDetail,
 )
-from tdscore.topics.trust.analyses.scoring import LOW_TRUST
 from tdscore.topics.trust.analyses.trust import NO_CLASS
+from tdscore.topics.trust.analyses.trust_words import LOW_TRUST
 from tdscore.topics.trust.analyses.trusted_profile import TrustedProfile
 
 _MOST_POINTS = 4000

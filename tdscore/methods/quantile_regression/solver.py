@@ -1,9 +1,8 @@
-"""Exact quantile regression for many small problems at once.
+"""The choice of solver, and those by enumeration and by linear programme.
 
-An optimum with p coefficients passes through p products. So every such plane is a candidate, for
-all consumers together, and a bootstrap draw is only another weighting of the same residuals.
-The candidates are screened quickly, and those that may be best are then compared exactly.
-With more products, walking among the candidates is quicker, and leaves only the ties to that.
+In enumeration, every plane through p products is a candidate for all consumers together, and a
+bootstrap draw is only another weighting of the same residuals. The candidates are screened in
+single precision, and those that may be best are then compared exactly.
 """
 
 from collections.abc import Iterator
@@ -16,15 +15,15 @@ import numpy as np
 from scipy import sparse
 
 from tdscore.data import BoolArray, FloatArray, IntArray, Progress, no_progress, require
+from tdscore.methods.quantile_regression.simplex import simplex_planes
 from tdscore.stats.parallel import in_parallel
 from tdscore.stats.resampling import bootstrap_counts
-from tdscore.topics.prefmap.analyses.walk import walk_to_planes
 
 MOST_ENUMERATED = 40
-# Walking pays from so many products, with draws and without, and so many candidates in all.
-_FEWEST_WALKED, _FEWEST_WALKED_ONCE = 14, 8
+# The simplex pays from so many products, with draws and without, and so many candidates in all.
+_FEWEST_FOR_SIMPLEX, _FEWEST_WITHOUT_DRAWS = 14, 8
 _FEWEST_CANDIDATES = 40_000
-_WALKS_AT_ONCE = 40_000
+_PROBLEMS_AT_ONCE = 40_000
 _VALUES_AT_ONCE = 400_000
 _FEWEST_DRAWS_AT_ONCE = 256
 _PROGRAMMES_AT_ONCE = 100
@@ -43,6 +42,7 @@ class QuantileFits:
 
 
 def check_loss(residuals: FloatArray, quantile: float | FloatArray) -> FloatArray:
+    """Return ρ of each residual."""
     return residuals * np.where(residuals < 0, quantile - 1, quantile)
 
 
@@ -61,18 +61,18 @@ def fit_quantiles(
     """
     n_products, n_terms = design.shape[-2:]
     counts = np.ones((1, n_products)) if counts is None else counts
-    fewest = _FEWEST_WALKED if len(counts) > 1 else _FEWEST_WALKED_ONCE
+    fewest = _FEWEST_FOR_SIMPLEX if len(counts) > 1 else _FEWEST_WITHOUT_DRAWS
     is_small = len(scores) * len(counts) * comb(n_products, 3) < _FEWEST_CANDIDATES
     if design.ndim == 3 or n_terms != 3 or n_products < fewest or is_small:
         return _exhaustively(design, scores, quantiles, counts, progress)
 
-    size = max(1, _WALKS_AT_ONCE // (len(quantiles) * len(counts)))
-    walked = in_parallel(
-        lambda own: walk_to_planes(design, own, quantiles, counts),
+    size = max(1, _PROBLEMS_AT_ONCE // (len(quantiles) * len(counts)))
+    solved = in_parallel(
+        lambda own: simplex_planes(design, own, quantiles, counts),
         np.split(scores, range(size, len(scores), size)),
         progress,
     )
-    coefficients, is_sure = map(np.concatenate, zip(*walked, strict=True))
+    coefficients, is_sure = map(np.concatenate, zip(*solved, strict=True))
     tied = np.zeros(is_sure.shape, dtype=bool)
     unsure = np.flatnonzero(~is_sure.all(axis=(1, 2)))
     # Enumeration serves many consumers at once, but a programme costs as much for each draw.
@@ -94,6 +94,7 @@ def _exhaustively(
     counts: FloatArray,
     progress: Progress,
 ) -> QuantileFits:
+    """Solve by enumeration or, where there are too many products for that, by programme."""
     n_products, n_terms = design.shape[-2:]
     if n_products > MOST_ENUMERATED:
         each = np.broadcast_to(design, (len(scores), n_products, n_terms))
@@ -162,7 +163,10 @@ def _by_enumeration(
     counts: FloatArray,
     is_vertex: BoolArray,
 ) -> tuple[FloatArray, BoolArray]:
-    """`planes` is (consumers, p, subsets), and `is_vertex` (subsets, draws)."""
+    """Return the mean of each problem's best planes, and whether there are several.
+
+    `planes` is (consumers, p, subsets), and `is_vertex` (subsets, draws).
+    """
     residuals = design @ planes
     np.subtract(scores[:, :, None], residuals, out=residuals)
     tolerance = _TOLERANCE * np.abs(scores).max(axis=1, initial=1e-3)
@@ -250,7 +254,7 @@ def _by_programme(
 
 
 def _snapped(coefficients: FloatArray, scores: FloatArray) -> FloatArray:
-    """Exact zeros are common on integer scales, and rounding must not give them a sign."""
+    """Set coefficients that are 0 but for rounding to 0, so that they have no sign."""
     size = np.abs(scores).max(axis=1)[:, None, None, None]
     coefficients[np.abs(coefficients) <= _TOLERANCE * size] = 0
     return coefficients

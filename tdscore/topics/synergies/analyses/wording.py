@@ -13,10 +13,8 @@ from tdscore.data import (
     described,
     listing,
 )
+from tdscore.methods.synergies import Motions
 from tdscore.stats.grid import PHASES
-from tdscore.topics.prediction.analyses.factorization import (
-    Motions,
-)
 from tdscore.topics.prediction.analyses.sample_curves import (
     Pairing,
 )

@@ -1,24 +1,60 @@
-"""Supervised non-negative factorization of stacked TDS and liking curves."""
+"""Synergies between TDS and liking curves, by supervised non-negative matrix factorization.
 
-from collections.abc import Sequence
+After “Synergy Analysis Between the Temporal Dominance of Sensations and Temporal Liking Curves of
+Strawberries”, whose matrices are transposed here. A row of X holds one curve's TDS, attribute by
+attribute (its equation 8), and that row of Y its liking. The two share the scores S (equation 2):
+
+    [X, Y w] ≈ S [Px, Py w],    S, Px, Py ≥ 0
+
+A row of P = [Px, Py w] is a principal motion, or synergy. `Stack.factorized` minimises
+
+    ½ ‖[X, Y w] − S P‖² + a ΣS + b ΣP
+
+The paper has the weights w at 1, and no penalties a and b. It predicts a new curve's liking as
+
+    y = x Px⁺ Py    (equation 5)
+
+By default w gives the two blocks the same norm, and `Motions` predicts from non-negative scores
+that sum to 1. Either way, the fit is to a rank-32 sketch of the stack.
+"""
+
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import optimize
 
 from tdscore.data import DataError, FloatArray, require, require_range
-from tdscore.topics.prediction.analyses.descent import Thin, descend
-from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
-from tdscore.topics.prediction.analyses.targets import Curves, score_range, tl_reliability
+from tdscore.stats.resampling import stream
 
 MAX_SYNERGIES = 10
 MAX_ITERATIONS = 3000
 _LEAST_SHARE = 0.05
 _SUM_TO_ONE_WEIGHT = 1e3
+_TOLERANCE = 1e-3
+_RANK = 32
+# A start that already fits has no slope to reduce.
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class LowRankSketch:
+    """A matrix as `coordinates` (rows, rank) on orthonormal `axes` (rank, columns)."""
+
+    coordinates: FloatArray
+    axes: FloatArray
+
+    @classmethod
+    def of(cls, matrix: FloatArray) -> "LowRankSketch":
+        """Keep the leading directions, found from a fixed sketch by one power iteration."""
+        sketch = stream(0, "sketch").normal(size=(matrix.shape[1], min(_RANK, *matrix.shape)))
+        rows = np.linalg.qr(matrix @ sketch)[0]
+        rows = np.linalg.qr(matrix @ (matrix.T @ rows))[0]
+        axes = np.linalg.qr(matrix.T @ rows)[0].T * matrix.any(axis=0)
+        return cls(matrix @ axes.T, axes)
 
 
 class TooManyComponents(DataError):
-    """Fewer components would work. It is never raised for one."""
+    """The data cannot carry so many components, though it could carry fewer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +120,7 @@ class Stack:
     """Curves laid out for factorizing, a row each: their TDS, then their weighted liking."""
 
     joint: FloatArray
-    thin: Thin
+    sketch: LowRankSketch
     liking_weight: FloatArray
     published: bool
     reliability: float
@@ -99,7 +135,7 @@ class Stack:
         reliability: float = 1.0,
         published: bool = False,
     ) -> "Stack":
-        """Unless `published`, the blocks weigh the same, and liking by the share who `rated`."""
+        """Stack the curves. Unless `published`, w evens the blocks and follows who `rated`."""
         n_tds, weight = tds[0].size, np.ones(liking.shape[1])
         joint = np.empty((len(tds), n_tds + len(weight)))
         stacked = joint[:, :n_tds]
@@ -115,40 +151,27 @@ class Stack:
             )
         joint[:, n_tds:] = weight * liking
         np.maximum(joint, 0, out=joint)
-        return cls(joint, Thin.of(joint), weight, published, reliability)
-
-    @classmethod
-    def of_samples(
-        cls, samples: Sequence[SampleCurves], curves: Curves, published: bool
-    ) -> "Stack":
-        """Stack resampled curves of the samples."""
-        lowest, highest = score_range(samples)
-        require(
-            lowest >= 0 < highest,
-            "Synergies need a liking scale with no negative scores, such as 1 to 9.",
-        )
-        return cls.of(
-            curves.tds,
-            curves.target(published),
-            rated=curves.rated.mean(axis=0),
-            reliability=tl_reliability(samples),
-            published=published,
-        )
+        return cls(joint, LowRankSketch.of(joint), weight, published, reliability)
 
     def factorized(
         self, n_synergies: int, sparseness: float = 0.0, max_iterations: int = MAX_ITERATIONS
     ) -> Motions:
+        """Return the principal motions, from a start that is the same at every run."""
         require_range("n_synergies", n_synergies, 1, MAX_SYNERGIES)
         require_range("sparseness", sparseness, 0, 1)
         n_rows, n_columns = self.joint.shape
-        n_tds, coordinates = n_columns - len(self.liking_weight), self.thin.coordinates
+        n_tds, coordinates = n_columns - len(self.liking_weight), self.sketch.coordinates
         corners = _extreme_rows(coordinates, n_synergies)
         start = self.joint[corners]
         penalty = sparseness * self.joint[:, :n_tds].mean() / n_synergies / 6 if sparseness else 0
         # Unpenalised scores would grow until the motions' penalty meant nothing.
         penalties = (n_columns * penalty * start.mean() * n_synergies, n_rows * penalty)
-        scores, motions, converged = descend(
-            self.thin, mixture(coordinates[corners], coordinates), start, penalties, max_iterations
+        scores, motions, converged = hals(
+            self.sketch,
+            mixture(coordinates[corners], coordinates),
+            start,
+            penalties,
+            max_iterations,
         )
         mass = motions[:, :n_tds].sum(axis=1)
         if not (mass * scores.sum(axis=0) > 1e-9).all():
@@ -215,3 +238,51 @@ def matched_cosines(first: FloatArray, second: FloatArray) -> FloatArray:
     b = second - second.mean(axis=0)
     cosines = a @ b.T / np.outer(np.linalg.norm(a, axis=1), np.linalg.norm(b, axis=1))
     return cosines[optimize.linear_sum_assignment(cosines, maximize=True)]
+
+
+def hals(
+    matrix: LowRankSketch,
+    scores: FloatArray,
+    motions: FloatArray,
+    penalties: tuple[float, float],
+    max_iterations: int,
+) -> tuple[FloatArray, FloatArray, bool]:
+    """Minimise the objective by hierarchical alternating least squares, and say if it converged.
+
+    `scores` (rows, k) and `motions` (k, columns) are the start, and `penalties` are a and b. The
+    updates and the rule for stopping are those of scikit-learn's `NMF`, the reference in the tests.
+    Curves that all look alike converge slowly, so the steps gather momentum (Ang and Gillis, Neural
+    Computation 2019, 31, 417).
+    """
+    on_scores, on_motions = penalties
+    coordinates, axes = matrix.coordinates, matrix.axes
+    left, right = np.ascontiguousarray(scores.T), motions
+    ahead_left, ahead_right = left, right
+    rounding = _ROUNDING * np.square(coordinates).sum()
+    first_slope, last_loss, run = 0.0, np.inf, 0
+    for iteration in range(max_iterations):
+        wanted = ahead_right @ axes.T @ coordinates.T - on_scores
+        new_left, left_slope = _sweep(ahead_left, ahead_right @ ahead_right.T, wanted)
+        overlap, wanted = new_left @ new_left.T, new_left @ coordinates @ axes - on_motions
+        new_right, right_slope = _sweep(ahead_right, overlap, wanted)
+        if iteration == 0:
+            first_slope = left_slope + right_slope
+        if left_slope + right_slope <= max(_TOLERANCE * first_slope, rounding):
+            return new_left.T, new_right, True
+        loss = np.vdot(overlap @ new_right / 2 - wanted, new_right) + on_scores * new_left.sum()
+        run = run + 1 if loss < last_loss else 1
+        momentum = (run - 1) / (run + 2)
+        ahead_left = new_left + momentum * (new_left - left)
+        ahead_right = new_right + momentum * (new_right - right)
+        left, right, last_loss = new_left, new_right, loss
+    return left.T, right, False
+
+
+def _sweep(factor: FloatArray, overlap: FloatArray, wanted: FloatArray) -> tuple[FloatArray, float]:
+    """Solve for each row in turn. Also return the size of the projected gradient."""
+    size = overlap.diagonal().clip(min=1e-30)
+    pulls, new = overlap / size[:, None], factor.copy()
+    for row, pull, target in zip(new, pulls, wanted / size[:, None], strict=True):
+        row += target - pull @ new
+        np.maximum(row, 0, out=row)
+    return new, float(size @ np.abs(new - factor).sum(axis=1))

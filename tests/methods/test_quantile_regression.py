@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy import optimize
 
+from tdscore.methods.quantile_regression import check_loss, fit_quantiles, full_rank_draws
+from tdscore.methods.quantile_regression.simplex import simplex_planes
 from tdscore.topics.prefmap.analyses.patterns import (
     along_preference,
     concordance,
     least_squares,
     quadrant,
 )
-from tdscore.topics.prefmap.analyses.solver import check_loss, fit_quantiles, full_rank_draws
-from tdscore.topics.prefmap.analyses.walk import walk_to_planes
 
 QUANTILES = np.array([0.1, 0.25, 0.5, 0.8])
 DESIGNS = {
@@ -80,7 +80,7 @@ def test_walking_finds_the_planes_that_comparing_all_finds():
     rng = np.random.default_rng(0)
     design = np.column_stack([np.ones(18), rng.normal(size=(18, 2))])
     scores, counts = rng.integers(1, 4, (8, 18)).astype(float), full_rank_draws(rng, design, 200)
-    planes, is_sure = walk_to_planes(design, scores, QUANTILES, counts)
+    planes, is_sure = simplex_planes(design, scores, QUANTILES, counts)
     assert is_sure.mean() > 0.99
     for draw in range(0, 200, 10):
         compared = fit_quantiles(design, scores, QUANTILES, counts[[draw]]).coefficients[:, :, 0]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -14,29 +13,23 @@ from tdscore.data import (
     Outcome,
     Progress,
     Result,
-    analysis,
     described,
     no_progress,
     require_range,
+    slow_analysis,
 )
+from tdscore.methods.synergies import MAX_SYNERGIES
 from tdscore.stats.grid import TimeAxis
 from tdscore.stats.testing import benjamini_hochberg
-from tdscore.topics.prediction.analyses.factorization import (
-    MAX_SYNERGIES,
-    Motions,
-    Stack,
-    TooManyComponents,
-)
 from tdscore.topics.prediction.analyses.holdout import (
     N_TEST_RESAMPLES,
-    Candidate,
     HeldOut,
     hold_out,
     holdout_method,
+    synergy_candidates,
 )
-from tdscore.topics.prediction.analyses.sample_curves import SampleCurves, pair_tasks
+from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
 from tdscore.topics.prediction.analyses.splits import Holdout, count_folds, folds, products_of
-from tdscore.topics.prediction.analyses.targets import resample
 from tdscore.topics.prediction.analyses.verdicts import (
     tested_summary,
     verdicts,
@@ -69,43 +62,7 @@ class SynergyCounts(Result):
         return self.verdicts[n_synergies].finding
 
 
-def synergy_candidates(
-    numbers: Sequence[int],
-    n_resamples: int,
-    seed: int,
-    caveats: set[str],
-    *,
-    published: bool = False,
-    sparseness: float = 0.0,
-) -> list[Candidate]:
-    """Return a model for each number. No fold is dropped: what goes wrong is added to `caveats`."""
-
-    @lru_cache(1)
-    def fit_all(samples: tuple[SampleCurves, ...]) -> dict[int, Motions]:
-        """All numbers share one stack, which is too large to keep."""
-        curves = resample(samples, n_resamples, seed, "synergies")
-        stacked = Stack.of_samples(samples, curves, published)
-        return {n: fit(n, stacked) for n in numbers}
-
-    def fit(n: int, stacked: Stack) -> Motions:
-        while True:
-            try:
-                motions = stacked.factorized(n, sparseness)
-            except TooManyComponents:
-                n -= 1
-                caveats.add("Some folds could not carry so many synergies, and used fewer.")
-                continue
-            if not motions.converged:
-                caveats.add("Some factorizations did not converge, and were used as they stood.")
-            return motions
-
-    def train(n: int, samples: Sequence[SampleCurves], _: Progress) -> Motions:
-        return fit_all(tuple(samples))[n]
-
-    return [Candidate(partial(train, number), published) for number in numbers]
-
-
-@analysis
+@slow_analysis("Testing synergies on held-out data", is_kept=True)
 def compare_synergy_counts(
     tds: AttributeTrials,
     tl: LikingTrials,

@@ -1,8 +1,8 @@
-"""Quantile planes found by walking from vertex to vertex, for many problems at once.
+"""The simplex method for quantile planes, on many problems at once.
 
-A vertex is a plane through three products, its corners. A step swaps one corner and lowers the
-loss. The walk vouches only for a vertex from which every way leads clearly up, since that is the
-one optimum. Ties are left to the caller.
+A vertex is a plane through three products, its corners. A pivot swaps one corner and lowers the
+loss. Only a vertex from which every edge leads clearly up is reported as the one optimum. Ties
+are left to the caller.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy import linalg
 from tdscore.data import BoolArray, FloatArray, IntArray
 from tdscore.stats.resampling import stream
 
-_MOST_STEPS = 40
+_MOST_PIVOTS = 40
 _LONGEST_STEP = 5  # Products that one step may pass.
 _PILOT_DRAWS = 48
 _VALUES_AT_ONCE = 60_000
@@ -19,7 +19,7 @@ _LEVEL = 1e-6
 _NUDGE = 1e-11
 
 
-def walk_to_planes(
+def simplex_planes(
     design: FloatArray, scores: FloatArray, quantiles: FloatArray, counts: FloatArray
 ) -> tuple[FloatArray, BoolArray]:
     """Return planes as (consumers, quantiles, draws, 3), and which are surely the one optimum."""
@@ -28,34 +28,34 @@ def walk_to_planes(
     _, by_spread = linalg.qr(design.T, mode="r", pivoting=True)
     pilot = counts[:_PILOT_DRAWS]
     starts = np.broadcast_to(by_spread[:3], (len(own), len(pilot), 3))
-    corners, planes, is_sure = _walk_draws(design, own, levels, pilot, starts)
+    corners, planes, is_sure = _solve_draws(design, own, levels, pilot, starts)
     if len(rest := counts[_PILOT_DRAWS:]):
         # Each further draw starts from the pilot's plane that suits it best.
         residuals = (own[:, None] - planes @ design.T).transpose(0, 2, 1)
         losses = residuals * (levels[:, None, None] - (residuals < 0).astype(float))
         starts = np.take_along_axis(corners, (rest @ losses).argmin(axis=2)[..., None], axis=1)
-        _, further, is_further_sure = _walk_draws(design, own, levels, rest, starts)
+        _, further, is_further_sure = _solve_draws(design, own, levels, rest, starts)
         planes, is_sure = np.hstack([planes, further]), np.hstack([is_sure, is_further_sure])
     shape = (len(scores), len(quantiles), len(counts))
     return planes.reshape(*shape, 3), is_sure.reshape(shape)
 
 
-def _walk_draws(
+def _solve_draws(
     design: FloatArray, scores: FloatArray, levels: FloatArray, counts: FloatArray, starts: IntArray
 ) -> tuple[IntArray, FloatArray, BoolArray]:
-    """Walk each row of `scores` under each draw, from `starts` (rows, draws, 3)."""
+    """Solve each row of `scores` under each draw, from `starts` (rows, draws, 3)."""
     corners = starts.reshape(-1, 3).T.copy()
     is_sure = np.zeros(corners.shape[1], dtype=bool)
-    # Whole numbers put more than three products on a plane, where a walk could go round in circles.
+    # Whole numbers put more than three products on a plane, where the simplex could cycle.
     nudges = _NUDGE * stream(0, "nudges").uniform(-1, 1, len(design))
     nudged = scores + np.abs(scores).max(axis=1, keepdims=True, initial=1e-3) * nudges
     row, draw = np.divmod(np.arange(len(is_sure)), len(counts))
     normals = np.cross(design[:, None], design).reshape(-1, 3).T.copy()
-    walking, size = np.arange(len(is_sure)), _VALUES_AT_ONCE // len(design)
-    for _ in range(_MOST_STEPS):
+    unsolved, size = np.arange(len(is_sure)), _VALUES_AT_ONCE // len(design)
+    for _ in range(_MOST_PIVOTS):
         still = []
-        for part in np.split(walking, range(size, len(walking), size)):
-            slope, corners[:, part] = _step(
+        for part in np.split(unsolved, range(size, len(unsolved), size)):
+            slope, corners[:, part] = _pivot(
                 design,
                 normals,
                 nudged.take(row[part], axis=0),
@@ -65,7 +65,7 @@ def _walk_draws(
             )
             is_sure[part] = slope > _LEVEL
             still.append(part[slope < -_LEVEL])
-        if not len(walking := np.concatenate(still)):
+        if not len(unsolved := np.concatenate(still)):
             break
     planes = np.einsum("tcp,cp->tp", _edges(design, normals, corners), scores[row, corners])
     shape = starts.shape
@@ -82,7 +82,7 @@ def _edges(design: FloatArray, normals: FloatArray, corners: IntArray) -> FloatA
     return edges
 
 
-def _step(
+def _pivot(
     design: FloatArray,
     normals: FloatArray,
     scores: FloatArray,

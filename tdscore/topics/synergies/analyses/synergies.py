@@ -14,20 +14,13 @@ from tdscore.data import (
     LikingTrials,
     Progress,
     Result,
-    analysis,
     no_progress,
+    slow_analysis,
 )
+from tdscore.methods.synergies import MAX_ITERATIONS, Motions, matched_cosines, stack
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis
 from tdscore.stats.resampling import stream
-from tdscore.topics.prediction.analyses import synergy_words
-from tdscore.topics.prediction.analyses.factorization import (
-    MAX_ITERATIONS,
-    Motions,
-    Stack,
-    matched_cosines,
-    stack,
-)
 from tdscore.topics.prediction.analyses.sample_curves import (
     Pairing,
     SampleCurves,
@@ -40,7 +33,9 @@ from tdscore.topics.prediction.analyses.targets import (
     mean_curves,
     mean_liking,
     resample,
+    stack_of,
 )
+from tdscore.topics.synergies.analyses import wording
 
 _CURVES_AT_ONCE = 100
 
@@ -73,7 +68,7 @@ class Synergies(Result):
         return long_frame({"liking": liking}, product=products, time=self.axis.starts)
 
 
-@analysis
+@slow_analysis("Extracting synergies", is_kept=True)
 def extract_synergies(
     tds: AttributeTrials,
     tl: LikingTrials,
@@ -105,7 +100,7 @@ def extract_synergies(
     samples, numbers = pairing.samples, range(1, n_synergies + 1)
 
     def fit(curves: Curves) -> Motions:
-        stacked = Stack.of_samples(samples, curves, published)
+        stacked = stack_of(samples, curves, published)
         return stacked.factorized(n_synergies, sparseness, max_iterations)
 
     def refit(repeat: int) -> Motions:
@@ -129,11 +124,11 @@ def extract_synergies(
             "synergy": numbers,
             "vaf": vaf,
             "stability": stability,
-            "reach": [synergy_words.reach(column, names) for column in scores.T],
-            "led_by": [synergy_words.led_by(motion, pairing.attributes) for motion in shaped],
+            "reach": [wording.reach(column, names) for column in scores.T],
+            "led_by": [wording.led_by(motion, pairing.attributes) for motion in shaped],
             "liking_gap": gaps,
             "description": [
-                synergy_words.describe(motion, means.tds.mean(axis=0).T, gap, pairing.attributes)
+                wording.describe(motion, means.tds.mean(axis=0).T, gap, pairing.attributes)
                 for motion, gap in zip(shaped, gaps, strict=True)
             ],
         }
@@ -154,9 +149,9 @@ def extract_synergies(
         pairing.axis,
         mean,
         {sample.product: sample.whole_product for sample in samples},
-        outcome=synergy_words.fit(n_synergies, pairing.task, of_tds, of_tl),
-        method=synergy_words.method(motions, n_resamples, n_intervals, seed, sparseness),
-        notes=(*pairing.notes, *synergy_words.caveats(motions, components, pairing, means.tds)),
+        outcome=wording.fit(n_synergies, pairing.task, of_tds, of_tl),
+        method=wording.method(motions, n_resamples, n_intervals, seed, sparseness),
+        notes=(*pairing.notes, *wording.caveats(motions, components, pairing, means.tds)),
     )
 
 

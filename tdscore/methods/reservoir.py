@@ -1,9 +1,19 @@
-"""One echo state network, stepped for all curves at once.
+"""Liking from TDS by echo state networks, after Natsume and Okamoto (Appl. Sci. 2025, 15, 948).
+
+u[t] holds the attributes' dominance rates, x[t] a network's state, and y[t] the liking:
 
     x[t] = (1 − leak) · x[t−1] + leak · tanh(W x[t−1] + Win u[t] + bias),    x[−1] = 0
+    y[t] = readout · x[t] + offset[t]
+    readout = (C + λ I)⁻¹ c,    λ = ridge × the mean variance of the states
 
-reservoirpy draws the weights and is the reference in the tests. It steps one curve at a time and
-keeps state between calls; here each step is one matrix product and nothing is kept.
+C is the states' covariance, and c their covariance with liking. W, Win and the bias stay random.
+
+`draw_weights` makes a network, and `state_blocks` steps it. `moments_of` sums what C and c need of
+one product's curves, so that `fit_readout` can train on any choice of products without stepping
+again. An `Ensemble` averages trained networks.
+
+reservoirpy draws the weights, and is the reference in the tests. It steps one curve at a time,
+where here each step is one matrix product for all curves.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +22,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from tdscore.data import BoolArray, FloatArray, require_range
+from tdscore.data import (
+    BoolArray,
+    FloatArray,
+    require_range,
+)
+from tdscore.stats.parallel import in_parallel
 from tdscore.stats.resampling import stream
 
 _RECURRENT_CONNECTIVITY = 0.1
@@ -236,3 +251,50 @@ def run_network(
     for steps, states in state_blocks(weights, leak, inputs):
         output[..., steps] = (states @ readouts.T).T
     return output
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Trained networks. `readouts` is (networks, units), and `offsets` (networks, intervals).
+
+    `centre_tds` is taken off the inputs: the mean TDS of all products, or zeros for raw curves.
+    """
+
+    weights: FloatArray
+    readouts: FloatArray
+    offsets: FloatArray
+    leak: float
+    centre_tds: FloatArray
+
+    def each_network(self, tds: FloatArray) -> FloatArray:
+        """Return the outputs: (networks, curves, intervals)."""
+        inputs = (tds - self.centre_tds).astype(np.float32)
+        outputs = in_parallel(
+            lambda n: run_network(self.weights[n], self.leak, self.readouts[n, None], inputs)[0],
+            range(len(self.weights)),
+        )
+        return np.stack(outputs) + self.offsets[:, None]
+
+    def differences(
+        self, tds: FloatArray, changed: FloatArray, parts: FloatArray
+    ) -> tuple[FloatArray, FloatArray]:
+        """Return how each `changed` curve's output differs from that of one: (curves, intervals).
+
+        Also return how its states do, summed over time by `parts`: (networks, curves, units).
+        """
+        inputs = (np.concatenate([tds[None], changed]) - self.centre_tds).astype(np.float32)
+
+        def step(network: int) -> tuple[FloatArray, FloatArray]:
+            output = np.empty(changed.shape[:2])
+            moved = np.zeros((len(changed), self.readouts.shape[1]))
+            for steps, states in state_blocks(self.weights[network], self.leak, inputs):
+                apart = states[:, 1:] - states[:, :1]
+                output[:, steps] = (apart @ self.readouts[network].astype(np.float32)).T
+                moved += np.tensordot(parts[steps].astype(np.float32), apart, 1)
+            return output, moved
+
+        outputs, moved = zip(*in_parallel(step, range(len(self.weights))), strict=True)
+        return np.mean(outputs, axis=0), np.stack(moved)
+
+    def __call__(self, tds: FloatArray) -> FloatArray:
+        return self.each_network(tds).mean(axis=0)

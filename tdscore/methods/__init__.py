@@ -1,0 +1,1 @@
+"""The five published methods, on arrays. Each file or package begins with its equations."""

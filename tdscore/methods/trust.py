@@ -1,0 +1,248 @@
+"""Trust in one product's reviews, after the Gastrograph article on reviewer trust.
+
+A review is a row of scores, with NaN for what it skips, and a label: its reviewer's class of
+experience. d is the Manhattan distance. `score_product` takes the first three steps.
+
+1. Classify each review by the labels of its k nearest neighbours under d.
+2. Among those classified most experienced, take the medoid m = argminⱼ Σᵢ d(i, j).
+3. Measure each review's d from m.
+4. Trust = 100 · 2^(−(d / h)⁴). The article withholds its function, so this one is tdscore's.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+from scipy.spatial.distance import cdist
+
+from tdscore.data import (
+    BoolArray,
+    FloatArray,
+    IntArray,
+    Progress,
+    no_progress,
+    part_of,
+)
+from tdscore.stats.parallel import in_parallel
+from tdscore.stats.resampling import stream
+
+ALPHA = 0.05
+CLEAR_ADVANTAGE = 0.05
+_FEWEST_CLASSIFIED = 5
+UNLABELLED = -1
+_TIE = 1e-9
+_DISTANCES_AT_ONCE = 200_000
+_METRIC_FOLDS = 4
+# Each step of the learning compares all pairs of training reviews.
+_MOST_TRAINING_REVIEWS = 1000
+MOST_EXPERIENCED = 2
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """How often kNN gives the labelled class, and the p of its beating the largest class."""
+
+    accuracy: float = np.nan
+    majority_share: float = np.nan
+    p: float = np.nan
+
+    @property
+    def is_clear(self) -> bool:
+        return self.p < ALPHA and self.accuracy - self.majority_share >= CLEAR_ADVANTAGE
+
+
+@dataclass(frozen=True, eq=False)
+class ProductScores:
+    """`basis` says which reviews gave the medoid."""
+
+    classes: IntArray
+    distance: FloatArray
+    medoid: int
+    k: int
+    basis: str
+    knn: Accuracy
+
+
+def trust_function(distance: FloatArray, half_trust: float) -> FloatArray:
+    """Return trust: 100 at the medoid, flat among the experts' distances, 50 at `half_trust`."""
+    return 100 * np.exp2(-((distance / half_trust) ** 4))
+
+
+def half_trust_distance(distance: FloatArray, label: IntArray, step: float) -> float:
+    """Return h: the 95th percentile of the distances of those labelled most experienced.
+
+    It uses the labels, since reviews that were classified by taste are alike by construction.
+    """
+    is_expert = (label == MOST_EXPERIENCED) & ~np.isnan(distance)
+    standard = distance[is_expert] if is_expert.any() else distance
+    return max(float(np.nanpercentile(standard, 95)), step)
+
+
+def score_product(
+    values: FloatArray,
+    reviewer: IntArray,
+    label: IntArray,
+    *,
+    k: int | None = None,
+    learned_metric: bool = False,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> ProductScores:
+    """Classify the reviews (reviews, attributes), and measure each from the medoid."""
+    is_known = label != UNLABELLED
+    k = min(k or round(np.sqrt(is_known.sum())), int(is_known.sum()))
+    if not k:
+        classes = np.full(len(values), UNLABELLED)
+    elif learned_metric:
+        classes = classify_with_learned_metric(values, reviewer, label, k, seed, progress)
+    else:
+        classes = classify(
+            values, reviewer, values[is_known], reviewer[is_known], label[is_known], k, progress
+        )
+    knn = _accuracy(classes, label, reviewer)
+    basis, reference = _reference(classes, label, knn)
+    centre = int(np.flatnonzero(reference)[medoid(values[reference])])
+    distance = distances(values, values[[centre]])[:, 0].round(9).clip(min=0)
+    distance[np.isinf(distance)] = np.nan
+    return ProductScores(classes, distance, centre, k, basis, knn)
+
+
+def _accuracy(classes: IntArray, label: IntArray, reviewer: IntArray) -> Accuracy:
+    """Compare kNN with the largest class across reviewers, whose reviews err together."""
+    is_judged = (classes != UNLABELLED) & (label != UNLABELLED)
+    if not is_judged.any():
+        return Accuracy()
+    label = label[is_judged]
+    is_right = classes[is_judged] == label
+    is_largest = label == np.bincount(label).argmax()
+    person = np.unique(reviewer[is_judged], return_inverse=True)[1]
+    gains = np.bincount(person, is_right) - np.bincount(person, is_largest)
+    p = 1.0
+    if len(gains) > 1 and gains.std() > 0:
+        t = gains.mean() / gains.std(ddof=1) * np.sqrt(len(gains))
+        p = float(special.stdtr(len(gains) - 1, -t))
+    return Accuracy(float(is_right.mean()), float(is_largest.mean()), p)
+
+
+def _reference(classes: IntArray, label: IntArray, knn: Accuracy) -> tuple[str, BoolArray]:
+    """Choose the reviews that give the medoid, and name that choice."""
+    if knn.is_clear and (classes == MOST_EXPERIENCED).sum() >= _FEWEST_CLASSIFIED:
+        return "classified most experienced", classes == MOST_EXPERIENCED
+    if (label == MOST_EXPERIENCED).any():
+        return "labelled most experienced", label == MOST_EXPERIENCED
+    return "all reviews", np.ones(len(label), dtype=bool)
+
+
+def distances(first: FloatArray, second: FloatArray) -> FloatArray:
+    """Return all pairwise distances, rescaled by the share of attributes that both answered.
+
+    A pair with no attribute in common is infinitely far apart.
+    """
+    skipped_a, skipped_b = np.isnan(first), np.isnan(second)
+    if not (skipped_a.any() or skipped_b.any()):
+        return cdist(first, second, "cityblock")
+    a, b = np.where(skipped_a, 0, first), np.where(skipped_b, 0, second)
+    total = cdist(a, b, "cityblock")
+    total -= np.hstack([np.abs(a), skipped_a]) @ np.hstack([skipped_b, np.abs(b)]).T
+    shared = (1.0 - skipped_a) @ (1.0 - skipped_b).T
+    return np.divide(
+        total * first.shape[1], shared, out=np.full_like(total, np.inf), where=shared > 0
+    )
+
+
+def classify(
+    values: FloatArray,
+    reviewer: IntArray,
+    known: FloatArray,
+    known_reviewer: IntArray,
+    label: IntArray,
+    k: int,
+    progress: Progress = no_progress,
+) -> IntArray:
+    """Return each review's class by its k nearest `known` reviews, the reviewer's own left out.
+
+    Every neighbour tied at the kth distance votes, and a tied vote goes to the lower class.
+    """
+    ballots = np.eye(int(label.max()) + 1, dtype=np.float32)[label]
+
+    def vote(rows: slice) -> IntArray:
+        gaps = distances(values[rows], known)
+        np.putmask(gaps, reviewer[rows, None] == known_reviewer, np.inf)
+        kth = np.partition(gaps, k - 1, axis=1)[:, k - 1 : k]
+        is_near = gaps <= np.minimum(kth + _TIE, np.finfo(float).max)
+        votes = is_near.astype(np.float32) @ ballots
+        return np.where(votes.any(axis=1), votes.argmax(axis=1), UNLABELLED)
+
+    size = max(1, _DISTANCES_AT_ONCE // len(known))
+    blocks = [slice(start, start + size) for start in range(0, len(values), size)]
+    return np.concatenate(in_parallel(vote, blocks, progress))
+
+
+def medoid(values: FloatArray) -> int:
+    """Return the review with the least distance to the others, among the most complete ones.
+
+    Of tied reviews the one with the lowest scores is taken, so that row order changes nothing.
+    """
+    totals = mean_distances_of_fullest(values)
+    tied = np.flatnonzero(totals <= totals.min() + _TIE)
+    return int(tied[np.lexsort(values[tied].T[::-1])[0]])
+
+
+def mean_distances_of_fullest(values: FloatArray) -> FloatArray:
+    """Return the row means of `distances` for the most complete reviews, and infinity for others.
+
+    Along one sorted attribute, a score's distances to all the others are two running sums, so no
+    pair is ever formed.
+    """
+    answered = ~np.isnan(values)
+    order = np.argsort(values, axis=0)
+    ascending, rank = np.take_along_axis(np.nan_to_num(values), order, 0), np.argsort(order, axis=0)
+    fullest = np.flatnonzero(answered.sum(axis=1) == answered.sum(axis=1).max())
+    patterns, pattern_of = np.unique(answered[fullest], axis=0, return_inverse=True)
+    means = np.full(len(values), np.inf)
+    for number, pattern in enumerate(patterns):
+        rows, shared = fullest[pattern_of == number], answered & pattern
+        n_shared = shared.sum(axis=1, keepdims=True)
+        weights = np.take_along_axis(shared * values.shape[1] / n_shared.clip(min=1), order, 0)
+        running = weights.cumsum(axis=0)
+        weight_balance = 2 * np.take_along_axis(running, rank[rows], 0) - running[-1]
+        running = (weights * ascending).cumsum(axis=0)
+        score_balance = 2 * np.take_along_axis(running, rank[rows], 0) - running[-1]
+        totals = np.nansum(values[rows] * weight_balance - score_balance, axis=1)
+        means[rows] = totals / np.count_nonzero(n_shared)
+    return means
+
+
+def classify_with_learned_metric(
+    values: FloatArray, reviewer: IntArray, label: IntArray, k: int, seed: int, progress: Progress
+) -> IntArray:
+    """Classify each quarter of the reviewers with a metric, and neighbours, from the others."""
+    from sklearn.neighbors import NeighborhoodComponentsAnalysis
+
+    is_given = ~np.isnan(values)
+    means = np.nansum(values, axis=0) / is_given.sum(axis=0).clip(min=1)
+    centred = np.where(is_given, values - means, 0)
+    centred /= centred.std() or 1
+    fold = np.unique(reviewer, return_inverse=True)[1] % _METRIC_FOLDS
+    classes = np.full(len(values), UNLABELLED)
+    for number in np.unique(fold):
+        held, known = fold == number, np.flatnonzero((fold != number) & (label != UNLABELLED))
+        if not len(known):
+            continue
+        space = centred
+        sample = stream(seed, "metric", number).permutation(known)[:_MOST_TRAINING_REVIEWS]
+        if len(set(label[sample])) > 1:
+            learner = NeighborhoodComponentsAnalysis(
+                init="identity", max_iter=15, random_state=seed
+            )
+            space = learner.fit(centred[sample], label[sample]).transform(centred)
+        classes[held] = classify(
+            space[held],
+            reviewer[held],
+            space[known],
+            reviewer[known],
+            label[known],
+            min(k, len(known)),
+            part_of(progress, number, _METRIC_FOLDS),
+        )
+    return classes
