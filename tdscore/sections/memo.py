@@ -4,6 +4,7 @@ import hashlib
 import inspect
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import fields, is_dataclass
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
@@ -13,7 +14,8 @@ import pandas as pd
 from tdscore.data import Dataset, Progress, Result
 
 Admit = Callable[[Mapping[str, Any]], AbstractContextManager[object]]
-_calls: WeakKeyDictionary[Result, str] = WeakKeyDictionary()
+# A result never changes, so its digest is worked out once.
+_digests: WeakKeyDictionary[Result, str] = WeakKeyDictionary()
 
 
 class Shelf(Protocol):
@@ -29,20 +31,36 @@ def is_slow(analysis: Callable[..., Any]) -> bool:
 
 
 def _described(value: object) -> str:
-    """Tables go by a digest, since their `repr` leaves rows out."""
+    """Return a text that differs where values do. A table's `repr` would leave rows out."""
     if isinstance(value, Dataset):
         return value.fingerprint
     if isinstance(value, Result):
-        return _calls[value]
-    if isinstance(value, pd.DataFrame | pd.Series | np.ndarray):
+        if value not in _digests:
+            _digests[value] = _digest(_described(_fields_of(value)).encode())
+        return _digests[value]
+    if is_dataclass(value):
+        return type(value).__name__ + _described(_fields_of(value))
+    if isinstance(value, np.ndarray):
+        return _digest(pd.util.hash_array(value.ravel()).tobytes()) + repr(value.shape)
+    if isinstance(value, pd.DataFrame | pd.Series):
         table = pd.DataFrame(value)
         rows = pd.util.hash_pandas_object(table).to_numpy().tobytes()
-        return hashlib.sha256(rows + repr(list(table.columns)).encode()).hexdigest()
+        return _digest(rows + repr(list(table.columns)).encode())
+    if isinstance(value, np.generic):
+        return repr(value.item())
     if isinstance(value, Mapping):
         return repr({name: _described(part) for name, part in value.items()})
     if isinstance(value, list | tuple):
         return repr([_described(part) for part in value])
     return repr(value)
+
+
+def _fields_of(record: Any) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in fields(record)}
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _arguments(analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> dict[str, Any]:
@@ -54,8 +72,8 @@ def _arguments(analysis: Callable[..., Any], /, *args: Any, **kwargs: Any) -> di
 class Memo:
     """Runs each analysis once.
 
-    Data is named by its fingerprint, and a result by the call that made it. So an edit to one data
-    set leaves the others' results alone, and the same call has the same key after a restart.
+    Data and results are named by their content. So an edit to one data set leaves the others'
+    results alone, and the same call has the same key after a restart.
     Each computation runs inside `admit` of its arguments, by which a server queues it.
     """
 
@@ -72,8 +90,6 @@ class Memo:
         return self._shelf.get(key)
 
     def remember(self, key: str, result: Any) -> Any:
-        if isinstance(result, Result):
-            _calls.setdefault(result, key)  # A second name would change the keys built on it.
         self._shelf[key] = result
         return result
 

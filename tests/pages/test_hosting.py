@@ -2,6 +2,7 @@ import gc
 import threading
 import weakref
 from concurrent.futures import CancelledError
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,9 +19,11 @@ from pages.server.runner import PageRunner, Pending
 from pages.server.visitors import Visitors
 from tdscore import DataError, Study
 from tdscore.data import Exclusion, editing
+from tdscore.data.archive import Archive, pack
 from tdscore.data.files import MB
 from tdscore.data.study_file import study_bytes
 from tdscore.sections.memo import Memo
+from tdscore.topics.prediction.analyses.reservoir import CheckedModel, fit_reservoir_with_check
 from tests.making import SMALL, tds_of, workbook
 from tests.pages.driving import Dashboard
 
@@ -194,14 +197,19 @@ def test_a_job_cancelled_during_the_wait_for_it_shows_as_cancelled():
     assert pending.value.job.is_cancelled
 
 
-def test_a_result_keeps_its_name_in_the_keys_that_build_on_it():
-    def analysis_of(result):
-        return result
+def test_a_result_is_named_by_its_content_in_the_keys_that_build_on_it(demo):
+    def key_of(result):
+        return Memo().key(lambda given: given, result)
 
-    memo, curves = Memo(), tdscore.dominance_curves(tds_of(J="AB", K="BA"))
-    before = memo.key(analysis_of, memo.remember("first", curves))
-    Memo().remember("another thread's", curves)
-    assert memo.key(analysis_of, curves) == before
+    first, again, other = (
+        fit_reservoir_with_check(demo.tds, demo.tl, n_networks=1, n_resamples=10, seed=seed)
+        for seed in (0, 0, 1)
+    )
+    kept = Archive(pack(first, {}), "result").unpack(CheckedModel)
+    assert key_of(first.check) == key_of(again.check) == key_of(kept.check) != key_of(other.check)
+    assert key_of(first.model) == key_of(kept.model)
+    nudged = replace(first.model, refits=first.model.refits + 1e-9)
+    assert key_of(nudged) != key_of(first.model)
 
 
 def test_a_limit_that_is_no_number_is_named(monkeypatch):

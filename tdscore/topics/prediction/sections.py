@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from tdscore.data import AttributeTrials, LikingTrials, count
+from tdscore.data import AttributeTrials, DataError, LikingTrials, count
 from tdscore.methods.synergies import MAX_SYNERGIES
 from tdscore.sections import Action, Apply, Context, Topic, View
 from tdscore.topics.prediction.analyses.choices import of_panelists
@@ -12,9 +12,7 @@ from tdscore.topics.prediction.analyses.gains import Change
 from tdscore.topics.prediction.analyses.prediction import predict_product
 from tdscore.topics.prediction.analyses.reservoir import (
     CheckedModel,
-    check_of,
     fit_reservoir_with_check,
-    model_of,
 )
 from tdscore.topics.prediction.analyses.scenarios import what_if
 from tdscore.topics.prediction.analyses.sensitivity import liking_sensitivity
@@ -112,9 +110,12 @@ def _compared(
 
 def _own_test(context: Context, settings: PredictionSettings) -> ModelComparison:
     """Test the page's model alone."""
-    if settings.holdout == "product":
-        return context.run(check_of, _checked(context, settings))
-    return _compared(context, settings, settings.holdout, [_model_name(settings)])
+    if settings.holdout != "product":
+        return _compared(context, settings, settings.holdout, [_model_name(settings)])
+    checked = _checked(context, settings)
+    if checked.check is None:
+        raise DataError(checked.finding)
+    return checked.check
 
 
 def _n_synergies(context: Context) -> int:
@@ -228,7 +229,7 @@ def explanation(context: Context, settings: PredictionSettings) -> View:
     checked = _checked(context, settings)
     result = context.run(
         liking_sensitivity,
-        context.run(model_of, checked),
+        checked.model,
         checked.outcome,
         tds=_tasks(context, settings)[0],
         product=settings.product,
@@ -294,7 +295,7 @@ def scenarios(context: Context, settings: PredictionSettings) -> View:
     first, *also = _as_changes(_current(settings)) or [Change(settings.attribute, 0)]
     result = context.run(
         what_if,
-        context.run(model_of, checked),
+        checked.model,
         _tasks(context, settings)[0],
         settings.product,
         first.attribute,

@@ -1,14 +1,13 @@
 """Temporal liking predicted from TDS by reservoir computing, and its test on unseen products."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
 
 from tdscore.data import (
     AttributeTrials,
-    DataError,
     FloatArray,
     LikingTrials,
     Note,
@@ -304,15 +303,3 @@ def _expected(
             is_fit=product in model.whole_products and product not in refits,
         )
     return expected
-
-
-def model_of(checked: CheckedModel) -> ReservoirModel:
-    """Run this like an analysis, so that the part is remembered under a call of its own."""
-    return checked.model
-
-
-def check_of(checked: CheckedModel) -> ModelComparison:
-    """As `model_of`."""
-    if checked.check is None:
-        raise DataError(checked.finding)
-    return replace(checked.check, settings=checked.settings | {"holdout": "product"})
