@@ -12,7 +12,7 @@ experience. d is the Manhattan distance. `score_product` takes the first three s
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+from scipy import stats
 from scipy.spatial.distance import cdist
 
 from tdscore.data import (
@@ -120,7 +120,7 @@ def _accuracy(classes: IntArray, label: IntArray, reviewer: IntArray) -> Accurac
     p = 1.0
     if len(gains) > 1 and gains.std() > 0:
         t = gains.mean() / gains.std(ddof=1) * np.sqrt(len(gains))
-        p = float(special.stdtr(len(gains) - 1, -t))
+        p = float(stats.t.sf(t, len(gains) - 1))
     return Accuracy(float(is_right.mean()), float(is_largest.mean()), p)
 
 

@@ -1,7 +1,7 @@
 """About how many people would settle what a study leaves undecided."""
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from tdscore.data import LikingScores, Profiles, called, codes_of, listing
 from tdscore.stats.comparisons import pair_tests
@@ -20,7 +20,7 @@ def people_needed(gap: float, se: float, n_people: int, n_products: int) -> floa
     Tukey's. Its standard error falls with the root of the number of people.
     """
     n_pairs = n_products * (n_products - 1) / 2
-    z = special.ndtri(1 - _ALPHA / (2 * n_pairs)) + special.ndtri(_POWER)
+    z = stats.norm.ppf(1 - _ALPHA / (2 * n_pairs)) + stats.norm.ppf(_POWER)
     return n_people * (z * se / gap) ** 2 if gap > 0 else np.inf
 
 
@@ -82,5 +82,5 @@ def _times_needed(f: float, df: float) -> float:
 
     F is about 1 plus the noncentrality over df, and the noncentrality grows with the panel.
     """
-    wanted = special.chndtrinc(special.chdtri(df, _ALPHA), df, 1 - _POWER)
+    wanted = special.chndtrinc(stats.chi2.isf(_ALPHA, df), df, 1 - _POWER)
     return float(wanted / (df * (f - 1)))

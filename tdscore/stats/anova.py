@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse, stats
 
 from tdscore.data import FloatArray, IntArray
 from tdscore.stats.tukey import letters, post_hoc_p
@@ -67,5 +67,5 @@ def product_effect(
     for mean, mse in zip(means.T, residual / df_error, strict=True):
         t = np.subtract.outer(mean, mean).round(9) / np.sqrt((contrast * mse).clip(min=1e-24))
         lettered.append(letters(mean, post_hoc_p(t, n_products, df_error, post_hoc) < alpha))
-    p = special.fdtrc(df_product, df_error, f)
+    p = stats.f.sf(f, df_product, df_error)
     return ProductEffect(f, p, df_product, df_error, means, lettered, within)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import FloatArray, IntArray
 
@@ -62,6 +62,6 @@ def _table(sources: dict[str, FloatArray]) -> pd.DataFrame:
         against = error - 1 if len(names) == 5 and row < 2 else error
         if ms[against] > 0:
             f[row] = ms[row] / ms[against]
-            p[row] = special.fdtrc(df[row], df[against], f[row])
+            p[row] = stats.f.sf(f[row], df[row], df[against])
     ms[-1:] = np.nan
     return pd.DataFrame({"source": names, "df": df.astype(int), "ss": ss, "ms": ms, "f": f, "p": p})

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     FloatArray,
@@ -43,7 +43,7 @@ class AgainstControl(Differences):
 
     def p_within(self, margin: float) -> FloatArray:
         """Test that each lies within ± `margin` of the control, by two one-sided tests."""
-        return special.stdtr(self.df, (np.abs(self.estimate) - margin) / self.se)
+        return stats.t.cdf((np.abs(self.estimate) - margin) / self.se, self.df)
 
 
 def against_control(fit: MixedFit, control: int) -> AgainstControl:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     BoolArray,
@@ -51,7 +51,7 @@ def factor_test(fit: MixedFit, factor: pd.Series, beside: Sequence[pd.Series] = 
     covariance = fit.covariance[np.ix_(is_known, is_known)]
     error_left = np.trace(covariance - without @ np.linalg.pinv(without) @ covariance) / df_without
     f = max(rss_without - rss, 0) / df1 / np.nanmax([rss / df2, error_left, 1e-12])
-    return ProductTest(float(f), df1, df2, float(special.fdtrc(df1, df2, f)))
+    return ProductTest(float(f), df1, df2, float(stats.f.sf(f, df1, df2)))
 
 
 def level_effects(fit: MixedFit, factor: pd.Series, beside: Sequence[pd.Series] = ()) -> pd.Series:
@@ -74,7 +74,7 @@ def largest_missed(gap: Any, test: Mapping[str, Any] | pd.DataFrame, alpha: floa
 
     A gap's standard error is the gap over √F, exactly so with two levels.
     """
-    critical = special.fdtri(test["df1"], test["df2"], 1 - alpha)
+    critical = stats.f.ppf(1 - alpha, test["df1"], test["df2"])
     return gap * (1 + np.sqrt(critical / np.maximum(test["f"], 1e-30)))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import special, stats
 
 from tdscore.data import FloatArray
 
@@ -27,26 +27,13 @@ def fisher_p(count_a: FloatArray, n_a: int, count_b: FloatArray, n_b: int) -> Fl
 def doubled_tail_p(
     hits: ArrayLike, n: ArrayLike, other_hits: ArrayLike, n_other: ArrayLike
 ) -> FloatArray:
-    """Compare two shares by twice the smaller tail, for groups of any size. NaN if one is empty.
-
-    scipy.stats has the distribution too, but its import takes more memory than any analysis here.
-    """
-    counts = np.stack(np.broadcast_arrays(hits, n, other_hits, n_other), axis=-1).astype(int)
-    tables, table = np.unique(counts.reshape(-1, 4), axis=0, return_inverse=True)
-    return np.array([_doubled_tail(*one) for one in tables.tolist()])[table].reshape(
-        counts.shape[:-1]
+    """Compare two shares by twice the smaller tail, for groups of any size. NaN if one is empty."""
+    hits, n, other_hits, n_other = (
+        np.asarray(x).astype(int) for x in (hits, n, other_hits, n_other)
     )
-
-
-def _doubled_tail(hits: int, n: int, other_hits: int, n_other: int) -> float:
-    if not (n and n_other):
-        return np.nan
-    total = hits + other_hits
-    possible = np.arange(max(0, total - n_other), min(n, total) + 1)
-    log_ways = _log_ways(n)[possible] + _log_ways(n_other)[total - possible]
-    chances = np.exp(log_ways - log_ways.max())
-    tail = min(chances[possible <= hits].sum(), chances[possible >= hits].sum())
-    return min(2 * tail / chances.sum(), 1.0)
+    table = (n + n_other, hits + other_hits, n)
+    tail = np.minimum(stats.hypergeom.cdf(hits, *table), stats.hypergeom.sf(hits - 1, *table))
+    return np.where((n > 0) & (n_other > 0), np.minimum(2 * tail, 1), np.nan)
 
 
 def _log_ways(n: int) -> FloatArray:

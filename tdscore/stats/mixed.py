@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import sparse, stats
 
 from tdscore.data import BoolArray, FloatArray, IntArray
 from tdscore.stats import reml
@@ -46,11 +46,11 @@ class Differences:
     @property
     def p(self) -> FloatArray:
         """Each one's own two-sided p."""
-        return 2 * special.stdtr(self.df, -np.abs(self.estimate) / self.se)
+        return 2 * stats.t.sf(np.abs(self.estimate) / self.se, self.df)
 
     def half_width(self, level: float) -> FloatArray:
         """Return half the width of each one's own confidence interval."""
-        return special.stdtrit(self.df, (1 + level) / 2) * self.se
+        return stats.t.ppf((1 + level) / 2, self.df) * self.se
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +106,7 @@ class MixedFit:
             df2 = 2 * expectation / (expectation - len(df))
         else:
             df2 = df.min()
-        return ProductTest(float(f), len(df), float(df2), float(special.fdtrc(len(df), df2, f)))
+        return ProductTest(float(f), len(df), float(df2), float(stats.f.sf(f, len(df), df2)))
 
     def differences(self) -> Differences:
         """Give row minus column, for every two products. Their errors hold no person's level."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+from scipy import stats
 
 from tdscore.data import BoolArray, FloatArray
 from tdscore.stats.resampling import stream
@@ -59,9 +59,9 @@ def against_noise(
         n = len(draws)
         noise = draws.mean(axis=0)
         sd = draws.std(axis=0, ddof=1).clip(min=least_sd) * np.sqrt(1 + 1 / n)
-        t, critical = (observed - noise) / sd, special.stdtrit(n - 1, 1 - alpha)
+        t, critical = (observed - noise) / sd, stats.t.ppf(1 - alpha, n - 1)
         errors_from_limit = np.abs(t - critical) / np.sqrt((1 + critical**2 / 2) / n)
         if n >= most_draws or (errors_from_limit > _SETTLED_AT).all():
-            p = special.stdtr(n - 1, -t)
+            p = stats.t.sf(t, n - 1)
             return NoiseTest(noise, p, noise + critical * sd, errors_from_limit < 1, n)
         draws = np.concatenate([draws, simulate(rng, min(n, most_draws - n))])

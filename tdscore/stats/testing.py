@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from tdscore.data import FloatArray
 
@@ -10,6 +11,7 @@ SIGNIFICANT, ALONE = "significant", "significant alone"
 
 def holm(p: FloatArray) -> FloatArray:
     """Adjust p-values so that the chance of any false alarm stays at the level. NaN stays NaN."""
+    # statsmodels has it too, but runs a whole garbage collection at each call.
     order = np.argsort(p)[: np.isfinite(p).sum()]
     adjusted = np.full(len(p), np.nan)
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)
@@ -18,9 +20,8 @@ def holm(p: FloatArray) -> FloatArray:
 
 def benjamini_hochberg(p: FloatArray) -> FloatArray:
     """Adjust p-values so that the share of false claims stays at the level. NaN stays NaN."""
-    order = np.argsort(p)[: np.isfinite(p).sum()][::-1]
-    adjusted = np.full(len(p), np.nan)
-    adjusted[order] = np.minimum.accumulate(p[order] * len(order) / np.arange(len(order), 0, -1))
+    adjusted, is_tested = np.full(len(p), np.nan), np.isfinite(p)
+    adjusted[is_tested] = stats.false_discovery_control(p[is_tested].clip(0, 1))
     return adjusted
 
 

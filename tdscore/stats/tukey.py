@@ -4,7 +4,7 @@ import string
 from functools import lru_cache
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from tdscore.data import BoolArray, FloatArray, require_choice
 
@@ -27,7 +27,7 @@ def tukey_p(t: FloatArray, n_groups: int, df: FloatArray | float) -> FloatArray:
 def post_hoc_p(t: FloatArray, n_groups: int, df: FloatArray | float, post_hoc: str) -> FloatArray:
     """Return each pair's p by one of `POST_HOC`. Fisher's LSD has no correction."""
     require_choice("post_hoc", post_hoc, POST_HOC)
-    return tukey_p(t, n_groups, df) if post_hoc == "tukey" else 2 * special.stdtr(df, -np.abs(t))
+    return tukey_p(t, n_groups, df) if post_hoc == "tukey" else 2 * stats.t.sf(np.abs(t), df)
 
 
 def dunnett_p(t: FloatArray, shared: FloatArray, df: FloatArray) -> FloatArray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 GOOD, WATCH, RETRAIN = VERDICTS = ("good", "watch", "retrain")
 FEWEST_TO_COMPARE = 5
@@ -41,7 +41,7 @@ def low_outliers(values: pd.Series, least_variance: pd.Series, alpha: float) -> 
         variance = max(above.var(ddof=1), least_variance[name])
         se = np.sqrt(variance * (1 + 1 / len(above)))
         df, n_tests = len(above) - 1, n_tested * (len(above) + 1)
-        p = n_tests * special.stdtr(df, (ranked[name] - above.mean()) / se)
-        rows.append((min(p, 1), above.mean() + special.stdtrit(df, alpha / n_tests) * se))
+        p = n_tests * stats.t.cdf((ranked[name] - above.mean()) / se, df)
+        rows.append((min(p, 1), above.mean() + stats.t.ppf(alpha / n_tests, df) * se))
     tests = pd.DataFrame(rows, ranked.index[:n_tested], ["p", "limit"], dtype=float)
     return tests.assign(p=tests["p"][::-1].cummin())

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import CataTicks, LikingScores, count
 from tdscore.stats.ratios import ratio
@@ -124,8 +124,8 @@ def _split(penalties: pd.DataFrame, steps: list[dict]) -> dict[str, dict[str, tu
 
 def _allowing_for_the_pick(steps: pd.DataFrame) -> pd.DataFrame:
     """Make the lower limits hold all at once, since the drops that stand out are partly luck."""
-    together = special.ndtri(1 - (1 - LEVEL) / max(len(steps), 2))
-    margin = (steps["gain"] - steps["lower"]) * together / special.ndtri((1 + LEVEL) / 2)
+    together = stats.norm.ppf(1 - (1 - LEVEL) / max(len(steps), 2))
+    margin = (steps["gain"] - steps["lower"]) * together / stats.norm.ppf((1 + LEVEL) / 2)
     return steps.assign(lower=steps["gain"] - margin)
 
 
@@ -148,7 +148,7 @@ def from_ticks(
             gain = _gain(gap * own["adjusted_lift"], error, lift.n_consumers - 1, own["p"])
             stretch = _threshold_factor(shares[step["attribute"]], step["level"], step["target"])
             # The threshold is only a rough model, so the step and the lift both go to their limits.
-            reach = special.ndtri((1 + LEVEL) / 2) * np.array([-1, 1])
+            reach = stats.norm.ppf((1 + LEVEL) / 2) * np.array([-1, 1])
             most = np.outer(
                 gap + reach * gap_error, own["adjusted_lift"] + reach * own["adjusted_se"]
             ).max()
@@ -173,12 +173,12 @@ def _threshold_factor(shares: pd.Series, level: float, target: float) -> float:
     Then those whose tick stays as it was notice the change too, which share × lift leaves out.
     """
     every = shares.dropna().clip(_RAREST, 1 - _RAREST).to_numpy()
-    density = np.exp(-(special.ndtri(every) ** 2) / 2) / np.sqrt(2 * np.pi)
-    start, end = special.ndtri(np.clip([level, target], _RAREST, 1 - _RAREST))
+    density = stats.norm.pdf(stats.norm.ppf(every))
+    start, end = stats.norm.ppf(np.clip([level, target], _RAREST, 1 - _RAREST))
     per_sd = (every * (1 - every)).sum() / density.sum()
     return max(float(per_sd * (end - start) / (target - level)), 1.0)
 
 
 def _gain(gain: float, error: float, df: float, p: float) -> dict[str, float]:
-    margin = special.stdtrit(df, (1 + LEVEL) / 2) * error
+    margin = stats.t.ppf((1 + LEVEL) / 2, df) * error
     return {"gain": gain, "lower": gain - margin, "upper": gain + margin, "p": p}

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import FloatArray, LikingScores, Profiles, count, listing
 from tdscore.topics.brief.analyses.displacement import own_worth
@@ -147,7 +147,7 @@ def _borrowed(credit: FloatArray, liking_sd: float) -> FloatArray:
 
 
 def _widened(gains: pd.DataFrame, error: FloatArray) -> pd.DataFrame:
-    effect, margin = gains["effect"], special.ndtri((1 + LEVEL) / 2) * error
+    effect, margin = gains["effect"], stats.norm.ppf((1 + LEVEL) / 2) * error
     return gains.assign(
         lower=effect - np.hypot(effect - gains["lower"], margin),
         upper=effect + np.hypot(gains["upper"] - effect, margin),

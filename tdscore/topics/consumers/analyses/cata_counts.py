@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     CataTicks,
@@ -73,7 +73,7 @@ def cata_counts(cata: CataTicks, alpha: float = 0.05, *, correct: bool = True) -
     test = _pearson_q if between_people else _cochran_q
     tests = pd.DataFrame([test(own) for own in ticks.transpose(2, 0, 1)], columns=["q", "df"])
     tests.insert(0, "attribute", cata.attributes)
-    tests["p"] = special.chdtrc(tests["df"], tests["q"])
+    tests["p"] = stats.chi2.sf(tests["q"], tests["df"])
     tests = corrected(tests, alpha, correct)
     first, second = np.triu_indices(len(products), 1)
     pair_p = compare_ticks(ticks, first, second, between_people)
@@ -151,7 +151,7 @@ def compare_ticks(
         return doubled_tail_p(totals[first], n[first], totals[second], n[second])
     wins = np.array([(own[:, None] > ticks).sum(axis=0) for own in ticks.transpose(1, 0, 2)])
     more, fewer = wins[first, second], wins[second, first]
-    return (2 * special.bdtr(np.minimum(more, fewer), more + fewer, 0.5)).clip(max=1)
+    return (2 * stats.binom.cdf(np.minimum(more, fewer), more + fewer, 0.5)).clip(max=1)
 
 
 def _letters(shares: FloatArray, pair_p: FloatArray, p: float, alpha: float) -> list[str]:
@@ -191,7 +191,7 @@ def _outcome(tests: pd.DataFrame, counts: pd.DataFrame, alpha: float, test: str)
         sought="difference in the CATA terms",
         test=test,
         needs="ticks that vary between the products",
-        limit=Limit((gaps + special.ndtri(1 - alpha / 2) * se).max(), 1, "percentage points"),
+        limit=Limit((gaps + stats.norm.ppf(1 - alpha / 2) * se).max(), 1, "percentage points"),
         details=[extremes(percent, name, "percent", TICKS) for name in clearest],
         counted="CATA term",
     )

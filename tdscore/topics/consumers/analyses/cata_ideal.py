@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     CataTicks,
@@ -71,7 +71,7 @@ def cata_ideal(cata: CataTicks, alpha: float = 0.05, *, correct: bool = True) ->
         for row in gaps.sort_values("gap", key=abs, ascending=False).itertuples()
     ]
     nearest = (called("product", name) for name in distance.index[distance == distance.min()])
-    largest = (gaps["gap"].abs() + special.ndtri(1 - alpha / 2) * gaps["se"].fillna(1)).max()
+    largest = (gaps["gap"].abs() + stats.norm.ppf(1 - alpha / 2) * gaps["se"].fillna(1)).max()
     outcome = tested(
         effects,
         alpha,

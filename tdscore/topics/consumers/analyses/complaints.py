@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     Claim,
@@ -77,7 +77,7 @@ def jar_shares(jar: JarAnswers, alpha: float = 0.05, *, correct: bool = True) ->
         "level": np.where(too_much > too_little, "too_much", "too_little"),
         "share": share[..., ::2].max(axis=-1),
         "opposite": share[..., ::2].min(axis=-1),
-        "p": (2 * special.bdtr(fewer, too_little + too_much, 0.5)).clip(max=1),
+        "p": (2 * stats.binom.cdf(fewer, too_little + too_much, 0.5)).clip(max=1),
     }
     complaints = long_frame(sides, **names).dropna(subset="share")
     is_common = complaints["share"].round(9) >= LEAST_SHARE

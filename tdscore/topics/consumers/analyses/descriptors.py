@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     SIZE,
@@ -106,10 +106,10 @@ def _rank_tests(
     return pd.DataFrame(
         {
             "gap": gap,
-            "limit": np.abs(gap) + special.ndtri(1 - alpha / 2) * se,
+            "limit": np.abs(gap) + stats.norm.ppf(1 - alpha / 2) * se,
             "highest": groups.categories[high],
             "lowest": groups.categories[low],
-            "p": special.chdtrc(np.where(df > 0, df, np.nan), h),
+            "p": stats.chi2.sf(h, np.where(df > 0, df, np.nan)),
         },
         index=measures.columns,
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import FloatArray, IntArray, Limit, require
 from tdscore.data.names import in_order
@@ -70,4 +70,6 @@ def share_gaps(
 def largest_gap(shares: pd.DataFrame, alpha: float) -> Limit:
     """Return the largest confidence limit in a table of `share_gaps`."""
     gaps = (shares["share"] - shares["share_of_others"]).abs()
-    return Limit((gaps + special.ndtri(1 - alpha / 2) * shares["se"]).max(), 1, "percentage points")
+    return Limit(
+        (gaps + stats.norm.ppf(1 - alpha / 2) * shares["se"]).max(), 1, "percentage points"
+    )

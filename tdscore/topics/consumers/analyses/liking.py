@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     SIZE,
@@ -113,7 +113,7 @@ def fit_liking(liking: LikingScores) -> tuple[MixedFit, ProductTest, bool]:
 def _half_widths(fit: MixedFit, alpha: float) -> FloatArray:
     """A difference has √2 times the error of each of its two means."""
     if len(fit.means) == 1:
-        return special.stdtrit(fit.df_residual, 1 - alpha / 2) * np.sqrt(fit.covariance[0])
+        return stats.t.ppf(1 - alpha / 2, fit.df_residual) * np.sqrt(fit.covariance[0])
     of_pairs = pd.DataFrame(fit.differences().half_width(1 - alpha))
     return np.sqrt((of_pairs**2).mean().to_numpy() / 2)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     SIZE,
@@ -177,7 +177,7 @@ def _drops(
     n_right, mean_right, squares_right = _group(right, scores)
     drop, df = mean_right - mean, n + n_right - 2
     se = np.sqrt(ratio(squares + squares_right, df) * ratio(n + n_right, n * n_right))
-    half_width = special.stdtrit(df, 1 - alpha / 2) * se
+    half_width = stats.t.ppf(1 - alpha / 2, df) * se
     return {
         "n": n,
         "n_just_right": n_right,
@@ -185,7 +185,7 @@ def _drops(
         "se": se,
         "lower": drop - half_width,
         "upper": drop + half_width,
-        "p": 2 * special.stdtr(df, -np.abs(drop) / se.clip(min=1e-9)),
+        "p": 2 * stats.t.sf(np.abs(drop) / se.clip(min=1e-9), df),
     }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import BoolArray, Evaluations, FloatArray, LikingScores, codes_of, require
 from tdscore.stats.ratios import ratio
@@ -81,10 +81,10 @@ class Estimate:
 
     @property
     def p(self) -> float:
-        return float(2 * special.stdtr(self.df, -abs(self.value) / self.se))
+        return float(2 * stats.t.sf(abs(self.value) / self.se, self.df))
 
     def limits(self, alpha: float) -> tuple[float, float]:
-        half_width = float(special.stdtrit(self.df, 1 - alpha / 2)) * self.se
+        half_width = float(stats.t.ppf(1 - alpha / 2, self.df)) * self.se
         return self.value - half_width, self.value + half_width
 
 

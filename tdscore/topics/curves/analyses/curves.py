@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     AttributeTrials,
@@ -76,7 +76,7 @@ class CitationCurves(RateCurves):
 def significance_limit(n_attributes: int, n_trials: FloatArray, alpha: float = 0.05) -> FloatArray:
     """Return the rate that chance exceeds with probability alpha (Pineau et al., 2009)."""
     chance = 1 / n_attributes
-    return chance + special.ndtri(1 - alpha) * np.sqrt(chance * (1 - chance) / n_trials)
+    return chance + stats.norm.ppf(1 - alpha) * np.sqrt(chance * (1 - chance) / n_trials)
 
 
 @analysis

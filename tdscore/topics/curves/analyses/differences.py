@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     BORDERLINE,
@@ -62,7 +62,7 @@ def difference_limit(
 ) -> FloatArray:
     """Return the least significant difference of two rates. tempR's is the one-sided one."""
     pooled = (np.add(count_a, count_b) / (n_a + n_b)).clip(0, 1)
-    z = special.ndtri(1 - alpha / (1 if one_sided else 2))
+    z = stats.norm.ppf(1 - alpha / (1 if one_sided else 2))
     return z * np.sqrt(pooled * (1 - pooled) * (1 / n_a + 1 / n_b))
 
 

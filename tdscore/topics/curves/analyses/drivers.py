@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     TRIAL_KEY,
@@ -243,8 +243,8 @@ def _by_panelist(
 def _t_tests(effects: pd.DataFrame, alpha: float) -> pd.DataFrame:
     n, mean = effects.count(), effects.mean()
     error = effects.sem().where(n >= _FEWEST_PANELISTS)
-    margin = special.stdtrit(n - 1, 1 - alpha / 2) * error
-    p = 2 * special.stdtr(n - 1, -mean.abs().round(9) / error.round(9))
+    margin = stats.t.ppf(1 - alpha / 2, n - 1) * error
+    p = 2 * stats.t.sf(mean.abs().round(9) / error.round(9), n - 1)
     return pd.DataFrame(
         {"n_panelists": n, "effect": mean, "lower": mean - margin, "upper": mean + margin, "p": p}
     )

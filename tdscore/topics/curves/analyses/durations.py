@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     AttributeTrials,
@@ -148,7 +148,7 @@ def _largest_possible_gap(
         residuals -= residuals.groupby(cells["panelist"]).transform("mean")
     variance = np.square(residuals.to_numpy()).sum(axis=0) / effect.df_error
     error = np.sqrt(2 * variance / cells["product"].value_counts().min())
-    margin = special.stdtrit(effect.df_error, 1 - alpha / 2) * error
+    margin = stats.t.ppf(1 - alpha / 2, effect.df_error) * error
     return float((np.ptp(effect.means, axis=0) + margin).max())
 
 

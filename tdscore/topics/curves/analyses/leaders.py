@@ -5,7 +5,7 @@ from itertools import chain, compress, groupby
 
 import numpy as np
 import pandas as pd
-from scipy import ndimage, special
+from scipy import ndimage, stats
 
 from tdscore.data import (
     AttributeTrials,
@@ -88,7 +88,7 @@ def _p_by_chance(counts: FloatArray, squares: FloatArray) -> FloatArray:
     selections = counts.sum(axis=0).clip(min=1e-9)
     at_once = (squares / selections).clip(1, len(counts))
     beyond = (selections / at_once - counts + 1).clip(min=1e-9)
-    return special.betainc(counts.clip(min=1e-9), beyond, at_once / len(counts))
+    return stats.beta.cdf(at_once / len(counts), counts.clip(min=1e-9), beyond)
 
 
 def _in_turn(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import AttributeTrials, BoolArray, FloatArray, IntArray
 from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks
@@ -64,5 +64,5 @@ def own_effects(
         effects = effects - effects[middle].mean()
         left_out = left_out - left_out[:, middle].mean(axis=1, keepdims=True)
     error = np.sqrt((len(grams) - 1) * left_out.var(axis=0)).clip(min=1e-6)
-    p = 2 * special.stdtr(df, -np.abs(effects) / error)
+    p = 2 * stats.t.sf(np.abs(effects) / error, df)
     return pd.DataFrame({"effect": effects, "p": p}, data.attributes)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     AttributeTrials,
@@ -160,7 +160,7 @@ def _discrimination(
     error = max(np.square(trials - means[group]).sum() / df_error, 1e-9)
     f = np.square(means[group]).sum() / df_products / error
     df1, df2 = n_dimensions * df_products, n_dimensions * df_error
-    return f, 2 / df1 + 2 / df2, special.fdtrc(df1, df2, f)
+    return f, 2 / df1 + 2 / df2, stats.f.sf(f, df1, df2)
 
 
 def _verdict(own: pd.Series, alpha: float, *, most_discriminate: bool) -> Verdict:

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import special, stats
 
 from tdscore.data import AttributeTrials, BoolArray, FloatArray, IntArray, Progress, no_progress
 from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks, panelist_cells
@@ -112,8 +112,8 @@ class Permutations:
         if self.is_exact:
             return self.p, self.p
         large, small = self._as_large, self.n_drawn - self._as_large
-        low = special.betaincinv(large, small + 1, _DOUBT) if large else 0.0
-        high = special.betaincinv(large + 1, small, 1 - _DOUBT) if small else 1.0
+        low = stats.beta.ppf(_DOUBT, large, small + 1) if large else 0.0
+        high = stats.beta.ppf(1 - _DOUBT, large + 1, small) if small else 1.0
         return max(low, self.least_p), max(min(high, self._most_p), self.least_p)
 
     def draw(self, n_draws: int) -> None:

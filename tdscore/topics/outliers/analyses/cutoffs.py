@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Literal
 
 import numpy as np
-from scipy import special, stats
+from scipy import stats
 
 from tdscore.data import FloatArray, require_choice
 from tdscore.stats.resampling import stream
@@ -70,7 +70,7 @@ def robust_location_and_scale(panels: FloatArray) -> tuple[FloatArray, FloatArra
     nearest = np.argsort(np.abs(gaps).round(12), axis=1, kind="stable")
     core = np.take_along_axis(ordered, nearest[:, :n_core], axis=1)
     variance = core.var(axis=1, keepdims=True) * _consistency(n_core / n_trials)
-    is_kept = gaps**2 < variance * special.chdtri(1, 1 - _MCD_SHARE_KEPT)
+    is_kept = gaps**2 < variance * stats.chi2.isf(1 - _MCD_SHARE_KEPT, 1)
     # Where most trials are identical, the core has no spread and they alone set the cut-off.
     is_kept |= np.abs(gaps) == np.abs(gaps).min(axis=1, keepdims=True)
     scale = np.sqrt(ordered.var(axis=1, where=is_kept) * _consistency(_MCD_SHARE_KEPT))
@@ -79,7 +79,7 @@ def robust_location_and_scale(panels: FloatArray) -> tuple[FloatArray, FloatArra
 
 def _consistency(share: float) -> float:
     """Return the factor that makes the variance of a normal sample's middle `share` the whole's."""
-    return share / special.chdtr(3, special.chdtri(1, 1 - share))
+    return share / stats.chi2.cdf(stats.chi2.isf(1 - share, 1), 3)
 
 
 def normality(similarities: FloatArray) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 import altair as alt
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, source
@@ -34,7 +34,7 @@ def similarity_distribution(screen: OutlierScreen, chosen: str) -> Figure:
     trials = trials.assign(status=np.where(trials["flagged"], "To review", "Typical"))
     edges = np.linspace(domain[0], domain[1], 80)
     below = [
-        special.ndtr((edges + side * bin_width / 2 - summary["mean"]) / summary["sd"])
+        stats.norm.cdf((edges + side * bin_width / 2 - summary["mean"]) / summary["sd"])
         for side in (1, -1)
     ]
     normal = pd.DataFrame(

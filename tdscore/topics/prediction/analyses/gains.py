@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     AttributeTrials,
@@ -105,7 +105,7 @@ def jackknife(
     """
     n = len(refits)
     error = np.sqrt((n - 1) * refits.var(axis=0)) if n else np.full(len(estimates), np.nan)
-    margin = special.stdtrit(n - 1, (1 + level) / 2) * error
+    margin = stats.t.ppf((1 + level) / 2, n - 1) * error
     share = np.clip(recovered, _LEAST_RECOVERED, 1)
     lower, upper = estimates - margin, estimates + margin
     return pd.DataFrame(
@@ -113,7 +113,7 @@ def jackknife(
             "effect": estimates,
             "lower": np.minimum(lower, lower / share),
             "upper": np.maximum(upper, upper / share),
-            "p": 2 * special.stdtr(n - 1, -np.abs(estimates) / error.clip(min=_TINY)),
+            "p": 2 * stats.t.sf(np.abs(estimates) / error.clip(min=_TINY), n - 1),
         }
     )
 

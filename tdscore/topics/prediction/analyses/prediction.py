@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     AttributeTrials,
@@ -195,7 +195,7 @@ def _margins(checked: CheckedModel, level: float) -> tuple[FloatArray, FloatArra
     is_other = np.array([[one.whole_product] for one in each]) != squares.index.to_numpy()
     n_others = is_other.sum(axis=1, keepdims=True)
     variances = is_other @ squares.to_numpy() / n_others
-    t = special.stdtrit(n_others - 1, (1 + level) / 2)
+    t = stats.t.ppf((1 + level) / 2, n_others - 1)
     return t[:, 0] * np.sqrt(variances[:, 0]), t * np.sqrt(smooth(variances[:, 1:], _SMOOTHING))
 
 

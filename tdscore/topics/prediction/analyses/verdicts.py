@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     BORDERLINE,
@@ -58,9 +58,8 @@ def tested_summary(errors: pd.DataFrame, within: pd.DataFrame | None) -> pd.Data
     gain = (errors["baseline_rmse"] - errors["rmse"]).round(9)
     by_product = gain.groupby([errors["model"], errors["whole_product"]]).mean()
     gains = by_product.groupby("model").agg(["mean", "sem", "size"])
-    df = gains["size"] - 1
-    p = special.stdtr(df, -gains["mean"] / gains["sem"])
-    return summary.join(p.rename("p"), on="model")
+    gains["p"] = stats.t.sf(gains["mean"] / gains["sem"], gains["size"] - 1)
+    return summary.join(gains["p"], on="model")
 
 
 def within_products(samples: Sequence[SampleCurves]) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     Claim,
@@ -129,7 +129,7 @@ def _fit_group(
         "attribute": means.columns,
         "r": r,
         "slope": slope / sd,
-        "p": special.betainc(n / 2 - 1, 0.5, 1 - r**2),
+        "p": stats.beta.cdf(1 - r**2, n / 2 - 1, 0.5),
         "optimum": centre + sd * vertex,
         "p_optimum": p_optimum,
     }
@@ -163,7 +163,7 @@ def _parabolas(x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
 
     weaker = np.minimum(t_of_slope(x.min(axis=1)), -t_of_slope(x.max(axis=1)))
     has_three_levels = np.linalg.matrix_rank(design, tol=1e-8) == 3
-    return parabola, np.where(has_three_levels, special.stdtr(df, -weaker), np.nan)
+    return parabola, np.where(has_three_levels, stats.t.sf(weaker, df), np.nan)
 
 
 def _with_shapes(
@@ -196,7 +196,7 @@ def _claim(row: Any) -> Claim:
 
 def _outcome(drivers: pd.DataFrame, n_products: int, alpha: float, correct: bool) -> Outcome:
     df, n_tests = n_products - 2, max(drivers["p_adjusted"].count(), 1) if correct else 1
-    t = special.stdtrit(df, 1 - alpha / (2 * n_tests))
+    t = stats.t.ppf(1 - alpha / (2 * n_tests), df)
     return tested(
         map(_claim, drivers.itertuples()),
         alpha,

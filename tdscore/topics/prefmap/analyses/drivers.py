@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     Claim,
@@ -170,7 +170,7 @@ def _predictions(
     n, squares = len(observed), np.square(held_out - observed)
     n_others = np.append(np.full(n, n - 1), np.full(len(new), n))
     of_others = (squares.sum() - np.pad(squares, (0, len(new)))) / n_others
-    margin = special.stdtrit(n_others, (1 + COVERAGE) / 2) * np.sqrt(of_others)
+    margin = stats.t.ppf((1 + COVERAGE) / 2, n_others) * np.sqrt(of_others)
     margin[n:] *= _widening(pairing.untasted.to_numpy(), fit)
     predicted = np.append(held_out, new)
     scale = pairing.ratings.min(axis=None), pairing.ratings.max(axis=None)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy import special
+from scipy import stats
 
 from tdscore.data import FloatArray, IntArray
 from tdscore.stats.resampling import stream
@@ -95,14 +95,14 @@ def _chosen(unexplained: FloatArray, n_products: int, alpha: float) -> IntArray:
     for rank in range(1, len(unexplained)):
         df = n_products - 3 - rank
         f = df * (unexplained[rank - 1] / unexplained[rank] - 1)
-        chosen[f > special.fdtri(1, df, 1 - alpha / (len(unexplained) - 1))] = rank
+        chosen[f > stats.f.ppf(1 - alpha / (len(unexplained) - 1), 1, df)] = rank
     return chosen
 
 
 def _model_p(unexplained: FloatArray, chosen: IntArray, n_products: int) -> FloatArray:
     df_model, df_error = 2 + chosen, n_products - 3 - chosen
     left = unexplained[chosen, np.arange(len(chosen))]
-    return special.fdtrc(df_model, df_error, (1 - left) / df_model / (left / df_error))
+    return stats.f.sf((1 - left) / df_model / (left / df_error), df_model, df_error)
 
 
 @lru_cache(maxsize=64)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import Claim, FloatArray, Result, analysis, called, tested
 from tdscore.stats.resampling import stream
@@ -119,7 +119,7 @@ def mean_direction(plane: FloatArray, mean: FloatArray) -> tuple[FloatArray, flo
 
 def _limit(n_products: int, alpha: float) -> float:
     """Return the R² from which mean liking is sure to pass."""
-    return float(special.betaincinv(1, (n_products - 3) / 2, 1 - alpha / 2))
+    return float(stats.beta.ppf(1 - alpha / 2, 1, (n_products - 3) / 2))
 
 
 def _split(plane: FloatArray, tastes: FloatArray) -> tuple[FloatArray, float]:

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, special
+from scipy import linalg, stats
 
 from tdscore.data import (
     Claim,
@@ -130,7 +130,7 @@ def _all_zero(contrasts: FloatArray, rounding: float) -> ProductTest:
     # Panelists drift over sips each in their own way, which leaves fewer independent contrasts.
     independent = np.trace(covariance) ** 2 / (covariance**2).sum()
     df1 = float(np.clip((n * independent - 2) / max(n - 1 - independent, 1e-9), 1, df))
-    return ProductTest(float(f), df1, df1 * (n - 1), float(special.fdtrc(df1, df1 * (n - 1), f)))
+    return ProductTest(float(f), df1, df1 * (n - 1), float(stats.f.sf(f, df1, df1 * (n - 1))))
 
 
 def _largest_gap(attributes: list[FloatArray], alpha: float) -> float:
@@ -139,7 +139,7 @@ def _largest_gap(attributes: list[FloatArray], alpha: float) -> float:
     for cells in attributes:
         n, by_condition = len(cells), cells.mean(axis=1)
         gaps = by_condition[:, :, None] - by_condition[:, None]
-        half_width = special.stdtrit(n - 1, 1 - alpha / 2) * gaps.std(axis=0, ddof=1) / np.sqrt(n)
+        half_width = stats.t.ppf(1 - alpha / 2, n - 1) * gaps.std(axis=0, ddof=1) / np.sqrt(n)
         limits.append((np.abs(gaps.mean(axis=0)) + half_width).max())
     return float(max(limits))
 

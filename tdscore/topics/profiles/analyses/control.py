@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     Claim,
@@ -111,7 +111,7 @@ def _gaps(fit: MixedFit, control: int, margin: float | None, alpha: float) -> pd
     )
     if margin is not None:
         table["p_within"] = np.where(is_same, 0, gaps.p_within(margin))
-        beyond = [special.stdtr(gaps.df, (edge - size) / gaps.se) for edge in (margin, -margin)]
+        beyond = [stats.t.cdf((edge - size) / gaps.se, gaps.df) for edge in (margin, -margin)]
         table["p_beyond"] = np.sum(beyond, axis=0).clip(max=1)
     return table
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, special
+from scipy import linalg, stats
 
 from tdscore.data import FloatArray, require
 from tdscore.stats.pca import with_fixed_signs
@@ -59,7 +59,7 @@ def _bartlett(eigenvalues: FloatArray, n_products: int, n_attributes: int, df: i
     earlier = np.arange(len(eigenvalues))
     remaining = np.log1p(eigenvalues)[::-1].cumsum()[::-1]
     statistic = (df - (n_attributes - n_products + 2) / 2) * remaining
-    p = special.chdtrc((n_attributes - earlier) * (n_products - 1 - earlier), statistic)
+    p = stats.chi2.sf(statistic, (n_attributes - earlier) * (n_products - 1 - earlier))
     return np.maximum.accumulate(p)
 
 
@@ -70,6 +70,6 @@ def _hotelling(means: pd.DataFrame, scores: FloatArray, scatter: Scatter) -> pd.
     squared_distance = scatter.df * ((scores[first] - scores[second]) ** 2).sum(axis=1)
     t2 = squared_distance / (1 / n[first] + 1 / n[second])
     df2 = scatter.df - n_attributes + 1
-    p = special.fdtrc(n_attributes, df2, t2 * df2 / (scatter.df * n_attributes))
+    p = stats.f.sf(t2 * df2 / (scatter.df * n_attributes), n_attributes, df2)
     pairs = {"product": means.index[first], "other": means.index[second], "t2": t2, "p": p}
     return pd.DataFrame(pairs).assign(p_adjusted=holm(p))

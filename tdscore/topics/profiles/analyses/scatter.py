@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, special
+from scipy import linalg, stats
 
 from tdscore.data import FloatArray, IntArray, Profiles, codes_of
 from tdscore.topics.profiles.analyses.means import panelist_means
@@ -42,7 +42,7 @@ class Scatter:
         if n < FEWEST_FOR_AN_ELLIPSE:
             return np.empty((0, 2))
         variance, axes = linalg.eigh(points.T @ points / (n * (n - 1)))
-        squared_radius = 2 * (n - 1) / (n - 2) * special.fdtri(2, n - 2, level)
+        squared_radius = 2 * (n - 1) / (n - 2) * stats.f.ppf(level, 2, n - 2)
         circle = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
         return circle * np.sqrt(squared_radius * variance.clip(min=0)) @ axes.T
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     Claim,
@@ -83,7 +83,7 @@ def _correlations(
     both = pd.DataFrame(np.hstack([scores, values])).corr().to_numpy()
     r = np.nan_to_num(both[: scores.shape[1], scores.shape[1] :]).clip(-1, 1)
     n = np.broadcast_to(values.count(), r.shape)
-    p = special.betainc((n - 2) / 2, 0.5, 1 - r**2)
+    p = stats.beta.cdf(1 - r**2, (n - 2) / 2, 0.5)
     columns = {"r": r, "p": p, "p_adjusted": benjamini_hochberg(np.ravel(p)), "n_products": n}
     table = long_frame(columns, synergy=scores.columns, attribute=values.columns)
     uneven = Note(f"Each correlation rests on {n.min()} to {n.max()} products.")
@@ -111,7 +111,7 @@ def _outcome(table: pd.DataFrame, n_products: int, key: str, what: str) -> Outco
         )
         for row in table.sort_values("p").itertuples()
     ]
-    needed = np.sqrt(1 - special.betaincinv((n_products - 2) / 2, 0.5, ALPHA / len(table)))
+    needed = np.sqrt(1 - stats.beta.ppf(ALPHA / len(table), (n_products - 2) / 2, 0.5))
     return tested(
         effects,
         ALPHA,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     Claim,
@@ -71,7 +71,7 @@ def assessor_tests(cells: PanelCells, attributes: list[str]) -> pd.DataFrame:
     df2 = np.array([df_disagreement, df_disagreement, df_error])
     against = np.array([ss[2], ss[2], cells.within.sum(axis=0)])
     f = ratio(ratio(ss, df1), ratio(against, df2))
-    columns = {"ss": ss.T, "df1": df1.T, "df2": df2.T, "f": f.T, "p": special.fdtrc(df1, df2, f).T}
+    columns = {"ss": ss.T, "df1": df1.T, "df2": df2.T, "f": f.T, "p": stats.f.sf(f, df1, df2).T}
     tests = long_frame(columns, attribute=attributes, effect=EFFECTS)
     p = _p_with_unequal_noise(cells, f, df1, df2, replicates)
     return tests.assign(p_adjusted=holm(p.T.ravel()))
@@ -94,10 +94,10 @@ def _p_with_unequal_noise(
     in_error, kept_error = _mean_and_evenness(noise, cells.df_within)
     product, scaling, disagreement = f
     same = np.ones_like(kept)
-    return special.fdtrc(
+    return stats.f.sf(
+        np.array([product, scaling, disagreement * ratio(in_error, replicates * in_means)]),
         df1 * [same, kept, kept],
         df2 * [kept, kept, kept_error],
-        np.array([product, scaling, disagreement * ratio(in_error, replicates * in_means)]),
     )
 
 

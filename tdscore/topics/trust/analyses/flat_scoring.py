@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import FloatArray, IntArray, Profiles, codes_of
 
@@ -58,5 +58,5 @@ def _p_under_half(
     gap = own["mean"] - limit
     n_ratings = n_given.groupby("panelist").sum()
     least_se = np.sqrt(variance_at(limit) / n_ratings)
-    by_own_spread = special.stdtr(own["count"] - 1, gap / own["sem"])
-    return np.maximum(by_own_spread, special.ndtr(gap / least_se))
+    by_own_spread = stats.t.cdf(gap / own["sem"], own["count"] - 1)
+    return pd.Series(np.maximum(by_own_spread, stats.norm.cdf(gap / least_se)), own.index)

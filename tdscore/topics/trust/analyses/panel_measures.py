@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import BoolArray, FloatArray, Profiles, codes_of, require
 from tdscore.stats.frames import long_frame
@@ -47,7 +47,7 @@ def attribute_measures(qda: Profiles, cells: PanelCells, differs: BoolArray) -> 
     sd = np.sqrt(ratio(between + cells.within, np.where(df_between > 0, n_scores - 1, 0)))
     measures = {
         "f": f,
-        "p": special.fdtrc(df_between, cells.df_within, f),
+        "p": stats.f.sf(f, df_between, cells.df_within),
         "repeatability": np.sqrt(error),
         "relative_repeatability": ratio(np.sqrt(error), sd),
         **_against_the_others(cells),
@@ -81,7 +81,7 @@ def _against_the_others(cells: PanelCells) -> dict[str, FloatArray]:
     t = slope * np.sqrt(squares(rest) / noise.clip(min=1e-12))
     return {
         "agreement": np.where(has_line, agreement, np.nan),
-        "p_reversed": special.stdtr(df_others, t),
+        "p_reversed": stats.t.cdf(t, df_others),
     }
 
 

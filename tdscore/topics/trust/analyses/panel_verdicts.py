@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import count, listing
 from tdscore.stats.testing import holm
@@ -96,10 +96,13 @@ def gather_evidence(
     """Return each panelist's evidence."""
     judged = by_attribute[by_attribute["products_differ"] & (by_attribute["n_products"] > 1)]
     suspected = judged[judged["p_reversed"] < _SUSPECT_P].groupby("panelist")["attribute"].agg(list)
-    z_reversed = special.ndtri(judged["p_reversed"].clip(1e-12, 1 - 1e-12)).groupby(
-        judged["panelist"]
+    z_reversed = stats.norm.ppf(judged["p_reversed"].clip(1e-12, 1 - 1e-12))
+    by_panelist = pd.Series(z_reversed, judged["panelist"]).groupby("panelist")
+    pooled = (
+        (by_panelist.sum(min_count=1) / by_panelist.count() ** 0.5)
+        .map(stats.norm.cdf)
+        .astype(float)
     )
-    pooled = special.ndtr(z_reversed.sum(min_count=1) / z_reversed.count() ** 0.5)
     judged = judged.assign(
         p_reversed=_N_FAMILIES * holm(judged["p_reversed"].to_numpy()),
         # Fisher's z of one correlation has a variance of 1 / (n - 3).

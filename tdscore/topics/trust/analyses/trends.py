@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from tdscore.data import (
     Claim,
@@ -109,12 +109,12 @@ def _link_with_experience(table: pd.DataFrame) -> Outcome:
         return cannot_tell("whether trust follows experience", needs)
     r = known["trust"].rank().corr(known["experience"].rank())
     z, se = np.arctanh(np.clip(r, -0.999999, 0.999999)), np.sqrt(1.06 / (len(known) - 3))
-    p = float(2 * special.ndtr(-abs(z) / se))
+    p = float(2 * stats.norm.sf(abs(z) / se))
     direction = f"{'rises' if r > 0 else 'falls'} with"
     return tested(
         [Claim("reviewers/experience", "Trust", direction, "experience", p, size=r, unit="r")],
         ALPHA,
         sought="link between trust and experience",
         test="Spearman's correlation, without those who set the standard",
-        limit=Limit(np.tanh(abs(z) + special.ndtri(1 - ALPHA / 2) * se), 2, "r"),
+        limit=Limit(np.tanh(abs(z) + stats.norm.ppf(1 - ALPHA / 2) * se), 2, "r"),
     )
