@@ -16,35 +16,6 @@ from tdscore.topics.catalogue import SECTIONS
 from tdscore.topics.trust.raters import is_by_consumers
 
 ALPHA = 0.05
-# The sections that can make a headline, the most important first, each with what it is about.
-_QUESTIONS = {
-    "liking_means": "Liking",
-    "qda_means": "Profiles",
-    "all_pairs": "Differences over time",
-    "differences": "Differences over time",
-    "attribute_drivers": "Drivers of liking",
-    "sensory_drivers": "Prediction of liking",
-    "penalties": "Just about right",
-    "cata": "CATA",
-    "cata_lift": "CATA and liking",
-    "durations": "Durations",
-    "drivers": "Liking during a tasting",
-    "sensitivity": "Prediction over time",
-    "liking_factors": "Product factors",
-    "segments": "Segments",
-    "liking_descriptors": "Groups of consumers",
-    "quality": "Experience",
-    "trust": "Batches",
-    "performance": "Panel performance",
-}
-# These are asked of every data set of a need. The others take the one chosen on their page.
-_OF_EVERY = {
-    **dict.fromkeys(["liking_means", "attribute_drivers"], "liking"),
-    **dict.fromkeys(["all_pairs", "differences", "durations"], "tds|tcata"),
-    "qda_means": "qda",
-    "penalties": "jar",
-    "cata": "cata",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +23,7 @@ class Question:
     """A section on some of the study's `datasets`, which are named by need."""
 
     section: Section
+    subject: str
     datasets: dict[str, str]
 
     @property
@@ -84,7 +56,7 @@ class Answer(Worded):
     @property
     def subject(self) -> str:
         """What it is about: "Liking · after liking"."""
-        return " · ".join([_QUESTIONS[self.section.key], *self.datasets])
+        return " · ".join([self.question.subject, *self.datasets])
 
     @property
     def p(self) -> float:
@@ -134,13 +106,17 @@ class Summary:
 
 def questions(context: Context) -> list[Question]:
     """Return what can make a headline of this study, the most important first."""
-    sections = (SECTIONS[key] for key in _QUESTIONS if SECTIONS[key].is_possible(context.study))
-    every = (Question(s, datasets) for s in sections for datasets in _datasets_to_ask(s, context))
-    return [one for one in every if _is_worth_asking(one.section, one.asked_in(context))]
+    askable = [(s.asked, s) for s in SECTIONS.values() if s.asked and s.is_possible(context.study)]
+    found = []
+    for asked, section in sorted(askable, key=lambda pair: pair[0].rank):
+        for datasets in _datasets_to_ask(asked.of_every, context):
+            question = Question(section, asked.subject, datasets)
+            if (asked.when or section.applies)(question.asked_in(context)):
+                found.append(question)
+    return found
 
 
-def _datasets_to_ask(section: Section, context: Context) -> list[dict[str, str]]:
-    need = _OF_EVERY.get(section.key, "")
+def _datasets_to_ask(need: str, context: Context) -> list[dict[str, str]]:
     names = fitting(context.study.datasets, need)
     if len(names) < 2:
         return [{}]
@@ -148,16 +124,6 @@ def _datasets_to_ask(section: Section, context: Context) -> list[dict[str, str]]
         # Consumers' own intensities are no profile, and often not of the products at all.
         names = [name for name in names if not is_by_consumers(context.study, name)] or names
     return [{need: name} for name in names]
-
-
-def _is_worth_asking(section: Section, context: Context) -> bool:
-    if (
-        section.key == "trust"
-    ):  # It is asked for its batches, which it tests over all products at once.
-        return SECTIONS["batches"].applies(context)
-    if section.key == "differences":  # All pairs needs three products.
-        return not SECTIONS["all_pairs"].applies(context)
-    return section.applies(context)
 
 
 def answer(context: Context, question: Question) -> Answer | None:

@@ -24,7 +24,7 @@ from tdscore.data import (
 from tdscore.overview import Summary, answer, questions
 from tdscore.report.advised_product import advised_product
 from tdscore.report.focus import Focus, Views, is_by_product, on_chosen, within_room
-from tdscore.report.outline import MAIN_QUESTIONS, Item, as_reported, outline, preset_of
+from tdscore.report.outline import Item, as_reported, outline, preset_of
 from tdscore.report.repeats import Overrides, repeats, subject_of
 from tdscore.report.sections import SECTIONS
 from tdscore.report.settings import KeptView, ReportSettings, kept_view
@@ -181,7 +181,7 @@ def _without_echoes(parts: Sequence[Part], settings: ReportSettings) -> list[Par
     alike: dict[object, list[Part]] = {}
     for part in parts:
         chosen = part.source.settings[part.item.section.settings.PAGE]
-        can_share = part.item.section.repeats == ("product",) and not part.view.claims
+        can_share = list(part.item.section.repeats) == ["product"] and not part.view.claims
         if can_share and part.item.key not in settings.sections:
             words = (part.view.finding, *part.notes)
             unnamed = tuple(
@@ -307,7 +307,7 @@ def _headlines(summary: Summary) -> list[Line]:
         of = f" ({listing(found.datasets)})" if found.datasets else ""
         if found in headlines and len(lines) >= _MOST_IN_FULL:
             further.append(f"{found.headline.removesuffix('.')}{of}.")
-        elif found in headlines or (found.section.key in MAIN_QUESTIONS and not found.claims):
+        elif found in headlines or (found.section.is_main_question and not found.claims):
             lines.append((found.subject, found.finding))
         elif found in summary.undecided:
             also_asked.append(f"{found.subject}: {summary.brief(found)}")

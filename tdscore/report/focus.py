@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tdscore.data import DataError, count, listing
-from tdscore.report.outline import MAIN_QUESTIONS
 from tdscore.report.repeats import Overrides
 from tdscore.report.sections import SECTIONS
 from tdscore.sections import Context, Section
@@ -14,7 +13,7 @@ from tdscore.topics.consumers.analyses.liking import liking_means
 MOST_SINGLE_VIEWS = 30
 """The room for views of one product, one pair or a further data set, over a whole report."""
 _FEWEST_PRODUCTS = 2
-_FOR_EVERY_DATA_SET = (*MAIN_QUESTIONS, "curves")
+_FOR_EVERY_DATA_SET = {key for key, s in SECTIONS.items() if s.is_main_question} | {"curves"}
 _ON_SINGLE_REVIEWS = ("trusted_profile", "trust")
 _REMEDY = (
     "Choose “Products in detail” on the Report page, or “Add to report” on their tabs. The Excel "

@@ -13,13 +13,6 @@ from tdscore.sections import Context, Section
 from tdscore.sections.conventions import Conventions
 
 _PANEL_PAGES = ("outliers", "trust")
-_FOR_A_PANEL_LEADER = (
-    *("performance", "temporal_panel", "outliers", "behaviour", "panel_grid", "assessor_model"),
-    *("qda_means", "reviewers", "similarity", "feedback"),
-)
-MAIN_QUESTIONS = ("liking_means", "qda_means", "all_pairs", "sensory_drivers")
-"""A reader wants their answers even where nothing was found."""
-_PORTRAITS = ("curves", "preference_overview", "profile_map", "cata_map", "liking_boxes")
 _MOST_FOR_A_DIRECTOR = 9
 
 
@@ -27,10 +20,15 @@ def _is_about_the_panel(key: str) -> bool:
     return SECTIONS[key].settings.PAGE in _PANEL_PAGES
 
 
+def _wanted_by(reader: str) -> list[str]:
+    keys = [key for key, section in SECTIONS.items() if reader in section.ranks]
+    return sorted(keys, key=lambda key: SECTIONS[key].ranks[reader])
+
+
 def _for_an_analyst(context: Context) -> list[str]:
     """The main questions lead, and the checks of the panel come last."""
     asked = [question.section.key for question in questions(context)]
-    keys = [*(key for key in asked if key in MAIN_QUESTIONS), *usual_in(context), *asked]
+    keys = [*(key for key in asked if SECTIONS[key].is_main_question), *usual_in(context), *asked]
     return sorted(dict.fromkeys(keys), key=_is_about_the_panel)
 
 
@@ -50,17 +48,17 @@ def _for_a_director(context: Context) -> list[str]:
     found = {headline.section.key for headline in summary_in(context).headlines}
     asked = [question.section.key for question in questions(context)]
     usual = usual_in(context)
-    keys = [key for key in asked if key in MAIN_QUESTIONS]
+    keys = [key for key in asked if SECTIONS[key].is_main_question]
     advice = [key for key in usual if SECTIONS[key].settings.PAGE == "brief"][:1]
     keys += [key for key in advice if _has_advice(SECTIONS[key], context)]
     keys += [key for key in asked if key in found and not _is_about_the_panel(key)]
-    keys += [key for key in _PORTRAITS if key in usual]
+    keys += [key for key in _wanted_by("director") if key in usual]
     return list(dict.fromkeys(keys or usual))[:_MOST_FOR_A_DIRECTOR]
 
 
 def _for_a_panel_leader(context: Context) -> list[str]:
     possible = available(context.study)
-    return [k for k in _FOR_A_PANEL_LEADER if k in possible and SECTIONS[k].applies(context)]
+    return [k for k in _wanted_by("panel") if k in possible and SECTIONS[k].applies(context)]
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,14 @@ from tdscore.sections.actions import Action, Apply, Exclude, Undo
 from tdscore.sections.context import Context, MissingData, Runner
 from tdscore.sections.controls import Choice, Control, Number, Several, Slider, Toggle, Weights
 from tdscore.sections.conventions import Conventions
-from tdscore.sections.section import Section, Topic
+from tdscore.sections.section import Asked, Section, Topic
 from tdscore.sections.settings import Settings, alpha_setting, seed_setting, setting
 from tdscore.sections.view import View
 
 __all__ = [
     "Action",
     "Apply",
+    "Asked",
     "Choice",
     "Context",
     "Control",

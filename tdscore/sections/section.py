@@ -1,6 +1,6 @@
 """A topic, which is a page, and its sections, which are its tabs and the parts of a report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -13,24 +13,61 @@ from tdscore.sections.view import View
 ViewFunction = TypeVar("ViewFunction", bound=Callable[[Context, Any], View])
 
 
+@dataclass(frozen=True)
+class Asked:
+    """How the Overview asks a section for a headline about its `subject`. A low `rank` is first.
+
+    It is asked of every data set of the need `of_every`, and else of the one chosen on its page.
+    A reader wants the answer to a main question even where nothing was found. `when` stands in for
+    the section's own.
+    """
+
+    rank: int
+    subject: str
+    of_every: str = ""
+    is_main: bool = False
+    when: Callable[[Context], bool] | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Section:
-    """One view of a study. `Topic.section` describes the fields."""
+    """One view of a study.
+
+    - `key` names it for programs, and `title` heads it in a report.
+    - `tab` is its tab on the page. Sections of one tab stand below each other.
+    - In place of a tab, `opens_on` names a setting. A click on a mark that picks that setting
+      opens the section in a dialog.
+    - `needs` are the kinds of data that it must have, and `uses` those that it can do without.
+    - `reads` names all those of the page's `settings` that it reads, in the widgets' order.
+    - `follows` names the `Conventions` of the whole study that it reads.
+    - `repeats` are the settings that a report can run through: a product, or a pair.
+    - A `usual` section is in a report by default.
+    - Unless `when` holds, the page does not show it, and a report does not have it by default.
+    - Each of `actions` gives something that the analyst can do below its figures.
+    - With `asked`, it can make a headline of the study.
+    - `ranks` gives its place in the reports of the readers who want it whatever it finds.
+    """
 
     key: str
     title: str
-    tab: str
-    opens_on: str
     view: Callable[[Context, Any], View]
     settings: type[Settings]
-    reads: tuple[str, ...]
-    follows: tuple[str, ...]
-    needs: tuple[str, ...]
-    uses: tuple[str, ...]
-    repeats: tuple[str, ...]
-    usual: bool
-    when: Callable[[Context, Any], bool] | None
-    actions: tuple[Callable[[Context, Any], Action | None], ...]
+    reads: Sequence[str]
+    tab: str = ""
+    opens_on: str = ""
+    needs: Sequence[str] = ()
+    uses: Sequence[str] = ()
+    follows: Sequence[str] = ()
+    repeats: Sequence[str] = ()
+    usual: bool = True
+    when: Callable[[Context, Any], bool] | None = None
+    actions: Sequence[Callable[[Context, Any], Action | None]] = ()
+    asked: Asked | None = None
+    ranks: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def is_main_question(self) -> bool:
+        return self.asked is not None and self.asked.is_main
 
     def is_possible(self, study: Study) -> bool:
         """Say whether the study has the kinds of data that it takes."""
@@ -104,60 +141,21 @@ class Topic:
         return any(section.is_possible(study) for section in self.sections.values())
 
     def section(
-        self,
-        key: str,
-        title: str,
-        *,
-        tab: str = "",
-        opens_on: str = "",
-        needs: Sequence[str] = (),
-        uses: Sequence[str] = (),
-        settings: Sequence[str] = (),
-        follows: Sequence[str] = (),
-        repeats: Sequence[str] = (),
-        usual: bool = True,
-        when: Callable[[Context, Any], bool] | None = None,
-        actions: Sequence[Callable[[Context, Any], Action | None]] = (),
+        self, key: str, title: str, *, settings: Sequence[str] = (), **fields: Any
     ) -> Callable[[ViewFunction], ViewFunction]:
-        """Declare the decorated view as a section.
-
-        - `key` names it for programs, and `title` heads it in a report.
-        - `tab` is its tab on the page. Sections of one tab stand below each other.
-        - In place of a tab, `opens_on` names a setting. A click on a mark that picks that setting
-          opens the section in a dialog.
-        - `needs` are the kinds of data that it must have, and `uses` those that it can do without.
-        - `settings` are all those that the view reads, in the order of their widgets.
-        - `follows` names the `Conventions` of the whole study that it reads.
-        - `repeats` are the settings that a report can run through: a product, or a pair.
-        - A `usual` section is in a report by default.
-        - Unless `when` holds, the page does not show it, and a report does not have it by default.
-        - Each of `actions` gives something that the analyst can do below its figures.
-        """
-        unknown = {*settings, *repeats} - self.settings.controls().keys()
+        """Declare the decorated view as a `Section`, which reads these `settings`."""
+        unknown = {*settings, *fields.get("repeats", ())} - self.settings.controls().keys()
         if unknown:
             raise ValueError(f"{self.title} has no setting named {listing(sorted(unknown))}.")
+        if key in self.sections:
+            raise ValueError(f"Two sections have the key {key}.")
 
         def declare(view: ViewFunction) -> ViewFunction:
             def titled(context: Context, chosen: Any) -> View:
                 shown = view(context, chosen)
                 return replace(shown, outcome=shown.outcome.titled(context.titles))
 
-            self.sections[key] = Section(
-                key=key,
-                title=title,
-                tab=tab,
-                opens_on=opens_on,
-                view=titled,
-                settings=self.settings,
-                reads=tuple(settings),
-                follows=tuple(follows),
-                needs=tuple(needs),
-                uses=tuple(uses),
-                repeats=tuple(repeats),
-                usual=usual,
-                when=when,
-                actions=tuple(actions),
-            )
+            self.sections[key] = Section(key, title, titled, self.settings, settings, **fields)
             return view
 
         return declare

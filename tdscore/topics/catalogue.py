@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from tdscore.data import Study
@@ -36,23 +36,17 @@ def load_topic(folder: str) -> Topic:
 TOPICS = {topic.address: topic for topic in map(load_topic, _FOLDERS)}
 
 
-class _Sections(Mapping[str, Section]):
-    """The topics' sections by key, as they are now."""
-
-    def __getitem__(self, key: str) -> Section:
-        for topic in TOPICS.values():
-            if key in topic.sections:
-                return topic.sections[key]
-        raise KeyError(key)
-
-    def __iter__(self) -> Iterator[str]:
-        return (key for topic in TOPICS.values() for key in topic.sections)
-
-    def __len__(self) -> int:
-        return sum(len(topic.sections) for topic in TOPICS.values())
+def sections_of(topics: Iterable[Topic]) -> dict[str, Section]:
+    """Return the topics' sections by key."""
+    sections: dict[str, Section] = {}
+    for topic in topics:
+        if taken := sections.keys() & topic.sections.keys():
+            raise ValueError(f"Two sections have the key {min(taken)}.")
+        sections |= topic.sections
+    return sections
 
 
-SECTIONS: Mapping[str, Section] = _Sections()
+SECTIONS = sections_of(TOPICS.values())
 
 
 def renamed_settings(

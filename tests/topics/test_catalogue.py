@@ -48,6 +48,7 @@ def toy(tmp_path, monkeypatch):
     (tmp_path / "toy_sections.py").write_text(TOY)
     monkeypatch.setattr(curves, "__path__", [*curves.__path__, str(tmp_path)])
     catalogue.load_topic("curves")
+    monkeypatch.setitem(SECTIONS, "toy", catalogue.sections_of(TOPICS.values())["toy"])
     yield
     del TOPICS["curves"].sections["toy"], sys.modules["tdscore.topics.curves.toy_sections"]
 
@@ -153,3 +154,18 @@ def test_conditions_of_scores_never_merge(demo):
     served = demo.qda.evaluations["replicate"].map(lambda n: "cold" if n in "12" else "warm")
     means = tdscore.qda_means(demo.qda.with_units(condition=served)).means
     assert list(means["product"].unique()[:2]) == ["Brew A (cold)", "Brew A (warm)"]
+
+
+def test_a_key_cannot_be_used_twice():
+    with pytest.raises(ValueError, match="Two sections have the key bands"):
+        TOPICS["curves"].section("bands", "Again")
+    other = replace(TOPICS["trust"], sections={"bands": SECTIONS["trust"]})
+    with pytest.raises(ValueError, match="Two sections have the key bands"):
+        catalogue.sections_of([TOPICS["curves"], other])
+
+
+def test_no_two_sections_share_a_rank():
+    ranks = [("overview", s.asked.rank) for s in SECTIONS.values() if s.asked]
+    ranks += [place for section in SECTIONS.values() for place in section.ranks.items()]
+    assert len(set(ranks)) == len(ranks)
+    assert {reader for reader, _ in ranks} == {"overview", "director", "panel"}

@@ -1,6 +1,6 @@
 """The Consumer test page's sections on check-all-that-apply answers."""
 
-from tdscore.sections import Context, Conventions, View
+from tdscore.sections import Asked, Context, Conventions, View
 from tdscore.topics.consumers.analyses.cata_counts import CataCounts, cata_counts, ideal_of
 from tdscore.topics.consumers.analyses.cata_ideal import cata_ideal
 from tdscore.topics.consumers.analyses.cata_lift import cata_lift
@@ -28,6 +28,7 @@ def _counts(context: Context, settings: ConsumerSettings) -> CataCounts:
     settings=["alpha"],
     follows=["correct"],
     when=_has_cata,
+    asked=Asked(8, "CATA", of_every="cata"),
 )
 def counts(context: Context, settings: ConsumerSettings) -> View:
     result = _counts(context, settings)
@@ -48,6 +49,7 @@ def counts(context: Context, settings: ConsumerSettings) -> View:
     needs=["cata"],
     settings=["alpha"],
     when=lambda context, _: len(context.data("cata").samples) > 2,
+    ranks={"director": 4},
 )
 def correspondence(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(cata_map, context.data("cata"))
@@ -66,6 +68,7 @@ def correspondence(context: Context, settings: ConsumerSettings) -> View:
     settings=["alpha"],
     follows=["correct"],
     when=_has_cata,
+    asked=Asked(9, "CATA and liking"),
 )
 def lift(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(

@@ -2,7 +2,7 @@
 
 from tdscore.charts.figure import Figure
 from tdscore.data import Note
-from tdscore.sections import Context, Conventions, View
+from tdscore.sections import Asked, Context, Conventions, View
 from tdscore.topics.consumers.analyses.complaints import jar_shares
 from tdscore.topics.consumers.analyses.penalties import penalty_analysis
 from tdscore.topics.consumers.charts import penalties as charts
@@ -58,6 +58,7 @@ def one_product(context: Context, settings: ConsumerSettings) -> View:
     settings=["alpha"],
     follows=["correct"],
     when=_has_jar,
+    asked=Asked(7, "Just about right", of_every="jar"),
 )
 def all_products(context: Context, settings: ConsumerSettings) -> View:
     jar, correct = context.data("jar"), Conventions.of(context).correct

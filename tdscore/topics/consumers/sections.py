@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tdscore.sections import Context, Conventions, Topic, View
+from tdscore.sections import Asked, Context, Conventions, Topic, View
 from tdscore.topics.consumers.analyses.boxes import liking_boxes
 from tdscore.topics.consumers.analyses.control import liking_against_control
 from tdscore.topics.consumers.analyses.descriptors import liking_by_descriptor
@@ -56,6 +56,7 @@ def _has_descriptors(context: Context, _: ConsumerSettings) -> bool:
     settings=["alpha"],
     follows=["post_hoc"],
     when=_has_liking,
+    asked=Asked(1, "Liking", of_every="liking", is_main=True),
 )
 def means(context: Context, settings: ConsumerSettings) -> View:
     post_hoc = Conventions.of(context).post_hoc
@@ -75,6 +76,7 @@ def means(context: Context, settings: ConsumerSettings) -> View:
     needs=["liking"],
     follows=["lowest", "highest"],
     when=_has_liking,
+    ranks={"director": 5},
 )
 def boxes(context: Context, _: ConsumerSettings) -> View:
     ends, name = Conventions.of(context), context.name_of("liking")
@@ -113,6 +115,7 @@ def control(context: Context, settings: ConsumerSettings) -> View:
     needs=["liking"],
     settings=["factors", "alpha"],
     when=lambda context, _: bool(usual_factors(context, "liking")),
+    asked=Asked(13, "Product factors"),
 )
 def factors(context: Context, settings: ConsumerSettings) -> View:
     chosen = product_factors(context, "liking")[
@@ -132,6 +135,7 @@ def factors(context: Context, settings: ConsumerSettings) -> View:
     needs=["liking"],
     settings=["descriptor", "alpha"],
     when=_has_descriptors,
+    asked=Asked(15, "Groups of consumers"),
 )
 def groups(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(liking_by_descriptor, context.liking, descriptors(context), settings.alpha)
@@ -161,6 +165,7 @@ def position(context: Context, settings: ConsumerSettings) -> View:
     needs=["liking"],
     settings=["n_segments"],
     when=_has_several_samples,
+    asked=Asked(14, "Segments"),
 )
 def segments(context: Context, settings: ConsumerSettings) -> View:
     result = context.run(consumer_segments, context.liking, settings.n_segments)

@@ -1,6 +1,6 @@
 """The Curves page's closer looks: at attributes, their order, and what they do to liking."""
 
-from tdscore.sections import Context, Conventions, View
+from tdscore.sections import Asked, Context, Conventions, View
 from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.bands import dominance_bands
 from tdscore.topics.curves.analyses.curves import curves_for
@@ -77,6 +77,7 @@ def bands(context: Context, settings: CurveSettings) -> View:
     needs=[TASK],
     settings=["phase", "duration_time", "alpha"],
     follows=["post_hoc", "correct"],
+    asked=Asked(10, "Durations", of_every="tds|tcata"),
 )
 def durations(context: Context, settings: CurveSettings) -> View:
     result = context.run(
@@ -137,6 +138,7 @@ def transitions(context: Context, settings: CurveSettings) -> View:
     needs=[TASK, "tl"],
     settings=["driver_products", "tasks", "alpha"],
     follows=["correct"],
+    asked=Asked(11, "Liking during a tasting"),
 )
 def drivers(context: Context, settings: CurveSettings) -> View:
     result = context.run(

@@ -31,13 +31,21 @@ def _undo_panelists(context: Context, _: CurveSettings) -> Undo:
     needs=[TASK],
     usual=False,
     actions=[_exclude_panelist, _undo_panelists],
+    ranks={"panel": 2},
 )
 def temporal_panel(context: Context, _: CurveSettings) -> View:
     result = context.run(temporal_panel_check, context.data(TASK))
     return View.of([result], lambda: verdict_rows(result), {"Verdicts": result.panelists})
 
 
-@TOPIC.section("behaviour", "Panelist behaviour", tab="Panelists", needs=[TASK], usual=False)
+@TOPIC.section(
+    "behaviour",
+    "Panelist behaviour",
+    tab="Panelists",
+    needs=[TASK],
+    usual=False,
+    ranks={"panel": 4},
+)
 def behaviour(context: Context, _: CurveSettings) -> View:
     result = context.run(panelist_behaviour, context.data(TASK))
     return View.of(

@@ -4,7 +4,7 @@ The tabs of the `*_sections.py` beside it follow, in the order of those files' n
 """
 
 from tdscore.data import Note
-from tdscore.sections import Context, Topic, View
+from tdscore.sections import Asked, Context, Topic, View
 from tdscore.topics.curves.analyses.all_pairs import AllComparisons, compare_all_products
 from tdscore.topics.curves.analyses.curves import curves_for
 from tdscore.topics.curves.analyses.differences import compare_products
@@ -50,6 +50,7 @@ TOPIC = Topic(
         "unrated",
         "seed",
     ],
+    ranks={"director": 1},
 )
 def curves(context: Context, settings: CurveSettings) -> View:
     offered, tds, tl = curve_samples(context), context.optional(TASK), context.optional("tl")
@@ -101,6 +102,12 @@ def curves(context: Context, settings: CurveSettings) -> View:
     needs=[TASK],
     settings=["product", "other", *CLOCK, "smoothing", "alpha", "seed", "one_sided"],
     repeats=["product", "other"],
+    asked=Asked(
+        4,
+        "Differences over time",
+        of_every="tds|tcata",
+        when=lambda context: not TOPIC.sections["all_pairs"].applies(context),
+    ),
 )
 def differences(context: Context, settings: CurveSettings) -> View:
     result = context.run(
@@ -150,6 +157,7 @@ def _compared(context: Context, settings: CurveSettings, control: str | None) ->
     needs=[TASK],
     settings=["products", *CLOCK, "alpha", "seed"],
     when=_has_three_products,
+    asked=Asked(3, "Differences over time", of_every="tds|tcata", is_main=True),
 )
 def all_pairs(context: Context, settings: CurveSettings) -> View:
     result = _compared(context, settings, None)

@@ -118,6 +118,7 @@ def _resolutions(context: Context, settings: OutlierSettings) -> ResolutionCompa
     repeats=["product"],
     settings=["product", *SCREENING, "trial"],
     actions=[_undo_if_none_is_left],
+    ranks={"panel": 9},
 )
 def distribution(context: Context, settings: OutlierSettings) -> View:
     result = screened_product(context, settings)
@@ -221,6 +222,7 @@ def resolutions(context: Context, settings: OutlierSettings) -> View:
     needs=[TASK],
     settings=SCREENING,
     actions=[_exclude_flagged, _undo_trials],
+    ranks={"panel": 3},
 )
 def panelists(context: Context, settings: OutlierSettings) -> View:
     result = screened(context, settings, None)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from tdscore.data import AttributeTrials, DataError, LikingTrials, count
 from tdscore.methods.synergies import MAX_SYNERGIES
-from tdscore.sections import Action, Apply, Context, Topic, View
+from tdscore.sections import Action, Apply, Asked, Context, Topic, View
 from tdscore.topics.prediction.analyses.choices import of_panelists
 from tdscore.topics.prediction.analyses.gains import Change
 from tdscore.topics.prediction.analyses.prediction import predict_product
@@ -224,6 +224,7 @@ def validation(context: Context, settings: PredictionSettings) -> View:
     needs=NEEDS,
     settings=["product", *TRAINING],
     repeats=["product"],
+    asked=Asked(12, "Prediction over time"),
 )
 def explanation(context: Context, settings: PredictionSettings) -> View:
     checked = _checked(context, settings)

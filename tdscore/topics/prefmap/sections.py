@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from tdscore.data import DataError, Note
-from tdscore.sections import Context, Topic, View
+from tdscore.sections import Asked, Context, Topic, View
 from tdscore.topics.consumers.settings import descriptors, usable_descriptors
 from tdscore.topics.prefmap.analyses.attributes import AttributeDrivers
 from tdscore.topics.prefmap.analyses.consumer import consumer_detail
@@ -53,6 +53,7 @@ def _maps(context: Context, settings: PrefmapSettings) -> ConsumerMaps:
     tab="Map",
     needs=["qda", "liking"],
     settings=[*SPACE, "n_components"],
+    ranks={"director": 2},
 )
 def overview(context: Context, settings: PrefmapSettings) -> View:
     plane = space(context, settings)
@@ -142,6 +143,7 @@ def _drivers_view(context: Context, result: AttributeDrivers) -> View:
     needs=["qda", "liking"],
     settings=["trust_weighted"],
     follows=["correct"],
+    asked=Asked(5, "Drivers of liking", of_every="liking"),
 )
 def drivers(context: Context, settings: PrefmapSettings) -> View:
     return _drivers_view(context, attribute_models(context, settings))
@@ -168,6 +170,7 @@ def segment_drivers(context: Context, settings: PrefmapSettings) -> View:
     tab="Prediction",
     needs=["qda", "liking"],
     settings=["n_components", "trust_weighted"],
+    asked=Asked(6, "Prediction of liking", is_main=True),
 )
 def prediction(context: Context, settings: PrefmapSettings) -> View:
     result = profile_model(context, settings)

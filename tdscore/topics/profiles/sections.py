@@ -4,7 +4,7 @@ from functools import partial
 
 from tdscore.charts.figure import Figure
 from tdscore.data import require
-from tdscore.sections import Context, Conventions, Topic, View
+from tdscore.sections import Asked, Context, Conventions, Topic, View
 from tdscore.topics.profiles.analyses.character import product_character
 from tdscore.topics.profiles.analyses.conditions import condition_effects
 from tdscore.topics.profiles.analyses.control import compare_with_control
@@ -69,6 +69,8 @@ def _means(context: Context, settings: ProfileSettings) -> QdaMeans:
     needs=["qda"],
     settings=["alpha"],
     follows=["post_hoc", "correct"],
+    asked=Asked(2, "Profiles", of_every="qda", is_main=True),
+    ranks={"panel": 7},
 )
 def means(context: Context, settings: ProfileSettings) -> View:
     result = _means(context, settings)
@@ -146,6 +148,7 @@ def spider_chart(context: Context, settings: ProfileSettings) -> View:
     needs=["qda"],
     settings=["method", "across", "up", "colour_by", "standardize", "alpha"],
     when=lambda context, _: len(context.qda.samples) > 2 and len(context.qda.attributes) > 1,
+    ranks={"director": 3},
 )
 def profile_map(context: Context, settings: ProfileSettings) -> View:
     result = fitted_map(context, settings, (settings.across, settings.up))

@@ -1,7 +1,7 @@
 """The panel check, which leads the Trust page for a trained panel."""
 
 from tdscore.data import Exclusion, count, described, require
-from tdscore.sections import Context, Exclude, Undo, View
+from tdscore.sections import Asked, Context, Exclude, Undo, View
 from tdscore.stats.verdicts import worst_first
 from tdscore.topics.trust.analyses.assessor_model import assessor_model
 from tdscore.topics.trust.analyses.one_attribute import attribute_agreement
@@ -39,6 +39,8 @@ def undo_panelists(context: Context, _: TrustSettings) -> Undo:
     settings=THRESHOLDS,
     when=is_panel,
     actions=[undo_panelists],
+    asked=Asked(18, "Panel performance"),
+    ranks={"panel": 1},
 )
 def performance(context: Context, settings: TrustSettings) -> View:
     check = panel_check(context, settings)
@@ -57,6 +59,7 @@ def performance(context: Context, settings: TrustSettings) -> View:
     settings=["check", *THRESHOLDS],
     usual=False,
     when=has_panelists,
+    ranks={"panel": 5},
 )
 def panel_grid(context: Context, settings: TrustSettings) -> View:
     check = panel_check(context, settings)
@@ -90,6 +93,7 @@ def panel_grid(context: Context, settings: TrustSettings) -> View:
     settings=["alpha"],
     usual=False,
     when=has_panelists,
+    ranks={"panel": 6},
 )
 def disagreement(context: Context, settings: TrustSettings) -> View:
     result = context.run(assessor_model, context.qda, settings.alpha)
@@ -129,6 +133,7 @@ def one_attribute(context: Context, settings: TrustSettings) -> View:
     repeats=["panelist"],
     usual=False,
     when=has_panelists,
+    ranks={"panel": 10},
 )
 def feedback(context: Context, settings: TrustSettings) -> View:
     card = context.run(feedback_card, panel_check(context, settings), settings.panelist)

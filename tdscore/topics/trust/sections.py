@@ -1,7 +1,7 @@
 """The Trust page's sections on single reviews, which follow the panel check."""
 
 from tdscore.data import require
-from tdscore.sections import Context, View
+from tdscore.sections import Asked, Context, View
 from tdscore.topics.consumers.charts.liking import by_descriptor
 from tdscore.topics.trust.analyses import reviewers as closer
 from tdscore.topics.trust.analyses import trends
@@ -53,6 +53,7 @@ def profile(context: Context, settings: TrustSettings) -> View:
     needs=["qda"],
     repeats=["product"],
     settings=["product", *SCORING, "review"],
+    asked=Asked(17, "Batches", when=lambda context: TOPIC.sections["batches"].applies(context)),
 )
 def review_scores(context: Context, settings: TrustSettings) -> View:
     trust = scores(context, settings)
@@ -112,6 +113,7 @@ def classes(context: Context, settings: TrustSettings) -> View:
     tab="Classes",
     needs=["qda"],
     when=has_quality_by_experience,
+    asked=Asked(16, "Experience"),
 )
 def quality(context: Context, _: TrustSettings) -> View:
     result = context.run(quality_by_experience, context.qda)
@@ -128,6 +130,7 @@ def quality(context: Context, _: TrustSettings) -> View:
     usual=False,
     when=lambda context, own: has_experience(context, own) or not is_panel(context, own),
     actions=[exclude_panelist, undo_panelists],
+    ranks={"panel": 8},
 )
 def reviewers(context: Context, settings: TrustSettings) -> View:
     result = context.run(trends.reviewer_trends, scores(context, settings))
