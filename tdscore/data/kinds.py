@@ -10,11 +10,15 @@ from tdscore.data.trials import LikingTrials, TcataTrials, TdsTrials
 
 @dataclass(frozen=True)
 class Kind:
-    """`type` has the frames. `layouts` names the readers that can make it, the usual one first."""
+    """`type` has the frames. `layouts` names the readers that can make it, the usual one first.
+
+    `counted` is what one of its columns of answers is called.
+    """
 
     label: str
     type: type[Dataset]
     layouts: tuple[str, ...]
+    counted: str = ""
 
     @property
     def template(self) -> str:
@@ -29,10 +33,10 @@ KINDS: dict[str, Kind] = {
         Kind("TDS", TdsTrials, ("clicks", "intervals", "matrix", "slices")),
         Kind("TCATA", TcataTrials, ("clicks", "intervals", "matrix")),
         Kind("Temporal liking", LikingTrials, ("clicks", "intervals", "slices")),
-        Kind("QDA", Profiles, ("wide", "long")),
+        Kind("QDA", Profiles, ("wide", "long"), "attribute"),
         Kind("Consumer liking", LikingScores, ("long", "consumers_in_rows", "products_in_rows")),
-        Kind("CATA", CataTicks, ("wide", "long")),
-        Kind("JAR", JarAnswers, ("wide", "long")),
+        Kind("CATA", CataTicks, ("wide", "long"), "CATA term"),
+        Kind("JAR", JarAnswers, ("wide", "long"), "JAR question"),
         Kind("Information", InformationSheet, ("information",)),
     )
 }

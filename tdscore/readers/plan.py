@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self, get_args
 
-from tdscore.data import DataError, require, require_choice
+from tdscore.data import KINDS, DataError, Trials, require, require_choice
 from tdscore.readers.questions import Question
 
 TimeUnit = Literal["seconds", "milliseconds", "minutes", "days"]
@@ -57,7 +57,7 @@ PARTS = {
     "unused": "Nothing that matters",
 }
 """What a part of the columns' names can stand for, with the label that a page shows."""
-TEMPORAL_KINDS = ("tds", "tcata", "tl")
+TEMPORAL_KINDS = tuple(key for key, kind in KINDS.items() if issubclass(kind.type, Trials))
 TEMPORAL_LAYOUTS = {
     "clicks": "Clicks: a row per selection",
     "intervals": "Intervals: a start and a stop per row",

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import (
-    CataTicks,
+    KINDS,
     Dataset,
     Evaluations,
     FloatArray,
-    JarAnswers,
     LikingScores,
     Note,
     Profiles,
@@ -133,9 +132,9 @@ def _likings(tastings: Tastings) -> Parts:
 
 def _evaluations(tastings: Tastings) -> Parts:
     reading, parts = tastings.reading, []
-    types: dict[str, type[Evaluations]] = {"qda": Profiles, "cata": CataTicks, "jar": JarAnswers}
     for use, kind in MEASURES.items():
-        if kind not in types or not (columns := reading.plan.having(use)):
+        data_type = KINDS[kind].type
+        if not issubclass(data_type, Evaluations) or not (columns := reading.plan.having(use)):
             continue
         check_limits(columns)
         rows, names = tastings.source_rows(columns), [reading.table.headers[c] for c in columns]
@@ -150,7 +149,7 @@ def _evaluations(tastings: Tastings) -> Parts:
         if not np.isnan(values).all():
             note_cells(reading, _MISSING, np.isnan(values), rows)
             who = tastings.who if kind == "qda" else _consumers(tastings)
-            parts.append(_scored(reading, types[kind], who, values, names))
+            parts.append(_scored(reading, data_type, who, values, names))
     return [("", data) for data in parts]
 
 

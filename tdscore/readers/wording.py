@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from tdscore.data import KINDS, Dataset, LikingScores, Source, count, listing
 
-_COUNTED = {"qda": "attribute", "cata": "CATA term", "jar": "JAR question"}
-
 
 def design_of(sources: Sequence[Source]) -> str:
     """Return "8 products × 106 consumers: liking (1–9) and 6 JAR questions" for one table."""
@@ -35,8 +33,8 @@ def _measure(source: Source) -> str:
     if isinstance(data, LikingScores):
         scores = data.ratings["score"]
         return f"{source.dataset or 'liking'} ({scores.min():.3g}–{scores.max():.3g})"
-    if data.kind in _COUNTED:
-        return count(len(data.attributes), _COUNTED[data.kind])
+    if noun := KINDS[data.kind].counted:
+        return count(len(data.attributes), noun)
     if not data.attributes:
         return KINDS[data.kind].label.lower()
     return f"{KINDS[data.kind].label} of {count(len(data.attributes), 'attribute')}"

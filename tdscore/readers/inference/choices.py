@@ -15,7 +15,7 @@ from tdscore.readers.reshaping import stacked
 MOST_CHOICES, _PREVIEW_ROWS, _PREVIEW_MEASURES = 4, 4, 4
 _VALUES = ("attribute", "time", "start", "stop", "score")
 _PLACED = (*KEY, *_VALUES)
-_COUNTED = {"intensity": "attribute", "cata": "CATA term", "jar": "JAR question"}
+_COUNTED = {use: KINDS[kind].counted for use, kind in MEASURES.items() if KINDS[kind].counted}
 
 
 def identity(reading: Candidate) -> str:
