@@ -10,6 +10,7 @@ from tdscore.data import (
     FloatArray,
     Note,
     listing,
+    require,
 )
 from tdscore.stats.mixed import Differences, MixedFit
 from tdscore.stats.tukey import dunnett_p, letters, post_hoc_p
@@ -44,6 +45,14 @@ class AgainstControl(Differences):
     def p_within(self, margin: float) -> FloatArray:
         """Test that each lies within ± `margin` of the control, by two one-sided tests."""
         return stats.t.cdf((np.abs(self.estimate) - margin) / self.se, self.df)
+
+
+def control_position(products: Sequence[str], control: str, margin: float | None) -> int:
+    """Return where the control is among the products, or refuse a comparison that cannot be."""
+    require(control in products, f"There is no product named {control}.")
+    require(len(products) > 1, ONE_PRODUCT)
+    require(margin is None or margin > 0, "The margin must be above 0, or left empty.")
+    return products.index(control)
 
 
 def against_control(fit: MixedFit, control: int) -> AgainstControl:

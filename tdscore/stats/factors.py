@@ -1,6 +1,7 @@
 """Product factors, tested against the variation among the products themselves."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,29 @@ def as_factor(values: pd.Series) -> pd.Series:
     return numbers if is_quantity else values
 
 
+def factor_tests(fit: MixedFit, factors: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Test each column of `factors`, allowing for the others. Its rows are the fit's products.
+
+    Return the tests (factor, f, df1, df2, p, gap, highest, lowest), in which the gap is between
+    the two extreme levels, and the effects (factor, level, effect).
+    """
+    columns = {str(name): as_factor(values) for name, values in factors.items()}
+    tests, effects = [], []
+    for name, factor in columns.items():
+        beside = [values for other, values in columns.items() if other != name]
+        test, ends = factor_test(fit, factor, beside), (np.nan, "", "")
+        if not np.isnan(test.p):
+            own = _level_effects(fit, factor, beside)
+            own = own.rename(lambda level: f"{level:g}" if isinstance(level, float) else level)
+            ends = (own.max() - own.min(), own.idxmax(), own.idxmin())
+            effects += [(name, level, effect) for level, effect in own.items()]
+        tests.append((name, *astuple(test), *ends))
+    return (
+        pd.DataFrame(tests, columns=["factor", "f", "df1", "df2", "p", "gap", "highest", "lowest"]),
+        pd.DataFrame(effects, columns=["factor", "level", "effect"]),
+    )
+
+
 def factor_test(fit: MixedFit, factor: pd.Series, beside: Sequence[pd.Series] = ()) -> ProductTest:
     """Test whether the products' means go with a factor, allowing for those `beside` it.
 
@@ -54,7 +78,7 @@ def factor_test(fit: MixedFit, factor: pd.Series, beside: Sequence[pd.Series] = 
     return ProductTest(float(f), df1, df2, float(stats.f.sf(f, df1, df2)))
 
 
-def level_effects(fit: MixedFit, factor: pd.Series, beside: Sequence[pd.Series] = ()) -> pd.Series:
+def _level_effects(fit: MixedFit, factor: pd.Series, beside: Sequence[pd.Series]) -> pd.Series:
     """Return how far each level lies from the average product, in the model of `factor_test`.
 
     A quantity's levels are its lowest and highest values.

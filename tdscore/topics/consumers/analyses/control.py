@@ -14,10 +14,14 @@ from tdscore.data import (
     analysis,
     called,
     listing,
-    require,
     tested,
 )
-from tdscore.stats.comparisons import ADJUSTED, ONE_PRODUCT, against_control, unlinked_notes
+from tdscore.stats.comparisons import (
+    ADJUSTED,
+    against_control,
+    control_position,
+    unlinked_notes,
+)
 from tdscore.topics.consumers.analyses.liking import fit_liking
 
 
@@ -41,11 +45,8 @@ def liking_against_control(
 
     A product matches if its liking is shown to lie within ± `margin` points of the control's.
     """
-    require(control in liking.products, f"There is no product named {control}.")
-    require(len(liking.products) > 1, ONE_PRODUCT)
-    require(margin is None or margin > 0, "The margin must be above 0, or left empty.")
+    position = control_position(liking.products, control, margin)
     fit, test, is_adjusted = fit_liking(liking)
-    position = liking.products.index(control)
     gaps = against_control(fit, position)
     rows = pd.DataFrame(
         {

@@ -1,17 +1,14 @@
 """Does liking go with a product factor, such as origin or dose?"""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from tdscore.data import SIZE, Claim, LikingScores, Result, codes_of, listing, require, spoken
 from tdscore.stats.factors import (
-    as_factor,
     factor_outcome,
-    factor_test,
+    factor_tests,
     in_shared_conditions,
-    level_effects,
     unknown_factor_notes,
 )
 from tdscore.stats.mixed import MixedFit, f_text, fit_mixed
@@ -39,9 +36,7 @@ def liking_by_factor(
     require(len(factors.columns), "There is no product factor. Add one on the Data page.")
     fit = _fit_products(liking)
     factors = factors.reindex(liking.products)
-    columns = {str(name): as_factor(values) for name, values in factors.items()}
-    tests = pd.DataFrame([_test(fit, name, columns) for name in columns])
-    tests = corrected(tests, alpha)
+    tests = corrected(factor_tests(fit, factors)[0], alpha)
     means = pd.DataFrame({"product": liking.products, "liking": fit.means})
     products = pd.concat(
         means.assign(factor=name, level=factors[name].to_numpy()) for name in factors
@@ -53,8 +48,9 @@ def liking_by_factor(
         outcome=factor_outcome(effects, tests, liking.ratings["score"], alpha, True),
         method=(
             f"The products' adjusted mean liking was analysed in an additive model of "
-            f"{listing(columns)}, against the variation left among products, with Benjamini and "
-            f"Hochberg's correction (α = {alpha:g}). A factor with over three numbers is a slope."
+            f"{listing(factors.columns)}, against the variation left among products, with "
+            f"Benjamini and Hochberg's correction (α = {alpha:g}). A factor with over three "
+            "numbers is a slope."
         ),
         settings={"alpha": alpha},
         notes=unknown_factor_notes(factors),
@@ -68,18 +64,6 @@ def _fit_products(liking: LikingScores) -> MixedFit:
     product = codes_of(ratings["product"], liking.products)
     consumer = codes_of(ratings["consumer"], liking.people)
     return fit_mixed(ratings[["score"]].to_numpy(), product, consumer)[0]
-
-
-def _test(fit: MixedFit, name: str, factors: dict[str, pd.Series]) -> dict:
-    beside = [values for other, values in factors.items() if other != name]
-    test = factor_test(fit, factors[name], beside)
-    row = {"factor": name, **asdict(test), "gap": np.nan, "highest": "", "lowest": ""}
-    if np.isnan(test.p):
-        return row
-    effects = level_effects(fit, factors[name], beside)
-    effects = effects.rename(lambda level: f"{level:g}" if isinstance(level, float) else level)
-    gap = effects.max() - effects.min()
-    return row | {"gap": gap, "highest": effects.idxmax(), "lowest": effects.idxmin()}
 
 
 def _claim(test: dict) -> Claim:

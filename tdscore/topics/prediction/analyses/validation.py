@@ -233,6 +233,7 @@ def comparison_of(
         errors,
         outcome=lead,
         method=holdout_method(holdout, n_splits, seed),
+        settings={"holdout": holdout},
         notes=pairing.notes,
     )
 

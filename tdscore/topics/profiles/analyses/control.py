@@ -21,7 +21,7 @@ from tdscore.data import (
     require,
     tested,
 )
-from tdscore.stats.comparisons import ONE_PRODUCT, against_control, unlinked_notes
+from tdscore.stats.comparisons import against_control, control_position, unlinked_notes
 from tdscore.stats.mixed import MixedFit
 from tdscore.stats.testing import graded, holm
 from tdscore.topics.profiles.analyses.means import attribute_fits
@@ -63,10 +63,7 @@ def compare_with_control(
     attribute is shown to lie within it. Finding no difference is not a match.
     Without `correct`, p is not corrected over the attributes.
     """
-    require(control in qda.products, f"There is no product named {control}.")
-    require(len(qda.products) > 1, ONE_PRODUCT)
-    require(margin is None or margin > 0, "The margin must be above 0, or left empty.")
-    position = qda.products.index(control)
+    position = control_position(qda.products, control, margin)
     fits = dict(zip(qda.attributes, attribute_fits(qda), strict=True))
     unscored = [name for name, fit in fits.items() if np.isnan(fit.means[position])]
     require(len(unscored) < len(fits), f"{control} has no scores. Choose another control.")

@@ -1,25 +1,32 @@
 """Which attributes go with a product factor, such as protein or price."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from tdscore.data import Claim, Profiles, Result, analysis, in_order, listing, require, spoken
+from tdscore.data import (
+    Claim,
+    Profiles,
+    Result,
+    analysis,
+    codes_of,
+    in_order,
+    listing,
+    require,
+    spoken,
+)
 from tdscore.stats.comparisons import unlinked_notes
 from tdscore.stats.factors import (
     as_factor,
     factor_outcome,
-    factor_test,
+    factor_tests,
     in_shared_conditions,
-    level_effects,
     unknown_factor_notes,
 )
-from tdscore.stats.mixed import MixedFit, f_text
+from tdscore.stats.mixed import f_text
 from tdscore.stats.testing import corrected, correction_over
 from tdscore.topics.profiles.analyses.means import attribute_fits
-
-_EFFECT_COLUMNS = ["factor", "attribute", "level", "effect"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,19 +72,12 @@ def _effects_on_products(
     qda: Profiles, factors: pd.DataFrame, alpha: float, correct: bool
 ) -> FactorEffects:
     factors = factors.reindex(qda.products)
-    columns = {str(name): as_factor(values) for name, values in factors.items()}
     fits = attribute_fits(qda)
-    tests, effects = _fitted(dict(zip(qda.attributes, fits, strict=True)), columns)
-    tests = corrected(tests, alpha, correct)
-    by_test = effects.sort_values("effect").groupby(["factor", "attribute"])
-    ends = (
-        by_test["level"]
-        .agg(lowest="first", highest="last")
-        .assign(gap=by_test["effect"].agg(np.ptp))
-    )
-    sized = tests.join(ends, on=["factor", "attribute"])
+    each = zip(*(factor_tests(fit, factors) for fit in fits), strict=True)
+    tests, effects = (_by_factor(tables, qda.attributes, factors) for tables in each)
+    sized = corrected(tests, alpha, correct)
     return FactorEffects(
-        tests,
+        sized.drop(columns=["gap", "highest", "lowest"]),
         effects,
         len(factors.dropna()),
         outcome=factor_outcome(
@@ -89,8 +89,8 @@ def _effects_on_products(
         ),
         method=(
             "The products' adjusted means were analysed in an additive model of "
-            f"{listing(columns)}. Each factor was tested, allowing for any other, against the "
-            "variation left among products, "
+            f"{listing(factors.columns)}. Each factor was tested, allowing for any other, "
+            "against the variation left among products, "
             f"{correction_over('factors and attributes', alpha, correct)}. A factor with over "
             "three numeric values is a slope."
         ),
@@ -98,21 +98,15 @@ def _effects_on_products(
     )
 
 
-def _fitted(
-    fits: dict[str, MixedFit], factors: dict[str, pd.Series]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    tests, effects = [], []
-    for name, factor in factors.items():
-        beside = [values for other, values in factors.items() if other != name]
-        for attribute, fit in fits.items():
-            test = factor_test(fit, factor, beside)
-            tests.append({"factor": name, "attribute": attribute, **asdict(test)})
-            if not np.isnan(test.p):
-                effects += [
-                    (name, attribute, f"{level:g}" if isinstance(level, float) else level, effect)
-                    for level, effect in level_effects(fit, factor, beside).items()
-                ]
-    return pd.DataFrame(tests), pd.DataFrame(effects, columns=_EFFECT_COLUMNS)
+def _by_factor(
+    tables: Sequence[pd.DataFrame], attributes: Sequence[str], factors: pd.DataFrame
+) -> pd.DataFrame:
+    """Join the attributes' tables, in the order of the factors."""
+    for table, attribute in zip(tables, attributes, strict=True):
+        table.insert(1, "attribute", attribute)
+    joined = pd.concat([table for table in tables if len(table)] or tables)
+    place = codes_of(joined["factor"], list(map(str, factors.columns)))
+    return joined.iloc[place.argsort(kind="stable")].reset_index(drop=True)
 
 
 def _claim(test: dict) -> Claim:
