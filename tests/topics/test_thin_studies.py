@@ -53,7 +53,7 @@ def test_a_study_with_one_of_something(small, thing):
     for data in small.datasets.values():
         values = data.units.get(data.PERSON if thing == "person" else thing)
         kept[data.kind] = data if values is None else data.take(values == values[0])
-    assert "curves" in sections_made(Study("LowRankSketch", **kept, settings=QUICK))
+    assert "curves" in sections_made(Study("Thin", **kept, settings=QUICK))
 
 
 def test_a_study_in_which_nothing_varies():

@@ -86,7 +86,7 @@ def bands(
     thickness: Any = alt.value(11)
     if "direction" in spans:
         thickness = alt.when(alt.datum.direction == "lower").then(alt.value(3)).otherwise(thickness)
-        caption += " Thick: ticked more. LowRankSketch: ticked less."
+        caption += " Thick: ticked more. Thin: ticked less."
     selection, charts = parts.highlight("attribute"), []
     for number, limits in enumerate(result.limits.itertuples()):
         # A lane for each attribute that has a band, the earliest on top.
