@@ -105,8 +105,8 @@ class Batch:
 
     def read(self, study: Study | None) -> list[ReadFile]:
         """Read the uploads for the open study or, with None, for a new one."""
-        said = [(key, replace(self.choices(key), rereads={})) for key in self.waiting]
-        key = repr((said, current().entry if study else None))
+        choices = [(key, replace(self.choices(key), rereads={})) for key in self.waiting]
+        key = repr((choices, current().entry if study else None))
         return self.shelf.once(key, lambda: self._read(study))
 
     def placing(self, files: Sequence[ReadFile]) -> ImportChoices:
@@ -127,10 +127,10 @@ class Batch:
     def _read(self, study: Study | None) -> list[ReadFile]:
         opened, refusals = {}, {}
         for key, upload in self.waiting.items():
-            said = self.choices(key)
+            choices = self.choices(key)
             try:
-                file = self._open(upload, said.encoding)
-                opened[key] = Upload(file, said.sheets, dict(said.corrections))
+                file = self._open(upload, choices.encoding)
+                opened[key] = Upload(file, choices.sheets, dict(choices.corrections))
             except DataError as refusal:
                 refusals[key] = refusal
         with room_for(to_read(upload.file for upload in opened.values())):

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.data_tabs import pairing, study_with_files
+from pages.data_tabs import product_pairs, study_with_files
 from pages.server.visit import current
 from pages.widgets import display, page, text
 from tdscore.data import Study, checks, count, editing
@@ -51,9 +51,9 @@ def show() -> None:
 
 def _unmatched(study: Study) -> None:
     visit = current()
-    possible = visit.revision_shelf.once("pairing", lambda: pairing.possible_pairs(study))
+    possible = visit.revision_shelf.once("pairing", lambda: product_pairs.possible_pairs(study))
     if len(possible.table):
-        pairs = pairing.show(possible, f"check/{visit.entry}", {})
+        pairs = product_pairs.show(possible, f"check/{visit.entry}", {})
         page.button("Accept all", _pair, pairs, type="primary", disabled=not pairs)
     unmatched = checks.unmatched_products(study)
     if len(unmatched):

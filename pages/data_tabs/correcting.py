@@ -37,8 +37,8 @@ _N_PARTS[4] = "Four things"
 
 
 def show(sheet: SheetImport, choices: FileChoices, place: str) -> None:
-    def correct(said: Corrections) -> None:
-        choices.corrections[sheet.sheet] = said
+    def correct(corrections: Corrections) -> None:
+        choices.corrections[sheet.sheet] = corrections
 
     table = sheet.file.tables[sheet.sheet]
     # An analyst who describes the table does that before correcting its columns.
@@ -82,10 +82,12 @@ def _columns(sheet: SheetImport, correct: Correct, place: str) -> None:
     key = f"columns/{place}/{hash(repr((uses, sheet.corrections)))}"
 
     def changed() -> None:
-        said = sheet.corrections
+        corrections = sheet.corrections
         for row, cells in st.session_state[key]["edited_rows"].items():
-            said = said.with_use(columns[int(row)], _USE_OF_LABEL.get(cells["Read as"], "unused"))
-        correct(said)
+            corrections = corrections.with_use(
+                columns[int(row)], _USE_OF_LABEL.get(cells["Read as"], "unused")
+            )
+        correct(corrections)
 
     st.data_editor(
         shown,
@@ -101,55 +103,62 @@ def _columns(sheet: SheetImport, correct: Correct, place: str) -> None:
 
 
 def _kind_and_layout(sheet: SheetImport, correct: Correct, place: str) -> None:
-    said, now = sheet.corrections, sheet.plan or sheet.corrections
+    corrections, now = sheet.corrections, sheet.plan or sheet.corrections
 
     def put(name: str, value: str | None) -> None:
         """The columns' uses belong to a layout, and a layout to a kind."""
         if name == "kind":
-            correct(Corrections(kind=value, answers=said.answers, parts=said.parts))
+            correct(Corrections(kind=value, answers=corrections.answers, parts=corrections.parts))
         else:
-            correct(Corrections(said.kind, value, options=said.options, answers=said.answers))
+            correct(
+                Corrections(
+                    corrections.kind,
+                    value,
+                    options=corrections.options,
+                    answers=corrections.answers,
+                )
+            )
 
     controls = Bound(place, {"kind": now.kind, "layout": now.layout}.get, put)
     unknown: dict[Any, str] = {} if sheet.plan else {None: "(choose)"}
     layouts = TEMPORAL_LAYOUTS if now.kind in TEMPORAL_KINDS else STATIC_LAYOUTS
     with page.row():
         controls.select("kind", "Kind of data", unknown | {k: KINDS[k].label for k in KINDS})
-        if not said.parts:
+        if not corrections.parts:
             controls.select("layout", "Layout", unknown | (layouts if now.kind else LAYOUT_LABELS))
 
 
 def _rows_and_parts(sheet: SheetImport, correct: Correct, place: str) -> None:
     """Let the analyst describe any wide table: what its rows are, and its columns' names."""
-    said, table = sheet.corrections, sheet.file.tables[sheet.sheet]
-    first, uses = table.columns[0], sheet.plan.uses if sheet.plan else said.uses
+    corrections, table = sheet.corrections, sheet.file.tables[sheet.sheet]
+    first, uses = table.columns[0], sheet.plan.uses if sheet.plan else corrections.uses
 
     def put(name: str, value: Any) -> None:
         if name == "rows":
-            correct(said.with_use(first, value or "unused"))
+            correct(corrections.with_use(first, value or "unused"))
         elif name == "n_parts":
             across = "product" if uses.get(first) == "panelist" else "panelist"
             parts = ["attribute", across, "replicate", "unused"][:value] if value != 1 else [across]
-            correct(replace(said, layout=None, parts=tuple(parts)))
+            correct(replace(corrections, layout=None, parts=tuple(parts)))
         else:
-            parts = ["unused" if part == value else part for part in said.parts]
+            parts = ["unused" if part == value else part for part in corrections.parts]
             parts[int(name)] = value
-            correct(replace(said, parts=tuple(parts)))
+            correct(replace(corrections, parts=tuple(parts)))
 
-    now: dict[str, Any] = {str(number): part for number, part in enumerate(said.parts)}
-    now["n_parts"] = len(said.parts)
+    now: dict[str, Any] = {str(number): part for number, part in enumerate(corrections.parts)}
+    now["n_parts"] = len(corrections.parts)
     now["rows"] = uses.get(first) if uses.get(first) in _ROWS else None
     controls = Bound(f"parts/{place}", now.get, put)
     with page.row():
         controls.select("rows", "The first column names", _ROWS, width=200)
         controls.select("n_parts", "A column's name holds", _N_PARTS, width=240)
-        example = example_of_parts(table, said) if said.parts else ()
+        example = example_of_parts(table, corrections) if corrections.parts else ()
         for number, part in enumerate(example):
             controls.select(str(number), text.literal(f"“{part}” is the"), PARTS, width=220)
 
 
 def _options(sheet: SheetImport, correct: Correct, place: str) -> None:
-    said, now = sheet.corrections, sheet.plan or sheet.corrections
+    corrections, now = sheet.corrections, sheet.plan or sheet.corrections
     lowest, highest = now.options.reverse or _USUAL_SCALE
 
     def put(name: str, value: Any) -> None:
@@ -158,7 +167,7 @@ def _options(sheet: SheetImport, correct: Correct, place: str) -> None:
             changes = {"reverse": (lowest, highest) if value else None}
         elif name in ("lowest", "highest"):
             changes = {"reverse": (value, highest) if name == "lowest" else (lowest, value)}
-        correct(replace(said, options=replace(said.options, **changes)))
+        correct(replace(corrections, options=replace(corrections.options, **changes)))
 
     controls = Bound(place, (asdict(now.options) | {"lowest": lowest, "highest": highest}).get, put)
     if now.kind in TEMPORAL_KINDS:

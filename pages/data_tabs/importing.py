@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from pages.data_tabs import contents, pairing, undoing, upload_card
+from pages.data_tabs import contents, product_pairs, undoing, upload_card
 from pages.data_tabs.batch import Batch, Destination, ReadFile, current_batch
 from pages.data_tabs.new_studies import new_studies
 from pages.server import imports
@@ -201,19 +201,19 @@ def _reminder(batch: Batch, files: Sequence[ReadFile], staged: Staged) -> str:
 
 def _accepted_pairs(batch: Batch, staged: Staged) -> dict[str, str]:
     try:
-        possible = batch.shelf.once(staged, lambda: pairing.possible_pairs(staged.study))
+        possible = batch.shelf.once(staged, lambda: product_pairs.possible_pairs(staged.study))
     except DataError as refusal:
         text.error(refusal)
         return {}
     if possible.table.empty:
         return {}
     with st.container(border=True, gap="xsmall"):
-        said = batch.destination
-        pairs = pairing.show(possible, batch.id, said.pairs)
-        said.accepts_pairs = st.checkbox(
-            "Accept all", said.accepts_pairs, key=f"accept/{batch.id}", disabled=not pairs
+        destination = batch.destination
+        pairs = product_pairs.show(possible, batch.id, destination.pairs)
+        destination.accepts_pairs = st.checkbox(
+            "Accept all", destination.accepts_pairs, key=f"accept/{batch.id}", disabled=not pairs
         )
-    return pairs if said.accepts_pairs else {}
+    return pairs if destination.accepts_pairs else {}
 
 
 def _news(staged: Staged, pairs: dict[str, str]) -> str:

@@ -69,8 +69,10 @@ def is_unsettled(sheet: SheetImport) -> bool:
 
 def unanswered(batch: Batch, arrivals: Iterable[Arrival]) -> list[Arrival]:
     """Return those that repeat tastings with other scores, where the analyst has not spoken."""
-    said = batch.destination.placing.ways
-    return [a for a in arrivals if a.repeats and a.repeats.is_in_doubt and a.source.id not in said]
+    placing = batch.destination.placing.ways
+    return [
+        a for a in arrivals if a.repeats and a.repeats.is_in_doubt and a.source.id not in placing
+    ]
 
 
 def _arrivals_of(sheet: SheetImport, staged: Staged) -> list[Arrival]:
@@ -133,8 +135,8 @@ def _ask(question: Question, sheet: SheetImport, choices: FileChoices, place: st
     key = f"answer/{place}/{question.key}/{question.choices}/{taken}"
 
     def answer() -> None:
-        said = choices.corrections.get(sheet.sheet, sheet.corrections)
-        choices.corrections[sheet.sheet] = said.with_answer(question, st.session_state[key])
+        corrections = choices.corrections.get(sheet.sheet, sheet.corrections)
+        choices.corrections[sheet.sheet] = corrections.with_answer(question, st.session_state[key])
 
     label = f"**{text.message(question.text)}**"
     index = None if taken is None else question.choices.index(taken)
@@ -168,14 +170,14 @@ def _offer_to_reread(sheet: SheetImport, choices: FileChoices, place: str) -> No
 
 def _repeats(batch: Batch, arrival: Arrival, staged: Staged, place: str) -> None:
     """Ask what becomes of tastings that the data set has already, and name the occasions."""
-    source, repeats, said = arrival.source, arrival.repeats, batch.destination.placing
+    source, repeats, placing = arrival.source, arrival.repeats, batch.destination.placing
     if repeats:
-        is_open = repeats.looks_like_a_correction and source.id not in said.ways
+        is_open = repeats.looks_like_a_correction and source.id not in placing.ways
         key = f"repeats/{place}/{repeats.ways}/{None if is_open else repeats.way}"
         ways = {WAYS[way]: way for way in repeats.ways}
 
         def answer() -> None:
-            said.ways[source.id] = ways[st.session_state[key]]
+            placing.ways[source.id] = ways[st.session_state[key]]
 
         in_dataset = f"{source.dataset}: " if len(staged.study.imported) > 1 else ""
         st.radio(
@@ -192,7 +194,7 @@ def _repeats(batch: Batch, arrival: Arrival, staged: Staged, place: str) -> None
         if repeats.has_occasions_to_choose:
             occasions = {name: name or NO_OCCASION for name in repeats.occasions}
             Bound(
-                f"occasion/{place}", lambda _: source.occasion, said.occasions.__setitem__
+                f"occasion/{place}", lambda _: source.occasion, placing.occasions.__setitem__
             ).select(source.id, WHICH_OCCASION, occasions, width=320)
     if source.occasion:
         every = dict.fromkeys(
@@ -213,10 +215,10 @@ def _repeats(batch: Batch, arrival: Arrival, staged: Staged, place: str) -> None
 
 
 def _dataset_picker(batch: Batch, arrival: Arrival, place: str) -> None:
-    source, said = arrival.source, batch.destination.placing
+    source, placing = arrival.source, batch.destination.placing
     datasets = {name: name for name in arrival.existing} | {
         arrival.fresh: f"A new one: {arrival.fresh}"
     }
-    Bound(f"dataset/{place}", lambda _: source.dataset, said.datasets.__setitem__).select(
+    Bound(f"dataset/{place}", lambda _: source.dataset, placing.datasets.__setitem__).select(
         source.id, f"Data set for these {source.data.unit_noun}s", datasets, width=400
     )

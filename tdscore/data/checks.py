@@ -72,14 +72,14 @@ def unmatched_products(study: Study) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False)
-class Pairing:
+class ProductPairs:
     """`table` has product, found_in and same_as, which is "" or one of `candidates`."""
 
     table: pd.DataFrame
     candidates: list[str]
 
 
-def pairing(study: Study, proposed: Mapping[str, str]) -> Pairing:
+def pairing(study: Study, proposed: Mapping[str, str]) -> ProductPairs:
     """List the `proposed` pairs, then each other product that an earlier data set may name."""
     found_in = _datasets_of_products(study)
     position = {name: n for n, name in enumerate(study.imported)}
@@ -100,7 +100,7 @@ def pairing(study: Study, proposed: Mapping[str, str]) -> Pairing:
     ]
     listed = [*in_order(proposed), *unsure]
     rows = [(name, ", ".join(found_in[name]), proposed.get(name, "")) for name in listed]
-    return Pairing(
+    return ProductPairs(
         pd.DataFrame(rows, columns=["product", "found_in", "same_as"], dtype="str"),
         in_order(other for product in listed for other in apart_from(product)),
     )

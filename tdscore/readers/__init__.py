@@ -11,7 +11,6 @@ from tdscore.readers.api import (
 )
 from tdscore.readers.files import DataFile, open_file
 from tdscore.readers.importing import Upload, chosen_sources, read_uploads, shares_products
-from tdscore.readers.pairing import propose_pairs
 from tdscore.readers.plan import (
     LAYOUT_LABELS,
     PARTS,
@@ -23,6 +22,7 @@ from tdscore.readers.plan import (
     Options,
     Plan,
 )
+from tdscore.readers.product_matching import propose_pairs
 from tdscore.readers.propose import example_of_parts, propose
 from tdscore.readers.questions import READING, Question
 from tdscore.readers.reading import read_plan

@@ -53,12 +53,12 @@ def read_tds(
     `time_unit` is that of the times. `duration` is the seconds of a trial with no stop. With
     `fixed_length`, every trial runs to the last time column.
     """
-    said = Corrections(
+    corrections = Corrections(
         "tds",
         layout,
         options=Options(time_unit=time_unit, duration=duration, fixed_length=fixed_length),
     )
-    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
+    return _read(open_file(source, encoding, sheet), sheet, corrections, columns, values)
 
 
 def read_tcata(
@@ -80,12 +80,12 @@ def read_tcata(
     `time_unit` is that of the times. `duration` is the seconds of a trial with no stop. With
     `fixed_length`, every trial runs to the last time column.
     """
-    said = Corrections(
+    corrections = Corrections(
         "tcata",
         layout,
         options=Options(time_unit=time_unit, duration=duration, fixed_length=fixed_length),
     )
-    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
+    return _read(open_file(source, encoding, sheet), sheet, corrections, columns, values)
 
 
 def read_tl(
@@ -109,14 +109,14 @@ def read_tl(
     `fixed_length`, every trial runs to the last time column. `reverse` gives the ends of a scale on
     which low means liked.
     """
-    said = Corrections(
+    corrections = Corrections(
         "tl",
         layout,
         options=Options(
             time_unit=time_unit, duration=duration, fixed_length=fixed_length, reverse=reverse
         ),
     )
-    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
+    return _read(open_file(source, encoding, sheet), sheet, corrections, columns, values)
 
 
 def read_qda(
@@ -137,8 +137,10 @@ def read_qda(
     `parts` says what the columns' names are made of, as ("attribute", "panelist").
     `day_first` says how to read a date such as 03/04/2025.
     """
-    said = Corrections("qda", layout, options=Options(day_first=day_first), parts=tuple(parts))
-    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
+    corrections = Corrections(
+        "qda", layout, options=Options(day_first=day_first), parts=tuple(parts)
+    )
+    return _read(open_file(source, encoding, sheet), sheet, corrections, columns, values)
 
 
 def read_liking(
@@ -161,9 +163,11 @@ def read_liking(
     `products` settles which axis of a matrix holds them. `reverse` gives the ends of a scale on
     which low means liked.
     """
-    said = Corrections("liking", layout, options=Options(reverse=reverse), parts=tuple(parts))
+    corrections = Corrections(
+        "liking", layout, options=Options(reverse=reverse), parts=tuple(parts)
+    )
     known = [] if products is None else list(dict.fromkeys(map(str, products)))
-    return _read(open_file(source, encoding, sheet), sheet, said, columns, values, known)
+    return _read(open_file(source, encoding, sheet), sheet, corrections, columns, values, known)
 
 
 def read_cata(
@@ -182,8 +186,8 @@ def read_cata(
     `values` the columns of results. `sheet`, `encoding` and `layout` are otherwise detected.
     `parts` says what the columns' names are made of, as ("attribute", "panelist").
     """
-    said = Corrections("cata", layout, parts=tuple(parts))
-    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
+    corrections = Corrections("cata", layout, parts=tuple(parts))
+    return _read(open_file(source, encoding, sheet), sheet, corrections, columns, values)
 
 
 def read_jar(
@@ -202,14 +206,14 @@ def read_jar(
     `values` the columns of results. `sheet`, `encoding` and `layout` are otherwise detected.
     `parts` says what the columns' names are made of, as ("attribute", "panelist").
     """
-    said = Corrections("jar", layout, parts=tuple(parts))
-    return _read(open_file(source, encoding, sheet), sheet, said, columns, values)
+    corrections = Corrections("jar", layout, parts=tuple(parts))
+    return _read(open_file(source, encoding, sheet), sheet, corrections, columns, values)
 
 
 def _read(
     file: DataFile,
     sheet: str | int | None,
-    said: Corrections,
+    corrections: Corrections,
     columns: Columns | None,
     values: Sequence[str] | None,
     products: Sequence[str] = (),
@@ -217,17 +221,17 @@ def _read(
     def attempt(name: str) -> SheetImport:
         try:
             with naming_file(file.name):
-                corrections = _with_columns(file.tables[name], said, columns or {}, values)
+                own = _with_columns(file.tables[name], corrections, columns or {}, values)
         except DataError as error:
-            return SheetImport(file, name, said, refusal=error)
-        return read_sheet(file, name, corrections, products)
+            return SheetImport(file, name, corrections, refusal=error)
+        return read_sheet(file, name, own, products)
 
     read = _likeliest([attempt(name) for name in _sheets(file, sheet)])
     if read.open_questions:
         raise read.open_questions[0]
     if read.refusal:
         raise read.refusal
-    return _of_kind(read, str(said.kind))
+    return _of_kind(read, str(corrections.kind))
 
 
 def _sheets(file: DataFile, sheet: str | int | None) -> list[str]:
@@ -252,7 +256,7 @@ def _likeliest(sheets: Sequence[SheetImport]) -> SheetImport:
 
 
 def _with_columns(
-    table: Table, said: Corrections, columns: Columns, values: Sequence[str] | None
+    table: Table, corrections: Corrections, columns: Columns, values: Sequence[str] | None
 ) -> Corrections:
     settled = {_ROLE_ALIASES.get(role, role): name for role, name in columns.items()}
     for role in settled:
@@ -262,7 +266,7 @@ def _with_columns(
     require(len(uses) == len(named), "One column is given two roles. Give it one.")
     require(not isinstance(values, str), "values takes a list of columns.")
     return replace(
-        said,
+        corrections,
         uses=uses,
         absent=tuple(role for role in settled if role not in named),
         values=None if values is None else tuple(find_column(table, str(v)) for v in values),

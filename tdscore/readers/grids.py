@@ -1,11 +1,11 @@
-"""Spells from a grid of moments, whether these are columns or rows."""
+"""Events from a grid of moments, whether these are columns or rows."""
 
 import numpy as np
 import pandas as pd
 
 from tdscore.data import FloatArray, IntArray, require
+from tdscore.readers.events import TWO_TRIALS, RawEvents, finish, per_trial
 from tdscore.readers.identities import Reading, group_trials
-from tdscore.readers.spells import TWO_TRIALS, Spells, finish, per_trial
 from tdscore.readers.time_units import are_clock_times, moment_of, read_times, seconds_per_unit
 
 
@@ -31,8 +31,8 @@ def time_axis(reading: Reading) -> tuple[list[str], FloatArray]:
 
 def from_time_columns(
     reading: Reading, who: pd.DataFrame, states: IntArray, edges: FloatArray, part: pd.Series
-) -> Spells:
-    """Turn runs of equal non-zero `states` into spells, whose value is the state.
+) -> RawEvents:
+    """Turn runs of equal non-zero `states` into events, whose value is the state.
 
     Rows of one trial must differ in `part`.
     """
@@ -50,13 +50,13 @@ def from_time_columns(
     changed = (padded[:, 1:] != padded[:, :-1]) & ~repeated[:, None]
     row, first = np.nonzero(changed & (padded[:, 1:] != 0))
     _, after = np.nonzero(changed & (padded[:, :-1] != 0))
-    spells = pd.DataFrame(
+    events = pd.DataFrame(
         {"trial": trial[row], "value": states[row, first], "start": edges[first], "row": row}
     ).assign(stop=edges[after])
-    return _ended(reading, trials, spells, np.full(len(trials), edges[-1]))
+    return _ended(reading, trials, events, np.full(len(trials), edges[-1]))
 
 
-def from_moments(reading: Reading, states: pd.DataFrame) -> Spells:
+def from_moments(reading: Reading, states: pd.DataFrame) -> RawEvents:
     """Each row holds until its trial's next moment.
 
     `states` has row (a position in the table), part and value, which is missing where nothing
@@ -91,10 +91,10 @@ def from_moments(reading: Reading, states: pd.DataFrame) -> Spells:
     key = ["trial", "part", "value"]
     continues = (rows[key] == rows[key].shift()).all(axis=1)
     continues &= np.isclose(rows["start"], rows["stop"].shift())
-    spells = rows.groupby((~continues).cumsum()).agg(
+    events = rows.groupby((~continues).cumsum()).agg(
         {"trial": "first", "value": "first", "start": "first", "stop": "last", "row": "first"}
     )
-    return _ended(reading, trials, spells, grid.groupby("trial")["stop"].max().to_numpy())
+    return _ended(reading, trials, events, grid.groupby("trial")["stop"].max().to_numpy())
 
 
 def _first_moment(time: FloatArray) -> float:
@@ -105,10 +105,10 @@ def _first_moment(time: FloatArray) -> float:
 
 
 def _ended(
-    reading: Reading, trials: pd.DataFrame, spells: pd.DataFrame, grid_ends: FloatArray
-) -> Spells:
+    reading: Reading, trials: pd.DataFrame, events: pd.DataFrame, grid_ends: FloatArray
+) -> RawEvents:
     """A trial ends after its last active moment, unless the task had a fixed length."""
     if reading.plan.options.fixed_length:
-        return finish(trials, grid_ends, spells)
-    last_active = spells.groupby("trial")["stop"].max().reindex(range(len(trials))).to_numpy()
-    return finish(trials, np.where(np.isnan(last_active), grid_ends, last_active), spells)
+        return finish(trials, grid_ends, events)
+    last_active = events.groupby("trial")["stop"].max().reindex(range(len(trials))).to_numpy()
+    return finish(trials, np.where(np.isnan(last_active), grid_ends, last_active), events)

@@ -13,8 +13,8 @@ from typing import Self
 from tdscore.data import Source, Study, name_key
 from tdscore.data.names import is_ideal
 from tdscore.readers.files import DataFile
-from tdscore.readers.pairing import respelt
 from tdscore.readers.plan import MATRICES, Corrections
+from tdscore.readers.product_matching import respelt
 from tdscore.readers.questions import READING
 from tdscore.readers.reading import headers_digest
 from tdscore.readers.sheets import SheetImport, choose_sheets, read_sheet
@@ -90,21 +90,25 @@ def _is_telling(name: str) -> bool:
 def _read(
     upload: Upload, sheet: str, earlier: Sequence[Source], products: Sequence[str]
 ) -> SheetImport:
-    said = upload.corrections.get(sheet, Corrections())
+    corrections = upload.corrections.get(sheet, Corrections())
     digest = headers_digest(upload.file.tables[sheet])
     for source in reversed(earlier):
         if source.mapping.get("headers") == digest:
-            answers = source.mapping["answers"] | said.answers
-            kept = {k: a for k, a in answers.items() if k in said.answers or _carries_over(k)}
-            remembered = replace(said, uses=dict(source.mapping["corrected_uses"]), answers=kept)
+            answers = source.mapping["answers"] | corrections.answers
+            kept = {
+                k: a for k, a in answers.items() if k in corrections.answers or _carries_over(k)
+            }
+            remembered = replace(
+                corrections, uses=dict(source.mapping["corrected_uses"]), answers=kept
+            )
             match source.mapping.get("described"):
-                case [kind, layout, *parts] if not said.is_told:
+                case [kind, layout, *parts] if not corrections.is_told:
                     remembered = replace(remembered, kind=kind, layout=layout, parts=tuple(parts))
-            for column, use in said.uses.items():
+            for column, use in corrections.uses.items():
                 remembered = remembered.with_use(column, use)
-            said = remembered
+            corrections = remembered
             break
-    return read_sheet(upload.file, sheet, said, products)
+    return read_sheet(upload.file, sheet, corrections, products)
 
 
 def _carries_over(key: str) -> bool:

@@ -66,15 +66,17 @@ def propose(
     `doubts`, which keeps them if the choice leads to a refusal.
     """
     sheet = next(iter(file.tables)) if sheet is None else sheet
-    said, table = corrections or Corrections(), file.tables[sheet]
-    doubts = doubts or Doubts(said.answers)
+    corrections, table = corrections or Corrections(), file.tables[sheet]
+    doubts = doubts or Doubts(corrections.answers)
     with naming_file(file.name):
-        ranked = _readings(_start(table, f"{table.title} {sheet} {file.name}", said, products))
+        ranked = _readings(
+            _start(table, f"{table.title} {sheet} {file.name}", corrections, products)
+        )
         chosen = ranked[0]
         if not is_proved(ranked):
             question = doubts.asked[READING] = choices.question_on(ranked)
             wanted = question.id_of(doubts.taken(question))
-            require(wanted != SOMETHING_ELSE or said.is_told or said.uses, _DESCRIBE)
+            require(wanted != SOMETHING_ELSE or corrections.is_told or corrections.uses, _DESCRIBE)
             analysed = next((reading for reading in ranked if not reading.refusal), chosen)
             chosen = next((one for one in ranked if choices.identity(one) == wanted), analysed)
         require(not chosen.refusal, chosen.refusal)
@@ -82,11 +84,13 @@ def propose(
     return replace(chosen.plan(sheet), questions=tuple(doubts.asked.values()))
 
 
-def example_of_parts(table: Table, said: Corrections) -> tuple[str, ...]:
-    """Return one column's name in as many parts as are `said`, or nothing if none has them."""
-    aside = {column: use for column, use in said.uses.items() if use not in MEASURES}
+def example_of_parts(table: Table, corrections: Corrections) -> tuple[str, ...]:
+    """Return one column's name in as many parts as `corrections` give, or nothing if none has them."""
+    aside = {column: use for column, use in corrections.uses.items() if use not in MEASURES}
     parts = list(
-        parts_of(Candidate(Profile(table), "", said, uses=aside), len(said.parts)).values()
+        parts_of(
+            Candidate(Profile(table), "", corrections, uses=aside), len(corrections.parts)
+        ).values()
     )
     return parts[len(parts) // 2] if parts else ()
 
@@ -101,42 +105,50 @@ def find_column(table: Table, name: str) -> str:
     return column
 
 
-def _start(table: Table, title: str, said: Corrections, products: Sequence[str]) -> Candidate:
+def _start(
+    table: Table, title: str, corrections: Corrections, products: Sequence[str]
+) -> Candidate:
     layouts = LAYOUT_LABELS
-    if said.kind:
-        require_choice("kind", said.kind, KINDS)
-        layouts = TEMPORAL_LAYOUTS if said.kind in TEMPORAL_KINDS else STATIC_LAYOUTS
-    if said.layout:
-        require_choice("layout", said.layout, layouts)
-    for use in said.uses.values():
+    if corrections.kind:
+        require_choice("kind", corrections.kind, KINDS)
+        layouts = TEMPORAL_LAYOUTS if corrections.kind in TEMPORAL_KINDS else STATIC_LAYOUTS
+    if corrections.layout:
+        require_choice("layout", corrections.layout, layouts)
+    for use in corrections.uses.values():
         require_choice("A column's use", use, USES)
-    for part in said.parts:
+    for part in corrections.parts:
         require_choice("A part of a column's name", part, PARTS)
-    named = [part for part in said.parts if part != "unused"]
+    named = [part for part in corrections.parts if part != "unused"]
     require(len(set(named)) == len(named), "Two parts of a column's name are given one meaning.")
-    uses = {c: "unused" for c in table.columns if roles.role_of(c) in said.absent}
-    uses |= {find_column(table, column): use for column, use in said.uses.items()}
-    base = Candidate(Profile(table), title, said, products, Doubts(said.answers), uses=uses)
+    uses = {c: "unused" for c in table.columns if roles.role_of(c) in corrections.absent}
+    uses |= {find_column(table, column): use for column, use in corrections.uses.items()}
+    base = Candidate(
+        Profile(table), title, corrections, products, Doubts(corrections.answers), uses=uses
+    )
     skip_other_rows(base)
     return base
 
 
 def _readings(base: Candidate) -> list[Candidate]:
     """Return the distinct readings that fit what the analyst has said, from the best down."""
-    said = base.said
+    corrections = base.corrections
     proposers = [
         propose
         for propose, layouts, kinds in _PROPOSERS
-        if (said.layout in layouts if said.layout else said.kind in (None, *kinds))
+        if (
+            corrections.layout in layouts
+            if corrections.layout
+            else corrections.kind in (None, *kinds)
+        )
     ]
-    proposers = [across.described] if said.parts else proposers
+    proposers = [across.described] if corrections.parts else proposers
     ranked = _ranked(base, _contenders(base, proposers)) if len(base.table) > _MANY_ROWS else []
     if not (ranked and is_proved(ranked)):
         ranked = _ranked(base, proposers)
-    missing = "time" if said.kind in TEMPORAL_KINDS else "score"
+    missing = "time" if corrections.kind in TEMPORAL_KINDS else "score"
     require(ranked, f"No column is recognised as the {missing}. {how_to_name(missing)}")
     for reading in ranked[: 1 if is_proved(ranked) else choices.MOST_CHOICES]:
-        if reading.kind == "tds" and not said.kind:
+        if reading.kind == "tds" and not corrections.kind:
             tall = reading.stacked or reading
             reading.kind = tall.kind = tds_or_tcata(tall)
     return ranked
@@ -153,7 +165,7 @@ def _contenders(base: Candidate, proposers: list[Proposer]) -> list[Proposer]:
 
 def _ranked(base: Candidate, proposers: list[Proposer]) -> list[Candidate]:
     found = sorted((one for propose in proposers for one in propose(base)), key=_behind)
-    if not base.said.is_told:
+    if not base.corrections.is_told:
         found = sorted([*found, *other_kinds(base, found)], key=_behind)
     distinct: dict[str, Candidate] = {}
     for reading in found:

@@ -21,7 +21,7 @@ from tdscore.data.study_file import EXTENSION, load_study
 from tdscore.data.titles import title_of_files
 from tdscore.readers.files import open_file
 from tdscore.readers.importing import Upload, chosen_sources, read_uploads
-from tdscore.readers.pairing import propose_pairs
+from tdscore.readers.product_matching import propose_pairs
 from tdscore.readers.questions import Question
 
 Ask = Callable[[Question], str]
@@ -89,8 +89,8 @@ def _settled_sources(given: Sequence[Upload], study: Study, ask: Ask | None) -> 
     ]:
         position, sheet = doubtful[0]
         question = sheet.open_questions[0]
-        said = sheet.corrections.with_answer(question, _answer(question, ask))
-        uploads[position] = uploads[position].corrected(sheet.sheet, said)
+        corrections = sheet.corrections.with_answer(question, _answer(question, ask))
+        uploads[position] = uploads[position].corrected(sheet.sheet, corrections)
         imports = read_uploads(uploads, study)
     for sheet in (sheet for sheets in imports for sheet in sheets):
         if sheet.chosen and sheet.refusal:

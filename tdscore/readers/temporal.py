@@ -18,7 +18,8 @@ from tdscore.data import (
     require,
 )
 from tdscore.data.dataset import check_limits
-from tdscore.readers import grids, roles, spells
+from tdscore.readers import grids, roles
+from tdscore.readers.events import RawEvents, from_clicks, from_intervals
 from tdscore.readers.identities import Reading, rival_spellings, trial_name
 from tdscore.readers.numbers import is_missing, parse_number
 from tdscore.readers.overlaps import to_events, to_ticks
@@ -52,20 +53,20 @@ def _liking_rows(reading: Reading) -> BoolArray:
 
 
 def _read_tds(reading: Reading) -> TdsTrials:
-    read, attributes = attribute_spells(reading)
+    read, attributes = attribute_events(reading)
     events = to_events(reading, read).rename(columns={"value": "attribute"})
     tds = TdsTrials(read.trials, events, attributes=tuple(attributes))
     return replace(tds, notes=_silent_trials(tds, "selection"))
 
 
 def _read_tcata(reading: Reading) -> TcataTrials:
-    read, attributes = attribute_spells(reading)
+    read, attributes = attribute_events(reading)
     events = to_ticks(reading, read).rename(columns={"value": "attribute"})
     return TcataTrials(read.trials, events, attributes=tuple(attributes))
 
 
-def attribute_spells(reading: Reading) -> tuple[spells.Spells, list[str]]:
-    """Return the spells of TDS or TCATA, and the attributes that were offered."""
+def attribute_events(reading: Reading) -> tuple[RawEvents, list[str]]:
+    """Return the events of TDS or TCATA, and the attributes that were offered."""
     reading.plan.column("panelist")
     by_layout = {"matrix": _tds_matrix, "slices": _tds_slices, "moments": _tds_moments}
     return by_layout.get(reading.plan.layout, _tds_rows)(reading)
@@ -77,7 +78,7 @@ def _attribute_list(names: pd.Series) -> list[str]:
     return attributes
 
 
-def _tds_rows(reading: Reading) -> tuple[spells.Spells, list[str]]:
+def _tds_rows(reading: Reading) -> tuple[RawEvents, list[str]]:
     table, plan = reading.table, reading.plan
     names = reading.required_names("attribute")
     markers = table.text(plan.column("attribute"), roles.marker_of)
@@ -91,14 +92,14 @@ def _tds_rows(reading: Reading) -> tuple[spells.Spells, list[str]]:
     names = reading.one_spelling(names.where((markers == "") & ~is_liking))
     attributes = _attribute_list(names)
     if plan.layout == "intervals":
-        return spells.from_intervals(reading, names, markers), attributes
+        return from_intervals(reading, names, markers), attributes
     releases = np.zeros(len(table), dtype=bool)
     if scored:
         releases = read_states(reading, names.notna().to_numpy()) == 0
-    return spells.from_clicks(reading, names, markers, releases), attributes
+    return from_clicks(reading, names, markers, releases), attributes
 
 
-def _tds_moments(reading: Reading) -> tuple[spells.Spells, list[str]]:
+def _tds_moments(reading: Reading) -> tuple[RawEvents, list[str]]:
     table, plan = reading.table, reading.plan
     rows = np.arange(len(table))
     if columns := plan.having("cata"):
@@ -121,7 +122,7 @@ def _is_attribute(word: str) -> bool:
     return not (is_missing(word) or parse_number(word) == 0 or roles.marker_of(word))
 
 
-def _tds_matrix(reading: Reading) -> tuple[spells.Spells, list[str]]:
+def _tds_matrix(reading: Reading) -> tuple[RawEvents, list[str]]:
     table = reading.table
     columns, edges = grids.time_axis(reading)
     names = reading.one_spelling(reading.required_names("attribute"))
@@ -129,11 +130,11 @@ def _tds_matrix(reading: Reading) -> tuple[spells.Spells, list[str]]:
     on = table.switches(columns, parse_state)
     who = reading.identities(share=1 / len(attributes))
     read = grids.from_time_columns(reading, who, on, edges, names)
-    named = read.spells.assign(value=names.to_numpy()[read.spells["row"]])
-    return replace(read, spells=named), attributes
+    named = read.events.assign(value=names.to_numpy()[read.events["row"]])
+    return replace(read, events=named), attributes
 
 
-def _tds_slices(reading: Reading) -> tuple[spells.Spells, list[str]]:
+def _tds_slices(reading: Reading) -> tuple[RawEvents, list[str]]:
     table = reading.table
     columns, edges = grids.time_axis(reading)
     block = table.block(columns)
@@ -153,8 +154,8 @@ def _tds_slices(reading: Reading) -> tuple[spells.Spells, list[str]]:
     read = grids.from_time_columns(
         reading, reading.identities(), state_of_word[block], edges, one_row
     )
-    named = read.spells.assign(value=np.array(attributes, dtype=object)[read.spells["value"] - 1])
-    return replace(read, spells=named), attributes
+    named = read.events.assign(value=np.array(attributes, dtype=object)[read.events["value"] - 1])
+    return replace(read, events=named), attributes
 
 
 def _read_tl(reading: Reading) -> LikingTrials:
@@ -165,7 +166,7 @@ def _read_tl(reading: Reading) -> LikingTrials:
     return replace(tl, notes=_silent_trials(tl, "rating"))
 
 
-def _tl_rows(reading: Reading) -> spells.Spells:
+def _tl_rows(reading: Reading) -> RawEvents:
     table, plan = reading.table, reading.plan
     score_column = plan.column("score")
     markers = table.text(plan.columns.get("attribute", score_column), roles.marker_of)
@@ -193,11 +194,11 @@ def _tl_rows(reading: Reading) -> spells.Spells:
             reading, pd.DataFrame({"row": rows, "part": "", "value": scores[rows]})
         )
     if plan.layout == "intervals":
-        return spells.from_intervals(reading, pd.Series(scores), markers)
-    return spells.from_clicks(reading, pd.Series(scores), markers, np.zeros(len(table), dtype=bool))
+        return from_intervals(reading, pd.Series(scores), markers)
+    return from_clicks(reading, pd.Series(scores), markers, np.zeros(len(table), dtype=bool))
 
 
-def _tl_slices(reading: Reading) -> spells.Spells:
+def _tl_slices(reading: Reading) -> RawEvents:
     columns, edges = grids.time_axis(reading)
     scores = pd.DataFrame(read_scores(reading, columns))
     rated = scores.where(scores != 0)
@@ -214,7 +215,7 @@ def _tl_slices(reading: Reading) -> spells.Spells:
     codes, distinct = pd.factorize(held.to_numpy().ravel())
     states, one_row = codes.reshape(held.shape) + 1, pd.Series(0, scores.index)
     read = grids.from_time_columns(reading, reading.identities(), states, edges, one_row)
-    return replace(read, spells=read.spells.assign(value=distinct[read.spells["value"] - 1]))
+    return replace(read, events=read.events.assign(value=distinct[read.events["value"] - 1]))
 
 
 def _silent_trials(data: Trials, what: str) -> tuple[Note, ...]:

@@ -11,7 +11,7 @@ FEWEST_TO_COMPARE = 5
 
 
 @dataclass(frozen=True)
-class Verdict:
+class PanelistVerdict:
     """`word` is one of `VERDICTS`. `fault` names the trouble in a word or two, if there is any."""
 
     word: str

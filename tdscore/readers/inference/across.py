@@ -49,27 +49,31 @@ def attributes_in_rows(base: Candidate) -> Iterator[Candidate]:
     worded = [c for c in base.free[:4] if share(base.profile[c].filled_words, is_sensory) > 0.5]
     label = next(iter(base.having("attribute") or base.named("attribute") or worded), None)
     label = label or (None if base.named("panelist") or base.named("product") else row_label(base))
-    label = label or (base.table.columns[0] if base.said.layout else None)
+    label = label or (base.table.columns[0] if base.corrections.layout else None)
     # Beside a column of products, the columns of scores can only be people.
     role = "panelist" if base.having("product") or base.named("product") else "product"
     is_tall = base.having("score") or base.named("score") or base.named(role)
-    if label and (base.said.layout or not is_tall) and base.uses.get(label) in (None, "attribute"):
+    if (
+        label
+        and (base.corrections.layout or not is_tall)
+        and base.uses.get(label) in (None, "attribute")
+    ):
         reading = base.fork({label: "attribute"}, layout="attributes_in_rows")
         before = base.table.columns[: base.table.columns.index(label)]
         scores = [c for c in reading.numeric if not (c in before and base.profile[c].is_even)]
-        columns = base.said.values or _results(reading, scores)
-        if len(columns) > 1 or base.said.layout:
+        columns = base.corrections.values or _results(reading, scores)
+        if len(columns) > 1 or base.corrections.layout:
             blocks: Parts = {column: (base.table.headers[column],) for column in columns}
             yield from _stacked(reading, (role,), blocks, tastings.long)
 
 
 def described(base: Candidate) -> Iterator[Candidate]:
     """The analyst has said what each part of the columns' names is."""
-    across = base.said.parts
+    across = base.corrections.parts
     aside = {c: use for c, use in base.uses.items() if use not in tastings.MEASURES}
     parts = parts_of(replace(base, uses=aside), len(across))
-    if base.said.values is not None or len(across) == 1:
-        wanted = base.said.values or _results(base, parts)
+    if base.corrections.values is not None or len(across) == 1:
+        wanted = base.corrections.values or _results(base, parts)
         parts = {column: own for column, own in parts.items() if column in wanted}
     require(parts, f"No column of answers has a name of {len(across)} parts. Say fewer or more.")
     reading = base.fork(layout="parts")
@@ -77,7 +81,7 @@ def described(base: Candidate) -> Iterator[Candidate]:
     label = row_label(reading.fork(dict.fromkeys(parts, "unused")))
     if down and label in reading.free and reading.is_open(down) and not roles.role_of(label):
         reading.uses[label] = down
-    is_timed = "time" in across or base.said.kind in TEMPORAL_KINDS
+    is_timed = "time" in across or base.corrections.kind in TEMPORAL_KINDS
     tall = (
         tastings.wide if "attribute" in across or not reading.having("attribute") else tastings.long
     )
@@ -105,13 +109,15 @@ def _two_parts(base: Candidate, down: str, role: str) -> Iterator[Candidate]:
         return
     is_tall = any(column not in parts for column in base.named(role))
     is_tall |= any(roles.role_of(str(label)) == other for other in (role, "attribute"))
-    if (is_tall and not base.said.layout) or (down == "product" and not label):
+    if (is_tall and not base.corrections.layout) or (down == "product" and not label):
         return
     asked = [share(list({pair[side] for pair in parts.values()}), is_question) for side in (0, 1)]
     for side in (side for side in (0, 1) if asked[side] < asked[1 - side] + 0.4):
         blocks = with_stragglers(unplaced, parts, side)
-        if base.said.values is not None:
-            blocks = {column: pair for column, pair in blocks.items() if column in base.said.values}
+        if base.corrections.values is not None:
+            blocks = {
+                column: pair for column, pair in blocks.items() if column in base.corrections.values
+            }
         reading = base.fork({label: down} if label else {})
         # The block's name changes more slowly from column to column than the question does.
         is_outer = n_runs(parts, side) <= n_runs(parts, 1 - side)
@@ -136,12 +142,12 @@ def _stacked(
     )
     table = stacked(base.table, across, blocks, kept, name_rows=is_anonymous)
     questions = {column: question_of(across, parts) for column, parts in blocks.items()}
-    said = {
+    corrections = {
         questions.get(c, c): use
-        for c, use in base.said.uses.items()
+        for c, use in base.corrections.uses.items()
         if use != "unused" or c in kept
     }
-    uses = {column: use for column, use in base.uses.items() if column in kept} | said
+    uses = {column: use for column, use in base.uses.items() if column in kept} | corrections
     idle = (c for c in kept if base.profile[c].is_constant and not roles.role_of(c))
     uses = dict.fromkeys(idle, "unused") | uses
     if is_anonymous or any(base.profile[c].is_unique for c in base.having("panelist", "product")):
@@ -149,7 +155,9 @@ def _stacked(
         uses = {column: aside_use(base, column) or describing for column in kept} | uses
     uses |= {part_column(role): role for role in across if role not in ("attribute", "unused")}
     uses |= {PERSON: "panelist"} if is_anonymous else {}
-    inner = base.fork(profile=Profile(table), said=replace(base.said, uses=said, values=None))
+    inner = base.fork(
+        profile=Profile(table), corrections=replace(base.corrections, uses=corrections, values=None)
+    )
     inner.uses, inner.skipped = uses, {}
     for question in dict.fromkeys(questions.values()):
         # A form may ask for the product's name or code at the top of each block.
@@ -170,13 +178,15 @@ def _stacked(
         if not own.has("sensory words are attributes"):
             own.weigh("headers form a grid", -own.has("headers form a grid") / 2)
         elif own.kind == "liking":
-            own.weigh("title names the kind", roles.is_hedonic(base.title) or bool(base.said.kind))
+            own.weigh(
+                "title names the kind", roles.is_hedonic(base.title) or bool(base.corrections.kind)
+            )
         outer = {c: own.uses.get(questions.get(c, c), "unused") for c in base.table.columns}
-        outer |= {c: "intensity" for c in blocks if outer[c] == "score"} | base.said.uses
+        outer |= {c: "intensity" for c in blocks if outer[c] == "score"} | base.corrections.uses
         yield replace(
             own,
             profile=base.profile,
-            said=base.said,
+            corrections=base.corrections,
             layout=base.layout,
             uses=outer,
             skipped=base.skipped,

@@ -28,7 +28,7 @@ class Candidate:
 
     profile: Profile
     title: str
-    said: Corrections
+    corrections: Corrections
     products: Sequence[str] = ()
     doubts: Doubts = field(default_factory=Doubts)
     kind: str = ""
@@ -81,11 +81,11 @@ class Candidate:
 
     def is_open(self, role: str) -> bool:
         """Whether the role has no column yet, and may have one."""
-        return role not in self.said.absent and role not in self.uses.values()
+        return role not in self.corrections.absent and role not in self.uses.values()
 
     def named(self, role: str) -> list[str]:
         """Return the free, filled columns whose header names a role, the likeliest first."""
-        if role in self.said.absent:
+        if role in self.corrections.absent:
             return []
         found = roles.columns_for(role, [c for c in self.free if self.table.headers[c] == c])
         filled = [column for column in found if self.profile[column].n_filled]
@@ -115,8 +115,8 @@ class Candidate:
             sheet,
             self.layout,
             {column: self.uses.get(column, "unused") for column in self.table.columns},
-            self.said.options,
-            corrections=self.said,
+            self.corrections.options,
+            corrections=self.corrections,
             skipped=self.skipped,
             across=self.across,
             blocks=self.blocks,

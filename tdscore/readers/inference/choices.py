@@ -96,7 +96,7 @@ def _preview(reading: Candidate) -> pd.DataFrame:
 
 def _hint(reading: Candidate) -> str:
     """Say how Python settles the likeliest reading."""
-    if reading.refusal or not reading.said.kind:
+    if reading.refusal or not reading.corrections.kind:
         return ""
     if reading.layout not in ("wide", "long") and "time" not in reading.names:
         return f'Are the products in rows or in columns? Say so with layout="{reading.layout}".'

@@ -50,7 +50,9 @@ def clocks(reading: Candidate, marked: str | None) -> Iterator[dict[str, str]]:
         return len(words) > 1 and np.isfinite([parse_time(word) for word in words]).mean() > 0.8
 
     def named(role: str) -> str | None:
-        found = [c for c in reading.named(role) if reading.said.kind or marked or holds_times(c)]
+        found = [
+            c for c in reading.named(role) if reading.corrections.kind or marked or holds_times(c)
+        ]
         return reading.column(role) or next(iter(found), None)
 
     time, start, stop, duration = map(named, ("time", "start", "stop", "duration"))
@@ -58,7 +60,7 @@ def clocks(reading: Candidate, marked: str | None) -> Iterator[dict[str, str]]:
         duration = next(
             (c for c in reading.named("duration") if reading.profile[c].is_numeric), None
         )
-    may_pair = reading.said.layout in (None, "intervals") and not reading.column("time")
+    may_pair = reading.corrections.layout in (None, "intervals") and not reading.column("time")
     # Beside a time for each click, a start and a stop are the session's.
     if may_pair and (
         (start and (stop or duration) and not (time and marked)) or (stop and time and not marked)
@@ -72,7 +74,7 @@ def clocks(reading: Candidate, marked: str | None) -> Iterator[dict[str, str]]:
     key, fewest = named_key(reading), min(FEWEST_MOMENTS, len(reading.table) // 2)
     spare = [c for c in reading.free if c not in key and reading.profile[c].n_levels >= fewest]
     spare = [c for c in spare if not is_sensory(c) and not mentions(c, "calendar")]
-    if "time" in reading.said.absent or len(spare) > 2 * _MOST_UNNAMED_CLOCKS:
+    if "time" in reading.corrections.absent or len(spare) > 2 * _MOST_UNNAMED_CLOCKS:
         return
     times = {c: times_in(reading, c) for c in spare if holds_times(c)}
     for column, own in list(times.items())[-_MOST_UNNAMED_CLOCKS:]:
@@ -80,7 +82,7 @@ def clocks(reading: Candidate, marked: str | None) -> Iterator[dict[str, str]]:
         may_run = (
             marked or unit_of(reading.table, column) or (steps >= 0).mean() > 0.65 or is_grid(own)
         )
-        if (may_run or reading.said.kind) and not (steps == 1).all():
+        if (may_run or reading.corrections.kind) and not (steps == 1).all():
             yield ({duration: "duration"} if duration else {}) | {column: "time"}
     for start, stop in permutations(list(times)[-_MOST_UNNAMED_CLOCKS:], 2):
         lengths = times[stop] - times[start]
@@ -104,7 +106,7 @@ def weigh_clock(reading: Candidate, time: FloatArray, markers: np.ndarray, trial
     """`trial` numbers each row's trial."""
     column = reading.having("time", "start")[0]
     has_unit = bool(unit_of(reading.table, column))
-    is_named = roles.role_of(column) in ("time", "start") or column in reading.said.uses
+    is_named = roles.role_of(column) in ("time", "start") or column in reading.corrections.uses
     reading.weigh("time is named", (1 if is_named else has_unit - 1) + has_unit / 2)
     times, is_stop = pd.Series(time), markers == "stop"
     if is_stop.any():

@@ -32,7 +32,7 @@ def lines_of(reading: Candidate, columns: Sequence[str]) -> FloatArray:
 
 
 def _matrix(reading: Candidate, down: str, across: str) -> Iterator[Candidate]:
-    profile, is_said = reading.profile, bool(reading.said.layout)
+    profile, is_said = reading.profile, bool(reading.corrections.layout)
     label = reading.column(down) or row_label(reading) or next(iter(reading.named(down)), None)
     keys = [c for role in (down, across) for c in reading.having(role) or reading.named(role)]
     repeats = any(0 < profile[c].n_levels < 0.6 * len(reading.table) for c in keys)
@@ -60,7 +60,7 @@ def _matrix(reading: Candidate, down: str, across: str) -> Iterator[Candidate]:
     is_hedonic = is_whole and points[0] >= 0 and _SHORTEST_HEDONIC <= points[-1] <= _LONGEST_HEDONIC
     reading.kind = "liking"
     reading.identified |= {"liking"} if is_named or (is_hedonic and by_consumers) else set()
-    reading.weigh("title names the kind", is_named or reading.said.kind == "liking")
+    reading.weigh("title names the kind", is_named or reading.corrections.kind == "liking")
     reading.weigh("scores suit the kind", (is_whole + is_hedonic) / 2 - (not is_whole))
     reading.weigh("tastings are told apart")
     reading.weigh("people cross products", 0.3)
@@ -72,15 +72,15 @@ def _matrix(reading: Candidate, down: str, across: str) -> Iterator[Candidate]:
 
 def _place_columns(reading: Candidate, describing: str) -> None:
     profile, known = reading.profile, set(map(name_key, reading.products))
-    names = list(reading.said.values or ())
-    for column in reading.free if reading.said.values is None else ():
+    names = list(reading.corrections.values or ())
+    for column in reading.free if reading.corrections.values is None else ():
         is_score = profile[column].is_numeric and not (
             describing == "factor" and only_mentions(column, "factor")
         )
         is_known = describing == "descriptor" and name_key(column) in known
         if is_score and (is_known or _is_a_name(reading, column) or not aside_use(reading, column)):
             names.append(column)
-    if names and reading.said.values is None:
+    if names and reading.corrections.values is None:
         if describing == "descriptor":
             others = _not_products(reading, names, lines_of(reading, names).T)
             names = [name for name in names if name not in others]

@@ -24,9 +24,9 @@ _FEWEST_CONSUMERS = 30
 
 def type_measures(reading: Candidate) -> None:
     """Give each free column of answers a use in `MEASURES`."""
-    profile, wanted = reading.profile, _USE_OF_KIND.get(reading.said.kind or "")
-    if reading.said.values is not None:
-        listed = [column for column in reading.said.values if column not in reading.uses]
+    profile, wanted = reading.profile, _USE_OF_KIND.get(reading.corrections.kind or "")
+    if reading.corrections.values is not None:
+        listed = [column for column in reading.corrections.values if column not in reading.uses]
         reading.uses |= dict.fromkeys(listed, wanted or "intensity")
         return
     for column in reading.free:
@@ -60,9 +60,9 @@ def _type_ticks(reading: Candidate) -> None:
     varied = [
         c for c in ticks if len(reading.profile[c].words) > 1 and _has_a_tick(reading.profile[c])
     ]
-    if not varied or reading.said.kind == "qda":
+    if not varied or reading.corrections.kind == "qda":
         return
-    is_sure = reading.said.kind == "cata" or len(varied) >= min(len(scored), 5)
+    is_sure = reading.corrections.kind == "cata" or len(varied) >= min(len(scored), 5)
     is_sure |= not any(0 in reading.profile[column].scale for column in scored) and len(varied) > 1
     use = "cata"
     if not is_sure:
@@ -76,9 +76,13 @@ def _type_ones_and_twos(reading: Candidate) -> None:
     """Survey tools write yes and no as 1 and 2."""
     columns = [c for c in reading.numeric if set(reading.profile[c].points) <= {1, 2}]
     n_varied = sum(len(reading.profile[column].points) == 2 for column in columns)
-    if reading.said.kind == "cata" and not reading.having("cata"):
+    if reading.corrections.kind == "cata" and not reading.having("cata"):
         reading.uses |= dict.fromkeys(columns, "cata")
-    elif not reading.said.kind and n_varied > 1 and len(reading.table) >= _FEWEST_TO_DOUBT_A_SCALE:
+    elif (
+        not reading.corrections.kind
+        and n_varied > 1
+        and len(reading.table) >= _FEWEST_TO_DOUBT_A_SCALE
+    ):
         text = f"{listing(columns)}: only 1 and 2 occur here. What are they?"
         meanings = {USES[use]: use for use in ("cata", "intensity")}
         reading.uses |= dict.fromkeys(
@@ -107,13 +111,13 @@ def _find_liking(reading: Candidate) -> None:
     if (
         any(map(roles.is_liking, reading.having("liking")))
         or not rest
-        or reading.said.kind == "qda"
+        or reading.corrections.kind == "qda"
     ):
         return
     person = reading.column("panelist")
     overall = [column for column in rest if mentions(column, "overall")]
     unknown = [column for column in rest if not mentions(column, "attribute")]
-    if reading.said.kind == "liking":
+    if reading.corrections.kind == "liking":
         reading.uses |= dict.fromkeys(overall or unknown or rest, "liking")
         return
     n_people = reading.profile[person].n_levels if person else 0
@@ -125,12 +129,12 @@ def _find_liking(reading: Candidate) -> None:
         reading.uses[rest[0]] = "liking"
     elif overall and named_consumers:
         reading.uses |= dict.fromkeys(overall, "liking")
-    elif (overall or is_single) and not reading.said.kind:
+    elif (overall or is_single) and not reading.corrections.kind:
         column = (overall or rest)[0]
         uses = ["liking", "intensity"] if overall or by_consumers else ["intensity", "liking"]
         use = reading.ask_use(column, f"What was scored in {listing(overall or rest)}?", uses)
         reading.uses |= dict.fromkeys(overall or rest, use)
-    elif not reading.said.kind and (
+    elif not reading.corrections.kind and (
         (unknown == rest and (named_consumers or not reading.identified) and not series_shape(rest))
         or (by_consumers and _may_be_hedonic(reading, rest))
     ):
@@ -149,11 +153,11 @@ def _may_be_hedonic(reading: Candidate, columns: Sequence[str]) -> bool:
 
 def _type_jar(reading: Candidate) -> None:
     """Nothing in a 1–5 scale says JAR, except that liking peaks in its middle."""
-    if reading.said.kind == "jar":
+    if reading.corrections.kind == "jar":
         short = [c for c in reading.numeric if reading.profile[c].is_whole]
         short = [c for c in short if np.ptp(reading.profile[c].points) <= 4] or short
         reading.uses |= dict.fromkeys([] if reading.having("jar") else short, "jar")
-    if reading.said.kind or len(reading.table) < _FEWEST_TO_SEE_A_SCALE:
+    if reading.corrections.kind or len(reading.table) < _FEWEST_TO_SEE_A_SCALE:
         return
     for middle, reach in ((0, 2), (3, 2), (2, 1)):
         columns = [c for c in reading.numeric if _is_around(reading.profile[c], middle, reach)]

@@ -47,7 +47,7 @@ def weigh_column(reading: Candidate, role: str, column: str) -> None:
     words = reading.profile[column].filled_words
     names = [word for word in words if not roles.marker_of(word)] if role == "attribute" else words
     weigh_names(reading, role, names, header, place)
-    if column in reading.said.uses:
+    if column in reading.corrections.uses:
         reading.identified |= {role}
 
 

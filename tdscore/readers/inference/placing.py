@@ -19,7 +19,7 @@ _MOST_ANSWERS_IN_WORDS = 9
 def place_others(reading: Candidate) -> None:
     """Give a use to each free column that holds no results."""
     for step in (aside_use, _fixed_use, _order_use, _off_scale_use):
-        listed = reading.said.values or ()
+        listed = reading.corrections.values or ()
         found = {column: step(reading, column) for column in reading.free if column not in listed}
         reading.uses |= {column: use for column, use in found.items() if use}
 
@@ -172,8 +172,10 @@ def weigh_columns(reading: Candidate, scores: list[str]) -> None:
     reading.weigh("columns are explained", 1 - n_left / (n_left + 2))
     for role in ("panelist", "product", "attribute"):
         named = [c for c in reading.table.columns if roles.role_of(c) == role]
-        varied = [c for c in named if not profile[c].is_constant and c not in reading.said.uses]
-        is_unused = varied and not reading.having(role) and role not in reading.said.absent
+        varied = [
+            c for c in named if not profile[c].is_constant and c not in reading.corrections.uses
+        ]
+        is_unused = varied and not reading.having(role) and role not in reading.corrections.absent
         reading.weigh("named column is passed over", bool(is_unused))
     asked = [(reading.table.headers[c], reading.uses[c]) for c in reading.having(*MEASURES)]
     reading.weigh("named column is passed over", len(set(asked)) < len(asked))

@@ -60,8 +60,10 @@ class Column:
     @cached_property
     def is_ticks(self) -> bool:
         """Whether it holds only 0 and 1, or words for them."""
-        said = (word for word in self.filled_words if parse_score(word) not in MISSING_CODES[1:])
-        return 0 < self.n_levels <= 6 and all(parse_tick(word) in (0, 1) for word in said)
+        corrections = (
+            word for word in self.filled_words if parse_score(word) not in MISSING_CODES[1:]
+        )
+        return 0 < self.n_levels <= 6 and all(parse_tick(word) in (0, 1) for word in corrections)
 
     @cached_property
     def is_jar_words(self) -> bool:

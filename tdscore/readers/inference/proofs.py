@@ -18,7 +18,7 @@ def is_proved(ranked: Sequence[Candidate]) -> bool:
 
     An analyst who has said what the table is, is asked only which column is which.
     """
-    best, is_told = ranked[0], ranked[0].said.is_told
+    best, is_told = ranked[0], ranked[0].corrections.is_told
     if best.refusal:
         return best.kind in best.identified
     if ranked[1:] and best.score - ranked[1].score < (MARGIN_WHEN_TOLD if is_told else MARGIN):

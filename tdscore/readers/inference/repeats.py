@@ -30,7 +30,7 @@ def labels(reading: Candidate) -> list[str]:
             "experience",
             "quality",
         )
-        is_result |= column in (reading.said.values or ()) or own.is_measured
+        is_result |= column in (reading.corrections.values or ()) or own.is_measured
         is_key = any(mentions(header, topic) for topic in ("replicate", "calendar"))
         is_key |= only_mentions(header, "panelist") or name_key(header).endswith("code")
         is_aside = bool(header) and roles.is_bookkeeping(header) and not is_key
@@ -110,7 +110,7 @@ def _use_of(reading: Candidate, column: str) -> str | None:
     has_gaps = own.is_numeric and np.ptp(own.scale) >= own.n_levels
     is_idle = reading.is_open("replicate") and not has_gaps and not _changes_scores(reading, column)
     # In one kind of scores, a mere count that leaves them as they are is their replicate.
-    if is_idle and reading.said.kind and own.is_whole:
+    if is_idle and reading.corrections.kind and own.is_whole:
         return repeat
     return _ask(reading, column, repeat, is_replicate=is_idle)
 
@@ -118,12 +118,12 @@ def _use_of(reading: Candidate, column: str) -> str | None:
 def _settle_date(reading: Candidate, date: str, within: Sequence[str]) -> None:
     """Dates on which a whole panel tastes the same products again may be a storage study's."""
     profile, key = reading.profile, [*reading.having(*KEY), *within]
-    is_review = reading.having("batch", "experience") or date in reading.said.uses
+    is_review = reading.having("batch", "experience") or date in reading.corrections.uses
     if is_review or profile[date].n_levels > _MOST_LEVELS or profile.fixes(key, date):
         return
     if profile.n_groups([*key, date]) >= 0.7 * profile.n_groups(key) * profile[date].n_levels:
         is_idle = not _changes_scores(reading, date) and profile[date].n_levels < 4
-        if reading.said.kind:
+        if reading.corrections.kind:
             reading.uses[date] = "date" if is_idle else "condition"
         else:
             reading.uses[date] = _ask(reading, date, "date", is_replicate=is_idle) or "date"

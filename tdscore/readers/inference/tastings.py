@@ -25,7 +25,9 @@ def wide(base: Candidate) -> Iterator[Candidate]:
         product, person = reading.column("product"), reading.column("panelist")
         are_means = bool(product and not person and reading.profile[product].is_unique)
         reading.weigh("named column is passed over", 0.5 * (not (product or person)))
-        may_be_cut = are_means and not base.said.values and base.said.kind in (None, "qda")
+        may_be_cut = (
+            are_means and not base.corrections.values and base.corrections.kind in (None, "qda")
+        )
         if may_be_cut and (others := _beside_the_means(reading)):
             yield from _typed(reading.fork(dict.fromkeys(others, "factor")), are_means=True)
         yield from _typed(reading, are_means=are_means)
@@ -48,7 +50,7 @@ def long(base: Candidate) -> Iterator[Candidate]:
             scores = scores or [c for c in reading.free[::-1] if profile[c].holds_answers][:3]
             for score in scores or [c for c in reading.table.columns if mentions(c, "rank")]:
                 own = reading.fork({} if score in base.uses else {score: "score"})
-                own.kind = own.said.kind or MEASURES.get(own.uses[score], "qda")
+                own.kind = own.corrections.kind or MEASURES.get(own.uses[score], "qda")
                 own.weigh("header names another role", roles.role_of(score) not in (None, "score"))
                 weigh_columns(own, [score])
                 yield own
@@ -56,7 +58,7 @@ def long(base: Candidate) -> Iterator[Candidate]:
 
 def information(base: Candidate) -> Iterator[Candidate]:
     """A row per product, attribute or person, with what is known of it."""
-    label = row_label(base) or (base.table.columns[0] if base.said.is_told else "")
+    label = row_label(base) or (base.table.columns[0] if base.corrections.is_told else "")
     filled = [c for c in base.free if base.table.headers[c] and base.profile[c].n_filled]
     others = [column for column in filled if label and column != label]
     modality = [column for column in others if mentions(column, "modality")]
@@ -129,20 +131,20 @@ def _typed(start: Candidate, *, are_means: bool) -> Iterator[Candidate]:
     reading, profile = start.fork(), start.profile
     place_others(reading)
     if score := reading.column("score"):
-        reading.uses[score] = _USE_OF_KIND.get(reading.said.kind or "", "liking")
-    if not (score and reading.said.kind == "liking"):
+        reading.uses[score] = _USE_OF_KIND.get(reading.corrections.kind or "", "liking")
+    if not (score and reading.corrections.kind == "liking"):
         type_measures(reading)
-    unsaid = [column for column in reading.table.columns if column not in reading.said.uses]
+    unsaid = [column for column in reading.table.columns if column not in reading.corrections.uses]
     instead = {"experience": "descriptor", "quality": "intensity", "date": "unused"}
     instead["batch"] = "unused"  # Only intensities keep what is known of a review.
     if reading.having("intensity"):
-        instead = {"liking": "factor"} if are_means and reading.said.kind != "liking" else {}
+        instead = {"liking": "factor"} if are_means and reading.corrections.kind != "liking" else {}
     reading.uses |= {c: instead[reading.uses[c]] for c in unsaid if reading.uses.get(c) in instead}
     measures, scores = reading.having(*MEASURES), reading.having("intensity")
-    if not measures and not reading.said.kind:
+    if not measures and not reading.corrections.kind:
         return
     kinds = [kind for use, kind in MEASURES.items() if reading.having(use)]
-    reading.kind = reading.said.kind or kinds[0]
+    reading.kind = reading.corrections.kind or kinds[0]
     weigh_names(reading, "attribute", measures, "", "")
     weigh_columns(reading, scores)
     if are_means:

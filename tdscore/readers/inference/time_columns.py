@@ -20,10 +20,12 @@ _PERSISTENT = 0.6
 
 
 def moments_in_columns(base: Candidate) -> Iterator[Candidate]:
-    table, kind = base.table, base.said.kind
+    table, kind = base.table, base.corrections.kind
     found = moment_columns(table, base.having("moment") + base.free)
-    columns = list(base.said.values or found or base.having("moment"))
-    is_said = bool(base.said.layout or base.having("moment") or (kind and base.said.values))
+    columns = list(base.corrections.values or found or base.having("moment"))
+    is_said = bool(
+        base.corrections.layout or base.having("moment") or (kind and base.corrections.values)
+    )
     if len(columns) < (1 if is_said else 2 if kind else 3):
         return
     reading = base.fork(dict.fromkeys(columns, "moment"))
@@ -47,11 +49,11 @@ def moments_in_columns(base: Candidate) -> Iterator[Candidate]:
     reading.weigh("time is named", is_named + (counts_time and is_bare) + (not is_numeric))
     reading.weigh("states last over many moments", persists)
     reading.names["time"] = columns, "in columns"
-    if base.said.values is None:
+    if base.corrections.values is None:
         _refuse_gap_in_times(reading, columns)
     reading.take_named("attribute")
     is_matrix = kind != "tl" and (is_switch or bool(reading.column("attribute") and kind))
-    reading.layout = base.said.layout or ("matrix" if is_matrix else "slices")
+    reading.layout = base.corrections.layout or ("matrix" if is_matrix else "slices")
     if reading.layout == "matrix":
         yield from _with_attribute(reading)
         return
@@ -87,7 +89,7 @@ def _with_attribute(base: Candidate) -> Iterator[Candidate]:
     )
     spare.sort(key=lambda column: profile[column].is_numeric)
     for attribute in base.having("attribute") or spare[:4]:
-        reading = base.fork({attribute: "attribute"}, kind=base.said.kind or "tds")
+        reading = base.fork({attribute: "attribute"}, kind=base.corrections.kind or "tds")
         weigh_column(reading, "attribute", attribute)
         # Row numbers, the attribute's code and sums over a row say nothing of the trial.
         n_attributes = profile[attribute].n_levels

@@ -42,7 +42,9 @@ def events(base: Candidate) -> Iterator[Candidate]:
             if start.is_open(role := "score" if is_rating else "attribute"):
                 start.uses[marked] = role
         rows = _survey(start, marked)
-        is_plain = base.said.kind or marked or start.column("stop") or start.column("attribute")
+        is_plain = (
+            base.corrections.kind or marked or start.column("stop") or start.column("attribute")
+        )
         if not is_plain and not np.fmin.reduce(rows.time) < _LATEST_FIRST_TIME:
             continue
         if _has_a_column_per_person(start, rows):
@@ -96,7 +98,7 @@ def _with_values(base: Candidate, rows: _Rows) -> Iterator[Candidate]:
     switches = [c for c in spare if _holds_states(base, c)]
     worded = [c for c in spare if not profile[c].is_numeric and c not in switches]
     worded = [c for c in worded if profile[c].n_levels <= _MOST_LABELS and not profile[c].is_dated]
-    is_said = base.said.kind == "tl" or not base.is_open("attribute")
+    is_said = base.corrections.kind == "tl" or not base.is_open("attribute")
     for attribute in [base.column("attribute")] if is_said else [*worded[:_MOST_OPTIONS], None]:
         start = base.fork({attribute: "attribute"} if attribute else {})
         if attribute and not is_said:
@@ -112,12 +114,12 @@ def _with_values(base: Candidate, rows: _Rows) -> Iterator[Candidate]:
         for score in _scores(start, rows, [c for c in spare if c != attribute]):
             reading = start.fork({score: "score"} if score else {})
             reading.weigh("values vary within trials", score in rows.varying)
-            if attribute or (score and (base.said.kind or score not in switches)):
+            if attribute or (score and (base.corrections.kind or score not in switches)):
                 yield reading
 
 
 def _scores(reading: Candidate, rows: _Rows, spare: list[str]) -> list[str | None]:
-    profile, kind = reading.profile, reading.said.kind
+    profile, kind = reading.profile, reading.corrections.kind
     if not reading.is_open("score"):
         return [reading.column("score")]
     liking = [c for c in spare if roles.is_liking(c) and profile[c].is_numeric]
@@ -158,7 +160,11 @@ def _is_liking(reading: Candidate) -> bool:
 
 def _of_its_kind(reading: Candidate, rows: _Rows) -> Iterator[Candidate]:
     profile, key = reading.profile, reading.having(*KEY)
-    kind, attribute, score = reading.said.kind, reading.column("attribute"), reading.column("score")
+    kind, attribute, score = (
+        reading.corrections.kind,
+        reading.column("attribute"),
+        reading.column("score"),
+    )
     trial, n_trials = profile.groups(key), profile.n_groups(key)
     if not kind and n_trials == len(trial) > 1:
         return  # One time for each tasting is a response time.
@@ -170,8 +176,8 @@ def _of_its_kind(reading: Candidate, rows: _Rows) -> Iterator[Candidate]:
     is_rating = kind == "tl" or (is_rating and not kind and not reading.having("cata"))
     is_switched = bool(score and has_several and len(profile[score].words) > 1 and not is_rating)
     is_grid = is_switched and _is_full_grid(reading, rows)
-    if reading.said.layout or reading.column("start"):
-        reading.layout = reading.said.layout or "intervals"
+    if reading.corrections.layout or reading.column("start"):
+        reading.layout = reading.corrections.layout or "intervals"
     else:
         is_stepped = is_grid if is_switched else _has_a_row_per_step(reading, rows, trial)
         is_stepped &= not (rows.markers != "").any()
@@ -194,7 +200,7 @@ def _of_its_kind(reading: Candidate, rows: _Rows) -> Iterator[Candidate]:
 def _has_a_row_per_step(reading: Candidate, rows: _Rows, trial: np.ndarray) -> bool:
     """Moments have a row at each step of an even grid, and clicks only at each change."""
     moments = np.unique(rows.time[np.isfinite(rows.time)])
-    if reading.column("duration") or reading.said.options.duration or len(moments) < 3:
+    if reading.column("duration") or reading.corrections.options.duration or len(moments) < 3:
         return False
     order = np.lexsort((rows.time, trial))
     steps = np.diff(rows.time[order])[np.diff(trial[order]) == 0]

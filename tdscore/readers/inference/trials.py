@@ -18,7 +18,7 @@ from tdscore.readers.inference.profile import Profile
 from tdscore.readers.overlaps import PERVASIVE, overlap_share
 from tdscore.readers.questions import Doubts
 from tdscore.readers.states import parse_state
-from tdscore.readers.temporal import attribute_spells
+from tdscore.readers.temporal import attribute_events
 
 _KINDS = {
     "One at a time, the dominant one (TDS)": "tds",
@@ -52,7 +52,11 @@ def with_trials(
         described = [c for c in reading.free if c in kept and own.profile.fixes(key, c)]
         reading.uses |= {column: "unused" for column in described if not is_sensory(column)}
         weigh_columns(reading, [])
-        if reading.column("panelist") or reading.said.kind or reading.has("trials are marked off"):
+        if (
+            reading.column("panelist")
+            or reading.corrections.kind
+            or reading.has("trials are marked off")
+        ):
             yield reading
 
 
@@ -63,7 +67,7 @@ def as_ratings(
     if base.column("attribute"):
         names = [*names, *base.profile[base.having("attribute")[0]].filled_words]
     liking = base.fork(kind="tl")
-    if base.said.kind or any(map(roles.is_liking, [*names, base.title])):
+    if base.corrections.kind or any(map(roles.is_liking, [*names, base.title])):
         liking.identified |= {"liking"}
         liking.weigh("sensory words are attributes", not liking.has("sensory words are attributes"))
         yield liking
@@ -109,7 +113,7 @@ def _count_releases(reading: Candidate) -> int:
 def _overlap(reading: Candidate, kind: str) -> float:
     plan = replace(reading.plan(), kind=kind)
     try:
-        read, _ = attribute_spells(Reading(reading.table, plan, [], Doubts(reading.doubts.answers)))
+        read, _ = attribute_events(Reading(reading.table, plan, [], Doubts(reading.doubts.answers)))
     except DataError:
         return 0.0  # The reader will say what is wrong.
-    return overlap_share(read.spells)
+    return overlap_share(read.events)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tdscore.sections import Choice, Context, Number, Settings, alpha_setting, setting
 from tdscore.topics.consumers.analyses.groups import as_groups
-from tdscore.topics.consumers.analyses.one_crowd import MOST_SEGMENTS
+from tdscore.topics.consumers.analyses.segment_tests import MOST_SEGMENTS
 from tdscore.topics.profiles.settings import control_setting, factors_setting, margin_setting
 
 

@@ -18,7 +18,7 @@ from tdscore.sections import (
     setting,
 )
 from tdscore.stats.grid import TimeMode
-from tdscore.topics.curves.analyses.pairing import paired_products
+from tdscore.topics.curves.analyses.paired_samples import paired_products
 
 TASK = "tds|tcata"
 THE_REST = "(all the others)"

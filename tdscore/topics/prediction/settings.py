@@ -17,7 +17,7 @@ from tdscore.sections import (
     setting,
 )
 from tdscore.sections.controls import Labels, labelled
-from tdscore.topics.curves.analyses.pairing import paired_samples
+from tdscore.topics.curves.analyses.paired_samples import paired_samples
 from tdscore.topics.curves.settings import PHASE_LABELS
 from tdscore.topics.prediction.analyses.choices import panel_groups, samples_to_predict
 from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, HOLDOUTS, Holdout

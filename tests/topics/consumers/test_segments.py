@@ -11,7 +11,7 @@ from sklearn.metrics import silhouette_score
 import tdscore
 from benchmarks.calibration.consumer_tests import ConsumerTest
 from benchmarks.calibration.questionnaires import Questionnaire
-from tdscore.topics.consumers.analyses.one_crowd import ALPHA, against_one_crowd
+from tdscore.topics.consumers.analyses.segment_tests import ALPHA, single_cluster_test
 from tdscore.topics.consumers.analyses.tree import silhouette_of, ward
 
 
@@ -72,7 +72,7 @@ def test_the_silhouette_is_scikit_learns():
 def test_trying_every_count_finds_no_segments_in_one_crowd():
     """These tastes vary smoothly, and a test of one count alone passes at some."""
     scores = ConsumerTest(slope=1).study(22).liking.table().T.to_numpy()
-    tests = [against_one_crowd(scores - scores.mean(axis=0), n) for n in (2, 3, 4, 5, 6, 9)]
+    tests = [single_cluster_test(scores - scores.mean(axis=0), n) for n in (2, 3, 4, 5, 6, 9)]
     assert all(test.p >= ALPHA or test.is_borderline for test in tests)
 
 

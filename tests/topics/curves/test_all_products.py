@@ -13,7 +13,7 @@ from tdscore.demo import Design, simulate_tds
 from tdscore.stats.grid import TimeAxis
 from tdscore.stats.testing import holm
 from tdscore.topics.catalogue import TOPICS
-from tdscore.topics.curves.analyses.verdict import Permutations, cell_curves
+from tdscore.topics.curves.analyses.permutation_test import Permutations, cell_curves
 from tdscore.topics.curves.charts.lines import line_labels
 from tests.making import file, tds_of, view_of
 
@@ -53,7 +53,7 @@ def test_a_copy_of_a_product_shares_its_letter():
 @pytest.mark.parametrize("spread", [0, 0.4, 3])
 def test_p_is_that_of_all_swaps_with_unequal_replicates(spread, is_exact, monkeypatch):
     if not is_exact:
-        monkeypatch.setattr("tdscore.topics.curves.analyses.verdict._MOST_COUNTED", 0)
+        monkeypatch.setattr("tdscore.topics.curves.analyses.permutation_test._MOST_COUNTED", 0)
     tds = simulate_tds(Design(n_products=2, n_panelists=9, product_spread=spread))
     tds = tds.take(np.arange(len(tds)) % 7 > 0)
     cells, sums = cell_curves(tds, TimeAxis("normalized", 10))

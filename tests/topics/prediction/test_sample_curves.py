@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tdscore.topics.curves.analyses.pairing import paired_samples
+from tdscore.topics.curves.analyses.paired_samples import paired_samples
 from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
 from tests.making import as_sips
 

@@ -21,7 +21,7 @@ from tdscore.topics.prediction.analyses.reservoir import CheckedModel
 from tdscore.topics.prediction.analyses.targets import mean_liking
 from tdscore.topics.prefmap.analyses.attributes import AttributeDrivers
 from tdscore.topics.prefmap.analyses.drivers import SensoryDrivers
-from tdscore.topics.prefmap.analyses.pairing import pair_products
+from tdscore.topics.prefmap.analyses.paired_products import pair_products
 from tdscore.topics.prefmap.analyses.pls import fit_pls
 
 _NUDGE = 1e-3

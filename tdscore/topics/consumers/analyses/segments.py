@@ -31,11 +31,11 @@ from tdscore.data import (
 from tdscore.stats.comparisons import pair_letters, pair_tests
 from tdscore.stats.mixed import MixedFit, fit_mixed
 from tdscore.stats.noise import NoiseTest
-from tdscore.topics.consumers.analyses.one_crowd import (
+from tdscore.topics.consumers.analyses.segment_tests import (
     ALPHA,
     MOST_SEGMENTS,
-    CrowdTest,
-    against_one_crowd,
+    SingleClusterTest,
+    single_cluster_test,
     tastes_of,
 )
 from tdscore.topics.consumers.analyses.tastes import TASTES_ALPHA, tastes_test
@@ -120,7 +120,7 @@ def consumer_segments(
     suggested = int(counts.set_index("n_segments")["calinski_harabasz"].idxmax())
     silhouette = silhouette_of(tastes, segment - 1)
     progress(0.75)
-    test = against_one_crowd(deviations, n_segments)
+    test = single_cluster_test(deviations, n_segments)
     separation = _separation(means)
     differ = tastes_test(ratings.to_numpy(), usual[ratings.columns].to_numpy())
     gaps = int(ratings.isna().sum(axis=None))
@@ -187,7 +187,7 @@ def _separation(means: pd.DataFrame) -> pd.DataFrame:
 def _outcome(
     means: pd.DataFrame,
     shares: pd.Series,
-    gaps: CrowdTest,
+    gaps: SingleClusterTest,
     tastes: NoiseTest | None,
     suggested: int,
 ) -> Outcome:

@@ -39,8 +39,8 @@ from tdscore.topics.curves.analyses.differences import (
     rate_differences,
     widest_gap,
 )
+from tdscore.topics.curves.analyses.permutation_test import Permutations, cell_curves, verdicts
 from tdscore.topics.curves.analyses.usable import usable
-from tdscore.topics.curves.analyses.verdict import Permutations, cell_curves, verdicts
 from tdscore.topics.curves.analyses.wording import named
 
 DIFFER, NOT_SHOWN, BORDERLINE, CANNOT_TELL = "differ", "not shown", "borderline", "cannot tell"

@@ -29,9 +29,14 @@ from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis, TimeMode, dominance_sums
 from tdscore.topics.curves.analyses.bands import spans
 from tdscore.topics.curves.analyses.behaviour import delay_notes
+from tdscore.topics.curves.analyses.permutation_test import (
+    PairTest,
+    Permutations,
+    cell_curves,
+    verdicts,
+)
 from tdscore.topics.curves.analyses.smoothing import smooth
 from tdscore.topics.curves.analyses.usable import usable
-from tdscore.topics.curves.analyses.verdict import Permutations, Verdict, cell_curves, verdicts
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,7 +192,7 @@ def compare_products(
     )
 
 
-def _draws(verdict: Verdict, seed: int) -> str:
+def _draws(verdict: PairTest, seed: int) -> str:
     if verdict.is_exact:
         return f"all {verdict.n_permutations:,}, so p is exact"
     if not verdict.n_permutations:
@@ -196,7 +201,7 @@ def _draws(verdict: Verdict, seed: int) -> str:
 
 
 def _outcome(
-    claim: Claim, verdict: Verdict, found: pd.DataFrame, axis: TimeAxis, limit: Limit, alpha: float
+    claim: Claim, verdict: PairTest, found: pd.DataFrame, axis: TimeAxis, limit: Limit, alpha: float
 ) -> Outcome:
     """The overall test vouches for none of the spans that are `found`."""
     pair, test = (

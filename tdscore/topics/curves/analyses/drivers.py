@@ -33,7 +33,7 @@ from tdscore.data import (
 from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks
 from tdscore.stats.testing import adjusted, benjamini_hochberg, correction, correction_over
 from tdscore.topics.curves.analyses.own_effects import coarse, own_effects
-from tdscore.topics.curves.analyses.pairing import paired_samples, pairing_notes, same_names
+from tdscore.topics.curves.analyses.paired_samples import paired_samples, pairing_notes, same_names
 from tdscore.topics.curves.analyses.time_course import tl_departures
 from tdscore.topics.curves.analyses.usable import usable
 

@@ -30,7 +30,7 @@ from tdscore.stats.verdicts import (
     GOOD,
     RETRAIN,
     WATCH,
-    Verdict,
+    PanelistVerdict,
     low_outliers,
     worst_first,
 )
@@ -163,25 +163,27 @@ def _discrimination(
     return f, 2 / df1 + 2 / df2, stats.f.sf(f, df1, df2)
 
 
-def _verdict(own: pd.Series, alpha: float, *, most_discriminate: bool) -> Verdict:
+def _verdict(own: pd.Series, alpha: float, *, most_discriminate: bool) -> PanelistVerdict:
     is_confused = own["p_discriminates"] >= alpha
     if is_confused and own["p_confuses"] < alpha:
         reason = "Different products are about as alike as replicates, unlike the panel's."
-        return Verdict(RETRAIN, reason, "does not tell the products apart")
+        return PanelistVerdict(RETRAIN, reason, "does not tell the products apart")
     if own["p_disagrees"] < alpha:
         reason = "Finds other differences between the products than the panel does."
-        return Verdict(RETRAIN, reason, "disagrees with the panel")
+        return PanelistVerdict(RETRAIN, reason, "disagrees with the panel")
     if own["p_erratic"] < alpha:
-        return Verdict(WATCH, "Replicates are less alike than the other panelists'.")
+        return PanelistVerdict(WATCH, "Replicates are less alike than the other panelists'.")
     if is_confused and most_discriminate:
-        return Verdict(WATCH, "Not shown to tell the products apart, as most of the panel does.")
+        return PanelistVerdict(
+            WATCH, "Not shown to tell the products apart, as most of the panel does."
+        )
     if own["p_discriminates"] < alpha:
-        return Verdict(GOOD, "Tells the products apart, and repeats that.")
-    return Verdict(GOOD, "Not shown to fall below the rest of the panel.")
+        return PanelistVerdict(GOOD, "Tells the products apart, and repeats that.")
+    return PanelistVerdict(GOOD, "Not shown to fall below the rest of the panel.")
 
 
 def _outcome(
-    people: pd.DataFrame, verdicts: dict[str, Verdict], task: str, alpha: float
+    people: pd.DataFrame, verdicts: dict[str, PanelistVerdict], task: str, alpha: float
 ) -> Outcome:
     if not verdicts:
         needs = f"{FEWEST_TO_COMPARE} panelists who each taste two products, or one product twice"

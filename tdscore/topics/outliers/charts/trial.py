@@ -25,14 +25,18 @@ def trial_over_panel(result: TrialExplanation, palette: Palette) -> Figure:
     events = result.events.assign(middle=(result.events["start"] + result.events["stop"]) / 2)
     room = (events["stop"] - events["start"]) * facets.width
     events["label"] = events["attribute"].where(room > 6.5 * events["attribute"].str.len(), "")
-    spells = source("events").encode(
+    events_chart = source("events").encode(
         x=parts.time_x(field="start").axis(None),
         x2="stop:Q",
         color=facets.colour,
         tooltip=parts.tips(result.events),
     )
     used = [name for name in curves.rates["attribute"].unique() if name in set(events["attribute"])]
-    above = _lanes(spells, used) if isinstance(curves, CitationCurves) else _one_strip(spells)
+    above = (
+        _lanes(events_chart, used)
+        if isinstance(curves, CitationCurves)
+        else _one_strip(events_chart)
+    )
     above = above.properties(width=facets.width, title=f"Trial {result.trial}")
     return Figure(
         "The trial over the panel's curves",
@@ -44,14 +48,16 @@ def trial_over_panel(result: TrialExplanation, palette: Palette) -> Figure:
     )
 
 
-def _one_strip(spells: alt.Chart) -> parts.Layers:
+def _one_strip(events_chart: alt.Chart) -> parts.Layers:
     names = source("events").mark_text(color="white", fontWeight=600)
-    return alt.layer(spells.mark_rect(), names.encode(x="middle:Q", text="label:N"), height=28)
+    return alt.layer(
+        events_chart.mark_rect(), names.encode(x="middle:Q", text="label:N"), height=28
+    )
 
 
-def _lanes(spells: alt.Chart, attributes: list[str]) -> parts.Layers:
+def _lanes(events_chart: alt.Chart, attributes: list[str]) -> parts.Layers:
     """Attributes that apply at once need a lane each."""
-    bars = spells.mark_bar(height=11).encode(y=parts.rows_y("attribute", attributes))
+    bars = events_chart.mark_bar(height=11).encode(y=parts.rows_y("attribute", attributes))
     return alt.layer(bars, height=15 * max(len(attributes), 1))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from tdscore.data import AttributeTrials, LikingTrials, match_names
 from tdscore.data.information import Information
-from tdscore.topics.curves.analyses.pairing import same_conditions, whole_products
+from tdscore.topics.curves.analyses.paired_samples import same_conditions, whole_products
 
 _SMALLEST_GROUP = 4
 

@@ -26,10 +26,10 @@ from tdscore.data import (
 from tdscore.methods.reservoir import PUBLISHED, Ensemble, ReservoirSettings
 from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis
-from tdscore.topics.curves.analyses.pairing import whole_products
+from tdscore.topics.curves.analyses.paired_samples import whole_products
 from tdscore.topics.prediction.analyses.holdout import Candidate, hold_out
 from tdscore.topics.prediction.analyses.sample_curves import (
-    Pairing,
+    PairedTasks,
     SampleCurves,
     mean_tds,
     pair_tasks,
@@ -129,13 +129,13 @@ def fit_reservoir(
 
 def _paired(
     tds: AttributeTrials, tl: LikingTrials, n_intervals: int, products: Sequence[str] | None
-) -> Pairing:
+) -> PairedTasks:
     require(n_intervals >= 5, "A reservoir needs at least 5 intervals.")
     return pair_tasks(tds, tl, n_intervals, products)
 
 
 def _fit(
-    pairing: Pairing, trainer: ReservoirTrainer, is_tcata: bool, progress: Progress
+    pairing: PairedTasks, trainer: ReservoirTrainer, is_tcata: bool, progress: Progress
 ) -> tuple[ReservoirModel, dict[str, Ensemble]]:
     """Return the model, and its networks refitted without each product."""
     samples, products = pairing.samples, products_of(pairing.samples)
@@ -277,7 +277,7 @@ def fit_reservoir_with_check(
 
 def _expected(
     tds: AttributeTrials,
-    pairing: Pairing,
+    pairing: PairedTasks,
     model: ReservoirModel,
     refits: Mapping[str, Ensemble],
     unseen: Mapping[str, FloatArray],

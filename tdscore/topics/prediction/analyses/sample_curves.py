@@ -30,7 +30,11 @@ from tdscore.stats.grid import (
     tl_sums,
 )
 from tdscore.stats.resampling import bootstrap_counts
-from tdscore.topics.curves.analyses.pairing import by_sample_alike, paired_samples, same_conditions
+from tdscore.topics.curves.analyses.paired_samples import (
+    by_sample_alike,
+    paired_samples,
+    same_conditions,
+)
 
 _MOST_VALUES = 150_000_000
 _DIFFERENT_LENGTH = 1.5
@@ -77,7 +81,7 @@ class SampleCurves:
 
 
 @dataclass(frozen=True, eq=False)
-class Pairing:
+class PairedTasks:
     """The samples that have both tasks, in the study's order. The commonest attribute is first."""
 
     samples: list[SampleCurves]
@@ -92,7 +96,7 @@ def pair_tasks(
     tl: LikingTrials,
     n_intervals: int,
     products: Collection[str] | None = None,
-) -> Pairing:
+) -> PairedTasks:
     """Pair the tasks by sample and panelist, in normalized time.
 
     `products` names samples, or products with all their conditions.
@@ -137,7 +141,7 @@ def pair_tasks(
                 "cover the same tasting."
             )
         )
-    return Pairing(samples, tds.attributes, axis, tuple(notes), tds.TASK)
+    return PairedTasks(samples, tds.attributes, axis, tuple(notes), tds.TASK)
 
 
 def _answered(data: AnyTrials, samples: Collection[str]) -> tuple[AnyTrials, tuple[Note, ...]]:
@@ -262,6 +266,6 @@ def product_curves(
     return names, np.where(column >= 0, sums.transpose(0, 2, 1)[..., column], 0)
 
 
-def mean_tds(tds: AttributeTrials, pairing: Pairing) -> FloatArray:
+def mean_tds(tds: AttributeTrials, pairing: PairedTasks) -> FloatArray:
     """Return the mean TDS of all products, with liking or without: (intervals, attributes)."""
     return product_curves(tds, pairing.attributes, pairing.axis)[1].mean(axis=0)

@@ -36,7 +36,7 @@ from tdscore.topics.prediction.analyses.holdout import (
     synergy_candidates,
 )
 from tdscore.topics.prediction.analyses.sample_curves import (
-    Pairing,
+    PairedTasks,
     SampleCurves,
     mean_tds,
     pair_tasks,
@@ -201,7 +201,7 @@ def _refitted(
 
 def comparison_of(
     held: HeldOut,
-    pairing: Pairing,
+    pairing: PairedTasks,
     holdout: Holdout,
     n_splits: int,
     seed: int,
@@ -256,7 +256,7 @@ def _joined(new: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _first_curves(held: HeldOut, pairing: Pairing) -> pd.DataFrame:
+def _first_curves(held: HeldOut, pairing: PairedTasks) -> pd.DataFrame:
     """Return the observed and predicted mean curves of each product's first fold."""
     first = held.tests.drop_duplicates("product")
     predicted = np.stack([curves[first.index, 0] for curves in held.predicted.values()])

@@ -21,7 +21,7 @@ from tdscore.data import (
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.prediction.analyses.holdout import summarise
 from tdscore.topics.prediction.analyses.permutation import FEWEST_IN_BOTH, within_product_p
-from tdscore.topics.prediction.analyses.sample_curves import Pairing, SampleCurves
+from tdscore.topics.prediction.analyses.sample_curves import PairedTasks, SampleCurves
 from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, products_of
 from tdscore.topics.prediction.analyses.targets import score_range
 
@@ -78,7 +78,7 @@ def within_products(samples: Sequence[SampleCurves]) -> pd.DataFrame:
 def verdicts(
     summary: pd.DataFrame,
     subjects: Mapping[str, str],
-    pairing: Pairing,
+    pairing: PairedTasks,
     within: pd.DataFrame | None,
     topic: str,
 ) -> dict[str, Outcome]:

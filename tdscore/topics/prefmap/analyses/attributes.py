@@ -26,7 +26,7 @@ from tdscore.data import (
 from tdscore.stats.testing import adjusted, correction, correction_over, graded
 from tdscore.topics.consumers.analyses.segments import Segments
 from tdscore.topics.prefmap.analyses.drivers import mean_liking
-from tdscore.topics.prefmap.analyses.pairing import FEWEST_PRODUCTS, pair_products
+from tdscore.topics.prefmap.analyses.paired_products import FEWEST_PRODUCTS, pair_products
 from tdscore.topics.trust.analyses.trust import TrustScores
 
 EVERYONE = "All consumers"

@@ -29,7 +29,7 @@ from tdscore.data import (
 from tdscore.stats.frames import long_frame
 from tdscore.stats.resampling import stream
 from tdscore.topics.consumers.analyses.liking import fit_liking
-from tdscore.topics.prefmap.analyses.pairing import Pairing, pair_products
+from tdscore.topics.prefmap.analyses.paired_products import PairedProducts, pair_products
 from tdscore.topics.prefmap.analyses.pls import PlsFit, fit_pls
 from tdscore.topics.trust.analyses.trust import TrustScores
 
@@ -78,7 +78,7 @@ class SensoryDrivers(Result):
         return f"The attributes put the liking of {_estimates(self.untasted)}{doubt}."
 
 
-def mean_liking(liking: LikingScores, pairing: Pairing) -> pd.Series:
+def mean_liking(liking: LikingScores, pairing: PairedProducts) -> pd.Series:
     """Return the paired products' mean liking, adjusted for who rated what."""
     fit, _, _ = fit_liking(liking)
     means = pd.Series(fit.means, liking.products).rename(pairing.names)[pairing.means.index]
@@ -164,7 +164,7 @@ def _leave_one_out(
 
 
 def _predictions(
-    pairing: Pairing, observed: FloatArray, held_out: FloatArray, fit: PlsFit
+    pairing: PairedProducts, observed: FloatArray, held_out: FloatArray, fit: PlsFit
 ) -> pd.DataFrame:
     new = fit.predict(pairing.untasted.to_numpy())[0]
     n, squares = len(observed), np.square(held_out - observed)
@@ -197,7 +197,7 @@ def _widening(untasted: FloatArray, fit: PlsFit) -> FloatArray:
     return np.sqrt((2 + squared_distance.clip(min=1)) / 3)
 
 
-def _extrapolations(pairing: Pairing) -> list[Note]:
+def _extrapolations(pairing: PairedProducts) -> list[Note]:
     tasted, untasted = pairing.means, pairing.untasted
     beyond = np.maximum(untasted - tasted.max(), tasted.min() - untasted) > tasted.std() / 2
     return [

@@ -21,7 +21,7 @@ from tdscore.data import (
 )
 from tdscore.methods.quantile_regression import spans_plane
 from tdscore.stats.pca import principal_plane
-from tdscore.topics.prefmap.analyses.pairing import FEWEST_PRODUCTS, pair_products
+from tdscore.topics.prefmap.analyses.paired_products import FEWEST_PRODUCTS, pair_products
 from tdscore.topics.trust.analyses.trust import TrustScores
 
 MAX_CONSUMERS = 10_000

@@ -18,7 +18,7 @@ from tdscore.data import (
     no_progress,
 )
 from tdscore.methods.synergies import Motions
-from tdscore.topics.curves.analyses.pairing import whole_products
+from tdscore.topics.curves.analyses.paired_samples import whole_products
 from tdscore.topics.prediction.analyses.sample_curves import pair_tasks, product_curves
 from tdscore.topics.prediction.analyses.splits import without
 from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_liking, resample, stack_of

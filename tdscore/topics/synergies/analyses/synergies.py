@@ -22,7 +22,7 @@ from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis
 from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses.sample_curves import (
-    Pairing,
+    PairedTasks,
     SampleCurves,
     pair_tasks,
     product_curves,
@@ -169,7 +169,7 @@ def _stability(motions: Motions, refit: Callable[[int], Motions], n_repeats: int
     return medians
 
 
-def _other_panel(pairing: Pairing, seed: int, repeat: int) -> list[SampleCurves]:
+def _other_panel(pairing: PairedTasks, seed: int, repeat: int) -> list[SampleCurves]:
     """Return the study as another draw of panelists might have given it."""
     return [
         sample.of(

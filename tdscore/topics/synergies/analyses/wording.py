@@ -16,7 +16,7 @@ from tdscore.data import (
 from tdscore.methods.synergies import Motions
 from tdscore.stats.grid import PHASES
 from tdscore.topics.prediction.analyses.sample_curves import (
-    Pairing,
+    PairedTasks,
 )
 
 CITATION = (
@@ -125,7 +125,7 @@ def extremes(components: pd.DataFrame) -> Outcome:
 
 
 def caveats(
-    motions: Motions, components: pd.DataFrame, pairing: Pairing, product_tds: FloatArray
+    motions: Motions, components: pd.DataFrame, pairing: PairedTasks, product_tds: FloatArray
 ) -> list[Note]:
     notes, n_products = [], len(pairing.samples)
     if not motions.converged:

@@ -8,7 +8,7 @@ from scipy import stats
 
 from tdscore.data import count, listing
 from tdscore.stats.testing import holm
-from tdscore.stats.verdicts import GOOD, RETRAIN, VERDICTS, WATCH, Verdict, low_outliers
+from tdscore.stats.verdicts import GOOD, RETRAIN, VERDICTS, WATCH, PanelistVerdict, low_outliers
 from tdscore.topics.trust.analyses.panel_measures import Thresholds
 
 LEAST_PANEL_AGREEMENT = 0.2
@@ -157,10 +157,10 @@ def _often_missed(grid: pd.DataFrame) -> dict[str, dict[str, int]]:
     return {name: own.droplevel(0).to_dict() for name, own in often.groupby("panelist")}
 
 
-def judge_panelist(own: Evidence, limits: Thresholds) -> Verdict:
+def judge_panelist(own: Evidence, limits: Thresholds) -> PanelistVerdict:
     """Give the gravest verdict that applies. Among equals, an earlier fault explains the later."""
     if own.n_products < 2 or np.isnan(own.same_score_share):
-        return Verdict(WATCH, "Scored too few products to be judged.", "too few products")
+        return PanelistVerdict(WATCH, "Scored too few products to be judged.", "too few products")
     found = [
         _flat(own, limits),
         _reversed(own, limits),
@@ -170,11 +170,11 @@ def judge_panelist(own: Evidence, limits: Thresholds) -> Verdict:
     ]
     faults = [verdict for verdict in found if verdict]
     if not faults:
-        return Verdict(GOOD, _no_fault(own))
+        return PanelistVerdict(GOOD, _no_fault(own))
     return max(faults, key=lambda verdict: VERDICTS.index(verdict.word))
 
 
-def _flat(own: Evidence, limits: Thresholds) -> Verdict | None:
+def _flat(own: Evidence, limits: Thresholds) -> PanelistVerdict | None:
     if np.isnan(own.p_flat):
         return None
     how = f"their scores cover {own.scale_use:.0%} of the median panelist's range"
@@ -184,12 +184,12 @@ def _flat(own: Evidence, limits: Thresholds) -> Verdict | None:
             f"against {own.usual_same_score_share:.0%} for the median panelist"
         )
     if own.p_flat < limits.alpha:
-        return Verdict(RETRAIN, f"Hardly uses the scale: {how}.", "hardly uses the scale")
+        return PanelistVerdict(RETRAIN, f"Hardly uses the scale: {how}.", "hardly uses the scale")
     reason = f"Uses little of the scale: {how}, though that could be chance."
-    return Verdict(WATCH, reason, "uses little of the scale")
+    return PanelistVerdict(WATCH, reason, "uses little of the scale")
 
 
-def _reversed(own: Evidence, limits: Thresholds) -> Verdict | None:
+def _reversed(own: Evidence, limits: Thresholds) -> PanelistVerdict | None:
     word, verb, where = RETRAIN, "ranks", f"on {listing(own.reversals, 4)}"
     if own.p_all_reversed < limits.alpha:
         where = "over the attributes as a whole"
@@ -201,10 +201,10 @@ def _reversed(own: Evidence, limits: Thresholds) -> Verdict | None:
         return None
     reason = f"Crossover: {verb} the products in reverse of the panel {where}."
     fault = "reverses the products" if word == RETRAIN else "may reverse an attribute"
-    return Verdict(word, reason, fault)
+    return PanelistVerdict(word, reason, fault)
 
 
-def _narrow(own: Evidence, limits: Thresholds) -> Verdict | None:
+def _narrow(own: Evidence, limits: Thresholds) -> PanelistVerdict | None:
     """Noise can fill the range of one who squeezes the products together, so the slope counts."""
     follows_panel = own.agreement_z > _CLEAR_Z
     if own.agrees_little and not follows_panel:
@@ -216,10 +216,10 @@ def _narrow(own: Evidence, limits: Thresholds) -> Verdict | None:
     else:
         return None
     order = ", though in the panel's order" if follows_panel else ""
-    return Verdict(WATCH, f"Compresses the scale: {how}{order}.", "compresses the scale")
+    return PanelistVerdict(WATCH, f"Compresses the scale: {how}{order}.", "compresses the scale")
 
 
-def _out_of_line(own: Evidence, limits: Thresholds) -> Verdict | None:
+def _out_of_line(own: Evidence, limits: Thresholds) -> PanelistVerdict | None:
     # Small differences drown in noise, which lowers the agreement of one who keeps the order.
     is_compressing = own.agreement_z > _CLEAR_Z and own.scale_use < _NARROWER
     if not own.agrees_little or (is_compressing and _narrow(own, limits)):
@@ -227,28 +227,28 @@ def _out_of_line(own: Evidence, limits: Thresholds) -> Verdict | None:
     figures = f"agreement {own.agreement:z.2f}, against a median of {own.usual_agreement:.2f}"
     if not own.p_low < limits.alpha:
         reason = f"Agrees little with the others ({figures}), though that could be chance."
-        return Verdict(WATCH, reason, "agrees little")
+        return PanelistVerdict(WATCH, reason, "agrees little")
     if own.scale_use < limits.least_range:
         reason = (
             f"Hardly uses the scale: their scores cover {own.scale_use:.0%} of the median "
             f"panelist's range, and do not follow the panel's ({figures})."
         )
-        return Verdict(RETRAIN, reason, "hardly uses the scale")
+        return PanelistVerdict(RETRAIN, reason, "hardly uses the scale")
     if own.discrimination > 1 / 3:
         reason = f"Crossover: tells the products apart, but not as the panel does ({figures})."
-        return Verdict(RETRAIN, reason, "ranks the products differently")
+        return PanelistVerdict(RETRAIN, reason, "ranks the products differently")
     if np.isnan(own.discrimination) or own.agreement_z > _CLEAR_Z:
         reason = f"Agrees with the panel far less than the others do ({figures})."
-        return Verdict(RETRAIN, reason, "disagrees with the panel")
+        return PanelistVerdict(RETRAIN, reason, "disagrees with the panel")
     reason = f"Scores as if at random: seldom tells the products apart, with {figures}."
-    return Verdict(RETRAIN, reason, "scores as if at random")
+    return PanelistVerdict(RETRAIN, reason, "scores as if at random")
 
 
-def _weak(own: Evidence) -> Verdict | None:
+def _weak(own: Evidence) -> PanelistVerdict | None:
     for check, words in _WORDS_FOR_A_MISS.items():
         if n_missed := own.often_missed.get(check):
             where = f"{n_missed} of the {own.n_judged} attributes on which the products differ"
-            return Verdict(WATCH, f"{words} on {where}.", f"weak {check}")
+            return PanelistVerdict(WATCH, f"{words} on {where}.", f"weak {check}")
     return None
 
 
@@ -263,14 +263,14 @@ def _no_fault(own: Evidence) -> str:
     )
 
 
-def judge_panel(verdicts: pd.Series, n_differing: int, n_attributes: int) -> Verdict:
+def judge_panel(verdicts: pd.Series, n_differing: int, n_attributes: int) -> PanelistVerdict:
     """Judge the panel by its members' verdicts, and by how often it tells the products apart."""
     n_retrain, n_watch = (verdicts == RETRAIN).sum(), (verdicts == WATCH).sum()
     reason = f"It tells the products apart on {n_differing} of {count(n_attributes, 'attribute')}"
     if not n_differing:
         reason = "It was not found to tell the products apart, which may also be alike"
     if n_retrain >= len(verdicts) / 4:
-        return Verdict(RETRAIN, reason)
+        return PanelistVerdict(RETRAIN, reason)
     if n_retrain or n_watch > len(verdicts) / 4 or n_differing < n_attributes / 2:
-        return Verdict(WATCH, reason)
-    return Verdict(GOOD, reason)
+        return PanelistVerdict(WATCH, reason)
+    return PanelistVerdict(GOOD, reason)

@@ -17,7 +17,7 @@ from tdscore.data import (
     listing,
     require,
 )
-from tdscore.stats.verdicts import FEWEST_TO_COMPARE, GOOD, RETRAIN, WATCH, Verdict
+from tdscore.stats.verdicts import FEWEST_TO_COMPARE, GOOD, RETRAIN, WATCH, PanelistVerdict
 from tdscore.topics.profiles.analyses.means import attribute_fits, product_p
 from tdscore.topics.trust.analyses.assessor_model import assessor_tests
 from tdscore.topics.trust.analyses.flat_scoring import flatness_p
@@ -122,7 +122,10 @@ def panel_performance(
 
 
 def _outcome(
-    panel: Verdict, verdicts: dict[str, Verdict], evidence: dict[str, Evidence], alpha: float
+    panel: PanelistVerdict,
+    verdicts: dict[str, PanelistVerdict],
+    evidence: dict[str, Evidence],
+    alpha: float,
 ) -> Outcome:
     claims = sorted(
         filter(None, (_claim(*pair, alpha) for pair in evidence.items())), key=lambda c: c.p

@@ -15,14 +15,14 @@ from tdscore.stats.resampling import stream
 ALPHA = 0.02
 MOST_SEGMENTS = 12
 _MOST_TESTED = 300
-_PILOT_CROWDS = 40
-_MOST_CROWDS = 400
+_PILOT_DRAWS = 40
+_MOST_DRAWS = 400
 
-Crowd = Callable[[np.random.Generator], FloatArray]
+NullModel = Callable[[np.random.Generator], FloatArray]
 
 
 @dataclass(frozen=True)
-class CrowdTest:
+class SingleClusterTest:
     """Shares of the differences between consumers that lie between segments.
 
     `explained` is the panel's and `noise` a crowd's. From `limit`, the panel's would be claimed.
@@ -41,7 +41,7 @@ def tastes_of(deviations: FloatArray) -> FloatArray:
     return np.nan_to_num(deviations - np.nansum(deviations, axis=-1, keepdims=True) / n_rated)
 
 
-def against_one_crowd(deviations: FloatArray, n_segments: int) -> CrowdTest:
+def single_cluster_test(deviations: FloatArray, n_segments: int) -> SingleClusterTest:
     """Test `deviations` (consumers, products) from the means against the harder of two crowds.
 
     One is normal, with the same covariance: its tastes vary smoothly. The other has each product's
@@ -73,21 +73,21 @@ def _between_segments(tastes: FloatArray) -> FloatArray:
     return between[: MOST_SEGMENTS - 1] / max(between[-1], 1e-18)
 
 
-def _against(shares: FloatArray, n_segments: int, crowd: Crowd) -> CrowdTest:
+def _against(shares: FloatArray, n_segments: int, crowd: NullModel) -> SingleClusterTest:
     """Let each crowd try every number of segments and keep its best, as an analyst may."""
 
     def of_crowds(rng: np.random.Generator, n_crowds: int) -> FloatArray:
         return np.array([_between_segments(crowd(rng)) for _ in range(n_crowds)])
 
-    pilot = of_crowds(stream(0, "pilot crowds"), _PILOT_CROWDS)
+    pilot = of_crowds(stream(0, "pilot crowds"), _PILOT_DRAWS)
     usual, sd = pilot.mean(axis=0), pilot.std(axis=0, ddof=1).clip(min=1e-6)
 
     def best_excess(rng: np.random.Generator, n_crowds: int) -> FloatArray:
         return ((of_crowds(rng, n_crowds) - usual) / sd).max(axis=1, keepdims=True)
 
     own = n_segments - 2
-    test = against_noise(((shares - usual) / sd)[[own]], best_excess, ALPHA, _MOST_CROWDS, 1e-3)
-    return CrowdTest(
+    test = against_noise(((shares - usual) / sd)[[own]], best_excess, ALPHA, _MOST_DRAWS, 1e-3)
+    return SingleClusterTest(
         explained=float(shares[own]),
         noise=float(usual[own]),
         limit=min(float(usual[own] + test.limit[0] * sd[own]), 1),

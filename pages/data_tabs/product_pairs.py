@@ -9,18 +9,18 @@ from tdscore.readers import propose_pairs
 _APART = "(no other product)"
 
 
-def possible_pairs(study: Study) -> checks.Pairing:
+def possible_pairs(study: Study) -> checks.ProductPairs:
     return checks.pairing(study, propose_pairs(study))
 
 
-def show(possible: checks.Pairing, place: str, said: dict[str, str]) -> dict[str, str]:
-    """Return the pairs that the table holds now. `said` keeps the rows that were changed."""
+def show(possible: checks.ProductPairs, place: str, changes: dict[str, str]) -> dict[str, str]:
+    """Return the pairs that the table holds now. `changes` keeps the rows that were changed."""
     key = f"pairs/{place}/{hash(possible.table.to_csv())}"
     proposed = possible.table.replace({"same_as": {"": _APART}})
     options = [_APART, *possible.candidates]
     # A table that is on the screen holds its own edits, and must keep the data that it began with.
     if key not in st.session_state:
-        kept = {product: other for product, other in said.items() if other in options}
+        kept = {product: other for product, other in changes.items() if other in options}
         st.session_state[f"{key}/restored"] = kept
     restored = proposed["product"].map(st.session_state[f"{key}/restored"])
     st.subheader("Do the files name the same products differently?", anchor=False)
@@ -43,6 +43,6 @@ def show(possible: checks.Pairing, place: str, said: dict[str, str]) -> dict[str
         key=key,
     )
     changed = edited[(edited["same_as"] != proposed["same_as"]) | restored.notna()]
-    said.update(zip(changed["product"], changed["same_as"], strict=True))
+    changes.update(zip(changed["product"], changed["same_as"], strict=True))
     paired = edited[edited["same_as"] != _APART]
     return dict(zip(paired["product"], paired["same_as"], strict=True))

@@ -1,4 +1,4 @@
-"""Clicks and intervals as *spells*: one value holding from a start to a stop."""
+"""Clicks and intervals as events: one value holding from a start to a stop."""
 
 from dataclasses import dataclass
 
@@ -20,11 +20,11 @@ TWO_TRIALS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Spells:
-    """`spells` has trial, value, start, stop and row, a position in the table. They may overlap."""
+class RawEvents:
+    """`events` has trial, value, start, stop and row, a position in the table. They may overlap."""
 
     trials: pd.DataFrame
-    spells: pd.DataFrame
+    events: pd.DataFrame
 
 
 def per_trial(values: FloatArray, trial: IntArray, how: str) -> FloatArray:
@@ -57,10 +57,10 @@ def _origins(
     origin = _marker_times(reading, trials, trial, starts, role)
     first, last = per_trial(times[:, 0], trial, "min"), per_trial(times[:, -1], trial, "max")
     if np.isnan(origin).all() and are_clock_times(first, last):
-        said = (
+        corrections = (
             "Times are of the day and there are no START rows, so each trial starts at its first."
         )
-        reading.notes.append(Note(said))
+        reading.notes.append(Note(corrections))
         return first
     if np.isnan(origin).any() and np.nan_to_num(origin).any():
         name = trial_name(trials, int(np.isnan(origin).argmax()))
@@ -68,7 +68,7 @@ def _origins(
     return np.nan_to_num(origin)
 
 
-def finish(trials: pd.DataFrame, duration: FloatArray, spells: pd.DataFrame) -> Spells:
+def finish(trials: pd.DataFrame, duration: FloatArray, events: pd.DataFrame) -> RawEvents:
     wrong = (duration < 0) | (duration > _LONGEST_CREDIBLE_TRIAL)
     require(
         not wrong.any(),
@@ -76,13 +76,13 @@ def finish(trials: pd.DataFrame, duration: FloatArray, spells: pd.DataFrame) -> 
         f"{duration[wrong.argmax()]:,.0f} s. Check its START and STOP rows, and the time unit.",
     )
     # Rounding makes times that were typed alike compare alike after subtraction and scaling.
-    rounded = spells.assign(start=spells["start"].round(6), stop=spells["stop"].round(6))
-    return Spells(trials.assign(duration=duration.round(6)), rounded)
+    rounded = events.assign(start=events["start"].round(6), stop=events["stop"].round(6))
+    return RawEvents(trials.assign(duration=duration.round(6)), rounded)
 
 
 def from_clicks(
     reading: Reading, values: pd.Series, markers: np.ndarray, releases: BoolArray
-) -> Spells:
+) -> RawEvents:
     """Each click holds until its release, or else until the next click or the trial's stop.
 
     In TCATA the next click ends nothing. With no releases at all, a second click is one.
@@ -112,7 +112,7 @@ def from_clicks(
     reading.repair("Clicks before the start or after the stop, dropped", clicks["row"][outside])
     clicks = clicks[~outside]
     if plan.kind == "tcata":
-        return finish(trials, end, _ticked_spells(reading, clicks, end))
+        return finish(trials, end, _ticked_events(reading, clicks, end))
     clicks = clicks.sort_values(["trial", "start", "on", "row"])
     following = clicks.groupby(["trial", "value"])[["start", "on"]].shift(-1)
     released = following["start"].where(following["on"].eq(False))
@@ -122,7 +122,7 @@ def from_clicks(
     return finish(trials, end, clicks.drop(columns="on"))
 
 
-def _ticked_spells(reading: Reading, clicks: pd.DataFrame, end: FloatArray) -> pd.DataFrame:
+def _ticked_events(reading: Reading, clicks: pd.DataFrame, end: FloatArray) -> pd.DataFrame:
     clicks = clicks.sort_values(["trial", "start", "row"])
     if "score" not in reading.plan.columns:
         clicks["on"] = clicks.groupby(["trial", "value"]).cumcount() % 2 == 0
@@ -184,7 +184,7 @@ def _without_repeats(reading: Reading, rows: pd.DataFrame, key: list[str]) -> pd
     return rows[~repeated]
 
 
-def from_intervals(reading: Reading, values: pd.Series, markers: np.ndarray) -> Spells:
+def from_intervals(reading: Reading, values: pd.Series, markers: np.ndarray) -> RawEvents:
     """The trial ends at its last stop, unless a duration column gives its length."""
     table, plan = reading.table, reading.plan
     end_role = "duration" if "duration" in plan.columns and "stop" not in plan.columns else "stop"
@@ -193,26 +193,26 @@ def from_intervals(reading: Reading, values: pd.Series, markers: np.ndarray) -> 
     start, stop = times.values[:, 0], times.values[:, 1]
     stop = start + stop if end_role == "duration" else stop
     columns = [plan.column("start"), plan.column(end_role)]
-    is_spell = values.notna().to_numpy() & ~(np.isnan(start) & np.isnan(stop))
-    untimed = np.isnan([start, stop]).T & is_spell[:, None]
+    is_event = values.notna().to_numpy() & ~(np.isnan(start) & np.isnan(stop))
+    untimed = np.isnan([start, stop]).T & is_event[:, None]
     table.refuse(untimed, columns, "should be a time. Fill it in or delete the row.")
-    table.refuse(is_spell & (stop < start), columns[1:], "is before the start. Correct the row.")
-    reading.repair("Rows with no times, skipped", values.notna() & ~is_spell)
+    table.refuse(is_event & (stop < start), columns[1:], "is before the start. Correct the row.")
+    reading.repair("Rows with no times, skipped", values.notna() & ~is_event)
 
     as_written = [table.text(plan.columns[role]) for role in TRIAL_KEY if role in plan.columns]
-    spell_ends = pd.Series(stop).groupby(as_written).transform("max")
-    trials, trial = group_trials(reading.identities(share=(stop - start) / spell_ends))
+    event_ends = pd.Series(stop).groupby(as_written).transform("max")
+    trials, trial = group_trials(reading.identities(share=(stop - start) / event_ends))
     origin = _origins(reading, trials, trial, markers, "start", np.c_[start, stop])[trial]
     start, stop = start - origin, stop - origin
-    table.refuse(is_spell & (start < 0), columns[:1], "is before the trial's start. Correct it.")
+    table.refuse(is_event & (start < 0), columns[:1], "is before the trial's start. Correct it.")
     end = np.nan_to_num(per_trial(np.fmax(start, stop), trial, "max"))
     if has_length and (per_trial(times.values[:, 2], trial, "nunique") == 1).all():
         end = np.fmax(end, per_trial(times.values[:, 2], trial, "max"))
     scale = seconds_per_unit(reading, times.unit, end)
-    spells = pd.DataFrame(
+    events = pd.DataFrame(
         {"trial": trial, "value": values, "start": start * scale, "stop": stop * scale}
-    ).assign(row=np.arange(len(table)))[is_spell]
-    lasts = spells["stop"] > spells["start"]
-    lasting = _without_repeats(reading, spells[lasts], ["trial", "value", "start", "stop"])
-    spells = pd.concat([lasting, spells[~lasts]])
-    return finish(trials, end * scale, spells)
+    ).assign(row=np.arange(len(table)))[is_event]
+    lasts = events["stop"] > events["start"]
+    lasting = _without_repeats(reading, events[lasts], ["trial", "value", "start", "stop"])
+    events = pd.concat([lasting, events[~lasts]])
+    return finish(trials, end * scale, events)

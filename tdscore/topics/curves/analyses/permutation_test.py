@@ -29,7 +29,7 @@ _TOO_SMALL_TO_DRAW = 1e-6
 
 
 @dataclass(frozen=True)
-class Verdict:
+class PairTest:
     """`borderline`: p is too near the level to call. `untestable`: no data could reach it."""
 
     outcome: Ruling
@@ -178,7 +178,7 @@ class Permutations:
 
 def verdicts(
     tests: Sequence[Permutations], alpha: float, fewest_draws: int, progress: Progress = no_progress
-) -> list[Verdict]:
+) -> list[PairTest]:
     """Draw until every p, adjusted over `tests` by Holm's method, is clearly off `alpha`."""
     for number, test in enumerate(tests):
         progress(0.5 * number / len(tests))
@@ -200,7 +200,7 @@ def verdicts(
     )
     adjusted = holm(np.array([test.p for test in tests]))
     return [
-        Verdict(outcome, test.p, p, test.n_drawn, test.is_exact)
+        PairTest(outcome, test.p, p, test.n_drawn, test.is_exact)
         for outcome, test, p in zip(outcomes.tolist(), tests, adjusted.tolist(), strict=True)
     ]
 

@@ -16,7 +16,7 @@ _TASK = "Relating liking to the profile"
 
 
 @dataclass(frozen=True, eq=False)
-class Pairing:
+class PairedProducts:
     """`means` is product × attribute for the products with liking, and `untasted` for the rest.
 
     `ratings` is product × consumer, in the order of `means`. `names` turns the liking data's
@@ -32,7 +32,7 @@ class Pairing:
     alike: tuple[str, ...]
 
 
-def pair_products(qda: Profiles, liking: LikingScores, trust: bool | TrustScores) -> Pairing:
+def pair_products(qda: Profiles, liking: LikingScores, trust: bool | TrustScores) -> PairedProducts:
     """Join the adjusted means of `qda`, or those weighted by `trust`, with `liking` by name."""
     require(isinstance(qda, Profiles), f"{_TASK} needs QDA data, and there is none.")
     require(
@@ -53,7 +53,7 @@ def pair_products(qda: Profiles, liking: LikingScores, trust: bool | TrustScores
     p = np.array([fit.product_test().p for fit in fits])
     notes = (*product_notes, *attribute_notes, *_noise_warning(benjamini_hochberg(p)))
     alike = tuple(name for name, own in zip(qda.attributes, p, strict=True) if own >= 0.05)
-    return Pairing(means, untasted.dropna(), ratings.loc[mapped], names, notes, alike)
+    return PairedProducts(means, untasted.dropna(), ratings.loc[mapped], names, notes, alike)
 
 
 def _trusted_means(qda: Profiles, trust: bool | TrustScores) -> pd.DataFrame:
