@@ -39,7 +39,10 @@ def main() -> None:
 
 
 def _guards() -> list[Middleware]:
-    """The `tdscore` command sets a secret. On a host, tdscore cannot be imported this early."""
+    """Return the middleware that asks for the secret, if there is one.
+
+    The `tdscore` command sets a secret. On a host, tdscore cannot be imported this early.
+    """
     if not (secret := os.environ.get("TDSCORE_SECRET")):
         return []
     from tdscore.access import RequireSecret

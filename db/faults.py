@@ -130,7 +130,10 @@ def why_not_written(files: StoreFiles, error: BaseException) -> StoreError:
 
 
 def _lacks_room(folder: Path) -> bool:
-    """A failed write gives its room back, so a little is too little. A quota shows only in use."""
+    """Return whether the folder's disk or quota is full, or nearly so.
+
+    A failed write gives its room back, so a little is too little. A quota shows only in use.
+    """
     try:
         with tempfile.TemporaryFile(dir=folder) as trial:
             trial.write(bytes(_TRIAL_BYTES))

@@ -15,7 +15,10 @@ _MAGIC = b"DUCK"
 
 
 def is_from_a_newer_duckdb(path: Path) -> bool:
-    """Only a header whose checksum holds is believed, since damage can raise a number too."""
+    """Return whether a later DuckDB wrote the file.
+
+    Only a header whose checksum holds is believed, since damage can raise a number too.
+    """
     with path.open("rb") as file:
         main, *later = (file.read(_HEADER_BYTES) for _ in range(3))
     if not _is_sound(main) or main[8:12] != _MAGIC:

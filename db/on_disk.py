@@ -191,7 +191,10 @@ class FileDatabase:
             self._upkeep_warning = ""
 
     def _renew_backup(self) -> None:
-        """Pages wait only while the file is copied. A copy that is not sound replaces nothing."""
+        """Copy the store over its backup, or leave a warning.
+
+        Pages wait only while the file is copied. A copy that is not sound replaces nothing.
+        """
         try:
             with ExitStack() as held:
                 with self._lock:
@@ -213,7 +216,10 @@ class FileDatabase:
             self._backup_warning = ""
 
     def _fold_in_log(self) -> None:
-        """A checkpoint overwrites live blocks, so one that ran out of room could tear them."""
+        """Write the log into the store, if the disk has room.
+
+        A checkpoint overwrites live blocks, so one that ran out of room could tear them.
+        """
         folder = self._files.store.parent
         if logged := sum(path.stat().st_size for path in self._files.logs()):
             if shutil.disk_usage(folder).free < 2 * logged + _SPARE_BYTES:

@@ -8,8 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from db.formats import Cursor
-from db.tables import data_tables
+from db.formats import Cursor, data_tables
 from tdscore.data import KINDS, Dataset, Edits, Exclusion, Fact, Note, Source
 
 EDIT_TABLES = ("exclusions", "names", "offered", "study_facts")
@@ -66,7 +65,7 @@ def write_source(cursor: Cursor, study_id: int, source: Source) -> None:
 def read_sources(
     cursor: Cursor, study_id: int, in_memory: MutableMapping[int, Dataset]
 ) -> dict[int, Source]:
-    """A source's rows never change, so those that are `in_memory`, by id, are not read again."""
+    """Return a study's sources by id. Those `in_memory` never change, and are not read again."""
     listed = cursor.execute("SELECT * FROM sources WHERE study_id = ? ORDER BY id", [study_id])
     sources = {}
     for row in listed.df().to_dict("records"):
@@ -93,7 +92,7 @@ def _data(cursor: Cursor, row: Mapping[str, Any]) -> Dataset:
 
 
 def update_source(cursor: Cursor, source_id: int, source: Source) -> None:
-    """A file's rows never change, but where it belongs can."""
+    """Store where a source belongs. Its rows never change."""
     cursor.execute(
         "UPDATE sources SET dataset = ?, on_duplicate = ?, occasion = ? WHERE id = ?",
         [source.dataset, source.on_duplicate, source.occasion, source_id],

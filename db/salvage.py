@@ -80,7 +80,10 @@ def _listed(originals: Sequence[Path], working: Path) -> dict[int, _Copy] | None
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Cursor]:
-    """A checkpoint would read the damaged blocks, and a connection that has met one is spent."""
+    """Connect to a damaged file, with no checkpoint at the close.
+
+    A checkpoint would read the damaged blocks, and a connection that has met one is spent.
+    """
     with connect(path, _MEMORY_MB) as connection:
         connection.execute("PRAGMA disable_checkpoint_on_shutdown")
         yield connection

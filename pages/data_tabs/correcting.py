@@ -106,7 +106,7 @@ def _kind_and_layout(sheet: SheetImport, correct: Correct, place: str) -> None:
     corrections, now = sheet.corrections, sheet.plan or sheet.corrections
 
     def put(name: str, value: str | None) -> None:
-        """The columns' uses belong to a layout, and a layout to a kind."""
+        """Set the kind or the layout, and forget the columns' uses in the old one."""
         if name == "kind":
             correct(Corrections(kind=value, answers=corrections.answers, parts=corrections.parts))
         else:

@@ -104,7 +104,7 @@ def _table(study: Study, about: str, colours: Mapping[str, str]) -> None:
 
 
 def _still_in(table: pd.DataFrame, cells: Cells) -> Cells:
-    """The study may have lost a row or a column since they were typed."""
+    """Return the typed cells whose row and column the table still has."""
     rows = {
         name: {column: value for column, value in row.items() if column in table}
         for name, row in cells.items()
@@ -149,7 +149,10 @@ def _swatch(colour: str) -> str:
 def _column_menus(
     visit: Visit, about: str, table: pd.DataFrame, added: list[str], *, is_locked: bool
 ) -> None:
-    """They are locked while cells are unsaved, since a new set of columns makes a new table."""
+    """Draw the menus that add and remove a column.
+
+    They are locked while cells are unsaved, since a new set of columns makes a new table.
+    """
     key = f"field/{about}/{visit.entry}/{added}"
 
     def add() -> None:

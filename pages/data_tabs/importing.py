@@ -1,4 +1,4 @@
-"""Upload files, see how they are read, and import them together."""
+"""Upload files, see how they are read, import them together, and take that back."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from pages.data_tabs import contents, product_pairs, undoing, upload_card
+from pages.data_tabs import contents, product_pairs, upload_card
 from pages.data_tabs.batch import Batch, Destination, ReadFile, current_batch
 from pages.data_tabs.new_studies import new_studies
 from pages.server import imports
@@ -16,15 +16,16 @@ from pages.widgets import page, text
 from pages.widgets.bound import Bound
 from pages.widgets.navigation import script_of
 from tdscore.data import DataError, Study, count, editing, listing
+from tdscore.data.occasions import title_of_files
 from tdscore.data.staging import Staged
-from tdscore.data.titles import title_of_files
+from tdscore.data.undoing import Import
 from tdscore.demo import DEMO_NAME
 from tdscore.readers import chosen_sources, is_study_file, shares_products
 
 
 def show() -> None:
     if not show_uploads():
-        undoing.show_last_import()
+        show_last_import()
         contents.show_files(current())
         contents.show_starters()
 
@@ -123,7 +124,7 @@ def _show_data_files(visit: Visit, batch: Batch) -> None:
                 if not batch.is_imported:
                     imports.into(visit.workspace, visit.entry, add)
                     batch.is_imported = True
-        _finish(batch, _news(staged, pairs), undoing.button)
+        _finish(batch, _news(staged, pairs), undo_button)
 
     with page.row():
         if visit.entry.id:
@@ -156,7 +157,7 @@ def _show_data_files(visit: Visit, batch: Batch) -> None:
 
 
 def _redirect(batch: Batch, _: str, into_new: bool) -> None:
-    """What was said of data sets and products was about the other study."""
+    """Change where the files go, and forget the choices that were about the other study."""
     batch.destination = Destination(batch.destination.open_id, into_new)
 
 
@@ -227,3 +228,26 @@ def _finish(batch: Batch, news: str, offer: Callable[[], None] | None = None) ->
         text.say(news, offer=offer)
         st.session_state["batch"] = Batch()
         st.session_state["has_imported"] = True
+
+
+def show_last_import() -> None:
+    if last := _last_import(current()):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"Last import: {last.files}")
+            undo_button("list")
+
+
+def undo_button(place: str = "message") -> None:
+    if last := _last_import(visit := current()):
+        key = f"undo import/{place}/{id(last)}"
+        page.button("Undo this import", _undo, visit, last, icon=":material/undo:", key=key)
+
+
+def _last_import(visit: Visit) -> Import | None:
+    return imports.last_of(visit.workspace, visit.entry, visit.study)
+
+
+def _undo(visit: Visit, done: Import) -> None:
+    if imports.undo(visit.workspace, visit.entry, done):
+        text.say(f"Undid the import of {done.files}.")
+    visit.leave()

@@ -76,7 +76,7 @@ def unanswered(batch: Batch, arrivals: Iterable[Arrival]) -> list[Arrival]:
 
 
 def _arrivals_of(sheet: SheetImport, staged: Staged) -> list[Arrival]:
-    """Of two uploads of one file, only the first arrives."""
+    """Return the sheet's staged sources. Of two uploads of one file, only the first has any."""
     return [
         arrival
         for arrival in staged.arrivals.values()
@@ -87,7 +87,7 @@ def _arrivals_of(sheet: SheetImport, staged: Staged) -> list[Arrival]:
 def _room_for_tables(
     sheet: SheetImport, *, is_one_of_several: bool
 ) -> AbstractContextManager[object]:
-    """A workbook's side sheets fold away, so that they do not bury its results."""
+    """Return where a sheet's tables go. Side sheets fold away, so that they bury no results."""
     is_information = bool(sheet.plan and sheet.plan.kind == "information")
     if is_one_of_several and is_information and not sheet.corrections.uses:
         return st.expander("Columns and first rows", icon=":material/table:", type="compact")
@@ -116,7 +116,7 @@ def _encoding_picker(file: ReadFile, choices: FileChoices, read_as: str = "") ->
 
 
 def _verdict(sheet: SheetImport, *, is_one_of_several: bool, is_in_doubt: bool) -> None:
-    """A green tick is kept for a reading with no doubt left."""
+    """Say how a sheet was read. Only a reading with no doubt left gets a green tick."""
     where = f"Sheet “{sheet.sheet}”: " if is_one_of_several else ""
     if sheet.refusal:
         text.error(where + str(sheet.refusal).removeprefix(f"{sheet.file.name}: "))

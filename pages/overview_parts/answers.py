@@ -86,7 +86,7 @@ def _tried() -> dict[str, Sturdiness]:
 
 
 def _is_wanted(found: Answer) -> bool:
-    """Training the liking models eleven more times takes a minute, so it waits to be asked for."""
+    """Return whether to try a headline on less data. The slow liking models wait to be asked."""
     return found.section.settings.PAGE != "liking" or st.session_state.get("tried") == found.claims
 
 

@@ -97,7 +97,7 @@ class Admission:
         return self._gauge.lasting() + n_bytes <= self._ceiling - self._work_room
 
     def abort_if_overrun(self) -> None:
-        """Long work calls this as it goes, in case it takes more than it said."""
+        """Raise `NoRoom` if memory is nearly out. Long work calls this as it goes."""
         if self._gauge.in_use() > _SHARE_TO_ABORT * self._limit:
             self._gauge.reclaim(self._ceiling)
             if self._gauge.in_use() > _SHARE_TO_ABORT * self._limit:

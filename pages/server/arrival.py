@@ -1,14 +1,19 @@
-"""What a browser tab remembers of its study, and which study it opens when it starts anew."""
+"""Which study a browser tab opens when it starts anew: the one that it had, or a published one."""
+
+import functools
+import hashlib
+import os
+from pathlib import Path
 
 import streamlit as st
 
 from db import StudyEntry
 from pages.server.browser import Greeting, Tab
 from pages.server.limits import IS_HOSTED
-from pages.server.published import published_studies
 from pages.server.workspaces import Workspace
 from pages.widgets import text
 from tdscore.data import listing
+from tdscore.data.study_file import EXTENSION
 
 
 def to_remember(workspace: Workspace, entry: StudyEntry, waiting: list[str]) -> Tab:
@@ -45,3 +50,21 @@ def first_study(workspace: Workspace, greeting: Greeting) -> int | str | None:
             return link or None
     is_a_newcomer = IS_HOSTED and not workspace.store.studies()
     return link or next(iter(published_studies() if is_a_newcomer else ()), None)
+
+
+def published_studies() -> dict[str, Path]:
+    """Return the files by stem, which is what a link's `?study=` names."""
+    folder = Path(os.environ.get("TDSCORE_STUDIES") or Path(__file__).parents[2] / "studies")
+    return {path.stem: path for path in sorted(folder.glob(f"*.{EXTENSION}"))}
+
+
+def edition_of(file: Path) -> str:
+    """Tell one state of a file from the next, since a host updates it without a restart."""
+    return _digest(file, file.stat().st_mtime_ns)
+
+
+@functools.lru_cache(256)
+def _digest(file: Path, changed: int) -> str:
+    """Return a digest of the file, which outlasts a new deployment as its time does not."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

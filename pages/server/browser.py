@@ -59,7 +59,7 @@ class Greeting:
 
 
 def is_present() -> bool:
-    """A client that is no browser can remember nothing."""
+    """Return whether the client is a browser, which alone can remember anything."""
     return st.context.url is not None
 
 

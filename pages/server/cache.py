@@ -79,7 +79,7 @@ class Shelf:
         return self._behind.get(key) if value is None and self._behind else value
 
     def __setitem__(self, key: Hashable, value: object) -> None:
-        """A value that is larger than the whole cache is not kept."""
+        """Keep a value, unless it is larger than the whole cache."""
         if (size := size_of(value)) <= _entries.maxsize:
             with _lock:
                 _entries[*self._prefix, key] = value, size

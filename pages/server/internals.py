@@ -46,7 +46,10 @@ def _this_run() -> Any:
 @functools.cache
 @_guarded
 def forget_false_mappings() -> None:
-    """While pyarrow loads, another thread can take a tuple for a Mapping, and Python keeps it."""
+    """Clear Python's cache of which types are a Mapping.
+
+    While pyarrow loads, another thread can take a tuple for a Mapping, and Python keeps it.
+    """
     Mapping._abc_caches_clear()  # type: ignore[attr-defined]
 
 

@@ -39,7 +39,7 @@ class Job:
         return not (self.is_cancelled or self.outcome.done())
 
     def cancel(self) -> None:
-        """A job that has ended is left as it is, since a page may still be waiting for it."""
+        """Ask a job to stop. One that has ended is left alone, since a page may wait for it."""
         if not self.outcome.done():
             self.is_cancelled = True
 
@@ -113,5 +113,5 @@ class Jobs:
 
 
 def _has_succeeded(job: Job) -> bool:
-    """Such a job has put its result in the cache."""
+    """Return whether a job has ended well, and so has put its result in the cache."""
     return job.outcome.done() and job.outcome.exception() is None

@@ -45,6 +45,6 @@ def _open(path: Path) -> Workspace:
 
 
 def _forget_the_old_file() -> None:
-    """After a recovery, what this tab remembers is of studies that may be gone."""
+    """Empty the session after a recovery, since the studies that it knew may be gone."""
     for key in set(st.session_state) - {"messages", "greeting"}:
         del st.session_state[key]

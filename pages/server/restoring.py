@@ -36,7 +36,7 @@ class Restoring:
 
 
 def require_within_the_limit(sizes: Iterable[int]) -> None:
-    """Each of a kept study's two files is an upload like any other."""
+    """Refuse a kept study if either of its two files is past the limit on an upload."""
     most = st.get_option("server.maxUploadSize")
     require(max(sizes) <= most * MB, f"It is past this server's limit of {most} MB.")
 

@@ -10,14 +10,13 @@ import streamlit as st
 from db import Store, StudyEntry
 from pages.server import arrival, browser, housekeeping, restoring
 from pages.server.admission import NoRoom
+from pages.server.arrival import edition_of, published_studies
 from pages.server.cache import InView, Shelf
 from pages.server.limits import IS_HOSTED, LIMITS
 from pages.server.local import local_workspace
-from pages.server.published import edition_of, published_studies
-from pages.server.shared_settings import with_shared
 from pages.server.uploads import open_study_file
 from pages.server.visitors import VISITORS
-from pages.server.workspaces import Workspace
+from pages.server.workspaces import Workspace, with_shared
 from pages.widgets import text
 from tdscore.data import DataError, Exclusion, Study, editing, require
 from tdscore.data.files import MAX_FILE_BYTES, read_bytes
@@ -161,7 +160,7 @@ def _with_study(workspace: Workspace, entry: StudyEntry, last: Visit) -> Visit:
 
 
 def _choices(store: Store, entry: StudyEntry, version: int) -> PageChoices:
-    """A change to the study may rename what its settings name, so then all are read again."""
+    """Return the tab's settings. A change to the study may rename them, so it reloads all."""
     known = st.session_state.setdefault("choices", {})
     revision, last_version, choices = known.get(entry.id, (None, None, {}))
     if revision != entry.revision:
@@ -211,6 +210,6 @@ def _start_over(**notes: object) -> None:
 
 @st.fragment(run_every=60 * (LIMITS.idle_minutes + 1))
 def _notice_the_end() -> None:
-    """An idle tab would go on showing, and holding, the study of a workspace that is erased."""
+    """Rerun an idle tab whose workspace is erased, so that it lets go of its study."""
     if "visit" in st.session_state and current().workspace.ending:
         st.rerun()

@@ -1,8 +1,9 @@
-"""One person's studies, jobs and cached results."""
+"""One person's studies, shared settings, jobs and cached results."""
 
 import secrets
 import threading
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 from db import Store, StudyEntry
@@ -11,17 +12,40 @@ from pages.server.cache import Shelf
 from pages.server.jobs import Jobs
 from pages.server.memory import room_for
 from pages.server.needs import to_edit, to_store
-from pages.server.shared_settings import shared_in
-from pages.server.study_keys import StudyKeys
 from tdscore.data import Study, require
 from tdscore.data.files import MB
 from tdscore.data.undoing import Import
-from tdscore.topics.catalogue import with_settings_following
+from tdscore.report.settings import PageChoices
+from tdscore.topics.catalogue import TOPICS, with_settings_following
 
 # The demo and the published studies, for as long as any workspace holds an unchanged copy.
 _originals: WeakValueDictionary[Hashable, Study] = WeakValueDictionary()
 _making = threading.Lock()
 _COPY_BYTES = 4 * MB
+_SHARED = {topic.settings.PAGE: topic.settings.SHARED for topic in TOPICS.values()}
+
+
+@dataclass
+class StudyKeys:
+    """A new study's key is its id after the `prefix`. One that was `restored` keeps its old key.
+
+    `gone` has the keys of the studies that their owner deleted.
+    """
+
+    store: Store
+    prefix: str
+    restored: dict[int, str] = field(default_factory=dict)
+    gone: set[str] = field(default_factory=set)
+
+    def of(self, study_id: int) -> str:
+        return self.restored.get(study_id, f"{self.prefix}/{study_id}")
+
+    def study_id(self, key: str) -> int | None:
+        return next((entry.id for entry in self.store.studies() if self.of(entry.id) == key), None)
+
+    def is_known(self, key: str) -> bool:
+        """Whether the study is here, or was deleted here."""
+        return key in self.gone or key in self.restored.values() or self.study_id(key) is not None
 
 
 def _original(key: Hashable, make: Callable[[], Study]) -> Study:
@@ -141,7 +165,10 @@ class Workspace:
             return self._copies[origin, edition]
 
     def _delete_untouched_copies(self, origin: str) -> None:
-        """Only in memory, since a deletion from a file also erases that file's older copies."""
+        """Delete the unchanged copies of an origin.
+
+        Only in memory, since a deletion from a file also erases that file's older copies.
+        """
         ids = [study_id for (of, _), study_id in self._copies.items() if of == origin]
         for entry in self.store.studies():
             if entry.id in ids and self.store.original_of(entry) and not self.is_own_work(entry):
@@ -162,9 +189,22 @@ class Workspace:
         return not is_a_plain_copy or self.was_worked_on(entry)
 
     def was_worked_on(self, entry: StudyEntry) -> bool:
-        """A report's comments and kept scenarios are work. The choice of a view is not."""
+        """Return whether a study has edits, comments or scenarios. A choice of view is no work."""
         return entry.revision > 1 or bool(shared_in(self.store.settings(entry.id)))
 
     def discard(self) -> None:
         self.jobs.cancel_all()
         Shelf(self.id).clear()
+
+
+def shared_in(settings: PageChoices) -> PageChoices:
+    shared = {
+        page: {name: value for name, value in own.items() if name in _SHARED.get(page, ())}
+        for page, own in settings.items()
+    }
+    return {page: own for page, own in shared.items() if own}
+
+
+def with_shared(own: PageChoices, stored: PageChoices) -> PageChoices:
+    """Return a tab's own choices, with the study's in place of the shared ones."""
+    return own | {page: own.get(page, {}) | shared for page, shared in shared_in(stored).items()}

@@ -57,7 +57,7 @@ class Bound:
     def select(
         self, name: str, label: str, options: Options, default: Any = None, **looks: Any
     ) -> Any:
-        """A choice that the options no longer offer gives way to `default`, or to the first."""
+        """Draw a select box. A choice no longer offered gives way to `default`, or to the first."""
         labels, values = _labels_and_values(options)
         chosen = next(value for value in (self.get(name), default, *labels) if value in labels)
         bound = self._bind(name, labels[chosen], lambda shown: values.get(shown, chosen))

@@ -71,7 +71,7 @@ def _show_unrestored() -> None:
 
 @st.fragment
 def _keep() -> None:
-    """An edit is sent at once. The data follows when the browser asks, after the page is drawn."""
+    """Send the browser each edit at once, and a study's data when it asks for that."""
     opened, state = visit.current(), st.session_state
     workspace, sent = opened.workspace, state.setdefault("sent", _Sent())
     answered = state.get(_KEY, {}).get("answer") or asdict(_Answer())

@@ -60,7 +60,9 @@ def show(study: Study | None) -> st.Page:
 
 
 def come_through_app() -> None:
-    """A cold server that runs app.py as a plain script opens a deep link's script by itself.
+    """Send a run that began at a page's script through app.py.
+
+    A cold server that runs app.py as a plain script opens a deep link's script by itself.
 
     Once the navigation has been drawn, it starts every run at app.py.
     """

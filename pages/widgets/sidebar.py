@@ -3,10 +3,10 @@
 import streamlit as st
 
 from pages.data_tabs import batch
+from pages.server.arrival import edition_of, published_studies
 from pages.server.limits import IS_HOSTED
 from pages.server.memory import room_for
 from pages.server.needs import to_edit
-from pages.server.published import edition_of, published_studies
 from pages.server.visit import Visit, current
 from pages.widgets import display, drafts, keeping, text
 from pages.widgets.bound import Bound

@@ -48,7 +48,7 @@ def _applies(section: Section, settings: PageSettings) -> bool:
 def _show_tab(
     sections: Sequence[Section], details: Mapping[str, Section], settings: PageSettings
 ) -> None:
-    """A tab's later sections look closer at its first, so they wait for it. Numbers come last."""
+    """Show a tab's sections in turn, since later ones need the first, and then their numbers."""
     shown: list[tuple[Section, View]] = []
     try:
         for section in (section for section in sections if _applies(section, settings)):

@@ -53,7 +53,7 @@ def to_png(figure: Figure, scale: float = 2) -> bytes:
 
 
 def spec_to_png(spec: dict[str, Any], scale: float = 2) -> bytes:
-    """The picture is packed again, without loss, to under half the size that it is drawn in."""
+    """Draw a spec as a PNG, and pack it again without loss to under half the size."""
     from PIL import Image
 
     # Vega would word a tooltip and a description for every row, which no pixel shows.

@@ -29,7 +29,7 @@ def shortened(names: Iterable[str], longest: int = LONGEST) -> dict[str, str]:
 
 
 def _without_shared_opening(ordered: list[str]) -> dict[str, str]:
-    """Names that differ in several places keep all but the words with which they all open."""
+    """Drop the words with which all the names open."""
     if not ordered:
         return {}
     start = ordered[0].rfind(" ", 0, _n_shared(ordered[0], ordered[-1])) + 1
@@ -68,7 +68,7 @@ def with_short_labels(spec: dict[str, Any], frames: Iterable[pd.DataFrame]) -> d
 
 
 def label_expression(names: set[str]) -> str:
-    """Names go in as JSON strings, so that they stay text."""
+    """Return a Vega expression for the short labels. Names go in as JSON, and so stay text."""
     short = shortened(sorted(names))
     full, labels = json.dumps(list(short)), json.dumps(list(short.values()))
     return f"{labels}[indexof({full}, datum.label)] || datum.label"

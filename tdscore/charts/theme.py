@@ -103,7 +103,7 @@ class Palette:
 
     @classmethod
     def of(cls, study: Study) -> "Palette":
-        """The analyst's own colours stand over those given in turn, which no reordering moves."""
+        """Give colours in turn, which no reordering moves, and then the analyst's own over them."""
         known, as_read = study.information, study.joined.datasets
         listed = [attribute for name in study.imported for attribute in as_read[name].attributes]
         attributes = _in_turn([*listed, *study.attributes])

@@ -1,6 +1,14 @@
 """The data types that readers make, the store keeps and analyses take."""
 
-from tdscore.data.analysis import analysis, slow_analysis
+from tdscore.data.analysis import (
+    Progress,
+    Result,
+    analysis,
+    no_progress,
+    part_of,
+    slow_analysis,
+    split_progress,
+)
 from tdscore.data.claims import SIZE, Claim, p_text, size_text
 from tdscore.data.dataset import (
     BoolArray,
@@ -35,7 +43,6 @@ from tdscore.data.outcome import (
     not_found,
     tested,
 )
-from tdscore.data.result import Progress, Result, no_progress, part_of, split_progress
 from tdscore.data.scores import (
     EVALUATION_KEY,
     CataTicks,

@@ -1,18 +1,54 @@
-"""What makes a function an analysis."""
+"""What an analysis is: its decorator, its result, and how it reports its progress."""
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from numbers import Number
 from typing import Any, ParamSpec, TypeVar
 
 from tdscore.data.dataset import Dataset
-from tdscore.data.result import Result
+from tdscore.data.notes import Note
+from tdscore.data.outcome import Outcome, Worded
 from tdscore.data.scores import Evaluations, LikingScores
 
 Arguments = ParamSpec("Arguments")
-Output = TypeVar("Output", bound=Result)
+Output = TypeVar("Output", bound="Result")
+Progress = Callable[[float], object]
+"""Called with the share of the work done, from 0 to 1. It may raise to cancel the work."""
+
+
+def no_progress(done: float) -> None:
+    """The default `progress`: report to nobody."""
+
+
+def part_of(progress: Progress, index: int, n_parts: int) -> Progress:
+    """Return the `progress` for one of several equal parts of a job."""
+    return lambda done: progress((index + done) / n_parts)
+
+
+def split_progress(progress: Progress, weights: Sequence[float]) -> list[Progress]:
+    """Return the `progress` for each part of a job, whose lengths are as their `weights`."""
+
+    def part(start: float, weight: float) -> Progress:
+        return lambda done: progress((start + weight * done) / sum(weights))
+
+    return list(map(part, accumulate(weights, initial=0), weights))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result(Worded):
+    """Words that travel with the numbers, so that the page and the report say the same.
+
+    The `headline`, `finding`, `evidence` and `claims` all come from the `outcome`. `method` can go
+    into a paper, and `settings` holds the arguments used, seed included.
+    """
+
+    outcome: Outcome
+    method: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
 
 
 def analysis(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]:
@@ -73,5 +109,5 @@ def _is_plain(value: object) -> bool:
 
 
 def _as_json(value: Any) -> Any:
-    """A kept result comes back with lists, so a fresh one has them too."""
+    """Turn tuples into lists, as they are in a kept result that comes back."""
     return [_as_json(part) for part in value] if isinstance(value, list | tuple) else value

@@ -16,10 +16,10 @@ import pyarrow.parquet as pq
 from cattrs.gen import make_dict_structure_fn
 from cattrs.preconf.json import make_converter
 
+from tdscore.data.analysis import Result
 from tdscore.data.dataset import Dataset
 from tdscore.data.kinds import KINDS
 from tdscore.data.notes import DataError, require
-from tdscore.data.result import Result
 
 Record = TypeVar("Record")
 MAX_UNPACKED_BYTES = 500 * 2**20

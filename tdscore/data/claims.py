@@ -92,7 +92,7 @@ def sentence_of(
 
 
 def _in_brackets(claim: Claim, *, has_unit: bool) -> str:
-    """The direction has given the sign, but a correlation is always written with its own."""
+    """Word a claim's size. Only a correlation has a sign, since the direction has given it."""
     if claim.size is None or not claim.about:
         return ""
     size = claim.size if claim.unit == "r" else abs(claim.size)

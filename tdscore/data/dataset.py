@@ -325,7 +325,7 @@ def sample_labels(units: pd.DataFrame, split: Collection[str]) -> pd.Series:
 
 
 def _conformed(frame: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
-    """Every copy of a data set comes through here, so only what differs is converted."""
+    """Give a frame these columns and types. It runs often, so only what differs is converted."""
     if list(frame.columns) != list(columns):
         frame = frame[list(columns)]
     wrong = {

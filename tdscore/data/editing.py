@@ -36,7 +36,10 @@ def sparing_consumers(study: Study, exclusions: Iterable[Exclusion]) -> list[Exc
 
 
 def carried_over(study: Study, grown: Study, pins: Iterable[Exclusion]) -> tuple[Exclusion, ...]:
-    """A panelist who was excluded before some consumers came is none of them."""
+    """Return the exclusions for a grown study.
+
+    An excluded panelist is none of its new consumers.
+    """
     return tuple(
         own
         for pin in pins

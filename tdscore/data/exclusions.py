@@ -92,7 +92,7 @@ def excluded_units(
 def _in_data_spelling(
     keys: Sequence[tuple[str, ...]], columns: Sequence[str], units: pd.DataFrame
 ) -> pd.MultiIndex:
-    """The spelling in use changes when the file that gave it is removed."""
+    """Respell keys as the data has them, which changes when a file is removed."""
     named = pd.DataFrame(keys, columns=list(columns))
     for column in columns:
         named[column] = named[column].map(_spellings(named[column], units[column].unique()))

@@ -56,7 +56,7 @@ class Information:
 
     @classmethod
     def of(cls, frames: Iterable[pd.DataFrame]) -> "Information":
-        """Where two frames disagree, the later one stands."""
+        """Join frames of facts. Where two disagree, the later one stands."""
         every = pd.concat([fact_frame(), *frames], ignore_index=True)
         latest = every.drop_duplicates(["about", "name", "field"], keep="last")
         return cls(latest[latest["value"] != ""])

@@ -1,4 +1,4 @@
-"""Occasions named from files: "month0" and "month3" of shelf_month0.csv and shelf_month3.csv."""
+"""Names made from files' names: a study's first title, and occasions such as "month0"."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,6 +6,7 @@ from itertools import takewhile
 from pathlib import PurePath
 
 from tdscore.data.names import name_key
+from tdscore.data.notes import listing
 from tdscore.data.sources import Source
 
 _WORD = re.compile(
@@ -14,6 +15,9 @@ _WORD = re.compile(
 _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _UNIT = re.compile(r"(min|h|hour|d|day|w|wk|week|m|mo|month|year)s?", re.IGNORECASE)
+_GAP = re.compile(r"([\s_.-]+)")
+_SAYS_NOTHING = {"data", "export", "results", "raw", "final", "copy", "the", "of"}
+_LONGEST = 120
 
 
 def occasion_names(sources: Sequence[Source]) -> list[str]:
@@ -70,3 +74,19 @@ def _words(label: str) -> list[str]:
 def _n_shared(lists: Sequence[Sequence[str]]) -> int:
     """Count the words that all the lists begin with."""
     return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False))))
+
+
+def title_of_files(names: Sequence[str]) -> str:
+    """Return the words that all the names share ("wine" of wine_qda.csv and liking_wine.csv).
+
+    Names that share nothing telling are listed.
+    """
+    stems = list(dict.fromkeys(PurePath(name).stem for name in names))
+    if len(stems) == 1:
+        return stems[0]
+    shared = set.intersection(*(set(_GAP.split(stem.casefold())[::2]) for stem in stems))
+    if not any(len(word) > 1 and not word.isdigit() for word in shared - _SAYS_NOTHING):
+        return listing(stems, 2)[:_LONGEST]
+    pieces = _GAP.split(stems[0])
+    words = zip(["", *pieces[1::2]], pieces[::2], strict=True)
+    return "".join(gap + word for gap, word in words if word.casefold() in shared).strip(" _.-")

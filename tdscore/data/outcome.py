@@ -29,7 +29,7 @@ class Limit:
 
     @classmethod
     def of_scores(cls, size: float, scores: Any, noun: str = "difference") -> "Limit":
-        """The scale is taken to run from 1, or from a lower score, to the highest one."""
+        """Return a limit on a scale that runs from 1, or from a lower score, to the highest one."""
         return cls(float(size), float(scores.max() - min(scores.min(), 1)), noun=noun)
 
     @property
@@ -243,7 +243,7 @@ def in_a_headline(make: Callable[[int], str]) -> str:
 
 
 def _fits(sentences: Iterable[str], n_words: int) -> bool:
-    """A numbered condition counts twice, since `titled` will put its noun before it."""
+    """Return whether sentences fit a limit. A numbered condition counts twice, for its noun."""
     words = " ".join(sentences)
     return len(words.split()) + len(re.findall(r"\(\d+\)", words)) <= n_words
 

@@ -141,7 +141,10 @@ class Settling:
         return n_dropped if n_dropped < n_units else 0
 
     def _date_the_parts_of(self, source: Source) -> None:
-        """An export of January has no condition, and the next has those very scores as January."""
+        """Give an earlier file the occasion under which this source repeats it.
+
+        An export of January has no condition, and the next has those very scores as January.
+        """
         own = self._named[source.id]
         conditions = own.units["condition"].unique() if own.has_conditions else ()
         for position, file in enumerate(self.files):
@@ -155,7 +158,10 @@ class Settling:
                     break
 
     def _occasion_of_its_own(self, source: Source) -> str:
-        """With none, its tastings would be of one more sample beside the product's occasions."""
+        """Return the occasion of a source whose products have occasions in other files.
+
+        With none, its tastings would be of one more sample beside the product's occasions.
+        """
         own = self._named[source.id]
         dated = [
             file
@@ -214,14 +220,14 @@ class Settling:
 
 
 def _are_mostly_the_same(n_units: int, n_changed: int) -> bool:
-    """Another tasting would give mostly other scores."""
+    """Return whether most scores are unchanged, as those of another tasting would not be."""
     return n_changed < n_units / 2
 
 
 def _ways(
     source: Source, repeated: Sequence[Source], n_changed: int, n_dropped: int
 ) -> tuple[Way, ...]:
-    """The first sets no score aside, unless the source was made with that wish."""
+    """Return the ways to settle a repeat. The first sets no score aside, unless that was asked."""
     is_possible = {"add": "replicate" in source.data.KEY, "supersede": n_dropped > 0}
     first: Way = "occasion"
     if source.on_duplicate != "skip":

@@ -65,14 +65,17 @@ class Evaluations(Dataset):
         return table.reindex(columns=list(attributes)).to_numpy(float)
 
     def repeatable_by(self, later: Self) -> Self:
-        """The aromas of a tasting do not repeat its tastes."""
+        """Keep the evaluations that share an attribute with `later`: aromas repeat no tastes."""
         if set(later.attributes).issuperset(self.attributes) and self._are_all_scored:
             return self
         on_both = self.ratings.loc[self.ratings["attribute"].isin(later.attributes), "evaluation"]
         return self.take(self.evaluations.index.isin(on_both))
 
     def completed_by(self, later: Self) -> Self:
-        """An evaluation that both have gains the scores that only the later file has."""
+        """Join a later file.
+
+        An evaluation that both have gains the scores that only `later` has.
+        """
         joined = super().completed_by(later)
         positions = joined.keys.get_indexer(later.keys)
         added = later.ratings.assign(evaluation=positions[later.ratings["evaluation"]])
@@ -80,7 +83,7 @@ class Evaluations(Dataset):
         return replace(joined, ratings=ratings.sort_values("evaluation", kind="stable"))
 
     def giving_way_to(self, later: Self) -> Self:
-        """An evaluation keeps its scores on the attributes that the later file lacks."""
+        """Drop the scores that `later` replaces, and keep those on attributes that it lacks."""
         is_shared = self.shares_key_with(later)
         is_replaced = is_shared[self.ratings["evaluation"]]
         is_replaced &= self.ratings["attribute"].isin(later.attributes).to_numpy()
@@ -184,6 +187,6 @@ class LikingScores(Dataset):
         return self.ratings[["score"]].to_numpy()
 
     def table(self) -> pd.DataFrame:
-        """Scores with samples in rows and consumers in columns."""
+        """Return the scores with samples in rows and consumers in columns."""
         wide = self.scores.pivot(index="product", columns="consumer", values="score")
         return wide.reindex(index=self.samples, columns=self.people)

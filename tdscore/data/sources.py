@@ -114,7 +114,10 @@ def placed(sources: Iterable[Source], attribute_names: Mapping[str, str]) -> tup
 
 
 def _to_join(source: Source, alike: Sequence[Source], attribute_names: Mapping[str, str]) -> str:
-    """Scores always join. Over time each list of attributes has its own chance level, so not."""
+    """Return the data set that a source joins, or "" for none.
+
+    Scores always join. Over time each list of attributes has its own chance level, so not.
+    """
     if not (isinstance(source.data, Trials) and source.data.attributes):
         return alike[0].dataset if alike else ""
 

@@ -54,7 +54,7 @@ class Trials(Dataset):
         return (duration > OVERLONG * usual).to_numpy()
 
     def _contents(self, attributes: Sequence[str]) -> IntArray:
-        """A trial's digest is the sum of those of its length and its events."""
+        """Return each trial's digest: the sum of those of its length and its events."""
         digests = pd.util.hash_array(self.trials["duration"].to_numpy())
         events = pd.util.hash_pandas_object(self.events.drop(columns="trial"), index=False)
         np.add.at(digests, self.events["trial"].to_numpy(), events.to_numpy())

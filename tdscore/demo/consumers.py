@@ -34,7 +34,7 @@ def _tastes(design: Design, rng: np.random.Generator) -> tuple[IntArray, FloatAr
 
 
 def simulate_consumers(design: Design) -> LikingScores:
-    """Three segments, each drawn in its own direction across the sensory space."""
+    """Simulate liking in three segments, each drawn its own way across the sensory space."""
     rng = stream(design.seed, "consumers")
     segment, pull = _tastes(design, rng)
     scores = (

@@ -49,7 +49,7 @@ def simulate_tds(design: Design) -> TdsTrials:
 
 
 def simulate_tcata(design: Design) -> TcataTrials:
-    """An attribute stays ticked for some seconds after another has taken the lead."""
+    """Simulate TCATA. An attribute stays ticked for some seconds after another takes the lead."""
     trials, events = _tastings(design, "tcata")
     lingering = stream(design.seed, "lingering").gamma(3, 1.5, len(events)).round(2)
     ticked_again = events.groupby(["trial", "attribute"])["start"].shift(-1)
@@ -62,7 +62,7 @@ def simulate_tcata(design: Design) -> TcataTrials:
 
 
 def simulate_tl(design: Design) -> LikingTrials:
-    """Liking follows a fading memory of what is dominant."""
+    """Simulate temporal liking, which follows a fading memory of what is dominant."""
     trials, events = _tastings(design, "tds" if design.simultaneous else "tl")
     rng = stream(design.seed, "ratings")
     value = design.values()[events["attribute"]]
@@ -80,7 +80,7 @@ def simulate_tl(design: Design) -> LikingTrials:
 
 
 def simulate_reviews(design: Design) -> Profiles:
-    """All taste every batch. Newcomers are noisier, a few are weak, and one batch is off."""
+    """Simulate reviews of every batch. Newcomers are noisier, a few are weak, one batch is off."""
     rng = stream(design.seed, "reviews")
     levels = [
         [f"Batch {b + 1}" for b in range(design.n_batches)],

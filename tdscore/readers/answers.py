@@ -104,7 +104,10 @@ def read_jar(reading: Reading, columns: Sequence[str], rows: IntArray) -> FloatA
 
 
 def _worded_levels(reading: Reading, column: str) -> dict[str, float]:
-    """Nothing says which of "too sour" and "too sweet" is the scale's low end."""
+    """Return the level of each JAR word in a column, and ask where the poles are unclear.
+
+    Nothing says which of "too sour" and "too sweet" is the scale's low end.
+    """
     words = _words(reading, column)
     if not any(math.isnan(parse_score(word)) for word in words):
         return {}

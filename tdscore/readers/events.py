@@ -83,7 +83,9 @@ def finish(trials: pd.DataFrame, duration: FloatArray, events: pd.DataFrame) -> 
 def from_clicks(
     reading: Reading, values: pd.Series, markers: np.ndarray, releases: BoolArray
 ) -> RawEvents:
-    """Each click holds until its release, or else until the next click or the trial's stop.
+    """Read a list of clicks as events.
+
+    Each click holds until its release, or else until the next click or the trial's stop.
 
     In TCATA the next click ends nothing. With no releases at all, a second click is one.
 
@@ -166,7 +168,9 @@ def _with_given_duration(
 
 
 def _after_the_last_ballot(time: FloatArray, last: FloatArray) -> list[float]:
-    """Where most people rate last at one set time, that rating should count, and for little.
+    """Return a stop just after the last set time of rating, if most people rate last then.
+
+    Where most people rate last at one set time, that rating should count, and for little.
 
     It gets the shortest step between set times. A long hold would outweigh the recorded ratings.
     """
@@ -185,7 +189,7 @@ def _without_repeats(reading: Reading, rows: pd.DataFrame, key: list[str]) -> pd
 
 
 def from_intervals(reading: Reading, values: pd.Series, markers: np.ndarray) -> RawEvents:
-    """The trial ends at its last stop, unless a duration column gives its length."""
+    """Read intervals as events. A trial ends at its last stop, unless it has a duration."""
     table, plan = reading.table, reading.plan
     end_role = "duration" if "duration" in plan.columns and "stop" not in plan.columns else "stop"
     has_length = end_role == "stop" and "duration" in plan.columns

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,12 +10,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from tdscore.data import DataError, listing, name_key, require
 from tdscore.data.files import MAX_FILE_BYTES, FileLike, read_bytes
 from tdscore.readers.blocks import separate_tables
 from tdscore.readers.cells import Cells
 from tdscore.readers.headers import unique_labels
-from tdscore.readers.result_sheets import is_result_sheet
 from tdscore.readers.roles import role_of
 from tdscore.readers.table import Table, find_table
 from tdscore.readers.tdbear import is_tdbear, tdbear_cells
@@ -22,6 +24,11 @@ from tdscore.readers.text import decode, delimited_cells
 from tdscore.readers.workbooks import is_workbook, workbook_sheets
 
 _LABEL_COLUMNS = ("display", "label", "name", "libelle")
+_OPENING = re.compile(
+    r"xlstat\b.*\d|summary output$|anova: |t-test: |(row|column) labels$|étiquettes de lignes$",
+    re.IGNORECASE,
+)
+_FEWEST_TABLES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +115,7 @@ def _workbook_tables(content: bytes, wanted: str | int | None) -> dict[str, Tabl
 
 
 def _with_series_named(tables: dict[str, Table]) -> dict[str, Table]:
-    """Sheets with the same headers are a series, and their names say how they differ."""
+    """Name the sheets that share their headers as a series, whose names say how they differ."""
     n_alike = Counter(frozenset(table.columns) for table in tables.values())
     return {
         name: replace(table, name_in_series=name)
@@ -127,3 +134,20 @@ def _code_list(sheet: str, table: Table) -> tuple[str, dict[str, str]] | None:
         return None
     pairs = zip(table.text(codes), table.text(label), strict=True)
     return role, {code: name for code, name in pairs if name}
+
+
+def is_result_sheet(cells: Cells) -> bool:
+    """Whether a sheet opens as a statistics program's output does, or is a run of small tables."""
+    if any(_OPENING.match(word) for word in cells.words[cells.codes[:2, :3].ravel()]):
+        return True
+    filled = np.count_nonzero(cells.codes, axis=1)
+    starts = np.flatnonzero(np.diff(cells.rows, prepend=-1) > 1)
+    widths = np.maximum.reduceat(filled, starts)
+    heights = np.diff(starts, append=len(filled))
+    # Data in blocks, such as one for each product, has much the same width throughout.
+    tables = widths[(widths > 1) & (heights > 1)]
+    n_captions = int((filled[starts] == 1).sum())
+    widest_rows = heights[widths >= 0.75 * widths.max()].sum()
+    return bool(
+        min(len(set(tables)), n_captions) >= _FEWEST_TABLES and 2 * widest_rows < len(filled)
+    )

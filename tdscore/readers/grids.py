@@ -57,7 +57,9 @@ def from_time_columns(
 
 
 def from_moments(reading: Reading, states: pd.DataFrame) -> RawEvents:
-    """Each row holds until its trial's next moment.
+    """Read a row per moment as events.
+
+    Each row holds until its trial's next moment.
 
     `states` has row (a position in the table), part and value, which is missing where nothing
     holds. A trial has one value for each part and moment.
@@ -98,7 +100,7 @@ def from_moments(reading: Reading, states: pd.DataFrame) -> RawEvents:
 
 
 def _first_moment(time: FloatArray) -> float:
-    """A grid that starts at its first step counts from there, as time columns do."""
+    """Return where a grid of times starts: its first step if it begins there, and else 0."""
     distinct = np.unique(time)
     is_first_step = len(distinct) > 1 and distinct[0] <= np.diff(distinct).min() * 1.001
     return float(distinct[0]) if is_first_step else 0.0
@@ -107,7 +109,7 @@ def _first_moment(time: FloatArray) -> float:
 def _ended(
     reading: Reading, trials: pd.DataFrame, events: pd.DataFrame, grid_ends: FloatArray
 ) -> RawEvents:
-    """A trial ends after its last active moment, unless the task had a fixed length."""
+    """End each trial after its last active moment, unless the task had a fixed length."""
     if reading.plan.options.fixed_length:
         return finish(trials, grid_ends, events)
     last_active = events.groupby("trial")["stop"].max().reindex(range(len(trials))).to_numpy()

@@ -68,7 +68,7 @@ def _is_wording(cells: Cells, position: int) -> bool:
 
 
 def _header_position(cells: Cells) -> int:
-    """The first full row, unless one naming more roles follows it."""
+    """Return the header's row: the first full one, unless one that names more roles follows."""
     top = cells.codes[:_SEARCH_ROWS]
     filled = np.count_nonzero(top, axis=1)
     n_roles = np.array([len(set(map(role_of, cells.words[row[:60]])) - {None}) for row in top])

@@ -99,13 +99,16 @@ class Reading:
         return who
 
     def _replicates(self) -> pd.Series:
-        """Some files mark only the repeats."""
+        """Return each row's replicate.
+
+        Some files mark only the repeats, so a blank is the first.
+        """
         names = self.names("replicate", _whole_number)
         self.repair("Rows with no replicate, read as the first", names == "")
         return self.one_spelling(names.mask(names == "", "1"))
 
     def _conditions(self) -> pd.Series:
-        """Several columns make one condition: "Warm, Sip 2". A period keeps its name: "Week 4"."""
+        """Return the conditions, from several columns ("Warm, Sip 2") or a period ("Week 4")."""
         columns = [
             c for c in self.plan.having("condition") if not self.table.text(c, is_missing).all()
         ]

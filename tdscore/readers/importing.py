@@ -112,7 +112,10 @@ def _read(
 
 
 def _carries_over(key: str) -> bool:
-    """An odd value is one table's accident, and leaving one sheet out says nothing of the next."""
+    """Return whether an answer also holds for the next file.
+
+    An odd value is one table's accident, and leaving one sheet out says nothing of the next.
+    """
     return key != "sheet" and "value:" not in key
 
 

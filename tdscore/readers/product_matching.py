@@ -33,7 +33,7 @@ def propose_pairs(study: Study) -> dict[str, str]:
 
 
 def _by_number(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
-    """Two numbered series pair up if one's prefix is bare, or short for the other's."""
+    """Pair two numbered series, if one's prefix is bare or is short for the other's."""
 
     def series(names: Sequence[str]) -> tuple[str, dict[str, str]]:
         found = [(name, m) for name in names if (m := _NUMBERED.fullmatch(_letters(name)))]
@@ -51,7 +51,7 @@ def _by_number(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
 
 
 def _is_respelling(name: str, other: str) -> bool:
-    """A slip of the keyboard changes no digit, and no short word such as the A of "Brew A"."""
+    """Return whether names differ by a slip, which changes no digit and no word such as "A"."""
 
     def marks(text: str) -> list[str]:
         return re.findall(r"\d+|\b[^\W\d]{1,2}\b", text.casefold().replace("_", " "))

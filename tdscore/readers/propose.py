@@ -85,7 +85,7 @@ def propose(
 
 
 def example_of_parts(table: Table, corrections: Corrections) -> tuple[str, ...]:
-    """Return one column's name in as many parts as `corrections` give, or nothing if none has them."""
+    """Return one column's name in as many parts as are given, or nothing if none has them."""
     aside = {column: use for column, use in corrections.uses.items() if use not in MEASURES}
     parts = list(
         parts_of(
@@ -155,7 +155,7 @@ def _readings(base: Candidate) -> list[Candidate]:
 
 
 def _contenders(base: Candidate, proposers: list[Proposer]) -> list[Proposer]:
-    """A layout that is far behind on the first rows need not be tried on them all."""
+    """Return the layouts that are not far behind on the first rows, and so are worth trying."""
     sample = base.fork(profile=Profile(base.table.head(_MANY_ROWS // 4)))
     best = [max((one.score for one in propose(sample)), default=0) for propose in proposers]
     return [

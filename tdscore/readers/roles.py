@@ -47,7 +47,7 @@ def columns_for(role: str, headers: list[str]) -> list[str]:
 
 
 def is_bookkeeping(header: str) -> bool:
-    """Serving order, blinding codes, time stamps, comments and row numbers."""
+    """Recognise serving order, blinding codes, time stamps, comments and row numbers."""
     return not _key(header) or bool(_BOOKKEEPING.fullmatch(_key(header)))
 
 
@@ -56,7 +56,7 @@ def is_liking(name: str) -> bool:
 
 
 def is_hedonic(name: str) -> bool:
-    """Liking, or a question of its kind, such as purchase intent."""
+    """Recognise liking, or a question of its kind such as purchase intent."""
     return is_liking(name) or bool(_OTHER_HEDONIC.search(_key(name)))
 
 

@@ -49,7 +49,7 @@ def read_scores(
 
 
 def with_blanks_settled(reading: Reading, scores: FloatArray) -> FloatArray:
-    """In rate-all-that-apply, a term that does not apply is left blank, and nothing is 0."""
+    """Ask whether many blanks mean 0, as they do in rate-all-that-apply, and fill them if so."""
     is_blank = np.isnan(scores)
     is_answered = np.count_nonzero(~is_blank, axis=1) > 0
     if reading.plan.corrections.kind or not is_answered.any() or np.nanmin(scores) != 1:
@@ -114,7 +114,7 @@ def reversed_if_asked(reading: Reading, scores: pd.Series) -> pd.Series:
 
 
 def ranks_turned(reading: Reading, ratings: pd.DataFrame) -> pd.DataFrame:
-    """Where each consumer gives 1…k once each, these are ranks, and 1 is usually the best."""
+    """Ask whether 1…k once each from every consumer are ranks, and reverse them if 1 is best."""
     scores = ratings["score"]
     if reading.plan.options.reverse or scores.min() != 1:
         return ratings

@@ -11,6 +11,7 @@ from tdscore.data import (
     Dataset,
     Evaluations,
     FloatArray,
+    InformationSheet,
     LikingScores,
     Note,
     Profiles,
@@ -19,10 +20,11 @@ from tdscore.data import (
     require,
 )
 from tdscore.data.dataset import check_limits
+from tdscore.data.information import MODALITY, fact_frame, facts_from_table
 from tdscore.readers.answers import read_jar, read_ticks, with_grades_numbered
-from tdscore.readers.facts import facts_of, read_information
-from tdscore.readers.hints import without_question_prefixes
+from tdscore.readers.hints import mentions, without_question_prefixes
 from tdscore.readers.identities import Reading
+from tdscore.readers.numbers import is_missing
 from tdscore.readers.plan import MATRICES, MEASURES
 from tdscore.readers.reshaping import row_names
 from tdscore.readers.roles import is_hedonic, is_liking
@@ -35,6 +37,7 @@ from tdscore.readers.scales import (
     with_blanks_settled,
 )
 from tdscore.readers.scores import stated_scale
+from tdscore.readers.table import Table
 from tdscore.readers.tastings import Tastings, from_long, from_wide, settle_repeats
 
 Parts = list[tuple[str, Dataset]]
@@ -81,7 +84,7 @@ def _people(reading: Reading) -> pd.Series:
 
 
 def _require_headers(reading: Reading, noun: str) -> None:
-    """Each column of scores must name a different thing."""
+    """Refuse columns of scores that have no name, or the same one."""
     columns = reading.plan.values
     remedy = "Mark them in the table of columns (in Python, values=)."
     require(columns, f"No column holds the scores of any {noun}. {remedy}")
@@ -94,7 +97,7 @@ def _require_headers(reading: Reading, noun: str) -> None:
 
 
 def _consumers(tastings: Tastings) -> pd.DataFrame:
-    """Each anonymous rating counts as a consumer of its own."""
+    """Return who gave each rating. Each anonymous one counts as a consumer of its own."""
     who, table = tastings.who, tastings.reading.table
     return who.assign(consumer=who["panelist"] if who["panelist"].any() else row_names(table))
 
@@ -196,3 +199,28 @@ def _matrix(reading: Reading) -> LikingScores:
     scores = scores.assign(score=reversed_if_asked(reading, scores["score"]))
     scale = stated_scale("", {word for name in columns for word in reading.table.text(name)})
     return LikingScores(ranks_turned(reading, scores), scale, facts=facts)
+
+
+def facts_of(table: Table, about: str, names: pd.Series, columns: Sequence[str]) -> pd.DataFrame:
+    """Return each name's first filled cell in each column. `names` has one for every row."""
+    if not columns:
+        return fact_frame()
+    cells = {c: table.text(c, lambda word: None if is_missing(word) else word) for c in columns}
+    first = pd.DataFrame(cells).groupby(names.to_numpy(), sort=False).first()
+    return facts_from_table(about, first.drop(index="", errors="ignore"))
+
+
+def read_information(reading: Reading) -> InformationSheet:
+    plan = reading.plan
+    role = next((r for r in ("attribute", "panelist") if r in plan.columns), "product")
+    names = reading.names(role)
+    if role == "attribute":
+        names = pd.Series(without_question_prefixes(list(names)), dtype="str")
+    abouts = [role]
+    if role == "panelist":
+        abouts = ["consumer"] if mentions(plan.column(role), "consumer") else ["consumer", role]
+    columns = plan.having("factor", "descriptor", "modality")
+    facts = pd.concat([facts_of(reading.table, about, names, columns) for about in abouts])
+    require(len(facts), "The table holds no information beside its names.")
+    facts["field"] = facts["field"].mask(facts["field"].isin(plan.having("modality")), MODALITY)
+    return InformationSheet(facts=facts.reset_index(drop=True))

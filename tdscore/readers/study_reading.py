@@ -15,10 +15,10 @@ from tdscore.data import (
     require_choice,
 )
 from tdscore.data.files import MAX_FILE_BYTES, FileLike, read_bytes
+from tdscore.data.occasions import title_of_files
 from tdscore.data.repeats import NO_OCCASION, WAYS, WHICH_OCCASION
 from tdscore.data.staging import ImportChoices, stage
 from tdscore.data.study_file import EXTENSION, load_study
-from tdscore.data.titles import title_of_files
 from tdscore.readers.files import open_file
 from tdscore.readers.importing import Upload, chosen_sources, read_uploads
 from tdscore.readers.product_matching import propose_pairs

@@ -211,7 +211,7 @@ def find_table(cells: Cells) -> Table:
 
 
 def _with_names_carried_down(table: Table) -> Table:
-    """A name may be written once, at the top of each of several equal blocks of rows."""
+    """Fill in names that are written once, at the top of each of several equal blocks of rows."""
     for position, column in enumerate(table.columns[:_MOST_LEADING_NAMES]):
         role, codes = role_of(column), table.codes[:, position]
         is_a_name = role in ("panelist", "product")

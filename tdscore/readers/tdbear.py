@@ -21,7 +21,7 @@ def is_tdbear(name: str, text: str) -> bool:
 
 
 def tdbear_cells(text: str) -> Cells:
-    """Only the node tree is built, so no tag runs code and every value stays text."""
+    """Read TDbear's YAML as cells. Only its node tree is built, so no tag runs code."""
     try:
         _check_plain(text)
         return collect_cells(_rows(text))

@@ -80,7 +80,7 @@ def _xlsb_extent(chunks: Iterator[bytes]) -> Extent:
 
 
 def _chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
-    """Reading to the end also verifies the declared size, through the checksum."""
+    """Yield a part's bytes. Reading to the end also verifies its declared size, by checksum."""
     with archive.open(member) as part:
         while chunk := part.read(2**20):
             yield chunk

@@ -70,7 +70,7 @@ def anonymised(study: Study) -> Study:
 
 
 def _codes(study: Study, person: str) -> dict[str, str]:
-    """The order is drawn from the raw data, which a reader with the list of names does not have."""
+    """Return each person's code, in an order drawn from raw data that a reader does not have."""
     own = [data for name, data in study.imported.items() if study.people_in(name, person)]
     names = study.people(person)
     secret = hashlib.sha256()
@@ -138,7 +138,7 @@ def _safe_labels(study: Study, column: str, names: set[str]) -> dict[str, str]:
 
 
 def _dataset_names(study: Study, is_a_name: Callable[[str], bool]) -> dict[str, str]:
-    """A data set's name may be a file's, or typed, so only a column's heading is kept."""
+    """Return safe names for the data sets. A file's name or a typed one may name a person."""
     headings = {CONSUMER_INTENSITIES, *(source.mapping.get("measure") for source in study.sources)}
     names: dict[str, str] = {}
     for name, data in study.imported.items():
@@ -148,7 +148,7 @@ def _dataset_names(study: Study, is_a_name: Callable[[str], bool]) -> dict[str, 
 
 
 def _coded_sources(study: Study, dataset: str, codes: Codes, labels: Codes) -> list[Source]:
-    """Consumers have the same code in their intensities as in their other answers."""
+    """Return a data set's coded sources. A consumer has one code in all their answers."""
     data, name = study.without_spellings(dataset), labels["dataset"][dataset]
     if dataset not in study.scoring_consumers:
         return [Source(name, _coded_data(data, {**codes, **labels}), dataset=name)]
@@ -171,7 +171,7 @@ def _coded_data(data: Dataset, codes: Codes) -> Dataset:
 
 
 def _coded_facts(facts: pd.DataFrame, codes: Codes) -> pd.DataFrame:
-    """Facts about anyone, or anything, that the data does not have are dropped."""
+    """Code the facts, and drop those about anyone or anything that the data does not have."""
     coded = [facts.iloc[:0]]
     for about, own in facts.groupby("about"):
         names = codes.get(about, {})
@@ -180,7 +180,7 @@ def _coded_facts(facts: pd.DataFrame, codes: Codes) -> pd.DataFrame:
 
 
 def _translated(name: str, names: Mapping[str, str]) -> str:
-    """A name that the data no longer has could be anyone's."""
+    """Return a name's code. One that the data no longer has could be anyone's, and is withheld."""
     return names.get(match_names([name], names)[name], WITHHELD) if name else ""
 
 

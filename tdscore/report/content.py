@@ -23,9 +23,17 @@ from tdscore.data import (
 )
 from tdscore.overview import Summary, answer, questions
 from tdscore.report.advised_product import advised_product
-from tdscore.report.focus import Focus, Views, is_by_product, on_chosen, within_room
+from tdscore.report.focus import (
+    Focus,
+    Overrides,
+    Views,
+    is_by_product,
+    on_chosen,
+    repeats,
+    subject_of,
+    within_room,
+)
 from tdscore.report.outline import Item, as_reported, outline, preset_of
-from tdscore.report.repeats import Overrides, repeats, subject_of
 from tdscore.report.sections import SECTIONS
 from tdscore.report.settings import KeptView, ReportSettings, kept_view
 from tdscore.sections import Context, Section, View
@@ -166,7 +174,7 @@ def _saying_why(part: Part, context: Context) -> Part:
 def _focus(
     items: Sequence[Item], views: Views, context: Context, settings: ReportSettings
 ) -> Focus:
-    """A section that the analyst added by name is cut only to products of their own choice."""
+    """Choose the views that stay. Sections added by name are cut only to the analyst's choice."""
     keys = [item.key for item in items if item.kept is None]
     if products := [name for name in settings.products if name in context.study.samples]:
         by_product = {key: views[key] for key in keys if is_by_product(SECTIONS[key])}
@@ -177,7 +185,7 @@ def _focus(
 
 
 def _without_echoes(parts: Sequence[Part], settings: ReportSettings) -> list[Part]:
-    """Products of which a section claims nothing, in the very same words, share one part."""
+    """Merge the parts of products of which a section claims nothing, in the very same words."""
     alike: dict[object, list[Part]] = {}
     for part in parts:
         chosen = part.source.settings[part.item.section.settings.PAGE]
@@ -199,7 +207,7 @@ def _without_echoes(parts: Sequence[Part], settings: ReportSettings) -> list[Par
 
 
 def _saying_what_is_cut(parts: Sequence[Part], views: Views, focus: Focus) -> list[Part]:
-    """The first part of a section says that there are more, so that nobody takes it for all."""
+    """Note on a section's first part that some of its views are left out."""
     pending = {
         key: f"This section covers {len(kept)} of its {len(views[key])} views. See the appendix."
         for key, kept in focus.views.items()
@@ -263,7 +271,7 @@ def _part(item: Item, context: Context, overrides: dict[str, Any]) -> Part:
 
 
 def _without_a_stray_ring(section: Section, settings: Any, saved: dict[str, Any]) -> Any:
-    """A map rings the consumer that its page opens on, who means nothing unless chosen."""
+    """Drop the ring around the consumer that a map's page opens on, unless they were chosen."""
     has_ring = "consumer" in section.reads and not section.opens_on
     if has_ring and saved.get("consumer") != settings.consumer:
         return replace(settings, consumer="")
@@ -271,7 +279,7 @@ def _without_a_stray_ring(section: Section, settings: Any, saved: dict[str, Any]
 
 
 def _each_once(parts: Sequence[Part]) -> list[Part]:
-    """An added view may be one that the report has already. A comment keeps its own copy."""
+    """Drop an added view that the report has already, unless it has a comment."""
     seen = [part.source for part in parts if part.comment]
     kept = []
     for part in parts:
@@ -282,7 +290,7 @@ def _each_once(parts: Sequence[Part]) -> list[Part]:
 
 
 def _with_own_notes(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
-    """A note that many sections share is about the data, and is said once, in the appendix."""
+    """Move the notes that many sections share, which are about the data, to the appendix."""
     in_sections = {(str(n), p.item.section.key): None for p in parts for n in p.view.notes}
     counts = Counter(note for note, _ in in_sections)
     shared = [note for note, count in counts.items() if count >= _FEWEST_SHARING]
@@ -300,7 +308,7 @@ def _with_own_notes(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
 
 
 def _headlines(summary: Summary) -> list[Line]:
-    """The first answers are given in full, and so are the main ones that found nothing."""
+    """Word the summary: the first answers in full, and the main ones that found nothing."""
     lines: list[Line] = []
     further, also_asked, headlines = [], [], summary.headlines
     for found in summary.answers:

@@ -50,7 +50,7 @@ def _in_groups(descriptor: pd.DataFrame) -> pd.DataFrame:
 
 
 def _without_free_text(values: pd.Series) -> pd.Series:
-    """A group may be named for its host or interviewer, so unknown words give way to numbers."""
+    """Number groups with unknown words, since one may be named for its host or interviewer."""
     groups = values.value_counts().index
     if all(set(re.findall(r"[^\W\d_]{2,}", group.casefold())) <= _HARMLESS for group in groups):
         return values

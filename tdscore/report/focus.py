@@ -1,13 +1,14 @@
-"""Which products a report shows one by one, where it has no room for them all."""
+"""The views that a section gives, one for each product or data set, and which of them have room."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from tdscore.data import DataError, count, listing
-from tdscore.report.repeats import Overrides
 from tdscore.report.sections import SECTIONS
 from tdscore.sections import Context, Section
+from tdscore.sections.context import fitting
 from tdscore.topics.consumers.analyses.liking import liking_means
 
 MOST_SINGLE_VIEWS = 30
@@ -20,8 +21,61 @@ _REMEDY = (
     "workbook has the findings and numbers of all."
 )
 
+Overrides = dict[str, Any]
 Views = Mapping[str, list[Overrides]]
 """The settings of each view, by the key of its section."""
+
+
+def repeats(section: Section, context: Context) -> list[Overrides]:
+    """Return the settings of each view. What the context's settings choose does not repeat."""
+    chosen = context.study.settings.get(section.settings.PAGE, {})
+    names = [name for name in section.repeats if not chosen.get(name)]
+    views: list[Overrides] = []
+    for datasets in [{}] if chosen.get("datasets") else _dataset_choices(section, context):
+        try:
+            every = list(_combinations(section, context, datasets, names))
+        except DataError:  # Building the view gives the reason.
+            every = []
+        # A against B is the same pair as B against A.
+        distinct: dict[frozenset[Any], Overrides] = {}
+        for overrides in every or [datasets]:
+            distinct.setdefault(frozenset(overrides.get(name) for name in names), overrides)
+        views += distinct.values()
+    return [overrides for overrides in views if _applies(section, context, overrides)] or views[:1]
+
+
+def _dataset_choices(section: Section, context: Context) -> list[Overrides]:
+    """Return a choice for each further data set, beside the first of the other kinds."""
+    return [{}] + [
+        {"datasets": {need: name}}
+        for need in (*section.needs, *section.uses)
+        for name in fitting(context.study.datasets, need)[1:]
+    ]
+
+
+def _combinations(
+    section: Section, context: Context, fixed: Overrides, names: Sequence[str]
+) -> Iterator[Overrides]:
+    if not names:
+        yield fixed
+        return
+    context, settings = section.prepared(context, **fixed)
+    _, options = settings.fitted(names[0], context)
+    for value in options or ():
+        yield from _combinations(section, context, fixed | {names[0]: value}, names[1:])
+
+
+def _applies(section: Section, context: Context, overrides: Mapping[str, Any]) -> bool:
+    with suppress(DataError):
+        return section.when is None or section.when(*section.prepared(context, **overrides))
+    return True
+
+
+def subject_of(section: Section, context: Context, settings: Any) -> str:
+    """Say what a prepared view is of: "A against B · Texture TDS"."""
+    names = (str(value) for name in section.repeats if (value := getattr(settings, name)))
+    chosen = [context.titles.get(name, name) for name in names]
+    return " · ".join(filter(None, [" against ".join(chosen), *section.datasets_in_use(context)]))
 
 
 @dataclass(frozen=True)
@@ -50,7 +104,9 @@ def on_chosen(every: Views, context: Context, products: Sequence[str]) -> Focus:
 
 
 def within_room(every: Views, context: Context) -> Focus:
-    """Further data sets give way first, and then the products of least interest.
+    """Cut the views down to the room that a report has.
+
+    Further data sets give way first, and then the products of least interest.
 
     No test of a view decides whether it stays, so those that stay are not the lucky ones.
     """
@@ -75,7 +131,7 @@ def within_room(every: Views, context: Context) -> Focus:
 
 
 def _is_a_plain_panel(context: Context) -> bool:
-    """Its trusted profiles repeat the plain ones, and each product has its few odd reviews."""
+    """Recognise a panel with no experience or batches, whose trusted profiles add nothing."""
     fits = [SECTIONS[key].applies(context) for key in ("performance", "classes", "batches")]
     return context.has("qda") and fits == [True, False, False]
 
@@ -88,7 +144,7 @@ def _that_fit(views: Views, context: Context, products: list[str]) -> list[str]:
 
 
 def _n_repeated(views: Views) -> int:
-    """The view of all products in the first data sets has no settings of its own."""
+    """Count the views of one product, pair or further data set, which have their own settings."""
     return sum(bool(view) for own in views.values() for view in own)
 
 

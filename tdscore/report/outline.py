@@ -10,7 +10,7 @@ from tdscore.report.advised_product import advised_product
 from tdscore.report.sections import SECTIONS, available, usual_in
 from tdscore.report.settings import ReportSettings, basis_in_use
 from tdscore.sections import Context, Section
-from tdscore.sections.conventions import Conventions
+from tdscore.sections.settings import Conventions
 
 _PANEL_PAGES = ("outliers", "trust")
 _MOST_FOR_A_DIRECTOR = 9
@@ -26,7 +26,7 @@ def _wanted_by(reader: str) -> list[str]:
 
 
 def _for_an_analyst(context: Context) -> list[str]:
-    """The main questions lead, and the checks of the panel come last."""
+    """Choose the usual sections. The main questions lead, and the panel's checks come last."""
     asked = [question.section.key for question in questions(context)]
     keys = [*(key for key in asked if SECTIONS[key].is_main_question), *usual_in(context), *asked]
     return sorted(dict.fromkeys(keys), key=_is_about_the_panel)

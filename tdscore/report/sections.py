@@ -29,7 +29,7 @@ def usual_in(context: Context) -> list[str]:
 
 
 def _has_a_subject(section: Section, context: Context) -> bool:
-    """One that needs no kind of data in particular may still have no product to be about."""
+    """Return whether a section that needs no kind of data has a product to be about."""
     if section.needs or not section.repeats:
         return True
     try:

@@ -1,12 +1,10 @@
 """What a topic is made of: settings, sections, and the views that pages and reports share."""
 
-from tdscore.sections.actions import Action, Apply, Exclude, Undo
 from tdscore.sections.context import Context, MissingData, Runner
 from tdscore.sections.controls import Choice, Control, Number, Several, Slider, Toggle, Weights
-from tdscore.sections.conventions import Conventions
 from tdscore.sections.section import Asked, Section, Topic
-from tdscore.sections.settings import Settings, alpha_setting, seed_setting, setting
-from tdscore.sections.view import View
+from tdscore.sections.settings import Conventions, Settings, alpha_setting, seed_setting, setting
+from tdscore.sections.view import Action, Apply, Exclude, Undo, View
 
 __all__ = [
     "Action",

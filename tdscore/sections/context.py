@@ -83,7 +83,7 @@ class Context:
             raise AllExcluded(f"Everything in {named} is excluded. Undo an exclusion.")
 
     def refuse_if_all_excluded(self) -> None:
-        """For a page that takes any kind of data. A study with no data at all passes."""
+        """Raise if everything is excluded. A study with no data at all passes."""
         if not self.study.datasets:
             self.need(*(data.kind for data in self.study.imported.values()))
 

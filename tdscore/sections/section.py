@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from tdscore.data import DataError, Note, Study, listing, spoken
-from tdscore.sections.actions import Action
 from tdscore.sections.context import Context, MissingData, fitting, label_of
 from tdscore.sections.settings import Settings
-from tdscore.sections.view import View
+from tdscore.sections.view import Action, View
 
 ViewFunction = TypeVar("ViewFunction", bound=Callable[[Context, Any], View])
 
@@ -76,7 +75,7 @@ class Section:
         return not self.uses or any(fitting(study.datasets, need) for need in self.uses)
 
     def applies(self, context: Context) -> bool:
-        """One that cannot tell does, so that it can say why."""
+        """Return whether to show it. One that cannot tell is shown, so that it can say why."""
         if self.when is None:
             return True
         try:

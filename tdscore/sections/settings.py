@@ -1,4 +1,4 @@
-"""A page's choices. Each is one field, from which its widget, check and renaming follow."""
+"""A page's choices and a study's conventions. Each is one field, from which its widget follows."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -10,7 +10,10 @@ from typing import Any, ClassVar, Self
 import cattrs
 
 from tdscore.sections.context import Context
-from tdscore.sections.controls import Choice, Control, Labels, Names, Number
+from tdscore.sections.controls import Choice, Control, Labels, Names, Number, Toggle
+from tdscore.stats.tukey import POST_HOC
+
+_EVERYWHERE = "This holds for the whole study, and for its reports."
 
 
 def setting(default: Any, control: Control) -> Any:
@@ -97,3 +100,35 @@ def _renamed(value: Any, names: Names, rename: Callable[[Names, str], str]) -> A
     if isinstance(value, list | tuple):
         return [_renamed(one, names, rename) for one in value]
     return rename(names, value) if isinstance(value, str) else value
+
+
+def _scale_end(label: str) -> Number:
+    help = "The end of this question's scale, whether or not anyone used it."
+    return Number(label, step=1.0, width=150, placeholder="?", help=help, of_each="liking")
+
+
+@dataclass(frozen=True)
+class Conventions(Settings):
+    """`lowest` and `highest` are the ends of each liking data set's scale, by its name."""
+
+    PAGE: ClassVar = "conventions"
+    SHARED: ClassVar = ("post_hoc", "correct", "lowest", "highest")
+
+    post_hoc: str = setting(
+        "tukey", Choice("Post-hoc test", POST_HOC, help=_EVERYWHERE, expert=True)
+    )
+    correct: bool = setting(
+        True,
+        Toggle(
+            "Correct for the number of attributes",
+            help=f"Without it, one attribute in twenty differs by chance. {_EVERYWHERE}",
+            expert=True,
+        ),
+    )
+    lowest: dict[str, float] = setting({}, _scale_end("Scale from"))
+    highest: dict[str, float] = setting({}, _scale_end("Scale to"))
+
+    @classmethod
+    def of(cls, context: Context) -> Self:
+        conventions = cls.saved_in(context.study.settings)
+        return conventions.fitted("post_hoc", context)[0]

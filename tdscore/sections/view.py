@@ -1,14 +1,17 @@
-"""What a section shows: a finding, figures and tables. The pages and the report share it."""
+"""What a section shows, on a page or in a report, and what the analyst can do from its tab."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from typing import Any
 
 import pandas as pd
 
 from tdscore.charts.figure import Figure
 from tdscore.charts.theme import heading
 from tdscore.data import (
+    Exclusion,
     Note,
     Outcome,
     Result,
@@ -73,3 +76,44 @@ def with_headings(table: pd.DataFrame) -> pd.DataFrame:
 def exclusion_table(study: Study) -> pd.DataFrame:
     rows = [(exclusion.label, exclusion.reason) for exclusion in study.exclusions]
     return pd.DataFrame(rows, columns=["Excluded", "Reason"])
+
+
+@dataclass(frozen=True)
+class Apply:
+    """A button that gives settings of the page new values."""
+
+    label: str
+    values: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Exclude:
+    """A button that excludes all of `exclusions` or, with a `picker` label, the one picked.
+
+    A section's buttons share one box for the reason. While it is empty, their own reasons stand.
+    """
+
+    label: str
+    exclusions: Sequence[Exclusion]
+    picker: str = ""
+
+
+@dataclass(frozen=True)
+class Undo:
+    """A list of exclusions, each with a button that undoes it.
+
+    With `by_step`, those that were made together share a button.
+    """
+
+    exclusions: Sequence[Exclusion]
+    by_step: bool = False
+
+    def steps(self) -> list[list[Exclusion]]:
+        """Return what each button undoes, the latest first."""
+        steps = defaultdict(list)
+        for exclusion in self.exclusions:
+            steps[(self.by_step and exclusion.step) or exclusion.label].append(exclusion)
+        return list(steps.values())[::-1]
+
+
+Action = Apply | Exclude | Undo

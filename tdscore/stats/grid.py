@@ -52,7 +52,7 @@ class TimeAxis:
 
     @classmethod
     def of(cls, data: Trials, time: str, n_intervals: int | None) -> "TimeAxis":
-        """With no `n_intervals`, each is a whole second, or else a hundredth of the axis."""
+        """Return the data's time axis. By default an interval is a second, or a hundredth of it."""
         require_choice("time", time, TIME_MODES)
         span, nearly_over = 1.0, None
         if time == "seconds":

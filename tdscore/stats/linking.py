@@ -22,7 +22,9 @@ class Links:
 
 
 def links_of(tasted: BoolArray) -> Links:
-    """`tasted` is (people, products).
+    """Find the sets of products that people link, and how well.
+
+    `tasted` is (people, products).
 
     Where most people taste one product, the design means to compare between people, and is taken
     as linked.

@@ -19,7 +19,7 @@ _MOST_THREADS = 8
 
 @cache
 def n_threads() -> int:
-    """A container may show more cores than it grants, and joblib reads its quota."""
+    """Return how many threads to use. joblib reads a container's quota, which may be lower."""
     from joblib import cpu_count
 
     return min(cpu_count(), _MOST_THREADS)

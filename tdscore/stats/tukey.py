@@ -70,7 +70,7 @@ def _range_exceeds(n_groups: int) -> FloatArray:
 
 
 def letters(means: FloatArray, differs: BoolArray) -> list[str]:
-    """Two products share a letter exactly when they do not differ. The highest mean has "a"."""
+    """Letter the products: two share a letter exactly when they do not differ. "a" is highest."""
     order = np.argsort(-means, kind="stable")
     alike = ~differs[np.ix_(order, order)]
     uncovered, groups = alike.copy(), []

@@ -85,7 +85,7 @@ def _renamed_within(
     rename: Callable[[Names, str], str],
     datasets: Mapping[str, str],
 ) -> dict[str, dict[str, Any]]:
-    """A study file may hold anything here, and only the pages' own settings are kept."""
+    """Rename within the pages' settings that a report holds, and drop anything else there."""
     held = holder[name] if isinstance(holder.get(name), dict) else {}
     pages = {page: own for page, own in held.items() if page in TOPICS and isinstance(own, dict)}
     return renamed_settings(pages, rename, datasets)

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from tdscore.stats.extremes import INTENSITY, extremes
+from tdscore.stats.comparisons import INTENSITY, extremes
 
 
 @pytest.mark.parametrize(

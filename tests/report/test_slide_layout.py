@@ -5,7 +5,7 @@ from PIL import Image
 
 from tdscore import Study
 from tdscore.demo import Design, simulate_tds, simulate_tl
-from tdscore.report.slides.grids import regridded
+from tdscore.report.slides.figures import regridded
 from tdscore.report.writing import make_report
 from tests.making import view_of
 from tests.report.reporting import opened

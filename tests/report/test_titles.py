@@ -1,7 +1,7 @@
 import pytest
 
 from tdscore import read_files
-from tdscore.data.titles import title_of_files
+from tdscore.data.occasions import title_of_files
 from tdscore.report.command import report_files
 from tests.making import TEMPLATES
 from tests.pages.data_driving import QDA, TDS, DataPage

@@ -35,17 +35,17 @@ from tdscore.readers.reshaping import PERSON, part_column, question_of, stacked
 
 
 def survey(base: Candidate) -> Iterator[Candidate]:
-    """A row per person, and a block of columns per product."""
+    """Yield readings with a row per person, and a block of columns per product."""
     yield from _two_parts(base.fork(layout="survey"), "panelist", "product")
 
 
 def people_in_columns(base: Candidate) -> Iterator[Candidate]:
-    """A row per product, and a block of columns per person."""
+    """Yield readings with a row per product, and a block of columns per person."""
     yield from _two_parts(base.fork(layout="people_in_columns"), "product", "panelist")
 
 
 def attributes_in_rows(base: Candidate) -> Iterator[Candidate]:
-    """A profile may be printed on its side, with a column for each product or each person."""
+    """Yield readings of a profile on its side, with a column for each product or each person."""
     worded = [c for c in base.free[:4] if share(base.profile[c].filled_words, is_sensory) > 0.5]
     label = next(iter(base.having("attribute") or base.named("attribute") or worded), None)
     label = label or (None if base.named("panelist") or base.named("product") else row_label(base))
@@ -68,7 +68,7 @@ def attributes_in_rows(base: Candidate) -> Iterator[Candidate]:
 
 
 def described(base: Candidate) -> Iterator[Candidate]:
-    """The analyst has said what each part of the columns' names is."""
+    """Yield readings by what the analyst has said of each part of the columns' names."""
     across = base.corrections.parts
     aside = {c: use for c, use in base.uses.items() if use not in tastings.MEASURES}
     parts = parts_of(replace(base, uses=aside), len(across))

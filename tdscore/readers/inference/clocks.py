@@ -103,7 +103,7 @@ def is_grid(time: FloatArray) -> bool:
 
 
 def weigh_clock(reading: Candidate, time: FloatArray, markers: np.ndarray, trial: IntArray) -> None:
-    """`trial` numbers each row's trial."""
+    """Weigh the evidence that a column is a clock. `trial` numbers each row's trial."""
     column = reading.having("time", "start")[0]
     has_unit = bool(unit_of(reading.table, column))
     is_named = roles.role_of(column) in ("time", "start") or column in reading.corrections.uses

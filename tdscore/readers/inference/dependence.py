@@ -43,7 +43,7 @@ def _n_pairs(counts: IntArray) -> float:
 
 
 def chance_of_crossing(profile: Profile, given: Given, column: str) -> float:
-    """A designed column spreads its levels over each group more evenly than chance. Else 1."""
+    """Return the chance that a free column spreads its levels this evenly over the groups."""
     table = _CrossTable.of(profile.groups(given), profile[column].level)
     n_rows, n_groups, n_levels = int(table.groups.sum()), len(table.groups), len(table.levels)
     if n_levels < 2 or n_groups == n_rows:
@@ -63,7 +63,7 @@ def chance_of_crossing(profile: Profile, given: Given, column: str) -> float:
 
 
 def chance_of_constancy(profile: Profile, given: Given, column: str) -> float:
-    """A descriptor is constant, or nearly so, within each group. Else 1."""
+    """Return the chance that a free column is this constant within groups, or 1 if it is not."""
     own = profile[column]
     if own.n_levels < 2:
         return 1.0
@@ -79,7 +79,7 @@ def chance_of_constancy(profile: Profile, given: Given, column: str) -> float:
 
 
 def chance_of_order(profile: Profile, given: Given, column: str) -> float:
-    """A serving order has 1…k once each within a group, and the product before has 0…k. Else 1."""
+    """Return the chance that a free column has 1…k, or 0…k, once each in a group. Else 1."""
     own = profile[column]
     if not own.is_whole or own.n_levels < 2 or own.scale[0] not in (0, 1):
         return 1.0

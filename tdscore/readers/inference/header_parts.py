@@ -49,7 +49,7 @@ def n_runs(parts: Parts, side: int) -> int:
 
 
 def _repeated(reading: Candidate, headers: dict[str, str]) -> Parts:
-    """A form asks the same questions, in the same words, of each product in turn."""
+    """Split the headers of a form that asks the same questions of each product in turn."""
     n_uses, seen, parts = Counter(headers.values()), Counter[str](), {}
     n_blocks = max(n_uses.values(), default=0)
     for column, text in headers.items():
@@ -76,7 +76,7 @@ def _grid(reading: Candidate, halves: dict[str, list[tuple[str, str]]]) -> Parts
             grids.append({column: grid[column] for column in halves if column in grid})
 
     def merit(grid: Parts) -> tuple[int, int, int]:
-        """A cut at a mark such as " - " parts a header more than one at a space does."""
+        """Rank a split of the headers. A cut at a mark such as " - " beats one at a space."""
         n_answers = sum(reading.profile[column].holds_answers for column in grid)
         n_breaks = min(n_runs(grid, n) - len({pair[n] for pair in grid.values()}) for n in (0, 1))
         marks = (c[c.find(a) + len(a) : c.rfind(b)] for c, (a, b) in grid.items())

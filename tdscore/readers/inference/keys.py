@@ -44,7 +44,7 @@ def with_keys(base: Candidate, within: Sequence[str] = ()) -> list[Candidate]:
 
 
 def _weigh_repeats(reading: Candidate, found: list[str], within: Sequence[str]) -> None:
-    """`found` are the replicates and conditions that no header names."""
+    """Weigh how well tastings are told apart. No header names the columns that are `found`."""
     profile = reading.profile
     pair = [c for c in reading.having("panelist", "product") if not profile[c].is_constant]
     finer = [*found, *(reading.named("product") if found else ())]
@@ -79,7 +79,10 @@ def _counts(own: Column) -> bool:
 
 
 def _options(reading: Candidate, role: str) -> list[str | None]:
-    """A header that names the role leaves only the columns that say the same more fully."""
+    """Return the columns that may have a role.
+
+    A header that names the role leaves only the columns that say the same more fully.
+    """
     if not reading.is_open(role):
         return [reading.column(role)]
     profile, named = reading.profile, reading.named(role)

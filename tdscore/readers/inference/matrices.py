@@ -96,7 +96,7 @@ def _place_columns(reading: Candidate, describing: str) -> None:
 
 
 def _is_a_name(reading: Candidate, column: str) -> bool:
-    """A product may be called Test or X, and a consumer may use each point of the scale once."""
+    """Return whether a header such as Test or X names a line of scores, and is no counter."""
     own, key = reading.profile[column], name_key(reading.table.headers[column])
     is_counter = own.is_unique and bool((np.diff(own.values) == 1).all()) and len(own.level) > 3
     is_word = key in ("test", "x", "trial", "block") or any(map(str.isdigit, key))

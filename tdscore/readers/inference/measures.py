@@ -54,7 +54,10 @@ def type_measures(reading: Candidate) -> None:
 
 
 def _type_ticks(reading: Candidate) -> None:
-    """An attribute that a panel hardly finds also has only 0 and 1, among others that have more."""
+    """Take columns of 0 and 1 for CATA or for intensities, and ask in doubt.
+
+    An attribute that a panel hardly finds also has only 0 and 1, among others that have more.
+    """
     ticks = [column for column in reading.free if reading.profile[column].is_ticks]
     scored = [column for column in reading.numeric if column not in ticks]
     varied = [
@@ -145,14 +148,14 @@ def _find_liking(reading: Candidate) -> None:
 
 
 def _may_be_hedonic(reading: Candidate, columns: Sequence[str]) -> bool:
-    """Consumers who score "Aroma" and "Texture" on nine points often say what they like."""
+    """Return whether scores may be liking, as "Aroma" and "Texture" on nine points often are."""
     on_nine = all(set(reading.profile[column].points) <= set(range(1, 10)) for column in columns)
     n_broad = sum(only_mentions(column, "sense") for column in columns)
     return on_nine and 2 * n_broad >= len(columns) and not reading.having("replicate", "experience")
 
 
 def _type_jar(reading: Candidate) -> None:
-    """Nothing in a 1–5 scale says JAR, except that liking peaks in its middle."""
+    """Find JAR among bare scales, by liking that peaks in their middle, and ask in doubt."""
     if reading.corrections.kind == "jar":
         short = [c for c in reading.numeric if reading.profile[c].is_whole]
         short = [c for c in short if np.ptp(reading.profile[c].points) <= 4] or short
@@ -191,7 +194,10 @@ def _peaks_in_the_middle(liking: pd.Series, side: FloatArray) -> bool:
 
 
 def _may_be_bare_jar(reading: Candidate, columns: Sequence[str], middle: int) -> bool:
-    """Replicates, reviews, other scales, or answers piled at one end, speak for intensities."""
+    """Return whether bare scores may be JAR.
+
+    Replicates, reviews, other scales, or answers piled at one end, speak for intensities.
+    """
     if len(reading.table) < _FEWEST_TO_DOUBT_A_SCALE:
         return False
     if mentions(reading.column("panelist") or "", "consumer") or reading.having("cata", "jar"):

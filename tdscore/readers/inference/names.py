@@ -25,7 +25,10 @@ def is_question(name: str) -> bool:
 
 
 def known_share(reading: Candidate, names: Sequence[str]) -> float:
-    """People and products may both be numbered from 1, so the whole sets must be alike."""
+    """Return how far names are the other files' products.
+
+    People and products may both be numbered from 1, so the whole sets must be alike.
+    """
     if not reading.products or len(names) > 3 * len(reading.products):
         return 0.0
     own, known = set(map(name_key, names)), set(map(name_key, reading.products))

@@ -82,7 +82,7 @@ def _are_coordinates(columns: list[str]) -> bool:
 
 
 def _is_a_choice_between_products(reading: Candidate) -> bool:
-    """Answers that are right or wrong, or two columns that name the same products by turns."""
+    """Look for right and wrong answers, or two columns that name the same products by turns."""
     profile, columns = reading.profile, reading.table.columns
     scores = reading.having(*MEASURES, "score", "moment", "attribute")
     if scores and reading.has("sensory words are attributes"):
@@ -108,7 +108,7 @@ def _shares_no_attributes(reading: Candidate, role: str) -> bool:
 
 
 def _are_groups(matrix: Candidate) -> bool:
-    """The first products have only low group numbers, and so may pass for descriptors."""
+    """Look for sorting. The first products have low numbers, and so may pass for descriptors."""
     scores = matrix.having("liking")
     beside = [c for c in matrix.having("descriptor") if matrix.profile[c].is_numeric]
     return _number_groups(matrix, scores) or _number_groups(matrix, [*scores, *beside])

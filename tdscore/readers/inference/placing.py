@@ -47,7 +47,7 @@ def aside_use(reading: Candidate, column: str) -> str | None:
 
 
 def _is_an_ideal(reading: Candidate, header: str) -> bool:
-    """The ideal profile method asks each question again, for the ideal product."""
+    """Return whether a header asks a question again for the ideal product."""
     if not mentions(header, "ideal"):
         return False
     asked = set(map(name_key, reading.table.columns))
@@ -106,7 +106,7 @@ def order_chance(reading: Candidate, column: str) -> float:
 
 
 def _order_use(reading: Candidate, column: str) -> str | None:
-    """Ranks also run from 1, but they go with the product."""
+    """Tell a serving order from ranks, which also run from 1 but go with the product."""
     if is_sensory(column) or len(reading.numeric) + len(reading.having("score")) < 2:
         return None
     if (chance := order_chance(reading, column)) >= POSSIBLE:
@@ -120,7 +120,7 @@ def _order_use(reading: Candidate, column: str) -> str | None:
 
 
 def _off_scale_use(reading: Candidate, column: str) -> str | None:
-    """Codes, readings and constants vary freely, or not at all, but are not on the scale."""
+    """Return the use of a column that is not on the scale, such as codes or a constant."""
     profile, own = reading.profile, reading.profile[column]
     scores = [c for c in (*reading.numeric, *reading.having("score")) if c != column]
     tops = [profile[c].points[-1] for c in scores[:40] if profile[c].is_numeric]
@@ -162,7 +162,7 @@ def unexplained(reading: Candidate) -> list[str]:
 
 
 def _is_a_time(column: str) -> bool:
-    """Exports give the times again, standardised or for the whole trial."""
+    """Return whether a column gives the times again, standardised or for the whole trial."""
     return any(roles.role_of(half) in _TIMES for pair in splits(column) for half in pair)
 
 

@@ -36,7 +36,10 @@ def _has_unnamed_numbers_for_products(reading: Candidate) -> bool:
 
 
 def _knows_who_tasted_what(reading: Candidate) -> bool:
-    """Both are named. Or one is, and the other crosses it. Or the layout has room for one alone."""
+    """Return whether the people and the products are known.
+
+    Both are named. Or one is, and the other crosses it. Or the layout has room for one alone.
+    """
     named = reading.identified & _KEY
     if reading.sheet_role or _has_unnamed_numbers_for_products(reading):
         return False
@@ -77,7 +80,7 @@ def _shows_its_kind(reading: Candidate) -> bool:
 
 
 def _is_a_tasting(reading: Candidate) -> bool:
-    """Words say so. Or named tasters give named products several scores."""
+    """Return whether words say so, or named tasters give named products several scores."""
     is_in_doubt = any(key.startswith("use:") for key in reading.doubts.asked)
     if reading.layout == "long" and "attribute" not in reading.identified and is_in_doubt:
         return False

@@ -93,7 +93,7 @@ def _separating(reading: Candidate, within: Sequence[str], passed: set[str]) -> 
 
 
 def _use_of(reading: Candidate, column: str) -> str | None:
-    """A replicate if its name or values say so, else a condition. In doubt, ask."""
+    """Return a column's use: a replicate if its name or values say so, else a condition."""
     own = reading.profile[column]
     keys = list(map(name_key, own.filled_words))
     repeat = next((role for role in ("replicate", "session") if reading.is_open(role)), None)
@@ -116,7 +116,7 @@ def _use_of(reading: Candidate, column: str) -> str | None:
 
 
 def _settle_date(reading: Candidate, date: str, within: Sequence[str]) -> None:
-    """Dates on which a whole panel tastes the same products again may be a storage study's."""
+    """Tell a review's date from a storage study's, on which a panel tastes the products again."""
     profile, key = reading.profile, [*reading.having(*KEY), *within]
     is_review = reading.having("batch", "experience") or date in reading.corrections.uses
     if is_review or profile[date].n_levels > _MOST_LEVELS or profile.fixes(key, date):

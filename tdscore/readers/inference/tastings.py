@@ -20,7 +20,7 @@ _USE_OF_KIND = {kind: use for use, kind in MEASURES.items()}
 
 
 def wide(base: Candidate) -> Iterator[Candidate]:
-    """A row per tasting and a column per question. With no people, it may be a row per product."""
+    """Yield readings with a row per tasting, or per product, and a column per question."""
     for reading in [] if base.column("attribute") else with_keys(_with_reviews(base, "wide")):
         product, person = reading.column("product"), reading.column("panelist")
         are_means = bool(product and not person and reading.profile[product].is_unique)
@@ -34,7 +34,7 @@ def wide(base: Candidate) -> Iterator[Candidate]:
 
 
 def long(base: Candidate) -> Iterator[Candidate]:
-    """A row per score, with a column that names the attribute."""
+    """Yield readings with a row per score, and a column that names the attribute."""
     profile, answers = base.profile, [c for c in base.free if base.profile[c].holds_answers]
     named = [c for c in base.named("attribute") if not profile[c].is_numeric or base.named("score")]
     unnamed = [c for c in labels(base) if not profile[c].is_numeric and not roles.role_of(c)]
@@ -57,7 +57,7 @@ def long(base: Candidate) -> Iterator[Candidate]:
 
 
 def information(base: Candidate) -> Iterator[Candidate]:
-    """A row per product, attribute or person, with what is known of it."""
+    """Yield readings with a row per product, attribute or person, and what is known of it."""
     label = row_label(base) or (base.table.columns[0] if base.corrections.is_told else "")
     filled = [c for c in base.free if base.table.headers[c] and base.profile[c].n_filled]
     others = [column for column in filled if label and column != label]
@@ -155,7 +155,7 @@ def _typed(start: Candidate, *, are_means: bool) -> Iterator[Candidate]:
 
 
 def _by_sheet(base: Candidate) -> Iterator[Candidate]:
-    """Among sheets with the same headers, each may be the one person or product that it lacks."""
+    """Yield a reading in which each sheet of a series is the person or product that it lacks."""
     sheet, lacking = base.table.name_in_series, {"panelist", "product"} - base.names.keys()
     is_other = any(mentions(sheet, t) for t in ("replicate", "calendar", "month", "summary"))
     if sheet and len(lacking) == 1 and not is_other:

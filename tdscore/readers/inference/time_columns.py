@@ -106,7 +106,7 @@ def _with_attribute(base: Candidate) -> Iterator[Candidate]:
 
 
 def _refuse_gap_in_times(reading: Candidate, columns: list[str]) -> None:
-    """A column amid the time columns is one of them, and skipping it would move events."""
+    """Refuse a column amid the time columns that is no time. Skipping it would move events."""
     table, known = reading.table, {*reading.uses, *named_key(reading)}
     first, last = (table.columns.index(columns[end]) for end in (0, -1))
     for column in table.columns[first:last] if len(columns) > 2 else ():

@@ -198,7 +198,7 @@ def _of_its_kind(reading: Candidate, rows: _Rows) -> Iterator[Candidate]:
 
 
 def _has_a_row_per_step(reading: Candidate, rows: _Rows, trial: np.ndarray) -> bool:
-    """Moments have a row at each step of an even grid, and clicks only at each change."""
+    """Tell moments, with a row at each step of an even grid, from clicks at each change."""
     moments = np.unique(rows.time[np.isfinite(rows.time)])
     if reading.column("duration") or reading.corrections.options.duration or len(moments) < 3:
         return False

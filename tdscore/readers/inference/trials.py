@@ -63,7 +63,7 @@ def with_trials(
 def as_ratings(
     base: Candidate, names: list[str], *, fades: bool, may_be_codes: bool = False
 ) -> Iterator[Candidate]:
-    """A rating over time is liking only if something says so. One that `fades` is an intensity."""
+    """Yield readings of a rating over time. It is liking if words say so and nothing `fades`."""
     if base.column("attribute"):
         names = [*names, *base.profile[base.having("attribute")[0]].filled_words]
     liking = base.fork(kind="tl")

@@ -31,7 +31,7 @@ _LONGEST_LINE = 900
 
 
 def to_slides(report: Report, progress: Progress) -> bytes:
-    """A part's slides have its finding beside a figure or table, and its method in their notes."""
+    """Write the deck. A finding stands beside its figure or table, and its method in the notes."""
     canvas = canvas_of(report.template)
     about = canvas.deck.core_properties
     about.title = printable(report.title)[:255]
@@ -151,7 +151,7 @@ def _words(part: Part, title: str, *, with_notes: bool) -> list[Words]:
 def _add_figures(
     canvas: Canvas, part: Part, title: str, figures: Sequence[Figure], *, with_notes: bool
 ) -> None:
-    """The words stand beside one figure, and above two or a wide one."""
+    """Add a slide of figures. The words stand beside one, and above two or a wide one."""
     body, words = canvas.body, _words(part, title, with_notes=with_notes)
     top, below = body.split_down(min(height_of(words, 15, body.width), body.height / 3))
     side, beside = body.split_across(body.width * _SIDE)

@@ -1,14 +1,16 @@
 """Put a figure on a slide, natively where it can be and otherwise as a picture."""
 
 import io
+from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 from pptx.parts.image import Image
 
 from tdscore.charts.figure import Figure, Spec, can_stretch
 from tdscore.charts.pictures import printable, spec_to_png
-from tdscore.report.slides.grids import regridded
 from tdscore.report.slides.native import add_plots
 from tdscore.report.slides.plots import Plot, plots_of
 from tdscore.report.slides.shapes import Box, Words, add_text, height_of
@@ -18,6 +20,8 @@ _PIXELS_A_POINT = 0.9
 _AXES_HEIGHT = 80
 _AXIS_WIDTH, _ROW_NAMES_WIDTH = 70, 160
 _KEY_LETTER, _KEY_SYMBOL, _WIDEST_KEY = 6.5, 30, 200
+# What axes and titles add to a panel, and the legend to the grid.
+_BESIDE_A_PANEL, _AROUND_A_PANEL, _LEGEND_HEIGHT = 60, 50, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,3 +98,42 @@ def _with_keys_within(spec: Spec, width: float) -> Spec:
 def _has_rows(spec: Spec) -> bool:
     own = spec.get("encoding", {}).get("y", {}).get("type") == "nominal"
     return own or any(map(_has_rows, spec.get("layer", ())))
+
+
+def regridded(spec: Spec, aspect: float) -> Spec:
+    """Return the grid with the columns that make it largest in a room of this width over height."""
+    panels, columns = spec["concat"], spec["columns"]
+    # Panels with rows leave their names to the first column.
+    if not 1 < columns < len(panels) or any(y.get("type") == "nominal" for _, y in _ys(spec)):
+        return spec
+    parts = panels[0].get("concat", [panels[0]])
+    width = parts[0]["width"] + _BESIDE_A_PANEL
+    height = sum(part["height"] + _AROUND_A_PANEL for part in parts)
+
+    def scale(n_columns: int) -> float:
+        n_rows = ceil(len(panels) / n_columns)
+        return min(aspect / (n_columns * width), 1 / (n_rows * height + _LEGEND_HEIGHT))
+
+    best = max(range(columns, len(panels) + 1), key=scale)
+    first, second = panels[:2]
+    retitled = [_titled_like(second if n % best else first, one) for n, one in enumerate(panels)]
+    return spec | {"concat": retitled, "columns": best}
+
+
+def _titled_like(model: Spec, panel: Spec) -> Spec:
+    """Give a panel the y titles of `model`, since only a row's first panel may have them."""
+    titles = {key: y["title"] for key, y in _ys(model) if "title" in y}
+    panel = deepcopy(panel)
+    for key, y in _ys(panel):
+        if key in titles:
+            y["title"] = titles[key]
+    return panel
+
+
+def _ys(spec: Spec, data: str = "") -> Iterator[tuple[tuple[str, str], Spec]]:
+    """Yield each y encoding, with the names of its table and its field."""
+    data = spec.get("data", {}).get("name", data)
+    if y := spec.get("encoding", {}).get("y"):
+        yield (data, y.get("field", "")), y
+    for part in (*spec.get("layer", ()), *spec.get("concat", ())):
+        yield from _ys(part, data)

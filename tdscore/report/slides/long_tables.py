@@ -11,7 +11,7 @@ _MOST_ON_EACH_OF_SEVERAL = 13
 
 
 def in_pages(figure: Figure) -> list[Figure]:
-    """Only a figure whose layers list its rows, under the ordinal field `row`, can be parted."""
+    """Split a tall figure into pages, if its layers list its rows under the field `row`."""
     spec = deepcopy(spec_of(figure.chart))
     vertical = [layer.get("encoding", {}).get("y", {}) for layer in spec.get("layer", ())]
     scales = [y.get("scale", {}) for y in vertical if _is_by_row(y)]
@@ -35,7 +35,7 @@ def in_pages(figure: Figure) -> list[Figure]:
 
 
 def _under_its_heading(rows: list[int], figure: Figure) -> list[int]:
-    """A page opens on the heading of its first row's group, and never ends on a heading."""
+    """Return a page's rows, so that it opens on its group's heading and never ends on one."""
     lines = figure.data["rows"]
     headings = lines.loc[lines["is_heading"], "row"].tolist()
     above = [row for row in headings if row < rows[0] and rows[0] not in headings]

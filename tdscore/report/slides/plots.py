@@ -131,7 +131,7 @@ def _plot(spec: Spec, layers: list[_Layer]) -> Plot:
 
 
 def _domain(plot: Plot, channel: dict[str, Any]) -> tuple[float, ...]:
-    """PowerPoint's own range would cut intervals off, and start every line at zero."""
+    """Return an axis' range. PowerPoint's own would cut intervals off, and start at zero."""
     values = pd.concat([series.values for series in plot.series])
     if plot.intervals is not None:
         values = pd.concat([values, plot.intervals["lower"], plot.intervals["upper"]])

@@ -100,7 +100,7 @@ def _opened(content: bytes) -> Canvas:
 
 
 def _as_presentation(content: bytes) -> io.BytesIO:
-    """A .potx differs from a .pptx only in the type that it declares."""
+    """Turn a .potx into a .pptx, which differs only in the type that it declares."""
     output = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as given, zipfile.ZipFile(output, "w") as copy:
         parts = given.infolist()

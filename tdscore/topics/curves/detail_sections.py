@@ -1,15 +1,19 @@
-"""The Curves page's closer looks: at attributes, their order, and what they do to liking."""
+"""The Curves page's closer looks: at attributes, their order, liking and the panelists."""
 
-from tdscore.sections import Asked, Context, Conventions, View
+from tdscore.data import Exclusion
+from tdscore.sections import Asked, Context, Conventions, Exclude, Undo, View
 from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.bands import dominance_bands
+from tdscore.topics.curves.analyses.behaviour import panelist_behaviour
 from tdscore.topics.curves.analyses.curves import curves_for
 from tdscore.topics.curves.analyses.drivers import liking_drivers
 from tdscore.topics.curves.analyses.durations import compare_durations
 from tdscore.topics.curves.analyses.one_attribute import attribute_curves
+from tdscore.topics.curves.analyses.panel_check import temporal_panel_check
 from tdscore.topics.curves.analyses.trajectories import product_trajectories
 from tdscore.topics.curves.analyses.transitions import attribute_transitions
 from tdscore.topics.curves.charts import all_products, comparisons
+from tdscore.topics.curves.charts.panel import verdict_rows
 from tdscore.topics.curves.charts.trajectories import trajectory_map
 from tdscore.topics.curves.charts.transitions import transition_graph
 from tdscore.topics.curves.sections import TOPIC
@@ -17,11 +21,13 @@ from tdscore.topics.curves.settings import (
     CLOCK,
     TASK,
     CurveSettings,
+    chosen_products,
     intervals,
     is_not_tcata,
+    sample_titles,
     time_mode,
+    with_coverage,
 )
-from tdscore.topics.curves.shown import chosen_products, sample_titles, with_coverage
 
 _TRAJECTORY_INTERVALS = 10
 _SIMULTANEOUS = {"auto": None, "together": True, "separate": False}
@@ -151,3 +157,43 @@ def drivers(context: Context, settings: CurveSettings) -> View:
         correct=Conventions.of(context).correct,
     )
     return View.of([result], lambda: [comparisons.drivers(result)], {"Drivers": result.drivers})
+
+
+def _exclude_panelist(context: Context, _: CurveSettings) -> Exclude:
+    dataset = context.name_of(TASK)
+    names = (name for name in context.data(TASK).people if name)
+    people = [Exclusion("panelist", name, dataset=dataset) for name in names]
+    return Exclude("Exclude this panelist", people, picker="Panelist to exclude")
+
+
+def _undo_panelists(context: Context, _: CurveSettings) -> Undo:
+    return Undo([e for e in context.study.exclusions if e.scope == "panelist"])
+
+
+@TOPIC.section(
+    "temporal_panel",
+    "Panel check over time",
+    tab="Panelists",
+    needs=[TASK],
+    usual=False,
+    actions=[_exclude_panelist, _undo_panelists],
+    ranks={"panel": 2},
+)
+def temporal_panel(context: Context, _: CurveSettings) -> View:
+    result = context.run(temporal_panel_check, context.data(TASK))
+    return View.of([result], lambda: verdict_rows(result), {"Verdicts": result.panelists})
+
+
+@TOPIC.section(
+    "behaviour",
+    "Panelist behaviour",
+    tab="Panelists",
+    needs=[TASK],
+    usual=False,
+    ranks={"panel": 4},
+)
+def behaviour(context: Context, _: CurveSettings) -> View:
+    result = context.run(panelist_behaviour, context.data(TASK))
+    return View.of(
+        [result], lambda: [comparisons.behaviour(result)], {"Panelists": result.panelists}
+    )

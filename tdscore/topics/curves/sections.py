@@ -17,12 +17,14 @@ from tdscore.topics.curves.settings import (
     TASK,
     THE_REST,
     CurveSettings,
+    chosen_products,
     curve_samples,
     intervals,
     is_tcata,
+    sample_titles,
     time_mode,
+    with_coverage,
 )
-from tdscore.topics.curves.shown import chosen_products, sample_titles, with_coverage
 
 _BOOTSTRAP_DRAWS = 500
 

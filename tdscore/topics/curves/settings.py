@@ -1,5 +1,6 @@
-"""The Curves page's settings."""
+"""The Curves page's settings, and the samples that they have it draw."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
@@ -13,12 +14,14 @@ from tdscore.sections import (
     Several,
     Slider,
     Toggle,
+    View,
     alpha_setting,
     seed_setting,
     setting,
 )
 from tdscore.stats.grid import TimeMode
 from tdscore.topics.curves.analyses.paired_samples import paired_products
+from tdscore.topics.curves.analyses.wording import named
 
 TASK = "tds|tcata"
 THE_REST = "(all the others)"
@@ -171,3 +174,25 @@ class CurveSettings(Settings):
         "auto", Choice("The two tasks were recorded", _TASK_LABELS, width=250)
     )
     seed: int = seed_setting()
+
+
+def chosen_products(context: Context, settings: CurveSettings) -> list[str]:
+    samples = context.data(TASK).samples
+    return ([name for name in settings.products if name in samples] or samples)[:MOST_FACETS]
+
+
+def with_coverage(view: View, shown: Collection[str], offered: Sequence[str]) -> View:
+    """Say what the charts leave out, if anything."""
+    hidden = [name for name in offered if name not in shown]
+    if not hidden:
+        return view
+    left_out = named("product", hidden, 2)
+    return view.with_caution(
+        f"This is of {len(shown)} of the {len(offered)} products, without {left_out}."
+    )
+
+
+def sample_titles(context: Context) -> dict[str, str]:
+    """Title the samples whose condition is a bare number by its column: "Yogurt (Sip 1)"."""
+    data = context.optional(TASK)
+    return data.titles if data else {}

@@ -68,7 +68,7 @@ def _exclusions(context: Context, trials: pd.DataFrame, reason: str) -> list[Exc
 
 
 def _exclude_trial(context: Context, settings: OutlierSettings) -> Exclude:
-    """The chosen trial's similarity is the reason, unless the analyst types another."""
+    """Offer to exclude the chosen trial, with its similarity as the default reason."""
     found = screened_product(context, settings).trials
     chosen = found[found["trial"] == settings.trial]
     reason = f"Similarity {chosen['similarity'].iloc[0]:.3f} at R = {settings.n_intervals}"

@@ -16,7 +16,7 @@ SCREENING = ("n_intervals", "rule", "distance", "weights")
 def screened(
     context: Context, settings: "OutlierSettings", products: list[str] | None
 ) -> OutlierScreen:
-    """Cut-offs date from before single trials were excluded."""
+    """Screen the trials, with the cut-offs from before single trials were excluded."""
     return context.run(
         screen_outliers,
         context.as_screened(TASK),

@@ -77,7 +77,7 @@ def _for_group(view: View, context: Context, settings: PredictionSettings) -> Vi
 
 
 def _checked(context: Context, settings: PredictionSettings) -> CheckedModel:
-    """Every tab shares this one job."""
+    """Train and test the page's model, in the one job that every tab shares."""
     tds, tl = _tasks(context, settings)
     return context.run(
         fit_reservoir_with_check,

@@ -75,7 +75,7 @@ def can_leave_a_product_out(context: Context, samples: Iterable[str]) -> bool:
 
 
 def holdouts(context: Context, samples: Iterable[str]) -> dict[str, str]:
-    """With too few products, only panelists can be held out."""
+    """Return the tests on offer. With too few products, only panelists can be held out."""
     if can_leave_a_product_out(context, samples):
         return dict(HOLDOUTS)
     return {"panelists": HOLDOUTS["panelists"]}

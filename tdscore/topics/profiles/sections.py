@@ -21,7 +21,7 @@ from tdscore.topics.profiles.analyses.tables import (
     wide_means,
     widest_gaps,
 )
-from tdscore.topics.profiles.charts import differences, effects, maps
+from tdscore.topics.profiles.charts import differences, maps
 from tdscore.topics.profiles.charts import means as mean_charts
 from tdscore.topics.profiles.charts.spider import spider
 from tdscore.topics.profiles.settings import (
@@ -215,7 +215,7 @@ def factors(context: Context, settings: ProfileSettings) -> View:
     )
     return View.of(
         [result],
-        lambda: [effects.factor(result, name) for name in result.effects["factor"].unique()],
+        lambda: [differences.factor(result, name) for name in result.effects["factor"].unique()],
         {"Tests": result.tests, "Effects": result.effects},
     ).noting(*untested_factors(context, "qda", chosen))
 
@@ -235,6 +235,6 @@ def conditions(context: Context, settings: ProfileSettings) -> View:
     )
     return View.of(
         [result],
-        lambda: [effects.conditions(result, context.palette)],
+        lambda: [differences.conditions(result, context.palette)],
         {"Tests": result.tests, "Means": result.means},
     )

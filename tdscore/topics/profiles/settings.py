@@ -42,7 +42,9 @@ def product_factors(context: Context, need: str = "qda") -> pd.DataFrame:
 
 
 def usual_factors(context: Context, need: str = "qda") -> list[str]:
-    """Each factor costs a product's worth of evidence, so few are tested unasked.
+    """Return the factors that are tested unasked.
+
+    Each factor costs a product's worth of evidence, so few are tested unasked.
 
     Factors with levels come before quantities such as weight, which often follow from them, and
     would then take away their effect.

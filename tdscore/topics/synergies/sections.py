@@ -47,7 +47,7 @@ def _extracted(context: Context, settings: SynergySettings, n_stability: int = 0
 
 
 def _to_correlate(context: Context, settings: SynergySettings) -> Synergies:
-    """One synergy gives every product the same score, so a suggestion of one becomes two."""
+    """Extract at least two synergies unless told, since one gives all products the same score."""
     number = settings.n_synergies or max(_number(context, settings), 2)
     return _extracted(context, replace(settings, n_synergies=number))
 

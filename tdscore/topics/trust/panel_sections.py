@@ -7,11 +7,12 @@ from tdscore.topics.trust.analyses.assessor_model import assessor_model
 from tdscore.topics.trust.analyses.one_attribute import attribute_agreement
 from tdscore.topics.trust.analyses.one_panelist import exclusion_effect, feedback_card
 from tdscore.topics.trust.charts import panel as charts
-from tdscore.topics.trust.design import has_panelists, is_panel
 from tdscore.topics.trust.settings import (
     THRESHOLDS,
     TOPIC,
     TrustSettings,
+    has_panelists,
+    is_panel,
     panel_check,
 )
 

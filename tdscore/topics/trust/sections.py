@@ -11,19 +11,17 @@ from tdscore.topics.trust.analyses.trust import batch_names
 from tdscore.topics.trust.analyses.trusted_profile import trusted_profile
 from tdscore.topics.trust.charts import people as people_charts
 from tdscore.topics.trust.charts import trust as charts
-from tdscore.topics.trust.design import (
-    has_batches,
-    has_experience,
-    has_quality_by_experience,
-    is_panel,
-    standards,
-)
 from tdscore.topics.trust.panel_sections import exclude_panelist, undo_panelists
 from tdscore.topics.trust.settings import (
     SCORING,
     TOPIC,
     TrustSettings,
+    has_batches,
+    has_experience,
+    has_quality_by_experience,
+    is_panel,
     scores,
+    standards,
 )
 
 

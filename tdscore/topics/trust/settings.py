@@ -1,4 +1,4 @@
-"""The Trust page, its settings, and the scores that they ask for."""
+"""The Trust page's settings, and what a study's design offers it."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -17,11 +17,15 @@ from tdscore.sections import (
     setting,
 )
 from tdscore.stats.verdicts import worst_first
+from tdscore.topics.consumers.analyses.groups import as_groups
 from tdscore.topics.trust.analyses import performance
+from tdscore.topics.trust.analyses.experience import experience_of, tertiles
+from tdscore.topics.trust.analyses.new_reviews import batch_label, period_ends, standard_batches
 from tdscore.topics.trust.analyses.panel_measures import FEWEST_TO_CORRELATE
+from tdscore.topics.trust.analyses.quality import raters_experience
 from tdscore.topics.trust.analyses.reviewers import reviews_of
 from tdscore.topics.trust.analyses.trust import TrustScores, batch_names, score_trust
-from tdscore.topics.trust.design import has_batches, has_experience, standards, usual_cuts
+from tdscore.topics.trust.raters import is_by_consumers
 
 SCORING = (
     "reference_batch",
@@ -33,6 +37,46 @@ SCORING = (
     "seed",
 )
 THRESHOLDS = ("least_agreement", "most_noise", "least_range", "alpha")
+_LARGEST_PANEL = 40
+_SHARE_TASTED_BY_A_PANEL = 2 / 3
+
+
+def usual_cuts(context: Context) -> tuple[float, float] | None:
+    return tertiles(experience_of(context.qda)[0])
+
+
+def has_experience(context: Context, _: Settings) -> bool:
+    return usual_cuts(context) is not None
+
+
+def has_quality_by_experience(context: Context, _: Settings) -> bool:
+    return bool(context.run(as_groups, context.run(raters_experience, context.qda)))
+
+
+def has_batches(context: Context, _: Settings) -> bool:
+    return bool(batch_names(context.qda))
+
+
+def is_panel(context: Context, settings: Settings) -> bool:
+    """Recognise a panel, whatever its experience: a few people who taste most of the products."""
+    qda = context.qda.by_sample()
+    if len(qda.people) > _LARGEST_PANEL and is_by_consumers(context.study, context.name_of("qda")):
+        return False
+    n_tasted = qda.evaluations.groupby("panelist")["product"].nunique().median()
+    if not has_experience(context, settings):
+        return len(qda.people) == 1 or n_tasted > 1
+    enough = max(2, _SHARE_TASTED_BY_A_PANEL * len(qda.products))
+    return len(qda.people) <= _LARGEST_PANEL and n_tasted >= enough
+
+
+def has_panelists(context: Context, settings: Settings) -> bool:
+    return len(context.qda.people) > 1 and is_panel(context, settings)
+
+
+def standards(context: Context, _: Settings) -> dict[str, str]:
+    """Return the batches and periods that can be the reference for new reviews."""
+    periods = {day: f"Up to {day}" for day in period_ends(context.qda)}
+    return {name: batch_label(name, "Batch") for name in standard_batches(context.qda)} | periods
 
 
 def panel_check(context: Context, settings: "TrustSettings") -> performance.PanelPerformance:
@@ -47,7 +91,7 @@ def panel_check(context: Context, settings: "TrustSettings") -> performance.Pane
 
 
 def scores(context: Context, settings: "TrustSettings") -> TrustScores:
-    """A cut that the analyst leaves empty stays at its tertile."""
+    """Score the reviews. A cut that the analyst leaves empty stays at its tertile."""
     usual = usual_cuts(context)
     cuts = None
     if usual and (settings.lower_cut, settings.upper_cut) != (None, None):
@@ -91,7 +135,7 @@ def _attributes(context: Context, settings: "TrustSettings") -> list[str]:
 
 
 def _checks(context: Context, _: "TrustSettings") -> dict[str, str]:
-    """Two products have no correlation."""
+    """Return the checks on offer. Agreement needs more than two products."""
     checks = ["agreement", "discrimination", "repeatability", "scale_use"]
     if len(context.qda.samples) < FEWEST_TO_CORRELATE:
         checks.remove("agreement")

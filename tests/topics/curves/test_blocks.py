@@ -10,8 +10,8 @@ import tdscore
 from benchmarks.measuring import allocated_mb
 from tdscore.demo import Design, simulate_tds, simulate_tl
 from tdscore.stats import grid
-from tdscore.topics.prediction.analyses import permutation
 from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
+from tdscore.topics.prediction.analyses.verdicts import within_product_p
 
 DESIGN = Design(n_products=4, n_panelists=8, simultaneous=True)
 
@@ -44,9 +44,9 @@ def test_small_blocks_change_nothing(table, monkeypatch):
 def test_a_large_panel_is_permuted_like_a_small_one(monkeypatch):
     design = replace(DESIGN, link=0)
     sample = pair_tasks(simulate_tds(design), simulate_tl(design), 10).samples[0]
-    tabled = permutation.within_product_p(sample)
-    monkeypatch.setattr(permutation, "_MOST_TABLED", 0)
-    assert permutation.within_product_p(sample) == pytest.approx(tabled, abs=0.002)
+    tabled = within_product_p(sample)
+    monkeypatch.setattr("tdscore.topics.prediction.analyses.verdicts._MOST_TABLED", 0)
+    assert within_product_p(sample) == pytest.approx(tabled, abs=0.002)
 
 
 def test_all_pairs_do_not_keep_a_copy_of_the_curves_each():

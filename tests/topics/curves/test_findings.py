@@ -55,7 +55,7 @@ def test_an_exact_p_is_never_borderline():
 
 
 def test_the_verdict_near_the_level_does_not_turn_on_the_seed(monkeypatch):
-    monkeypatch.setattr("tdscore.topics.curves.analyses.verdict._MOST_COUNTED", 0)
+    monkeypatch.setattr("tdscore.topics.curves.analyses.permutation_test._MOST_COUNTED", 0)
     # Six panelists who all agree give an exact p of 2/64 = 0.03125.
     tds = two_products("AABB", "BBAA", 6)
     for seed in range(5):

@@ -6,11 +6,11 @@ from scipy import stats
 
 import tdscore
 from tdscore.demo import Design, simulate_tds, simulate_tl
-from tdscore.topics.prediction.analyses.permutation import within_product_p
 from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
 from tdscore.topics.prediction.analyses.splits import folds
 from tdscore.topics.prediction.analyses.targets import among_raters
 from tdscore.topics.prediction.analyses.validation import MODELS, cross_against_intra
+from tdscore.topics.prediction.analyses.verdicts import within_product_p
 from tests.making import as_sips, file
 
 QUICK = {"n_networks": 2, "n_resamples": 10, "n_intervals": 20, "n_splits": 1}

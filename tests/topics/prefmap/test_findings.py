@@ -13,7 +13,7 @@ from tdscore.data import no_progress
 from tdscore.demo import Design, simulate_consumers
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
-from tdscore.stats.noise import against_noise
+from tdscore.stats.resampling import against_noise
 from tdscore.topics.prefmap import sections as views
 from tdscore.topics.prefmap.analyses.models import fit_surfaces
 from tdscore.topics.prefmap.analyses.space import preference_space

@@ -8,8 +8,8 @@ from scipy import stats
 import tdscore
 from benchmarks.calibration.panels import Panel
 from tdscore.data import DataError, Profiles
+from tdscore.topics.profiles.analyses.cva import scatter_around
 from tdscore.topics.profiles.analyses.means import adjusted_means
-from tdscore.topics.profiles.analyses.scatter import scatter_around
 from tests.making import qda_of, view_of
 from tests.topics.profiles.test_mixed_model import wines
 

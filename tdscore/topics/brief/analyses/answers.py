@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from tdscore.data import CataTicks, LikingScores, count
-from tdscore.stats.ratios import ratio
+from tdscore.stats.arrays import ratio
 from tdscore.topics.brief.analyses.evidence import (
     CATA,
     JAR,

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from tdscore.data import FloatArray, LikingScores, Profiles, count, listing
-from tdscore.topics.brief.analyses.displacement import own_worth
+from tdscore.stats.arrays import long_frame
 from tdscore.topics.brief.analyses.evidence import (
     LEVEL,
     OVER_TIME,
@@ -16,15 +16,23 @@ from tdscore.topics.brief.analyses.evidence import (
     step_frame,
     steps_within_range,
 )
-from tdscore.topics.prediction.analyses.gains import PERIODS, Change, during, gains_of, jackknife
-from tdscore.topics.prediction.analyses.reservoir import CheckedModel
+from tdscore.topics.prediction.analyses.gains import (
+    PERIODS,
+    Change,
+    during,
+    gains_of,
+    gains_of_curves,
+    jackknife,
+)
+from tdscore.topics.prediction.analyses.reservoir import CheckedModel, ReservoirModel
 from tdscore.topics.prediction.analyses.targets import mean_liking
 from tdscore.topics.prefmap.analyses.attributes import AttributeDrivers
 from tdscore.topics.prefmap.analyses.drivers import SensoryDrivers
+from tdscore.topics.prefmap.analyses.models import fit_pls
 from tdscore.topics.prefmap.analyses.paired_products import pair_products
-from tdscore.topics.prefmap.analyses.pls import fit_pls
 
 _NUDGE = 1e-3
+_RATE_TAKEN = 0.1
 
 
 def over_time(checked: CheckedModel, product: str, benchmark: str | None) -> Evidence:
@@ -166,3 +174,28 @@ def _unproven(cause: str, n_products: str) -> str:
 
 def _beyond(attributes: list[str], where: str) -> str:
     return f"in {listing(attributes, 4)} {where}" if attributes else ""
+
+
+def own_worth(model: ReservoirModel, rates: FloatArray) -> pd.DataFrame:
+    """Return phase, attribute, effect and a two-sided p, for the product that has `rates`.
+
+    `effect` is the gain in liking for each unit of rate that it takes from the middle attribute,
+    which is taken to be neutral, as in the drivers of liking. One attribute's time is another's
+    absence: where Bitter fills a tasting, more of anything gains, but less Bitter is the recipe.
+    """
+    n_attributes, total = len(model.attributes), rates.sum(axis=1, keepdims=True)
+    # Every attribute takes the same time from the same mixture, so what is displaced cancels.
+    towards = total * np.eye(n_attributes)[:, None] - rates
+    is_chosen = model.training.tds.any(axis=(0, 1))
+    tables = []
+    for phase in PERIODS:
+        inside = during(phase, len(rates))
+        gains = gains_of_curves(model, rates, rates + _RATE_TAKEN * towards * inside[:, None])
+        ranked = np.flatnonzero(is_chosen)[np.argsort(gains.gain[is_chosen])]
+        middle = ranked[[(len(ranked) - 1) // 2, len(ranked) // 2]]
+        moved = max(_RATE_TAKEN * total[inside].mean(), 1e-9)
+        own = (gains.gain - gains.gain[middle].mean()) / moved
+        refits = (gains.refits - gains.refits[:, middle].mean(axis=1, keepdims=True)) / moved
+        tables.append(jackknife(own, refits)[["effect", "p"]])
+    names = long_frame({}, phase=PERIODS, attribute=model.attributes)
+    return names.join(pd.concat(tables, ignore_index=True))

@@ -63,7 +63,7 @@ def judged(sources: Sequence[Evidence]) -> pd.DataFrame:
 
 
 def _without_the_unasked(rows: pd.DataFrame, sources: Sequence[Evidence]) -> pd.DataFrame:
-    """A straight line runs past the ideal, so it gives way where JAR shows no such complaint."""
+    """Drop a straight line's advice where JAR shows no such complaint: it runs past the ideal."""
     jar = next((one for one in sources if one.source == JAR and not one.doubt), None)
     if jar is None:
         return rows

@@ -66,7 +66,7 @@ _METHODS = {
 
 
 def instruction(row: Row) -> str:
-    """Only the curves can say when."""
+    """Word a change, with its time if the curves gave it."""
     when = f" {WHEN[row['phase']]}" if row["source"] == OVER_TIME else ""
     return f"{row['direction']} {called('attribute', without_jar(row['attribute']))}{when}"
 

@@ -97,7 +97,7 @@ def gains(result: Brief) -> Figure:
 
 
 def _measured(change: dict) -> str:
-    """JAR's level is the share just right, which is high in the example of "less" too."""
+    """Name what an example is measured by. For JAR that is the share just right."""
     if change["source"] == JAR:
         return f"{change['attribute']}: share just right"
     return _label(change)

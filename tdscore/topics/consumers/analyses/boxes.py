@@ -108,7 +108,10 @@ def liking_boxes(
 
 
 def _boxes_of(scores: pd.Series, low: float, high: float) -> tuple[np.ndarray, list[str]]:
-    """A score halfway between two points, such as a mean of replicates, goes towards the middle."""
+    """Return each score's box, and the boxes' labels.
+
+    A score halfway between two points, such as a mean of replicates, goes towards the middle.
+    """
     if high - low >= _MOST_POINTS:
         edges = np.linspace(low, high, _BANDS_OF_A_LINE + 1)
         labels = [f"{start:.3g}–{end:.3g}" for start, end in pairwise(edges)]

@@ -21,11 +21,9 @@ from tdscore.data import (
     tested,
 )
 from tdscore.data.names import is_ideal
-from tdscore.stats.comparisons import ONE_PRODUCT
-from tdscore.stats.extremes import TICKS, extremes
+from tdscore.stats.arrays import long_frame, ratio
+from tdscore.stats.comparisons import ONE_PRODUCT, TICKS, extremes
 from tdscore.stats.fisher import doubled_tail_p
-from tdscore.stats.frames import long_frame
-from tdscore.stats.ratios import ratio
 from tdscore.stats.testing import corrected, correction, correction_over, holm
 from tdscore.stats.tukey import letters
 from tdscore.topics.consumers.analyses.tables import (
@@ -132,7 +130,7 @@ def _cochran_q(ticks: FloatArray) -> tuple[float, float]:
 
 
 def _pearson_q(ticks: FloatArray) -> tuple[float, float]:
-    """The same statistic, with all consumers shuffled together."""
+    """Return Q and its df with all consumers shuffled together."""
     n = np.isfinite(ticks).sum(axis=0)
     centred = ticks - np.nansum(ticks) / max(n.sum(), 1)
     squares, df = np.nansum(centred**2), np.count_nonzero(n) - 1

@@ -19,8 +19,7 @@ from tdscore.data import (
     require,
     tested,
 )
-from tdscore.stats.frames import long_frame
-from tdscore.stats.ratios import ratio
+from tdscore.stats.arrays import long_frame, ratio
 from tdscore.stats.testing import corrected, correction, correction_over
 from tdscore.topics.consumers.analyses.cata_counts import compare_ticks, ideal_of, real_ticks
 from tdscore.topics.consumers.analyses.tables import by_consumer, mean_of

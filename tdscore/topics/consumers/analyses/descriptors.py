@@ -19,8 +19,7 @@ from tdscore.data import (
     spoken,
     tested,
 )
-from tdscore.stats.frames import long_frame
-from tdscore.stats.ratios import ratio
+from tdscore.stats.arrays import long_frame, ratio
 from tdscore.stats.testing import corrected, correction
 from tdscore.topics.consumers.analyses.groups import (
     membership_of,

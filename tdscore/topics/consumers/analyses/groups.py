@@ -6,9 +6,9 @@ from scipy import stats
 
 from tdscore.data import FloatArray, IntArray, Limit, require
 from tdscore.data.names import in_order
+from tdscore.stats.arrays import ratio
 from tdscore.stats.factors import as_factor
 from tdscore.stats.fisher import doubled_tail_p
-from tdscore.stats.ratios import ratio
 from tdscore.topics.consumers.analyses.tables import FEWEST_CONSUMERS
 
 _MOST_GROUPS = 12
@@ -29,7 +29,7 @@ def as_groups(descriptors: pd.DataFrame) -> dict[str, pd.Categorical]:
 
 
 def _thirds(values: pd.Series) -> pd.Series:
-    """Equal values stay together, in the third of their middle rank."""
+    """Label values by thirds. Equal ones stay together, in the third of their middle rank."""
     third = np.ceil(3 * values.rank(pct=True))
     labels = {
         number: "–".join(f"{end:g}" for end in sorted({own.min(), own.max()}))

@@ -17,8 +17,8 @@ from tdscore.data import (
     described,
     require,
 )
+from tdscore.stats.arrays import ratio
 from tdscore.stats.pca import principal_components
-from tdscore.stats.ratios import ratio
 from tdscore.stats.resampling import stream
 from tdscore.topics.consumers.analyses.tables import on_axes
 
@@ -77,7 +77,7 @@ def internal_map(liking: LikingScores) -> InternalMap:
 
 
 def _filled(table: pd.DataFrame) -> FloatArray:
-    """A gap takes the product's mean, moved by how far its consumer scores above the others."""
+    """Fill each gap with the product's mean, plus how far its consumer scores above others."""
     means = table.mean(axis=1)
     expected = np.add.outer(means.to_numpy(), table.sub(means, axis=0).mean().to_numpy())
     return np.where(table.isna(), expected, table)

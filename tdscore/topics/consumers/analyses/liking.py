@@ -23,8 +23,7 @@ from tdscore.data import (
     tested,
 )
 from tdscore.data.outcome import HEADLINE_WORDS
-from tdscore.stats.anova import ProductEffect, product_effect
-from tdscore.stats.anova_table import anova_table
+from tdscore.stats.anova import ProductEffect, anova_table, product_effect
 from tdscore.stats.comparisons import (
     ADJUSTED,
     ONE_PRODUCT,
@@ -111,7 +110,7 @@ def fit_liking(liking: LikingScores) -> tuple[MixedFit, ProductTest, bool]:
 
 
 def _half_widths(fit: MixedFit, alpha: float) -> FloatArray:
-    """A difference has √2 times the error of each of its two means."""
+    """Return each mean's half width, from the differences, which have √2 times its error."""
     if len(fit.means) == 1:
         return stats.t.ppf(1 - alpha / 2, fit.df_residual) * np.sqrt(fit.covariance[0])
     of_pairs = pd.DataFrame(fit.differences().half_width(1 - alpha))
@@ -119,7 +118,9 @@ def _half_widths(fit: MixedFit, alpha: float) -> FloatArray:
 
 
 def _weaker(mixed: ProductTest, within: ProductEffect) -> ProductTest:
-    """The mixed model also compares between people, which misleads where groups of generous raters
+    """Return the mixed model's test, or that within people if it is weaker.
+
+    The mixed model also compares between people, which misleads where groups of generous raters
     got certain products. So a difference has to show within people as well.
     """
     if within.within_people and within.p[0] > mixed.p:

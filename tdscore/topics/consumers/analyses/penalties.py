@@ -24,8 +24,7 @@ from tdscore.data import (
     spoken,
     tested,
 )
-from tdscore.stats.frames import long_frame
-from tdscore.stats.ratios import ratio
+from tdscore.stats.arrays import long_frame, ratio
 from tdscore.stats.testing import adjusted, correction, correction_over, graded
 from tdscore.topics.consumers.analyses.complaints import (
     LEAST_SHARE,
@@ -190,7 +189,7 @@ def _drops(
 
 
 def _claim(row: dict) -> Claim:
-    """The p alone is the pooled t test's, which is what other software marks."""
+    """Return a penalty's claim. Its p alone is the pooled t test's, as other software marks."""
     how = f"like it {SIZE} {'less' if row['drop'] > 0 else 'more'}"
     return Claim(
         f"penalties/{row['product']}/{row['attribute']}/{row['level']}",
@@ -208,7 +207,7 @@ def _claim(row: dict) -> Claim:
 def _outcome(
     rows: pd.DataFrame, complaints: pd.DataFrame, span: float, alpha: float, correct: bool
 ) -> Outcome:
-    """A majority's complaint comes first, then the costliest penalties, then other complaints."""
+    """Rank the claims: a majority's complaint, the costliest penalties, then other complaints."""
     key = ["product", "attribute", "level"]
     common = rows[rows["share"].round(9) >= LEAST_SHARE]
     if common.empty:

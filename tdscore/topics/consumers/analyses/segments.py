@@ -30,15 +30,16 @@ from tdscore.data import (
 )
 from tdscore.stats.comparisons import pair_letters, pair_tests
 from tdscore.stats.mixed import MixedFit, fit_mixed
-from tdscore.stats.noise import NoiseTest
+from tdscore.stats.resampling import NoiseTest
 from tdscore.topics.consumers.analyses.segment_tests import (
     ALPHA,
     MOST_SEGMENTS,
+    TASTES_ALPHA,
     SingleClusterTest,
     single_cluster_test,
     tastes_of,
+    tastes_test,
 )
-from tdscore.topics.consumers.analyses.tastes import TASTES_ALPHA, tastes_test
 from tdscore.topics.consumers.analyses.tree import count_scores, dendrogram, silhouette_of, ward
 
 MAX_CONSUMERS = 6000

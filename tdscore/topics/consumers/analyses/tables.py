@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from tdscore.data import BoolArray, Evaluations, FloatArray, LikingScores, codes_of, require
-from tdscore.stats.ratios import ratio
+from tdscore.stats.arrays import ratio
 
 FEWEST_CONSUMERS = 5
 """No claim rests on a smaller group."""
@@ -72,7 +72,7 @@ class Estimate:
 
     @classmethod
     def across_consumers(cls, value: float, errors: FloatArray, weights: FloatArray) -> "Estimate":
-        """`errors` are each consumer's share of its error, and `weights` of its information."""
+        """Estimate from each consumer's share of the error, and `weights` of the information."""
         n_effective = weights.sum() ** 2 / (weights**2).sum()
         if n_effective < FEWEST_CONSUMERS:
             return cls(value)

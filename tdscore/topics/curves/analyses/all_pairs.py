@@ -29,7 +29,7 @@ from tdscore.data import (
     require_range,
     tested,
 )
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.grid import TimeAxis, TimeMode, answered_only, dominance_sums
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.stats.tukey import letters

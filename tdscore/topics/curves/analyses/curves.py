@@ -22,8 +22,8 @@ from tdscore.data import (
     require,
     require_range,
 )
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.fisher import fisher_p
-from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import (
     TimeAxis,
     TimeMode,

@@ -24,8 +24,8 @@ from tdscore.data import (
     require_range,
     tested,
 )
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.fisher import fisher_p
-from tdscore.stats.frames import long_frame
 from tdscore.stats.grid import TimeAxis, TimeMode, dominance_sums
 from tdscore.topics.curves.analyses.bands import spans
 from tdscore.topics.curves.analyses.behaviour import delay_notes
@@ -203,7 +203,7 @@ def _draws(verdict: PairTest, seed: int) -> str:
 def _outcome(
     claim: Claim, verdict: PairTest, found: pd.DataFrame, axis: TimeAxis, limit: Limit, alpha: float
 ) -> Outcome:
-    """The overall test vouches for none of the spans that are `found`."""
+    """Judge the overall test, which vouches for none of the spans that are `found`."""
     pair, test = (
         f"{claim.subject} and {claim.about}",
         "Permutation test of the curves within panelist",

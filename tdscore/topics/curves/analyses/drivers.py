@@ -32,9 +32,8 @@ from tdscore.data import (
 )
 from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks
 from tdscore.stats.testing import adjusted, benjamini_hochberg, correction, correction_over
-from tdscore.topics.curves.analyses.own_effects import coarse, own_effects
 from tdscore.topics.curves.analyses.paired_samples import paired_samples, pairing_notes, same_names
-from tdscore.topics.curves.analyses.time_course import tl_departures
+from tdscore.topics.curves.analyses.time_course import coarse, own_effects, tl_departures
 from tdscore.topics.curves.analyses.usable import usable
 
 _AXIS = TimeAxis("normalized", 200)
@@ -271,7 +270,7 @@ def _outcome(
     n_products: int | None,
     scores: pd.Series,
 ) -> Outcome:
-    """`n_products` is given where products are the unit of the test."""
+    """Judge the drivers. `n_products` is given where products are the unit of the test."""
     question = "what drives liking during a tasting"
     reach = drivers[["lower", "upper"]].abs().max(axis=None)
     if np.isnan(reach):

@@ -23,8 +23,8 @@ from tdscore.data import (
     tested,
 )
 from tdscore.stats.anova import ProductEffect, product_effect
-from tdscore.stats.extremes import DURATION, extremes
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
+from tdscore.stats.comparisons import DURATION, extremes
 from tdscore.stats.grid import (
     PHASES,
     TimeAxis,

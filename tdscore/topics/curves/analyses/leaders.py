@@ -104,7 +104,7 @@ def _in_turn(
 
 
 def _worded(clear: list[tuple[str, ...]], likely: list[tuple[str, ...]]) -> str:
-    """The likely leaders are named too, or like products would seem to have unlike ones."""
+    """Name the leaders in turn, and the likely ones, so that like products do not seem unlike."""
     if not clear:
         return _NONE
     in_turn = ", then ".join(" with ".join(names) for names in clear)
@@ -113,7 +113,7 @@ def _worded(clear: list[tuple[str, ...]], likely: list[tuple[str, ...]]) -> str:
 
 
 def _outcome(data: AttributeTrials, turns: list[list[str]]) -> Outcome:
-    """Products that start and end alike share a sentence, the commonest course first."""
+    """Describe the courses, the commonest first. Products that start and end alike share one."""
     courses: dict[tuple[str, str], list[str]] = {}
     for product, own in zip(data.products, turns, strict=True):
         if own:

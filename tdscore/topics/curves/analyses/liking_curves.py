@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import FloatArray, LikingTrials, Result, analysis, require_choice
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.grid import TimeAxis, TimeMode, answered_only, tl_sums
 from tdscore.topics.curves.analyses.smoothing import smooth
 from tdscore.topics.curves.analyses.usable import usable

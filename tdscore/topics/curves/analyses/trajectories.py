@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import FloatArray, Result, analysis, described, require
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.grid import TimeAxis
 from tdscore.stats.pca import principal_plane
 from tdscore.topics.curves.analyses.curves import RateCurves

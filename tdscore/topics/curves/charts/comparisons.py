@@ -11,7 +11,6 @@ from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, source
 from tdscore.charts.labels import label_layer
 from tdscore.charts.shortening import shortened
-from tdscore.charts.strips import panelist_strips
 from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, RED, Palette, scale_of
 from tdscore.topics.curves.analyses.bands import DominanceBands
 from tdscore.topics.curves.analyses.behaviour import PanelistBehaviour
@@ -27,6 +26,7 @@ from tdscore.topics.curves.charts.lines import (
     panel_title,
     with_short_names,
 )
+from tdscore.topics.curves.charts.panel import panelist_strips
 
 _NO_OWN_EFFECT = "no effect of its own shown"
 _LETTER_WIDTH = 6

@@ -10,7 +10,7 @@ from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.labels import shorten
 from tdscore.charts.theme import FULL_WIDTH, GREY, INK, Palette, scale_of
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.topics.curves.analyses.transitions import START, STOP, Transitions
 
 _WIDTH, _HEIGHT = FULL_WIDTH, 400

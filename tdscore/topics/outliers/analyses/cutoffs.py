@@ -41,7 +41,7 @@ def expected_flags(similarities: FloatArray, rule: str) -> float:
 
 @lru_cache(maxsize=1024)
 def _flags_by_chance(n_trials: int, rule: str) -> float:
-    """A cut-off estimated from few trials marks far from the normal tail's share, so simulate."""
+    """Simulate how many trials a flawless panel has flagged. For few, that is no normal tail."""
     n_panels = 1 + _SIMULATED_TRIALS // n_trials
     panels = -stream(0, "flawless panels").gamma(4 / _SKEWNESS**2, size=(n_panels, n_trials))
     return float((panels < _cutoffs(panels, rule)[:, None]).sum() / n_panels)
@@ -60,7 +60,7 @@ def _cutoffs(panels: FloatArray, rule: str) -> FloatArray:
 
 
 def robust_location_and_scale(panels: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """scikit-learn's `MinCovDet` in one dimension, for all rows at once."""
+    """Compute scikit-learn's `MinCovDet` in one dimension, for all rows at once."""
     ordered, n_trials = np.sort(panels, axis=1), panels.shape[1]
     n_core = (n_trials + 3) // 2
     lows, highs = ordered[:, :-n_core], ordered[:, n_core:]

@@ -18,7 +18,7 @@ from tdscore.data import (
     require,
 )
 from tdscore.methods.similarity import Distance, distance_parts
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.grid import PHASES, TimeAxis, event_positions, trial_states
 from tdscore.topics.curves.analyses.behaviour import trial_behaviour
 from tdscore.topics.curves.analyses.curves import RateCurves, curves_for

@@ -9,7 +9,7 @@ from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, source
 from tdscore.charts.labels import label_layer, place_labels
 from tdscore.charts.theme import BLUE, COLOURS, FULL_WIDTH, GREY, INK, RED, SEQUENTIAL, scale_of
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.topics.outliers.analyses.clusters import TrialClusters
 from tdscore.topics.outliers.analyses.outliers import OutlierScreen
 from tdscore.topics.outliers.analyses.resolutions import ResolutionComparison

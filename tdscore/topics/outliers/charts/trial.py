@@ -56,7 +56,7 @@ def _one_strip(events_chart: alt.Chart) -> parts.Layers:
 
 
 def _lanes(events_chart: alt.Chart, attributes: list[str]) -> parts.Layers:
-    """Attributes that apply at once need a lane each."""
+    """Draw a lane for each attribute, since several can apply at once."""
     bars = events_chart.mark_bar(height=11).encode(y=parts.rows_y("attribute", attributes))
     return alt.layer(bars, height=15 * max(len(attributes), 1))
 

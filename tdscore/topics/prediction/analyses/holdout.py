@@ -1,4 +1,4 @@
-"""Models trained and tested on the same folds, and their errors."""
+"""Models and their baselines, trained and tested on the same folds, and their errors."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,24 +12,31 @@ from tdscore.data import (
     Progress,
     part_of,
 )
+from tdscore.methods.reservoir import solve_ridge
 from tdscore.methods.synergies import Motions, Stack, TooManyComponents
 from tdscore.stats.resampling import stream
-from tdscore.topics.prediction.analyses import baselines
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.splits import Fold, products_of
 from tdscore.topics.prediction.analyses.targets import (
     Curves,
     TrainingMean,
     curves_of,
+    each_resampled,
+    mean_curves,
     mean_liking,
+    moment_weights,
     resample,
     stack_of,
+    weights_of,
 )
 
-Trainer = Callable[[Sequence[SampleCurves], Progress], baselines.Predictor]
+Predictor = Callable[[FloatArray], FloatArray]
+"""From TDS curves (curves, intervals, attributes) to a model's output (curves, intervals)."""
+Trainer = Callable[[Sequence[SampleCurves], Progress], Predictor]
 N_TEST_RESAMPLES = 20
 _SETTLED_SHARE = 0.9
 _NO_VARIANCE = 1e-12
+_LINEAR_RIDGE = 0.1
 
 
 @dataclass(frozen=True)
@@ -40,10 +47,10 @@ class Candidate:
     published: bool = False
 
     @classmethod
-    def refitted(cls, refits: Mapping[str, baselines.Predictor], published: bool) -> "Candidate":
+    def refitted(cls, refits: Mapping[str, Predictor], published: bool) -> "Candidate":
         """Return a model that has been trained already, without each product of `refits`."""
 
-        def pick(train: Sequence[SampleCurves], _: Progress) -> baselines.Predictor:
+        def pick(train: Sequence[SampleCurves], _: Progress) -> Predictor:
             (left_out,) = refits.keys() - products_of(train)
             return refits[left_out]
 
@@ -103,7 +110,7 @@ def hold_out(
     progress: Progress,
 ) -> HeldOut:
     """Train each model, after the mean curve, on each fold, and predict what the fold holds out."""
-    baseline = Candidate(lambda samples, _: baselines.mean_curve(samples))
+    baseline = Candidate(lambda samples, _: mean_curve(samples))
     candidates = {"mean_curve": baseline, **candidates}
     tests, observed, rated = [], [], []
     predicted: dict[str, list[FloatArray]] = {model: [] for model in candidates}
@@ -192,7 +199,7 @@ def synergy_candidates(
 
     @lru_cache(1)
     def fit_all(samples: tuple[SampleCurves, ...]) -> dict[int, Motions]:
-        """All numbers share one stack, which is too large to keep."""
+        """Fit every number of synergies to one stack, which is too large to keep."""
         curves = resample(samples, n_resamples, seed, "synergies")
         stacked = stack_of(samples, curves, published)
         return {n: fit(n, stacked) for n in numbers}
@@ -213,3 +220,27 @@ def synergy_candidates(
         return fit_all(tuple(samples))[n]
 
     return [Candidate(partial(train, number), published) for number in numbers]
+
+
+def mean_curve(samples: Sequence[SampleCurves]) -> Predictor:
+    """Ignore the TDS, and give every product the training products' mean liking curve."""
+    liking = TrainingMean.of(samples).liking
+    return lambda tds: np.tile(liking, (len(tds), 1))
+
+
+def linear(samples: Sequence[SampleCurves], n_resamples: int, seed: int) -> Predictor:
+    """Ridge from this moment's TDS deviation to this moment's liking deviation, with no memory."""
+    means = mean_curves(samples)
+    weights = moment_weights(means, weights_of(samples))
+    centre_tds = np.einsum("pt,pta->ta", weights / weights.sum(axis=0), means.tds)
+    centre_liking = np.average(means.liking, axis=0, weights=weights)
+    n_attributes, total = centre_tds.shape[1], 0.0
+    gram, with_target = np.zeros((n_attributes, n_attributes)), np.zeros(n_attributes)
+    for curves in each_resampled(samples, n_resamples, seed, "linear"):
+        inputs = (curves.tds - centre_tds).reshape(-1, n_attributes)
+        weighted = inputs.T * curves.rated.ravel()
+        gram += weighted @ inputs
+        with_target += weighted @ (curves.liking - centre_liking).ravel()
+        total += curves.rated.sum()
+    slopes = solve_ridge(gram / total, with_target / total, _LINEAR_RIDGE)
+    return lambda tds: centre_liking + (tds - centre_tds) @ slopes

@@ -23,7 +23,7 @@ from tdscore.data import (
     require,
 )
 from tdscore.methods.reservoir import ReservoirSettings
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.topics.curves.analyses.smoothing import smooth
 from tdscore.topics.prediction.analyses.reservoir import (
     CheckedModel,
@@ -116,7 +116,7 @@ def predict_liking(
 def predictions_of(
     checked: CheckedModel, level: float, rivals: Sequence[str] | None, fitted: str | None = None
 ) -> LikingPredictions:
-    """`fitted` names a sample to predict with its own liking known."""
+    """Predict every sample with its interval. `fitted` names one whose own liking is known."""
     model, expected = checked.model, dict(checked.expected)
     rivals = list(dict.fromkeys([rivals] if isinstance(rivals, str) else rivals or expected))
     unknown = [name for name in rivals if name not in expected]
@@ -200,7 +200,7 @@ def _margins(checked: CheckedModel, level: float) -> tuple[FloatArray, FloatArra
 
 
 def _with_ranks(table: pd.DataFrame, products: np.ndarray, rivals: Sequence[str]) -> pd.DataFrame:
-    """Those that tie share the better rank."""
+    """Add each product's ranks among its rivals. Those that tie share the better one."""
     standing = table["measured"].fillna(table["liking"]).round(_DECIMALS_THAT_RANK).to_numpy()
     is_rival = table["product"].isin(rivals).to_numpy() & (products[:, None] != products)
 
@@ -277,7 +277,7 @@ def _outside_note(checked: CheckedModel, product: str, use_own_liking: bool) -> 
 def _description(
     product: str, row: pd.Series, ranking: pd.DataFrame, level: float, is_linked: bool
 ) -> Outcome:
-    """Unless the model predicts, its figure is little more than the average, and gets no place."""
+    """Word a prediction. It gets a place among the rivals only if the model predicts."""
     liking = f"Predicted liking of {called('product', product)} is {row['liking']:.2f}"
     if row["upper"] - row["lower"] > 0.01:
         liking += f" ({level:.0%} interval {row['lower']:.2f} to {row['upper']:.2f})"

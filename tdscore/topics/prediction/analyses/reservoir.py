@@ -24,7 +24,7 @@ from tdscore.data import (
     split_progress,
 )
 from tdscore.methods.reservoir import PUBLISHED, Ensemble, ReservoirSettings
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.paired_samples import whole_products
 from tdscore.topics.prediction.analyses.holdout import Candidate, hold_out

@@ -142,7 +142,7 @@ def _outcome(
     applied: Sequence[Sequence[Change]],
     validation: Outcome | None,
 ) -> Outcome:
-    """It is of the first scenario, and of each other one that makes a claim."""
+    """Judge the first scenario, and each other one that makes a claim."""
     first, *others = (
         checked(
             _gain(product, row, changes),

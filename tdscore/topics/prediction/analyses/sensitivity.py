@@ -18,7 +18,7 @@ from tdscore.data import (
     spoken,
     tested,
 )
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.testing import benjamini_hochberg, correction
 from tdscore.topics.prediction.analyses.gains import PERIODS, Change, gains_of, jackknife, rates_of
 from tdscore.topics.prediction.analyses.reservoir import ReservoirModel
@@ -112,7 +112,7 @@ def what_others_do(model: ReservoirModel) -> str:
 
 
 def checked(own: Outcome, validation: Outcome | None, without_link: str) -> Outcome:
-    """An explanation of a model that predicts nothing explains nothing."""
+    """Return an explanation's outcome, or the validation's if the model predicts nothing."""
     if validation is None or validation.claims:
         return own
     return replace(validation, details=(without_link, *validation.details))

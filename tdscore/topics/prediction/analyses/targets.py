@@ -114,7 +114,7 @@ def mean_curves(samples: Sequence[SampleCurves]) -> Curves:
 
 
 def weights_of(samples: Sequence[SampleCurves]) -> FloatArray:
-    """A product with only a few liking panelists counts for less than a full one."""
+    """Weigh the samples. One with only a few liking panelists counts for less than a full one."""
     sizes = np.array([sample.did_tl.sum() for sample in samples])
     return np.minimum(1, sizes / np.median(sizes))
 
@@ -179,7 +179,7 @@ def tl_reliability(samples: Sequence[SampleCurves]) -> float:
 
 
 def score_range(samples: Sequence[SampleCurves]) -> tuple[float, float]:
-    """The scale as these products show it."""
+    """Return the lowest and the highest score that these products got."""
     return min(p.lowest_score for p in samples), max(p.highest_score for p in samples)
 
 

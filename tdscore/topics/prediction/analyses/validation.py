@@ -24,14 +24,14 @@ from tdscore.data import (
     slow_analysis,
 )
 from tdscore.methods.reservoir import PUBLISHED, ReservoirSettings
-from tdscore.stats.frames import long_frame
-from tdscore.topics.prediction.analyses import baselines
+from tdscore.stats.arrays import long_frame
 from tdscore.topics.prediction.analyses.holdout import (
     N_TEST_RESAMPLES,
     Candidate,
     HeldOut,
     hold_out,
     holdout_method,
+    linear,
     summarise,
     synergy_candidates,
 )
@@ -165,7 +165,7 @@ def compare_liking_models(
         if model in wanted
     }
     candidates = {
-        "linear": Candidate(lambda samples, _: baselines.linear(samples, n_resamples, seed)),
+        "linear": Candidate(lambda samples, _: linear(samples, n_resamples, seed)),
         **{
             model: Candidate(trainer, published=not _RESERVOIRS[model].deviations)
             for model, trainer in trainers.items()

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tdscore.data import FloatArray, Note, Result, analysis, called, described, require
 from tdscore.methods.quantile_regression import fit_quantiles
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.topics.prefmap.analyses import patterns
 from tdscore.topics.prefmap.analyses.quantile_map import PreferenceMap
 

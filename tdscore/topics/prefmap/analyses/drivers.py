@@ -26,11 +26,11 @@ from tdscore.data import (
     size_text,
     tested,
 )
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.resampling import stream
 from tdscore.topics.consumers.analyses.liking import fit_liking
+from tdscore.topics.prefmap.analyses.models import PlsFit, fit_pls
 from tdscore.topics.prefmap.analyses.paired_products import PairedProducts, pair_products
-from tdscore.topics.prefmap.analyses.pls import PlsFit, fit_pls
 from tdscore.topics.trust.analyses.trust import TrustScores
 
 COVERAGE = 0.8

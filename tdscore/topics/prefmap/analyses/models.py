@@ -1,4 +1,4 @@
-"""The classic models of liking on the map, and the choice among them for each consumer."""
+"""Models of liking: the classic ones on the map, the choice among them, and PLS regression."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -114,3 +114,53 @@ def _chosen_p_of_random_liking(n_products: int, n_models: int, alpha: float) -> 
     parts = stream(0, "random liking").chisquare(1, (n_products - 1, _RANDOM_CONSUMERS))
     unexplained = 1 - parts.cumsum(axis=0)[1 : 1 + n_models] / parts.sum(axis=0)
     return np.sort(_model_p(unexplained, _chosen(unexplained, n_products, alpha), n_products))
+
+
+@dataclass(frozen=True, eq=False)
+class PlsFit:
+    """`coefficients` (per SD) and `vip` are (responses, attributes)."""
+
+    centre: FloatArray
+    sd: FloatArray
+    level: FloatArray
+    coefficients: FloatArray
+    vip: FloatArray
+
+    def predict(self, profiles: FloatArray) -> FloatArray:
+        """Return (responses, products) for `profiles` (products, attributes)."""
+        return self.level + self.coefficients @ ((profiles - self.centre) / self.sd).T
+
+
+def fit_pls(profiles: FloatArray, responses: FloatArray, n_components: int) -> PlsFit:
+    """Regress each row of `responses` on the standardised columns of `profiles`.
+
+    This is scikit-learn's `PLSRegression`, which would take seconds over a permutation test. A
+    component with nothing left to explain adds nothing.
+    """
+    centre, sd = profiles.mean(axis=0), profiles.std(axis=0, ddof=1)
+    sd[sd < 1e-12] = 1
+    x, level = (profiles - centre) / sd, responses.mean(axis=1, keepdims=True)
+    left = responses - level
+    coefficients, importance = np.zeros((2, len(responses), x.shape[1]))
+    earlier: list[tuple[FloatArray, FloatArray]] = []
+    for _ in range(n_components):
+        weights = left @ x
+        weights = _over(weights, np.sqrt(_dots(weights, weights)))
+        rotation = weights - sum(_dots(loading, weights) * own for own, loading in earlier)
+        scores = rotation @ x.T
+        size = _dots(scores, scores)
+        slope = _over(_dots(scores, left), size)
+        earlier.append((rotation, _over(scores @ x, size)))
+        left = left - slope * scores
+        coefficients += slope * rotation
+        importance += slope**2 * size * weights**2
+    vip = np.sqrt(x.shape[1] * _over(importance, importance.sum(axis=1, keepdims=True)))
+    return PlsFit(centre, sd, level, coefficients, vip)
+
+
+def _dots(first: FloatArray, second: FloatArray) -> FloatArray:
+    return np.einsum("ij,ij->i", first, second)[:, None]
+
+
+def _over(values: FloatArray, sizes: FloatArray) -> FloatArray:
+    return values / np.where(sizes > 1e-12, sizes, np.inf)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import Claim, Result, analysis, listing, spoken, tested
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.testing import corrected, correction
 from tdscore.topics.consumers.analyses.groups import (
     largest_gap,

@@ -21,7 +21,7 @@ from tdscore.data import (
     tested,
 )
 from tdscore.methods.quantile_regression import fit_quantiles
-from tdscore.stats.noise import against_noise
+from tdscore.stats.resampling import against_noise
 from tdscore.topics.prefmap.analyses import patterns
 from tdscore.topics.prefmap.analyses.overview import mean_direction
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace, rating_groups

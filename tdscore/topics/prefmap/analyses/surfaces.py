@@ -26,8 +26,8 @@ from tdscore.data import (
     spoken,
     tested,
 )
-from tdscore.stats.frames import long_frame
-from tdscore.stats.noise import NoiseTest, against_noise
+from tdscore.stats.arrays import long_frame
+from tdscore.stats.resampling import NoiseTest, against_noise
 from tdscore.topics.prefmap.analyses.models import (
     TERMS,
     Surfaces,
@@ -202,7 +202,9 @@ def _outcome(
     p_map: float,
     alpha: float,
 ) -> Outcome:
-    """Consumers who agree beat the shuffles even if the map is not why, hence `p_map` too.
+    """Judge the best point.
+
+    Consumers who agree beat the shuffles even if the map is not why, hence `p_map` too.
 
     A fitted share is far more extreme than any that is observed, so only the evidence quotes it.
     """

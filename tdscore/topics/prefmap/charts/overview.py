@@ -24,7 +24,7 @@ _COLOURS = {
 
 
 def joint_map(result: PreferenceOverview, model: SensoryDrivers | None) -> Figure:
-    """`model` predicts the liking of the products that consumers did not taste."""
+    """Draw the map. `model` predicts the liking of products that consumers did not taste."""
     space = result.space
     radius = float(np.linalg.norm(space.products[_AXES], axis=1).max())
     untasted = space.projected.assign(kind="Not tasted", name=space.projected["product"])

@@ -16,8 +16,8 @@ from tdscore.data import (
     require,
     tested,
 )
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.comparisons import ONE_PRODUCT, unlinked_notes
-from tdscore.stats.frames import long_frame
 from tdscore.stats.testing import adjusted, correction, correction_over, graded
 from tdscore.topics.profiles.analyses.means import attribute_fits
 

@@ -22,7 +22,7 @@ from tdscore.data import (
     tested,
 )
 from tdscore.data.names import in_order
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.mixed import ProductTest, f_text, rounding_variance
 from tdscore.stats.testing import corrected, correction, correction_over
 
@@ -109,7 +109,10 @@ def _cells(qda: Profiles, products: list[str], conditions: list[str]) -> FloatAr
 
 
 def _repeated_measures(cells: FloatArray, rounding: float) -> dict[str, ProductTest]:
-    """`cells` is (panelists, products, conditions), and `rounding` the least error of one."""
+    """Test the condition, and product × condition, within panelists.
+
+    `cells` is (panelists, products, conditions), and `rounding` the least error of one.
+    """
     across_products = linalg.helmert(cells.shape[1])
     across_conditions = linalg.helmert(cells.shape[2])
     contrasts = {

@@ -18,18 +18,19 @@ from tdscore.data import (
     listing,
     tested,
 )
-from tdscore.stats.anova_table import anova_table
+from tdscore.stats.anova import anova_table
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.comparisons import (
     ADJUSTED,
+    INTENSITY,
     ONE_PRODUCT,
     UNLINKED,
+    extremes,
     pair_letters,
     pair_tests,
     unlinked_notes,
     widest_difference,
 )
-from tdscore.stats.extremes import INTENSITY, extremes
-from tdscore.stats.frames import long_frame
 from tdscore.stats.mixed import MixedFit, f_text
 from tdscore.stats.testing import (
     SIGNIFICANT,

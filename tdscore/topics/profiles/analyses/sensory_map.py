@@ -26,9 +26,14 @@ from tdscore.data import (
 from tdscore.stats.comparisons import unlinked_notes, widest_difference
 from tdscore.stats.mixed import MixedFit
 from tdscore.stats.pca import principal_components
-from tdscore.topics.profiles.analyses.cva import Variates, canonical_variates
+from tdscore.topics.profiles.analyses.cva import (
+    FEWEST_FOR_AN_ELLIPSE,
+    Scatter,
+    Variates,
+    canonical_variates,
+    scatter_around,
+)
 from tdscore.topics.profiles.analyses.means import attribute_fits, product_p, table_of_means
-from tdscore.topics.profiles.analyses.scatter import FEWEST_FOR_AN_ELLIPSE, Scatter, scatter_around
 
 METHODS = {"pca": "PCA", "cva": "CVA"}
 _CLOSE_TO_AN_AXIS = 0.6

@@ -42,7 +42,7 @@ def _colour(products: pd.DataFrame, factor: pd.Series | None, palette: Palette) 
 
 
 def biplot(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Figure:
-    """The attributes' names stand in a ring outside the products, where each has a line of room."""
+    """Draw the map, with the attributes' names in a ring outside the products."""
     products = _grouped(_on_axes(result.products, result, "product"), factor)
     reach = float(np.hypot(products["x"], products["y"]).max()) * 1.08
     arrows = _on_axes(result.attributes, result, "attribute")

@@ -21,7 +21,7 @@ _NAME_WIDTH = 160
 def spider(
     result: QdaMeans, products: Sequence[str], attributes: Sequence[str], palette: Palette
 ) -> Figure:
-    """Positions are in pixels from the centre."""
+    """Draw a spider chart. Positions are in pixels from the centre."""
     means = result.means.dropna(subset="mean")
     lowest = min(0.0, float(np.floor(means["mean"].min() + 0.25)))
     rings = _rings(lowest, means["mean"].max())

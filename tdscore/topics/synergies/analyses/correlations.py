@@ -20,7 +20,7 @@ from tdscore.data import (
     tested,
 )
 from tdscore.data.information import Information
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.testing import benjamini_hochberg, correction
 from tdscore.topics.prediction.analyses.verdicts import ALPHA
 from tdscore.topics.profiles.analyses.means import adjusted_means

@@ -18,7 +18,7 @@ from tdscore.data import (
     slow_analysis,
 )
 from tdscore.methods.synergies import MAX_ITERATIONS, Motions, matched_cosines, stack
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame
 from tdscore.stats.grid import TimeAxis
 from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses.sample_curves import (

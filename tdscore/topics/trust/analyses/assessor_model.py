@@ -17,9 +17,8 @@ from tdscore.data import (
     require,
     tested,
 )
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame, ratio
 from tdscore.stats.mixed import f_text
-from tdscore.stats.ratios import ratio
 from tdscore.stats.testing import holm
 from tdscore.topics.trust.analyses.panel_cells import (
     PanelCells,
@@ -147,7 +146,10 @@ def assessor_model(qda: Profiles, alpha: float = 0.05) -> AssessorModel:
 def _outcome(
     tests: pd.DataFrame, differing: list[str], has_reversal: bool, alpha: float
 ) -> Outcome:
-    """Where the products are alike, a slope only follows the panelist's own noise."""
+    """Judge the panelists' disagreement and scaling.
+
+    Where the products are alike, a slope only follows the panelist's own noise.
+    """
     ranked = tests.sort_values("p")
     disagreement = ranked[ranked["effect"] == "disagreement"]
     scaling = ranked[(ranked["effect"] == "scaling") & ranked["attribute"].isin(differing)]

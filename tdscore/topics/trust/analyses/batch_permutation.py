@@ -30,7 +30,7 @@ class Comparison:
 
     @classmethod
     def of(cls, cells: pd.DataFrame) -> "Comparison":
-        """`cells` has a column per attribute, and is indexed by panelist and batch."""
+        """Lay out `cells`, which has a column per attribute, indexed by panelist and batch."""
         cells = cells.dropna(how="all")
         reviewer = pd.factorize(cells.index.get_level_values("panelist"))[0]
         batch, names = pd.factorize(cells.index.get_level_values("batch"), sort=True)

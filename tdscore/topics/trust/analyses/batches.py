@@ -197,7 +197,7 @@ def _verdicts(
     found: dict[str, float],
     reference: str,
 ) -> list[dict[str, object]]:
-    """A batch is off only against a standard: the reference, or a majority that agrees."""
+    """Judge each batch. It is off only against the reference, or a majority that agrees."""
 
     def row(among: Comparison, batch: str, p: float, *, is_off: bool) -> dict[str, object]:
         at = among.batches.index(batch), among.attributes.index(attribute)

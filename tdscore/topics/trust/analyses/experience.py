@@ -1,4 +1,4 @@
-"""How experienced the reviewer was at each review, and the three classes of that."""
+"""What is known of a reviewer: their experience and its class, or their own use of the scale."""
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from tdscore.methods.trust import UNLABELLED
 CLASS_NAMES = ("Least experienced", "Average", "Most experienced")
 _ATTENDANCE_OF_A_PANEL = 2 / 3
 _LONGER_HISTORY = 2
+FEWEST_EVALUATIONS = 3
 
 
 def experience_of(qda: Profiles) -> tuple[FloatArray, str]:
@@ -23,7 +24,10 @@ def experience_of(qda: Profiles) -> tuple[FloatArray, str]:
 
 
 def _histories_differ(dated: pd.DataFrame) -> bool:
-    """On a panel, even one with absences or shifts, a running count only tells the session."""
+    """Return whether a count of reviews can stand for experience.
+
+    On a panel, even one with absences or shifts, a running count only tells the session.
+    """
     if dated.empty:
         return False
     days = dated["date"].dt.normalize()
@@ -59,3 +63,25 @@ def experience_axis(experience: FloatArray, scores: FloatArray) -> FloatArray:
     ranks = pd.Series(experience).rank()
     sixth = np.floor(6 * (ranks - 0.5) / ranks.count()).to_numpy()
     return np.interp(sixth, [0, 5], [np.nanmin(scores), np.nanmax(scores)])
+
+
+def shows_own_scale(panelist: pd.Series) -> pd.Series:
+    """Mark the evaluations of those who gave enough to tell their habits from an odd one."""
+    return panelist.groupby(panelist).transform("size") >= FEWEST_EVALUATIONS
+
+
+def own_levels(values: FloatArray, reviews: pd.DataFrame, means: pd.DataFrame) -> FloatArray:
+    """Return how far each evaluation's panelist usually scores above the panel, by attribute.
+
+    It is measured from the products' `means`, so it does not depend on what they tasted.
+    """
+    above = pd.DataFrame(values - means.loc[reviews["product"]].to_numpy(), reviews.index)
+    levels = above.groupby(reviews["panelist"]).transform("mean").fillna(0).to_numpy()
+    return np.where(shows_own_scale(reviews["panelist"]).to_numpy()[:, None], levels, 0)
+
+
+def usual_distances(distance: FloatArray, panelist: pd.Series, step: float) -> FloatArray:
+    """Return the median distance of each evaluation's panelist. Occasional ones share theirs."""
+    group = panelist.where(shows_own_scale(panelist))
+    medians = pd.Series(distance, panelist.index).groupby(group, dropna=False).transform("median")
+    return medians.clip(lower=step).to_numpy()

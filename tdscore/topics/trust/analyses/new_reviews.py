@@ -23,7 +23,7 @@ from tdscore.data import (
     require_choice,
 )
 from tdscore.methods.trust import distances, trust_function
-from tdscore.topics.trust.analyses.scale_use import usual_distances
+from tdscore.topics.trust.analyses.experience import usual_distances
 from tdscore.topics.trust.analyses.trust import TrustScores, batch_names, scale_step, score_trust
 from tdscore.topics.trust.analyses.trust_words import LOW_TRUST
 

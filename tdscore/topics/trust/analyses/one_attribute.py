@@ -16,9 +16,8 @@ from tdscore.data import (
     require,
     require_choice,
 )
-from tdscore.stats.frames import long_frame
+from tdscore.stats.arrays import long_frame, ratio
 from tdscore.stats.pca import principal_plane
-from tdscore.stats.ratios import ratio
 from tdscore.topics.trust.analyses.panel_cells import (
     PanelCells,
     centred,

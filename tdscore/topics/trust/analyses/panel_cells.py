@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdscore.data import FloatArray, Profiles, codes_of, require
-from tdscore.stats.ratios import ratio
+from tdscore.stats.arrays import ratio
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,12 +20,12 @@ from tdscore.data import (
 from tdscore.stats.verdicts import FEWEST_TO_COMPARE, GOOD, RETRAIN, WATCH, PanelistVerdict
 from tdscore.topics.profiles.analyses.means import attribute_fits, product_p
 from tdscore.topics.trust.analyses.assessor_model import assessor_tests
-from tdscore.topics.trust.analyses.flat_scoring import flatness_p
 from tdscore.topics.trust.analyses.panel_cells import panel_cells
 from tdscore.topics.trust.analyses.panel_measures import (
     FEWEST_TO_CORRELATE,
     Thresholds,
     attribute_measures,
+    flatness_p,
     panelist_measures,
     shortfalls,
     varied_attributes,

@@ -109,7 +109,7 @@ def flavour_map(trust: TrustScores, qda: Profiles, product: str) -> FlavourMap:
 def _link_with_experience(
     product: str, knn: Accuracy, promising: pd.Series, is_an_axis: bool
 ) -> Outcome:
-    """`promising` marks which of the newcomers' reviews are classed with the experts'."""
+    """Test experience's link with the scores. `promising` marks newcomers classed as experts."""
     scores = f"scores of {called('product', product)}"
     if not np.isfinite(knn.accuracy):
         needs = "several reviewers whose experience is known"

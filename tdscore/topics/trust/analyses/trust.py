@@ -38,9 +38,10 @@ from tdscore.topics.trust.analyses.experience import (
     experience_axis,
     experience_classes,
     experience_of,
+    own_levels,
     tertiles,
+    usual_distances,
 )
-from tdscore.topics.trust.analyses.scale_use import own_levels, usual_distances
 
 NO_CLASS = "Unlabelled"
 MAX_REVIEWS_OF_A_PRODUCT = 50_000

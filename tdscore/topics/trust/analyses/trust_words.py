@@ -11,15 +11,18 @@ from tdscore.data import (
 )
 from tdscore.methods.trust import CLEAR_ADVANTAGE
 from tdscore.topics.trust.analyses import batches
-from tdscore.topics.trust.analyses.experience import CLASS_NAMES
-from tdscore.topics.trust.analyses.scale_use import FEWEST_EVALUATIONS, shows_own_scale
+from tdscore.topics.trust.analyses.experience import (
+    CLASS_NAMES,
+    FEWEST_EVALUATIONS,
+    shows_own_scale,
+)
 
 _FEW_REVIEWS = 10
 LOW_TRUST = 50
 
 
 def outcome(reviews: pd.DataFrame, variations: pd.DataFrame, *, is_panel: bool) -> Outcome:
-    """A batch that is off matters more than the count of low scores, so it comes first."""
+    """Return the outcome. A batch that is off comes before the count of low scores."""
     trust = reviews["trust"].dropna()
     n_low = (trust < LOW_TRUST).sum()
     has_experts = (reviews["experience_class"] == CLASS_NAMES[-1]).any()
