@@ -36,6 +36,7 @@ _METRIC_FOLDS = 4
 # Each step of the learning compares all pairs of training reviews.
 _MOST_TRAINING_REVIEWS = 1000
 MOST_EXPERIENCED = 2
+LOW_TRUST = 50
 
 
 @dataclass(frozen=True)

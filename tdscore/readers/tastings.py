@@ -9,11 +9,12 @@ import pandas as pd
 
 from tdscore.data import EVALUATION_KEY, BoolArray, IntArray, count
 from tdscore.data.dataset import check_limits
+from tdscore.readers.dates import read_dates
 from tdscore.readers.identities import Reading
 from tdscore.readers.inference.candidate import Candidate
 from tdscore.readers.inference.measures import type_measures
 from tdscore.readers.inference.profile import Profile
-from tdscore.readers.numbers import is_missing, read_dates
+from tdscore.readers.numbers import is_missing
 from tdscore.readers.plan import MEASURES, Corrections
 from tdscore.readers.reshaping import spread
 from tdscore.readers.scores import parse_score

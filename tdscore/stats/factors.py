@@ -45,7 +45,8 @@ def factor_tests(fit: MixedFit, factors: pd.DataFrame) -> tuple[pd.DataFrame, pd
         if not np.isnan(test.p):
             own = _level_effects(fit, factor, beside)
             own = own.rename(lambda level: f"{level:g}" if isinstance(level, float) else level)
-            ends = (own.max() - own.min(), own.idxmax(), own.idxmin())
+            ranked = own.sort_values(kind="stable").index
+            ends = (own.max() - own.min(), ranked[-1], ranked[0])
             effects += [(name, level, effect) for level, effect in own.items()]
         tests.append((name, *astuple(test), *ends))
     return (

@@ -22,9 +22,9 @@ from tdscore.data import (
     not_found,
     tested,
 )
+from tdscore.methods.trust import LOW_TRUST
 from tdscore.stats.resampling import stream
 from tdscore.topics.trust.analyses.batch_permutation import Comparison
-from tdscore.topics.trust.analyses.trust_words import LOW_TRUST
 
 ALPHA = 0.01
 METHOD = (

@@ -22,10 +22,9 @@ from tdscore.data import (
     require,
     require_choice,
 )
-from tdscore.methods.trust import distances, trust_function
+from tdscore.methods.trust import LOW_TRUST, distances, trust_function
 from tdscore.topics.trust.analyses.experience import usual_distances
 from tdscore.topics.trust.analyses.trust import TrustScores, batch_names, scale_step, score_trust
-from tdscore.topics.trust.analyses.trust_words import LOW_TRUST
 
 FEWEST_IN_A_STANDARD = 10
 

@@ -20,12 +20,11 @@ from tdscore.data import (
     require,
     tested,
 )
-from tdscore.methods.trust import ALPHA, Accuracy
+from tdscore.methods.trust import ALPHA, LOW_TRUST, Accuracy
 from tdscore.stats.pca import principal_plane
 from tdscore.topics.trust.analyses import batches
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
 from tdscore.topics.trust.analyses.trust import NO_CLASS, TrustScores
-from tdscore.topics.trust.analyses.trust_words import LOW_TRUST
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,10 +20,9 @@ from tdscore.data import (
     listing,
     tested,
 )
-from tdscore.methods.trust import ALPHA
+from tdscore.methods.trust import ALPHA, LOW_TRUST
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
 from tdscore.topics.trust.analyses.trust import TrustScores
-from tdscore.topics.trust.analyses.trust_words import LOW_TRUST
 
 _FEWEST_FOR_A_TREND = 4
 _FEWEST_TO_CORRELATE = 8

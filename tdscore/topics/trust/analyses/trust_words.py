@@ -9,7 +9,7 @@ from tdscore.data import (
     described,
     listing,
 )
-from tdscore.methods.trust import CLEAR_ADVANTAGE
+from tdscore.methods.trust import CLEAR_ADVANTAGE, LOW_TRUST
 from tdscore.topics.trust.analyses import batches
 from tdscore.topics.trust.analyses.experience import (
     CLASS_NAMES,
@@ -18,7 +18,6 @@ from tdscore.topics.trust.analyses.experience import (
 )
 
 _FEW_REVIEWS = 10
-LOW_TRUST = 50
 
 
 def outcome(reviews: pd.DataFrame, variations: pd.DataFrame, *, is_panel: bool) -> Outcome:

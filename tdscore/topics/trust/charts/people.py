@@ -7,8 +7,8 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.theme import BLUE, GREY
+from tdscore.methods.trust import LOW_TRUST
 from tdscore.topics.trust.analyses.trends import ReviewerTrends
-from tdscore.topics.trust.analyses.trust_words import LOW_TRUST
 
 _MOST_ROWS = 40
 

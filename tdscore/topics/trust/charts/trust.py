@@ -10,6 +10,7 @@ from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, source, thinned
 from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, RED, TEAL, scale_of
 from tdscore.data import called, in_order
+from tdscore.methods.trust import LOW_TRUST
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
 from tdscore.topics.trust.analyses.new_reviews import NewReviews
 from tdscore.topics.trust.analyses.reviewers import (
@@ -18,7 +19,6 @@ from tdscore.topics.trust.analyses.reviewers import (
     ReviewDetail,
 )
 from tdscore.topics.trust.analyses.trust import NO_CLASS
-from tdscore.topics.trust.analyses.trust_words import LOW_TRUST
 from tdscore.topics.trust.analyses.trusted_profile import TrustedProfile
 
 _MOST_POINTS = 4000
