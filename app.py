@@ -1,21 +1,25 @@
 """The dashboard's navigation. Start it with `tdscore`, or with `streamlit run app.py`."""
 
 import os
+from collections.abc import Mapping
+from contextlib import suppress
 
 import pyarrow  # noqa: F401
 import streamlit as st
 from starlette.middleware import Middleware
+
+# For an instant while pyarrow loads, another thread finds that a tuple is a Mapping, and Python
+# would keep that answer for good. `pages.server.internals` cannot be imported this early.
+with suppress(AttributeError):
+    Mapping._abc_caches_clear()  # type: ignore[attr-defined]
 
 _CONTENT_WIDTH = 980
 
 
 def main() -> None:
     # Streamlit puts this folder on the import path only once the server has started.
-    from pages.server import internals
-
-    internals.forget_false_mappings()
     from pages.data_tabs.batch import current_batch
-    from pages.server import uploads, visit
+    from pages.server import internals, uploads, visit
     from pages.server.admission import NoRoom
     from pages.widgets import navigation, sidebar, text
 

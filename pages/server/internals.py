@@ -1,4 +1,4 @@
-"""All that tdscore does through private names of Streamlit or Python, for want of a public way.
+"""All that tdscore does through private names of Streamlit, for want of a public way.
 
 Each does nothing, and logs why, if a release has changed those names. The tests then fail, and
 pyproject.toml caps Streamlit at the last version that passed them.
@@ -8,7 +8,7 @@ import functools
 import logging
 import secrets
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any, ParamSpec
 
@@ -41,16 +41,6 @@ def _this_run() -> Any:
     from streamlit.runtime.scriptrunner import get_script_run_ctx
 
     return get_script_run_ctx()
-
-
-@functools.cache
-@_guarded
-def forget_false_mappings() -> None:
-    """Clear Python's cache of which types are a Mapping.
-
-    While pyarrow loads, another thread can take a tuple for a Mapping, and Python keeps it.
-    """
-    Mapping._abc_caches_clear()  # type: ignore[attr-defined]
 
 
 @_guarded

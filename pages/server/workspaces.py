@@ -15,7 +15,8 @@ from pages.server.needs import to_edit, to_store
 from tdscore.data import Study, require
 from tdscore.data.files import MB
 from tdscore.data.undoing import Import
-from tdscore.report.settings import PageChoices
+from tdscore.report.settings import PageChoices, ReportSettings
+from tdscore.sections import Conventions
 from tdscore.topics.catalogue import TOPICS, with_settings_following
 
 # The demo and the published studies, for as long as any workspace holds an unchanged copy.
@@ -23,6 +24,7 @@ _originals: WeakValueDictionary[Hashable, Study] = WeakValueDictionary()
 _making = threading.Lock()
 _COPY_BYTES = 4 * MB
 _SHARED = {topic.settings.PAGE: topic.settings.SHARED for topic in TOPICS.values()}
+_SHARED |= {settings.PAGE: settings.SHARED for settings in (ReportSettings, Conventions)}
 
 
 @dataclass
@@ -198,6 +200,7 @@ class Workspace:
 
 
 def shared_in(settings: PageChoices) -> PageChoices:
+    """Return the settings that all tabs share, since they are work and no choice of a view."""
     shared = {
         page: {name: value for name, value in own.items() if name in _SHARED.get(page, ())}
         for page, own in settings.items()

@@ -44,7 +44,7 @@ def test_noise_in_every_kind_of_data_gives_nothing():
 def test_a_claim_must_stand_among_all_the_questions():
     def with_p(p):
         outcome = judged([Claim("k", "It", "differs", "", p)], 0.05, sought="gap", test="")
-        return Answer(Question(SECTIONS["liking_means"], {}), [], None, outcome)
+        return Answer(Question(SECTIONS["liking_means"], "Liking", {}), [], None, outcome)
 
     weak, clear = with_p(0.02), with_p(0.001)
     assert Summary([weak], 2).headlines == [weak]

@@ -67,7 +67,6 @@ def test_an_upload_with_no_room_loses_its_content_and_a_released_one_is_gone(mon
 
 def test_a_page_and_a_server_have_every_name_that_is_used(warnings, monkeypatch):
     Dashboard(Study("Ours", tds_of(J="AB", K="BA"))).go("curves")
-    internals.forget_false_mappings.__wrapped__()
     monkeypatch.setattr(runtime.Runtime, "_instance", None)
     storage, uploads = MemoryMediaFileStorage("/media"), MemoryUploadedFileManager("/upload")
     server = runtime.Runtime(runtime.RuntimeConfig("app.py", storage, uploads))
