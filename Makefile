@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-QUICK := -n auto --dist loadfile -m "not browser and not install"
+QUICK := -n auto --dist loadfile -m "not browser and not install and not calibration"
 
-.PHONY: run test test-browser test-lowest lint bench requirements
+.PHONY: run test test-browser test-calibration test-lowest lint bench requirements
 
 run: .venv/installed
 	$(BIN)/tdscore $(ARGS)
@@ -12,6 +12,9 @@ test: .venv/installed-dev
 
 test-browser: .venv/installed-dev
 	$(BIN)/python -m pytest -m "browser or install" $(ARGS)
+
+test-calibration: .venv/installed-dev
+	$(BIN)/python -m pytest -n auto -m calibration $(ARGS)
 
 # The quick tests again, with the oldest version of each dependency that pyproject.toml allows.
 test-lowest: .venv/installed-dev
