@@ -16,7 +16,6 @@ BENCHMARKS = [
     "prototypes",
     "brief",
     "intervals",
-    "release",
     "reservoir",
     "synergies",
     "profiles",

@@ -25,7 +25,7 @@ def full_study(times: int) -> Study:
 
 
 def sized_study(times: int) -> Study:
-    """Return a study of TDS, temporal liking, reviews and liking, which every release can read."""
+    """Return a study of TDS, temporal liking, reviews and liking."""
     design = sized_design(times)
     return Study(
         f"Simulated, size {times}",
