@@ -153,6 +153,8 @@ def _add_figures(
 ) -> None:
     """Add a slide of figures. The words stand beside one, and above two or a wide one."""
     body, words = canvas.body, _words(part, title, with_notes=with_notes)
+    if figures and figures[0].title.startswith(part.name):  # The figure's own title names it.
+        words = [own for own in words if own.text != part.name]
     top, below = body.split_down(min(height_of(words, 15, body.width), body.height / 3))
     side, beside = body.split_across(body.width * _SIDE)
     rooms = below.grid(len(figures), len(figures)) if len(figures) > 1 else [beside]
