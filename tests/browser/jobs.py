@@ -18,7 +18,7 @@ def clean_the_strawberries(start, strawberries):
         analyst.charts.locator(".role-legend-label").get_by_text("JUICY").click(force=True)
         expect(analyst.charts.locator(".mark-line path[opacity='0.12']")).to_have_count(7)
         analyst.go("Outliers")
-        analyst.sees("trials to review: PC/3")
+        analyst.sees("Look at PC/3")
         analyst.click_mark(re.compile("PC/3"))
         analyst.type("Reason for excluding", "Pressed late")
         analyst.click("Exclude this trial")

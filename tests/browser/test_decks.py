@@ -12,7 +12,7 @@ def test_the_wines_reach_a_directors_deck_in_five_clicks(visitor, real):
     visitor.click("Make a director's deck")
     slides = opened(visitor.download("Download the report")).slides
     assert len(slides) <= 12
-    for answer in ("C_ZINFANDEL", "Jam", "cannot predict"):
+    for answer in ("C_ZINFANDEL", "Jam", "not found to predict"):
         assert answer in words_on(slides[0])
 
 

@@ -159,7 +159,11 @@ def test_merging_an_excluded_misspelling_leaves_the_right_product_in(analyst, tm
 
 def test_a_file_uploaded_again_and_corrected_replaces_its_first_reading(analyst, tmp_path):
     path = written(tmp_path, "plums.csv", ",Damson,Gage,Victoria\nX,1,2,3\nY,4,5,6")
-    analyst.import_files(path, into_new="Plums")
+    analyst.upload(path)
+    analyst.main.get_by_text("QDA, with nobody named").first.click()
+    analyst.settle()
+    analyst.click(re.compile("^Import$"))
+    analyst.sees("Imported")
     assert saved_study(analyst).qda.products == ["X", "Y"]
     analyst.tab("Import")
     analyst.upload(path)

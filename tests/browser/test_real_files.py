@@ -66,7 +66,7 @@ def test_trust_in_incomplete_reviews(visitor, real):
 
 @pytest.mark.parametrize(
     ("link", "verdict"),
-    [("linked", "predicts a new product's liking better"), ("unlinked", "no link")],
+    [("linked", "predicts a new product's liking to within"), ("unlinked", "not found to predict")],
 )
 def test_the_reservoir_gains_only_where_a_link_is_planted(visitor, simulated, link, verdict):
     visitor.import_files(simulated / "tds.csv", simulated / f"{link}_tl.csv")
