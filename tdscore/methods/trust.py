@@ -224,10 +224,14 @@ def classify_with_learned_metric(
     means = np.nansum(values, axis=0) / is_given.sum(axis=0).clip(min=1)
     centred = np.where(is_given, values - means, 0)
     centred /= centred.std() or 1
-    fold = np.unique(reviewer, return_inverse=True)[1] % _METRIC_FOLDS
+    # Folds and draws follow the scores, so that no name or order of rows changes them.
+    mark = (np.cos(centred).sum(axis=1) + label).round(9)
+    person = np.unique(reviewer, return_inverse=True)[1]
+    place = np.bincount(person, mark).round(6).argsort().argsort()[person]
+    fold, order = place % _METRIC_FOLDS, np.lexsort((mark, place))
     classes = np.full(len(values), UNLABELLED)
     for number in np.unique(fold):
-        held, known = fold == number, np.flatnonzero((fold != number) & (label != UNLABELLED))
+        held, known = fold == number, order[((fold != number) & (label != UNLABELLED))[order]]
         if not len(known):
             continue
         space = centred

@@ -176,3 +176,12 @@ def test_the_medoids_running_sums_equal_the_mean_over_all_pairs(seed, skipped):
     by_pairs = gaps[fullest].mean(axis=1, where=np.isfinite(gaps[fullest]))
     np.testing.assert_allclose(means[fullest], by_pairs, atol=1e-11)
     assert np.isinf(means[~fullest]).all()
+
+
+def test_a_learned_metric_does_not_turn_on_the_reviewers_names():
+    qda = simulate_reviews(Design(n_products=2, n_reviewers=20))
+    shuffled = np.random.default_rng(0).permutation(qda.people).tolist()
+    renamed = qda.relabel("panelist", dict(zip(qda.people, shuffled, strict=True)))
+    first, second = (score_trust(own, learned_metric=True).reviews for own in (qda, renamed))
+    assert first["knn_class"].equals(second["knn_class"])
+    np.testing.assert_allclose(first["trust"], second["trust"])
