@@ -7,6 +7,8 @@ u[t] holds the attributes' dominance rates, x[t] a network's state, and y[t] the
     readout = (C + λ I)⁻¹ c,    λ = ridge × the mean variance of the states
 
 C is the states' covariance, and c their covariance with liking. W, Win and the bias stay random.
+The paper prints no equations, so these are the usual ones. By default tdscore departs from it: u
+and y are deviations from the products' mean curves, the bias is 0, and the readout is shrunk.
 
 `draw_weights` makes a network, and `state_blocks` steps it. `moments_of` sums what C and c need of
 one product's curves, so that `fit_readout` can train on any choice of products without stepping
@@ -63,6 +65,7 @@ class ReservoirSettings:
         return 1 - (1 - self.leak) ** (_LEAK_STEPS / n_intervals)
 
 
+# The paper states no ridge or connectivity, so those two are tdscore's.
 PUBLISHED = ReservoirSettings(
     leak=0.03,
     spectral_radius=0.9,
@@ -112,6 +115,7 @@ def state_blocks(
     rate = np.float32(leak)
     block_steps = min(n_steps, max(1, _ROWS_PER_BLOCK // n_curves))
     block = np.empty((block_steps, n_curves, units), dtype=np.float32)
+    # A row of `drive` is [x, u, 1], so that one product gives W x + Win u + bias.
     drive = np.ones((n_curves, len(weights)), dtype=np.float32)
     state, change = drive[:, :units], np.empty((n_curves, units), dtype=np.float32)
     state[:] = 0
@@ -183,6 +187,7 @@ class _Pooled:
 
 
 def _pooled(products: Sequence[Moments], importance: FloatArray, deviations: bool) -> _Pooled:
+    """Pool the moments: C = (Σ gram − the centres' own products) / Σ weight, and c likewise."""
     weights = importance[:, None] * np.stack([product.weight for product in products])
     weight = weights.sum(axis=0)
     states = np.einsum("pt,ptu->tu", weights / weight, np.stack([p.states for p in products]))
@@ -212,8 +217,9 @@ def fit_readout(
     """Return the ridge readout, and the offset that each step adds to it.
 
     With `deviations`, states and targets are centred on each step's training mean. Otherwise they
-    are centred on their overall mean, which makes the offset an ordinary intercept. The
-    readout is shrunk by `reliability`.
+    are centred on their overall mean, which makes the offset an ordinary intercept.
+    `importance` weighs each product. The readout is multiplied by `reliability`, the share of the
+    products' differences in liking that is not panel noise.
     """
     pooled = _pooled(products, importance, deviations)
     readout = reliability * solve_ridge(pooled.covariance, pooled.with_target, ridge)

@@ -6,7 +6,8 @@ is "nothing selected" (their equation 3). The similarity of two trials a and b i
     S = 1 − 1 / (√2 R) · Σₖ √( Σᵢ wᵢ (Xᵢᵃ[k] − Xᵢᵇ[k])² )
 
 The paper has all weights w at 1. Outliers are screened by each trial's S to the mean of all trials
-(equation 5). Trials are arrays of (..., intervals, states).
+(equation 5). Trials are arrays of (..., intervals, states), which `trial_states` in
+`tdscore.stats.grid` makes. The cut-offs are in `tdscore.topics.outliers.analyses.cutoffs`.
 """
 
 from typing import Literal, get_args
@@ -32,7 +33,7 @@ def state_weights(weights: FloatArray, *, can_overlap: bool) -> FloatArray:
 
 
 def similarity(a: FloatArray, b: FloatArray, distance: str, weights: FloatArray) -> FloatArray:
-    """Return S: 1 for identical trials, 0 for disjoint ones. Leading axes broadcast.
+    """Return S: 1 for identical trials, and never below 0. Leading axes broadcast.
 
     `euclidean` is equation 4. `rms` takes the root after averaging over intervals, and `manhattan`
     sums absolute differences.
@@ -41,7 +42,7 @@ def similarity(a: FloatArray, b: FloatArray, distance: str, weights: FloatArray)
     gap = a - b
     if distance == "manhattan":
         return 1 - np.einsum("...s,s->...", np.abs(gap), weights).mean(axis=-1) / 2
-    squares = np.einsum("...s,...s,s->...", gap, gap, weights) / 2
+    squares = np.einsum("...s,...s,s->...", gap, gap, weights) / 2  # The √2, under the root.
     return 1 - (
         np.sqrt(squares).mean(axis=-1)
         if distance == "euclidean"

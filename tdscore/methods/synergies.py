@@ -8,14 +8,15 @@ attribute (its equation 8), and that row of Y its liking. The two share the scor
 
 A row of P = [Px, Py w] is a principal motion, or synergy. `Stack.factorized` minimises
 
-    ½ ‖[X, Y w] − S P‖² + a ΣS + b ΣP
+    ½ ‖[X, Y w] − S P‖² + λ ΣS + μ ΣP
 
-The paper has the weights w at 1, and no penalties a and b. It predicts a new curve's liking as
+The paper has the weights w at 1, and no penalties λ and μ. It predicts a new curve's liking as
 
     y = x Px⁺ Py    (equation 5)
 
 By default w gives the two blocks the same norm, and `Motions` predicts from non-negative scores
-that sum to 1. Either way, the fit is to a rank-32 sketch of the stack.
+that sum to 1, shrunk towards their mean by the `reliability` of the products' differences in
+liking. Either way, the fit is by `hals`, and to a rank-32 sketch of the stack.
 """
 
 from dataclasses import dataclass
@@ -139,6 +140,7 @@ class Stack:
         n_tds, weight = tds[0].size, np.ones(liking.shape[1])
         joint = np.empty((len(tds), n_tds + len(weight)))
         stacked = joint[:, :n_tds]
+        # As `stack` does, but in place, since the stack is the largest array here.
         for columns, rates in zip(
             np.hsplit(stacked, tds.shape[2]), np.moveaxis(tds, 2, 0), strict=True
         ):
@@ -163,6 +165,8 @@ class Stack:
         n_tds, coordinates = n_columns - len(self.liking_weight), self.sketch.coordinates
         corners = _extreme_rows(coordinates, n_synergies)
         start = self.joint[corners]
+        # μ is `sparseness` × a sixth of the mean rate a motion, for each curve. The 6 only sets the
+        # length of the scale from 0 to 1.
         penalty = sparseness * self.joint[:, :n_tds].mean() / n_synergies / 6 if sparseness else 0
         # Unpenalised scores would grow until the motions' penalty meant nothing.
         penalties = (n_columns * penalty * start.mean() * n_synergies, n_rows * penalty)
@@ -249,33 +253,33 @@ def hals(
 ) -> tuple[FloatArray, FloatArray, bool]:
     """Minimise the objective by hierarchical alternating least squares, and say if it converged.
 
-    `scores` (rows, k) and `motions` (k, columns) are the start, and `penalties` are a and b. The
+    `scores` (rows, k) and `motions` (k, columns) are the start, and `penalties` are λ and μ. The
     updates and the rule for stopping are those of scikit-learn's `NMF`, the reference in the tests.
     Curves that all look alike converge slowly, so the steps gather momentum (Ang and Gillis, Neural
     Computation 2019, 31, 417).
     """
     on_scores, on_motions = penalties
     coordinates, axes = matrix.coordinates, matrix.axes
-    left, right = np.ascontiguousarray(scores.T), motions
-    ahead_left, ahead_right = left, right
+    s, p = np.ascontiguousarray(scores.T), motions  # Sᵀ and P, a row for each synergy.
+    ahead_s, ahead_p = s, p
     rounding = _ROUNDING * np.square(coordinates).sum()
     first_slope, last_loss, run = 0.0, np.inf, 0
     for iteration in range(max_iterations):
-        wanted = ahead_right @ axes.T @ coordinates.T - on_scores
-        new_left, left_slope = _sweep(ahead_left, ahead_right @ ahead_right.T, wanted)
-        overlap, wanted = new_left @ new_left.T, new_left @ coordinates @ axes - on_motions
-        new_right, right_slope = _sweep(ahead_right, overlap, wanted)
+        wanted = ahead_p @ axes.T @ coordinates.T - on_scores
+        new_s, s_slope = _sweep(ahead_s, ahead_p @ ahead_p.T, wanted)
+        overlap, wanted = new_s @ new_s.T, new_s @ coordinates @ axes - on_motions
+        new_p, p_slope = _sweep(ahead_p, overlap, wanted)
         if iteration == 0:
-            first_slope = left_slope + right_slope
-        if left_slope + right_slope <= max(_TOLERANCE * first_slope, rounding):
-            return new_left.T, new_right, True
-        loss = np.vdot(overlap @ new_right / 2 - wanted, new_right) + on_scores * new_left.sum()
+            first_slope = s_slope + p_slope
+        if s_slope + p_slope <= max(_TOLERANCE * first_slope, rounding):
+            return new_s.T, new_p, True
+        loss = np.vdot(overlap @ new_p / 2 - wanted, new_p) + on_scores * new_s.sum()
         run = run + 1 if loss < last_loss else 1
         momentum = (run - 1) / (run + 2)
-        ahead_left = new_left + momentum * (new_left - left)
-        ahead_right = new_right + momentum * (new_right - right)
-        left, right, last_loss = new_left, new_right, loss
-    return left.T, right, False
+        ahead_s = new_s + momentum * (new_s - s)
+        ahead_p = new_p + momentum * (new_p - p)
+        s, p, last_loss = new_s, new_p, loss
+    return s.T, p, False
 
 
 def _sweep(factor: FloatArray, overlap: FloatArray, wanted: FloatArray) -> tuple[FloatArray, float]:

@@ -4,7 +4,9 @@ A review is a row of scores, with NaN for what it skips, and a label: its review
 experience. d is the Manhattan distance. `score_product` takes the first three steps.
 
 1. Classify each review by the labels of its k nearest neighbours under d.
-2. Among those classified most experienced, take the medoid m = argminⱼ Σᵢ d(i, j).
+2. Among those classified most experienced, take the medoid m = argminⱼ Σᵢ d(i, j), where j runs
+   over the most complete reviews. Unless kNN clearly beats naming the largest class, and finds
+   five, it is taken among those so labelled. With no labels, it is taken among all.
 3. Measure each review's d from m.
 4. Trust = 100 · 2^(−(d / h)⁴). The article withholds its function, so this one is tdscore's.
 """
@@ -65,7 +67,7 @@ class ProductScores:
 
 
 def trust_function(distance: FloatArray, half_trust: float) -> FloatArray:
-    """Return trust: 100 at the medoid, flat among the experts' distances, 50 at `half_trust`."""
+    """Return trust: 100 at the medoid, 96 at half of `half_trust`, and 50 there."""
     return 100 * np.exp2(-((distance / half_trust) ** 4))
 
 
@@ -144,6 +146,7 @@ def distances(first: FloatArray, second: FloatArray) -> FloatArray:
         return cdist(first, second, "cityblock")
     a, b = np.where(skipped_a, 0, first), np.where(skipped_b, 0, second)
     total = cdist(a, b, "cityblock")
+    # Take out the terms of attributes that only one of the two answered.
     total -= np.hstack([np.abs(a), skipped_a]) @ np.hstack([skipped_b, np.abs(b)]).T
     shared = (1.0 - skipped_a) @ (1.0 - skipped_b).T
     return np.divide(
@@ -193,7 +196,9 @@ def mean_distances_of_fullest(values: FloatArray) -> FloatArray:
     """Return the row means of `distances` for the most complete reviews, and infinity for others.
 
     Along one sorted attribute, a score's distances to all the others are two running sums, so no
-    pair is ever formed.
+    pair is ever formed. With W and S the sums of w and of wx, up to x and over all:
+
+        Σᵢ wᵢ |x − xᵢ| = x (2 W(x) − W) − (2 S(x) − S)
     """
     answered = ~np.isnan(values)
     order = np.argsort(values, axis=0)

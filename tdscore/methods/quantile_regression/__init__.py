@@ -1,5 +1,8 @@
 """Quantile regression of each consumer's liking on the sensory map, for QR-PREFMAP.
 
+After “A quantile regression perspective on external preference mapping”. What two quantiles then
+say of a consumer is in `tdscore.topics.prefmap.analyses.patterns`.
+
 Product i has liking yᵢ, and uᵢ = (1, uᵢ₁, uᵢ₂) holds its standardised principal components. At the
 quantile θ the coefficients are (the paper's equations 6 and 7)
 

@@ -97,6 +97,7 @@ def _pivot(
     planes = np.einsum("tcp,cp->tp", edges, scores.take(cells))
     residuals = np.subtract(scores, planes.T @ design.T, out=scores)
     residuals.put(cells, np.inf)
+    # Lowering the plane along an edge e changes the loss at the rate Σ c (θ − [r < 0]) uᵀe.
     pull = levels * (design.T @ weights.T) - design.T @ (weights * (residuals < 0)).T
     lowering = np.einsum("tcp,tp->cp", edges, pull)
     slopes = np.vstack([lowering, weights.take(cells) - lowering])
@@ -121,7 +122,8 @@ def _entering(
         nearness = (lifts / residuals).astype(np.float32)
     # Sorting is several times as fast as argsort, so each value's last bits carry its position.
     last_bits = (1 << n_products.bit_length()) - 1
-    keys = nearness.view(np.int32) * is_in_play & ~last_bits | np.arange(n_products, dtype=np.int32)
+    in_play = nearness.view(np.int32) * is_in_play
+    keys = (in_play & ~last_bits) | np.arange(n_products, dtype=np.int32)
     keys.sort(axis=1)
     nearest = np.ascontiguousarray(keys[:, : -_LONGEST_STEP - 1 : -1].T)
     product = nearest & last_bits

@@ -57,7 +57,8 @@ def fit_quantiles(
 
     `design` is (products, p), or (consumers, products, 2) if each has their own line. `scores` is
     (consumers, products), and `counts` (draws, products) says how often each product is drawn.
-    Tied optima give the mean of the distinct optimal vertices, which is optimal too.
+    Tied optima give the mean of the distinct optimal vertices, which is optimal too. Past 40
+    products they give one of them, and are not marked as `tied`.
     """
     n_products, n_terms = design.shape[-2:]
     counts = np.ones((1, n_products)) if counts is None else counts
