@@ -14,11 +14,13 @@ from tdscore.data.files import MB
 # A page's own drawing and an arriving upload ask nobody, and an estimate can fall short.
 _SHARE_TO_ADMIT, _SHARE_TO_ABORT = 0.9, 0.96
 _LOOK_EVERY_SECONDS, _RECLAIM_EVERY_SECONDS = 0.1, 2
+# Busy pages give memory back unannounced, and a job with a progress bar can wait for that.
+_LONGER_FOR_A_JOB = 10
 _WORTH_A_COLLECTION = 110 * MB
 _ELSEWHERE = "run tdscore on your own computer"
 
 while_waiting: ContextVar[Callable[[], object] | None] = ContextVar("while_waiting", default=None)
-"""A background job sets this, and may raise from it to leave the queue. It has no time limit."""
+"""A background job sets this, and may raise from it to leave the queue. It waits longest."""
 
 
 class NoRoom(Exception):
@@ -113,6 +115,7 @@ class Admission:
     def _wait_for(self, need: int, lasting: bool) -> None:
         thread, began, on_wait = threading.get_ident(), time.monotonic(), while_waiting.get()
         last_reclaimed = -inf
+        quiet_seconds = self._quiet_seconds * (_LONGER_FOR_A_JOB if on_wait else 1)
         self._waiting.add(thread)
         try:
             while not self._fits(need, lasting):
@@ -123,7 +126,7 @@ class Admission:
                     self._gauge.reclaim(self._ceiling - self._held.total() - need)
                     last_reclaimed = time.monotonic()
                     continue
-                if is_idle and now - max(began, self._last_work) >= self._quiet_seconds:
+                if is_idle and now - max(began, self._last_work) >= quiet_seconds:
                     raise NoRoom(
                         "This server's memory is too full for this now. Delete a study that you "
                         f"no longer need, try again later, or {_ELSEWHERE}."

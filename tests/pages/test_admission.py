@@ -109,3 +109,21 @@ def test_work_that_overruns_is_stopped_unless_the_cache_can_make_room():
     server(Gauge(used=980, cached=100)).abort_if_overrun()
     with pytest.raises(NoRoom, match="ran short"):
         server(Gauge(used=980)).abort_if_overrun()
+
+
+def test_a_job_outwaits_memory_that_a_page_would_not():
+    gauge = Gauge(used=800)
+    admission, looks = server(gauge, quiet_seconds=0.25), []
+    with pytest.raises(NoRoom, match="too full"):
+        enter(admission, 200)
+
+    def free_at_the_sixth_look():
+        looks.append(1)
+        gauge.used = 800 if len(looks) < 6 else 600
+
+    def job():
+        while_waiting.set(free_at_the_sixth_look)
+        return enter(admission, 200)
+
+    with ThreadPoolExecutor(1) as other:
+        assert other.submit(job).result(30) == "served"
