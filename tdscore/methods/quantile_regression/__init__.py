@@ -12,7 +12,7 @@ where cᵢ is how often a bootstrap draw holds the product. An optimum with p co
 through p products. Three exact solvers share the work, and `fit_quantiles` chooses among them:
 
     enumeration   compares all such planes. It alone finds every tied optimum.
-    simplex       steps from plane to plane. It is faster from about 14 products.
+    simplex       steps from plane to plane. It is three times as fast at 25 products.
     a programme   in SciPy's HiGHS settles the ties that are left past 40 products.
 """
 
