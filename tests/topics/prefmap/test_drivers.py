@@ -11,8 +11,8 @@ import tdscore
 from benchmarks.calibration.consumer_tests import ConsumerTest
 from tdscore.data import DataError, LikingScores, Profiles, Study
 from tdscore.topics.prefmap.analyses.overview import preference_overview
-from tdscore.topics.prefmap.analyses.space import preference_space
-from tests.making import view_of
+from tdscore.topics.prefmap.analyses.space import markers_of, preference_space
+from tests.making import qda_of, view_of
 from tests.topics.prefmap.test_maps import read_pair
 
 
@@ -190,3 +190,44 @@ def test_a_prototype_far_from_the_tasted_products_gets_a_wider_interval():
     near, far = result.untasted["upper"] - result.untasted["lower"]
     assert near == pytest.approx(2 * 1.3968 * result.rmsep, rel=1e-4)  # t(8) at 90%
     assert far == pytest.approx(near * np.sqrt((2 + 5**2) / 3))
+
+
+@pytest.mark.parametrize(
+    ("sour", "peaks"), [([3, 3.1, 3.2, 6, 6.1, 6.2], False), ([2, 3, 4, 5, 6, 7], True)]
+)
+def test_a_peak_needs_a_product_between_the_ends(sour, peaks):
+    rng, products = np.random.default_rng(0), list("ABCDEF")
+    rows = [
+        (p, f"J{j}", s + j / 10, n + j % 2)
+        for n, (p, s) in enumerate(zip(products, sour, strict=True))
+        for j in range(8)
+    ]
+    scores = [
+        (p, f"C{c}", level + rng.normal(0, 0.2))
+        for p, level in zip(products, [4, 5.3, 6.1, 6.1, 5.3, 4], strict=True)
+        for c in range(60)
+    ]
+    liking = tdscore.LikingScores(pd.DataFrame(scores, columns=["product", "consumer", "score"]))
+    drivers = tdscore.attribute_drivers(qda_of(rows, "product panelist Sour Sweet"), liking).drivers
+    assert (drivers.set_index("attribute").loc["Sour", "shape"] == "peaks") == peaks
+
+
+def test_the_direction_of_liking_names_no_attribute_that_is_noise():
+    rng, products = np.random.default_rng(1), list("ABCDEFG")
+    rows = [
+        (
+            p,
+            f"J{j}",
+            *(rng.normal([n, 7 - n, n % 2, n / 20 + (-1) ** (j + n)], 0.3)),
+        )
+        for n, p in enumerate(products)
+        for j in range(8)
+    ]
+    qda = qda_of(rows, "product panelist Sweet Bitter Sour Nutty")
+    scores = [(p, f"C{c}", 2 + n + rng.normal()) for n, p in enumerate(products) for c in range(40)]
+    liking = tdscore.LikingScores(pd.DataFrame(scores, columns=["product", "consumer", "score"]))
+    space = preference_space(qda, liking)
+    assert "Nutty" in markers_of(space.loadings, preference_overview(space).rise)["more"]
+    assert (
+        preference_overview(space).headline == "Liking rises towards more Sweet, and less Bitter."
+    )

@@ -32,6 +32,7 @@ from tdscore.topics.trust.analyses.trust import TrustScores
 EVERYONE = "All consumers"
 RISES, FALLS, PEAKS, UNCLEAR = SHAPES = ("rises", "falls", "peaks", "not shown")
 _CURVE_POINTS = 21
+_MIDDLE = 0.6  # The share of an attribute's range in which a peak needs a product.
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +164,10 @@ def _parabolas(x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
 
     weaker = np.minimum(t_of_slope(x.min(axis=1)), -t_of_slope(x.max(axis=1)))
     has_three_levels = np.linalg.matrix_rank(design, tol=1e-8) == 3
-    return parabola, np.where(has_three_levels, stats.t.sf(weaker, df), np.nan)
+    # Between two clusters of products, a peak would rest on nothing but the slopes within them.
+    place = (x - x.min(axis=1, keepdims=True)) / np.ptp(x, axis=1, keepdims=True).clip(min=1e-12)
+    has_a_middle = (np.abs(place - 0.5) <= _MIDDLE / 2).any(axis=1)
+    return parabola, np.where(has_three_levels & has_a_middle, stats.t.sf(weaker, df), np.nan)
 
 
 def _with_shapes(

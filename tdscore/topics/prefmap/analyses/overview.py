@@ -40,12 +40,13 @@ def preference_overview(space: PreferenceSpace, alpha: float = 0.05) -> Preferen
     split, p_split = _split(plane, space.liking.sub(mean, axis=0).fillna(0).to_numpy())
     p_mean, p_split = holm(np.array([p_mean, p_split]))
     leanings = consumers[["pc1", "pc2"]].to_numpy()
+    telling = space.loadings[~space.loadings["attribute"].isin(space.alike)]
 
     effects = [
         Claim(
             "overview/direction",
             "Liking",
-            f"rises towards {meaning_of(space.loadings, rise, _ROOM)}",
+            f"rises towards {meaning_of(telling, rise, _ROOM)}",
             "",
             p_mean,
             statistic=f"R² = {explained:.2f}",
@@ -53,7 +54,7 @@ def preference_overview(space: PreferenceSpace, alpha: float = 0.05) -> Preferen
         Claim(
             "overview/tastes",
             "Consumers",
-            f"differ in their taste for {meaning_of(space.loadings, split, _ROOM)}",
+            f"differ in their taste for {meaning_of(telling, split, _ROOM)}",
             "",
             p_split,
         ),
@@ -77,7 +78,7 @@ def preference_overview(space: PreferenceSpace, alpha: float = 0.05) -> Preferen
         [
             name
             for direction in (rise, split)
-            for names in markers_of(space.loadings, direction).values()
+            for names in markers_of(telling, direction).values()
             for name in names
         ],
         space,

@@ -1,5 +1,6 @@
 """The sensory map, and each consumer's liking of the products on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,6 +37,7 @@ class PreferenceSpace(Result):
     `loadings`: attribute, pc1, pc2 (correlations with the scores), mean, sd.
     `liking` has products in rows and usable consumers in columns, each centred on their
     `mean_liking`. `projected` is as `products`, for those with QDA and no liking.
+    `alike` names the attributes on which the panel finds no difference.
     """
 
     products: pd.DataFrame
@@ -44,6 +46,7 @@ class PreferenceSpace(Result):
     liking: pd.DataFrame
     mean_liking: pd.Series
     projected: pd.DataFrame
+    alike: Sequence[str]
 
     @cached_property
     def design(self) -> FloatArray:
@@ -99,6 +102,7 @@ def preference_space(
         kept - kept.mean(),
         kept.mean(),
         _positions(pairing.untasted.index, projected),
+        pairing.alike,
         outcome=described(
             f"To the right is {meaning_of(loadings, (1, 0), 11)}.",
             f"To the top is {meaning_of(loadings, (0, 1))}.",
