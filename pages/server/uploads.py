@@ -44,8 +44,8 @@ def end_run(waiting: Collection[str]) -> None:
 
 
 def open_upload(upload: BytesIO, encoding: str | None) -> DataFile:
-    # Sizing a workbook takes a pass over it, which a computer of one's own can do without.
     """Split an upload into tables, once there is room."""
+    # Sizing a workbook takes a pass over it, which a computer of one's own can do without.
     with naming_file(upload.name):
         need = needs.to_open(upload.getvalue()) if IS_HOSTED else 0
     with room_for(need):

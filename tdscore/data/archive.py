@@ -92,6 +92,7 @@ class Archive:
     """An archive being read, within a budget of unpacked bytes."""
 
     def __init__(self, content: bytes, what: str, budget: int = MAX_UNPACKED_BYTES) -> None:
+        require(content, f"The {what} is empty.")
         self._damaged = f"This is not a whole {what}. It may be cut short, or from another program."
         budget = min(budget, max(_LEAST_BUDGET, _MOST_EXPANSION * len(content)))
         self._too_big = f"The {what} unpacks to more than the limit of {budget // 2**20} MB."

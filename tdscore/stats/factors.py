@@ -104,9 +104,14 @@ def largest_missed(gap: Any, test: Mapping[str, Any] | pd.DataFrame, alpha: floa
 
 
 def factor_outcome(
-    effects: Sequence[Claim], tests: pd.DataFrame, scores: pd.Series, alpha: float, correct: bool
+    effects: Sequence[Claim],
+    tests: pd.DataFrame,
+    scores: pd.Series,
+    alpha: float,
+    correct: bool,
+    on: str,
 ) -> Outcome:
-    """Judge the `effects` of `tests`: factor, f, df1, df2, p, differs and gap."""
+    """Judge the `effects` `on` something, of `tests`: factor, f, df1, df2, p, differs and gap."""
     by_factor = tests.groupby(tests["factor"].map(spoken), sort=False)
     is_tested, differs = by_factor["p"].count() > 0, by_factor["differs"].any()
     names = differs.index[is_tested] if is_tested.any() else differs.index
@@ -118,7 +123,7 @@ def factor_outcome(
     return tested(
         effects,
         alpha,
-        sought=f"effect of {' or '.join(names)}",
+        sought=f"effect of {' or '.join(names)} on {on}",
         test=f"ANOVA of the products' means, {correction(correct)}",
         needs="several products at a level, and levels that no other chosen factor repeats",
         limit=Limit.of_scores(

@@ -49,7 +49,7 @@ def test_a_study_file_round_trips_exactly(study, tmp_path):
     [
         (lambda content: content[: len(content) // 2], "cut short"),
         (lambda content: content[:100] + bytes(50) + content[150:], "not a whole study file"),
-        (lambda _: b"", "not a whole study file"),
+        (lambda _: b"", "study file is empty"),
         (lambda _: workbook(Data=pd.DataFrame({"a": [1]})).read(), "another program"),
         (with_manifest(format="other"), "not a tdscore study file"),
         (with_manifest(content={"name": "s"}), "not a whole study file"),

@@ -45,7 +45,7 @@ def liking_by_factor(
     return LikingFactors(
         tests,
         products[["factor", "level", "product", "liking"]].dropna().reset_index(drop=True),
-        outcome=factor_outcome(effects, tests, liking.ratings["score"], alpha, True),
+        outcome=factor_outcome(effects, tests, liking.ratings["score"], alpha, True, "liking"),
         method=(
             f"The products' adjusted mean liking was analysed in an additive model of "
             f"{listing(factors.columns)}, against the variation left among products, with "

@@ -86,6 +86,7 @@ def _effects_on_products(
             qda.ratings["score"],
             alpha,
             correct,
+            "the profile",
         ),
         method=(
             "The products' adjusted means were analysed in an additive model of "

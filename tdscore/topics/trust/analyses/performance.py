@@ -150,10 +150,11 @@ def _outcome(
         reason += f", and finding guessers needs {FEWEST_TO_COMPARE} panelists"
     else:
         reason += ", and finding guessers needs more products that differ"
+    to_watch = "" if retrain and not watch else f", and {len(watch) or 'none'} to watch"
     return Outcome(
         "found" if claims else "not found",
         f"The panel {_OF_THE_PANEL[panel.word]}: {len(retrain) or 'none'} of "
-        f"{count(len(verdicts), 'panelist')} to retrain, and {len(watch) or 'none'} to watch.",
+        f"{count(len(verdicts), 'panelist')} to retrain{to_watch}.",
         tuple(claims),
         details=(who, f"{reason}."),
         test="Panel performance: discrimination, repeatability, agreement and scale use",
