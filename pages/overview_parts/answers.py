@@ -7,8 +7,8 @@ from functools import partial
 
 import streamlit as st
 
+from pages.server import needs
 from pages.server.memory import memo_on, room_for
-from pages.server.needs import to_analyse
 from pages.server.runner import PageRunner, Pending
 from pages.server.visit import Visit, current
 from pages.widgets import display, page, text
@@ -179,7 +179,7 @@ def _check_sturdiness(visit: Visit, summary: Summary) -> None:
                 found.claims[0].key,
                 step,
             )
-            with room_for(to_analyse(study.datasets)):
+            with room_for(needs.to_analyse(study.datasets)):
                 tried[key] = visit.shelf.once(key, attempt)
         return tried
 
