@@ -247,7 +247,8 @@ def fit_reservoir_with_check(
     """Do as `fit_reservoir`, and predict each product by a model that has not seen its liking."""
     pairing = _paired(tds, tl, n_intervals, products)
     start = reservoir or (PUBLISHED if published else ReservoirSettings())
-    trainer = ReservoirTrainer(start, mean_tds(tds, pairing), n_networks, n_resamples, tune, seed)
+    with_tds, rates = product_curves(tds, pairing.attributes, pairing.axis)
+    trainer = ReservoirTrainer(start, rates.mean(axis=0), n_networks, n_resamples, tune, seed)
     samples = pairing.samples
     names = products_of(samples)
     # Stepping the curves is most of the work, unless each fold is tuned anew.
@@ -267,7 +268,7 @@ def fit_reservoir_with_check(
     return CheckedModel(
         model,
         check,
-        _expected(tds, pairing, model, refits, unseen),
+        _expected(tds, samples, dict(zip(with_tds, rates, strict=True)), model, refits, unseen),
         {sample.product: sample.whole_product for sample in samples},
         outcome=verdict,
         method=f"{model.method} {check.method}" if check else model.method,
@@ -277,15 +278,16 @@ def fit_reservoir_with_check(
 
 def _expected(
     tds: AttributeTrials,
-    pairing: PairedTasks,
+    samples: Sequence[SampleCurves],
+    rates_of: Mapping[str, FloatArray],
     model: ReservoirModel,
     refits: Mapping[str, Ensemble],
     unseen: Mapping[str, FloatArray],
 ) -> dict[str, Expected]:
-    samples, products = pairing.samples, whole_products(tds)
+    products = whole_products(tds)
     n_trials = tds.sample_labels()[tds.answered].value_counts()
     expected = {}
-    for name, rates in zip(*product_curves(tds, pairing.attributes, pairing.axis), strict=True):
+    for name, rates in rates_of.items():
         product = products[name]
         others = TrainingMean.of(without(samples, [product])) if product in refits else model.mean
         liking = unseen.get(name)
