@@ -16,6 +16,7 @@ from tdscore.topics.brief.analyses.evidence import (
     step_frame,
     steps_within_range,
 )
+from tdscore.topics.curves.analyses.time_course import from_the_middle
 from tdscore.topics.prediction.analyses.gains import (
     PERIODS,
     Change,
@@ -186,16 +187,13 @@ def own_worth(model: ReservoirModel, rates: FloatArray) -> pd.DataFrame:
     n_attributes, total = len(model.attributes), rates.sum(axis=1, keepdims=True)
     # Every attribute takes the same time from the same mixture, so what is displaced cancels.
     towards = total * np.eye(n_attributes)[:, None] - rates
-    is_chosen = model.training.tds.any(axis=(0, 1))
+    is_chosen = np.asarray(model.training.tds.any(axis=(0, 1)))
     tables = []
     for phase in PERIODS:
         inside = during(phase, len(rates))
         gains = gains_of_curves(model, rates, rates + _RATE_TAKEN * towards * inside[:, None])
-        ranked = np.flatnonzero(is_chosen)[np.argsort(gains.gain[is_chosen])]
-        middle = ranked[[(len(ranked) - 1) // 2, len(ranked) // 2]]
+        own, refits = from_the_middle(gains.gain, gains.refits, is_chosen)
         moved = max(_RATE_TAKEN * total[inside].mean(), 1e-9)
-        own = (gains.gain - gains.gain[middle].mean()) / moved
-        refits = (gains.refits - gains.refits[:, middle].mean(axis=1, keepdims=True)) / moved
-        tables.append(jackknife(own, refits)[["effect", "p"]])
+        tables.append(jackknife(own / moved, refits / moved)[["effect", "p"]])
     names = long_frame({}, phase=PERIODS, attribute=model.attributes)
     return names.join(pd.concat(tables, ignore_index=True))

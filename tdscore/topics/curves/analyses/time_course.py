@@ -90,6 +90,15 @@ def coarse(sums: FloatArray) -> FloatArray:
     return sums.reshape(len(sums), _AXIS.n_intervals, -1).sum(axis=2)
 
 
+def from_the_middle(
+    effects: FloatArray, refits: FloatArray, is_cited: BoolArray
+) -> tuple[FloatArray, FloatArray]:
+    """Measure `effects` and their `refits` (refits, attributes) from the middle cited attribute."""
+    ranked = np.flatnonzero(is_cited)[np.argsort(effects[is_cited])]
+    middle = ranked[[(len(ranked) - 1) // 2, len(ranked) // 2]]
+    return effects - effects[middle].mean(), refits - refits[:, middle].mean(axis=1, keepdims=True)
+
+
 def own_effects(
     data: AttributeTrials,
     pair: IntArray,
@@ -131,10 +140,7 @@ def own_effects(
     effects = solved(grams.sum(axis=0), moments.sum(axis=0))
     left_out = solved(grams.sum(axis=0) - grams, moments.sum(axis=0) - moments)
     if not data.ALLOWS_OVERLAP and is_cited.any():
-        ranked = np.flatnonzero(is_cited)[np.argsort(effects[is_cited])]
-        middle = ranked[[(len(ranked) - 1) // 2, len(ranked) // 2]]
-        effects = effects - effects[middle].mean()
-        left_out = left_out - left_out[:, middle].mean(axis=1, keepdims=True)
+        effects, left_out = from_the_middle(effects, left_out, is_cited)
     error = np.sqrt((len(grams) - 1) * left_out.var(axis=0)).clip(min=1e-6)
     p = 2 * stats.t.sf(np.abs(effects) / error, df)
     return pd.DataFrame({"effect": effects, "p": p}, data.attributes)
