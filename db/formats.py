@@ -24,7 +24,10 @@ def bring_up_to_date(cursor: Cursor, version: int) -> None:
 
 
 def data_tables() -> dict[str, dict[str, str]]:
-    """Return the columns of each table, beside `source_id` and `row_index`, with their types."""
+    """Return the columns of each table, beside `source_id` and `row_index`, with their types.
+
+    The names come from the kinds, never from a user, so they can go into SQL.
+    """
     return {
         f"{key}_{frame}": {column: _SQL_TYPES[dtype] for column, dtype in columns.items()}
         for key, kind in KINDS.items()

@@ -69,10 +69,8 @@ def is_unsettled(sheet: SheetImport) -> bool:
 
 def unanswered(batch: Batch, arrivals: Iterable[Arrival]) -> list[Arrival]:
     """Return those that repeat tastings with other scores, where the analyst has not spoken."""
-    placing = batch.destination.placing.ways
-    return [
-        a for a in arrivals if a.repeats and a.repeats.is_in_doubt and a.source.id not in placing
-    ]
+    ways = batch.destination.placing.ways
+    return [a for a in arrivals if a.repeats and a.repeats.is_in_doubt and a.source.id not in ways]
 
 
 def _arrivals_of(sheet: SheetImport, staged: Staged) -> list[Arrival]:

@@ -62,9 +62,8 @@ def show(study: Study | None) -> st.Page:
 def come_through_app() -> None:
     """Send a run that began at a page's script through app.py.
 
-    A cold server that runs app.py as a plain script opens a deep link's script by itself.
-
-    Once the navigation has been drawn, it starts every run at app.py.
+    A cold server that runs app.py as a plain script opens a deep link's script by itself. Once the
+    navigation has been drawn, it starts every run at app.py.
     """
     if "has_navigation" not in st.session_state:
         show(None)

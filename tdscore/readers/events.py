@@ -57,10 +57,10 @@ def _origins(
     origin = _marker_times(reading, trials, trial, starts, role)
     first, last = per_trial(times[:, 0], trial, "min"), per_trial(times[:, -1], trial, "max")
     if np.isnan(origin).all() and are_clock_times(first, last):
-        corrections = (
+        words = (
             "Times are of the day and there are no START rows, so each trial starts at its first."
         )
-        reading.notes.append(Note(corrections))
+        reading.notes.append(Note(words))
         return first
     if np.isnan(origin).any() and np.nan_to_num(origin).any():
         name = trial_name(trials, int(np.isnan(origin).argmax()))
@@ -170,9 +170,8 @@ def _with_given_duration(
 def _after_the_last_ballot(time: FloatArray, last: FloatArray) -> list[float]:
     """Return a stop just after the last set time of rating, if most people rate last then.
 
-    Where most people rate last at one set time, that rating should count, and for little.
-
-    It gets the shortest step between set times. A long hold would outweigh the recorded ratings.
+    That rating should count, and for little, so it gets the shortest step between set times. A
+    long hold would outweigh the recorded ratings.
     """
     moments, n_ratings = np.unique(time[~np.isnan(time)].round(6), return_counts=True)
     most = max(len(last) / 2, 1)

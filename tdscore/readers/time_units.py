@@ -105,10 +105,8 @@ def seconds_per_unit(reading: Reading, unit: str | None, lengths: FloatArray) ->
     usual = float(np.median(known))
     if usual > _LONGEST_IN_SECONDS or usual < _LONGEST_IN_DAYS:
         unit = "milliseconds" if usual > 1 else "days"
-        corrections = "milliseconds" if usual > 1 else "a spreadsheet's fractions of a day"
-        reading.notes.append(
-            Note(f"Times are read as {corrections}. The time unit can be changed.")
-        )
+        words = "milliseconds" if usual > 1 else "a spreadsheet's fractions of a day"
+        reading.notes.append(Note(f"Times are read as {words}. The time unit can be changed."))
         return _SECONDS[unit]
     if usual < _SHORTEST_IN_SECONDS:
         text = f"Times are read as seconds, so a usual trial lasts only {usual:.3g} s."

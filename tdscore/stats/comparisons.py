@@ -115,11 +115,7 @@ class Scale(NamedTuple):
 
 
 INTENSITY = Scale("is", "higher", "highest", "lowest")
-
-
 TICKS = Scale("is ticked", "more", "most", "least", "%")
-
-
 DURATION = Scale("lasts", "longer", "longest", "shortest")
 
 

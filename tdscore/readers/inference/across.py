@@ -142,12 +142,12 @@ def _stacked(
     )
     table = stacked(base.table, across, blocks, kept, name_rows=is_anonymous)
     questions = {column: question_of(across, parts) for column, parts in blocks.items()}
-    corrections = {
+    corrected = {
         questions.get(c, c): use
         for c, use in base.corrections.uses.items()
         if use != "unused" or c in kept
     }
-    uses = {column: use for column, use in base.uses.items() if column in kept} | corrections
+    uses = {column: use for column, use in base.uses.items() if column in kept} | corrected
     idle = (c for c in kept if base.profile[c].is_constant and not roles.role_of(c))
     uses = dict.fromkeys(idle, "unused") | uses
     if is_anonymous or any(base.profile[c].is_unique for c in base.having("panelist", "product")):
@@ -156,7 +156,7 @@ def _stacked(
     uses |= {part_column(role): role for role in across if role not in ("attribute", "unused")}
     uses |= {PERSON: "panelist"} if is_anonymous else {}
     inner = base.fork(
-        profile=Profile(table), corrections=replace(base.corrections, uses=corrections, values=None)
+        profile=Profile(table), corrections=replace(base.corrections, uses=corrected, values=None)
     )
     inner.uses, inner.skipped = uses, {}
     for question in dict.fromkeys(questions.values()):

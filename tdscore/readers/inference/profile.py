@@ -60,10 +60,8 @@ class Column:
     @cached_property
     def is_ticks(self) -> bool:
         """Whether it holds only 0 and 1, or words for them."""
-        corrections = (
-            word for word in self.filled_words if parse_score(word) not in MISSING_CODES[1:]
-        )
-        return 0 < self.n_levels <= 6 and all(parse_tick(word) in (0, 1) for word in corrections)
+        given = (word for word in self.filled_words if parse_score(word) not in MISSING_CODES[1:])
+        return 0 < self.n_levels <= 6 and all(parse_tick(word) in (0, 1) for word in given)
 
     @cached_property
     def is_jar_words(self) -> bool:

@@ -44,10 +44,8 @@ def product_factors(context: Context, need: str = "qda") -> pd.DataFrame:
 def usual_factors(context: Context, need: str = "qda") -> list[str]:
     """Return the factors that are tested unasked.
 
-    Each factor costs a product's worth of evidence, so few are tested unasked.
-
-    Factors with levels come before quantities such as weight, which often follow from them, and
-    would then take away their effect.
+    They are few, since each costs a product's worth of evidence. Factors with levels come before
+    quantities such as weight, which often follow from them, and would then take away their effect.
     """
     factors = product_factors(context, need)
     replicated = replicated_factors(factors)
