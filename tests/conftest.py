@@ -6,6 +6,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import tdscore
+from tdscore.demo import ODD_TRIALS, Design
 
 # A worker holds much besides the dashboard, so a small server's limit is not for it.
 os.environ["TDSCORE_MEMORY_MB"] = "100000"
@@ -52,4 +53,5 @@ def expected(reference):
 
 @pytest.fixture(scope="session")
 def demo():
-    return tdscore.demo_study()
+    """The demo's story in eight products, which is quicker. `tests/test_demo.py` has the whole."""
+    return tdscore.demo_study(Design(simultaneous=True, odd_trials=ODD_TRIALS))

@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tdscore.data import CataTicks, FloatArray, IntArray, JarAnswers, LikingScores
+from tdscore.data import BoolArray, CataTicks, FloatArray, IntArray, JarAnswers, LikingScores
 from tdscore.data.information import facts_from_table
 from tdscore.demo.design import PROTOTYPE, Design, people
 from tdscore.stats.resampling import stream
 
 _SEGMENTS = ("Sweet tooth", "Bold", "Bright")
-_DIVERGING_SHARE = 0.6
-_FIRST_SERVED_BONUS = 0.4
+_TAKES_COFFEE = ("With sugar", "Black", "With milk")
+_TRUE_TO_HABIT = 0.75
+_OCCASIONAL_SHARE = 0.6
+_FIRST_SERVED_BONUS = 0.6
 _N_JAR_ATTRIBUTES = 4
 
 
@@ -42,42 +44,58 @@ def simulate_consumers(design: Design) -> LikingScores:
     )
     consumers = people("C", design.n_consumers)
     cells = pd.MultiIndex.from_product([design.products, consumers], names=["product", "consumer"])
-    is_young = rng.random(design.n_consumers) < special.expit(1.5 - 2 * segment)
-    described = {
-        "Age": np.where(
-            is_young, rng.integers(18, 35, len(segment)), rng.integers(35, 70, len(segment))
-        ),
-        "Gender": rng.choice(["Female", "Male"], design.n_consumers),
-        "Planted segment": np.array(_SEGMENTS)[segment],
-    }
+    described = _demographics(segment, rng) | {"Planted segment": np.array(_SEGMENTS)[segment]}
     return LikingScores(
         cells.to_frame(index=False).assign(score=scores.round().clip(1, 9).ravel()),
         facts=facts_from_table("consumer", pd.DataFrame(described, index=consumers)),
     )
 
 
+def _demographics(segment: IntArray, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    """The sweet tooth is younger, and gender has no bearing on anything."""
+    n = len(segment)
+    is_young = rng.random(n) < special.expit(1.5 - 2 * segment)
+    return {
+        "Age": np.where(is_young, rng.integers(18, 35, n), rng.integers(35, 70, n)),
+        "Gender": rng.choice(["Female", "Male"], n),
+    }
+
+
+def _habits(
+    segment: IntArray, is_occasional: BoolArray, rng: np.random.Generator
+) -> dict[str, np.ndarray]:
+    """Most take their coffee as their segment does."""
+    n = len(segment)
+    habit = np.where(rng.random(n) < _TRUE_TO_HABIT, segment, rng.choice(len(_SEGMENTS), n))
+    return {
+        "Coffee habit": np.array(_TAKES_COFFEE)[habit],
+        "Use": np.where(is_occasional, "Occasional", "Daily"),
+    }
+
+
 def simulate_consumer_test(design: Design) -> tuple[LikingScores, CataTicks, JarAnswers]:
     """The consumers of `simulate_consumers` answer a questionnaire on all but the prototype.
 
     Beside their segment's taste, all pay for what they perceive as off the ideal, which lies the
-    way of `ATTRIBUTE_VALUES`. Some diverge: the better a product suits them, the less their score
-    can be foreseen. The first sample is scored a little higher.
+    way of `ATTRIBUTE_VALUES`. Occasional users diverge: the better a product suits them, the less
+    their score can be foreseen. The first sample is scored a little higher.
     """
     rng = stream(design.seed, "questionnaire")
     is_served = np.array(design.products) != PROTOTYPE
-    pull = _tastes(design, stream(design.seed, "consumers"))[1][is_served]
+    segment, pull = _tastes(design, stream(design.seed, "consumers"))
+    pull = pull[is_served]
     profile, values = design.intensities()[is_served], design.values()
     usual = profile.mean(axis=0)
     ideal = usual + 1.2 * values
     perceived = profile[:, None] + rng.normal(0, 0.9, (*pull.shape, design.n_attributes))
     cost = 0.45 * np.abs(perceived - ideal) @ np.abs(values)
     position = rng.random(pull.shape).argsort(axis=0) + 1
-    diverges = rng.random(design.n_consumers) < _DIVERGING_SHARE
-    spread = np.where(diverges, 1.6 * special.expit(6 * pull), 0.4)
+    suits = 1.5 * (pull - pull.mean(axis=1, keepdims=True)) - (cost - cost.mean())
+    is_occasional = rng.random(design.n_consumers) < _OCCASIONAL_SHARE
+    spread = np.where(is_occasional, 2 * special.expit(4 * suits), 0.4)
     scores = (
         4.9
-        + 1.5 * (pull - pull.mean(axis=1, keepdims=True))
-        - (cost - cost.mean())
+        + suits
         + np.where(position == 1, _FIRST_SERVED_BONUS, 0)
         + rng.normal(0, 0.5, design.n_consumers)
         + rng.normal(0, spread)
@@ -91,8 +109,10 @@ def simulate_consumer_test(design: Design) -> tuple[LikingScores, CataTicks, Jar
     wished = ideal + rng.normal(0, 0.9, perceived[:1].shape)
     ticks = np.concatenate([perceived, wished]) > usual + 0.4
     off = ((perceived - ideal) / 2.2).round().clip(-2, 2)[..., :_N_JAR_ATTRIBUTES]
+    described = _demographics(segment, rng) | _habits(segment, is_occasional, rng)
+    consumers = pd.DataFrame(described, index=people("C", design.n_consumers))
     return (
-        replace(liking, facts=simulate_consumers(design).facts),
+        replace(liking, facts=facts_from_table("consumer", consumers)),
         CataTicks.from_values(
             _served(design, [*products, "Ideal"]),
             np.concatenate(ticks).astype(float),

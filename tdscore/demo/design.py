@@ -28,7 +28,11 @@ _TIMES = np.linspace(0, 1, 51)
 
 @dataclass(frozen=True)
 class Design:
-    """`memory` is the share of a tasting over which liking forgets, and `link` its strength."""
+    """`memory` is the share of a tasting over which liking forgets, and `link` its strength.
+
+    A reviewer without experience finds `newcomer_bias` points more of the attributes that are
+    disliked, less of those that are liked, and thinks better of a sweet product.
+    """
 
     n_products: int = 8
     n_attributes: int = 8
@@ -40,6 +44,7 @@ class Design:
     product_spread: float = 1.0
     memory: float = 0.15
     link: float = 3.0
+    newcomer_bias: float = 0.0
     simultaneous: bool = False
     seed: int = 0
     odd_trials: tuple[tuple[str, str, str], ...] = ()

@@ -96,9 +96,9 @@ def simulate_reviews(design: Design) -> Profiles:
     experience = (
         rng.integers(0, 250, design.n_reviewers)[reviewer] + batch * design.n_products + product + 1
     )
-    noise = np.where(
-        reviews["panelist"].isin(WEAK_REVIEWERS), 2.6, 0.5 + 1.1 * np.exp(-experience / 70)
-    )
+    newness = np.exp(-experience / 70)
+    noise = np.where(reviews["panelist"].isin(WEAK_REVIEWERS), 2.6, 0.5 + 1.1 * newness)
+    bias = design.newcomer_bias * (1 - experience / experience.max())
     truth = design.intensities()[product]
     faulty_product, faulty_batch, off_attribute = FAULT
     is_faulty = (
@@ -106,10 +106,12 @@ def simulate_reviews(design: Design) -> Profiles:
     ).to_numpy()
     is_off = np.outer(is_faulty, np.array(design.attributes) == off_attribute)
     truth = np.where(is_off, truth + 3, truth)
-    values = (truth + noise[:, None] * rng.normal(size=truth.shape)).round().clip(0, 10)
+    perceived = truth - np.outer(bias, design.values())
+    values = (perceived + noise[:, None] * rng.normal(size=truth.shape)).round().clip(0, 10)
     quality = (
         6
         + 0.4 * (truth[:, 0] - truth[:, -1])
+        + 0.4 * bias * (truth[:, 0] - truth[:, 0].mean())
         - 2 * is_faulty
         + noise * rng.normal(size=len(reviews))
     ).round()

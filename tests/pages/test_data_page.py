@@ -24,7 +24,7 @@ def test_an_exclusion_reaches_every_page_and_is_undone(dashboard):
         assert not any(b"Brew A" in chart.proto.SerializeToString() for chart in dashboard.charts)
     dashboard.go("data", "Exclusions")
     dashboard.click("Undo")
-    assert len(dashboard.visit.study.tds.products) == 8
+    assert len(dashboard.visit.study.tds.products) == 12
 
 
 def test_a_page_says_when_all_its_data_is_excluded_and_one_click_brings_it_back(dashboard):

@@ -72,7 +72,7 @@ def test_further_data_sets_give_way_before_products(monkeypatch):
 def test_the_control_the_best_liked_and_the_prototype_come_first(monkeypatch):
     monkeypatch.setattr(focus, "MOST_SINGLE_VIEWS", 3)
     study = with_only(tdscore.demo_study(), "product_character")
-    assert set(subjects(study)) == {study.information.control, "Brew C", "Prototype"}
+    assert set(subjects(study)) == {study.information.control, "Brew I", "Prototype"}
 
 
 @pytest.mark.parametrize("choices", [{"preset": "developer"}, {"sections": ["differences"]}])

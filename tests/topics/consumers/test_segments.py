@@ -11,14 +11,16 @@ from sklearn.metrics import silhouette_score
 import tdscore
 from benchmarks.calibration.consumer_tests import ConsumerTest
 from benchmarks.calibration.questionnaires import Questionnaire
+from tdscore.demo import Design, simulate_consumers
 from tdscore.topics.consumers.analyses.segment_tests import ALPHA, single_cluster_test
 from tdscore.topics.consumers.analyses.tree import silhouette_of, ward
 
 
-def test_planted_segments_are_found(demo):
-    result = tdscore.consumer_segments(demo.liking)
+def test_planted_segments_are_found():
+    study = tdscore.Study("Simulated", liking=simulate_consumers(Design()))
+    result = tdscore.consumer_segments(study.liking)
     planted = result.consumers["consumer"].map(
-        demo.information.values("consumer", "Planted segment")
+        study.information.values("consumer", "Planted segment")
     )
     assert pd.crosstab(result.consumers["segment"], planted).max(axis=1).sum() > 0.9 * len(planted)
     assert result.suggested == 3
