@@ -13,6 +13,7 @@ _ACCENTS_AND_SPACES = re.compile(r"[\u0300-\u036f\s\u200b]")
 _TYPOGRAPHY = str.maketrans("‘’“”‐–—", "''\"\"---")
 # A full stop, or the ".0" that software adds to whole numbers in a column with a blank.
 _STRAY_ENDING = re.compile(r"\.$|(?<=\d)\.0$")
+_NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 _IDEAL = re.compile(r"(my|the|your|product|produit|producto)?_?ideale?_?(product|sample)?(\(.*\))?")
 
 
@@ -30,8 +31,13 @@ def is_ideal(name: str) -> bool:
 
 
 def in_order(names: Iterable[str]) -> list[str]:
-    """Return the distinct names as a person would sort them: P2 before P10."""
-    return natsorted(sorted(set(names)), key=str.casefold)
+    """Return the distinct names as a person would sort them: P2 before P10, and 0.15 before 0.2."""
+    ordered = natsorted(sorted(set(names)), key=str.casefold)
+    if all(map(_NUMBER.fullmatch, ordered)):
+        by_number = {float(name.replace(",", ".")): name for name in ordered}
+        if len(by_number) == len(ordered):  # Else they are codes, such as 1.1 and 1.10.
+            return [by_number[number] for number in sorted(by_number)]
+    return ordered
 
 
 def arranged(names: Iterable[str], first: Sequence[str]) -> list[str]:
