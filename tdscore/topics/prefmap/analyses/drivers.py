@@ -22,7 +22,6 @@ from tdscore.data import (
     not_found,
     p_text,
     require,
-    require_range,
     size_text,
     tested,
 )
@@ -106,7 +105,12 @@ def sensory_drivers(
     means, observed = pairing.means, mean_liking(liking, pairing).to_numpy()
     profiles, n = means.to_numpy(), len(means)
     n_components = _USUAL_COMPONENTS if n_components is None else n_components
-    require_range("n_components", n_components, 1, min(n - 2, means.shape[1]))
+    most = min(n - 2, means.shape[1])
+    require(
+        1 <= n_components <= most,
+        f"These products and attributes allow from 1 to {most} PLS components, not {n_components} "
+        "(in Python, n_components).",
+    )
     fit = fit_pls(profiles, observed[None], n_components)
 
     # Shuffled in the order of liking, so that what the products are called changes no draw.

@@ -54,7 +54,11 @@ def tertiles(experience: FloatArray) -> tuple[float, float] | None:
 def experience_classes(experience: FloatArray, cuts: tuple[float, float] | None) -> IntArray:
     if cuts is None:
         return np.full(len(experience), UNLABELLED)
-    require(len(cuts) == 2 and cuts[0] <= cuts[1], "The cuts are two numbers, the lower first.")
+    require(
+        len(cuts) == 2 and cuts[0] <= cuts[1],
+        "The least experienced class cannot reach higher than the average one. Give two limits of "
+        "experience, the lower first (in Python, cuts).",
+    )
     return np.where(np.isnan(experience), UNLABELLED, np.searchsorted(cuts, experience))
 
 
