@@ -210,6 +210,8 @@ def share_outcome(shares: pd.DataFrame, groups: tuple[str, ...] = TESTED) -> Out
         borderline and f"The share of {borderline} consumers is borderline, so do not act on it."
     )
     test, sought = "Shares against simulated noise, Bonferroni", "quantile pattern beyond noise"
+    if groups != TESTED:
+        sought = f"excess of {' or '.join(groups)} consumers over noise"
     if not effects:
         return not_found(f"No {sought} was found.", *details, test=test, caution=caution)
     limit = Limit((rows["limit"] - rows["noise"]).max(), 1, "percentage points")
