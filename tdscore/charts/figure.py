@@ -2,18 +2,41 @@
 
 import json
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import altair as alt
 import pandas as pd
 
 from tdscore.charts.shortening import with_short_labels
-from tdscore.charts.theme import CONFIG, FULL_WIDTH
+from tdscore.charts.sizes import full_width
+from tdscore.charts.theme import CONFIG
 
 MAX_ROWS = 25_000
 Spec = dict[str, Any]
+# In pixels: a legend's letter, its symbol with the gaps, its widest entry, and the axis beside it.
+_KEY_LETTER, _KEY_SYMBOL, _WIDEST_KEY = 6.5, 30, 200
+_KEY_FONT, _ROW_NAMES_WIDTH = 12, 100
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A click on a mark of the frame `data` picks a `thing`, such as a product.
+
+    `hint` invites the click. The thing is in the column of its name, or else `fields` gives the
+    column of each setting that it stands for. With `is_whole_panel`, a click beside a mark counts.
+    """
+
+    thing: str
+    data: str
+    hint: str
+    fields: Mapping[str, str] | None = None
+    is_whole_panel: bool = False
+
+    @property
+    def columns(self) -> Mapping[str, str]:
+        return self.fields or {self.thing: self.thing}
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,17 +45,20 @@ class Figure:
 
     Building on names keeps Altair's global data transformer, which threads race on, out of it.
     `caption` states n and how to read the figure, and `hint` what to do with it where it is live.
-    `pick` is the column that a click selects, and a `compact` figure fills half a row.
+    A drag over the curves of the frame `brushed` reads a span of time. A `compact` figure fills
+    half of the `width` that it was drawn for.
     """
 
     title: str
     chart: Any
     data: dict[str, pd.DataFrame]
     caption: str
-    pick: str = ""
+    picks: Sequence[Pick] = ()
     compact: bool = False
     hint: str = ""
+    brushed: str = ""
     has_heading: bool = False
+    width: int = field(default_factory=full_width)
 
     def titled(self) -> "Figure":
         """Return the figure with its title and caption drawn in it, to be read without its page."""
@@ -41,6 +67,8 @@ class Figure:
     def spec(self) -> dict[str, Any]:
         """Return the Vega-Lite spec without data. It has no width if it can take any."""
         spec = with_short_labels(spec_of(self.chart), self.data.values())
+        room = self.width // 2 if self.compact else self.width
+        spec = with_keys_within(spec, room - (_ROW_NAMES_WIDTH if has_rows(spec) else 0))
         spec |= {"$schema": alt.SCHEMA_URL, "config": CONFIG}
         if not can_stretch(spec):
             spec["autosize"] = {"type": "pad"}
@@ -55,7 +83,7 @@ class Figure:
         """
         spec = self.spec()
         if can_stretch(spec):
-            spec["width"] = FULL_WIDTH // 2 if self.compact else FULL_WIDTH
+            spec["width"] = self.width // 2 if self.compact else self.width
         datasets = {
             name: frame.to_json(orient="records", force_ascii=False)
             for name, frame in self.data.items()
@@ -87,6 +115,29 @@ def spec_of(chart: Any) -> Spec:
     if isinstance(chart, dict):
         return chart
     return chart.to_dict(validate=False, context={"top_level": False})
+
+
+def with_keys_within(spec: Spec, width: float) -> Spec:
+    """Wrap each legend to the width, since what sticks out of a stretched chart is cut off."""
+    spec = dict(spec)
+    for group in spec.keys() & {"layer", "concat"}:
+        spec[group] = [with_keys_within(part, width) for part in spec[group]]
+    colour = spec.get("encoding", {}).get("color", {})
+    legend = colour.get("legend") or {}
+    if "columns" in legend and (names := (colour.get("scale") or {}).get("domain")):
+        size = legend.get("labelFontSize", _KEY_FONT) / _KEY_FONT
+        widths = [size * min(len(str(n)) * _KEY_LETTER + _KEY_SYMBOL, _WIDEST_KEY) for n in names]
+        columns = min(legend["columns"], len(widths))
+        while columns > 1 and sum(max(widths[n::columns]) for n in range(columns)) > width:
+            columns -= 1
+        colour = colour | {"legend": legend | {"columns": columns}}
+        spec["encoding"] = spec["encoding"] | {"color": colour}
+    return spec
+
+
+def has_rows(spec: Spec) -> bool:
+    own = spec.get("encoding", {}).get("y", {}).get("type") == "nominal"
+    return own or any(map(has_rows, spec.get("layer", ())))
 
 
 def in_rows(figures: Sequence[Figure]) -> list[list[Figure]]:

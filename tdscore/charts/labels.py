@@ -12,13 +12,10 @@ from tdscore.charts.theme import INK
 
 _LINE, _LETTER, _CAPITAL, _LONGEST = 13, 6.0, 7.8, 22
 _MOST_LABELS = 60
+_COVERED = 5  # Covering a lesser mark costs as much as so many square pixels of another label.
 _DIRECTIONS = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 
 Box = tuple[tuple[float, float], tuple[float, float]]
-
-
-def shorten(name: str, longest: int = _LONGEST) -> str:
-    return name if len(name) <= longest else f"{name[: longest - 1]}…"
 
 
 def half_size(text: str) -> np.ndarray:
@@ -40,10 +37,13 @@ def place_labels(
     domain: Box,
     size: tuple[float, float],
     avoid: np.ndarray | None = None,
+    *,
+    rather_not: np.ndarray | None = None,
 ) -> pd.DataFrame:
     """Add `label`, `label_x` and `label_y`. Earlier rows choose first; some may not fit.
 
-    `avoid` holds other marks to keep clear of, such as points along a line: (marks, 2).
+    `avoid` holds other marks to keep clear of, such as points along a line: (marks, 2). Of the
+    places that are clear, a label takes the one that covers fewest of the marks `rather_not`.
     """
     origin = np.array([domain[0][0], domain[1][0]])
     scale = np.array(size) / np.ptp(domain, axis=1)
@@ -53,6 +53,7 @@ def place_labels(
     texts = [short[text] for text in map(str, points[name])]
     centres = list(pixels) if avoid is None else [*pixels, *((avoid - origin) * scale)]
     halves = [np.array([3.0, 3.0])] * len(centres)
+    crowd = np.empty((0, 2)) if rather_not is None else (rather_not - origin) * scale
     placed = np.full(pixels.shape, np.nan)
     for row, (point, text) in enumerate(zip(pixels, texts, strict=True)):
         half = half_size(text)
@@ -62,8 +63,9 @@ def place_labels(
             min=0
         )
         cost = overlap.prod(axis=2).sum(axis=1)
-        if cost.min() < 0.6 * half.prod():
-            placed[row] = options[cost.argmin()]
+        if (is_clear := cost < 0.6 * half.prod()).any():
+            n_covered = (np.abs(options[:, None] - crowd) < half + 2).all(axis=2).sum(axis=1)
+            placed[row] = options[np.where(is_clear, cost + _COVERED * n_covered, np.inf).argmin()]
             centres.append(placed[row])
             halves.append(half)
     label_x, label_y = (placed / scale + origin).T

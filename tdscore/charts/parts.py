@@ -1,24 +1,22 @@
 """The pieces that figures are made of."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from math import ceil
+from typing import Any, Literal
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from tdscore.charts.figure import Spec, source, spec_of
+from tdscore.charts.figure import Pick, Spec, source, spec_of
 from tdscore.charts.labels import Box
+from tdscore.charts.sizes import full_width, map_size, scaled
 from tdscore.charts.theme import (
-    BLUE,
     DIVERGING,
-    FULL_WIDTH,
     GREY,
     INK,
-    MAP_SIZE,
     PALE,
-    RED,
     heading,
     scale_of,
 )
@@ -27,12 +25,14 @@ from tdscore.stats.grid import TimeAxis
 from tdscore.stats.testing import ALONE
 
 Layers = alt.LayerChart | alt.FacetChart
-PICK = "pick"
+HIGHLIGHT = "highlight"
 NO_DIFFERENCE, ONLY_ALONE = "No difference found", "Significant alone"
 ALONE_MARK = " °"
 MARK_CAPTION = " ° Significant alone, before correction."
+PRODUCT_PICK = Pick("product", "products", "Click a product for its profile.")
+POINTING = "Point at a line to light it."
 ROW_HEIGHT = 22
-_WIDE_MAP, _WIDE_MARGIN = (720, 360), 1.15
+_WIDE_MAP, _WIDE_MARGIN = (720, 330), 1.15
 
 
 def tips(frame: pd.DataFrame, *columns: str) -> list[alt.Tooltip]:
@@ -88,29 +88,20 @@ def rows_height(n_rows: int) -> int:
     return max(ROW_HEIGHT if n_rows <= 30 else 14, 60 // max(n_rows, 1)) * max(n_rows, 1)
 
 
-def legend_colour(field: str, scale: alt.Scale, columns: int = 8) -> alt.Color:
-    long_names = max((len(str(name)) for name in scale["domain"]), default=0) > 12
-    legend = alt.Legend(
-        columns=max(2, columns * 2 // 3) if long_names else columns,
-        symbolStrokeWidth=3,
-        symbolLimit=60,
-    )
+def legend_colour(field: str, scale: alt.Scale, columns: int = 12) -> alt.Color:
+    """The legend has at most so many `columns`, and fewer where the figure lacks the room."""
+    legend = alt.Legend(columns=columns, symbolStrokeWidth=3, symbolLimit=60)
     return alt.Color(f"{field}:N", scale=scale, legend=legend, title=None)
 
 
 def highlight(field: str) -> alt.Parameter:
-    """Return the selection that a click on the legend makes."""
-    return alt.selection_point(name="highlight", fields=[field], bind="legend")
+    """Return the selection that a click on the legend makes. Live, pointing does the same."""
+    return alt.selection_point(name=HIGHLIGHT, fields=[field], bind="legend")
 
 
 def emphasis(selection: alt.Parameter, full: float = 1.0) -> alt.OpacityValue:
     # Altair takes five milliseconds to find the class of an `alt.when`, and facets have many.
     return alt.OpacityValue(full * 0.12, condition={"param": selection.name, "value": full})
-
-
-def picker(field: str) -> alt.Parameter:
-    """Return the selection that a click on a mark makes."""
-    return alt.selection_point(name=PICK, fields=[field], toggle=False)
 
 
 def rule(channel: str, position: float, dash: Sequence[int] = ()) -> alt.Chart:
@@ -120,11 +111,12 @@ def rule(channel: str, position: float, dash: Sequence[int] = ()) -> alt.Chart:
     return line.encode(alt.XDatum(at) if channel == "x" else alt.YDatum(at))
 
 
-def grid_size(n_facets: int, most_columns: int = 3) -> tuple[int, int, int]:
-    """Return the columns, width and height of small multiples that fill the page."""
-    columns = 2 if n_facets == 4 and most_columns == 3 else max(1, min(n_facets, most_columns))
-    width = FULL_WIDTH // columns - 40
-    return columns, width, int(np.clip(width * 0.65, 110, 300))
+def grid_size(n_facets: int, narrowest: int = 220) -> tuple[int, int, int]:
+    """Return the columns, width and height of small multiples that fill the page in even rows."""
+    n_rows = ceil(max(n_facets, 1) / max(full_width() // narrowest, 1))
+    columns = ceil(max(n_facets, 1) / n_rows)
+    width = (full_width() + 50) // columns - 57
+    return columns, width, int(np.clip(width * 0.65, 110, scaled(300 if columns == 1 else 260)))
 
 
 def rows_of_facet(number: int) -> alt.FieldEqualPredicate:
@@ -166,27 +158,24 @@ class Plane:
     titles: Sequence[str]
 
     @classmethod
-    def square(
-        cls, points: Any, titles: Sequence[str], size: int = MAP_SIZE, margin: float = 1.18
-    ) -> "Plane":
+    def square(cls, points: Any, titles: Sequence[str], margin: float = 1.18) -> "Plane":
         """Centre it on the origin."""
         extent = float(np.nanmax(np.abs(points), initial=0)) * margin or 1.0
-        return cls(((-extent, extent), (-extent, extent)), (size, size), titles)
+        return cls(((-extent, extent), (-extent, extent)), (map_size(), map_size()), titles)
 
     @classmethod
-    def of_components(
-        cls, points: Any, explained: Sequence[float], size: int = MAP_SIZE
-    ) -> "Plane":
-        return cls.square(points, component_titles(explained), size)
+    def of_components(cls, points: Any, explained: Sequence[float]) -> "Plane":
+        return cls.square(points, component_titles(explained))
 
     @classmethod
     def wide(cls, points: FloatArray, titles: Sequence[str]) -> "Plane":
         """Fit it around `points` (points, 2), low enough for a laptop's screen."""
-        size = np.array(_WIDE_MAP)
+        width, height = map(scaled, _WIDE_MAP)
+        size = np.array([width, height])
         centre = (points.min(axis=0) + points.max(axis=0)) / 2
         half = size * (np.ptp(points, axis=0) / size).max() * _WIDE_MARGIN / 2
         (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
-        return cls(((left, right), (bottom, top)), _WIDE_MAP, titles)
+        return cls(((left, right), (bottom, top)), (width, height), titles)
 
     @property
     def extent(self) -> float:
@@ -247,11 +236,14 @@ def alone_caption(rows: pd.DataFrame) -> str:
 
 
 def effect_bars(
-    rows: pd.DataFrame, label: str, value: str, title: str, words: tuple[str, str]
+    rows: pd.DataFrame, label: str, value: str, title: str, sides: Mapping[str, str]
 ) -> tuple[Layers, dict[str, pd.DataFrame]]:
-    """Draw `value` with lower and upper, grey unless it `differs`. `words` name its sides."""
-    above, below = words
-    colours = {above: RED, below: BLUE, ONLY_ALONE: PALE, NO_DIFFERENCE: GREY}
+    """Draw `value` with lower and upper, grey unless it `differs`.
+
+    `sides` has the name and the colour of values above 0, and then of those below.
+    """
+    above, below = sides
+    colours = {**sides, ONLY_ALONE: PALE, NO_DIFFERENCE: GREY}
     side = np.select(
         [is_alone(rows), ~rows["differs"], rows[value] > 0],
         [ONLY_ALONE, NO_DIFFERENCE, above],
@@ -272,6 +264,13 @@ def effect_bars(
     return chart, {"rows": rows.assign(side=side)}
 
 
+def shade_key(title: str, orient: Literal["right", "bottom"] = "right") -> alt.Legend:
+    """Return swatches for a continuous colour. A gradient goes blank when the address changes."""
+    return alt.Legend(
+        type="symbol", symbolType="square", symbolSize=200, title=title, orient=orient
+    )
+
+
 def heatmap(
     cells: pd.DataFrame,
     column: str,
@@ -286,7 +285,8 @@ def heatmap(
     columns = list(dict.fromkeys(cells[column]))
     rows = list(dict.fromkeys(cells[row]))
     limit = limit or float(np.nan_to_num(cells[value].abs().max())) or 1.0
-    slanted = max(len(str(name)) for name in columns) * len(columns) > 85
+    width = min(full_width() - 200, scaled(95) * len(columns))
+    slanted = 7 * max(len(str(name)) for name in columns) * len(columns) > width
     axis = alt.Axis(orient="top", labelAngle=-40 if slanted else 0, ticks=False, labelOverlap=False)
     base = source("cells").encode(
         x=alt.X(f"{column}:N", title=None, scale=alt.Scale(domain=columns), axis=axis),
@@ -297,16 +297,14 @@ def heatmap(
     colour = alt.Color(
         f"{value}:Q",
         scale=scale,
-        legend=alt.Legend(orient="right", title=heading(value), gradientLength=90),
+        legend=shade_key(heading(value)),
     )
     layers = [base.mark_rect(opacity=0.95).encode(color=colour)]
-    if text and len(columns) <= 16:
+    if text and width / len(columns) >= 36:
         ink = (
             alt.when(f"abs(datum.{value}) > {0.6 * limit}")
             .then(alt.value("white"))
             .otherwise(alt.value("#222"))
         )
         layers.append(base.mark_text().encode(text=f"{text}:N", color=ink))
-    return alt.layer(
-        *layers, width=min(FULL_WIDTH - 200, 95 * len(columns)), height=rows_height(len(rows))
-    )
+    return alt.layer(*layers, width=width, height=rows_height(len(rows)))

@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from tdscore.data import spoken
+
 LONGEST = 26
 _OPENING = 8
 _MOST_NAMES = 600
@@ -15,8 +17,14 @@ _GUIDES = {"x": "axis", "y": "axis", "color": "legend", "fill": "legend", "shape
 
 
 def shortened(names: Iterable[str], longest: int = LONGEST) -> dict[str, str]:
-    """Map each name to one of about `longest` letters that tells it from the others, in order."""
+    """Map each name to one of about `longest` letters that tells it from the others, in order.
+
+    Underscores become spaces, as in sentences.
+    """
     given = list(dict.fromkeys(names))
+    words = [spoken(name) for name in given]
+    if words != given and len(set(words)) == len(given):
+        return dict(zip(given, shortened(words, longest).values(), strict=True))
     ordered = sorted(given)
     short = {}
     for position, name in enumerate(ordered):
@@ -62,7 +70,7 @@ def with_short_labels(spec: dict[str, Any], frames: Iterable[pd.DataFrame]) -> d
     expressions = {
         field: label_expression(own)
         for field, own in names.items()
-        if own and max(map(len, own)) > LONGEST and len(own) <= _MOST_NAMES
+        if len(own) <= _MOST_NAMES and any(len(name) > LONGEST or "_" in name for name in own)
     }
     return _relabelled(spec, expressions) if expressions else dict(spec)
 

@@ -1,4 +1,4 @@
-"""Colours, sizes and headings shared by all figures."""
+"""Colours and headings shared by all figures."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,9 +21,10 @@ PALE = "#D9B25F"
 """For what is significant alone."""
 INK = "currentColor"
 DIVERGING = [BLUE, "#E8E8E8", RED]
+"""From less to more."""
+LIKED, DISLIKED = TEAL, RED
+BY_LIKING = [DISLIKED, "#E8E8E8", LIKED]
 SEQUENTIAL = ["#EEF4F8", "#7FB8DC", "#05406B"]
-FULL_WIDTH = 820
-MAP_SIZE = 370
 
 CONFIG = {
     "view": {"stroke": None},
@@ -96,10 +97,14 @@ def scale_of(names: Iterable[str], colours: Sequence[str] = COLOURS) -> alt.Scal
 
 @dataclass(frozen=True)
 class Palette:
-    """Gives each attribute and product of a study one colour, whatever is shown or excluded."""
+    """Gives each attribute and product of a study one colour, whatever is shown or excluded.
+
+    The analyst has `chosen` the colours of some.
+    """
 
     attribute_colours: Mapping[str, str] = field(default_factory=dict)
     product_colours: Mapping[str, str] = field(default_factory=dict)
+    chosen: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, study: Study) -> "Palette":
@@ -107,25 +112,31 @@ class Palette:
         known, as_read = study.information, study.joined.datasets
         listed = [attribute for name in study.imported for attribute in as_read[name].attributes]
         attributes = _in_turn([*listed, *study.attributes])
-        products = _in_turn([*in_order(study.samples), *in_order(study.products)])
-        chosen = known.colours("product")
+        products = _in_turn([*in_order(study.products), *in_order(study.samples)])
+        chosen = dict(known.colours("product"))
         for data in (data for data in study.imported.values() if data.split):
             of_samples = dict(zip(data.sample_labels(), data.units["product"], strict=True))
-            products |= {name: chosen[own] for name, own in of_samples.items() if own in chosen}
-        return cls(attributes | known.colours("attribute"), products | chosen)
+            chosen |= {name: chosen[own] for name, own in of_samples.items() if own in chosen}
+        own = known.colours("attribute")
+        return cls(attributes | own, products | chosen, frozenset({*own, *chosen}))
 
     def attributes(self, names: Iterable[str]) -> alt.Scale:
-        return _part_of(self.attribute_colours, names)
+        return self._part_of(self.attribute_colours, names)
 
     def products(self, names: Iterable[str]) -> alt.Scale:
-        return _part_of(self.product_colours, names)
+        return self._part_of(self.product_colours, names)
+
+    def _part_of(self, colours: Mapping[str, str], names: Iterable[str]) -> alt.Scale:
+        """In a study with more names than colours, one whose colour is taken borrows a free one."""
+        shown = list(dict.fromkeys(names))
+        every = _in_turn([*colours, *shown]) | dict(colours)
+        free = (colour for colour in COLOURS if colour not in {every[name] for name in shown})
+        given: list[str] = []
+        for name in shown:
+            is_taken = every[name] in given and name not in self.chosen
+            given.append(next(free, every[name]) if is_taken else every[name])
+        return scale_of(shown, given)
 
 
 def _in_turn(names: Iterable[str]) -> dict[str, str]:
     return dict(zip(dict.fromkeys(names), cycle(COLOURS)))
-
-
-def _part_of(colours: Mapping[str, str], names: Iterable[str]) -> alt.Scale:
-    shown = list(dict.fromkeys(names))
-    every = _in_turn([*colours, *shown]) | dict(colours)
-    return scale_of(shown, [every[name] for name in shown])

@@ -5,6 +5,7 @@ from importlib.resources import files
 import jinja2
 import pandas as pd
 
+from tdscore.charts.live import made_live
 from tdscore.charts.pictures import vega_script
 from tdscore.data import Progress
 from tdscore.report.content import Report
@@ -22,6 +23,7 @@ def to_html(report: Report, progress: Progress) -> bytes:
         most_rows=_MOST_ROWS,
         most_columns=_MOST_COLUMNS,
         as_html=_as_html,
+        made_live=made_live,
     )
     return page.encode()
 

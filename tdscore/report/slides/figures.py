@@ -9,7 +9,7 @@ from typing import Any
 
 from pptx.parts.image import Image
 
-from tdscore.charts.figure import Figure, Spec, can_stretch
+from tdscore.charts.figure import Figure, Spec, can_stretch, has_rows, with_keys_within
 from tdscore.charts.pictures import printable, spec_to_png
 from tdscore.report.slides.native import add_plots
 from tdscore.report.slides.plots import Plot, plots_of
@@ -19,7 +19,6 @@ _CAPTION_SIZE = 11
 _PIXELS_A_POINT = 0.9
 _AXES_HEIGHT = 80
 _AXIS_WIDTH, _ROW_NAMES_WIDTH = 70, 160
-_KEY_LETTER, _KEY_SYMBOL, _WIDEST_KEY = 6.5, 30, 200
 # What axes and titles add to a panel, and the legend to the grid.
 _BESIDE_A_PANEL, _AROUND_A_PANEL, _LEGEND_HEIGHT = 60, 50, 40
 
@@ -71,33 +70,11 @@ def _shaped_for(figure: Figure, room: Box) -> Spec:
     if can_stretch(figure.spec()):
         height = max(height, round(room.width * _PIXELS_A_POINT / aspect) - _AXES_HEIGHT)
         width = round((height + _AXES_HEIGHT) * aspect)
-        beside_axis = width - (_ROW_NAMES_WIDTH if _has_rows(spec) else _AXIS_WIDTH)
-        return _with_keys_within(spec, beside_axis) | {"height": height, "width": width}
-    if _has_rows(spec):
+        beside_axis = width - (_ROW_NAMES_WIDTH if has_rows(spec) else _AXIS_WIDTH)
+        return with_keys_within(spec, beside_axis) | {"height": height, "width": width}
+    if has_rows(spec):
         return spec | {"height": max(height, round(spec["width"] / aspect) - _AXES_HEIGHT // 2)}
     return spec
-
-
-def _with_keys_within(spec: Spec, width: float) -> Spec:
-    """Wrap each legend to the width, since what sticks out of a stretched chart is cut off."""
-    spec = dict(spec)
-    if "layer" in spec:
-        spec["layer"] = [_with_keys_within(layer, width) for layer in spec["layer"]]
-    colour = spec.get("encoding", {}).get("color", {})
-    legend = colour.get("legend") or {}
-    if "columns" in legend and (names := colour.get("scale", {}).get("domain")):
-        widths = [min(len(str(name)) * _KEY_LETTER + _KEY_SYMBOL, _WIDEST_KEY) for name in names]
-        columns = min(legend["columns"], len(widths))
-        while columns > 1 and sum(max(widths[n::columns]) for n in range(columns)) > width:
-            columns -= 1
-        colour = colour | {"legend": legend | {"columns": columns}}
-        spec["encoding"] = spec["encoding"] | {"color": colour}
-    return spec
-
-
-def _has_rows(spec: Spec) -> bool:
-    own = spec.get("encoding", {}).get("y", {}).get("type") == "nominal"
-    return own or any(map(_has_rows, spec.get("layer", ())))
 
 
 def regridded(spec: Spec, aspect: float) -> Spec:

@@ -1,15 +1,17 @@
 """Charts of CATA counts, lift and the gaps from the ideal."""
 
 import altair as alt
+import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.theme import Palette
+from tdscore.charts.theme import INK, Palette
+from tdscore.data import called
 from tdscore.sections.numbers import p_cell
 from tdscore.topics.consumers.analyses.cata_counts import CataCounts
 from tdscore.topics.consumers.analyses.cata_ideal import IdealGaps
 from tdscore.topics.consumers.analyses.cata_lift import CataLift
-from tdscore.topics.consumers.charts.shapes import ungrouped
+from tdscore.topics.consumers.charts.shapes import LIKING_SIDES, ungrouped
 from tdscore.topics.profiles.charts.table import shaded_table
 
 
@@ -40,16 +42,34 @@ def counts(result: CataCounts) -> Figure:
     return Figure("Ticks by product", *drawn, caption)
 
 
+def one_product(rows: pd.DataFrame, product: str, palette: Palette) -> Figure:
+    """Draw a product's `share` of ticks for each attribute, beside that of the `others`."""
+    base = source("shares").encode(
+        y=parts.rows_y("attribute", rows["attribute"]),
+        tooltip=parts.tips(rows, "attribute", "share", "others"),
+    )
+    x = alt.X("share:Q", title="Share of consumers who tick it", axis=alt.Axis(format=".0%"))
+    chart = alt.layer(
+        base.mark_bar(color=palette.products([product])["range"][0]).encode(x=x),
+        base.mark_tick(color=INK, thickness=2).encode(x="others:Q"),
+        height=parts.rows_height(len(rows)),
+    )
+    caption = f"n = {rows['n'].max():,.0f} consumers. A stroke is the other products' average."
+    return Figure(f"Ticks for {called('product', product)}", chart, {"shares": rows}, caption)
+
+
 def lift(result: CataLift) -> Figure:
     rows = result.lift.dropna(subset="lift").sort_values("lift", ascending=False)
-    title, words = "Mean liking where ticked minus where not", ("Liked more", "Liked less")
+    title = "Mean liking where ticked minus where not"
     caption = (
         f"n = {result.n_consumers:,} consumers. Lines are each lift's own "
         f"{1 - result.settings['alpha']:.0%} interval. A lift has colour if it also holds within "
         "consumers and products."
     )
     return Figure(
-        "Lift in liking", *parts.effect_bars(rows, "attribute", "lift", title, words), caption
+        "Lift in liking",
+        *parts.effect_bars(rows, "attribute", "lift", title, LIKING_SIDES),
+        caption,
     )
 
 

@@ -2,19 +2,32 @@
 
 import altair as alt
 import numpy as np
+import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.theme import BLUE, DIVERGING, GREY, INK, RED, Palette
-from tdscore.data import called, count
+from tdscore.charts.glance import small_rows
+from tdscore.charts.labels import label_layer, place_labels
+from tdscore.charts.sizes import full_width, scaled
+from tdscore.charts.theme import (
+    BLUE,
+    BY_LIKING,
+    DISLIKED,
+    GREY,
+    INK,
+    LIKED,
+    Palette,
+)
+from tdscore.data import called, count, spoken
 from tdscore.data.names import in_order
+from tdscore.stats.factors import as_factor
 from tdscore.topics.consumers.analyses.boxes import LikingBoxes
 from tdscore.topics.consumers.analyses.control import LikingControl
 from tdscore.topics.consumers.analyses.descriptors import DescriptorLiking
 from tdscore.topics.consumers.analyses.factors import LikingFactors
 from tdscore.topics.consumers.analyses.liking import LikingMeans
 from tdscore.topics.consumers.analyses.position import FirstPosition
-from tdscore.topics.consumers.charts.shapes import group_lines, stacked_shares
+from tdscore.topics.consumers.charts.shapes import LIKING_SIDES, group_lines, stacked_shares
 
 
 def liking_means(result: LikingMeans, palette: Palette) -> Figure:
@@ -43,8 +56,19 @@ def liking_means(result: LikingMeans, palette: Palette) -> Figure:
     return Figure("Liking means", chart, {"means": means}, caption)
 
 
+def glance(result: LikingMeans, palette: Palette) -> Figure:
+    means = result.means.dropna(subset="liking")
+    rows = means.assign(
+        label=means["product"],
+        value=means["liking"],
+        colour=palette.products(means["product"])["range"],
+        text=means["liking"].map("{:.1f}  ".format) + means["letters"],
+    )
+    return small_rows(rows, "Mean liking", as_bars=False)
+
+
 def _diverging(n_colours: int) -> list[str]:
-    anchors = np.array([list(bytes.fromhex(colour[1:])) for colour in DIVERGING])
+    anchors = np.array([list(bytes.fromhex(colour[1:])) for colour in BY_LIKING])
     steps = np.linspace(0, 2, n_colours)
     mixed = np.column_stack([np.interp(steps, [0, 1, 2], channel) for channel in anchors.T])
     return [f"#{colour.astype(np.uint8).tobytes().hex()}" for colour in mixed]
@@ -72,8 +96,8 @@ def boxes(result: LikingBoxes) -> Figure:
     )
     bottom = base.encode(x="below:Q")
     chart = alt.layer(
-        top.mark_bar(color=RED),
-        bottom.mark_bar(color=BLUE),
+        top.mark_bar(color=LIKED),
+        bottom.mark_bar(color=DISLIKED),
         top.mark_text(color=INK, align="left", dx=4).encode(
             text=alt.Text("top_two:Q", format=".0%")
         ),
@@ -88,14 +112,14 @@ def boxes(result: LikingBoxes) -> Figure:
 
 def against_control(result: LikingControl) -> Figure:
     name = called("product", result.control)
-    title, words = f"Mean liking minus that of {name}", ("Liked more", "Liked less")
+    title = f"Mean liking minus that of {name}"
     caption = (
         f"n = {count(result.n_consumers, 'consumer')}. Lines are each product's own "
         f"{1 - result.settings['alpha']:.0%} interval; colour allows for the number of tests."
     )
     return Figure(
         f"Liking against {name}",
-        *parts.effect_bars(result.differences, "product", "difference", title, words),
+        *parts.effect_bars(result.differences, "product", "difference", title, LIKING_SIDES),
         caption,
     )
 
@@ -103,6 +127,9 @@ def against_control(result: LikingControl) -> Figure:
 def by_factor(result: LikingFactors, name: str) -> Figure:
     rows = result.products[result.products["factor"] == name]
     differs = result.tests.set_index("factor")["differs"][name]
+    verdict = "" if differs else " No effect is significant."
+    if (amounts := as_factor(rows["level"])).dtype.kind == "f":
+        return _by_amount(rows.assign(level=amounts), name, BLUE if differs else GREY, verdict)
     base = source("products").encode(
         x=alt.X("liking:Q", title="Mean liking", scale=alt.Scale(zero=False, padding=15)),
         y=parts.rows_y("level", in_order(rows["level"])),
@@ -116,9 +143,27 @@ def by_factor(result: LikingFactors, name: str) -> Figure:
         ),
         height=2 * parts.rows_height(rows["level"].nunique()),
     )
-    verdict = "" if differs else " No effect is significant."
     caption = f"n = {count(len(rows), 'product')}, a dot each. A stroke is their mean.{verdict}"
     return Figure(f"Liking by {name}", chart, {"products": rows}, caption)
+
+
+def _by_amount(rows: pd.DataFrame, name: str, colour: str, verdict: str) -> Figure:
+    """Draw liking against a factor that is a quantity, and so is tested as a slope."""
+    (left, right), (bottom, top) = (parts.padded(rows[column]) for column in ("level", "liking"))
+    size = full_width(), scaled(260)
+    base = source("products").encode(
+        x=alt.X("level:Q", title=spoken(name), scale=alt.Scale(domain=[left, right], nice=False)),
+        y=alt.Y("liking:Q", title="Mean liking", scale=alt.Scale(domain=[bottom, top], nice=False)),
+    )
+    chart = alt.layer(
+        base.transform_regression("level", "liking").mark_line(color=colour, clip=True),
+        base.mark_circle(size=110, color=colour).encode(tooltip=parts.tips(rows)),
+        label_layer("labels"),
+        height=size[1],
+    )
+    labels = place_labels(rows, "level", "liking", "product", ((left, right), (bottom, top)), size)
+    caption = f"n = {count(len(rows), 'product')}, a dot each, with their straight line.{verdict}"
+    return Figure(f"Liking by {name}", chart, {"products": rows, "labels": labels}, caption)
 
 
 def by_descriptor(result: DescriptorLiking, name: str) -> Figure:

@@ -27,7 +27,8 @@ def _map(
     titles = [f"Axis {number} ({share:.0f}%)" for number, share in enumerate(percent, 1)]
     plane = parts.Plane.wide(pd.concat([named, dots])[_AXES].to_numpy(), titles)
     at = plane.at(*_AXES) | {"tooltip": parts.tips(named, "name")}
-    products = named[named["kind"] != "attribute"]
+    named = named.assign(product=named["name"].where(named["kind"] != "attribute"))
+    products = named.dropna(subset="product")
     colour = alt.Color("name:N", scale=palette.products(products["name"]), legend=None)
     labels = label_layer("labels")
     chart = plane.draw(
@@ -38,7 +39,9 @@ def _map(
             color=INK, baseline="middle", fontWeight="bold"
         ),
     )
-    placed = place_labels(named, "axis1", "axis2", "name", *plane.frame)
+    placed = place_labels(
+        named, "axis1", "axis2", "name", *plane.frame, rather_not=dots[_AXES].to_numpy()
+    )
     return chart, {"products": products, "dots": thinned(dots, 3000, None), "labels": placed}
 
 
@@ -51,7 +54,7 @@ def internal(result: InternalMap, palette: Palette) -> Figure:
         "way from the centre. The further out a dot, the better the map shows that person."
     )
     drawn = _map(products.assign(kind="product"), consumers, result.variance, palette)
-    return Figure("Internal preference map", *drawn, caption)
+    return Figure("Internal preference map", *drawn, caption, [parts.PRODUCT_PICK])
 
 
 def correspondence(result: CataMap, palette: Palette) -> Figure:
@@ -63,4 +66,4 @@ def correspondence(result: CataMap, palette: Palette) -> Figure:
         "that lie its way from the centre. Rare attributes can lie far out by chance."
     )
     drawn = _map(points, points[points["kind"] == "attribute"], result.variance, palette)
-    return Figure("Correspondence map of the ticks", *drawn, caption)
+    return Figure("Correspondence map of the ticks", *drawn, caption, [parts.PRODUCT_PICK])

@@ -1,14 +1,18 @@
 """Charts of JAR shares and their penalties."""
 
+from collections.abc import Sequence
+
 import altair as alt
 import numpy as np
 import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
+from tdscore.charts.glance import small_rows
 from tdscore.charts.labels import label_layer, place_labels
-from tdscore.charts.theme import BLUE, GREY, PALE, RED, scale_of
-from tdscore.data import called
+from tdscore.charts.sizes import full_width, scaled
+from tdscore.charts.theme import BLUE, DISLIKED, GREY, LIKED, PALE, RED, scale_of
+from tdscore.data import Claim, called
 from tdscore.topics.consumers.analyses.complaints import (
     LEAST_SHARE,
     JarShares,
@@ -18,8 +22,6 @@ from tdscore.topics.consumers.analyses.complaints import (
 from tdscore.topics.consumers.analyses.penalties import Penalties
 from tdscore.topics.consumers.charts.shapes import stacked_shares, ungrouped
 from tdscore.topics.profiles.charts.table import shaded_table
-
-_WIDTH, _HEIGHT = 700, 340
 
 
 def _worded(rows: pd.DataFrame) -> pd.DataFrame:
@@ -46,6 +48,7 @@ def penalty_plot(rows: pd.DataFrame, product: str) -> Figure:
         [points["level"], parts.ONLY_ALONE],
         "No penalty shown",
     )
+    size = full_width(), scaled(280)
     across = (0.0, 1.15 * max(points["share"].max(), LEAST_SHARE))
     low, high = parts.padded(np.append(points["drop"], 0), 0.12)
     sides = scale_of(
@@ -73,12 +76,9 @@ def penalty_plot(rows: pd.DataFrame, product: str) -> Figure:
             tooltip=parts.tips(points, "complaint", "share", "drop", "p_adjusted"),
         ),
         label_layer("labels"),
-        width=_WIDTH,
-        height=_HEIGHT,
+        height=size[1],
     )
-    labels = place_labels(
-        points, "share", "drop", "complaint", (across, (low, high)), (_WIDTH, _HEIGHT)
-    )
+    labels = place_labels(points, "share", "drop", "complaint", (across, (low, high)), size)
     caption = (
         f"{_caption(rows)} The upper right costs most. Left of the dashed line, too few complain "
         "for a claim."
@@ -93,7 +93,8 @@ def penalty_plot(rows: pd.DataFrame, product: str) -> Figure:
 
 def drops(rows: pd.DataFrame, product: str, alpha: float) -> Figure:
     common = _worded(rows.dropna(subset="p_adjusted")).sort_values("drop", ascending=False)
-    drawn = parts.effect_bars(common, "complaint", "drop", "Mean drop in liking", ("Drop", "Gain"))
+    sides = {"Drop": DISLIKED, "Gain": LIKED}
+    drawn = parts.effect_bars(common, "complaint", "drop", "Mean drop in liking", sides)
     caption = (
         f"{_caption(rows)} The tested complaints, each with its own {1 - alpha:.0%} interval. One "
         "that is significant alone could be chance, or only that generous raters complain less."
@@ -136,6 +137,25 @@ def complaints(result: JarShares) -> Figure:
         f"clearly outnumbers its opposite.{parts.alone_caption(rows)}"
     )
     return Figure("Complaints", *drawn, caption)
+
+
+def glance(counted: JarShares, claims: Sequence[Claim]) -> Figure | None:
+    """Draw the complaints about the product of the first claim, with those claimed in colour."""
+    sides = counted.shares[counted.shares["level"] != "just_right"].dropna(subset="share")
+    keys = sides["product"] + "/" + sides["attribute"] + "/" + sides["level"]
+    claimed = [claim.key.partition("/")[2] for claim in claims]
+    if not keys.isin(claimed[:1]).any():
+        return None
+    product = sides["product"][keys == claimed[0]].iloc[0]
+    own = _worded(sides.assign(is_claimed=keys.isin(claimed))[sides["product"] == product])
+    own = own[own["share"] > 0].sort_values(["is_claimed", "share"], ascending=False)
+    rows = own.assign(
+        label=own["complaint"],
+        value=own["share"],
+        colour=np.where(own["is_claimed"], BLUE, GREY),
+        text=own["share"].map("{:.0%}".format),
+    )
+    return small_rows(rows, f"Complaints about {called('product', product)}")
 
 
 def _example(rows: pd.DataFrame) -> str:

@@ -4,6 +4,7 @@ import altair as alt
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
+from tdscore.charts.glance import small_rows
 from tdscore.charts.theme import BLUE, COLOURS, GREY, scale_of
 from tdscore.topics.consumers.analyses.segment_people import SegmentPeople
 from tdscore.topics.consumers.analyses.segments import Segments
@@ -18,6 +19,17 @@ def segment_means(result: Segments) -> Figure:
         f"{'' if result.claims else ' Clustering draws such lines from noise too.'}"
     )
     return Figure("Liking by segment", group_lines(means, "segment"), {"means": means}, caption)
+
+
+def glance(result: Segments) -> Figure:
+    sizes = result.means.drop_duplicates("segment")
+    rows = sizes.assign(
+        label=sizes["segment"].map("Segment {}".format),
+        value=sizes["n_consumers"],
+        colour=list(COLOURS[: len(sizes)]),
+        text=sizes["n_consumers"].map("{:,}".format),
+    )
+    return small_rows(rows, "Consumers")
 
 
 def dendrogram(result: Segments) -> Figure:

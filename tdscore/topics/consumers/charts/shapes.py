@@ -7,7 +7,10 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import source
-from tdscore.charts.theme import scale_of
+from tdscore.charts.sizes import scaled
+from tdscore.charts.theme import DISLIKED, LIKED, scale_of
+
+LIKING_SIDES = {"Liked more": LIKED, "Liked less": DISLIKED}
 
 
 def stacked_shares(
@@ -50,7 +53,7 @@ def group_lines(means: pd.DataFrame, group: str) -> alt.Chart:
             tooltip=parts.tips(means),
         )
         .add_params(selection)
-        .properties(height=280)
+        .properties(height=scaled(280))
     )
 
 

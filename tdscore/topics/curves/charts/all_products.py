@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import altair as alt
 import pandas as pd
 
-from tdscore.charts import parts
-from tdscore.charts.figure import Figure, source, spec_of
+from tdscore.charts import glance, parts
+from tdscore.charts.figure import Figure, Pick, source, spec_of
 from tdscore.charts.shortening import shortened
-from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, ORANGE, Palette, scale_of
+from tdscore.charts.sizes import full_width, scaled
+from tdscore.charts.theme import BLUE, GREY, ORANGE, Palette, scale_of
 from tdscore.data import called
 from tdscore.topics.curves.analyses.all_pairs import (
     BORDERLINE,
@@ -17,6 +18,7 @@ from tdscore.topics.curves.analyses.all_pairs import (
     NOT_SHOWN,
     AllComparisons,
 )
+from tdscore.topics.curves.analyses.curves import RateCurves
 from tdscore.topics.curves.analyses.one_attribute import AttributeCurves
 from tdscore.topics.curves.charts.curves import bold_spans
 from tdscore.topics.curves.charts.lines import (
@@ -30,7 +32,8 @@ from tdscore.topics.curves.charts.lines import (
 # On a chart, "not shown" would read as not drawn.
 _NONE_FOUND = "no difference found"
 _COLOURS = {DIFFER: BLUE, BORDERLINE: ORANGE, _NONE_FOUND: GREY, CANNOT_TELL: "#5A5F69"}
-_MOST_WRITTEN = 14
+_ON_A_PAIR = "Click a pair to see on what, and when, it differs."
+_NARROWEST_WRITTEN = 44
 # The names are short already, and shortening the rows again would cut off their letters.
 _WITH_LETTERS = alt.Axis(labelExpr="datum.label", labelLimit=0, ticks=False, labelOverlap=False)
 
@@ -49,7 +52,7 @@ def pair_matrix(result: AllComparisons) -> Figure:
         column=pairs["other"].map(names),
         text=pairs["p_adjusted"].map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}"),
     )
-    width = min(FULL_WIDTH - 200, 90 * len(names))
+    width = min(full_width() - 200, scaled(90) * len(names))
     is_slanted = 6.5 * max(map(len, names.values())) * len(names) > width
     axis = alt.Axis(
         orient="top", labelAngle=-35 if is_slanted else 0, ticks=False, labelOverlap=False
@@ -62,15 +65,45 @@ def pair_matrix(result: AllComparisons) -> Figure:
     shown = {word: colour for word, colour in _COLOURS.items() if word in set(pairs["verdict"])}
     colour = parts.legend_colour("verdict", scale_of(shown, list(shown.values())))
     layers = [base.mark_rect(stroke="white", strokeWidth=1).encode(color=colour)]
-    if len(names) <= _MOST_WRITTEN:
+    if width / len(names) >= _NARROWEST_WRITTEN:
         layers.append(base.mark_text(color="white").encode(text="text:N"))
     return Figure(
         "Which products differ over time",
-        alt.layer(*layers, width=width, height=min(28 * len(names), 420)),
+        alt.layer(*layers, width=width, height=min(scaled(28) * len(names), scaled(420))),
         {"pairs": cells},
         f"n = {result.products['n_trials'].sum():,} trials, in {result.axis.label}. Each p is "
         "adjusted for all pairs. Products that share a letter are not shown to differ.",
+        [Pick("pair", "pairs", _ON_A_PAIR, {"product": "product", "other": "other"})],
     )
+
+
+def leaders_at_a_glance(curves: RateCurves, palette: Palette) -> Figure:
+    """Draw a strip for each product, in the colour of the attribute that leads at each moment."""
+    products = list(curves.limits["product"])[: glance.MOST_ROWS]
+    rates = curves.rates[curves.rates["product"].isin(products) & (curves.rates["rate"] > 0)]
+    rates = rates[rates["time"] < curves.axis.drawn.span]
+    leads = rates.loc[rates.groupby(["product", "time"])["smoothed"].idxmax()]
+    leads = leads[["product", "attribute", "time"]].assign(stop=curves.axis.drawn.span)
+    # A lead is drawn to the end and under the later ones, so that no seams show.
+    leads = leads[leads["attribute"] != leads.groupby("product")["attribute"].shift()]
+    title = "Leading attribute over time"
+    if len(products) < len(curves.limits):
+        title += f", {len(products)} of {len(curves.limits)}"
+    bare = alt.Axis(labels=False, ticks=False, grid=False, domain=False, titlePadding=2)
+    legend = alt.Legend(columns=8, labelFontSize=10, symbolSize=40, columnPadding=6, offset=4)
+    colour = alt.Color("attribute:N", scale=palette.attributes(leads["attribute"]), legend=legend)
+    chart = (
+        source("leads")
+        .mark_bar()
+        .encode(
+            x=parts.time_x(curves.axis.drawn).title(title).axis(bare),
+            x2="stop:Q",
+            y=parts.rows_y("product", products),
+            color=colour,
+            tooltip=parts.tips(leads, "product", "attribute"),
+        )
+    )
+    return Figure(title, chart.properties(height=glance.HEIGHT - 25), {"leads": leads}, "")
 
 
 def control_grid(
@@ -118,7 +151,7 @@ def control_grid(
         {"differences": curves},
         f"n = {result.products['n_trials'].sum():,} trials, in {clock(result.axis)}. Above 0 means "
         f"more than in {control}. Where a product differs, bold spans hint at how.",
-        hint="Click the legend to highlight an attribute.",
+        hint=parts.POINTING,
     )
 
 
@@ -139,8 +172,8 @@ def one_attribute(result: AttributeCurves, palette: Palette) -> Figure:
     )
     return Figure(
         f"{result.attribute} in each product",
-        chart.add_params(selection).properties(height=260),
+        chart.add_params(selection).properties(height=scaled(260)),
         {"rates": with_short_names(rates, names)},
         f"n = {result.peaks['n_trials'].sum():,} trials, in {clock(result.axis)}.",
-        hint="Click the legend to highlight a product.",
+        hint=parts.POINTING,
     )

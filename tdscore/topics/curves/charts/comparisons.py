@@ -8,10 +8,11 @@ import altair as alt
 import numpy as np
 
 from tdscore.charts import parts
-from tdscore.charts.figure import MAX_ROWS, Figure, source
+from tdscore.charts.figure import MAX_ROWS, Figure, Pick, source
 from tdscore.charts.labels import label_layer
 from tdscore.charts.shortening import shortened
-from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, RED, Palette, scale_of
+from tdscore.charts.sizes import full_width, scaled
+from tdscore.charts.theme import DISLIKED, GREY, LIKED, Palette, scale_of
 from tdscore.topics.curves.analyses.bands import DominanceBands
 from tdscore.topics.curves.analyses.behaviour import PanelistBehaviour
 from tdscore.topics.curves.analyses.differences import ProductDifference
@@ -36,7 +37,7 @@ _MOST_COLUMNS = 16
 def differences(result: ProductDifference, palette: Palette) -> Figure:
     curves, axis = drawn_rows(result.differences, result.axis), result.axis.drawn
     curves = curves.assign(marked=curves["smoothed"].where(curves["significant"]))
-    top, size = 1.2 * max(curves["smoothed"].abs().max(), 0.05), (FULL_WIDTH - 60, 290)
+    top, size = 1.2 * max(curves["smoothed"].abs().max(), 0.05), (full_width() - 60, scaled(290))
     domain = (0, axis.span), (-top, top)
     labels = line_labels(curves, "smoothed", curves.dropna(subset="marked"), domain, size).head(8)
     colour = parts.legend_colour("attribute", palette.attributes(curves["attribute"]))
@@ -70,6 +71,7 @@ def differences(result: ProductDifference, palette: Palette) -> Figure:
         f"n = {n_first:,} and {n_second:,} trials, in {clock(result.axis)}. Bold where "
         f"significant at that moment alone, as some spans are by chance. "
         f"Above 0 means more in {first}.",
+        hint=parts.POINTING,
     )
 
 
@@ -81,7 +83,8 @@ def bands(
     spans = parts.with_facet(spans, "product", products)
     names, banded = panel_names(products, titles), set(spans["attribute"])
     colours = palette.attributes(name for name in result.attributes if name in banded)
-    columns = 2 if len(products) > 2 else 1
+    longest = max(map(len, shortened(banded).values()), default=6)
+    columns = parts.grid_size(len(products), 280 + _LETTER_WIDTH * longest)[0]
     caption = f"A bar is a span {result.meaning}."
     thickness: Any = alt.value(11)
     if "direction" in spans:
@@ -104,7 +107,7 @@ def bands(
                 tooltip=parts.tips(result.bands),
             )
             .properties(
-                width=FULL_WIDTH // columns - 110,
+                width=(full_width() + 50) // columns - _LETTER_WIDTH * longest - 40,
                 height=15 * max(lanes.nunique(), 1),
                 title=panel_title(names[limits.product], limits.n_trials),
             )
@@ -131,7 +134,7 @@ def durations(result: DurationComparison) -> list[Figure]:
         + marks,
     )
     limit = float(cells["above_mean"].abs().max())
-    n_fitting = max(3, (FULL_WIDTH - 200) // (_LETTER_WIDTH * cells["text"].str.len().max() + 6))
+    n_fitting = max(3, (full_width() - 200) // (_LETTER_WIDTH * cells["text"].str.len().max() + 6))
     groups = np.array_split(list(names), -(-len(names) // min(n_fitting, _MOST_COLUMNS)))
     figures = []
     for number, products in enumerate(groups, 1):
@@ -144,6 +147,7 @@ def durations(result: DurationComparison) -> list[Figure]:
                 {"cells": own},
                 f"n = {result.n_trials:,} trials; durations in {result.unit}. In a row, products "
                 f"that share a letter are not shown to differ.{parts.alone_caption(result.anova)}",
+                [Pick("attribute", "cells", "Click a cell for its attribute over time.")],
             )
         )
     return figures
@@ -163,7 +167,7 @@ def drivers(result: LikingDrivers) -> Figure:
         y=parts.rows_y("attribute", rows["attribute"]),
         color=parts.legend_colour(
             "direction",
-            scale_of(["raises liking", "lowers liking", _NO_OWN_EFFECT], [RED, BLUE, GREY]),
+            scale_of(["raises liking", "lowers liking", _NO_OWN_EFFECT], [LIKED, DISLIKED, GREY]),
         ),
         tooltip=parts.tips(result.drivers),
     )

@@ -8,9 +8,10 @@ import altair as alt
 import pandas as pd
 
 from tdscore.charts import parts
-from tdscore.charts.figure import MAX_ROWS, Figure, Spec, source, spec_of, thinned
+from tdscore.charts.figure import MAX_ROWS, Figure, Pick, Spec, source, spec_of, thinned
 from tdscore.charts.labels import label_layer
 from tdscore.charts.shortening import shortened
+from tdscore.charts.sizes import scaled
 from tdscore.charts.theme import INK, Palette
 from tdscore.stats.grid import TimeAxis
 from tdscore.topics.curves.analyses.curves import CitationCurves, RateCurves
@@ -28,6 +29,7 @@ from tdscore.topics.curves.charts.lines import (
 _MOST_LABELS = 5
 _FACETS_A_FIGURE = 12
 _NOTABLE_CITATION = 0.1
+_PANEL = Pick("product", "rates", "Click a panel to open it.", is_whole_panel=True)
 
 
 class RateFacets:
@@ -245,7 +247,9 @@ def dominance(
         parts.small_multiples(charts, facets.columns),
         data,
         f"n is trials, in {clock(curves.axis)}. {caption}",
-        hint="Click the legend to highlight an attribute.",
+        [_PANEL] if len(products) > 1 else [],
+        hint=f"{parts.POINTING} Drag over a span of time for its leaders.",
+        brushed="rates",
     )
 
 
@@ -264,7 +268,7 @@ def tl_only(liking: LikingCurves, palette: Palette) -> Figure:
             tooltip=parts.tips(curves),
         )
         .add_params(selection)
-        .properties(height=300)
+        .properties(height=scaled(300))
     )
     caption = f"n = {liking.sizes['n_trials'].sum():,} trials, in {clock(liking.axis)}."
-    return Figure("Liking curves", chart, {"liking": curves}, caption)
+    return Figure("Liking curves", chart, {"liking": curves}, caption, hint=parts.POINTING)

@@ -6,7 +6,8 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, Figure, source, thinned
-from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, INK, ORANGE, RED, scale_of
+from tdscore.charts.sizes import full_width
+from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, RED, scale_of
 from tdscore.stats.verdicts import GOOD, RETRAIN, WATCH
 from tdscore.topics.curves.analyses.panel_check import NOT_JUDGED, TemporalPanel
 
@@ -40,7 +41,7 @@ def verdict_rows(result: TemporalPanel) -> list[Figure]:
             tooltip=parts.tips(rows),
         )
         median = parts.rule("x", judged[measure].median(), (6, 3))
-        width = (FULL_WIDTH - 140) // len(measures)
+        width = (full_width() - 140) // len(measures)
         panels.append(alt.layer(median, dots, width=width, height=max(16 * len(rows), 100)))
     which = f"The {len(rows)} weakest of " if len(rows) < len(judged) else ""
     caption = f"{which}n = {len(judged):,} panelists. Dashed line: the panel's median."
@@ -85,7 +86,7 @@ def panelist_strips(
             source(f"{column}_ends").mark_text(color=INK, dy=-11).encode(**place, text="panelist:N")
         )
         strips.append(
-            alt.layer(points.add_params(hovered), names, width=FULL_WIDTH // 2 - 20, height=70)
+            alt.layer(points.add_params(hovered), names, width=full_width() // 2 - 20, height=70)
         )
     return Figure(
         title,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tdscore.charts import parts
-from tdscore.charts.figure import Figure, source
+from tdscore.charts.figure import Figure, Pick, source
 from tdscore.charts.labels import label_layer, place_labels
 from tdscore.charts.shortening import shortened
 from tdscore.charts.theme import GREY, Palette
@@ -64,13 +64,14 @@ def trajectory_map(result: Trajectories, palette: Palette) -> Figure:
         labelled("time", fontSize=9).encode(**styled),
         labelled("product", fontWeight=600, fontSize=12).encode(**styled),
     )
-    drawn = labels[["name", "role", "label", "label_x", "label_y"]]
+    drawn = labels[["product", "name", "role", "label", "label_x", "label_y"]]
     return Figure(
         "Product trajectories",
         chart,
         {"paths": paths, "ends": ends, "loadings": loadings, "labels": drawn},
         f"n = {result.n_trials:,} trials, in {clock(result.axis)}. Dots are equal steps of time, "
         "and a path ends at its arrowhead. Dotted lines point to more of an attribute.",
+        [Pick("product", "paths", "Click a path for its product's curves.")],
     )
 
 

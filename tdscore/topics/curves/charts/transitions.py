@@ -8,12 +8,13 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.labels import shorten
-from tdscore.charts.theme import FULL_WIDTH, GREY, INK, Palette, scale_of
+from tdscore.charts.shortening import shortened
+from tdscore.charts.sizes import scaled
+from tdscore.charts.theme import GREY, INK, Palette, scale_of
 from tdscore.stats.arrays import long_frame
 from tdscore.topics.curves.analyses.transitions import START, STOP, Transitions
 
-_WIDTH, _HEIGHT = FULL_WIDTH, 400
+_WIDTH, _HEIGHT = 820, 370
 _X_REACH, _Y_REACH = 1.4, 1.25
 _STRETCH = _WIDTH / _X_REACH / (_HEIGHT / _Y_REACH)
 _FEWEST_SEEN = 2
@@ -90,8 +91,8 @@ def transition_graph(result: Transitions, palette: Palette, least: float) -> Fig
         .encode(**styled | {"opacity": alt.value(1)}, size=size, tooltip=parts.tips(result.states))
         .add_params(hovered),
         *names,
-        width=_WIDTH,
-        height=_HEIGHT,
+        width=scaled(_WIDTH),
+        height=scaled(_HEIGHT),
     )
     return Figure(
         "Transitions",
@@ -115,5 +116,5 @@ def _from_start_to_stop(states: pd.DataFrame) -> pd.DataFrame:
         y=point.imag,
         label_x=1.08 * point.real,
         label_y=1.17 * point.imag,
-        label=states["state"].map(shorten),
+        label=states["state"].map(shortened(states["state"], 22)),
     )

@@ -6,9 +6,18 @@ import pandas as pd
 from scipy import stats
 
 from tdscore.charts import parts
-from tdscore.charts.figure import MAX_ROWS, Figure, source
+from tdscore.charts.figure import MAX_ROWS, Figure, Pick, source
 from tdscore.charts.labels import label_layer, place_labels
-from tdscore.charts.theme import BLUE, COLOURS, FULL_WIDTH, GREY, INK, RED, SEQUENTIAL, scale_of
+from tdscore.charts.sizes import full_width, scaled
+from tdscore.charts.theme import (
+    BLUE,
+    COLOURS,
+    GREY,
+    INK,
+    RED,
+    SEQUENTIAL,
+    scale_of,
+)
 from tdscore.stats.arrays import long_frame
 from tdscore.topics.outliers.analyses.clusters import TrialClusters
 from tdscore.topics.outliers.analyses.outliers import OutlierScreen
@@ -17,6 +26,10 @@ from tdscore.topics.outliers.analyses.resolutions import ResolutionComparison
 _STATUS = scale_of(["To review", "Typical"], [RED, BLUE])
 _MOST_CELLS_A_SIDE = 130
 _FEWEST_ROWS, _MOST_ROWS = 12, 40
+
+
+def _trial_pick(data: str) -> Pick:
+    return Pick("trial", data, "Click a trial to see it beside the panel.")
 
 
 def similarity_distribution(screen: OutlierScreen, chosen: str) -> Figure:
@@ -40,7 +53,7 @@ def similarity_distribution(screen: OutlierScreen, chosen: str) -> Figure:
     normal = pd.DataFrame(
         {"position": edges, "height": len(trials) * (below[0] - below[1])}
     ).dropna()
-    top, height = 1.1 * max(trials["height"].max() + 0.5, *normal["height"], 4), 210
+    top, height = 1.1 * max(trials["height"].max() + 0.5, *normal["height"], 4), scaled(210)
     place = {
         "x": alt.X(
             "position:Q",
@@ -58,7 +71,7 @@ def similarity_distribution(screen: OutlierScreen, chosen: str) -> Figure:
     dot = float(np.clip((height / top) ** 2 * 0.75, 14, 190))
     dots = (
         source("trials")
-        .mark_circle(size=dot, opacity=0.9, cursor="pointer")
+        .mark_circle(size=dot, opacity=0.9)
         .encode(
             **place,
             color=parts.legend_colour("status", _STATUS),
@@ -73,11 +86,11 @@ def similarity_distribution(screen: OutlierScreen, chosen: str) -> Figure:
         "height",
         "trial",
         ((domain[0], domain[1]), (0, top)),
-        (FULL_WIDTH - 60, height),
+        (full_width() - 60, height),
     )
     layers = [
         source("normal").mark_line(color=GREY, strokeWidth=1).encode(**place),
-        dots.add_params(parts.picker("trial")),
+        dots,
         source("chosen")
         .mark_point(size=dot * 1.7, color=INK, strokeWidth=2, fill=None)
         .encode(**place),
@@ -97,7 +110,7 @@ def similarity_distribution(screen: OutlierScreen, chosen: str) -> Figure:
         f"n = {len(screen.trials):,} trials, in normalized time with R = "
         f"{screen.settings['n_intervals']}. Each dot is a trial. Dashed line: the cut-off. Curve: "
         "a normal distribution.",
-        pick="trial",
+        [_trial_pick("trials")],
     )
 
 
@@ -129,6 +142,7 @@ def resolution_correlations(result: ResolutionComparison) -> Figure:
         ),
         {"correlations": lines},
         f"n = {result.n_trials:,} trials, in normalized time. Dashed line: the suggested R.",
+        hint=parts.POINTING,
     )
 
 
@@ -156,7 +170,7 @@ def flag_grid(result: ResolutionComparison) -> Figure:
     flags = result.flags[result.flags["trial"].isin(order)]
     chart = (
         source("flags")
-        .mark_circle(cursor="pointer", opacity=1)
+        .mark_circle(opacity=1)
         .encode(
             x=alt.X(
                 "n_intervals:O", title="R", axis=alt.Axis(orient="top", labelAngle=0, ticks=False)
@@ -169,13 +183,11 @@ def flag_grid(result: ResolutionComparison) -> Figure:
     )
     return Figure(
         "Flags by R",
-        chart.add_params(parts.picker("trial")).properties(
-            width=330, height=parts.rows_height(len(order))
-        ),
+        chart.properties(width=scaled(330), height=parts.rows_height(len(order))),
         {"flags": flags},
         f"The {len(order)} of n = {result.n_trials:,} trials flagged most. At small R a trial is "
         "odd in what it chose; at large R, in when.",
-        pick="trial",
+        [_trial_pick("flags")],
     )
 
 
@@ -201,7 +213,7 @@ def flags_by_panelist(screen: OutlierScreen) -> Figure:
 
 
 def pairwise_similarity(result: TrialClusters) -> Figure:
-    n_trials, size = len(result.trials), 520
+    n_trials, size = len(result.trials), scaled(520)
     starts = np.unique(np.linspace(0, n_trials, min(n_trials, _MOST_CELLS_A_SIDE) + 1).astype(int))
     sizes = np.diff(starts)
     means = np.add.reduceat(
@@ -219,13 +231,11 @@ def pairwise_similarity(result: TrialClusters) -> Figure:
     )
     matrix = (
         source("cells")
-        .mark_rect(cursor="pointer")
+        .mark_rect()
         .encode(
             x=alt.X("other:N", title=None, scale=alt.Scale(domain=list(names)), axis=axis),
             y=alt.Y("trial:N", title=None, scale=alt.Scale(domain=list(names)), axis=axis),
-            color=alt.Color(
-                "similarity:Q", scale=scale, legend=alt.Legend(orient="right", title="Similarity")
-            ),
+            color=alt.Color("similarity:Q", scale=scale, legend=parts.shade_key("Similarity")),
             tooltip=parts.tips(cells),
         )
     )

@@ -4,10 +4,14 @@ import altair as alt
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
+from tdscore.charts.shortening import shortened
+from tdscore.charts.sizes import scaled
 from tdscore.charts.theme import Palette
 from tdscore.topics.curves.analyses.curves import CitationCurves
 from tdscore.topics.curves.charts.curves import RateFacets, limit_lines, notable_rates
 from tdscore.topics.outliers.analyses.explanation import ExclusionEffect, TrialExplanation
+
+_LANE_NAMES_WIDTH = 110
 
 
 def trial_over_panel(result: TrialExplanation, palette: Palette) -> Figure:
@@ -21,10 +25,13 @@ def trial_over_panel(result: TrialExplanation, palette: Palette) -> Figure:
         10_000,
         measure=curves.MEASURE,
     )
-    facets.height = 240
+    if isinstance(curves, CitationCurves):
+        facets.width -= _LANE_NAMES_WIDTH
+    facets.height = scaled(240)
     events = result.events.assign(middle=(result.events["start"] + result.events["stop"]) / 2)
     room = (events["stop"] - events["start"]) * facets.width
-    events["label"] = events["attribute"].where(room > 6.5 * events["attribute"].str.len(), "")
+    names = events["attribute"].map(shortened(curves.rates["attribute"])).astype("str")
+    events["label"] = names.where(room > 6.5 * names.str.len(), "")
     events_chart = source("events").encode(
         x=parts.time_x(field="start").axis(None),
         x2="stop:Q",

@@ -9,7 +9,8 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source, thinned
 from tdscore.charts.shortening import label_expression
-from tdscore.charts.theme import COLOURS, GREY, Palette, scale_of
+from tdscore.charts.sizes import scaled
+from tdscore.charts.theme import BY_LIKING, COLOURS, GREY, Palette, scale_of
 from tdscore.data import called
 from tdscore.topics.prediction.analyses.prediction import LikingPrediction
 from tdscore.topics.prediction.analyses.scenarios import WhatIf
@@ -62,7 +63,7 @@ def tl_lines(title: str, wide: pd.DataFrame, names: Mapping[str, str], caption: 
     curves = _melted(wide, names)
     return Figure(
         title,
-        _lines(curves).properties(height=240),
+        _lines(curves).properties(height=scaled(240)),
         {"curves": curves},
         f"{caption} Normalized time. {AMONG_RATERS}",
     )
@@ -160,7 +161,7 @@ def prediction(result: LikingPrediction, palette: Palette) -> Figure:
         )
     return Figure(
         f"Predicted liking of {called('product', result.product)}",
-        alt.layer(*layers, height=300),
+        alt.layer(*layers, height=scaled(300)),
         {"curves": curves, "band": band},
         f"{caption} {AMONG_RATERS}",
     )
@@ -240,7 +241,7 @@ def sensitivity(result: Sensitivity) -> Figure:
     )
     return Figure(
         f"What moves liking{_of(result)}",
-        parts.heatmap(cells, "phase", "attribute", "effect", text="text"),
+        parts.heatmap(cells, "phase", "attribute", "effect", text="text", colours=BY_LIKING),
         {"cells": cells},
         caption,
     )
@@ -265,9 +266,10 @@ def sensitivity_over_time(result: Sensitivity, palette: Palette) -> Figure:
     )
     return Figure(
         f"When it moves liking{_of(result)}",
-        alt.layer(parts.rule("y", 0), lines.add_params(selection), height=260),
+        alt.layer(parts.rule("y", 0), lines.add_params(selection), height=scaled(260)),
         {"effects": effects},
         caption,
+        hint=parts.POINTING,
     )
 
 

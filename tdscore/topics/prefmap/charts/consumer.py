@@ -6,7 +6,8 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.labels import label_layer, place_labels
-from tdscore.charts.theme import BLUE, INK, MAP_SIZE, ORANGE, scale_of
+from tdscore.charts.sizes import map_size
+from tdscore.charts.theme import BLUE, INK, ORANGE, scale_of
 from tdscore.topics.prefmap.analyses.consumer import ConsumerDetail
 
 _HEIGHT = 270
@@ -40,7 +41,7 @@ def quantile_lines(detail: ConsumerDetail) -> Figure:
         .mark_circle(color=INK, size=45, opacity=1)
         .encode(**place, tooltip=parts.tips(ratings, "product", "liking")),
         label_layer("labels"),
-        width=MAP_SIZE,
+        width=map_size(),
         height=_HEIGHT,
     )
     labels = place_labels(
@@ -49,7 +50,7 @@ def quantile_lines(detail: ConsumerDetail) -> Figure:
         "liking",
         "product",
         ((across[0], across[1]), (up[0], up[1])),
-        (MAP_SIZE, _HEIGHT),
+        (map_size(), _HEIGHT),
     )
     return Figure(
         "Quantile lines",
@@ -76,7 +77,7 @@ def coefficients_by_quantile(detail: ConsumerDetail) -> Figure:
         base.mark_line(point=True, strokeWidth=2).encode(
             y=alt.Y("coefficient:Q", title="Slope"), tooltip=parts.tips(detail.by_quantile)
         ),
-        width=MAP_SIZE,
+        width=map_size(),
         height=_HEIGHT,
     )
     caption = f"n = {len(detail.ratings)} products. Dashed: least squares."

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from tdscore.charts import parts
-from tdscore.charts.figure import Figure, source, thinned
+from tdscore.charts.figure import Figure, Pick, source, thinned
+from tdscore.charts.sizes import map_size
 from tdscore.charts.theme import (
     BLUE,
     COLOURS,
     GREY,
     INK,
-    MAP_SIZE,
     ORANGE,
     PURPLE,
     TEAL,
@@ -37,6 +37,7 @@ _STYLES = {
         ["circle", "triangle", "square", "diamond", "cross"],
     ),
 }
+CONSUMER = Pick("consumer", "consumers", "Click a consumer for their detail.")
 _MOST_POINTS = 3000
 _MOST_GROUPS = 8
 _QUADRANT_KEY = "Q1 to Q4 run anticlockwise from the upper right."
@@ -73,9 +74,9 @@ class ConsumerMaps:
             )
         )
 
-    def _plane(self, *prefixes: str, size: int = MAP_SIZE) -> parts.Plane:
+    def _plane(self, *prefixes: str) -> parts.Plane:
         slopes = self._drawn[[f"{prefix}{axis}" for prefix in prefixes for axis in ("pc1", "pc2")]]
-        return parts.Plane.square(slopes, ["Slope on PC1", "Slope on PC2"], size, margin=1.1)
+        return parts.Plane.square(slopes, ["Slope on PC1", "Slope on PC2"], margin=1.1)
 
     def _style(self, by: str, *, shapes: bool = True) -> dict[str, Any]:
         shown = self._drawn
@@ -114,7 +115,7 @@ class ConsumerMaps:
             size = alt.Size("size:Q", scale=alt.Scale(range=[dot / 3, dot * 4]), legend=None)
         dots = (
             source("consumers")
-            .mark_point(filled=True, opacity=0.75, cursor="pointer")
+            .mark_point(filled=True, opacity=0.75)
             .encode(
                 **place,
                 **self._style(by),
@@ -143,10 +144,10 @@ class ConsumerMaps:
             caption += f" The ring marks the chosen consumer, {self.chosen}."
         return Figure(
             title,
-            frame(dots.add_params(parts.picker("consumer")), ring),
+            frame(dots, ring),
             data,
             f"{self._size}. {caption}",
-            pick="consumer",
+            [CONSUMER],
             compact=True,
         )
 
@@ -221,7 +222,7 @@ class ConsumerMaps:
             maps._figure(
                 f"Bootstrap errors at quantile {quantile:g}",
                 errors,
-                lambda *layers: alt.layer(*layers, width=MAP_SIZE, height=MAP_SIZE),
+                lambda *layers: alt.layer(*layers, width=map_size(), height=map_size()),
                 "quadrant",
                 marked,
             ),
@@ -249,9 +250,7 @@ class ConsumerMaps:
                 strokeWidth=width,
                 **styled,
             ),
-            parts.arrowheads("consumers")
-            .encode(**plane.at("upper_pc1", "upper_pc2"), **styled)
-            .add_params(parts.picker("consumer")),
+            parts.arrowheads("consumers").encode(**plane.at("upper_pc1", "upper_pc2"), **styled),
         )
         lower, upper = self.shown.result.pair
         caption = (
@@ -263,7 +262,7 @@ class ConsumerMaps:
             chart,
             {"consumers": shown},
             caption,
-            pick="consumer",
+            [CONSUMER],
             compact=True,
         )
 
@@ -287,7 +286,7 @@ class ConsumerMaps:
                 y=alt.Y("density:Q", title="Density", stack=None),
                 color=alt.Color("concordance:N", scale=scale_of(names, colours), title=None),
             )
-            .properties(width=MAP_SIZE, height=MAP_SIZE)
+            .properties(width=map_size(), height=map_size())
         )
         return Figure(
             "Arrow lengths",

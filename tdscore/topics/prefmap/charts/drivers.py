@@ -4,9 +4,23 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from tdscore.charts import parts
-from tdscore.charts.figure import Figure, source
-from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, PALE, PURPLE, RED, scale_of
+from tdscore.charts import glance, parts
+from tdscore.charts.figure import Figure, Pick, source
+from tdscore.charts.labels import label_layer, place_labels
+from tdscore.charts.shortening import shortened
+from tdscore.charts.sizes import full_width
+from tdscore.charts.theme import (
+    BLUE,
+    DISLIKED,
+    GREY,
+    INK,
+    LIKED,
+    ORANGE,
+    PALE,
+    PURPLE,
+    scale_of,
+)
+from tdscore.data import spoken
 from tdscore.topics.prefmap.analyses.attributes import (
     FALLS,
     PEAKS,
@@ -24,8 +38,8 @@ _MOST_DESCRIPTORS = 6
 
 _NO_LINK = "No link found"
 _GRADES = {
-    f"Liking {RISES}": RED,
-    f"Liking {FALLS}": BLUE,
+    f"Liking {RISES}": LIKED,
+    f"Liking {FALLS}": DISLIKED,
     f"Liking {PEAKS}": PURPLE,
     parts.ONLY_ALONE: PALE,
     _NO_LINK: GREY,
@@ -44,12 +58,17 @@ def _by_shape() -> alt.Color:
     return alt.Color("grade:N", scale=scale_of(_GRADES, list(_GRADES.values())), title=None)
 
 
+def _driver_pick(data: str) -> Pick:
+    return Pick("attribute", data, "Click an attribute for its scatter plot.")
+
+
 def correlations(result: AttributeDrivers) -> Figure:
     groups = sorted(result.drivers["group"].unique(), key=lambda name: (len(name), name))
     table = parts.with_facet(_with_grades(result.drivers), "group", groups)
     order = table.sort_values(["facet", "r"], ascending=[True, False])["attribute"].unique()
-    columns, width, _ = parts.grid_size(len(groups))
-    width = min(width - 40, 520)
+    columns = parts.grid_size(len(groups), 200)[0]
+    longest = max(map(len, shortened(order).values()))
+    width = (full_width() + 40 - 6 * longest) // columns - 25
     base = source("drivers").encode(
         x=alt.X("r:Q", title="Correlation with liking", scale=alt.Scale(domain=[-1, 1])),
         color=_by_shape(),
@@ -63,11 +82,11 @@ def correlations(result: AttributeDrivers) -> Figure:
         own = parts.in_facet(base, number).encode(y=rows)
         facets.append(
             alt.layer(
-                own.mark_bar(height=3),
-                own.mark_circle(size=70, opacity=1),
+                own.mark_bar(height=5),
+                own.mark_circle(size=120, opacity=1),
                 title=parts.facet_title(group, width),
                 width=width,
-                height=16 * len(order),
+                height=(24 if len(order) <= 12 else 16) * len(order),
             )
         )
     return Figure(
@@ -76,20 +95,37 @@ def correlations(result: AttributeDrivers) -> Figure:
         {"drivers": table},
         f"Over n = {result.points['product'].nunique()} products. Grey could be chance. A driver "
         "goes with liking, and need not cause it.",
+        [_driver_pick("drivers")],
     )
 
 
-def curves(result: AttributeDrivers) -> Figure:
-    """Draw the clearest drivers, each with the fit that its shape calls for."""
-    shown = _with_grades(result.drivers).head(_MOST_CURVES)
+def correlations_at_a_glance(result: AttributeDrivers) -> Figure:
+    table = _with_grades(result.drivers)
+    rows = table.assign(
+        label=table["attribute"],
+        value=table["r"],
+        colour=table["grade"].map(_GRADES),
+        text=table["r"].map("{:z.2f}".format),
+    )
+    return glance.small_rows(rows, "Correlation with liking")
+
+
+def curves(result: AttributeDrivers, attribute: str | None = None) -> Figure:
+    """Draw the clearest drivers, or one with its products named, each with its shape's fit."""
+    drivers = result.drivers
+    if attribute is not None:
+        drivers = drivers[drivers["attribute"] == attribute].sort_values("group")
+    shown = _with_grades(drivers).head(_MOST_CURVES)
     keys = shown[["group", "attribute", "shape", "grade"]].assign(facet=range(len(shown)))
     points, lines = result.points.merge(keys), result.curves.merge(keys)
     lines["liking"] = lines["parabola"].where(lines["shape"] == PEAKS, lines["line"])
-    columns, width, height = parts.grid_size(len(shown), 4)
-    scale = alt.Scale(domain=parts.padded([*points["liking"], *lines["liking"]]), nice=False)
+    columns, width, height = parts.grid_size(len(shown), 200)
+    up = parts.padded([*points["liking"], *lines["liking"]])
+    across = parts.padded(points["intensity"])
+    own_range = alt.Scale(zero=False) if attribute is None else alt.Scale(domain=across, nice=False)
     at = {
-        "x": alt.X("intensity:Q", title="Intensity", scale=alt.Scale(zero=False)),
-        "y": alt.Y("liking:Q", title="Mean liking", scale=scale),
+        "x": alt.X("intensity:Q", title="Intensity", scale=own_range),
+        "y": alt.Y("liking:Q", title="Mean liking", scale=alt.Scale(domain=up, nice=False)),
     }
     line = source("lines").mark_line().encode(**at, color=_by_shape())
     dots = (
@@ -97,13 +133,20 @@ def curves(result: AttributeDrivers) -> Figure:
         .mark_circle(color=INK, opacity=0.7)
         .encode(**at, tooltip=parts.tips(points, "product", "intensity", "liking"))
     )
-    titles = shown["attribute"]
+    data, layers = {"points": points, "lines": lines}, [line, dots]
+    if attribute is not None:
+        frame = ((across[0], across[1]), (up[0], up[1])), (width, height)
+        data["labels"] = pd.concat(
+            place_labels(own, "intensity", "liking", "product", *frame)
+            for _, own in points.groupby("facet")
+        )
+        layers.append(label_layer("labels"))
+    titles = shown["attribute"].map(shortened(result.drivers["attribute"]))
     if result.drivers["group"].nunique() > 1:
         titles = shown["group"] + ": " + titles
     facets = [
         alt.layer(
-            parts.in_facet(line, number),
-            parts.in_facet(dots, number),
+            *(parts.in_facet(layer, number) for layer in layers),
             title=parts.facet_title(title, width),
             width=width,
             height=height,
@@ -111,9 +154,9 @@ def curves(result: AttributeDrivers) -> Figure:
         for number, title in enumerate(titles)
     ]
     return Figure(
-        "The closest links with liking",
+        f"Liking against {spoken(attribute)}" if attribute else "The closest links with liking",
         parts.small_multiples(facets, columns),
-        {"points": points, "lines": lines},
+        data,
         f"Each point is one of n = {points['product'].nunique()} products. Grey could be chance.",
     )
 
@@ -147,10 +190,29 @@ def predictions(result: SensoryDrivers) -> Figure:
     return Figure("Predicted and observed liking", chart, data, caption, compact=True)
 
 
+def predictions_at_a_glance(result: SensoryDrivers) -> Figure:
+    table = result.predictions.dropna(subset="observed")
+    scale = alt.Scale(domain=parts.padded(table[["observed", "liking"]]), nice=False)
+    base = source("products").encode(
+        x=alt.X("observed:Q", title="Observed liking", scale=scale).axis(tickCount=4, grid=False)
+    )
+    y = alt.Y(field="liking", type="quantitative", title="Predicted", scale=scale).axis(
+        tickCount=3, grid=False
+    )
+    chart = alt.layer(
+        base.mark_line(color=GREY, strokeWidth=1).encode(y=y.field("observed")),
+        base.mark_circle(color=BLUE, size=70, opacity=1).encode(
+            y=y, tooltip=parts.tips(table, "product", "observed", "liking")
+        ),
+        height=glance.HEIGHT - 20,
+    )
+    return Figure("Predicted against observed liking", chart, {"products": table}, "")
+
+
 def weights(result: SensoryDrivers) -> Figure:
     table = result.coefficients.sort_values("coefficient", ascending=False)
     matters = (table["vip"] > 1) & table["panel_differs"] & result.can_predict
-    direction = table["coefficient"].gt(0).map({True: RED, False: BLUE})
+    direction = table["coefficient"].gt(0).map({True: LIKED, False: DISLIKED})
     chart = (
         source("coefficients")
         .mark_bar()
@@ -163,8 +225,8 @@ def weights(result: SensoryDrivers) -> Figure:
         .properties(height=max(15 * len(table), 120))
     )
     meaning = (
-        "More of a red attribute goes with higher liking, and more of a blue one with lower. Grey "
-        "ones weigh no more than the average (VIP up to 1), or the panel finds no difference."
+        "More of a green attribute goes with higher liking, and more of a red one with lower. "
+        "Grey ones weigh no more than the average (VIP up to 1), or the panel finds no difference."
     )
     if not result.can_predict:
         meaning = "Grey: the model is not shown to predict, so do not act on its weights."
@@ -173,6 +235,7 @@ def weights(result: SensoryDrivers) -> Figure:
         chart,
         {"coefficients": table.assign(colour=direction.where(matters, GREY))},
         f"From n = {result.predictions['observed'].count()} products. {meaning}",
+        [_driver_pick("coefficients")],
         compact=True,
     )
 
@@ -204,7 +267,7 @@ def pattern_shares(result: PatternPeople) -> Figure:
                     text=alt.Text("share:Q", format=".0%")
                 ),
                 title=pattern.capitalize(),
-                width=200,
+                width=(full_width() - 220) // len(TESTED),
                 height=parts.rows_height(table["who"].nunique()),
             )
         )

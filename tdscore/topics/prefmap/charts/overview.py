@@ -7,19 +7,28 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source, thinned
 from tdscore.charts.labels import label_layer, place_labels
-from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, RED, TEAL, scale_of
+from tdscore.charts.theme import (
+    BLUE,
+    GREY,
+    INK,
+    LIKED,
+    ORANGE,
+    PURPLE,
+    scale_of,
+)
 from tdscore.topics.prefmap.analyses.drivers import SensoryDrivers
 from tdscore.topics.prefmap.analyses.overview import PreferenceOverview
+from tdscore.topics.prefmap.charts.consumer_maps import CONSUMER
 
 _MOST_ATTRIBUTES = 14
 _MOST_CONSUMERS = 3000
 _AXES = ["pc1", "pc2"]
 _COLOURS = {
     "Product": BLUE,
-    "Not tasted": RED,
-    "Attribute": TEAL,
+    "Not tasted": ORANGE,
+    "Attribute": PURPLE,
     "Consumer": GREY,
-    "Liking rises": ORANGE,
+    "Liking rises": LIKED,
 }
 
 
@@ -32,7 +41,7 @@ def joint_map(result: PreferenceOverview, model: SensoryDrivers | None) -> Figur
         predicted = untasted["product"].map(model.untasted.set_index("product")["liking"])
         untasted["name"] = untasted["name"] + predicted.map(" ≈ {:.1f}".format)
     tasted = space.products.assign(kind="Product", name=space.products["product"])
-    products = pd.concat([untasted, tasted], ignore_index=True)[["name", "kind", *_AXES]]
+    products = pd.concat([untasted, tasted], ignore_index=True)[["product", "name", "kind", *_AXES]]
     is_marker, held = (
         space.loadings["attribute"].isin(result.markers),
         np.linalg.norm(space.loadings[_AXES], axis=1),
@@ -51,7 +60,9 @@ def joint_map(result: PreferenceOverview, model: SensoryDrivers | None) -> Figur
         "attributes": attributes,
         "consumers": consumers.assign(kind="Consumer"),
         "rise": parts.with_angle(rise, ["zero", "zero"], _AXES),
-        "labels": place_labels(named, "pc1", "pc2", "name", *plane.frame),
+        "labels": place_labels(
+            named, "pc1", "pc2", "name", *plane.frame, rather_not=consumers[_AXES].to_numpy()
+        ),
     }
     present = {kind for frame in data.values() for kind in frame["kind"]}
     kinds = [kind for kind in _COLOURS if kind in present]
@@ -64,15 +75,14 @@ def joint_map(result: PreferenceOverview, model: SensoryDrivers | None) -> Figur
     chart = plane.draw(
         source("attributes").mark_rule(opacity=0.4).encode(**from_centre),
         source("consumers")
-        .mark_circle(size=34 if len(consumers) < 400 else 14, opacity=0.5, cursor="pointer")
-        .encode(**placed, tooltip=parts.tips(consumers, "consumer", "r2"))
-        .add_params(parts.picker("consumer")),
+        .mark_circle(size=34 if len(consumers) < 400 else 14, opacity=0.5)
+        .encode(**placed, tooltip=parts.tips(consumers, "consumer", "r2")),
         source("rise").mark_rule(strokeWidth=3).encode(**from_centre),
         parts.arrowheads("rise", 160).encode(**placed),
         source("products")
         .mark_square(size=90, opacity=1)
         .encode(**placed, tooltip=parts.tips(products, "name", *_AXES)),
-        labels.transform_filter(is_attribute).mark_text(color=TEAL, fontStyle="italic"),
+        labels.transform_filter(is_attribute).mark_text(color=PURPLE, fontStyle="italic"),
         labels.transform_filter(~is_attribute).mark_text(color=INK, fontWeight="bold"),
     )
     caption = (
@@ -88,8 +98,7 @@ def joint_map(result: PreferenceOverview, model: SensoryDrivers | None) -> Figur
         chart,
         data,
         caption,
-        pick="consumer",
-        hint="Click a consumer for their detail.",
+        [parts.PRODUCT_PICK, CONSUMER],
     )
 
 

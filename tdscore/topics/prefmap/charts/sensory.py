@@ -8,22 +8,23 @@ from scipy import ndimage
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.labels import label_layer, place_labels
-from tdscore.charts.theme import BLUE, GREY, MAP_SIZE, ORANGE, RED, Palette, scale_of
+from tdscore.charts.sizes import map_size
+from tdscore.charts.theme import (
+    BLUE,
+    GREY,
+    LIKED,
+    ORANGE,
+    Palette,
+    scale_of,
+)
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace
 from tdscore.topics.prefmap.analyses.surfaces import PreferenceSurfaces
 
 _FINER = 4
+# From few satisfied to many. All are light, so that black labels show on them in both themes.
 _CONTOUR_COLOURS = [
-    "#5B9BD0",
-    "#7DB1DB",
-    "#A3C8E6",
-    "#C8DEF0",
-    "#E8F0F6",
-    "#FBF0E4",
-    "#FBDCBB",
-    "#F8C18D",
-    "#F2A261",
-    "#E8823F",
+    *("#E8823F", "#F2A261", "#F8C18D", "#FBDCBB", "#FBF0E4"),
+    *("#E6F4F1", "#C2E5DF", "#99D4CB", "#6CC1B4", "#3FAE9E"),
 ]
 
 
@@ -45,6 +46,7 @@ def product_map(space: PreferenceSpace, palette: Palette) -> Figure:
         plane.draw(dots, label_layer("labels")),
         data,
         f"n = {len(products)} products, scaled to unit SD.",
+        [parts.PRODUCT_PICK],
         compact=True,
     )
 
@@ -100,7 +102,7 @@ def product_shares(result: PreferenceSurfaces) -> Figure:
     peak = pd.DataFrame({"product": [point], "share": result.best_share})
     table = pd.concat([peak, result.products], ignore_index=True)
     table["kind"] = [point, *["Fitted by the map"] * len(result.products)]
-    colours = [RED if result.claims else GREY, BLUE, ORANGE]
+    colours = [LIKED if result.claims else GREY, BLUE, ORANGE]
     base = source("shares").encode(
         y=parts.rows_y("product", table["product"]), tooltip=parts.tips(table.drop(columns="kind"))
     )
@@ -149,7 +151,7 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
             color=alt.Color(
                 "share:Q",
                 scale=scale,
-                legend=alt.Legend(format=".0%", gradientLength=MAP_SIZE, orient="bottom"),
+                legend=alt.Legend(format=".0%", gradientLength=map_size(), orient="bottom"),
                 title=None,
             ),
         ),
@@ -157,13 +159,14 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
         .mark_circle(size=45, color="#222", opacity=1)
         .encode(**plane.at(), tooltip=parts.tips(products)),
         source("best")
-        .mark_point(shape="cross", size=170, color="#B00020", filled=True, opacity=1)
+        .mark_point(shape="cross", size=170, color="#04463E", filled=True, opacity=1)
         .encode(**plane.at()),
         label_layer("labels").encode(color=alt.value("#222")),
-        width=MAP_SIZE,
-        height=MAP_SIZE,
+        width=map_size(),
+        height=map_size(),
     ).resolve_scale(color="independent")
     labels = place_labels(pd.concat([best, products]), "pc1", "pc2", "product", *plane.frame)
+    labels["product"] = labels["product"].where(labels["product"].isin(products["product"]))
     caption = (
         f"Share of n = {len(result.consumers):,} consumers predicted above their own mean, "
         f"smoothed. Beyond the products it is extrapolation. Random liking peaks at "
@@ -174,6 +177,7 @@ def contour_map(result: PreferenceSurfaces) -> Figure:
         chart,
         {"cells": cells, "products": products, "best": best, "labels": labels},
         caption,
+        [parts.PRODUCT_PICK],
         compact=True,
     )
 
@@ -196,7 +200,7 @@ def best_profile(result: PreferenceSurfaces) -> Figure:
     height = min(parts.rows_height(len(table)), max(400, 14 * len(table)))
     return Figure(
         "Profile at the best point",
-        chart.properties(width=290, height=height),
+        chart.properties(height=height),
         {"profile": table},
         caption,
         compact=True,

@@ -6,8 +6,17 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.theme import GREY, ORANGE, TEAL, Palette, scale_of
-from tdscore.data import called
+from tdscore.charts.shortening import shortened
+from tdscore.charts.theme import (
+    BLUE,
+    GREY,
+    ORANGE,
+    RED,
+    TEAL,
+    Palette,
+    scale_of,
+)
+from tdscore.data import called, in_order
 from tdscore.topics.profiles.analyses.character import ProductCharacter
 from tdscore.topics.profiles.analyses.conditions import PRODUCT, ConditionEffects
 from tdscore.topics.profiles.analyses.control import MATCHES, MISSES, UNDECIDED, ControlComparison
@@ -21,7 +30,8 @@ def character(result: ProductCharacter) -> Figure:
     rows = result.differences.dropna(subset="difference").rename(columns={"stands_out": "differs"})
     name = called("product", result.product)
     title = f"{name} minus the other products' average, in scale points"
-    chart, data = parts.effect_bars(rows, "attribute", "difference", title, ("Higher", "Lower"))
+    sides = {"Higher": RED, "Lower": BLUE}
+    chart, data = parts.effect_bars(rows, "attribute", "difference", title, sides)
     caption = (
         f"n = {result.n_evaluations:,} evaluations of {name}. Lines are each attribute's own "
         f"{1 - result.settings['alpha']:.0%} interval; colour allows for the number of tests."
@@ -74,7 +84,7 @@ def factor(result: FactorEffects, name: str) -> Figure:
     rows = result.effects.merge(
         tests[["factor", "attribute", "p_adjusted", "differs", "significance"]]
     )
-    levels = scale_of(rows["level"].unique())
+    levels = scale_of(in_order(rows["level"].unique()))
     base = source("effects").encode(
         x=alt.X("effect:Q", title="Scale points from the average product"),
         y=parts.rows_y("attribute", tests["attribute"]),
@@ -124,7 +134,7 @@ def conditions(result: ConditionEffects, palette: Palette) -> Figure:
             width=width - 20,
             height=height,
         )
-        for number, name in enumerate(shown)
+        for number, name in enumerate(shortened(shown).values())
     ]
     caption = (
         f"n = {tests['n_panelists'].max()} panelists. The attributes with most evidence of an "

@@ -7,13 +7,15 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.labels import label_layer, place_labels
+from tdscore.charts.shortening import shortened
+from tdscore.charts.sizes import scaled
 from tdscore.charts.theme import BLUE, GREY, INK, Palette, scale_of
 from tdscore.data import FloatArray
 from tdscore.data.names import in_order
 from tdscore.topics.profiles.analyses.sensory_map import METHODS, SensoryMap
 
 # The least height fits a laptop's screen. Many attributes need more, for their names.
-_WIDTH, _LEAST_HEIGHT, _LINE = 740, 320, 13
+_WIDTH, _LEAST_HEIGHT, _LINE = 720, 320, 13
 _MOST_A_SIDE = 33
 _MOST_AXES = 12
 
@@ -48,15 +50,16 @@ def biplot(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Fi
     arrows = _on_axes(result.attributes, result, "attribute")
     sides = [side for _, side in arrows.groupby(arrows["x"] >= 0)]
     n_lines = min(max(map(len, sides)), _MOST_A_SIDE) + 1
-    height = max(_LEAST_HEIGHT, n_lines * _LINE)
+    width, height = scaled(_WIDTH), max(scaled(_LEAST_HEIGHT), n_lines * _LINE)
     radius = height / 2 - 2 * _LINE
     pixel = reach / radius
     ringed = pd.concat(_in_a_ring(side, radius + _LINE) for side in sides)
+    ringed["label"] = ringed["attribute"].map(shortened(arrows["attribute"]))
     ringed[["x", "y"]] *= reach
     ringed[["label_x", "label_y"]] *= pixel
-    half_width, half_height = _WIDTH / 2 * pixel, height / 2 * pixel
+    half_width, half_height = width / 2 * pixel, height / 2 * pixel
     domain = ((-half_width, half_width), (-half_height, half_height))
-    plane = parts.Plane(domain, (_WIDTH, height), _titles(result))
+    plane = parts.Plane(domain, (width, height), _titles(result))
     at = plane.at("x", "y")
     tips = source("attributes").encode(**at)
     chart = plane.draw(
@@ -71,11 +74,10 @@ def biplot(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Fi
         .mark_text(
             color=INK,
             opacity=0.75,
-            limit=155,
             baseline="middle",
             align=alt.expr("datum.label_x > 0 ? 'left' : 'right'"),
         )
-        .encode(x="label_x:Q", y="label_y:Q", text="attribute:N"),
+        .encode(x="label_x:Q", y="label_y:Q", text="label:N"),
         source("products")
         .mark_circle(size=110, opacity=1)
         .encode(
@@ -91,7 +93,8 @@ def biplot(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> Fi
     if len(ringed) < len(arrows):
         caption += f" The {len(ringed)} best shown of {len(arrows)} attributes are drawn."
     data = {"products": products, "attributes": ringed, "labels": labels}
-    return Figure(f"Sensory map ({METHODS[result.settings['method']]})", chart, data, caption)
+    title = f"Sensory map ({METHODS[result.settings['method']]})"
+    return Figure(title, chart, data, caption, [parts.PRODUCT_PICK])
 
 
 def _in_a_ring(side: pd.DataFrame, radius: float) -> pd.DataFrame:
@@ -141,6 +144,7 @@ def ellipses(result: SensoryMap, factor: pd.Series | None, palette: Palette) -> 
         chart,
         {"products": products, "outlines": outlines, "labels": labels},
         caption,
+        [parts.PRODUCT_PICK],
         compact=True,
     )
 

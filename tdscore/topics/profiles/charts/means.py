@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from tdscore.charts import parts
-from tdscore.charts.figure import Figure, source
-from tdscore.charts.theme import BLUE, GREY, PALE
+from tdscore.charts.figure import Figure, Pick, source
+from tdscore.charts.theme import BLUE, GREY, INK, PALE, Palette
+from tdscore.data import spoken
 from tdscore.stats.testing import SIGNIFICANT
 from tdscore.topics.profiles.analyses.product_tests import QdaMeans
 from tdscore.topics.profiles.charts.table import shaded_table
@@ -37,7 +38,32 @@ def qda_means(result: QdaMeans, modality: pd.Series) -> Figure:
         caption += f" Grey: not significant.{parts.alone_caption(tests)}"
     if has_letters.any():
         caption += " In a row, products that share a letter are not shown to differ."
-    return Figure("QDA means", chart, data, caption)
+    pick = Pick("attribute", "cells", "Click a cell for its attribute.")
+    return Figure("QDA means", chart, data, caption, [pick])
+
+
+def one_attribute(result: QdaMeans, attribute: str, palette: Palette) -> Figure:
+    rows = result.means[result.means["attribute"] == attribute].dropna(subset="mean")
+    rows = rows.sort_values("mean", ascending=False)
+    rows = rows.assign(text=rows["mean"].map("{:z.2f}  ".format) + rows["letters"])
+    scale = alt.Scale(
+        domain=[min(0, rows["mean"].min()), parts.padded([0, *rows["mean"]], 0.12)[1]]
+    )
+    base = source("means").encode(
+        x=alt.X("mean:Q", title="Adjusted mean", scale=scale),
+        y=parts.rows_y("product", rows["product"]),
+        tooltip=parts.tips(rows, "product", "mean", "letters"),
+    )
+    colour = alt.Color("product:N", scale=palette.products(rows["product"]), legend=None)
+    chart = alt.layer(
+        base.mark_bar().encode(color=colour),
+        base.mark_text(color=INK, align="left", dx=6).encode(text="text:N"),
+        height=parts.rows_height(len(rows)),
+    )
+    caption = f"n = {result.n_reviews:,} evaluations."
+    if rows["letters"].str.len().any():
+        caption += " Products that share a letter are not shown to differ."
+    return Figure(f"{spoken(attribute)} in each product", chart, {"means": rows}, caption)
 
 
 def _brief(letters: str) -> str:

@@ -10,6 +10,8 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
+from tdscore.charts.shortening import shortened
+from tdscore.charts.sizes import scaled
 from tdscore.charts.theme import GREY, INK, Palette
 from tdscore.topics.profiles.analyses.product_tests import QdaMeans
 
@@ -25,7 +27,7 @@ def spider(
     means = result.means.dropna(subset="mean")
     lowest = min(0.0, float(np.floor(means["mean"].min() + 0.25)))
     rings = _rings(lowest, means["mean"].max())
-    reach = round(np.clip(_RADIUS_A_NAME * len(attributes), _LEAST_RADIUS, _MOST_RADIUS))
+    reach = round(np.clip(_RADIUS_A_NAME * len(attributes), scaled(_LEAST_RADIUS), _MOST_RADIUS))
     turn = pd.Series(np.linspace(0, 2 * np.pi, len(attributes), endpoint=False), list(attributes))
 
     def placed(frame: pd.DataFrame, beyond: float = 0) -> pd.DataFrame:
@@ -37,6 +39,7 @@ def spider(
     spokes = web[web["mean"] == rings[-1]]
     tips = placed(spokes, beyond=10)
     labels = tips.assign(
+        label=tips["attribute"].map(shortened(attributes)),
         is_alike=tips["attribute"].isin(result.alike),
         # Spokes crowd at the top and the bottom, so their labels fan out there.
         y=tips["y"] + 18 * np.cos(tips["turn"]) ** 61,
@@ -71,12 +74,11 @@ def spider(
         source("labels")
         .mark_text(
             color=INK,
-            limit=_NAME_WIDTH,
             align=alt.expr("datum.x > 1 ? 'left' : datum.x < -1 ? 'right' : 'center'"),
         )
         .encode(
             **at,
-            text="attribute:N",
+            text="label:N",
             opacity=alt.OpacityValue(1, condition={"test": "datum.is_alike", "value": 0.5}),
         ),
         width=width,

@@ -7,9 +7,12 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import MAX_ROWS, source
+from tdscore.charts.shortening import shortened
+from tdscore.charts.sizes import full_width, scaled
 from tdscore.charts.theme import DIVERGING, GREY, INK
 
-_ROW, _WIDEST_CELL, _NARROWEST_WITH_TEXT, _CELLS_WIDTH, _MARGIN = 18, 90, 36, 600, 46
+_ROW, _WIDEST_CELL, _NARROWEST_WITH_TEXT, _LETTER, _MARGIN = 18, 90, 36, 6, 46
+_FEW_ROWS = 16
 
 
 def shaded_table(
@@ -28,7 +31,10 @@ def shaded_table(
     products = list(dict.fromkeys(cells["product"]))
     rows = _rows(modality[modality.index.isin(cells["attribute"])])
     row_of = rows[~rows["is_heading"]].set_index("label")["row"]
-    cell_width = min(_WIDEST_CELL, _CELLS_WIDTH // len(products))
+    rows["label"] = rows["label"].map(shortened(rows["label"]))
+    beside = _LETTER * rows["label"].str.len().max() + _MARGIN * len(margins)
+    cell_width = min(scaled(_WIDEST_CELL), int(full_width() - beside) // len(products))
+    row_height = scaled(_ROW) if len(rows) <= _FEW_ROWS else _ROW
     width = cell_width * len(products)
     tooltip = parts.tips(cells.drop(columns=["text", "shade"]))
     cells = cells.assign(row=cells["attribute"].map(row_of))
@@ -48,15 +54,15 @@ def shaded_table(
     colour = alt.Color(
         "shade:Q",
         scale=alt.Scale(domain=[-limit, 0, limit], range=DIVERGING, interpolate="rgb", clamp=True),
-        legend=alt.Legend(orient="bottom", title=legend, gradientLength=140, gradientThickness=8),
+        legend=parts.shade_key(legend, "bottom"),
     )
     names = source("rows").encode(x=alt.value(-8), y=y, text="label:N")
     layers = [
         plain.mark_rect(color=GREY, opacity=0.12),
         shaded.mark_rect().encode(color=colour),
-        names.transform_filter("!datum.is_heading").mark_text(color=INK, align="right", limit=170),
+        names.transform_filter("!datum.is_heading").mark_text(color=INK, align="right"),
         names.transform_filter("datum.is_heading").mark_text(
-            color=INK, align="right", limit=170, fontWeight="bold"
+            color=INK, align="right", fontWeight="bold"
         ),
     ]
     if cell_width >= _NARROWEST_WITH_TEXT:
@@ -76,7 +82,7 @@ def shaded_table(
             source(name).mark_text(color=INK, align="right").encode(x=right, y=y, text="text:N"),
             heading.encode(x=right, y=alt.value(-8)),
         ]
-    return alt.layer(*layers, width=width, height=_ROW * len(rows)), data
+    return alt.layer(*layers, width=width, height=max(row_height, _ROW) * len(rows)), data
 
 
 def _rows(modality: pd.Series) -> pd.DataFrame:

@@ -7,7 +7,17 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
 from tdscore.charts.labels import label_layer, place_labels
-from tdscore.charts.theme import BLUE, FULL_WIDTH, GREY, INK, ORANGE, PURPLE, RED, heading, scale_of
+from tdscore.charts.sizes import full_width, scaled
+from tdscore.charts.theme import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PURPLE,
+    RED,
+    heading,
+    scale_of,
+)
 from tdscore.data import called
 from tdscore.stats.verdicts import VERDICTS, worst_first
 from tdscore.topics.trust.analyses.assessor_model import EFFECTS, AssessorModel
@@ -79,7 +89,7 @@ def _threshold_grid(
         text=text.mask(cells["check"] == "discrimination", p).mask(cells["value"].isna(), ""),
         check=cells["check"].map(heading),
     )
-    width = min(FULL_WIDTH - 130, 110 * len(columns))
+    width = min(full_width() - 130, scaled(110) * len(columns))
     room = width / len(columns)
     is_slanted = 7 * max(map(len, columns)) > room
     axis = alt.Axis(
@@ -193,7 +203,7 @@ def profile_plot(result: AttributeAgreement, panelist: str) -> Figure:
 
 
 def tucker_plot(result: AttributeAgreement, panelist: str) -> Figure:
-    plane = parts.Plane.of_components([1], result.explained, 340)
+    plane = parts.Plane.of_components([1], result.explained)
     points = result.loadings.assign(
         colour=np.where(result.loadings["panelist"] == panelist, ORANGE, GREY)
     )

@@ -7,8 +7,17 @@ import numpy as np
 import pandas as pd
 
 from tdscore.charts import parts
-from tdscore.charts.figure import MAX_ROWS, Figure, source, thinned
-from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, RED, TEAL, scale_of
+from tdscore.charts.figure import MAX_ROWS, Figure, Pick, source, thinned
+from tdscore.charts.sizes import scaled
+from tdscore.charts.theme import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    TEAL,
+    scale_of,
+)
 from tdscore.data import called, in_order
 from tdscore.methods.trust import LOW_TRUST
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
@@ -22,6 +31,7 @@ from tdscore.topics.trust.analyses.trust import NO_CLASS
 from tdscore.topics.trust.analyses.trusted_profile import TrustedProfile
 
 _MOST_POINTS = 4000
+_REVIEW = Pick("review", "reviews", "Click a review to see it beside the typical one.")
 _TRUST_Y = alt.Y("trust:Q", title="Trust", scale=alt.Scale(domain=[0, 100]))
 
 
@@ -80,7 +90,7 @@ def profile(result: TrustedProfile) -> Figure:
 
 def review_against_medoid(result: ReviewDetail) -> Figure:
     table = result.attributes.sort_values("share_of_distance", ascending=False)
-    typical = "Typical, at this panelist's level" if result.is_panel else "Typical expert review"
+    typical = "Typical, at their level" if result.is_panel else "Typical expert review"
     chart, data = _dumbbells(table, {"score": "This review", "medoid": typical})
     return Figure(
         "The review against the typical one",
@@ -115,7 +125,7 @@ def review_scores(scored: pd.DataFrame, chosen: str) -> Figure:
     about_experience = ["experience", "knn_class"] if has_experience else []
     dots = (
         source("reviews")
-        .mark_circle(size=_dot_size(len(reviews)), opacity=0.7, cursor="pointer")
+        .mark_circle(size=_dot_size(len(reviews)), opacity=0.7)
         .encode(
             x=x,
             y=_TRUST_Y,
@@ -134,13 +144,13 @@ def review_scores(scored: pd.DataFrame, chosen: str) -> Figure:
         "Trust against experience" if has_experience else "Evaluations by panelist",
         alt.layer(
             parts.rule("y", LOW_TRUST, (6, 3)),
-            dots.add_params(parts.picker("review")),
+            dots,
             ring,
-            height=280,
+            height=scaled(260),
         ),
         {"reviews": reviews, "chosen": reviews[reviews["review"] == chosen]},
         f"{size}, a dot each.",
-        pick="review",
+        [_REVIEW],
     )
 
 
@@ -178,7 +188,7 @@ def new_reviews(result: NewReviews) -> Figure:
     drawn = f", of which {len(reviews):,} are drawn" if len(reviews) < len(scored) else ""
     return Figure(
         "Trust against a fixed reference",
-        alt.layer(parts.rule("y", LOW_TRUST, (6, 3)), dots, height=280),
+        alt.layer(parts.rule("y", LOW_TRUST, (6, 3)), dots, height=scaled(260)),
         {"reviews": reviews},
         f"n = {len(scored):,} reviews of all products{drawn}, a dot each.",
     )
@@ -217,7 +227,7 @@ def class_maps(result: FlavourMap) -> list[Figure]:
         )
         dots = (
             source("reviews")
-            .mark_point(filled=True, size=dot, opacity=0.75, cursor="pointer")
+            .mark_point(filled=True, size=dot, opacity=0.75)
             .encode(
                 **plane.at(),
                 color=parts.legend_colour(column, colour, 3),
@@ -236,10 +246,10 @@ def class_maps(result: FlavourMap) -> list[Figure]:
         figures.append(
             Figure(
                 title,
-                plane.draw(dots.add_params(parts.picker("review")), medoid),
+                plane.draw(dots, medoid),
                 data,
                 caption,
-                pick="review",
+                [_REVIEW],
                 compact=True,
             )
         )
