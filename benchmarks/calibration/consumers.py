@@ -94,6 +94,7 @@ CALIBRATION = Calibration(
     descriptive={
         "liking_boxes": "Counts scores; Liking means tests the products.",
         "internal_map": "Describes the axes of liking, beside what random scores would give.",
+        "cata_product": "Gives one product's shares of ticks; CATA counts tests them.",
         "cata_map": "Describes the axes of the counts, and says so if no attribute differs.",
     },
 )

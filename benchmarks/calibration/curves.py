@@ -240,6 +240,7 @@ CALIBRATION = Calibration(
     ),
     {
         "curves": "Names only leaders beyond chance, and says that the order of liking is untested",
+        "product_curves": "Is one panel of the curves",
         "attribute_curves": "Gives one attribute's peaks, and says that they are untested",
         "bands": "Describes where curves are above the line, and says that some are by chance",
         "trajectories": "Describes the map, and says that its gaps are untested",

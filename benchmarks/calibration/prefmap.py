@@ -14,7 +14,7 @@ from tdscore.data.information import facts_from_table
 
 _QUANTILE_SECTIONS = ("prefmap", "arrows")
 _DRIVER_SECTIONS = ("preference_overview", "attribute_drivers", "sensory_drivers", "contour")
-_MAP_SECTIONS = (*_QUANTILE_SECTIONS, *_DRIVER_SECTIONS)
+_MAP_SECTIONS = (*_QUANTILE_SECTIONS, *_DRIVER_SECTIONS, "driver_scatter")
 # No claim rests on the bootstrap, so it gets the fewest draws.
 _SETTINGS = {"prefmap": {"n_boot": 20}, "consumers": {"n_segments": 2}}
 
@@ -75,7 +75,7 @@ CALIBRATION = Calibration(
         _null(
             "Distinct segments, whose tastes the panel's scores do not hold",
             ConsumerTest(sensory=0, slope=1.5, n_tastes=2),
-            ("segment_drivers", "preference_overview"),
+            ("segment_drivers", "segment_scatter", "preference_overview"),
         ),
         _null(
             "Whole-number liking that follows the map, with tastes that vary smoothly",
@@ -94,14 +94,19 @@ CALIBRATION = Calibration(
             "overview/direction",
             "attribute_drivers/",
             "sensory_drivers/predicts",
-            sections=("preference_overview", "attribute_drivers", "sensory_drivers"),
+            sections=(
+                "preference_overview",
+                "attribute_drivers",
+                "driver_scatter",
+                "sensory_drivers",
+            ),
         ),
         _planted(
             "Two segments with opposite tastes",
             ConsumerTest(n_products=14, slope=1.5, n_tastes=2),
             "overview/tastes",
             "attribute_drivers/Segment",
-            sections=("preference_overview", "segment_drivers"),
+            sections=("preference_overview", "segment_drivers", "segment_scatter"),
         ),
         Scenario(
             "One town whose liking varies more where it is high, and one where it is low",

@@ -7,7 +7,7 @@ from benchmarks.calibration.scenario import Calibration, Scenario, any_claim
 from tdscore.data import Claim
 
 _BY_ATTRIBUTE = ("qda_means", "product_character", "qda_control", "qda_factors")
-_ALL = (*_BY_ATTRIBUTE, "profile_map")
+_ALL = (*_BY_ATTRIBUTE, "qda_attribute", "profile_map")
 _CONTROLS = ("qda_control", "qda_chosen_control")
 _CVA = {"method": "cva"}
 
@@ -55,7 +55,7 @@ CALIBRATION = Calibration(
         _planted(
             "One product that is 2 points lower on an attribute",
             Panel(first=2, settings=_CVA),
-            ("qda_means", "product_character", "qda_control", "profile_map"),
+            ("qda_means", "qda_attribute", "product_character", "qda_control", "profile_map"),
             "qda_means/A1",
             "product_character/P1/A1",
             "qda_control/differs/P2/A1",

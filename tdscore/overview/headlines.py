@@ -1,6 +1,6 @@
 """The questions that a study is run for, and which of them its data answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import compress
 
@@ -32,12 +32,7 @@ class Question:
 
     def asked_in(self, context: Context) -> Context:
         """Return the context of a study in which the section's page has chosen these data sets."""
-        if not self.datasets:
-            return context
-        study, page = context.study, self.section.settings.PAGE
-        chosen = self.section.settings.saved_in(study.settings).datasets | self.datasets
-        settings = study.settings | {page: study.settings.get(page, {}) | {"datasets": chosen}}
-        return replace(context, study=study.changed(settings=settings))
+        return self.section.choosing(context, self.datasets)
 
 
 @dataclass(frozen=True, eq=False)

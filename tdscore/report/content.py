@@ -272,7 +272,7 @@ def _part(item: Item, context: Context, overrides: dict[str, Any]) -> Part:
 
 def _without_a_stray_ring(section: Section, settings: Any, saved: dict[str, Any]) -> Any:
     """Drop the ring around the consumer that a map's page opens on, unless they were chosen."""
-    has_ring = "consumer" in section.reads and not section.opens_on
+    has_ring = "consumer" in section.reads and section.key != "consumer"
     if has_ring and saved.get("consumer") != settings.consumer:
         return replace(settings, consumer="")
     return settings

@@ -36,6 +36,10 @@ class Control:
         """Return what there is to choose from."""
         return {}
 
+    def offers_a_choice(self, labels: Labels) -> bool:
+        """Return whether its widget is worth drawing."""
+        return True
+
     def fitted(self, value: Any, labels: Labels) -> Any:
         """Return the value or, where it does not fit, the nearest that does."""
         return value
@@ -78,6 +82,9 @@ class _Listed(Control):
 
     def labels(self, context: Context, settings: Any) -> Labels:
         return labelled(self.options(context, settings) if callable(self.options) else self.options)
+
+    def offers_a_choice(self, labels: Labels) -> bool:
+        return len(labels) > 1
 
 
 @dataclass(frozen=True)

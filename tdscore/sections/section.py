@@ -1,4 +1,4 @@
-"""A topic, which is a page, and its sections, which are its tabs and the parts of a report."""
+"""Sections, which are the parts of the pages and of a report, and the topics that hold them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -33,11 +33,10 @@ class Section:
     """One view of a study.
 
     - `key` names it for programs, and `title` heads it in a report.
-    - `tab` is its tab on the page. Sections of one tab stand below each other.
-    - In place of a tab, `opens_on` names a setting. A click on a mark that picks that setting
-      opens the section in a dialog.
+    - `opens` names, for each thing that a click on its figures can pick, the sections that show
+      it in detail. The first that has the thing is opened.
     - `needs` are the kinds of data that it must have, and `uses` those that it can do without.
-    - `reads` names all those of the page's `settings` that it reads, in the widgets' order.
+    - `reads` names all those of the topic's `settings` that it reads, in the widgets' order.
     - `follows` names the `Conventions` of the whole study that it reads.
     - `repeats` are the settings that a report can run through: a product, or a pair.
     - A `usual` section is in a report by default.
@@ -52,8 +51,7 @@ class Section:
     view: Callable[[Context, Any], View]
     settings: type[Settings]
     reads: Sequence[str]
-    tab: str = ""
-    opens_on: str = ""
+    opens: Mapping[str, Sequence[str]] = field(default_factory=dict)
     needs: Sequence[str] = ()
     uses: Sequence[str] = ()
     follows: Sequence[str] = ()
@@ -82,6 +80,27 @@ class Section:
             return self.when(*self.prepared(context))
         except DataError:
             return True
+
+    def is_usable(self, context: Context) -> bool:
+        """Return whether it applies to the data sets in use, or would to another of the study's."""
+        if not self.is_possible(context.study):
+            return False
+        others = [
+            {need: name}
+            for need in (*self.needs, *self.uses)
+            if len(names := fitting(context.study.datasets, need)) > 1
+            for name in names
+        ]
+        return any(self.applies(self.choosing(context, chosen)) for chosen in ({}, *others))
+
+    def choosing(self, context: Context, datasets: Mapping[str, str]) -> Context:
+        """Return the context of a study in which its topic has chosen these data sets, by need."""
+        if not datasets:
+            return context
+        study, page = context.study, self.settings.PAGE
+        chosen = {**self.settings.saved_in(study.settings).datasets, **datasets}
+        settings = study.settings | {page: study.settings.get(page, {}) | {"datasets": chosen}}
+        return replace(context, study=study.changed(settings=settings))
 
     def require_data(self, context: Context) -> None:
         context.need(*self.needs)
@@ -123,21 +142,10 @@ class Section:
 
 @dataclass(frozen=True, eq=False)
 class Topic:
-    """A page: the question that it answers, its place in the navigation, and its sections."""
+    """The sections that share one set of `settings`. `tdscore.topics.layout` puts them on pages."""
 
-    title: str
-    question: str
     settings: type[Settings]
-    group: str
-    icon: str
     sections: dict[str, Section] = field(default_factory=dict)
-
-    @property
-    def address(self) -> str:
-        return self.settings.PAGE
-
-    def is_possible(self, study: Study) -> bool:
-        return any(section.is_possible(study) for section in self.sections.values())
 
     def section(
         self, key: str, title: str, *, settings: Sequence[str] = (), **fields: Any
@@ -145,7 +153,9 @@ class Topic:
         """Declare the decorated view as a `Section`, which reads these `settings`."""
         unknown = {*settings, *fields.get("repeats", ())} - self.settings.controls().keys()
         if unknown:
-            raise ValueError(f"{self.title} has no setting named {listing(sorted(unknown))}.")
+            raise ValueError(
+                f"{self.settings.__name__} has no setting named {listing(sorted(unknown))}."
+            )
         if key in self.sections:
             raise ValueError(f"Two sections have the key {key}.")
 

@@ -25,6 +25,7 @@ class View(Worded):
     """`tables` hold the numbers behind the figures. One with a named index shows it.
 
     `draw` is called only if the figures are wanted, since it can cost more than the analysis.
+    `glance` draws the small chart of its card on the Overview, if it has one.
     """
 
     outcome: Outcome
@@ -32,10 +33,12 @@ class View(Worded):
     notes: tuple[Note, ...]
     draw: Callable[[], Sequence[Figure]]
     tables: dict[str, pd.DataFrame]
+    glance: Callable[[], Figure | None] = lambda: None
 
     @cached_property
     def figures(self) -> Sequence[Figure]:
-        return self.draw()
+        """Those that have something to draw, which is in the first of their frames."""
+        return [figure for figure in self.draw() if len(next(iter(figure.data.values())))]
 
     @classmethod
     def of(
@@ -44,6 +47,8 @@ class View(Worded):
         draw: Callable[[], Sequence[Figure]],
         tables: Mapping[str, pd.DataFrame],
         part: Outcome | None = None,
+        *,
+        glance: Callable[[], Figure | None] = lambda: None,
     ) -> "View":
         """Show some results or, with its outcome, only a `part` of them such as one product."""
         given = [result for result in results if result is not None]
@@ -53,6 +58,7 @@ class View(Worded):
             tuple(dict.fromkeys(note for result in given for note in result.notes)),
             draw,
             {title: with_headings(table) for title, table in tables.items()},
+            glance,
         )
 
     def noting(self, *notes: Note) -> "View":

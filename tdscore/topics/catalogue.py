@@ -33,7 +33,7 @@ def load_topic(folder: str) -> Topic:
     return first.TOPIC
 
 
-TOPICS = {topic.address: topic for topic in map(load_topic, _FOLDERS)}
+TOPICS = {topic.settings.PAGE: topic for topic in map(load_topic, _FOLDERS)}
 
 
 def sections_of(topics: Iterable[Topic]) -> dict[str, Section]:
@@ -47,6 +47,7 @@ def sections_of(topics: Iterable[Topic]) -> dict[str, Section]:
 
 
 SECTIONS = sections_of(TOPICS.values())
+NEEDS = sorted({need for section in SECTIONS.values() for need in (*section.needs, *section.uses)})
 
 
 def renamed_settings(

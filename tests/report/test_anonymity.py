@@ -1,3 +1,4 @@
+import html
 import io
 import json
 import re
@@ -147,7 +148,8 @@ def test_no_section_names_anyone(hidden_report, format, write, monkeypatch):
 
     monkeypatch.setattr("tdscore.report.slides.figures.spec_to_png", to_png)
     words = text_of(write(hidden_report, no_progress), format)
-    assert all(part.item.section.title.encode() in words for part in hidden_report.parts)
+    titles = {part.item.section.title for part in hidden_report.parts}
+    assert [title for title in titles if title not in html.unescape(words.decode())] == []
     assert PLANTED.findall(b" ".join([words, *drawn])) == []
 
 

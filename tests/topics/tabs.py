@@ -1,18 +1,13 @@
-"""Which tabs a page shows, without the page."""
+"""What a page shows, without the page."""
 
-from functools import partial
-
-from tdscore.data import no_progress
-from tdscore.sections import Context
-from tdscore.sections.memo import Memo
-from tdscore.topics.catalogue import TOPICS
+from tdscore.topics.layout import PAGES
+from tests.making import context_of
 
 
 def tabs_of(study, page):
-    """Return the tab of each section that the page draws or asks a file for."""
-    context = Context(study, partial(Memo(), no_progress))
-    return [
-        section.tab
-        for section in TOPICS[page].sections.values()
-        if not section.when or (section.is_possible(study) and section.applies(context))
-    ]
+    return [tab.label for tab in PAGES[page].tabs if tab.is_usable(context_of(study))]
+
+
+def sections_on(study, page):
+    sections = (section for tab in PAGES[page].tabs for section in tab.sections)
+    return [section.key for section in sections if section.is_usable(context_of(study))]

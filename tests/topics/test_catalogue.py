@@ -19,6 +19,7 @@ from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 from tdscore.topics import catalogue, curves
 from tdscore.topics.catalogue import SECTIONS, TOPICS, with_settings_following
+from tdscore.topics.layout import PAGES
 from tests.making import SMALL, tds_of
 from tests.pages.driving import Dashboard
 
@@ -28,7 +29,7 @@ from tdscore.data import described
 from tdscore.sections import View
 from tdscore.topics.curves.sections import TOPIC
 
-@TOPIC.section("toy", "Trial lengths", tab="Toy", needs=["tds"], settings=["product"])
+@TOPIC.section("toy", "Trial lengths", needs=["tds"], settings=["product"])
 def toy(context, settings):
     trials = context.tds.of_samples([settings.product]).trials
     chart = source("trials").mark_tick().encode(x="duration:Q")
@@ -49,16 +50,17 @@ def toy(tmp_path, monkeypatch):
     monkeypatch.setattr(curves, "__path__", [*curves.__path__, str(tmp_path)])
     catalogue.load_topic("curves")
     monkeypatch.setitem(SECTIONS, "toy", catalogue.sections_of(TOPICS.values())["toy"])
+    monkeypatch.setitem(PAGES["curves"].tabs[2].names, "toy", [])
     yield
     del TOPICS["curves"].sections["toy"], sys.modules["tdscore.topics.curves.toy_sections"]
 
 
-def test_one_new_module_makes_a_tab_and_a_section_of_every_report(toy):
+def test_one_new_module_makes_a_section_of_a_tab_and_of_every_report(toy):
     study = Study("s", tds_of(J="AB", K="BA"))
     dashboard = Dashboard(study)
-    dashboard.go("curves", "Toy")
+    dashboard.go("curves", "Durations")
     assert "A toy finding on P." in dashboard.words
-    assert dashboard.widget("Product").value == "P"
+    assert "Lengths" in dashboard.words
     for format in FORMATS:
         content = make_report(study, format, ["toy"])
         if format != "html":
@@ -69,7 +71,7 @@ def test_one_new_module_makes_a_tab_and_a_section_of_every_report(toy):
 
 def test_released_section_names_and_addresses_stand():
     assert set(RELEASED_SECTIONS.split()) <= set(tdscore.report.sections.SECTIONS)
-    assert {"curves", "outliers", "trust", "liking", "synergies", "prefmap"} <= set(TOPICS)
+    assert {"curves", "outliers", "trust", "liking", "synergies", "prefmap"} <= set(PAGES)
 
 
 @pytest.fixture(scope="module")
@@ -112,10 +114,10 @@ def test_settings_follow_a_renaming(demo):
 def test_a_page_offers_each_data_set_that_fits():
     flavour, texture = tds_of(J="AAB", K="AAB"), tds_of(J="CCD", K="CCD")
     dashboard = Dashboard(Study("s", sources=[Source("f", flavour), Source("texture", texture)]))
-    dashboard.go("curves", "Transitions")
-    assert "A" in dashboard.app.dataframe[0].value.to_numpy()
+    dashboard.go("curves", "Sequence")
+    assert "A" in dashboard.table("Transitions").to_numpy()
     dashboard.set("TDS or TCATA data", "TDS: texture")
-    assert "C" in dashboard.app.dataframe[0].value.to_numpy()
+    assert "C" in dashboard.table("Transitions").to_numpy()
     assert dashboard.visit.store.settings(dashboard.visit.entry.id)["curves"] == {
         "datasets": {"tds|tcata": "TDS: texture"}
     }
@@ -124,7 +126,7 @@ def test_a_page_offers_each_data_set_that_fits():
 def test_a_setting_that_the_data_cannot_serve_keeps_its_control(demo):
     means = demo.qda.take(~demo.qda.evaluations["product"].duplicated()).with_units(panelist="")
     dashboard = Dashboard(Study("Means", qda=means, liking=demo.liking))
-    dashboard.go("prefmap", "Contour")
+    dashboard.go("prefmap")
     dashboard.set("Weight the QDA means by trust", True)
     assert dashboard.app.main.warning and not dashboard.charts
     dashboard.set("Weight the QDA means by trust", False)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,10 @@ import pytest
 
 import tdscore
 from benchmarks.calibration.panels import Panel
-from tdscore.data import DataError, Edits, Fact, Source, Study, no_progress
+from tdscore.data import DataError, Edits, Fact, Source, Study
 from tdscore.data.information import POSITION
-from tdscore.sections import Context
-from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import SECTIONS
-from tests.making import SMALL
+from tests.making import SMALL, context_of
 
 QUICK = {
     "liking": {"n_networks": 2, "n_resamples": 10},
@@ -48,10 +45,6 @@ def scrambled(study, names, rng):
         if field != POSITION
     ]
     return Study("Scrambled", sources=sources, edits=Edits(facts=tuple(facts)), settings=QUICK)
-
-
-def context_of(study):
-    return Context(study, partial(Memo(), no_progress))
 
 
 @pytest.fixture(scope="module", params=["demo", "conditions"])

@@ -6,19 +6,12 @@ from tdscore.topics.brief.charts import brief as charts
 from tdscore.topics.brief.settings import BriefSettings, datasets_in_use
 from tdscore.topics.prediction.settings import PredictionSettings
 
-TOPIC = Topic(
-    "Next product",
-    "What should change in a product, when in the tasting, and what would that gain?",
-    BriefSettings,
-    group="Consumers",
-    icon="lightbulb",
-)
+TOPIC = Topic(BriefSettings)
 
 
 @TOPIC.section(
     "brief",
     "What to change",
-    tab="Brief",
     uses=NEEDS,
     settings=["product", "benchmark"],
     repeats=["product"],

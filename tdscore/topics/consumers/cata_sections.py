@@ -1,5 +1,6 @@
 """The Consumer test page's sections on check-all-that-apply answers."""
 
+from tdscore.charts.glance import sizes_of
 from tdscore.sections import Asked, Context, Conventions, View
 from tdscore.topics.consumers.analyses.cata_counts import CataCounts, cata_counts, ideal_of
 from tdscore.topics.consumers.analyses.cata_ideal import cata_ideal
@@ -11,10 +12,6 @@ from tdscore.topics.consumers.sections import TOPIC, with_letters
 from tdscore.topics.consumers.settings import ConsumerSettings
 
 
-def _has_cata(context: Context, _: ConsumerSettings) -> bool:
-    return context.has("cata")
-
-
 def _counts(context: Context, settings: ConsumerSettings) -> CataCounts:
     correct = Conventions.of(context).correct
     return context.run(cata_counts, context.data("cata"), settings.alpha, correct=correct)
@@ -23,11 +20,9 @@ def _counts(context: Context, settings: ConsumerSettings) -> CataCounts:
 @TOPIC.section(
     "cata",
     "CATA counts",
-    tab="CATA",
     needs=["cata"],
     settings=["alpha"],
     follows=["correct"],
-    when=_has_cata,
     asked=Asked(8, "CATA", of_every="cata"),
 )
 def counts(context: Context, settings: ConsumerSettings) -> View:
@@ -39,16 +34,21 @@ def counts(context: Context, settings: ConsumerSettings) -> View:
         "Cochran's Q": result.tests,
         "Pairs": result.pairs,
     }
-    return View.of([result], lambda: [charts.counts(result)], tables)
+    return View.of(
+        [result],
+        lambda: [charts.counts(result)],
+        tables,
+        glance=lambda: sizes_of(result.claims, "Widest gap, in percentage points"),
+    )
 
 
 @TOPIC.section(
     "cata_map",
     "Map of the ticks",
-    tab="CATA",
     needs=["cata"],
     settings=["alpha"],
     when=lambda context, _: len(context.data("cata").samples) > 2,
+    opens={"product": ["product_character", "cata_product"]},
     ranks={"director": 4},
 )
 def correspondence(context: Context, settings: ConsumerSettings) -> View:
@@ -61,13 +61,29 @@ def correspondence(context: Context, settings: ConsumerSettings) -> View:
 
 
 @TOPIC.section(
+    "cata_product",
+    "One product's ticks",
+    needs=["cata"],
+    settings=["product", "alpha"],
+    usual=False,
+)
+def one_product(context: Context, settings: ConsumerSettings) -> View:
+    result, product = _counts(context, settings), settings.product
+    rows, outcome = result.of_product(product)
+    return View.of(
+        [result],
+        lambda: [charts.one_product(rows, product, context.palette)],
+        {"Shares": rows},
+        outcome,
+    )
+
+
+@TOPIC.section(
     "cata_lift",
     "Ticks that go with liking",
-    tab="CATA lift",
     needs=["cata", "liking"],
     settings=["alpha"],
     follows=["correct"],
-    when=_has_cata,
     asked=Asked(9, "CATA and liking"),
 )
 def lift(context: Context, settings: ConsumerSettings) -> View:
@@ -78,13 +94,17 @@ def lift(context: Context, settings: ConsumerSettings) -> View:
         settings.alpha,
         correct=Conventions.of(context).correct,
     )
-    return View.of([result], lambda: [charts.lift(result)], {"Lift": result.lift})
+    return View.of(
+        [result],
+        lambda: [charts.lift(result)],
+        {"Lift": result.lift},
+        glance=lambda: sizes_of(result.claims, "Lift in liking, in points", of_liking=True),
+    )
 
 
 @TOPIC.section(
     "cata_ideal",
     "Distance from the ideal",
-    tab="CATA",
     needs=["cata"],
     settings=["alpha"],
     when=lambda context, _: ideal_of(context.data("cata")) is not None,

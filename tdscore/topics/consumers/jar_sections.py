@@ -10,20 +10,14 @@ from tdscore.topics.consumers.sections import TOPIC
 from tdscore.topics.consumers.settings import ConsumerSettings
 
 
-def _has_jar(context: Context, _: ConsumerSettings) -> bool:
-    return context.has("jar")
-
-
 @TOPIC.section(
     "jar",
     "Just about right",
-    tab="JAR",
     needs=["jar"],
     uses=["liking"],
     settings=["product", "alpha"],
     follows=["correct"],
     repeats=["product"],
-    when=_has_jar,
 )
 def one_product(context: Context, settings: ConsumerSettings) -> View:
     jar, product = context.data("jar"), settings.product
@@ -52,12 +46,10 @@ def one_product(context: Context, settings: ConsumerSettings) -> View:
 @TOPIC.section(
     "penalties",
     "Complaints and penalties of all products",
-    tab="JAR",
     needs=["jar"],
     uses=["liking"],
     settings=["alpha"],
     follows=["correct"],
-    when=_has_jar,
     asked=Asked(7, "Just about right", of_every="jar"),
 )
 def all_products(context: Context, settings: ConsumerSettings) -> View:
@@ -65,7 +57,12 @@ def all_products(context: Context, settings: ConsumerSettings) -> View:
     counted = context.run(jar_shares, jar, settings.alpha, correct=correct)
     tables = {"Complaints": counted.complaints}
     if not context.has("liking"):
-        return View.of([counted], lambda: [charts.complaints(counted)], tables)
+        return View.of(
+            [counted],
+            lambda: [charts.complaints(counted)],
+            tables,
+            glance=lambda: charts.glance(counted, counted.claims),
+        )
     result = context.run(penalty_analysis, jar, context.liking, settings.alpha, correct=correct)
 
     def draw() -> list[Figure]:
@@ -74,5 +71,9 @@ def all_products(context: Context, settings: ConsumerSettings) -> View:
         return figures if is_led_by_a_penalty else figures[::-1]
 
     return View.of(
-        [counted, result], draw, {"Penalties": result.penalties} | tables, result.outcome
+        [counted, result],
+        draw,
+        {"Penalties": result.penalties} | tables,
+        result.outcome,
+        glance=lambda: charts.glance(counted, result.claims),
     )

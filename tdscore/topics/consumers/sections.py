@@ -22,9 +22,7 @@ from tdscore.topics.consumers.settings import (
 )
 from tdscore.topics.profiles.settings import product_factors, untested_factors, usual_factors
 
-TOPIC = Topic(
-    "Consumer test", "Who likes what, and why?", ConsumerSettings, group="Consumers", icon="groups"
-)
+TOPIC = Topic(ConsumerSettings)
 _DESCRIPTORS_DRAWN = 4
 
 
@@ -34,10 +32,6 @@ def with_letters(rows: pd.DataFrame, text: pd.Series, index: str, columns: str) 
     wide = cells.pivot(index=index, columns=columns, values="cell")
     wide = wide.reindex(index=rows[index].unique(), columns=rows[columns].unique())
     return wide.rename_axis(index=index.capitalize(), columns=None)
-
-
-def _has_liking(context: Context, _: ConsumerSettings) -> bool:
-    return context.has("liking")
 
 
 def _has_several_samples(context: Context, _: ConsumerSettings) -> bool:
@@ -51,11 +45,9 @@ def _has_descriptors(context: Context, _: ConsumerSettings) -> bool:
 @TOPIC.section(
     "liking_means",
     "Liking means",
-    tab="Liking",
     needs=["liking"],
     settings=["alpha"],
     follows=["post_hoc"],
-    when=_has_liking,
     asked=Asked(1, "Liking", of_every="liking", is_main=True),
 )
 def means(context: Context, settings: ConsumerSettings) -> View:
@@ -66,16 +58,19 @@ def means(context: Context, settings: ConsumerSettings) -> View:
         "ANOVA": result.anova,
         "ANOVA table, by least squares": context.run(liking_anova, context.liking),
     }
-    return View.of([result], lambda: [charts.liking_means(result, context.palette)], tables)
+    return View.of(
+        [result],
+        lambda: [charts.liking_means(result, context.palette)],
+        tables,
+        glance=lambda: charts.glance(result, context.palette),
+    )
 
 
 @TOPIC.section(
     "liking_boxes",
     "Distribution of liking",
-    tab="Boxes",
     needs=["liking"],
     follows=["lowest", "highest"],
-    when=_has_liking,
     ranks={"director": 5},
 )
 def boxes(context: Context, _: ConsumerSettings) -> View:
@@ -93,7 +88,6 @@ def boxes(context: Context, _: ConsumerSettings) -> View:
 @TOPIC.section(
     "liking_control",
     "Liking against the control",
-    tab="Control",
     needs=["liking"],
     settings=["control", "margin", "alpha"],
     usual=False,
@@ -111,7 +105,6 @@ def control(context: Context, settings: ConsumerSettings) -> View:
 @TOPIC.section(
     "liking_factors",
     "Product factors in liking",
-    tab="Factors",
     needs=["liking"],
     settings=["factors", "alpha"],
     when=lambda context, _: bool(usual_factors(context, "liking")),
@@ -131,7 +124,6 @@ def factors(context: Context, settings: ConsumerSettings) -> View:
 @TOPIC.section(
     "liking_descriptors",
     "Liking by consumer descriptor",
-    tab="Groups",
     needs=["liking"],
     settings=["descriptor", "alpha"],
     when=_has_descriptors,
@@ -147,7 +139,6 @@ def groups(context: Context, settings: ConsumerSettings) -> View:
 @TOPIC.section(
     "first_position",
     "Being served first",
-    tab="Order",
     needs=["liking"],
     settings=["alpha"],
     when=lambda context, _: has_positions(context.liking),
@@ -161,7 +152,6 @@ def position(context: Context, settings: ConsumerSettings) -> View:
 @TOPIC.section(
     "segments",
     "Consumer segments",
-    tab="Segments",
     needs=["liking"],
     settings=["n_segments"],
     when=_has_several_samples,
@@ -180,13 +170,17 @@ def segments(context: Context, settings: ConsumerSettings) -> View:
         "Number of segments": result.counts,
     }
     drawings = (segment_charts.segment_means, segment_charts.dendrogram, segment_charts.separation)
-    return View.of([result], lambda: [draw(result) for draw in drawings], tables)
+    return View.of(
+        [result],
+        lambda: [draw(result) for draw in drawings],
+        tables,
+        glance=lambda: segment_charts.glance(result),
+    )
 
 
 @TOPIC.section(
     "segment_people",
     "Who is in each segment",
-    tab="Segments",
     needs=["liking"],
     settings=["n_segments", "alpha"],
     when=_has_descriptors,
@@ -205,9 +199,9 @@ def segment_people(context: Context, settings: ConsumerSettings) -> View:
 @TOPIC.section(
     "internal_map",
     "Internal preference map",
-    tab="Map",
     needs=["liking"],
     when=lambda context, _: len(context.liking.samples) > 2,
+    opens={"product": ["product_character", "cata_product", "jar"]},
 )
 def preference_map(context: Context, _: ConsumerSettings) -> View:
     result = context.run(internal_map, context.liking)

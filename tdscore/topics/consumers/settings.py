@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import pandas as pd
 
+from tdscore.data.names import is_ideal
 from tdscore.sections import Choice, Context, Number, Settings, alpha_setting, setting
 from tdscore.topics.consumers.analyses.groups import as_groups
 from tdscore.topics.consumers.analyses.segment_tests import MOST_SEGMENTS
@@ -17,6 +18,12 @@ def descriptors(context: Context) -> pd.DataFrame:
 
 def usable_descriptors(context: Context) -> list[str]:
     return list(context.run(as_groups, descriptors(context)))
+
+
+def _products(context: Context, _: "ConsumerSettings") -> list[str]:
+    if context.has("jar"):
+        return context.data("jar").samples
+    return [name for name in context.data("cata").samples if not is_ideal(name)]
 
 
 def _descriptor_choices(context: Context, _: "ConsumerSettings") -> dict[str, str]:
@@ -32,7 +39,5 @@ class ConsumerSettings(Settings):
     margin: float | None = margin_setting("in liking")
     factors: tuple[str, ...] = factors_setting("liking")
     descriptor: str = setting("", Choice("Descriptor to draw", _descriptor_choices, width=320))
-    product: str = setting(
-        "", Choice("Product", lambda context, _: context.data("jar").samples, names="sample")
-    )
+    product: str = setting("", Choice("Product", _products, names="sample"))
     alpha: float = alpha_setting()

@@ -1,5 +1,6 @@
-"""The Curves page's closer looks: at attributes, their order, liking and the panelists."""
+"""Closer looks over time: at attributes, their order, liking and the panelists."""
 
+from tdscore.charts.glance import sizes_of
 from tdscore.data import Exclusion
 from tdscore.sections import Asked, Context, Conventions, Exclude, Undo, View
 from tdscore.stats.grid import TimeAxis
@@ -36,7 +37,6 @@ _SIMULTANEOUS = {"auto": None, "together": True, "separate": False}
 @TOPIC.section(
     "attribute_curves",
     "One attribute over time",
-    tab="One attribute",
     needs=[TASK],
     settings=["attribute", "products", *CLOCK, "smoothing"],
     usual=False,
@@ -60,7 +60,6 @@ def one_attribute(context: Context, settings: CurveSettings) -> View:
 @TOPIC.section(
     "bands",
     "When attributes stand out",
-    tab="Bands",
     needs=[TASK],
     settings=[*CLOCK, "alpha"],
     when=lambda context, _: is_not_tcata(context) or len(context.data(TASK).samples) > 1,
@@ -79,10 +78,10 @@ def bands(context: Context, settings: CurveSettings) -> View:
 @TOPIC.section(
     "durations",
     "Durations",
-    tab="Durations",
     needs=[TASK],
     settings=["phase", "duration_time", "alpha"],
     follows=["post_hoc", "correct"],
+    opens={"attribute": ["attribute_curves"]},
     asked=Asked(10, "Durations", of_every="tds|tcata"),
 )
 def durations(context: Context, settings: CurveSettings) -> View:
@@ -96,15 +95,20 @@ def durations(context: Context, settings: CurveSettings) -> View:
         correct=Conventions.of(context).correct,
     )
     tables = {"ANOVA": result.anova, "Mean durations": result.means}
-    return View.of([result], lambda: comparisons.durations(result), tables)
+    return View.of(
+        [result],
+        lambda: comparisons.durations(result),
+        tables,
+        glance=lambda: sizes_of(result.claims, f"Longest minus shortest, in {result.unit}"),
+    )
 
 
 @TOPIC.section(
     "trajectories",
     "Product trajectories",
-    tab="Trajectories",
     needs=[TASK],
     settings=["products", "time", "tcata_time"],
+    opens={"product": ["product_curves"]},
     usual=False,
 )
 def trajectories(context: Context, settings: CurveSettings) -> View:
@@ -121,7 +125,6 @@ def trajectories(context: Context, settings: CurveSettings) -> View:
 @TOPIC.section(
     "transitions",
     "Transitions",
-    tab="Transitions",
     needs=[TASK],
     settings=["product", "least_transition"],
     when=is_not_tcata,
@@ -140,7 +143,6 @@ def transitions(context: Context, settings: CurveSettings) -> View:
 @TOPIC.section(
     "drivers",
     "Temporal drivers of liking",
-    tab="Drivers of liking",
     needs=[TASK, "tl"],
     settings=["driver_products", "tasks", "alpha"],
     follows=["correct"],
@@ -156,7 +158,14 @@ def drivers(context: Context, settings: CurveSettings) -> View:
         simultaneous=_SIMULTANEOUS[settings.tasks],
         correct=Conventions.of(context).correct,
     )
-    return View.of([result], lambda: [comparisons.drivers(result)], {"Drivers": result.drivers})
+    return View.of(
+        [result],
+        lambda: [comparisons.drivers(result)],
+        {"Drivers": result.drivers},
+        glance=lambda: sizes_of(
+            result.claims, f"Liking while {result.state}, in points", of_liking=True
+        ),
+    )
 
 
 def _exclude_panelist(context: Context, _: CurveSettings) -> Exclude:
@@ -173,7 +182,6 @@ def _undo_panelists(context: Context, _: CurveSettings) -> Undo:
 @TOPIC.section(
     "temporal_panel",
     "Panel check over time",
-    tab="Panelists",
     needs=[TASK],
     usual=False,
     actions=[_exclude_panelist, _undo_panelists],
@@ -187,7 +195,6 @@ def temporal_panel(context: Context, _: CurveSettings) -> View:
 @TOPIC.section(
     "behaviour",
     "Panelist behaviour",
-    tab="Panelists",
     needs=[TASK],
     usual=False,
     ranks={"panel": 4},

@@ -1,8 +1,6 @@
-"""The Curves page, with its first tabs: the curves, and which products differ.
+"""The sections on the curves themselves, and on which products differ over time."""
 
-The tabs of the `*_sections.py` beside it follow, in the order of those files' names.
-"""
-
+from tdscore.charts.figure import Figure
 from tdscore.data import Note
 from tdscore.sections import Asked, Context, Topic, View
 from tdscore.topics.curves.analyses.all_pairs import AllComparisons, compare_all_products
@@ -27,36 +25,28 @@ from tdscore.topics.curves.settings import (
 )
 
 _BOOTSTRAP_DRAWS = 500
+_GLANCE_SMOOTHING = 0.05
+_DRAWING = (*CLOCK, "bootstrap_bands", "smoothing", "alpha", "unrated", "seed")
 
-
-TOPIC = Topic(
-    "Curves",
-    "What is perceived when, and does one product differ from another?",
-    CurveSettings,
-    group="Over time",
-    icon="show_chart",
-)
+TOPIC = Topic(CurveSettings)
 
 
 @TOPIC.section(
     "curves",
     "Curves over time",
-    tab="Curves",
     uses=[TASK, "tl"],
-    settings=[
-        "products",
-        *CLOCK,
-        "bootstrap_bands",
-        "smoothing",
-        "alpha",
-        "unrated",
-        "seed",
-    ],
+    settings=["products", *_DRAWING],
+    opens={"product": ["product_curves"]},
     ranks={"director": 1},
 )
 def curves(context: Context, settings: CurveSettings) -> View:
-    offered, tds, tl = curve_samples(context), context.optional(TASK), context.optional("tl")
+    offered = curve_samples(context)
     chosen = list(settings.products or offered)
+    return with_coverage(_curves_of(context, settings, chosen), chosen[:MOST_FACETS], offered)
+
+
+def _curves_of(context: Context, settings: CurveSettings, chosen: list[str]) -> View:
+    tds, tl = context.optional(TASK), context.optional("tl")
     shown = chosen[:MOST_FACETS]
     profiled = [name for name in shown if tds and name in tds.samples]
     # Unless the analyst chose some, the range of liking is over all products, drawn or not.
@@ -89,18 +79,29 @@ def curves(context: Context, settings: CurveSettings) -> View:
         )
         tables["Mean liking"] = liking.sizes
         tables["Liking"] = liking.liking
-    view = View.of(
+    return View.of(
         [rates, liking],
         lambda: curve_figures(rates, liking, shown, context.palette, sample_titles(context)),
         tables,
     )
-    return with_coverage(view, shown, offered)
+
+
+@TOPIC.section(
+    "product_curves",
+    "One product's curves",
+    needs=[TASK],
+    uses=["tl"],
+    settings=["product", *_DRAWING],
+    repeats=["product"],
+    usual=False,
+)
+def product_curves(context: Context, settings: CurveSettings) -> View:
+    return _curves_of(context, settings, [settings.product])
 
 
 @TOPIC.section(
     "differences",
     "Differences between products",
-    tab="Differences",
     needs=[TASK],
     settings=["product", "other", *CLOCK, "smoothing", "alpha", "seed", "one_sided"],
     repeats=["product", "other"],
@@ -125,13 +126,24 @@ def differences(context: Context, settings: CurveSettings) -> View:
         seed=settings.seed,
     )
     tables = {"Significant spans": result.spans, "Differences": result.differences}
-    view = View.of([result], lambda: [comparisons.differences(result, context.palette)], tables)
+    view = View.of(
+        [result],
+        lambda: [comparisons.differences(result, context.palette)],
+        tables,
+        glance=lambda: _leaders(context, settings),
+    )
     if view.claims and _has_three_products(context, settings):
         alone = (
             "This p is for one comparison alone. The test of every pair allows for their number."
         )
         return view.noting(Note(alone))
     return view
+
+
+def _leaders(context: Context, settings: CurveSettings) -> Figure:
+    data, clock = context.data(TASK), (time_mode(context, settings), intervals(context, settings))
+    rates = context.run(curves_for(data), data, *clock, smoothing=_GLANCE_SMOOTHING)
+    return all_products.leaders_at_a_glance(rates, context.palette)
 
 
 def _has_three_products(context: Context, _: CurveSettings) -> bool:
@@ -155,10 +167,10 @@ def _compared(context: Context, settings: CurveSettings, control: str | None) ->
 @TOPIC.section(
     "all_pairs",
     "Every pair of products over time",
-    tab="All pairs",
     needs=[TASK],
     settings=["products", *CLOCK, "alpha", "seed"],
     when=_has_three_products,
+    opens={"pair": ["differences"]},
     asked=Asked(3, "Differences over time", of_every="tds|tcata", is_main=True),
 )
 def all_pairs(context: Context, settings: CurveSettings) -> View:
@@ -167,6 +179,7 @@ def all_pairs(context: Context, settings: CurveSettings) -> View:
         [result],
         lambda: [all_products.pair_matrix(result)],
         {"Letters and adjusted p": result.table(), "Pairs": result.pairs},
+        glance=lambda: _leaders(context, settings),
     )
     return with_coverage(view, chosen_products(context, settings), context.data(TASK).samples)
 
@@ -174,7 +187,6 @@ def all_pairs(context: Context, settings: CurveSettings) -> View:
 @TOPIC.section(
     "control_curves",
     "Curves against the control",
-    tab="Against the control",
     needs=[TASK],
     settings=["control", "products", *CLOCK, "smoothing", "alpha", "seed"],
     usual=False,

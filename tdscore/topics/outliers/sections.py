@@ -25,13 +25,7 @@ from tdscore.topics.outliers.settings import SCREENING, OutlierSettings, screene
 _TRIAL_COLUMNS = ["product", "condition", "panelist", "replicate", "similarity", "z", "flagged"]
 
 
-TOPIC = Topic(
-    "Outliers",
-    "Which tastings are unlike the rest of the panel's, and why?",
-    OutlierSettings,
-    group="Over time",
-    icon="troubleshoot",
-)
+TOPIC = Topic(OutlierSettings)
 
 
 def _undo_trials(context: Context, _: OutlierSettings) -> Undo:
@@ -113,10 +107,10 @@ def _resolutions(context: Context, settings: OutlierSettings) -> ResolutionCompa
 @TOPIC.section(
     "similarity",
     "Outliers in one product",
-    tab="Trials",
     needs=[TASK],
     repeats=["product"],
     settings=["product", *SCREENING, "trial"],
+    opens={"trial": ["trial"]},
     actions=[_undo_if_none_is_left],
     ranks={"panel": 9},
 )
@@ -135,7 +129,6 @@ def distribution(context: Context, settings: OutlierSettings) -> View:
 @TOPIC.section(
     "trial",
     "One trial",
-    tab="Trials",
     needs=[TASK],
     repeats=["product"],
     settings=["product", *SCREENING, "trial"],
@@ -166,7 +159,6 @@ def trial(context: Context, settings: OutlierSettings) -> View:
 @TOPIC.section(
     "before_and_after",
     "Before and after excluding",
-    tab="Trials",
     needs=[TASK],
     repeats=["product"],
     settings=["product"],
@@ -187,11 +179,11 @@ def before_and_after(context: Context, settings: OutlierSettings) -> View:
 @TOPIC.section(
     "resolutions",
     "Choice of R",
-    tab="Choice of R",
     needs=[TASK],
     repeats=["product"],
     settings=["product", *SCREENING],
     usual=False,
+    opens={"trial": ["trial"]},
     actions=[_use_r(way) for way in (BY_CORRELATION, BY_CLICKS, BY_DUMMIES)],
 )
 def resolutions(context: Context, settings: OutlierSettings) -> View:
@@ -218,7 +210,6 @@ def resolutions(context: Context, settings: OutlierSettings) -> View:
 @TOPIC.section(
     "outliers",
     "Outliers in all products",
-    tab="Panelists",
     needs=[TASK],
     settings=SCREENING,
     actions=[_exclude_flagged, _undo_trials],
@@ -237,7 +228,6 @@ def panelists(context: Context, settings: OutlierSettings) -> View:
 @TOPIC.section(
     "pairwise",
     "Pairwise similarity",
-    tab="Pairwise",
     needs=[TASK],
     repeats=["product"],
     settings=["product", "n_intervals", "n_clusters", "distance", "weights"],

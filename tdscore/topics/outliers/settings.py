@@ -55,11 +55,15 @@ class OutlierSettings(Settings):
     n_intervals: int = setting(
         20,
         Slider(
-            "Time intervals (R)", 1, 100, help="1 compares durations only. More compare timing too."
+            "Time intervals (R)",
+            1,
+            100,
+            help="1 compares durations only. More compare timing too.",
+            width=150,
         ),
     )
     distance: Distance = setting("euclidean", Choice("Distance", DISTANCES, width=380, expert=True))
-    rule: Rule = setting("sd_95", Choice("Flag trials below", RULES))
+    rule: Rule = setting("sd_95", Choice("Flag trials below", RULES, width=170))
     weights: dict[str, float] = setting(
         {},
         Weights(

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from tdscore.charts.glance import sizes_of
 from tdscore.data import AttributeTrials, DataError, LikingTrials, count
 from tdscore.methods.synergies import MAX_SYNERGIES
 from tdscore.sections import Action, Apply, Asked, Context, Topic, View
@@ -37,13 +38,7 @@ from tdscore.topics.prediction.settings import (
     paired,
 )
 
-TOPIC = Topic(
-    "Liking prediction",
-    "How will a product be liked over time, from its TDS alone, and how far can that be believed?",
-    PredictionSettings,
-    group="Over time",
-    icon="trending_up",
-)
+TOPIC = Topic(PredictionSettings)
 _USUAL_SYNERGIES = 3
 
 
@@ -130,7 +125,6 @@ def _with_model_labels(frame: pd.DataFrame) -> pd.DataFrame:
 @TOPIC.section(
     "prediction",
     "Predicted liking",
-    tab="Predict",
     needs=NEEDS,
     settings=["product", "rivals", "use_own_liking", *TRAINING],
     repeats=["product"],
@@ -166,7 +160,6 @@ def prediction(context: Context, settings: PredictionSettings) -> View:
 @TOPIC.section(
     "prediction_check",
     "How well liking is predicted",
-    tab="Validate",
     needs=NEEDS,
     settings=["holdout", *TRAINING],
     usual=False,
@@ -184,7 +177,6 @@ def check(context: Context, settings: PredictionSettings) -> View:
 @TOPIC.section(
     "validation",
     "Validation of the liking models",
-    tab="Validate",
     needs=NEEDS,
     settings=["holdout", "models", *TRAINING],
     usual=False,
@@ -220,7 +212,6 @@ def validation(context: Context, settings: PredictionSettings) -> View:
 @TOPIC.section(
     "sensitivity",
     "What moves predicted liking",
-    tab="Explain",
     needs=NEEDS,
     settings=["product", *TRAINING],
     repeats=["product"],
@@ -239,6 +230,7 @@ def explanation(context: Context, settings: PredictionSettings) -> View:
         [result],
         lambda: [charts.sensitivity(result), charts.sensitivity_over_time(result, context.palette)],
         {"Effects": result.effects, "Effects over time": result.over_time},
+        glance=lambda: sizes_of(result.claims, "Change in predicted liking", of_liking=True),
     )
     return _for_group(view, context, settings)
 
@@ -285,7 +277,6 @@ def _start_again(_: Context, settings: PredictionSettings) -> Action | None:
 @TOPIC.section(
     "what_if",
     "What if",
-    tab="What if",
     needs=NEEDS,
     settings=["product", "attribute", "change", "phase", "changes", "scenarios", *TRAINING],
     usual=False,

@@ -96,6 +96,9 @@ class _Kept(Control):
     def labels(self, context: Context, settings: Any) -> Labels:
         return labelled(context.data(TASK).attributes)
 
+    def offers_a_choice(self, labels: Labels) -> bool:
+        return False
+
     def fitted(self, value: Any, labels: Labels) -> Any:
         if not isinstance(value, Mapping):
             scenarios = (self.fitted(one, labels) for one in value)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -32,13 +33,9 @@ from tdscore.topics.prefmap.settings import (
 )
 from tdscore.topics.trust.raters import is_by_consumers
 
-TOPIC = Topic(
-    "QR-PREFMAP",
-    "Which attributes drive liking, for whom, and how would a new product do?",
-    PrefmapSettings,
-    group="Consumers",
-    icon="explore",
-)
+TOPIC = Topic(PrefmapSettings)
+_PRODUCT, _CONSUMER = {"product": ["product_character"]}, {"consumer": ["consumer"]}
+_DRIVER = {"attribute": ["driver_scatter"]}
 
 
 def _maps(context: Context, settings: PrefmapSettings) -> ConsumerMaps:
@@ -50,9 +47,9 @@ def _maps(context: Context, settings: PrefmapSettings) -> ConsumerMaps:
 @TOPIC.section(
     "preference_overview",
     "Preference map",
-    tab="Map",
     needs=["qda", "liking"],
     settings=[*SPACE, "n_components"],
+    opens=_PRODUCT | _CONSUMER,
     ranks={"director": 2},
 )
 def overview(context: Context, settings: PrefmapSettings) -> View:
@@ -77,9 +74,9 @@ def overview(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "prefmap",
     "Quantile preference map",
-    tab="Consumers",
     needs=["qda", "liking"],
     settings=[*FITTING, "colour_by", "consumer"],
+    opens=_CONSUMER,
 )
 def consumers(context: Context, settings: PrefmapSettings) -> View:
     maps = _maps(context, settings)
@@ -95,7 +92,6 @@ def consumers(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "consumer",
     "One consumer",
-    opens_on="consumer",
     needs=["qda", "liking"],
     settings=[*FITTING, "consumer"],
     usual=False,
@@ -132,6 +128,7 @@ def _drivers_view(context: Context, result: AttributeDrivers) -> View:
         [result],
         lambda: [driver_charts.correlations(result), driver_charts.curves(result)],
         {"Drivers": result.drivers},
+        glance=lambda: driver_charts.correlations_at_a_glance(result),
     )
     return _with_echo(view, context)
 
@@ -139,9 +136,9 @@ def _drivers_view(context: Context, result: AttributeDrivers) -> View:
 @TOPIC.section(
     "attribute_drivers",
     "Attributes that drive liking",
-    tab="Drivers",
     needs=["qda", "liking"],
     settings=["trust_weighted"],
+    opens=_DRIVER,
     follows=["correct"],
     asked=Asked(5, "Drivers of liking", of_every="liking"),
 )
@@ -152,9 +149,9 @@ def drivers(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "segment_drivers",
     "Drivers in each segment",
-    tab="By segment",
     needs=["qda", "liking"],
     settings=["trust_weighted"],
+    opens={"attribute": ["segment_scatter"]},
     follows=["correct"],
     usual=False,
 )
@@ -164,12 +161,43 @@ def segment_drivers(context: Context, settings: PrefmapSettings) -> View:
     )
 
 
+def _scatter_view(context: Context, result: AttributeDrivers, name: str) -> View:
+    tables = {"Drivers": result.drivers, "Products": result.points}
+    view = View.of(
+        [result],
+        lambda: [driver_charts.curves(result, name)],
+        {title: table[table["attribute"] == name] for title, table in tables.items()},
+        result.of_attribute(name),
+    )
+    return _with_echo(view, context)
+
+
+_scatter_section = partial(
+    TOPIC.section,
+    needs=["qda", "liking"],
+    settings=["attribute", "trust_weighted"],
+    follows=["correct"],
+    usual=False,
+)
+
+
+@_scatter_section("driver_scatter", "Liking against one attribute")
+def driver_scatter(context: Context, settings: PrefmapSettings) -> View:
+    return _scatter_view(context, attribute_models(context, settings), settings.attribute)
+
+
+@_scatter_section("segment_scatter", "One attribute in each segment")
+def segment_scatter(context: Context, settings: PrefmapSettings) -> View:
+    result = attribute_models(context, settings, segments_as_on_their_page(context))
+    return _scatter_view(context, result, settings.attribute)
+
+
 @TOPIC.section(
     "sensory_drivers",
     "Liking predicted from the profile",
-    tab="Prediction",
     needs=["qda", "liking"],
     settings=["n_components", "trust_weighted"],
+    opens=_DRIVER,
     asked=Asked(6, "Prediction of liking", is_main=True),
 )
 def prediction(context: Context, settings: PrefmapSettings) -> View:
@@ -181,7 +209,10 @@ def prediction(context: Context, settings: PrefmapSettings) -> View:
         "Fit": pd.Series(fit).rename_axis("Measure").to_frame("Value"),
     }
     view = View.of(
-        [result], lambda: [driver_charts.predictions(result), driver_charts.weights(result)], tables
+        [result],
+        lambda: [driver_charts.predictions(result), driver_charts.weights(result)],
+        tables,
+        glance=lambda: driver_charts.predictions_at_a_glance(result),
     )
     return _with_echo(view, context)
 
@@ -189,9 +220,9 @@ def prediction(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "contour",
     "Satisfied consumers",
-    tab="Contour",
     needs=["qda", "liking"],
     settings=[*SPACE, "model"],
+    opens=_PRODUCT,
 )
 def contour(context: Context, settings: PrefmapSettings) -> View:
     result = context.run(preference_surfaces, space(context, settings), settings.model)
@@ -215,9 +246,9 @@ def contour(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "sensory_map",
     "Sensory map",
-    tab="Sensory map",
     needs=["qda", "liking"],
     settings=[*FITTING, "colour_by", "consumer"],
+    opens=_PRODUCT | _CONSUMER,
 )
 def sensory_space(context: Context, settings: PrefmapSettings) -> View:
     maps = _maps(context, settings)
@@ -242,9 +273,9 @@ def sensory_space(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "quantiles",
     "Map at each quantile",
-    tab="Quantiles",
     needs=["qda", "liking"],
     settings=[*FITTING, "colour_by", "consumer"],
+    opens=_CONSUMER,
     usual=False,
 )
 def quantiles(context: Context, settings: PrefmapSettings) -> View:
@@ -261,9 +292,9 @@ def quantiles(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "arrows",
     "Arrows between quantiles",
-    tab="Arrows",
     needs=["qda", "liking"],
     settings=[*FITTING, "colour_by", "consumer"],
+    opens=_CONSUMER,
     usual=False,
 )
 def arrows(context: Context, settings: PrefmapSettings) -> View:
@@ -284,7 +315,6 @@ def arrows(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "pattern_people",
     "Quantile patterns by consumer descriptor",
-    tab="Who",
     needs=["qda", "liking"],
     settings=[name for name in FITTING if name != "largest_se"],
     usual=False,

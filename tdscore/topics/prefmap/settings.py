@@ -98,6 +98,10 @@ def _consumers(context: Context, settings: "PrefmapSettings") -> list[str]:
     return [*ranked["consumer"][:1], *result.consumers["consumer"]]
 
 
+def _fitted_attributes(context: Context, settings: "PrefmapSettings") -> list[str]:
+    return list(attribute_models(context, settings).drivers["attribute"])
+
+
 def _descriptors(context: Context, _: "PrefmapSettings") -> dict[str, str]:
     descriptors = context.study.information.fields("consumer")
     return {"": "The map's own groups"} | {name: name for name in descriptors}
@@ -115,6 +119,7 @@ class PrefmapSettings(Settings):
     lower: float = setting(0.25, Slider("Lower quantile", 0.05, 0.45, 0.05, expert=True))
     upper: float = setting(0.75, Slider("Upper quantile", 0.55, 0.95, 0.05, expert=True))
     consumer: str = setting("", Choice("Consumer", _consumers, width=250, names="consumer"))
+    attribute: str = setting("", Choice("Attribute", _fitted_attributes, names="attribute"))
     colour_by: str = setting(
         "", Choice("Colour by", _descriptors, when=lambda *both: len(_descriptors(*both)) > 1)
     )

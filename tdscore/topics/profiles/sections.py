@@ -3,6 +3,7 @@
 from functools import partial
 
 from tdscore.charts.figure import Figure
+from tdscore.charts.glance import sizes_of
 from tdscore.data import require
 from tdscore.sections import Asked, Context, Conventions, Topic, View
 from tdscore.topics.profiles.analyses.character import product_character
@@ -33,13 +34,7 @@ from tdscore.topics.profiles.settings import (
     usual_on_a_spider,
 )
 
-TOPIC = Topic(
-    "Profiles",
-    "How do the products differ, in the panel's words?",
-    ProfileSettings,
-    group="Descriptive panel",
-    icon="radar",
-)
+TOPIC = Topic(ProfileSettings)
 
 
 def _has_several_samples(context: Context, _: ProfileSettings) -> bool:
@@ -65,10 +60,10 @@ def _means(context: Context, settings: ProfileSettings) -> QdaMeans:
 @TOPIC.section(
     "qda_means",
     "QDA means",
-    tab="Means",
     needs=["qda"],
     settings=["alpha"],
     follows=["post_hoc", "correct"],
+    opens={"attribute": ["qda_attribute"]},
     asked=Asked(2, "Profiles", of_every="qda", is_main=True),
     ranks={"panel": 7},
 )
@@ -89,13 +84,33 @@ def means(context: Context, settings: ProfileSettings) -> View:
         "ANOVA": result.anova,
         "ANOVA table, by least squares": least_squares,
     }
-    return View.of([result], draw, tables).noting(*unlike_least_squares(result, least_squares))
+    glance = partial(sizes_of, result.claims, "Highest mean minus lowest, in points")
+    view = View.of([result], draw, tables, glance=glance)
+    return view.noting(*unlike_least_squares(result, least_squares))
+
+
+@TOPIC.section(
+    "qda_attribute",
+    "One attribute's means",
+    needs=["qda"],
+    settings=["attribute", "alpha"],
+    follows=["post_hoc", "correct"],
+    usual=False,
+)
+def one_attribute(context: Context, settings: ProfileSettings) -> View:
+    result, name = _means(context, settings), settings.attribute
+    tables = {"Means": result.means, "ANOVA": result.anova}
+    return View.of(
+        [result],
+        lambda: [mean_charts.one_attribute(result, name, context.palette)],
+        {title: table[table["attribute"] == name] for title, table in tables.items()},
+        result.of_attribute(name),
+    )
 
 
 @TOPIC.section(
     "product_character",
     "What sets a product apart",
-    tab="Each product",
     needs=["qda"],
     settings=["product", "alpha"],
     follows=["correct"],
@@ -117,7 +132,6 @@ def character(context: Context, settings: ProfileSettings) -> View:
 @TOPIC.section(
     "spider",
     "Spider chart",
-    tab="Spider",
     needs=["qda"],
     settings=["products", "only_differing", "alpha"],
     usual=False,
@@ -144,10 +158,10 @@ def spider_chart(context: Context, settings: ProfileSettings) -> View:
 @TOPIC.section(
     "profile_map",
     "Map of the profiles",
-    tab="Map",
     needs=["qda"],
     settings=["method", "across", "up", "colour_by", "standardize", "alpha"],
     when=lambda context, _: len(context.qda.samples) > 2 and len(context.qda.attributes) > 1,
+    opens={"product": ["product_character"]},
     ranks={"director": 3},
 )
 def profile_map(context: Context, settings: ProfileSettings) -> View:
@@ -169,7 +183,6 @@ def profile_map(context: Context, settings: ProfileSettings) -> View:
 # The tab is always there, but a default report compares only with a control that the study names.
 _control_section = partial(
     TOPIC.section,
-    tab="Against the control",
     needs=["qda"],
     settings=["control", "margin", "alpha"],
     follows=["correct"],
@@ -202,7 +215,6 @@ def control(context: Context, settings: ProfileSettings) -> View:
 @TOPIC.section(
     "qda_factors",
     "Product factors in the profiles",
-    tab="Factors",
     needs=["qda"],
     settings=["factors", "alpha"],
     follows=["correct"],
@@ -223,7 +235,6 @@ def factors(context: Context, settings: ProfileSettings) -> View:
 @TOPIC.section(
     "qda_conditions",
     "Conditions in the profiles",
-    tab="Conditions",
     needs=["qda"],
     settings=["alpha"],
     follows=["correct"],

@@ -113,6 +113,9 @@ class ProfileSettings(Settings):
     PAGE: ClassVar = "profiles"
 
     product: str = setting("", Choice("Product", _samples, names="sample"))
+    attribute: str = setting(
+        "", Choice("Attribute", lambda context, _: context.qda.attributes, names="attribute")
+    )
     products: tuple[str, ...] = setting(
         (),
         Several(

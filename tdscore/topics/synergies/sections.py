@@ -22,13 +22,7 @@ _COUNTS_COMPARED = 5
 _OTHER_PANELS = 10
 
 
-TOPIC = Topic(
-    "Synergies",
-    "Which patterns of sensation go with which patterns of liking?",
-    SynergySettings,
-    group="Over time",
-    icon="join_inner",
-)
+TOPIC = Topic(SynergySettings)
 
 
 def _extracted(context: Context, settings: SynergySettings, n_stability: int = 0) -> Synergies:
@@ -84,7 +78,7 @@ def _of_this_model(verdict: Outcome) -> list[Note]:
     return [Note(other)] if verdict.kind == "not found" else []
 
 
-@TOPIC.section("synergies", "Synergies", tab="Motions", needs=NEEDS, settings=EXTRACTING)
+@TOPIC.section("synergies", "Synergies", needs=NEEDS, settings=EXTRACTING)
 def motions(context: Context, settings: SynergySettings) -> View:
     result = _extracted(context, settings, _OTHER_PANELS)
     tables = {
@@ -105,7 +99,6 @@ def motions(context: Context, settings: SynergySettings) -> View:
 @TOPIC.section(
     "synergy_counts",
     "Number of synergies",
-    tab="How many",
     needs=NEEDS,
     settings=EXTRACTING,
     usual=False,
@@ -122,7 +115,6 @@ def how_many(context: Context, settings: SynergySettings) -> View:
 @TOPIC.section(
     "synergy_scores",
     "Synergies by product",
-    tab="Products",
     needs=NEEDS,
     settings=EXTRACTING,
     usual=False,
@@ -138,7 +130,6 @@ def products(context: Context, settings: SynergySettings) -> View:
 @TOPIC.section(
     "synergy_prediction",
     "Prediction by synergies",
-    tab="Predict",
     needs=NEEDS,
     settings=["product", *EXTRACTING],
     repeats=["product"],
@@ -174,7 +165,6 @@ def prediction(context: Context, settings: SynergySettings) -> View:
 @TOPIC.section(
     "synergy_qda",
     "Synergies and QDA",
-    tab="With QDA",
     needs=[*NEEDS, "qda"],
     settings=EXTRACTING,
     usual=False,
@@ -189,7 +179,6 @@ def qda_correlations(context: Context, settings: SynergySettings) -> View:
 @TOPIC.section(
     "synergy_information",
     "Synergies and product information",
-    tab="With product information",
     needs=NEEDS,
     settings=EXTRACTING,
     usual=False,

@@ -35,7 +35,6 @@ def undo_panelists(context: Context, _: TrustSettings) -> Undo:
 @TOPIC.section(
     "performance",
     "Panel check",
-    tab="Panel check",
     needs=["qda"],
     settings=THRESHOLDS,
     when=is_panel,
@@ -55,7 +54,6 @@ def performance(context: Context, settings: TrustSettings) -> View:
 @TOPIC.section(
     "panel_grid",
     "Panelists by attribute",
-    tab="Grid",
     needs=["qda"],
     settings=["check", *THRESHOLDS],
     usual=False,
@@ -89,7 +87,6 @@ def panel_grid(context: Context, settings: TrustSettings) -> View:
 @TOPIC.section(
     "assessor_model",
     "Scale use or disagreement",
-    tab="Disagreement",
     needs=["qda"],
     settings=["alpha"],
     usual=False,
@@ -109,7 +106,6 @@ def disagreement(context: Context, settings: TrustSettings) -> View:
 @TOPIC.section(
     "attribute_agreement",
     "Agreement on one attribute",
-    tab="Attribute",
     needs=["qda"],
     settings=["attribute", "panelist", *THRESHOLDS],
     usual=False,
@@ -128,7 +124,6 @@ def one_attribute(context: Context, settings: TrustSettings) -> View:
 @TOPIC.section(
     "feedback",
     "Feedback card",
-    tab="Panelist",
     needs=["qda"],
     settings=["panelist", *THRESHOLDS],
     repeats=["panelist"],
@@ -145,7 +140,6 @@ def feedback(context: Context, settings: TrustSettings) -> View:
 @TOPIC.section(
     "exclusion_effect",
     "What excluding the panelist would change",
-    tab="Panelist",
     needs=["qda"],
     settings=["panelist", *THRESHOLDS],
     repeats=["panelist"],

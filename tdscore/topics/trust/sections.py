@@ -28,7 +28,6 @@ from tdscore.topics.trust.settings import (
 @TOPIC.section(
     "trusted_profile",
     "Trusted flavour profile",
-    tab="Profile",
     needs=["qda"],
     repeats=["product"],
     settings=["product", *SCORING],
@@ -47,10 +46,10 @@ def profile(context: Context, settings: TrustSettings) -> View:
 @TOPIC.section(
     "trust",
     "Trust in each review",
-    tab="Reviews",
     needs=["qda"],
     repeats=["product"],
     settings=["product", *SCORING, "review"],
+    opens={"review": ["review"]},
     asked=Asked(17, "Batches", when=lambda context: TOPIC.sections["batches"].applies(context)),
 )
 def review_scores(context: Context, settings: TrustSettings) -> View:
@@ -68,7 +67,6 @@ def review_scores(context: Context, settings: TrustSettings) -> View:
 @TOPIC.section(
     "review",
     "One review",
-    tab="Reviews",
     needs=["qda"],
     repeats=["product"],
     settings=["product", *SCORING, "review"],
@@ -87,12 +85,12 @@ def review(context: Context, settings: TrustSettings) -> View:
 @TOPIC.section(
     "classes",
     "Experience classes",
-    tab="Classes",
     needs=["qda"],
     repeats=["product"],
     settings=["product", *SCORING],
     usual=False,
     when=has_experience,
+    opens={"review": ["review"]},
 )
 def classes(context: Context, settings: TrustSettings) -> View:
     result = context.run(
@@ -108,7 +106,6 @@ def classes(context: Context, settings: TrustSettings) -> View:
 @TOPIC.section(
     "quality",
     "Perceived quality by experience",
-    tab="Classes",
     needs=["qda"],
     when=has_quality_by_experience,
     asked=Asked(16, "Experience"),
@@ -122,7 +119,6 @@ def quality(context: Context, _: TrustSettings) -> View:
 @TOPIC.section(
     "reviewers",
     "Each reviewer",
-    tab="Reviewers",
     needs=["qda"],
     settings=SCORING,
     usual=False,
@@ -141,7 +137,6 @@ def reviewers(context: Context, settings: TrustSettings) -> View:
 @TOPIC.section(
     "batches",
     "Batches",
-    tab="Batches",
     needs=["qda"],
     repeats=["product"],
     settings=["product", *SCORING],
@@ -158,7 +153,6 @@ def batches(context: Context, settings: TrustSettings) -> View:
 @TOPIC.section(
     "new_reviews",
     "New reviews against a reference",
-    tab="New reviews",
     needs=["qda"],
     settings=["standard"],
     usual=False,

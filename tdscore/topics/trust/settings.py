@@ -45,7 +45,7 @@ def usual_cuts(context: Context) -> tuple[float, float] | None:
     return tertiles(experience_of(context.qda)[0])
 
 
-def has_experience(context: Context, _: Settings) -> bool:
+def has_experience(context: Context, _: object = None) -> bool:
     return usual_cuts(context) is not None
 
 
@@ -57,16 +57,21 @@ def has_batches(context: Context, _: Settings) -> bool:
     return bool(batch_names(context.qda))
 
 
-def is_panel(context: Context, settings: Settings) -> bool:
+def is_panel(context: Context, _: object = None) -> bool:
     """Recognise a panel, whatever its experience: a few people who taste most of the products."""
     qda = context.qda.by_sample()
     if len(qda.people) > _LARGEST_PANEL and is_by_consumers(context.study, context.name_of("qda")):
         return False
     n_tasted = qda.evaluations.groupby("panelist")["product"].nunique().median()
-    if not has_experience(context, settings):
+    if not has_experience(context):
         return len(qda.people) == 1 or n_tasted > 1
     enough = max(2, _SHARE_TASTED_BY_A_PANEL * len(qda.products))
     return len(qda.people) <= _LARGEST_PANEL and n_tasted >= enough
+
+
+def is_trained_panel(context: Context) -> bool:
+    """Return whether the QDA is a panel's whose members do not differ in experience."""
+    return context.has("qda") and is_panel(context) and not has_experience(context)
 
 
 def has_panelists(context: Context, settings: Settings) -> bool:
@@ -169,10 +174,10 @@ class TrustSettings(Settings):
     PAGE: ClassVar = "trust"
 
     product: str = setting(
-        "", Choice("Product", lambda context, _: context.qda.samples, width=380, names="sample")
+        "", Choice("Product", lambda context, _: context.qda.samples, width=220, names="sample")
     )
     review: str = setting(
-        "", Choice("Review, the least trusted first", _reviews, width=380, names="tasting")
+        "", Choice("Review, the least trusted first", _reviews, width=220, names="tasting")
     )
     lower_cut: float | None = setting(None, _cut("Least experienced, up to", 0))
     upper_cut: float | None = setting(None, _cut("Average, up to", 1))
@@ -235,10 +240,4 @@ class TrustSettings(Settings):
     alpha: float = alpha_setting()
 
 
-TOPIC = Topic(
-    "Trust",
-    "Can the panel and its reviews be believed, who needs training, and is a batch off?",
-    TrustSettings,
-    group="Descriptive panel",
-    icon="verified",
-)
+TOPIC = Topic(TrustSettings)

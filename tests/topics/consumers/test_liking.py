@@ -184,10 +184,10 @@ def test_one_questions_scale_is_not_anothers():
     short, long = liking_of(A=[3, 6, 7, 7]), liking_of(A=[3, 6, 7, 8])
     sources = [Source(name, data, dataset=name) for name, data in (("s", short), ("l", long))]
     dashboard = Dashboard(Study("s", sources=sources))
-    dashboard.go("consumers", "Boxes")
+    dashboard.go("consumers")
     assert "Enter the two ends of the scale" in dashboard.words
-    dashboard.set("Scale from", 1.0)
-    dashboard.set("Scale to", 7.0)
+    dashboard.set("Scale from", "1")
+    dashboard.set("Scale to", "7")
     assert "largest for A (75%)" in dashboard.words
     dashboard.set("Consumer liking data", "l")
     assert "Enter the two ends of the scale" in dashboard.words

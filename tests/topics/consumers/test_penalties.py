@@ -7,7 +7,6 @@ from scipy import stats
 
 import tdscore
 from tdscore.data import JarAnswers, LikingScores, Study
-from tdscore.report.sections import SECTIONS
 from tests.making import view_of
 from tests.topics.tabs import tabs_of
 
@@ -112,10 +111,8 @@ def test_shares_need_no_liking():
     assert "45% find too much Sweet in A" in view_of(Study("s", jar=JAR), "jar").finding
 
 
-@pytest.mark.parametrize("key", ["cata", "cata_lift", "jar", "penalties"])
-def test_a_study_of_liking_alone_has_no_jar_or_cata_tab(key):
-    section = SECTIONS[key]
-    assert section.when and not section.is_possible(Study("s", liking=LIKING))
+def test_a_study_of_liking_alone_has_no_jar_or_cata_tab():
+    assert tabs_of(Study("s", liking=LIKING), "consumers") == ["Liking"]
 
 
 @pytest.mark.parametrize(
@@ -133,4 +130,4 @@ def test_a_sentence_leaves_out_the_tag_of_a_jar_column(column, word):
 
 
 def test_a_study_without_liking_shows_no_tab_of_liking():
-    assert tabs_of(Study("s", jar=JAR), "consumers") == ["JAR", "JAR"]
+    assert tabs_of(Study("s", jar=JAR), "consumers") == ["JAR and penalties"]

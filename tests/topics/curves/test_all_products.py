@@ -12,7 +12,6 @@ from tdscore.charts.labels import half_size
 from tdscore.demo import Design, simulate_tds
 from tdscore.stats.grid import TimeAxis
 from tdscore.stats.testing import holm
-from tdscore.topics.catalogue import TOPICS
 from tdscore.topics.curves.analyses.permutation_test import Permutations, cell_curves
 from tdscore.topics.curves.charts.lines import line_labels
 from tests.making import file, tds_of, view_of
@@ -96,14 +95,6 @@ def test_random_clicks_have_no_leader():
     tds = simulate_tds(Design(n_products=4, n_panelists=12, n_attributes=6))
     findings = [tdscore.dominance_curves(at_random(tds, seed)).finding for seed in range(20)]
     assert sum(not finding.startswith("No attribute") for finding in findings) <= 2
-
-
-def test_the_tabs_keep_their_order():
-    tabs = dict.fromkeys(section.tab for section in TOPICS["curves"].sections.values())
-    assert list(tabs) == [
-        *("Curves", "Differences", "All pairs", "Against the control", "One attribute", "Bands"),
-        *("Durations", "Trajectories", "Transitions", "Drivers of liking", "Panelists"),
-    ]
 
 
 def test_a_panelist_who_guesses_is_to_be_retrained():

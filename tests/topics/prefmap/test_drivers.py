@@ -176,7 +176,7 @@ def test_captions_explain_the_colours_the_quadrants_and_the_ring():
         for key in ("sensory_drivers", "sensory_map")
         for figure in view_of(study, key).figures
     }
-    assert "red attribute goes with higher liking" in captions["Weight of each attribute"]
+    assert "green attribute goes with higher liking" in captions["Weight of each attribute"]
     assert "Q1 to Q4 run anticlockwise" in captions["Least-squares consumer map"]
     assert "The ring marks the chosen consumer" in captions["Least-squares consumer map"]
 

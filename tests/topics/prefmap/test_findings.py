@@ -1,7 +1,6 @@
 """The page's sentences: against noise, against their charts, and under its settings."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,20 +8,14 @@ import pytest
 
 import tdscore
 from benchmarks.calibration.consumer_tests import ConsumerTest
-from tdscore.data import no_progress
 from tdscore.demo import Design, simulate_consumers
-from tdscore.sections import Context
-from tdscore.sections.memo import Memo
 from tdscore.stats.resampling import against_noise
 from tdscore.topics.prefmap import sections as views
 from tdscore.topics.prefmap.analyses.models import fit_surfaces
 from tdscore.topics.prefmap.analyses.space import preference_space
 from tdscore.topics.prefmap.sections import PrefmapSettings
 from tdscore.topics.trust import settings as trust
-
-
-def context_of(study):
-    return Context(study, partial(Memo(), no_progress))
+from tests.making import context_of
 
 
 def contour_of(test, seed=0):

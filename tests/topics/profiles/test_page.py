@@ -17,7 +17,7 @@ from tdscore.report.sections import usual
 from tdscore.topics.profiles.analyses.tables import wide_means, widest_gaps
 from tdscore.topics.profiles.sections import TOPIC
 from tests.making import view_of
-from tests.topics.tabs import tabs_of
+from tests.topics.tabs import sections_on
 
 
 def shifted(panel, *gaps):
@@ -168,7 +168,7 @@ def test_a_default_report_has_the_control_only_if_the_study_has_one():
 def test_the_control_tab_shows_once_with_or_without_a_control():
     study = Panel().study(0)
     for own in (study, with_facts(study, Fact("product", "P4", CONTROL, "yes"))):
-        assert tabs_of(own, "profiles").count("Against the control") == 1
+        assert len({"qda_control", "qda_chosen_control"} & {*sections_on(own, "match")}) == 1
 
 
 def test_the_spider_names_its_widest_gaps():

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.calibration.reviews import Reviews
 from tdscore import DataError, Profiles, Study, score_new_reviews, score_trust
 from tests.making import view_of
-from tests.topics.tabs import tabs_of
+from tests.topics.tabs import sections_on
 
 
 def dated(has_experience):
@@ -54,7 +54,7 @@ def test_a_reference_that_does_not_exist_is_refused(given):
 @pytest.mark.parametrize(("n_people", "is_offered"), [(9, False), (10, True)])
 def test_the_tab_shows_only_if_a_batch_can_be_the_reference(n_people, is_offered):
     study = Study("Simulated", qda=Reviews(n_products=2, n_people=n_people).profiles(0))
-    assert ("New reviews" in tabs_of(study, "trust")) == is_offered
+    assert ("new_reviews" in sections_on(study, "trust")) == is_offered
 
 
 def test_progress_only_rises_and_is_reported_within_a_product():

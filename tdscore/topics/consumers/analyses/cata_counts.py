@@ -15,9 +15,12 @@ from tdscore.data import (
     Outcome,
     Result,
     analysis,
+    called,
     described,
+    in_a_headline,
     listing,
     require,
+    spoken,
     tested,
 )
 from tdscore.data.names import is_ideal
@@ -44,6 +47,19 @@ class CataCounts(Result):
     tests: pd.DataFrame
     pairs: pd.DataFrame
     n_consumers: int
+
+    def of_product(self, name: str) -> tuple[pd.DataFrame, Outcome]:
+        """Describe one product by its rows of `counts`, with the mean share of the `others`."""
+        is_own = self.counts["product"] == name
+        require(is_own.any(), f"{called('product', name)} has no CATA answers.")
+        others = self.counts[~is_own].groupby("attribute")["share"].mean()
+        rows = self.counts[is_own].dropna(subset="share").sort_values("share", ascending=False)
+        ticked = rows[rows["share"] > 0]
+        most = [f"{spoken(row.attribute)} ({row.share:.0%})" for row in ticked.itertuples()]
+        product = called("product", name)
+        words = in_a_headline(lambda n: f"{product} is ticked most for {listing(most[:n])}.")
+        outcome = described(words if most else f"Nobody ticked anything for {product}.")
+        return rows.assign(others=rows["attribute"].map(others)), outcome
 
 
 def ideal_of(cata: CataTicks) -> str | None:

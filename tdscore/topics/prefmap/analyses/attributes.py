@@ -21,6 +21,7 @@ from tdscore.data import (
     described,
     listing,
     require,
+    spoken,
     tested,
 )
 from tdscore.stats.testing import adjusted, correction, correction_over, graded
@@ -49,6 +50,23 @@ class AttributeDrivers(Result):
     drivers: pd.DataFrame
     points: pd.DataFrame
     curves: pd.DataFrame
+
+    def of_attribute(self, name: str) -> Outcome:
+        """Return one attribute's part of the outcome, still corrected over them all."""
+        own = self.drivers[self.drivers["attribute"] == name]
+        if self.outcome.kind == "described":
+            return self.outcome
+        if own["p_adjusted"].isna().all():
+            return described(
+                f"The panel found no difference in {spoken(name)}, so it is no driver."
+            )
+        return tested(
+            map(_claim, own.itertuples()),
+            self.outcome.alpha,
+            sought=f"link between liking and {spoken(name)}",
+            test=self.outcome.test,
+            limit=self.outcome.limit,
+        )
 
 
 @analysis

@@ -1,6 +1,7 @@
 """Product means of each QDA attribute, with their tests and Tukey letters."""
 
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from tdscore.data import (
     codes_of,
     described,
     listing,
+    spoken,
     tested,
 )
 from tdscore.stats.anova import anova_table
@@ -41,6 +43,8 @@ from tdscore.stats.testing import (
 from tdscore.stats.tukey import POST_HOC
 from tdscore.topics.profiles.analyses.means import attribute_fits
 
+_NEEDS = "several panelists' own scores of each product"
+
 
 @dataclass(frozen=True, eq=False)
 class QdaMeans(Result):
@@ -60,6 +64,25 @@ class QdaMeans(Result):
     def differing(self) -> list[str]:
         """The attributes on which the products are shown to differ."""
         return list(self.anova["attribute"][self.anova["significance"] == SIGNIFICANT])
+
+    def of_attribute(self, name: str) -> Outcome:
+        """Return one attribute's part of the outcome, still corrected over them all."""
+        row = self.anova.set_index("attribute").loc[name]
+        means = self.means.loc[self.means["attribute"] == name, "mean"]
+        effect = _effect(name, "The products", row, means.max() - means.min())
+        # The study's own claim says where it is one panelist's.
+        effect = next((claim for claim in self.claims if claim.key == effect.key), effect)
+        return tested(
+            [effect],
+            self.settings["alpha"],
+            sought=f"difference in {spoken(name)}",
+            test=self.outcome.test,
+            needs=_NEEDS,
+            details=[extremes(self.means, name, "mean", INTENSITY)]
+            if effect in self.claims
+            else [],
+            caution=self.outcome.caution,
+        )
 
 
 @analysis
@@ -125,6 +148,13 @@ def unlike_least_squares(result: QdaMeans, tables: pd.DataFrame) -> list[Note]:
     return [Note(text)] if is_unlike.any() else []
 
 
+def _effect(attribute: str, subject: str, test: Any, span: float) -> Claim:
+    key, statistic = f"qda_means/{attribute}", f_text(test.f, test.df1, test.df2)
+    return Claim(
+        key, subject, "differ in", attribute, test.p_adjusted, test.p, span, statistic=statistic
+    )
+
+
 def _outcome(
     qda: Profiles,
     fits: list[MixedFit],
@@ -141,26 +171,15 @@ def _outcome(
     ranked = anova.assign(span=[fit.span for fit in fits]).sort_values(
         ["p", "f"], ascending=[True, False]
     )
-    effects = [
-        Claim(
-            f"qda_means/{row.attribute}",
-            "To this panelist, the products" if is_one_person else "The products",
-            "differ in",
-            row.attribute,
-            row.p_adjusted,
-            row.p,
-            row.span,
-            statistic=f_text(row.f, row.df1, row.df2),
-        )
-        for row in ranked.itertuples()
-    ]
+    subject = "To this panelist, the products" if is_one_person else "The products"
+    effects = [_effect(row.attribute, subject, row, row.span) for row in ranked.itertuples()]
     clearest = ranked["attribute"][ranked["p_adjusted"] < alpha][:2]
     return tested(
         effects,
         alpha,
         sought="difference between the products",
         test=test,
-        needs="several panelists' own scores of each product",
+        needs=_NEEDS,
         limit=Limit.of_scores(widest_difference(fits, alpha), qda.ratings["score"]),
         details=[extremes(means, name, "mean", INTENSITY) for name in clearest],
         caution=UNLINKED if unlinked_notes(fits, qda.products) else "",

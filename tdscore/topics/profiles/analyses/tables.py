@@ -59,6 +59,6 @@ def widest_gaps(means: pd.DataFrame) -> Outcome:
         in_a_headline(
             lambda n: f"These products lie furthest apart on {listing(widest.index[:n])}."
         ),
-        f"The widest gap is {widest.iloc[0]:g} points, and the Means tab tests it.",
+        f"The widest gap is {widest.iloc[0]:g} points, and the ANOVA tests it.",
         method="Adjusted means",
     )
