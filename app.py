@@ -13,31 +13,31 @@ from starlette.middleware import Middleware
 with suppress(AttributeError):
     Mapping._abc_caches_clear()  # type: ignore[attr-defined]
 
-_CONTENT_WIDTH = 980
-
 
 def main() -> None:
     # Streamlit puts this folder on the import path only once the server has started.
     from pages.data_tabs.batch import current_batch
     from pages.server import internals, uploads, visit
     from pages.server.admission import NoRoom
-    from pages.widgets import navigation, sidebar, text
+    from pages.widgets import address, navigation, sidebar, text
 
     # A run that the browser asks for before it has the navigation would lose a deep link.
     navigation.come_through_app()
     internals.hold_downloads()
     opened = visit.begin()
-    page = navigation.show(opened.study if opened else None)
+    page = navigation.show(opened)
     uploads.begin_run()
     if opened:
         st.set_page_config(f"{page.title} · tdscore")
         sidebar.show()
-        with st.container(width=_CONTENT_WIDTH):
+        address.follow(opened, page.url_path)
+        with st.container(gap="small" if page.url_path in ("data", "report") else "xsmall"):
             # Caught for the whole page, which would otherwise sum up from some of its results.
             try:
                 page.run()
             except NoRoom as refusal:
                 text.try_again(refusal)
+        address.write(opened)
     uploads.end_run(current_batch().waiting)
     internals.forget_past_widgets()
 

@@ -61,7 +61,7 @@ def _time_edits(browser: Any, command: list[str], tree: Path) -> dict[str, list[
         times = defaultdict(list)
 
         def click(edit: str, label: str, words: str, *, is_wanted: bool = True) -> None:
-            button = analyst.main.get_by_role("button", name=label).first
+            button = analyst.page.locator("button, [role=menuitem]").filter(has_text=label).first
             times[edit].append(button.evaluate(_TIMED_CLICK, [words, is_wanted]))
             analyst.settle()
 
@@ -74,6 +74,7 @@ def _time_edits(browser: Any, command: list[str], tree: Path) -> dict[str, list[
             click("undo that", "Undo", "Nothing is excluded")
         analyst.go("Report")
         for _ in range(_N_ROUNDS):
+            analyst.open_entry_menu()
             click("remove a report's section", "Remove", "Put the removed sections back")
             click("put it back", "Put the removed", "Put the removed", is_wanted=False)
     return times

@@ -8,7 +8,7 @@ from benchmarks.calibration.tastings import fading_liking, tasks, tastings
 from benchmarks.measuring import show, timed
 from benchmarks.studies import sized_study
 from tdscore.data import Source, Study, no_progress
-from tdscore.overview import answer, questions, summarise
+from tdscore.overview import Answer, answer, questions, summarise
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 
@@ -31,6 +31,11 @@ def _context(study: Study) -> Context:
     return Context(study, partial(Memo(), no_progress))
 
 
+def _card_chart(found: Answer) -> None:
+    if figure := found.view.glance():
+        figure.spec()
+
+
 def run() -> None:
     context = _context(sized_study(1))
     so_far, asked = timed(partial(questions, context))
@@ -38,7 +43,7 @@ def run() -> None:
     for question in asked:
         seconds, found = timed(partial(answer, context, question))
         if found:
-            seconds += timed(lambda: found.view.figures[0].spec())[0]  # noqa: B023
+            seconds += timed(partial(_card_chart, found))[0]
         so_far += seconds
         rows.append({"answer": question.key, "s": seconds, "so far, s": so_far})
     show(rows)

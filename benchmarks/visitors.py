@@ -48,7 +48,7 @@ def _open_the_demo(seat: Seat) -> None:
     seat.visitor.open("")
     page = seat.visitor.page
     page.get_by_role("button", name="Open the simulated demo study").click()
-    _wait_for(seat, page.get_by_text("the most important first"))
+    _wait_for(seat, page.get_by_role("heading", name="Overview"))
 
 
 def _wait_for(seat: Seat, outcome: Any) -> None:
@@ -63,16 +63,16 @@ def _every_tab(seat: Seat) -> None:
     first = 2 * seat.number
     for title in titles[first:] + titles[:first]:
         seat.visitor.go(title)
-        for tab in seat.visitor.tabs():
-            seat.visitor.tab(tab)
+        list(seat.visitor.each_tab())
 
 
 def _own_seed(seat: Seat) -> None:
     """A seed of their own has each visitor train networks that nobody else can share."""
     seat.visitor.go("Liking prediction")
     if not _refusal(seat):
-        seat.visitor.expand("More settings")
+        seat.visitor.click("More settings")
         seat.visitor.type("Random seed", str(seat.number + 1))
+        seat.visitor.page.keyboard.press("Escape")
 
 
 def _report(format: str) -> Stage:

@@ -1,7 +1,7 @@
 """The store: every study of one workspace."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -176,9 +176,14 @@ class Store:
             return rows.read_settings(cursor, study_id)
 
     def save_setting(self, study_id: int, page: str, name: str, value: object) -> None:
+        self.save_on_pages(study_id, name, {page: value})
+
+    def save_on_pages(self, study_id: int, name: str, values: Mapping[str, object]) -> None:
+        """Save one setting of several pages, in one transaction."""
         with self._writing_to(study_id) as cursor:
             if _exists(cursor, study_id):
-                rows.write_setting(cursor, study_id, page, name, value)
+                for page, value in values.items():
+                    rows.write_setting(cursor, study_id, page, name, value)
 
     def change_setting(
         self, study_id: int, page: str, name: str, make: Callable[[dict[str, Any]], object]

@@ -1,5 +1,5 @@
-"""The Next product page, whose tabs are declared in tdscore/topics/brief."""
+"""The Next product page, which tdscore/topics/layout.py lays out."""
 
-from pages.widgets.topic import show_topic
+from pages.widgets.analysis import show_page
 
-show_topic("brief")
+show_page("brief")

@@ -1,5 +1,5 @@
-"""The Consumer test page, whose tabs are declared in tdscore/topics/consumers."""
+"""The Consumer test page, which tdscore/topics/layout.py lays out."""
 
-from pages.widgets.topic import show_topic
+from pages.widgets.analysis import show_page
 
-show_topic("consumers")
+show_page("consumers")

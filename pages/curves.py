@@ -1,5 +1,5 @@
-"""The Curves page, whose tabs are declared in tdscore/topics/curves."""
+"""The Curves page, which tdscore/topics/layout.py lays out."""
 
-from pages.widgets.topic import show_topic
+from pages.widgets.analysis import show_page
 
-show_topic("curves")
+show_page("curves")

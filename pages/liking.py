@@ -1,5 +1,5 @@
-"""The Liking prediction page, whose tabs are declared in tdscore/topics/prediction."""
+"""The Liking prediction page, which tdscore/topics/layout.py lays out."""
 
-from pages.widgets.topic import show_topic
+from pages.widgets.analysis import show_page
 
-show_topic("liking")
+show_page("liking")

@@ -1,5 +1,5 @@
-"""The Outliers page, whose tabs are declared in tdscore/topics/outliers."""
+"""The Outliers page, which tdscore/topics/layout.py lays out."""
 
-from pages.widgets.topic import show_topic
+from pages.widgets.analysis import show_page
 
-show_topic("outliers")
+show_page("outliers")

@@ -1,5 +1,5 @@
-"""The QR-PREFMAP page, whose tabs are declared in tdscore/topics/prefmap."""
+"""The QR-PREFMAP page, which tdscore/topics/layout.py lays out."""
 
-from pages.widgets.topic import show_topic
+from pages.widgets.analysis import show_page
 
-show_topic("prefmap")
+show_page("prefmap")

@@ -1,5 +1,5 @@
-"""The Profiles page, whose tabs are declared in tdscore/topics/profiles."""
+"""The Profiles page, which tdscore/topics/layout.py lays out."""
 
-from pages.widgets.topic import show_topic
+from pages.widgets.analysis import show_page
 
-show_topic("profiles")
+show_page("profiles")

@@ -1,5 +1,5 @@
-"""The Synergies page, whose tabs are declared in tdscore/topics/synergies."""
+"""The Synergies page, which tdscore/topics/layout.py lays out."""
 
-from pages.widgets.topic import show_topic
+from pages.widgets.analysis import show_page
 
-show_topic("synergies")
+show_page("synergies")

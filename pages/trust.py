@@ -1,5 +1,5 @@
-"""The Trust page, whose tabs are declared in tdscore/topics/trust."""
+"""The Trust page, which tdscore/topics/layout.py lays out."""
 
-from pages.widgets.topic import show_topic
+from pages.widgets.analysis import show_page
 
-show_topic("trust")
+show_page("trust")

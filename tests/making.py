@@ -176,6 +176,10 @@ def as_sips(data):
     return data.with_units(condition=data.trials["replicate"], replicate="1")
 
 
+def context_of(study):
+    return Context(study, partial(Memo(), no_progress))
+
+
 def view_of(study, key, **settings):
     """Build a section as its page would, with some settings changed."""
-    return SECTIONS[key].build(Context(study, partial(Memo(), no_progress)), **settings)
+    return SECTIONS[key].build(context_of(study), **settings)

@@ -33,9 +33,13 @@ def show_files(visit: Visit) -> None:
 
 def _show_dataset(visit: Visit, name: str, sources: Sequence[Source]) -> None:
     key, kind = f"dataset/{visit.entry}/{name}", KINDS[sources[0].data.kind].label
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center"):
         kind_if_unsaid = "" if name.startswith(kind) else f" :gray[({kind})]"
-        st.markdown(f"**{text.literal(name)}**{kind_if_unsaid}", width="stretch")
+        title = f"**{text.literal(name)}**{kind_if_unsaid}"
+        # One file's own line has the counts, unless something of it is excluded.
+        if name in visit.study.datasets and (len(sources) > 1 or visit.study.exclusions):
+            title += f" · In use: {contents_of(visit.study, name)}"
+        st.markdown(title, width="stretch")
         with st.popover("Rename", type="tertiary", key=f"rename/{key}"):
             st.text_input("Name of the data set", name, max_chars=120, key=key)
             page.button(
@@ -47,7 +51,7 @@ def _show_dataset(visit: Visit, name: str, sources: Sequence[Source]) -> None:
         ("set aside", name), lambda: visit.study.joined.n_set_aside(sources)
     )
     for source in sources:
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="center"):
             holds = contents_of(visit.study, name, source.data)
             if n_unused := set_aside.get(source.id):
                 holds += f". In {count(n_unused, source.data.UNIT)}, another file's scores are used"

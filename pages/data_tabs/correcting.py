@@ -175,7 +175,7 @@ def _options(sheet: SheetImport, correct: Correct, place: str) -> None:
         controls.select("time_unit", "Time unit", units, width=170)
         if now.layout == "clicks":
             label = "Seconds a trial, where there is no stop"
-            controls.number("duration", label, 0.1, optional=True, width=280)
+            controls.number_or_none("duration", label, 0.1, width=280)
         elif now.layout != "intervals":
             controls.toggle("fixed_length", "Every trial runs to the last time column")
     if "date" in now.uses.values():

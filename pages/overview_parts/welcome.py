@@ -18,4 +18,4 @@ def show() -> None:
         return
     page.demo_button()
     st.caption("This is one of its charts, drawn from simulated tastings.")
-    display.small_chart(Shelf("examples").once("curves", example_figure))
+    display.draw(Shelf("examples").once("curves", example_figure))

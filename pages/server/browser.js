@@ -1,10 +1,11 @@
-// What a visitor's browser does for tdscore. browser.py describes the four tasks and their data.
+// What a visitor's browser does for tdscore. browser.py describes the five tasks and their data.
 
 const TOKEN = "tdscore-workspace"
 const TAB = "tdscore-tab"
 // "studies" has a record for each study, and "parts" its two study files, by "<key>/<part>".
 const STORES = ["studies", "parts"]
 const PARTS = ["files", "work"]
+const WIDTH_STEP = 20
 
 function outcome(request) {
     return new Promise((resolve, reject) => {
@@ -153,7 +154,21 @@ function listen(setStateValue) {
     return () => { tabs.channel.onmessage = null }
 }
 
+// The width is rounded down to a step, so that a scroll bar alone seldom draws the page anew.
+function measure(known, setStateValue) {
+    const page = document.querySelector("[data-testid=stMainBlockContainer]")
+    let timer
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+        const width = WIDTH_STEP * Math.floor(contentRect.width / WIDTH_STEP)
+        clearTimeout(timer)
+        if (width !== known) timer = setTimeout(() => setStateValue("answer", width), 150)
+    })
+    observer.observe(page)
+    return () => { clearTimeout(timer); observer.disconnect() }
+}
+
 export default function ({ data, setStateValue }) {
+    if (data.task === "measure") return measure(data.width, setStateValue)
     if (data.task === "listen") return listen(setStateValue)
     if (data.news) tellOtherTabs(data.news)
     if (!window.tdscoreQueue) document.addEventListener("click", ignoreSecondClick, true)

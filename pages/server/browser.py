@@ -1,12 +1,14 @@
 """What a browser remembers for tdscore, and how it is asked. `browser.js` is the other end.
 
 The tasks are `greet`, at the start of a session; `handOver`, which sends a kept study back;
-`keep`, in every run; and `listen`, which answers when another tab's `keep` has news. A browser
-may answer anything, so answers are checked as any input is.
+`keep`, in every run; `listen`, which answers when another tab's `keep` has news; and `measure`,
+which answers when the page's width changes. A browser may answer anything, so answers are checked
+as any input is.
 """
 
 import re
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -63,11 +65,11 @@ def is_present() -> bool:
     return st.context.url is not None
 
 
-def ask(task: str, key: str, **data: Any) -> Any:
+def ask(task: str, key: str, on_answer: Callable[[], None] = lambda: None, **data: Any) -> Any:
     """Give the browser a task, and return its answer, or None until there is one."""
     component = st.components.v2.component("browser", js=_SCRIPT)
     data |= {"task": task}
-    return component(key=key, data=data, on_answer_change=lambda: None).answer
+    return component(key=key, data=data, on_answer_change=on_answer).answer
 
 
 def checked(answer: Any, answer_type: type[Answer]) -> Answer | None:

@@ -1,6 +1,6 @@
 """One browser tab's workspace and open study. Every page gets them through `current`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -23,6 +23,7 @@ from tdscore.data.files import MAX_FILE_BYTES, read_bytes
 from tdscore.demo import DEMO_NAME, demo_study
 from tdscore.report.settings import PageChoices
 from tdscore.sections import Settings
+from tdscore.topics.catalogue import TOPICS
 
 _NO_STUDY = StudyEntry(0, "", 0)
 
@@ -78,6 +79,21 @@ class Visit:
             self.entry.id, page, name, lambda own: make(settings_type.saved_in({page: own}))
         )
         self.choices.update(with_shared(self.choices, self.store.settings(self.entry.id)))
+
+    def choose(self, name: str, values: Mapping[str, Any]) -> None:
+        """Set one of this tab's own settings on some pages. The study keeps the latest."""
+        for page, value in values.items():
+            self.choices.setdefault(page, {})[name] = value
+        self.store.save_on_pages(self.entry.id, name, values)
+
+    def choose_everywhere(self, name: str, value: Any) -> None:
+        having = (page for page, topic in TOPICS.items() if name in topic.settings.controls())
+        self.choose(name, dict.fromkeys(having, value))
+
+    def choose_datasets(self, chosen: Mapping[str, str]) -> None:
+        """Have every page use these data sets, which are named by need."""
+        now = {page: t.settings.saved_in(self.choices).datasets for page, t in TOPICS.items()}
+        self.choose("datasets", {page: {**own, **chosen} for page, own in now.items()})
 
     def open(self, study_id: int) -> None:
         self.store.mark_opened(study_id)

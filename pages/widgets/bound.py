@@ -1,18 +1,34 @@
 """Widgets bound to named values, so that a choice outlives its widget."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
+from pages.widgets import text
+from tdscore.data import DataError, require
 from tdscore.sections.controls import Options, labelled
+
+_NUMBER = re.compile(r"[-+]?([0-9]{1,12}[.,]?[0-9]*|[.,][0-9]+)")
 
 
 def _labels_and_values(options: Options) -> tuple[Mapping[Any, str], dict[str, Any]]:
     """Return the label of each value, and the value of each label."""
     labels = labelled(options)
     return labels, {label: value for value, label in labels.items()}
+
+
+def _number_in(typed: str, lowest: float | None, highest: float | None) -> float | None:
+    """Read a number with a decimal point or comma. Nothing stands for none."""
+    if not typed.strip():
+        return None
+    require(_NUMBER.fullmatch(typed.strip()), f"“{typed}” is not a number.")
+    number = float(typed.replace(",", "."))
+    require(lowest is None or number >= lowest, f"The least is {lowest}.")
+    require(highest is None or number <= highest, f"The most is {highest}.")
+    return number
 
 
 @dataclass
@@ -80,28 +96,26 @@ class Bound:
         st.slider(label, lowest, highest, value, **self._bind(name, value), **looks)
 
     def number(
-        self,
-        name: str,
-        label: str,
-        lowest: Any = None,
-        highest: Any = None,
-        *,
-        optional: bool = False,
-        **looks: Any,
-    ) -> Any:
+        self, name: str, label: str, lowest: Any = None, highest: Any = None, **looks: Any
+    ) -> None:
         value = self.get(name)
-        if value is not None and lowest is not None:
-            value = max(value, lowest) if highest is None else min(max(value, lowest), highest)
-        typed = st.number_input(label, lowest, highest, value, **self._bind(name, value), **looks)
-        if optional and value is not None:  # Streamlit lets only a box with no default be emptied.
-            st.button(
-                "Clear",
-                key=f"{self._prefix}/{name}/clear",
-                on_click=self.put,
-                args=(name, None),
-                type="tertiary",
-            )
-        return typed
+        st.number_input(label, lowest, highest, value, **self._bind(name, value), **looks)
+
+    def number_or_none(
+        self, name: str, label: str, lowest: Any = None, highest: Any = None, **looks: Any
+    ) -> None:
+        """Draw a box that can be emptied, which a number box with a default cannot."""
+        value = self.get(name)
+
+        def decode(typed: str) -> float | None:
+            try:
+                return _number_in(typed, lowest, highest)
+            except DataError as refusal:
+                text.say(f"{label}: {refusal}", is_error=True)
+                return value
+
+        shown = "" if value is None else f"{value:.10g}"
+        st.text_input(label, shown, **self._bind(name, shown, decode), **looks)
 
     def toggle(self, name: str, label: str, **looks: Any) -> bool:
         value = bool(self.get(name))

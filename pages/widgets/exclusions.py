@@ -43,7 +43,7 @@ def exclude_form(buttons: Mapping[str, Sequence[Exclusion]], place: str) -> None
         )
 
 
-def undo_list(exclusions: Sequence[Exclusion], *, by_step: bool = False) -> None:
+def undo_list(exclusions: Sequence[Exclusion], place: str = "", *, by_step: bool = False) -> None:
     steps = Undo(exclusions, by_step).steps()
     for step in steps[:_MOST_LISTED]:
         exclusion = step[0]
@@ -54,7 +54,7 @@ def undo_list(exclusions: Sequence[Exclusion], *, by_step: bool = False) -> None
                 current().restore,
                 *step,
                 icon=":material/undo:",
-                key=f"undo/{exclusion.label}/{exclusion.file}",
+                key=f"undo/{place}/{exclusion.label}/{exclusion.file}",
             )
             st.text(what + (f": {exclusion.reason}" if exclusion.reason else ""))
     if len(steps) > _MOST_LISTED:

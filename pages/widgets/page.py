@@ -6,24 +6,42 @@ from typing import Any
 
 import streamlit as st
 
+from pages.server import browser
 from pages.server.jobs import Job
 from pages.server.runner import Pending
 from pages.server.visit import current
-from pages.widgets import text
+from pages.widgets import address, finder, text
 from pages.widgets.navigation import come_through_app, script_of
 from tdscore.data import DataError
 from tdscore.sections import MissingData
 from tdscore.sections.context import AllExcluded
 
 _POLL_SECONDS = 0.5
+_MEASURE = "measure"
+_NARROWEST, _USUAL_WIDTH, _WIDEST = 600, 1060, 2400
 
 
-def heading(title: str, question: str) -> None:
+def heading(title: str, question: str, *, has_charts: bool = False) -> None:
+    """Draw the title, its question and the search box in one row, and then any messages."""
     come_through_app()
     st.session_state["is_held"] = False
-    st.title(title, anchor=False)
-    st.caption(question)
+    with st.container(key="heading", horizontal=True, vertical_alignment="center", wrap=False):
+        st.title(title, anchor=False, width="content")
+        st.caption(question, width="stretch")
+        if current().study.imported:
+            finder.show()
+    if has_charts and browser.is_present():
+        with st.sidebar:  # It draws nothing, and would leave a gap on the page.
+            browser.ask("measure", _MEASURE, on_answer=text.say_again, width=width())
     text.show_messages()
+
+
+def width() -> int:
+    """Return the pixels that the page has across, as far as the browser has told."""
+    measured = st.session_state.get(_MEASURE, {}).get("answer")
+    if isinstance(measured, int):
+        st.session_state["page_width"] = min(max(measured, _NARROWEST), _WIDEST)
+    return st.session_state.get("page_width", _USUAL_WIDTH)
 
 
 def hold() -> None:
@@ -46,10 +64,10 @@ def link(stem: str, label: str) -> None:
     st.page_link(script_of(stem), label=label, icon=":material/arrow_forward:")
 
 
-def tab_link(stem: str, tab: str, label: str) -> None:
-    st.page_link(
-        script_of(stem), label=label, icon=":material/arrow_forward:", query_params={"tab": tab}
-    )
+def tab_link(stem: str, tab: str, label: str, **view: str | list[str]) -> None:
+    """Link to a tab. `view` has more of what `pages.widgets.address` reads."""
+    query = {"tab": tab, **view}
+    st.page_link(script_of(stem), label=label, icon=":material/arrow_forward:", query_params=query)
 
 
 def demo_button() -> None:
@@ -61,24 +79,29 @@ def row() -> Any:
     return st.container(horizontal=True, vertical_alignment="bottom")
 
 
-def more_settings() -> Any:
-    return st.expander("More settings", icon=":material/tune:", type="compact")
+def tabs(name: str, drawers: Mapping[str, Callable[[], None]], usual: str = "") -> None:
+    """Draw the open tab alone. It is still the open one after a visit to another page.
 
-
-def tabs(name: str, drawers: Mapping[str, Callable[[], None]]) -> None:
-    """Draw the open tab alone. It is still the open one after a visit to another page."""
-    state, key = st.session_state, f"tabs/{name}"
+    A page opens on the `usual` tab, or on its first. A single tab needs no bar.
+    """
+    state, key, usual = st.session_state, f"tabs/{name}", usual or next(iter(drawers))
     last_open = state.setdefault("open_tabs", {})
-    arrivals = state.setdefault("tabs_on_arrival", {})
-    if key not in state:  # The default is part of the tabs' identity, so it stays while they show.
-        arrivals[name] = st.query_params.pop("tab", None) or last_open.get(name)
-    default = arrivals.get(name) if arrivals.get(name) in drawers else None
-    shown = st.tabs(list(drawers), default=default, key=key, on_change="rerun")
-    for label, tab in zip(drawers, shown, strict=True):
-        if tab.open:
-            last_open[name] = state["slot"] = label
-            with tab, until_ready():
-                drawers[label]()
+    defaults = state.setdefault("tabs_on_arrival", {})
+    if address.has_just_arrived():
+        asked = address.tab_asked(name)
+        state[key] = defaults[name] = asked if asked in drawers else usual
+    elif key not in state:  # The default is part of the tabs' identity, so it stays as they show.
+        defaults[name] = last_open.get(name)
+    label, place = usual, st.container()
+    if len(drawers) > 1:
+        default = defaults.get(name) if defaults.get(name) in drawers else usual
+        shown = place.tabs(list(drawers), default=default, key=key, on_change="rerun")
+        label, place = next(one for one in zip(drawers, shown, strict=True) if one[1].open)
+    last_open[name], state["slot"] = label, (name, label)
+    if label != usual:
+        address.note_tab(label)
+    with place, until_ready():
+        drawers[label]()
 
 
 @contextmanager
@@ -86,18 +109,24 @@ def until_ready() -> Iterator[None]:
     """End a block early, with the reason, where its data or its result is missing."""
     try:
         yield
-    except AllExcluded as excluded:
-        st.info(text.literal(excluded), icon=":material/block:")
+    except DataError as refusal:
+        refuse(refusal)
+    except Pending as pending:
+        _show_pending(pending)
+
+
+def refuse(refusal: DataError) -> None:
+    """Say why there is no result, and where that can be mended."""
+    if isinstance(refusal, AllExcluded):
+        st.info(text.literal(refusal), icon=":material/block:")
         tab_link("data", "Exclusions", "Go to the exclusions")
-    except MissingData as missing:
-        st.info(text.literal(missing), icon=":material/upload_file:")
+    elif isinstance(refusal, MissingData):
+        st.info(text.literal(refusal), icon=":material/upload_file:")
         with row():
             demo_button()
             link("data", "Go to the Data page")
-    except DataError as refusal:
+    else:
         st.warning(text.message(refusal), icon=":material/info:")
-    except Pending as pending:
-        _show_pending(pending)
 
 
 def _show_pending(pending: Pending) -> None:

@@ -26,6 +26,8 @@ from tdscore.report.settings import (
 )
 from tdscore.sections import Section
 
+_FEW_ENTRIES = 12
+
 
 class ReportChoices(PageSettings):
     """The first change to a report fixes its settings, so that exploring leaves it alone."""
@@ -50,6 +52,7 @@ def add_button(section: Section, settings: PageSettings, key: str) -> None:
         on_click=_add,
         args=(view,),
         icon=":material/check:" if is_added else ":material/add_notes:",
+        type="tertiary",
         disabled=is_added,
     )
 
@@ -59,36 +62,41 @@ def _add(view: KeptView) -> None:
 
 
 def show_outline(items: Sequence[Item], report: PageSettings) -> None:
-    """List the entries, each with its comment and the buttons that move or remove it."""
+    """List the entries, each with its comment and one menu. A long list starts folded."""
     keys = [item.key for item in items]
-    for position, item in enumerate(items):
-        key = f"{report.prefix}/{item.key}"
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            kept = "" if item.kept is None else " :blue-badge[As added]"
-            line = f"{position + 1}\\. {text.literal(item.label)}{kept}"
-            if item.comment:
-                line += f"  \n:gray[{text.literal(item.comment)}]"
-            st.markdown(line, width="stretch")
-            st.button(
-                "Edit comment" if item.comment else "Comment",
-                f"{key}/comment",
-                on_click=writing.begin,
-                args=(Words(item.label, item.key, item.comment),),
-                type="tertiary",
-            )
-            for label, other in (("Up", position - 1), ("Down", position + 1)):
-                pair = keys[min(position, other) : max(position, other) + 1] if other >= 0 else []
-                st.button(
-                    label,
-                    f"{key}/{label}/{pair}",
-                    on_click=report.update,
-                    args=("order", partial(with_swapped, shown=keys, pair=pair)),
-                    type="tertiary",
-                    disabled=len(pair) < 2,
-                )
-            st.button("Remove", f"{key}/remove", on_click=_remove, args=(item,), type="tertiary")
+    is_open = len(items) <= _FEW_ENTRIES
+    with (
+        st.expander("Sections, in order", is_open, icon=":material/list:"),
+        st.container(gap=None),
+    ):
+        for position, item in enumerate(items):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                kept = "" if item.kept is None else " :blue-badge[As added]"
+                line = f"{position + 1}\\. {text.literal(item.label)}{kept}"
+                if item.comment:
+                    line += f"  \n:gray[{text.literal(item.comment)}]"
+                st.markdown(line, width="stretch")
+                _entry_menu(item, keys, report)
     if report.values.removed:
         st.button("Put the removed sections back", on_click=report.put, args=("removed", ()))
+
+
+def _entry_menu(item: Item, keys: Sequence[str], report: PageSettings) -> None:
+    position, key = keys.index(item.key), f"{report.prefix}/{item.key}/menu"
+    choices = {"Comment": partial(writing.begin, Words(item.label, item.key, item.comment))}
+    for label, first in (("Move up", position - 1), ("Move down", position)):
+        if 0 <= first < len(keys) - 1:
+            swapped = partial(with_swapped, shown=keys, pair=keys[first : first + 2])
+            choices[label] = partial(report.update, "order", swapped)
+    choices["Remove"] = partial(_remove, item)
+    st.menu_button(
+        "Edit",
+        list(choices),
+        key=key,
+        on_click=lambda: choices[st.session_state[key]](),
+        type="tertiary",
+        size="small",
+    )
 
 
 def _remove(item: Item) -> None:

@@ -1,4 +1,4 @@
-"""The open study, what is excluded from it, and how long it is kept."""
+"""The open study, its kinds of data, what is excluded from it, and how long it is kept."""
 
 import streamlit as st
 
@@ -11,19 +11,18 @@ from pages.server.visit import Visit, current
 from pages.widgets import display, drafts, keeping, text
 from pages.widgets.bound import Bound
 from tdscore import __version__
-from tdscore.data import summarise_exclusions
+from tdscore.data import KINDS, summarise_exclusions
 from tdscore.data.study_file import EXTENSION, study_bytes
 from tdscore.report.tables import file_name
-from tdscore.topics.trust.raters import contents_of
 
 
 def show() -> None:
     visit = current()
     with st.sidebar:
         _study_picker(visit)
-        with st.container(gap="xxsmall"):
-            for name in visit.study.datasets:
-                st.caption(f"**{text.literal(name)}**: {contents_of(visit.study, name)}")
+        kinds = dict.fromkeys(KINDS[data.kind].label for data in visit.study.datasets.values())
+        if kinds:
+            text.caption(" · ".join(kinds))
         if exclusions := visit.study.exclusions:
             st.info(f"Excluded from every page: {summarise_exclusions(exclusions)}.")
         drafts.remind()

@@ -77,9 +77,9 @@ def _wait_until_healthy(process):
 class Analyst:
     """One visitor, with a browser profile of their own."""
 
-    def __init__(self, browser, url, height=2400, patience=300, **options):
+    def __init__(self, browser, url, height=2400, patience=300, width=1400, **options):
         self.url, self.patience = url, patience
-        self.context = browser.new_context(viewport={"width": 1400, "height": height}, **options)
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
         self.page = self.context.new_page()
         self.problems = []
         self._watch_page()
@@ -121,7 +121,7 @@ class Analyst:
 
     @property
     def finding(self):
-        return self.main.get_by_test_id("stText").first.inner_text()
+        return self.main.locator("[class*=st-key-finding-]").first.inner_text()
 
     def settle(self):
         """Wait until nothing runs, and fail if anything went wrong."""
@@ -170,6 +170,13 @@ class Analyst:
     def tabs(self):
         return self.page.get_by_role("tab").all_inner_texts()
 
+    def each_tab(self):
+        """Open each tab in turn, and yield its label. A page without tabs yields once."""
+        for label in self.tabs() or [""]:
+            if label:
+                self.tab(label)
+            yield label
+
     def click(self, label):
         self.page.get_by_role("button", name=label).first.click()
         self.settle()
@@ -191,9 +198,24 @@ class Analyst:
         self.page.keyboard.press("Enter")
         self.settle()
 
+    def open_entry_menu(self, nth=0):
+        """Open the menu of one of the report's sections, and their list if it is folded."""
+        menus = self.main.get_by_role("button", name=re.compile("^Edit( |$)(?!your)"))
+        if not menus.count():
+            self.expand("Sections, in order")
+        menus.nth(nth).click()
+
+    def edit_entry(self, choice, nth=0):
+        self.open_entry_menu(nth)
+        self.page.get_by_role("menuitem", name=choice).click()
+        self.settle()
+
     def write(self, label, words, nth=0, *, saves=True):
-        """Type into the dialog that a button opens."""
-        self.main.get_by_role("button", name=label).nth(nth).click()
+        """Type into the dialog that a button opens, or the menu of a report's section."""
+        if label == "Comment":
+            self.edit_entry(label, nth)
+        else:
+            self.main.get_by_role("button", name=label).nth(nth).click()
         self.dialog.get_by_role("textbox").fill(words)
         if saves:
             self.dialog.get_by_role("button", name="Save").click()
@@ -267,9 +289,15 @@ class Analyst:
             self.page.get_by_role("button", name=label).first.click()
         return Path(download.value.path()).read_bytes()
 
-    def click_mark(self, description):
+    def section(self, key):
+        return self.main.locator(f".st-key-section-{key}")
+
+    def click_mark(self, description, section=""):
         """Click the mark of a chart whose accessible description matches."""
-        self.charts.get_by_label(description).first.click(force=True)
+        place = self.section(section) if section else self.main
+        chart = place.get_by_test_id("stVegaLiteChart")
+        marks = chart.locator("path[role=graphics-symbol]").and_(chart.get_by_label(description))
+        marks.first.click(force=True)
         self.settle()
 
     def sees(self, words):

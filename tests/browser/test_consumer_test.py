@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 def test_the_orange_juices_lead_to_their_penalties(visitor, reference):
     visitor.import_files(reference / "data" / "field" / "orange_jar.csv")
     visitor.go("Consumer test")
-    visitor.tab("JAR")
+    visitor.tab("JAR and penalties")
     visitor.sees("37% find too much Su in 1JPA, and like it 1.7 points less")
     visitor.sees("Complaints and penalties of all products")
     visitor.choose("Product", "4JWR")

@@ -30,14 +30,13 @@ def test_an_added_view_is_ordered_commented_previewed_and_put_on_a_template(
     visitor.upload(real / "wine_liking.csv")
     visitor.click("Import")
     visitor.go("Consumer test")
-    visitor.tab("Boxes")
     visitor.click("Add to report")
     expect(visitor.main.get_by_role("button", name="In the report")).to_be_disabled()
     visitor.go("Report")
     visitor.main.get_by_text("Panel leader", exact=True).click()
     visitor.settle()
     visitor.choose("Further sections", "Liking means")
-    visitor.click("Down")
+    visitor.edit_entry("Move down")
     visitor.write("Comment", "<b>=1+1</b>")
 
     template = tmp_path / "company.pptx"

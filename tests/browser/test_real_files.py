@@ -41,7 +41,7 @@ def test_the_wines_are_a_study_after_two_clicks_and_lead_to_one_consumer(visitor
     assert study.liking.products == study.qda.products
     visitor.go("QR-PREFMAP")
     visitor.sees("106 consumers")
-    visitor.tab("Consumers")
+    visitor.tab("Quantile regression")
     picker = visitor.main.get_by_role("combobox", name="Consumer")
     first = picker.input_value()
     visitor.click_mark(re.compile(f"Consumer: (?!{first};)"))
@@ -58,7 +58,7 @@ def test_the_wines_are_a_study_after_two_clicks_and_lead_to_one_consumer(visitor
 def test_trust_in_incomplete_reviews(visitor, real):
     visitor.import_files(real / "coffee_reviews.csv")
     visitor.go("Trust")
-    for tab in ("Profile", "Reviews", "Reviewers"):
+    for tab in ("Trusted profile", "Reviews"):
         visitor.tab(tab)
         expect(visitor.charts.first).to_be_visible()
         assert visitor.finding
@@ -78,7 +78,7 @@ def test_the_reservoir_gains_only_where_a_link_is_planted(visitor, simulated, li
 def test_synergies_claim_no_link_where_none_is_planted(visitor, simulated):
     visitor.import_files(simulated / "tds.csv", simulated / "unlinked_tl.csv")
     visitor.go("Synergies")
-    for tab in ("Motions", "How many"):
+    for tab in ("Synergies", "Prediction"):
         visitor.tab(tab)
         expect(visitor.charts.first).to_be_visible()
         assert "not found to predict" in visitor.finding

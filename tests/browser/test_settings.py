@@ -59,11 +59,11 @@ def test_no_setting_changes_by_itself(analyst):
 
 def test_a_widget_follows_a_change_made_elsewhere(analyst):
     analyst.go("Outliers")
-    analyst.tab("Choice of R")
+    analyst.tab("Similarity")
     suggested = analyst.main.get_by_role("button", name="Use R").first.inner_text().split()[-1]
     analyst.click("Use R")
     expect(analyst.main.get_by_test_id("stSliderThumbValue")).to_have_text(suggested)
     analyst.go("Curves")
     analyst.go("Outliers")
     expect(analyst.main.get_by_test_id("stSliderThumbValue")).to_have_text(suggested)
-    expect(analyst.main.get_by_role("tab", selected=True)).to_have_text("Choice of R")
+    expect(analyst.main.get_by_role("tab", selected=True)).to_have_text("Similarity")

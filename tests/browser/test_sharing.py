@@ -1,5 +1,7 @@
 """A hosted server, and what leaves it."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -56,6 +58,25 @@ def test_a_link_to_a_cold_server_opens_a_published_study_at_a_page(browser, comm
         expect(visitor.charts.first).to_be_visible()
 
 
+def test_a_copied_address_opens_the_same_view_for_somebody_else(browser, tmp_path):
+    tdscore.save_study(tdscore.demo_study(SMALL), tmp_path / "coffees.tdscore")
+    tdscore.save_study(tdscore.Study("Another", tds_of(J="AB")), tmp_path / "another.tdscore")
+    with (
+        server(HOSTED, TDSCORE_STUDIES=tmp_path) as running,
+        Analyst(browser, running.url) as sender,
+        Analyst(browser, running.url) as reader,
+    ):
+        sender.open("curves?study=coffees")
+        sender.tab("Sequence")
+        sender.choose("TDS or TCATA data", "TCATA")
+        sender.tab("Comparisons")
+        sender.choose(re.compile("^Product$"), "Brew D")
+        reader.open(sender.page.url.removeprefix(f"{running.url}/"))
+        shown = [one.section("differences").inner_text() for one in (sender, reader)]
+        assert shown[0] == shown[1]
+        assert "Brew D minus" in shown[1] and "citation" in shown[1]
+
+
 @either_way
 def test_limits_are_read_from_the_secrets(browser, command, tmp_path):
     (tmp_path / "secrets.toml").write_text("TDSCORE_MAX_WORKSPACES = 1\n")
@@ -100,8 +121,7 @@ def test_awkward_names_stay_text_on_every_page(visitor, tmp_path):
     for title in [entry.title for entry in PAGES.values() if entry.group != "Study"]:
         visitor.go(title)
         shown = ""
-        for tab in visitor.tabs():
-            visitor.tab(tab)
+        for tab in visitor.each_tab():
             assert visitor.main.locator("img[src=b], b:text-is('x')").count() == 0, (title, tab)
             shown += visitor.main.text_content().replace("\u2060", "")
         # A brief is of a few changes, so it names only some of the attributes.

@@ -1,4 +1,4 @@
-from functools import partial
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,20 +8,15 @@ from scipy import stats
 from benchmarks.calibration.questionnaires import Questionnaire
 from benchmarks.overview import null_study
 from tdscore import Claim, LikingScores, Study
-from tdscore.data import Source, no_progress
+from tdscore.data import Source
 from tdscore.data import tested as judged
 from tdscore.demo.design import Design
 from tdscore.demo.panels import simulate_tds
 from tdscore.overview import Answer, Question, Summary, sample_size, state, summarise
 from tdscore.overview.sturdiness import sturdiness
-from tdscore.sections import Context
-from tdscore.sections.memo import Memo
 from tdscore.topics.catalogue import SECTIONS
+from tests.making import context_of
 from tests.pages.driving import Dashboard
-
-
-def context_of(study):
-    return Context(study, partial(Memo(), no_progress))
 
 
 def pair_liked(gaps):
@@ -93,8 +88,9 @@ def test_the_home_page_welcomes_and_then_answers():
     assert dashboard.app.file_uploader and dashboard.charts
     dashboard = Dashboard(Study("s", liking=pair_liked(2 + np.tile([-1.0, 1.0], 10))))
     dashboard.go("overview")
-    assert "The mean is lowest for B" in dashboard.words
-    assert "Stable in 10 of 10 resamples" in dashboard.words
+    assert "A is liked most" in dashboard.words and len(dashboard.charts) == 1
+    [tried] = dashboard.app.session_state["sturdiness"].values()
+    assert tried.is_sturdy and str(tried) not in dashboard.words
 
 
 def test_many_pairs_that_each_just_pass_are_a_headline():
@@ -106,6 +102,13 @@ def test_many_pairs_that_each_just_pass_are_a_headline():
     assert overall.p < 0.05 / summary.n_questions and min(pair.p for pair in pairs) > 0.02
 
 
+def test_a_headline_that_rests_on_a_few_people_is_marked():
+    gaps = np.array([2.0] * 6 + [0.0] * 14)
+    dashboard = Dashboard(Study("s", liking=pair_liked(gaps + np.tile([-0.7, 0.7], 10))))
+    dashboard.go("overview")
+    assert re.search(r"A is liked most.*Stable in [0-7] of 10", dashboard.words)
+
+
 def test_every_liking_question_is_asked_and_named():
     alike, apart = (pair_liked(gap + np.tile([-1.0, 1.0], 10)) for gap in (0, 2))
     named = {"first_bite": alike, "after_liking": apart}
@@ -114,4 +117,4 @@ def test_every_liking_question_is_asked_and_named():
     dashboard = Dashboard(study)
     dashboard.go("overview")
     assert "Liking · first bite: No difference in liking was found." in dashboard.words
-    assert "Stable in 10 of 10" in dashboard.words
+    assert "resamples" not in dashboard.words

@@ -1,5 +1,6 @@
 """The dashboard without a browser, through Streamlit's AppTest."""
 
+import re
 import time
 
 import pyarrow as pa
@@ -37,6 +38,8 @@ class Dashboard:
         return bool(self.app.get("progress"))
 
     def go(self, page, tab=None, wait=True):
+        if page != self.page:  # A browser drops the query with the page.
+            self.app.query_params.clear()
         self.page = page
         if tab:
             self.app.session_state[f"tabs/{page}"] = tab
@@ -71,13 +74,21 @@ class Dashboard:
 
     @property
     def words(self):
-        kinds = ("text", "caption", "info", "warning", "error", "success")
+        kinds = ("markdown", "text", "caption", "info", "warning", "error", "success")
         shown = " ".join(element.value for kind in kinds for element in self.app.get(kind))
-        return shown.replace("\\", "").replace("\u2060", "")
+        plain = re.sub(r"(?<!\\)(:(primary|gray)\[|\*\*|\])", "", shown)
+        return plain.replace("\\", "").replace("\u2060", "")
 
     @property
     def charts(self):
         return self.app.get("vega_lite_chart")
+
+    def table(self, title):
+        """Unfold a table by its name, and return it."""
+        pills = (one for one in self.app.pills if any(title in option for option in one.options))
+        next(pills).set_value(title)
+        self.run()
+        return self.app.dataframe[0].value
 
     def rows_sent(self):
         drawn = [dataset.data.data for chart in self.charts for dataset in chart.proto.datasets]

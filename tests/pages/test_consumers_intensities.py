@@ -26,9 +26,13 @@ def imported(n_people):
 
 def test_they_are_counted_as_consumers():
     page = imported(45)
-    for place in [("data", "Import"), ("data", "Check"), ("data", "People")]:
-        page.go(*place)
-        assert "45 consumers, 2 attributes" in page.words and "panelist" not in page.words
+    page.go("data", "Import")
+    assert "45 consumers, 2 attributes" in page.words
+    page.go("data", "Check")
+    assert "every consumer has 1 evaluation" in page.words
+    for tab in ("Import", "Check", "People"):
+        page.go("data", tab)
+        assert "panelist" not in page.words
     assert not page.app.radio
     report = gather(with_report(page.visit.study, preset="director"), None, Memo(), no_progress)
     assert "panel" not in str([*report.summary, *report.appendix])
@@ -38,7 +42,7 @@ def test_they_are_counted_as_consumers():
 def test_only_as_few_as_a_panel_get_its_check(n_people, is_checked):
     page = imported(n_people)
     page.go("trust")
-    assert ("Panel check" in [tab.label for tab in page.app.tabs]) == is_checked
+    assert ("Panel performance" in [tab.label for tab in page.app.tabs]) == is_checked
 
 
 def test_their_scores_predict_their_own_liking_only_with_a_caution():

@@ -64,7 +64,7 @@ def test_a_question_has_its_likeliest_choice_and_no_green_tick_until_answered(da
 
 def test_the_analyst_supplies_a_length_that_no_choice_has(dashboard):
     dashboard.upload(NO_STOP)
-    dashboard.set("Seconds a trial", 12.0)
+    dashboard.set("Seconds a trial", "12")
     dashboard.click("Import")
     assert dashboard.visit.study.tds.trials["duration"].tolist() == [12]
 

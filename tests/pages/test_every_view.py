@@ -7,14 +7,14 @@ import pytest
 import tdscore
 from tdscore import Edits, Exclusion, Study
 from tdscore.report.writing import FORMATS
-from tdscore.topics.catalogue import SECTIONS, TOPICS
+from tdscore.topics.layout import PAGES
 from tests.making import SMALL, tds_of
 from tests.pages.driving import Dashboard
 
 QUICK = {"liking": {"n_networks": 2, "n_resamples": 10}, "synergies": {"n_resamples": 10}}
 
 
-def tabs_walked(study, pages=TOPICS):
+def tabs_walked(study, pages=PAGES):
     """Return the tabs that drew a chart, and those that said why not."""
     dashboard, drawn, refused = Dashboard(study), [], []
     for view in dashboard.walk(pages):
@@ -30,7 +30,7 @@ def tabs_walked(study, pages=TOPICS):
 
 @pytest.mark.parametrize("study", [None, Study("Empty")])
 def test_an_empty_study_says_what_each_page_needs(study):
-    assert tabs_walked(study) == ([], [(page, None) for page in TOPICS])
+    assert tabs_walked(study) == ([], [(page, None) for page in PAGES])
 
 
 def test_the_demo_fills_every_tab():
@@ -38,8 +38,7 @@ def test_the_demo_fills_every_tab():
         tdscore.demo_study(replace(SMALL, n_reviewers=12)).changed(settings=QUICK)
     )
     assert refused == []
-    always = {(s.settings.PAGE, s.tab) for s in SECTIONS.values() if s.tab and not s.when}
-    assert always <= set(drawn)
+    assert len(drawn) == sum(len(page.tabs) for page in PAGES.values())
 
 
 def test_a_study_that_is_all_excluded(demo):
@@ -53,7 +52,7 @@ def test_settings_that_no_longer_fit_give_way():
         "outliers": {"product": "Gone", "trial": "X/9", "weights": {"Gone": 3}, "rule": 7},
     }
     study = Study("Stale", tdscore.demo_study(SMALL).tds, settings=stale)
-    assert tabs_walked(study, stale)[1] == [("curves", "Drivers of liking")]
+    assert tabs_walked(study, stale)[1] == []
 
 
 @pytest.mark.parametrize("anonymise", [False, True])

@@ -37,8 +37,8 @@ def test_sections_that_two_tabs_move_and_remove_stay_so(tabs):
     for tab in tabs:
         tab.go("report")
     for position, tab in enumerate(tabs):
-        [button for button in tab.app.button if button.label == "Down"][3 * position].click()
-        [button for button in tab.app.button if button.label == "Remove"][8 + position].click()
+        tab.app.menu_button[3 * position].set_value("Move down")
+        tab.app.menu_button[8 + position].set_value("Remove")
     before = [line.value for line in tabs[0].app.main.markdown if line.value[0].isdigit()]
     for tab in (*tabs, tabs[0]):
         tab.run()

@@ -1,0 +1,5 @@
+"""The Match page, which tdscore/topics/layout.py lays out."""
+
+from pages.widgets.analysis import show_page
+
+show_page("match")

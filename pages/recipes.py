@@ -1,0 +1,5 @@
+"""The Recipes page, which tdscore/topics/layout.py lays out."""
+
+from pages.widgets.analysis import show_page
+
+show_page("recipes")
