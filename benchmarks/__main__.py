@@ -24,6 +24,7 @@ BENCHMARKS = [
     "reading",
     "scale",
     "dashboard",
+    "tabs",
     "controls",
     "edits",
     "command",
