@@ -1,4 +1,4 @@
-"""A page's choices and a study's conventions. Each is one field, from which its widget follows."""
+"""A topic's choices and a study's conventions. Each is one field, from which its widget follows."""
 
 import json
 from collections.abc import Callable, Mapping

@@ -38,8 +38,8 @@ from tdscore.topics.prediction.analyses.sensitivity import (
 from tdscore.topics.prediction.analyses.verdicts import ALPHA
 
 _ONE_TEST = Note(
-    "This tests only the changes that you chose. Explain corrects for looking at every attribute, "
-    "so it may call the same change significant alone."
+    "This tests only the changes that you chose. “What moves predicted liking” corrects for "
+    "looking at every attribute, so it may call the same change significant alone."
 )
 
 

@@ -170,7 +170,7 @@ def _outcome(
         for row in rows.itertuples()
     ]
     caution = (
-        "This model counts a crossover as scale use, so see Panel check too."
+        "This model counts a crossover as scale use, so see the verdicts too."
         if has_reversal
         else ""
     )

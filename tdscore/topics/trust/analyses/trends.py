@@ -56,7 +56,7 @@ def reviewer_trends(trust: TrustScores) -> ReviewerTrends:
             table[["n_reviews", "n_low"]].reset_index(),
             is_panel=True,
             outcome=described(
-                "For a trained panel, judge people under Panel check, not by trust.",
+                "For a trained panel, judge people under Panel performance, not by trust.",
                 f"The chart counts each panelist's evaluations under {LOW_TRUST}, which even a "
                 "flawless panel has.",
             ),
