@@ -161,7 +161,9 @@ function measure(known, setStateValue) {
     const observer = new ResizeObserver(([{ contentRect }]) => {
         const width = WIDTH_STEP * Math.floor(contentRect.width / WIDTH_STEP)
         clearTimeout(timer)
-        if (width !== known) timer = setTimeout(() => setStateValue("answer", width), 150)
+        if (width === known) return
+        // A page that grows in height comes here too. An answer given twice would run it twice.
+        timer = setTimeout(() => setStateValue("answer", known = width), 150)
     })
     observer.observe(page)
     return () => { clearTimeout(timer); observer.disconnect() }
