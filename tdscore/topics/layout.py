@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from tdscore.sections import Context, Section
 from tdscore.topics.catalogue import SECTIONS
@@ -144,7 +143,14 @@ _PROFILES = Page(
         Tab(
             "Means and ANOVA",
             {
-                "qda_means": ["ANOVA", "Mixed model", "Tukey HSD", "Fisher's LSD", "Post-hoc test"],
+                "qda_means": [
+                    "ANOVA (analysis of variance)",
+                    "Mixed model",
+                    "Tukey HSD",
+                    "Fisher's LSD",
+                    "Post-hoc test",
+                    "Descriptive statistics",
+                ],
                 "spider": ["Radar chart"],
                 "qda_conditions": ["Product × condition interaction"],
             },
@@ -220,7 +226,7 @@ _CONSUMERS = Page(
         Tab(
             "Segments",
             {
-                "segments": ["Cluster analysis (AHC)", "Dendrogram"],
+                "segments": ["Cluster analysis (AHC)", "Hierarchical clustering", "Dendrogram"],
                 "segment_people": [],
                 "liking_descriptors": ["Demographics"],
                 "internal_map": ["Internal preference mapping (MDPREF)"],
@@ -230,7 +236,7 @@ _CONSUMERS = Page(
             "CATA",
             {
                 "cata": ["Check all that apply", "Cochran's Q"],
-                "cata_map": ["Correspondence analysis (CA)"],
+                "cata_map": ["Correspondence analysis (CA) of CATA"],
                 "cata_lift": ["Penalty-lift of CATA"],
                 "cata_ideal": ["Ideal product"],
             },
@@ -332,19 +338,3 @@ def place_of(section: Section) -> tuple[Page, Tab]:
 def is_on_a_tab(section: Section) -> bool:
     """Return whether a section has a place. The others open at a click on a chart."""
     return any(section.key in tab.names for page in PAGES.values() for tab in page.tabs)
-
-
-@cache
-def find_by_name() -> dict[str, tuple[Page, Tab, str]]:
-    """Return the page, the tab and the section's key for each name, the shortest name first.
-
-    A search for "ANOVA" thus offers "ANOVA" before "ANOVA of liking".
-    """
-    places: dict[str, tuple[Page, Tab, str]] = {}
-    for page in PAGES.values():
-        for tab in page.tabs:
-            for key, names in tab.names.items():
-                for name in (*names, SECTIONS[key].title):
-                    places.setdefault(name, (page, tab, key))
-    names = sorted(places, key=lambda name: len(name.partition(" (")[0]))
-    return {f"{name} · {places[name][0].title}": places[name] for name in names}

@@ -78,11 +78,17 @@ def test_charts_follow_the_window_and_nothing_scrolls_sideways(analyst):
     resize(analyst, 1366)
 
 
+def search(analyst, typed):
+    analyst.settle()
+    analyst.main.get_by_role("searchbox", name="Find an analysis").fill(typed)
+    analyst.main.locator(".st-key-found").get_by_role("button").first.click()
+
+
 @pytest.mark.parametrize(
     ("typed", "page", "section"),
     [
         ("penalty analysis", "Consumer test", "jar"),
-        ("anova", "Profiles", "qda_means"),
+        ("ANOVA with Tukey", "Profiles", "qda_means"),
         ("PCA", "Profiles", "profile_map"),
         ("equivalence", "Match", "liking_control"),
         ("panel performance", "Trust", "performance"),
@@ -90,11 +96,17 @@ def test_charts_follow_the_window_and_nothing_scrolls_sideways(analyst):
     ],
 )
 def test_a_usual_name_leads_to_its_analysis(analyst, typed, page, section):
-    analyst.main.get_by_role("combobox", name="Find an analysis").fill(typed)
-    analyst.page.get_by_role("option").first.click()
+    search(analyst, typed)
     expect(analyst.page.locator("h1")).to_have_text(page)
     analyst.settle()
     expect(analyst.section(section).get_by_test_id("stVegaLiteChart").first).to_be_in_viewport()
+
+
+def test_a_name_of_a_kind_of_data_opens_that_data(analyst):
+    search(analyst, "TCATA curves")
+    analyst.sees("Citation rate")
+    search(analyst, "TDS curves")
+    analyst.sees("Dominance curves")
 
 
 def test_the_product_and_the_data_set_follow_and_stand_in_the_address(analyst):

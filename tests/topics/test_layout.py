@@ -6,7 +6,8 @@ import pytest
 
 from tdscore.report.settings import basis_of
 from tdscore.topics.catalogue import SECTIONS
-from tdscore.topics.layout import PAGES, find_by_name
+from tdscore.topics.layout import PAGES
+from tdscore.topics.search import find_by_name
 from tests.pages.driving import Dashboard
 
 TABS = [tab for page in PAGES.values() for tab in page.tabs]
@@ -34,8 +35,30 @@ def test_the_tabs_are_few():
     ],
 )
 def test_the_first_name_that_a_search_offers_is_the_usual_one(typed, section):
-    offered = (key for name, (_, _, key) in find_by_name().items() if typed in name.lower())
-    assert next(offered) == section
+    assert find_by_name(typed)[0].key == section
+
+
+@pytest.mark.parametrize(
+    ("typed", "section"),
+    [
+        ("ANOVA with Tukey", "qda_means"),
+        ("two-way ANOVA", "qda_means"),
+        ("Fisher LSD", "qda_means"),
+        ("PCA biplot", "profile_map"),
+        ("correspondence analysis of CATA", "cata_map"),
+        ("spider plots", "spider"),
+        ("product characterization", "product_character"),
+        ("top two box", "liking_boxes"),
+        ("external pref", "preference_overview"),
+    ],
+)
+def test_a_name_is_found_in_other_words(typed, section):
+    assert find_by_name(typed)[0].key == section
+
+
+@pytest.mark.parametrize("typed", ["MFA", "napping test", "k-means analysis", "?"])
+def test_what_tdscore_lacks_is_not_found(typed):
+    assert find_by_name(typed) == []
 
 
 def test_the_product_that_was_looked_at_changes_no_report(demo):
