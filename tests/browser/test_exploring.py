@@ -79,7 +79,7 @@ def test_a_click_on_a_panel_opens_its_product(analyst):
     for _ in range(2):  # The same panel can be opened again.
         title = analyst.charts.first.get_by_text("Brew C · n = 48").bounding_box()
         analyst.page.mouse.click(title["x"] + 60, title["y"] + 35)
-        expect(analyst.dialog).to_contain_text("Brew C starts")
+        expect(analyst.dialog).to_contain_text("Fruity leads in Brew C")
         chart = analyst.dialog.get_by_test_id("stVegaLiteChart").first.locator("svg.marks")
         assert chart.bounding_box()["width"] > 950
         analyst.page.keyboard.press("Escape")

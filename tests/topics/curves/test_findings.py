@@ -181,3 +181,15 @@ def test_a_likely_leader_is_named_beside_a_clear_one_and_never_alone():
     assert clear.leaders["led_by"].tolist() == ["Sweet (significant alone: Creamy)"]
     unled = curves(["Sweet", "Dry", "Fat", "Sour", "Salty"] * 2)
     assert unled.headline == "No attribute clearly leads in P."
+
+
+def test_a_product_does_not_start_with_its_leader_if_another_passes_the_line_before():
+    openings = ["Bitter"] * 6 + ["Sour", "Salty", "Dry", "Fat"]
+    rows = "".join(
+        f"J{n},P,{first},0,10\nJ{n},P,Fruity,10,20\nJ{n},P,Watery,20,30\n"
+        for n, first in enumerate(openings)
+    )
+    tds = tdscore.read_tds(file("Panelist,Product,Attribute,Start,Stop\n" + rows))
+    assert (
+        tdscore.dominance_curves(tds, alpha=0.01).headline == "Fruity leads in P, and later Watery."
+    )

@@ -1,5 +1,6 @@
 """Which attributes lead each product's curves, in turn, by more than chance would give."""
 
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, compress, groupby
 
@@ -39,6 +40,29 @@ LEADERS_METHOD = (
 )
 
 
+@dataclass(frozen=True)
+class _Course:
+    """A product's first and last clear leaders. They `are_ends` unless a likely one lies beyond."""
+
+    first: str
+    last: str
+    are_ends: bool
+
+    @classmethod
+    def of(cls, clear: list[tuple[str, ...]], likely: list[tuple[str, ...]]) -> "_Course":
+        first, last = clear[0], clear[-1]
+        are_ends = first == last or (first, last) == (likely[0], likely[-1])
+        return cls(" with ".join(first), " with ".join(last), are_ends)
+
+    def sentence(self, products: list[str], most: int) -> str:
+        who, s = named("product", products, most), "s" if len(products) == 1 else ""
+        if self.first == self.last:
+            return f"{self.first} leads in {who}."
+        if not self.are_ends:
+            return f"{self.first} leads in {who}, and later {self.last}."
+        return f"{who} start{s} {self.first} and end{s} {self.last}."
+
+
 def leading_attributes(
     data: AttributeTrials, time: str, alpha: float, floors: FloatArray
 ) -> tuple[pd.DataFrame, Outcome]:
@@ -52,7 +76,7 @@ def leading_attributes(
         lengths = data.trials["duration"].groupby(product).median().to_numpy()
     axis = TimeAxis(time, min(round(span / (_STEP * lengths.min())), _MOST_INTERVALS), span)
     strict = alpha / (len(data.products) * len(data.attributes) * _N_MOMENTS)
-    sequences, turns = [], []
+    sequences, courses = [], []
     sums, sizes = dominance_sums(data, axis, product), np.bincount(product)
     crowding = _squared_ticks(data, axis, product) if data.ALLOWS_OVERLAP else sums.sum(axis=1)
     for counts, squares, n_trials, length, floor in zip(
@@ -66,8 +90,8 @@ def leading_attributes(
         clear = _in_turn(is_top, p < strict, data.attributes, shortest)
         likely = _in_turn(is_top, p < alpha, data.attributes, shortest)
         sequences.append(_worded(clear, likely))
-        turns.append([" with ".join(names) for names in clear])
-    return pd.DataFrame({"product": data.products, "led_by": sequences}), _outcome(data, turns)
+        courses.append(_Course.of(clear, likely) if clear else None)
+    return pd.DataFrame({"product": data.products, "led_by": sequences}), _outcome(data, courses)
 
 
 def _squared_ticks(data: AttributeTrials, axis: TimeAxis, product: IntArray) -> FloatArray:
@@ -112,12 +136,12 @@ def _worded(clear: list[tuple[str, ...]], likely: list[tuple[str, ...]]) -> str:
     return f"{in_turn} (significant alone: {listing(others)})" if others else in_turn
 
 
-def _outcome(data: AttributeTrials, turns: list[list[str]]) -> Outcome:
+def _outcome(data: AttributeTrials, turns: list[_Course | None]) -> Outcome:
     """Describe the courses, the commonest first. Products that start and end alike share one."""
-    courses: dict[tuple[str, str], list[str]] = {}
+    courses: dict[_Course, list[str]] = {}
     for product, own in zip(data.products, turns, strict=True):
         if own:
-            courses.setdefault((own[0], own[-1]), []).append(product)
+            courses.setdefault(own, []).append(product)
     if not courses:
         where = "any product" if len(turns) > 1 else named("product", data.products)
         return not_found(
@@ -126,18 +150,12 @@ def _outcome(data: AttributeTrials, turns: list[list[str]]) -> Outcome:
             test=_TEST,
         )
 
-    def course(first: str, last: str, products: list[str], most: int) -> str:
-        who, s = named("product", products, most), "s" if len(products) == 1 else ""
-        if first == last:
-            return f"{first} leads in {who}."
-        return f"{who} start{s} {first} and end{s} {last}."
-
-    (ends, products), *others = sorted(courses.items(), key=lambda pair: -len(pair[1]))
-    details = [course(*own, names, 3) for own, names in others]
+    (commonest, products), *others = sorted(courses.items(), key=lambda pair: -len(pair[1]))
+    details = [own.sentence(names, 3) for own, names in others]
     if unled := [product for product, own in zip(data.products, turns, strict=True) if not own]:
         details.append(f"No attribute clearly leads in {named('product', unled)}.")
     if len(details) > 2:
         n_rest = len(turns) - len(products) - len(others[0][1])
         details[1:] = [f"The table of leaders has the other {count(n_rest, 'product')}."]
-    opening = in_a_headline(lambda n: course(*ends, products, n))
+    opening = in_a_headline(partial(commonest.sentence, products))
     return described(opening, *details, method=_TEST)
