@@ -117,7 +117,8 @@ class Outcome:
                 return f"{self.question}: {words}", stated
         return self._answer(HEADLINE_WORDS)
 
-    def _answer(self, n_words: int) -> tuple[str, list[Claim]]:
+    def _answer(self, n_words: int, *, is_all: bool = False) -> tuple[str, list[Claim]]:
+        """Word the first claims. Where that `is_all` that is said of them, count the rest."""
         if self.statement:
             return self.statement, []
         lead = self.claims[0]
@@ -131,7 +132,9 @@ class Outcome:
                     return words, joining
             return f"{opening}.", joining
         for n_named, n_sized in ((3, 3), (3, 1), (2, 2), (2, 1), (1, 1), (1, 0)):
-            words = sentence_of(joining[:n_named], n_sized=n_sized)
+            words = sentence_of(
+                joining[: None if is_all else n_named], n_sized=n_sized, most=n_named
+            )
             if _fits([words], n_words):
                 break
         return words, joining[:n_named]
@@ -147,7 +150,7 @@ class Outcome:
         return replace(
             judged,
             kind="found" if claims else judged.kind,
-            statement=self.headline,
+            statement=self.headline if own else self._answer(HEADLINE_WORDS, is_all=True)[0],
             claims=claims,
             alone=(),
             limit=None,

@@ -84,3 +84,12 @@ def test_titles_change_words_and_never_keys():
         ("Dry_mouth", "Dry mouth"),
         ("Dry_mouth_late", "Dry_mouth_late"),
     ]
+
+
+def test_claims_that_a_joined_outcome_has_no_room_for_are_counted():
+    misses = [
+        Claim(name, "Within ±1, Control", "is not matched by", f"Competitor {name} Farms", 0.01)
+        for name in "ABCDE"
+    ]
+    own = outcome_of(*misses, caution="For F, these data cannot tell.")
+    assert own.beside(described("They differ.")).headline.endswith("A Farms and 4 more.")

@@ -201,7 +201,9 @@ def _matches(control: str, products: pd.DataFrame, margin: float, alpha: float) 
             (MATCHES, "match", "is matched by"),
             (MISSES, "miss", "is not matched by"),
         )
-        for row in products[products["verdict"] == verdict].itertuples()
+        for row in products[products["verdict"] == verdict]
+        .sort_values("largest_difference", ascending=verdict == MATCHES)
+        .itertuples()
     ]
     undecided = products["product"][products["verdict"] == UNDECIDED]
     if not effects:
