@@ -94,6 +94,7 @@ def preference_space(
     loadings = pd.DataFrame(
         {"attribute": means.columns, "pc1": correlations[:, 0], "pc2": correlations[:, 1]}
     )
+    telling = loadings[~loadings["attribute"].isin(pairing.alike)]
     kept, set_aside = _usable_consumers(pairing.ratings, scores)
     return PreferenceSpace(
         _positions(means.index, scores),
@@ -104,8 +105,8 @@ def preference_space(
         _positions(pairing.untasted.index, projected),
         pairing.alike,
         outcome=described(
-            f"To the right is {meaning_of(loadings, (1, 0), 11)}.",
-            f"To the top is {meaning_of(loadings, (0, 1))}.",
+            f"To the right is {meaning_of(telling, (1, 0), 11)}.",
+            f"To the top is {meaning_of(telling, (0, 1))}.",
             f"The map shows {explained.sum():.0%} of the variance.",
             method="PCA of the products' means",
         ),

@@ -227,7 +227,7 @@ def _outcome(
     else:
         claim = Claim("contour/best_point", "The best point on the map", "is near", name, p)
         details = [
-            _recipe(profile),
+            _recipe(profile[~profile["attribute"].isin(space.alike)]),
             f"{observed[nearest]:.0%} of consumers rated {name} above their own mean.",
         ]
         return tested([claim], alpha, sought="best point", test=test, details=details)

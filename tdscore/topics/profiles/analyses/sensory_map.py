@@ -98,7 +98,12 @@ def sensory_map(
     ellipses = _ellipses(scores.iloc[:, shown], projection[:, shown], scatter, 1 - alpha)
     if ellipses["product"].nunique() < len(means):
         notes.append(Note(f"An ellipse needs {FEWEST_FOR_AN_ELLIPSE} panelists' own scores."))
-    description = _description(correlations, scores, variance, axes)
+    alike = [
+        name
+        for name, fit in zip(qda.attributes, fits, strict=True)
+        if fit.product_test().p >= alpha
+    ]
+    description = _description(correlations.drop(alike, errors="ignore"), scores, variance, axes)
     if variates is None:
         outcome = replace(description, caution=_caution(fits, alpha, bool(unlinked)))
         pairs = pd.DataFrame(columns=["product", "other", "t2", "p", "p_adjusted"])
