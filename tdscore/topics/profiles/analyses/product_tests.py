@@ -168,9 +168,9 @@ def _outcome(
     if all(fit.is_constant for fit in fits):
         return described("No attribute's scores vary, so nothing tells the products apart.")
     is_one_person = len(qda.people) == 1 and qda.people != [""]
-    ranked = anova.assign(span=[fit.span for fit in fits]).sort_values(
-        ["p", "f"], ascending=[True, False]
-    )
+    # Far beyond doubt, p follows the degrees of freedom more than the F that the reader sees.
+    ranked = anova.assign(span=[fit.span for fit in fits], doubt=anova["p"].clip(lower=1e-6))
+    ranked = ranked.sort_values(["doubt", "f"], ascending=[True, False])
     subject = "To this panelist, the products" if is_one_person else "The products"
     effects = [_effect(row.attribute, subject, row, row.span) for row in ranked.itertuples()]
     clearest = ranked["attribute"][ranked["p_adjusted"] < alpha][:2]
