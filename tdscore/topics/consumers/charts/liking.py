@@ -6,7 +6,7 @@ import pandas as pd
 
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source
-from tdscore.charts.glance import small_rows
+from tdscore.charts.glance import MOST_ROWS, small_rows
 from tdscore.charts.labels import label_layer, place_labels
 from tdscore.charts.sizes import full_width, scaled
 from tdscore.charts.theme import (
@@ -28,6 +28,8 @@ from tdscore.topics.consumers.analyses.factors import LikingFactors
 from tdscore.topics.consumers.analyses.liking import LikingMeans
 from tdscore.topics.consumers.analyses.position import FirstPosition
 from tdscore.topics.consumers.charts.shapes import LIKING_SIDES, group_lines, stacked_shares
+
+_LEAST_LIKED = 3
 
 
 def liking_means(result: LikingMeans, palette: Palette) -> Figure:
@@ -64,7 +66,11 @@ def glance(result: LikingMeans, palette: Palette) -> Figure:
         colour=palette.products(means["product"])["range"],
         text=means["liking"].map("{:.1f}  ".format) + means["letters"],
     )
-    return small_rows(rows, "Mean liking", as_bars=False)
+    if len(rows) <= MOST_ROWS:
+        return small_rows(rows, "Mean liking", as_bars=False)
+    ends = pd.concat([rows.head(MOST_ROWS - _LEAST_LIKED), rows.tail(_LEAST_LIKED)])
+    title = f"Mean liking: top {MOST_ROWS - _LEAST_LIKED} and bottom {_LEAST_LIKED} of {len(rows)}"
+    return small_rows(ends, title, as_bars=False)
 
 
 def _diverging(n_colours: int) -> list[str]:
