@@ -101,6 +101,7 @@ def test_a_visitor_finds_their_study_exclusions_and_comments_after_a_kill(host, 
     visitor.sees("Brought back “Mine” from this browser")
     visitor.settle()
     expect(visitor.open_study).to_have_value("Mine")
+    visitor.expand("Sections, in order")
     visitor.sees("Look at Brew B")
     after = visitor.saved_study()
     assert_same_study(after, before)
