@@ -3,6 +3,7 @@
 import hashlib
 import json
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -83,7 +84,7 @@ def _ask_and_show(visit: Visit, study: Study) -> tuple[Summary, list[Pending]]:
     if others := [found for found in summary.headlines if found not in carded.values()]:
         st.subheader("Also found", anchor=False)
         for found in others:
-            with _line(found, f"{found.headline} {found.outcome.caution}"):
+            with _line(found, f"{_headline(found)} {found.outcome.caution}"):
                 _mark_if_unstable(visit, found)
     return summary, waiting
 
@@ -117,6 +118,11 @@ def _want(found: Answer) -> None:
     st.session_state["tried"] = found.claims
 
 
+def _headline(found: Answer) -> str:
+    """Leave out the liking question, which the subject beside the headline names."""
+    return replace(found.outcome, question="").headline
+
+
 def _card(visit: Visit, found: Answer, width: int) -> None:
     more = " ".join(words for words in found.outcome.further if words != found.outcome.caution)
     evidence = f"{text.literal(more)}\n\n{text.literal(found.evidence)}"
@@ -124,7 +130,7 @@ def _card(visit: Visit, found: Answer, width: int) -> None:
     with card.header_extras:
         _link(found)
     with card, st.container(gap="xxsmall"):
-        st.markdown(f"**{text.literal(found.headline)}** {text.literal(found.outcome.caution)}")
+        st.markdown(f"**{text.literal(_headline(found))}** {text.literal(found.outcome.caution)}")
         _mark_if_unstable(visit, found)
         with drawn_at(width):
             if figure := found.view.glance():

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special, stats
 
-from tdscore.data import LikingScores, Profiles, called, codes_of, listing
+from tdscore.data import LikingScores, Profiles, called, codes_of, listing, spoken
 from tdscore.stats.comparisons import pair_tests
 from tdscore.stats.mixed import MixedFit, fit_mixed
 from tdscore.topics.profiles.analyses.means import attribute_fits
@@ -60,12 +60,13 @@ def to_settle_attributes(qda: Profiles) -> str:
             needs[attribute] = len(qda.people) * _times_needed(test.f, test.df1)
     closest = sorted(needs, key=needs.__getitem__)[:_MOST_NAMED]
     named = [
-        f"{a} ({_about(needs[a])})" for a in closest if needs[a] <= _MOST_TIMES * len(qda.people)
+        f"{_about(needs[a])} for {spoken(a)}"
+        for a in closest
+        if needs[a] <= _MOST_TIMES * len(qda.people)
     ]
     if not named:
         return ""
-    opening = "If the differences seen are real, about this many panelists would settle"
-    return f"{opening}: {listing(named)}."
+    return f"If the differences seen are real, the panelists needed are about {listing(named)}."
 
 
 def _needed_for(fit: MixedFit, first: int, second: int, n_people: int) -> float | None:

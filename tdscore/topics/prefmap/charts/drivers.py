@@ -59,7 +59,7 @@ def _by_shape() -> alt.Color:
 
 
 def _driver_pick(data: str) -> Pick:
-    return Pick("attribute", data, "Click an attribute for its scatter plot.")
+    return Pick("attribute", data, "Click a dot for its scatter plot.")
 
 
 def correlations(result: AttributeDrivers) -> Figure:

@@ -266,9 +266,11 @@ def _no_fault(own: Evidence) -> str:
 def judge_panel(verdicts: pd.Series, n_differing: int, n_attributes: int) -> PanelistVerdict:
     """Judge the panel by its members' verdicts, and by how often it tells the products apart."""
     n_retrain, n_watch = (verdicts == RETRAIN).sum(), (verdicts == WATCH).sum()
-    reason = f"It tells the products apart on {n_differing} of {count(n_attributes, 'attribute')}"
+    reason = (
+        f"The panel tells the products apart on {n_differing} of {count(n_attributes, 'attribute')}"
+    )
     if not n_differing:
-        reason = "It was not found to tell the products apart, which may also be alike"
+        reason = "The panel was not found to tell the products apart, which may also be alike"
     if n_retrain >= len(verdicts) / 4:
         return PanelistVerdict(RETRAIN, reason)
     if n_retrain or n_watch > len(verdicts) / 4 or n_differing < n_attributes / 2:
