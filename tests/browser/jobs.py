@@ -26,7 +26,8 @@ def clean_the_strawberries(start, strawberries):
     with start() as analyst:
         analyst.open("outliers")
         expect(analyst.sidebar.get_by_role("combobox")).to_have_value("Strawberries")
-        expect(analyst.sidebar).to_contain_text("50 trials")
+        expect(analyst.sidebar).to_contain_text("Excluded from every page: 1 trial")
         analyst.sees(re.compile("PC/3.*: Pressed late"))
         analyst.click("Undo")
-        expect(analyst.sidebar).to_contain_text("51 trials")
+        expect(analyst.sidebar).not_to_contain_text("Excluded")
+        analyst.sees("of 51 trials")

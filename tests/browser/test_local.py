@@ -79,7 +79,8 @@ def test_deep_links_open_from_a_cold_server_on(at_home):
         for stem in reversed(list(PAGES)[1:]):
             analyst.open(stem)
             expect(analyst.page.locator("h1")).to_have_text(PAGES[stem].title)
-            expect(analyst.page.get_by_test_id("stSidebarNavLink")).to_have_count(len(PAGES))
+            # Without a study, the list has the three pages of the study and the six fixed ones.
+            expect(analyst.page.get_by_test_id("stSidebarNavLink")).to_have_count(9)
             analyst.sees("Open the simulated demo study")
 
 

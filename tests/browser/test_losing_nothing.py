@@ -78,7 +78,7 @@ def test_four_months_become_four_occasions(analyst, data):
     analyst.click("Import 3 files")
     analyst.go("Data")
     analyst.import_files(last)
-    expect(analyst.sidebar).to_contain_text("240 evaluations, 3 products, 12 samples")
+    analyst.sees("240 evaluations, 3 products, 12 samples")
     analyst.go("Data")
     analyst.click("Occasion: month0")
     analyst.type("Name of the occasion", "fresh")
@@ -154,7 +154,8 @@ def test_merging_an_excluded_misspelling_leaves_the_right_product_in(analyst, tm
     analyst.tab("Exclusions")
     analyst.sees("Product Gouda (only the rows named “Guoda”)")
     analyst.click("Undo")
-    expect(analyst.sidebar).to_contain_text("4 evaluations, 2 products")
+    analyst.go("Overview")
+    analyst.sees("4 evaluations, 2 products")
 
 
 def test_a_file_uploaded_again_and_corrected_replaces_its_first_reading(analyst, tmp_path):
