@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from benchmarks.calibration.truths import FADING_MEMORY, Truth
 from tdscore.data import CataTicks, FloatArray, JarAnswers, LikingScores, Study
 from tdscore.demo import Design, simulate_reviews, simulate_tds, simulate_tl
 from tdscore.stats.resampling import stream
@@ -16,8 +17,6 @@ from tdscore.topics.prediction.analyses.gains import Change, shifted
 PRODUCT = "Brew A"
 Row = Mapping[Any, Any]
 _N_PRODUCTS = 10
-_N_TASTINGS = 4000
-_N_MOMENTS = 51
 _N_TRUE_CONSUMERS = 20_000
 
 
@@ -30,7 +29,7 @@ def over_time(seed: int, link: float = 3.0, n_networks: int = 4) -> Study:
 
 def true_gain_over_time(seed: int, change: Row) -> float:
     """Taste the product many times before and after the change, by the rule of `simulate_tl`."""
-    design, rng = Design(n_products=_N_PRODUCTS, seed=seed), stream(seed, "true gain")
+    design = Design(n_products=_N_PRODUCTS, seed=seed)
     habits = stream(seed, "habits").normal(0, 0.4, (design.n_panelists, 1, design.n_attributes))
     odds = design.appeal()[design.products.index(PRODUCT)] + habits
     before = special.softmax(odds, axis=-1).mean(axis=0)
@@ -42,18 +41,7 @@ def true_gain_over_time(seed: int, change: Row) -> float:
         asked = float(np.clip(asked * move.amount / applied.amount, -1, 1))
         larger = Change(move.attribute, asked, move.phase)
         after, (applied,) = shifted(before, design.attributes, [larger], is_tcata=False)
-    value = (after - before) @ design.values()
-
-    clicks = (np.cumsum(rng.gamma(4, 0.033, (_N_TASTINGS, 16)), axis=1) - 0.03).clip(0.01)
-    clicks = np.where(clicks < 0.97, clicks, 1.0)
-    lengths = np.diff(clicks, append=1.0)
-    mood, total = np.zeros(_N_TASTINGS), 0.0
-    for start, length in zip(clicks.T, lengths.T, strict=True):
-        # A spell counts by its middle, since the change is told in rates and not in clicks.
-        moment = ((start + length / 2) * (_N_MOMENTS - 1)).round().astype(int)
-        mood += (1 - np.exp(-length / design.memory)) * (value[moment] - mood)
-        total += mood @ length
-    return float(design.link * total / lengths.sum())
+    return float(Truth(FADING_MEMORY, design).gains(before, after[None])[0])
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from tdscore.demo.design import FAULT, WEAK_REVIEWERS, Design, people
 from tdscore.stats.resampling import stream
 
 
-def _tastings(design: Design, task: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+def dominant_spells(design: Design, task: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Simulate what is dominant in each trial. Events have `attribute` as a position."""
     rng = stream(design.seed, task)
     levels = [
@@ -41,7 +41,7 @@ def _tastings(design: Design, task: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def simulate_tds(design: Design) -> TdsTrials:
-    trials, events = _tastings(design, "tds")
+    trials, events = dominant_spells(design, "tds")
     names = np.array(design.attributes)[events["attribute"]]
     return TdsTrials(
         trials, events.assign(attribute=names), attributes=tuple(in_order(design.attributes))
@@ -50,7 +50,7 @@ def simulate_tds(design: Design) -> TdsTrials:
 
 def simulate_tcata(design: Design) -> TcataTrials:
     """Simulate TCATA. An attribute stays ticked for some seconds after another takes the lead."""
-    trials, events = _tastings(design, "tcata")
+    trials, events = dominant_spells(design, "tcata")
     lingering = stream(design.seed, "lingering").gamma(3, 1.5, len(events)).round(2)
     ticked_again = events.groupby(["trial", "attribute"])["start"].shift(-1)
     latest = ticked_again.fillna(events["trial"].map(trials["duration"]))
@@ -63,7 +63,7 @@ def simulate_tcata(design: Design) -> TcataTrials:
 
 def simulate_tl(design: Design) -> LikingTrials:
     """Simulate temporal liking, which follows a fading memory of what is dominant."""
-    trials, events = _tastings(design, "tds" if design.simultaneous else "tl")
+    trials, events = dominant_spells(design, "tds" if design.simultaneous else "tl")
     rng = stream(design.seed, "ratings")
     value = design.values()[events["attribute"]]
     length = (events["stop"] - events["start"]).to_numpy() / trials["duration"].to_numpy()[
