@@ -5,5 +5,5 @@ The public names are listed in `__init__.pyi`, and each is imported when first u
 
 import lazy_loader
 
-__version__ = "0.4.0.dev0"
+__version__ = "0.4.0.dev1"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

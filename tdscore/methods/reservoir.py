@@ -8,7 +8,8 @@ u[t] holds the attributes' dominance rates, x[t] a network's state, and y[t] the
 
 C is the states' covariance, and c their covariance with liking. W, Win and the bias stay random.
 The paper prints no equations, so these are the usual ones. By default tdscore departs from it: u
-and y are deviations from the products' mean curves, the bias is 0, and the readout is shrunk.
+and y are deviations from the products' mean curves, the bias is 0, and the readout is shrunk. The
+products' levels, their means over time, count in C and c only by the weight of `random_levels`.
 
 `draw_weights` makes a network, and `state_blocks` steps it. `moments_of` sums what C and c need of
 one product's curves, so that `fit_readout` can train on any choice of products without stepping
@@ -178,20 +179,28 @@ def _upper(units: int) -> BoolArray:
 
 @dataclass(frozen=True, eq=False)
 class _Pooled:
-    """Some products' covariances, about centres that have a row for each step."""
+    """Some products' covariances, about centres that have a row for each step.
+
+    `discounted` is the part of the covariance that was taken out, as being of the products' levels.
+    """
 
     covariance: FloatArray
     with_target: FloatArray
+    discounted: FloatArray
     centre_states: FloatArray
     centre_target: FloatArray
 
 
-def _pooled(products: Sequence[Moments], importance: FloatArray, deviations: bool) -> _Pooled:
+def _pooled(
+    products: Sequence[Moments], importance: FloatArray, deviations: bool, level_weight: float
+) -> _Pooled:
     """Pool the moments: C = (Σ gram − the centres' own products) / Σ weight, and c likewise."""
     weights = importance[:, None] * np.stack([product.weight for product in products])
     weight = weights.sum(axis=0)
-    states = np.einsum("pt,ptu->tu", weights / weight, np.stack([p.states for p in products]))
-    target = (weights * np.stack([product.target for product in products])).sum(axis=0) / weight
+    own_states = np.stack([product.states for product in products])
+    own_targets = np.stack([product.target for product in products])
+    states = np.einsum("pt,ptu->tu", weights / weight, own_states)
+    target = (weights * own_targets).sum(axis=0) / weight
     if not deviations:
         states[:] = np.average(states, axis=0, weights=weight)
         target[:] = np.average(target, weights=weight)
@@ -203,7 +212,14 @@ def _pooled(products: Sequence[Moments], importance: FloatArray, deviations: boo
     gram = np.empty((units, units))
     gram[_upper(units)] = gram.T[_upper(units)] = triangle
     gram -= (states.T * weight) @ states
-    return _Pooled(gram / weight.sum(), with_target / weight.sum(), states, target)
+    levels = (weights[:, None] @ own_states)[:, 0] - weights @ states
+    doubted = (1 - level_weight) * levels.T / weights.sum(axis=1)
+    discounted = doubted @ levels
+    with_target -= doubted @ (weights * (own_targets - target)).sum(axis=1)
+    total = weight.sum()
+    return _Pooled(
+        (gram - discounted) / total, with_target / total, discounted / total, states, target
+    )
 
 
 def fit_readout(
@@ -213,33 +229,41 @@ def fit_readout(
     *,
     deviations: bool,
     reliability: float = 1.0,
+    level_weight: float = 1.0,
 ) -> tuple[FloatArray, FloatArray]:
     """Return the ridge readout, and the offset that each step adds to it.
 
     With `deviations`, states and targets are centred on each step's training mean. Otherwise they
     are centred on their overall mean, which makes the offset an ordinary intercept.
-    `importance` weighs each product. The readout is multiplied by `reliability`, the share of the
-    products' differences in liking that is not panel noise.
+    `importance` weighs each product, and `level_weight` their levels against their shapes. The
+    readout is multiplied by `reliability`, the share of the products' differences in liking that
+    is not panel noise.
     """
-    pooled = _pooled(products, importance, deviations)
+    pooled = _pooled(products, importance, deviations, level_weight)
     readout = reliability * solve_ridge(pooled.covariance, pooled.with_target, ridge)
     return readout, pooled.centre_target - pooled.centre_states @ readout
 
 
 def resolution_of(
-    products: Sequence[Moments], importance: FloatArray, ridge: float, *, deviations: bool
+    products: Sequence[Moments],
+    importance: FloatArray,
+    ridge: float,
+    *,
+    deviations: bool,
+    reliability: float = 1.0,
+    level_weight: float = 1.0,
 ) -> FloatArray:
     """Return the matrix that turns a true readout into the one that would be learned from it.
 
     Only differences between the products' mean states are counted on to show in liking.
     """
-    pooled = _pooled(products, importance, deviations)
+    pooled = _pooled(products, importance, deviations, level_weight)
     between, total = np.zeros_like(pooled.covariance), 0.0
     for product, counts_for in zip(products, importance, strict=True):
         apart = product.states - pooled.centre_states
         between += (apart.T * (counts_for * product.weight)) @ apart
         total += counts_for * product.weight.sum()
-    return solve_ridge(pooled.covariance, between / total, ridge)
+    return reliability * solve_ridge(pooled.covariance, between / total - pooled.discounted, ridge)
 
 
 def solve_ridge(covariance: FloatArray, with_target: FloatArray, ridge: float) -> FloatArray:

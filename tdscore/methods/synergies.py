@@ -14,9 +14,14 @@ The paper has the weights w at 1, and no penalties λ and μ. It predicts a new 
 
     y = x Px⁺ Py    (equation 5)
 
-By default w gives the two blocks the same norm, and `Motions` predicts from non-negative scores
-that sum to 1, shrunk towards their mean by the `reliability` of the products' differences in
-liking. Either way, the fit is by `hals`, and to a rank-32 sketch of the stack.
+By default Y is measured from its lowest value at each moment, and w gives the two blocks the same
+variance about their means. The scores are scaled to sum to 1, and a new curve's are predicted by
+ridge regression on its TDS:
+
+    y = ȳ + r (x − x̄) B Py,    B = (XᵀX + κ I)⁻¹ XᵀS, with X and S centred
+
+r is the `reliability` of the products' differences in liking. The fit is by `hals`: by default to a
+rank-32 sketch of the stack, and as published to the stack itself.
 """
 
 from dataclasses import dataclass
@@ -32,7 +37,10 @@ MAX_ITERATIONS = 3000
 _LEAST_SHARE = 0.05
 _SUM_TO_ONE_WEIGHT = 1e3
 _TOLERANCE = 1e-3
-_RANK = 32
+RANK = 32
+# As a share of the total variance of the TDS.
+_RIDGE = 0.015
+_LEAST_VARIANCE = 1e-4
 # A start that already fits has no slope to reduce.
 _ROUNDING = 1e-9
 
@@ -44,14 +52,33 @@ class LowRankSketch:
     coordinates: FloatArray
     axes: FloatArray
 
+    # Makes `array @ sketch` call `__rmatmul__`.
+    __array_ufunc__ = None
+
     @classmethod
     def of(cls, matrix: FloatArray) -> "LowRankSketch":
         """Keep the leading directions, found from a fixed sketch by one power iteration."""
-        sketch = stream(0, "sketch").normal(size=(matrix.shape[1], min(_RANK, *matrix.shape)))
+        sketch = stream(0, "sketch").normal(size=(matrix.shape[1], min(RANK, *matrix.shape)))
         rows = np.linalg.qr(matrix @ sketch)[0]
         rows = np.linalg.qr(matrix @ (matrix.T @ rows))[0]
         axes = np.linalg.qr(matrix.T @ rows)[0].T * matrix.any(axis=0)
         return cls(matrix @ axes.T, axes)
+
+    def __matmul__(self, other: FloatArray) -> FloatArray:
+        return self.coordinates @ (self.axes @ other)
+
+    def __rmatmul__(self, other: FloatArray) -> FloatArray:
+        return other @ self.coordinates @ self.axes
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreRegression:
+    """The ridge from stacked TDS to scores: x̄, B (TDS columns, synergies), ȳ and r."""
+
+    mean_tds: FloatArray
+    slopes: FloatArray
+    mean_liking: FloatArray
+    reliability: float
 
 
 class TooManyComponents(DataError):
@@ -72,13 +99,11 @@ class Motions:
     scores: FloatArray
     liking_weight: FloatArray
     converged: bool
-    published: bool
-    reliability: float
+    regression: ScoreRegression | None
 
-    def scores_of(self, tds: FloatArray) -> FloatArray:
-        """Score curves from their TDS alone. `NMF.transform` would need their liking too."""
-        stacked = stack(tds)
-        return stacked @ np.linalg.pinv(self.tds) if self.published else mixture(self.tds, stacked)
+    @property
+    def published(self) -> bool:
+        return self.regression is None
 
     def joint(self, liking_weight: FloatArray) -> FloatArray:
         """Return the motions as rows of the stack."""
@@ -90,13 +115,12 @@ class Motions:
         return mixture(self.joint(self.liking_weight), stacked)
 
     def __call__(self, tds: FloatArray) -> FloatArray:
-        """Predict liking: equation 5 of the paper if `published`, else a mixture of the motions."""
-        scores = self.scores_of(tds)
-        if not self.published:
-            # Where products differ in liking by little more than noise, so do the motions.
-            usual = self.scores.mean(axis=0)
-            scores = self.reliability * scores + (1 - self.reliability) * usual
-        return scores @ self.liking
+        """Predict liking from TDS alone: by the regression, or else by the paper's equation 5."""
+        ridge = self.regression
+        if ridge is None:
+            return stack(tds) @ np.linalg.pinv(self.tds) @ self.liking
+        scores = (stack(tds) - ridge.mean_tds) @ ridge.slopes
+        return ridge.mean_liking + ridge.reliability * scores @ self.liking
 
 
 def stack(tds: FloatArray) -> FloatArray:
@@ -104,13 +128,18 @@ def stack(tds: FloatArray) -> FloatArray:
     return tds.transpose(0, 2, 1).reshape(len(tds), -1).astype(float)
 
 
-def mixture(motions: FloatArray, curves: FloatArray) -> FloatArray:
-    """Return the non-negative scores, summing to 1, that best rebuild each curve."""
+def mixture(motions: FloatArray, curves: FloatArray, *, roughly: bool = False) -> FloatArray:
+    """Return the non-negative scores, summing to 1, that best rebuild each curve.
+
+    `roughly` only sets negative scores to 0, which will do for a start.
+    """
     basis, triangle = np.linalg.qr(motions.T)
     weight = _SUM_TO_ONE_WEIGHT * np.abs(triangle).max()
     system = np.vstack([triangle, np.full(len(motions), weight)])
     targets = np.column_stack([curves @ basis, np.full(len(curves), weight)])
     scores = targets @ np.linalg.pinv(system).T
+    if roughly:
+        scores = scores.clip(min=0)
     for row in np.flatnonzero((scores < 0).any(axis=1)):
         scores[row] = optimize.nnls(system, targets[row])[0]
     return scores / scores.sum(axis=1, keepdims=True)
@@ -118,12 +147,15 @@ def mixture(motions: FloatArray, curves: FloatArray) -> FloatArray:
 
 @dataclass(frozen=True, eq=False)
 class Stack:
-    """Curves laid out for factorizing, a row each: their TDS, then their weighted liking."""
+    """Curves laid out for factorizing, a row each: their TDS, then their weighted liking.
+
+    The liking is measured from `floor`. As published there is no `sketch`.
+    """
 
     joint: FloatArray
-    sketch: LowRankSketch
+    sketch: LowRankSketch | None
     liking_weight: FloatArray
-    published: bool
+    floor: FloatArray
     reliability: float
 
     @classmethod
@@ -145,15 +177,21 @@ class Stack:
             np.hsplit(stacked, tds.shape[2]), np.moveaxis(tds, 2, 0), strict=True
         ):
             columns[:] = rates
-        if not published:
-            if rated is not None:
-                weight = np.sqrt(rated.clip(min=_LEAST_SHARE))
-            weight *= np.sqrt(np.einsum("ij,ij", stacked, stacked)) / np.linalg.norm(
-                weight * liking
-            )
-        joint[:, n_tds:] = weight * liking
+        if published:
+            joint[:, n_tds:] = liking
+            return cls(joint.clip(min=0, out=joint), None, weight, np.zeros_like(weight), 1.0)
+        if rated is not None:
+            weight = np.sqrt(rated.clip(min=_LEAST_SHARE))
+        weight *= _spread(stacked) / _spread(weight * liking)
+        # From 0, a higher liking would be fitted by larger scores, and not by another mixture.
+        floor = liking.min(axis=0)
+        joint[:, n_tds:] = weight * (liking - floor)
         np.maximum(joint, 0, out=joint)
-        return cls(joint, LowRankSketch.of(joint), weight, published, reliability)
+        return cls(joint, LowRankSketch.of(joint), weight, floor, reliability)
+
+    @property
+    def _n_tds(self) -> int:
+        return self.joint.shape[1] - len(self.liking_weight)
 
     def factorized(
         self, n_synergies: int, sparseness: float = 0.0, max_iterations: int = MAX_ITERATIONS
@@ -162,7 +200,7 @@ class Stack:
         require_range("n_synergies", n_synergies, 1, MAX_SYNERGIES)
         require_range("sparseness", sparseness, 0, 1)
         n_rows, n_columns = self.joint.shape
-        n_tds, coordinates = n_columns - len(self.liking_weight), self.sketch.coordinates
+        n_tds, coordinates = self._n_tds, self.sketch.coordinates if self.sketch else self.joint
         corners = _extreme_rows(coordinates, n_synergies)
         start = self.joint[corners]
         # μ is `sparseness` × a sixth of the mean rate a motion, for each curve. The 6 only sets the
@@ -171,8 +209,8 @@ class Stack:
         # Unpenalised scores would grow until the motions' penalty meant nothing.
         penalties = (n_columns * penalty * start.mean() * n_synergies, n_rows * penalty)
         scores, motions, converged = hals(
-            self.sketch,
-            mixture(coordinates[corners], coordinates),
+            self.sketch or self.joint,
+            mixture(coordinates[corners], coordinates, roughly=True),
             start,
             penalties,
             max_iterations,
@@ -189,15 +227,30 @@ class Stack:
         mass = _unit_sizes(scores, mass)
         order = np.argsort(-(scores * mass).sum(axis=0), kind="stable")
         motions = (motions / mass[:, None])[order]
+        scores, regression = (scores * mass)[:, order], None
+        if self.sketch:
+            scores /= scores.sum(axis=1, keepdims=True).clip(min=_ROUNDING)
+            regression = self._regression(self.sketch, scores)
+        liking = self.floor + motions[:, n_tds:] / self.liking_weight
         return Motions(
-            motions[:, :n_tds],
-            motions[:, n_tds:] / self.liking_weight,
-            (scores * mass)[:, order],
-            self.liking_weight,
-            converged,
-            self.published,
-            self.reliability,
+            motions[:, :n_tds], liking, scores, self.liking_weight, converged, regression
         )
+
+    def _regression(self, sketch: LowRankSketch, scores: FloatArray) -> ScoreRegression:
+        """Solve the ridge on the sketch's coordinates, where it has 32 unknowns a synergy."""
+        axes, centre = sketch.axes[:, : self._n_tds], sketch.coordinates.mean(axis=0)
+        centred = sketch.coordinates - centre
+        gram = centred.T @ centred @ (axes @ axes.T)
+        penalty = max(_RIDGE * np.trace(gram), _ROUNDING) * np.eye(len(gram))
+        slopes = axes.T @ np.linalg.solve(gram + penalty, centred.T @ scores)
+        liking = self.floor + self.joint[:, self._n_tds :].mean(axis=0) / self.liking_weight
+        return ScoreRegression(centre @ axes, slopes, liking, self.reliability)
+
+
+def _spread(block: FloatArray) -> float:
+    """Return the root of a block's total variance about its mean curve."""
+    variance = np.einsum("ij,ij", block, block) / len(block) - np.square(block.mean(axis=0)).sum()
+    return float(np.sqrt(max(variance, _LEAST_VARIANCE)))
 
 
 def _unit_sizes(scores: FloatArray, mass: FloatArray) -> FloatArray:
@@ -245,7 +298,7 @@ def matched_cosines(first: FloatArray, second: FloatArray) -> FloatArray:
 
 
 def hals(
-    matrix: LowRankSketch,
+    matrix: LowRankSketch | FloatArray,
     scores: FloatArray,
     motions: FloatArray,
     penalties: tuple[float, float],
@@ -259,15 +312,14 @@ def hals(
     Computation 2019, 31, 417).
     """
     on_scores, on_motions = penalties
-    coordinates, axes = matrix.coordinates, matrix.axes
     s, p = np.ascontiguousarray(scores.T), motions  # Sᵀ and P, a row for each synergy.
     ahead_s, ahead_p = s, p
-    rounding = _ROUNDING * np.square(coordinates).sum()
+    rounding = _ROUNDING * np.vdot(s @ s.T, p @ p.T)
     first_slope, last_loss, run = 0.0, np.inf, 0
     for iteration in range(max_iterations):
-        wanted = ahead_p @ axes.T @ coordinates.T - on_scores
+        wanted = (matrix @ ahead_p.T).T - on_scores
         new_s, s_slope = _sweep(ahead_s, ahead_p @ ahead_p.T, wanted)
-        overlap, wanted = new_s @ new_s.T, new_s @ coordinates @ axes - on_motions
+        overlap, wanted = new_s @ new_s.T, new_s @ matrix - on_motions
         new_p, p_slope = _sweep(ahead_p, overlap, wanted)
         if iteration == 0:
             first_slope = s_slope + p_slope

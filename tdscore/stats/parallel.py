@@ -70,7 +70,7 @@ def in_parallel(
     outputs: list[Output] = []
     with _one_blas_thread:
         try:
-            for output in pool.map(work, items):
+            for output in (pool.map if len(items) > 1 else map)(work, items):
                 outputs.append(output)
                 progress(len(outputs) / len(items))
         finally:

@@ -4,8 +4,9 @@ from typing import Any
 
 import pandas as pd
 
+from tdscore.charts.figure import Figure
 from tdscore.charts.glance import sizes_of
-from tdscore.data import AttributeTrials, DataError, LikingTrials, count
+from tdscore.data import AttributeTrials, DataError, LikingTrials, Note, count
 from tdscore.methods.synergies import MAX_SYNERGIES
 from tdscore.sections import Action, Apply, Asked, Context, Topic, View
 from tdscore.topics.prediction.analyses.choices import of_panelists
@@ -26,6 +27,7 @@ from tdscore.topics.prediction.analyses.validation import (
     standing_of,
 )
 from tdscore.topics.prediction.charts import prediction as charts
+from tdscore.topics.prediction.charts.examples import median_examples
 from tdscore.topics.prediction.settings import (
     MOST_SCENARIOS,
     NEEDS,
@@ -39,7 +41,10 @@ from tdscore.topics.prediction.settings import (
 )
 
 TOPIC = Topic(PredictionSettings)
-_USUAL_SYNERGIES = 3
+_TRIALS_OF_THE_PAPER = Note(
+    "The paper's table counts each network's prediction of each resample as a trial, and drops "
+    "outlying ones. So its 95% margins show the noise of resampling, and not of a new product."
+)
 
 
 def _model_name(settings: PredictionSettings) -> str:
@@ -113,9 +118,9 @@ def _own_test(context: Context, settings: PredictionSettings) -> ModelComparison
     return checked.check
 
 
-def _n_synergies(context: Context) -> int:
+def _n_synergies(context: Context) -> int | None:
     chosen: Any = context.study.settings.get("synergies", {}).get("n_synergies")
-    return chosen if chosen in range(1, MAX_SYNERGIES + 1) else _USUAL_SYNERGIES
+    return chosen if chosen in range(1, MAX_SYNERGIES + 1) else None
 
 
 def _with_model_labels(frame: pd.DataFrame) -> pd.DataFrame:
@@ -166,11 +171,16 @@ def prediction(context: Context, settings: PredictionSettings) -> View:
 )
 def check(context: Context, settings: PredictionSettings) -> View:
     result = _own_test(context, settings)
-    view = View.of(
-        [result],
-        lambda: [charts.observed_and_predicted(result, _model_name(settings))],
-        {"Error of the model": _with_model_labels(result.summary)},
-    )
+    paper, tables = result.as_published, {"Error of the model": _with_model_labels(result.summary)}
+    if paper:
+        number = 3 if settings.holdout == "product" else 4
+        tables[f"RMSE and R² (the paper's Table {number})"] = paper.errors
+
+    def draw() -> list[Figure]:
+        figures = [charts.observed_and_predicted(result, _model_name(settings))]
+        return [*figures, median_examples(paper, context.palette)] if paper else figures
+
+    view = View.of([result], draw, tables).noting(*([_TRIALS_OF_THE_PAPER] if paper else []))
     return _for_group(view, context, settings)
 
 

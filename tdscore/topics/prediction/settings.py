@@ -20,7 +20,12 @@ from tdscore.sections.controls import Labels, labelled
 from tdscore.topics.curves.analyses.paired_samples import paired_samples
 from tdscore.topics.curves.settings import PHASE_LABELS
 from tdscore.topics.prediction.analyses.choices import panel_groups, samples_to_predict
-from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS, HOLDOUTS, Holdout
+from tdscore.topics.prediction.analyses.splits import (
+    COFFEE_SPLITS,
+    FEWEST_PRODUCTS,
+    HOLDOUTS,
+    Holdout,
+)
 from tdscore.topics.prediction.analyses.validation import MODELS
 
 Scenario = dict[str, dict[str, int]]
@@ -85,8 +90,8 @@ def resamples_setting() -> Any:
     return setting(100, Number("Resamples a product", 10, 500, expert=True))
 
 
-def splits_setting() -> Any:
-    return setting(20, Number("Splits of the panel", 1, 50, expert=True))
+def splits_setting(usual: int) -> Any:
+    return setting(usual, Number("Splits of the panel", 1, 50, expert=True))
 
 
 @dataclass(frozen=True)
@@ -151,7 +156,7 @@ class PredictionSettings(Settings):
     models: tuple[str, ...] = setting((), Several("Models to compare", _RIVALS))
     n_networks: int = setting(16, Number("Networks", 1, 64, expert=True))
     n_resamples: int = resamples_setting()
-    n_splits: int = splits_setting()
+    n_splits: int = splits_setting(COFFEE_SPLITS)
     holdout: Holdout = setting(
         "product", Choice("Test", lambda context, _: holdouts(context, paired(context)), width=380)
     )

@@ -18,7 +18,6 @@ from tdscore.topics.synergies.analyses.synergies import Synergies, extract_syner
 from tdscore.topics.synergies.charts import synergies as charts
 from tdscore.topics.synergies.settings import EXTRACTING, SynergySettings, chosen_products
 
-_COUNTS_COMPARED = 5
 _OTHER_PANELS = 10
 
 
@@ -55,7 +54,6 @@ def counts(context: Context, settings: SynergySettings) -> SynergyCounts:
         settings.holdout,
         settings.seed,
         products=products,
-        most=max(_COUNTS_COMPARED, settings.n_synergies or 0),
         published=settings.published,
         sparseness=settings.sparseness,
         n_resamples=settings.n_resamples,
@@ -107,7 +105,7 @@ def how_many(context: Context, settings: SynergySettings) -> View:
     result, number = counts(context, settings), _number(context, settings)
     return View.of(
         [result],
-        lambda: [charts.count_errors(result), charts.examples(result, number)],
+        lambda: [charts.count_errors(result), charts.examples(result, number, context.palette)],
         {"Held-out error": result.errors, "Examples": result.examples},
     )
 

@@ -14,7 +14,7 @@ from tdscore.sections import (
     seed_setting,
     setting,
 )
-from tdscore.topics.prediction.analyses.splits import Holdout
+from tdscore.topics.prediction.analyses.splits import SYNERGY_SPLITS, Holdout
 from tdscore.topics.prediction.settings import (
     holdouts,
     paired,
@@ -60,7 +60,7 @@ class SynergySettings(Settings):
     published: bool = setting(
         False,
         Toggle(
-            "As published: unweighted stack and equation 5",
+            "As published: resampled trials, unweighted stack and equation 5",
             help="Slower, and worse on unseen products.",
             expert=True,
         ),
@@ -86,5 +86,5 @@ class SynergySettings(Settings):
         ),
     )
     n_resamples: int = resamples_setting()
-    n_splits: int = splits_setting()
+    n_splits: int = splits_setting(SYNERGY_SPLITS)
     seed: int = seed_setting()

@@ -5,7 +5,6 @@ import pandas as pd
 from scipy import stats
 
 from tdscore.data import FloatArray, LikingScores, Profiles, count, listing
-from tdscore.stats.arrays import long_frame
 from tdscore.topics.brief.analyses.evidence import (
     LEVEL,
     OVER_TIME,
@@ -16,16 +15,15 @@ from tdscore.topics.brief.analyses.evidence import (
     step_frame,
     steps_within_range,
 )
-from tdscore.topics.curves.analyses.time_course import from_the_middle
 from tdscore.topics.prediction.analyses.gains import (
     PERIODS,
     Change,
     during,
     gains_of,
-    gains_of_curves,
     jackknife,
+    own_gains,
 )
-from tdscore.topics.prediction.analyses.reservoir import CheckedModel, ReservoirModel
+from tdscore.topics.prediction.analyses.reservoir import CheckedModel
 from tdscore.topics.prediction.analyses.targets import mean_liking
 from tdscore.topics.prefmap.analyses.attributes import AttributeDrivers
 from tdscore.topics.prefmap.analyses.drivers import SensoryDrivers
@@ -33,7 +31,6 @@ from tdscore.topics.prefmap.analyses.models import fit_pls
 from tdscore.topics.prefmap.analyses.paired_products import pair_products
 
 _NUDGE = 1e-3
-_RATE_TAKEN = 0.1
 
 
 def over_time(checked: CheckedModel, product: str, benchmark: str | None) -> Evidence:
@@ -64,10 +61,7 @@ def over_time(checked: CheckedModel, product: str, benchmark: str | None) -> Evi
         gains = gains_of(model, curves[product], [[Change(*move)] for move in moves])
         steps = _with_gains(steps, gains.table(LEVEL))
         steps["target"] = steps["level"] + [change.amount for (change,) in gains.applied]
-        if not model.is_tcata:
-            own = steps[["phase", "attribute"]].merge(own_worth(model, curves[product]), "left")
-            steps["own_gain"] = own["effect"] * (steps["target"] - steps["level"])
-            steps["own_p"] = own["p"]
+        steps = steps.assign(**own_gains(model, curves[product], gains.applied))
     shown = liking.index.union([product, benchmark or product], sort=False).unique()
     n_products = count(len(set(model.whole_products)), "product")
     return Evidence(
@@ -175,25 +169,3 @@ def _unproven(cause: str, n_products: str) -> str:
 
 def _beyond(attributes: list[str], where: str) -> str:
     return f"in {listing(attributes, 4)} {where}" if attributes else ""
-
-
-def own_worth(model: ReservoirModel, rates: FloatArray) -> pd.DataFrame:
-    """Return phase, attribute, effect and a two-sided p, for the product that has `rates`.
-
-    `effect` is the gain in liking for each unit of rate that it takes from the middle attribute,
-    which is taken to be neutral, as in the drivers of liking. One attribute's time is another's
-    absence: where Bitter fills a tasting, more of anything gains, but less Bitter is the recipe.
-    """
-    n_attributes, total = len(model.attributes), rates.sum(axis=1, keepdims=True)
-    # Every attribute takes the same time from the same mixture, so what is displaced cancels.
-    towards = total * np.eye(n_attributes)[:, None] - rates
-    is_chosen = np.asarray(model.training.tds.any(axis=(0, 1)))
-    tables = []
-    for phase in PERIODS:
-        inside = during(phase, len(rates))
-        gains = gains_of_curves(model, rates, rates + _RATE_TAKEN * towards * inside[:, None])
-        own, refits = from_the_middle(gains.gain, gains.refits, is_chosen)
-        moved = max(_RATE_TAKEN * total[inside].mean(), 1e-9)
-        tables.append(jackknife(own / moved, refits / moved)[["effect", "p"]])
-    names = long_frame({}, phase=PERIODS, attribute=model.attributes)
-    return names.join(pd.concat(tables, ignore_index=True))

@@ -16,6 +16,7 @@ from tdscore.data import (
     require_range,
 )
 from tdscore.stats.grid import PHASES
+from tdscore.topics.curves.analyses.time_course import from_the_middle
 from tdscore.topics.prediction.analyses.reservoir import ReservoirModel
 from tdscore.topics.prediction.analyses.sample_curves import product_curves
 from tdscore.topics.prediction.analyses.targets import mean_liking
@@ -23,6 +24,10 @@ from tdscore.topics.prediction.analyses.targets import mean_liking
 PERIODS = ("whole", *PHASES)
 WHEN = {"whole": "throughout", "early": "early on", "middle": "in the middle", "late": "at the end"}
 _LEAST_RECOVERED = 0.2
+# The products' curves differ partly by panel noise, and liking need not follow a fading memory.
+# In simulated studies, the readout recovers as little as this part of what its resolution says.
+_PART_OF_THE_RESOLUTION = 0.6
+_RATE_TAKEN = 0.1
 _TINY = 1e-9
 
 
@@ -42,7 +47,7 @@ class Gains:
     `gain` is (scenarios), and `refits` (products left out, scenarios). `curves` is the change in
     liking over time: (scenarios, intervals). `applied` holds each scenario's changes with the
     amounts that the curves allowed. `recovered` is the share of a real effect of each scenario
-    that the model would show, given how the training products differ.
+    that the model can be counted on to show, given how the training products differ.
     """
 
     gain: FloatArray
@@ -88,8 +93,49 @@ def gains_of_curves(model: ReservoirModel, rates: FloatArray, changed: FloatArra
         refits=(model.refits @ moved.transpose(0, 2, 1)).mean(axis=0),
         curves=curves,
         applied=[],
-        recovered=seen / np.square(moved).sum(axis=(0, 2)).clip(min=_TINY),
+        recovered=_PART_OF_THE_RESOLUTION
+        * seen
+        / np.square(moved).sum(axis=(0, 2)).clip(min=_TINY),
     )
+
+
+def own_gains(
+    model: ReservoirModel, rates: FloatArray, scenarios: Sequence[Sequence[Change]]
+) -> pd.DataFrame:
+    """Return each scenario's own_gain and own_p, without what it gains by displacing others.
+
+    In TDS one attribute's time is another's absence: where Bitter fills a tasting, more of anything
+    gains, but less Bitter is the recipe. So each change is valued as if it took its time from the
+    middle attribute, which is taken to be neutral, as in the drivers of liking. TCATA displaces
+    nothing, and gets NaN.
+    """
+    if model.is_tcata:
+        return pd.DataFrame(np.nan, range(len(scenarios)), ["own_gain", "own_p"])
+    phases = {change.phase for changes in scenarios for change in changes}
+    worth = {phase: _worth_of_a_unit(model, rates, phase) for phase in phases}
+    values = np.zeros((1 + model.refits.shape[1], len(scenarios)))
+    for own, changes in zip(values.T, scenarios, strict=True):
+        for change in changes:
+            own += change.amount * worth[change.phase][:, model.attributes.index(change.attribute)]
+    table = jackknife(values[0], values[1:])
+    return pd.DataFrame({"own_gain": table["effect"], "own_p": table["p"]})
+
+
+def _worth_of_a_unit(model: ReservoirModel, rates: FloatArray, phase: str) -> FloatArray:
+    """Return the gain for a unit of rate from the middle attribute: (1 + refits, attributes)."""
+    inside, total = during(phase, len(rates)), rates.sum(axis=1, keepdims=True)
+    # Every attribute takes the same time from the same mixture, so what is displaced cancels.
+    towards = total * np.eye(len(model.attributes))[:, None] - rates
+    gains = gains_of_curves(model, rates, rates + _RATE_TAKEN * towards * inside[:, None])
+    is_chosen = np.asarray(model.training.tds.any(axis=(0, 1)))
+    moved = max(_RATE_TAKEN * total[inside].mean(), _TINY)
+    return np.vstack(from_the_middle(gains.gain, gains.refits, is_chosen)) / moved
+
+
+def p_of_own_effect(gain: pd.Series, p: pd.Series, own: pd.DataFrame) -> pd.Series:
+    """Return the p of a gain that must also be the attribute's own, by `own_gains`."""
+    is_opposed = own["own_gain"] * gain < 0
+    return p.mask(own["own_p"] > p, own["own_p"]).mask(is_opposed & p.notna(), 1.0)
 
 
 def jackknife(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,8 @@ from tdscore.data import (
     Progress,
     part_of,
 )
-from tdscore.methods.reservoir import solve_ridge
-from tdscore.methods.synergies import Motions, Stack, TooManyComponents
+from tdscore.methods.random_levels import fading_averages
+from tdscore.methods.reservoir import Ensemble, solve_ridge
 from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 from tdscore.topics.prediction.analyses.splits import Fold, products_of
@@ -25,8 +25,7 @@ from tdscore.topics.prediction.analyses.targets import (
     mean_curves,
     mean_liking,
     moment_weights,
-    resample,
-    stack_of,
+    weight_of_levels,
     weights_of,
 )
 
@@ -63,6 +62,8 @@ class HeldOut:
 
     `tests`: fold, product, whole_product. `observed`, `rated` and each model's `predicted` are
     (tests, curves, intervals). `paper_rmse` is each test's error on curves that start from 0.
+    `from_zero` has those curves as observed, and `by_network` as each network of a published
+    reservoir predicts them: (tests, networks, curves, intervals).
     """
 
     tests: pd.DataFrame
@@ -70,6 +71,8 @@ class HeldOut:
     rated: FloatArray
     predicted: dict[str, FloatArray]
     paper_rmse: dict[str, FloatArray]
+    from_zero: FloatArray
+    by_network: FloatArray | None
 
     def rmse(self, model: str) -> FloatArray:
         return np.sqrt(mean_liking((self.predicted[model] - self.observed) ** 2, self.rated))
@@ -110,40 +113,75 @@ def hold_out(
     progress: Progress,
 ) -> HeldOut:
     """Train each model, after the mean curve, on each fold, and predict what the fold holds out."""
-    baseline = Candidate(lambda samples, _: mean_curve(samples))
-    candidates = {"mean_curve": baseline, **candidates}
-    tests, observed, rated = [], [], []
-    predicted: dict[str, list[FloatArray]] = {model: [] for model in candidates}
-    paper_rmse: dict[str, list[FloatArray]] = {model: [] for model in candidates}
-    for number, fold in enumerate(folds):
-        test = Curves.joined([_test_curves(sample, seed) for sample in fold.test])
-        training = TrainingMean.of(fold.train)
-        tests += [(fold.name, sample.product, sample.whole_product) for sample in fold.test]
-        observed.append(test.liking)
-        rated.append(test.rated)
-        for position, (model, candidate) in enumerate(candidates.items()):
-            step = part_of(part_of(progress, number, n_folds), position, len(candidates))
-            step(0)
-            if training.scale[0] < training.scale[1]:
-                output = candidate.train(fold.train, step)(test.tds)
-            else:
-                # One score is all that any model could learn.
-                share = training.rated if candidate.published else 1
-                output = np.tile(training.liking * share, (len(test.tds), 1))
-            predicted[model].append(training.as_liking(output, candidate.published))
-            paper_error = training.from_zero(output, candidate.published) - test.from_zero
-            paper_rmse[model].append(np.sqrt(np.mean(paper_error**2, axis=1)))
+    candidates = {"mean_curve": Candidate(lambda samples, _: mean_curve(samples)), **candidates}
+    return _joined(
+        [
+            _tested(fold, candidates, seed, part_of(progress, number, n_folds))
+            for number, fold in enumerate(folds)
+        ]
+    )
 
-    def by_test(parts: list[FloatArray]) -> FloatArray:
-        return np.stack(np.split(np.concatenate(parts), len(tests)))
 
+def _tested(
+    fold: Fold, candidates: Mapping[str, Candidate], seed: int, progress: Progress
+) -> HeldOut:
+    test = Curves.joined([_test_curves(sample, seed) for sample in fold.test])
+    training = TrainingMean.of(fold.train)
+
+    def by_test(curves: FloatArray) -> FloatArray:
+        return curves.reshape(len(fold.test), -1, *curves.shape[1:])
+
+    predicted, paper_rmse, by_network = {}, {}, None
+    for position, (model, candidate) in enumerate(candidates.items()):
+        step = part_of(progress, position, len(candidates))
+        step(0)
+        if training.scale[0] == training.scale[1]:
+            # One score is all that any model could learn.
+            share = training.rated if candidate.published else 1
+            output = np.tile(training.liking * share, (len(test.tds), 1))
+        elif isinstance(predictor := candidate.train(fold.train, step), Ensemble):
+            outputs = predictor.each_network(test.tds)
+            output = outputs.mean(axis=0)
+            if candidate.published:
+                from_zero = training.from_zero(outputs, published=True).astype(np.float32)
+                by_network = by_test(from_zero.swapaxes(0, 1)).swapaxes(1, 2)
+        else:
+            output = predictor(test.tds)
+        predicted[model] = by_test(training.as_liking(output, candidate.published))
+        paper_error = training.from_zero(output, candidate.published) - test.from_zero
+        paper_rmse[model] = by_test(np.sqrt(np.mean(paper_error**2, axis=1)))[:, 0]
+    tests = [(fold.name, sample.product, sample.whole_product) for sample in fold.test]
     return HeldOut(
         pd.DataFrame(tests, columns=["fold", "product", "whole_product"]),
-        by_test(observed),
-        by_test(rated),
-        {model: by_test(parts) for model, parts in predicted.items()},
-        {model: by_test(parts)[:, 0] for model, parts in paper_rmse.items()},
+        by_test(test.liking),
+        by_test(test.rated),
+        predicted,
+        paper_rmse,
+        by_test(test.from_zero),
+        by_network,
     )
+
+
+def _joined(parts: Sequence[HeldOut]) -> HeldOut:
+    models = parts[0].predicted
+    by_network = [part.by_network for part in parts if part.by_network is not None]
+    return HeldOut(
+        pd.concat([part.tests for part in parts], ignore_index=True),
+        np.concatenate([part.observed for part in parts]),
+        np.concatenate([part.rated for part in parts]),
+        {model: np.concatenate([part.predicted[model] for part in parts]) for model in models},
+        {model: np.concatenate([part.paper_rmse[model] for part in parts]) for model in models},
+        np.concatenate([part.from_zero for part in parts]),
+        np.concatenate(by_network) if len(by_network) == len(parts) else None,
+    )
+
+
+def tds_of_tests(folds: Iterable[Fold], picks: Sequence[tuple[int, int]], seed: int) -> FloatArray:
+    """Return the TDS of some (test, curve) of `hold_out` on these folds, which it does not keep."""
+    wanted = {test for test, _ in picks}
+    samples = enumerate(chain.from_iterable(fold.test for fold in folds))
+    curves = {test: _test_curves(sample, seed).tds for test, sample in samples if test in wanted}
+    return np.stack([curves[test][curve] for test, curve in picks])
 
 
 def _test_curves(sample: SampleCurves, seed: int) -> Curves:
@@ -171,7 +209,7 @@ def holdout_method(holdout: str, n_splits: int, seed: int) -> str:
     else:
         split = (
             f"Each product's panelists were split in two at random {n_splits} times, each half "
-            "predicting the other, with the networks shared out over the splits"
+            "predicting the other, with the networks shared out over the halves"
         )
         test = (
             "The link within each product was tested by permuting whose liking goes with whose "
@@ -186,42 +224,6 @@ def holdout_method(holdout: str, n_splits: int, seed: int) -> str:
     )
 
 
-def synergy_candidates(
-    numbers: Sequence[int],
-    n_resamples: int,
-    seed: int,
-    caveats: set[str],
-    *,
-    published: bool = False,
-    sparseness: float = 0.0,
-) -> list[Candidate]:
-    """Return a model for each number. No fold is dropped: what goes wrong is added to `caveats`."""
-
-    @lru_cache(1)
-    def fit_all(samples: tuple[SampleCurves, ...]) -> dict[int, Motions]:
-        """Fit every number of synergies to one stack, which is too large to keep."""
-        curves = resample(samples, n_resamples, seed, "synergies")
-        stacked = stack_of(samples, curves, published)
-        return {n: fit(n, stacked) for n in numbers}
-
-    def fit(n: int, stacked: Stack) -> Motions:
-        while True:
-            try:
-                motions = stacked.factorized(n, sparseness)
-            except TooManyComponents:
-                n -= 1
-                caveats.add("Some folds could not carry so many synergies, and used fewer.")
-                continue
-            if not motions.converged:
-                caveats.add("Some factorizations did not converge, and were used as they stood.")
-            return motions
-
-    def train(n: int, samples: Sequence[SampleCurves], _: Progress) -> Motions:
-        return fit_all(tuple(samples))[n]
-
-    return [Candidate(partial(train, number), published) for number in numbers]
-
-
 def mean_curve(samples: Sequence[SampleCurves]) -> Predictor:
     """Ignore the TDS, and give every product the training products' mean liking curve."""
     liking = TrainingMean.of(samples).liking
@@ -229,18 +231,23 @@ def mean_curve(samples: Sequence[SampleCurves]) -> Predictor:
 
 
 def linear(samples: Sequence[SampleCurves], n_resamples: int, seed: int) -> Predictor:
-    """Ridge from this moment's TDS deviation to this moment's liking deviation, with no memory."""
+    """Ridge from fading averages of the TDS deviations to the liking deviation."""
     means = mean_curves(samples)
     weights = moment_weights(means, weights_of(samples))
     centre_tds = np.einsum("pt,pta->ta", weights / weights.sum(axis=0), means.tds)
     centre_liking = np.average(means.liking, axis=0, weights=weights)
-    n_attributes, total = centre_tds.shape[1], 0.0
-    gram, with_target = np.zeros((n_attributes, n_attributes)), np.zeros(n_attributes)
+
+    def deviations(curves: Curves) -> FloatArray:
+        inputs = fading_averages((curves.tds - centre_tds).astype(np.float32))
+        return np.dstack([inputs, (curves.liking - centre_liking).astype(np.float32)])
+
+    levels = np.einsum("pt,pti->pi", weights, deviations(means))
+    discounted = (1 - weight_of_levels(samples)) * (levels.T / weights.sum(axis=1)) @ levels
+    sums, total = np.zeros_like(discounted), 0.0
     for curves in each_resampled(samples, n_resamples, seed, "linear"):
-        inputs = (curves.tds - centre_tds).reshape(-1, n_attributes)
-        weighted = inputs.T * curves.rated.ravel()
-        gram += weighted @ inputs
-        with_target += weighted @ (curves.liking - centre_liking).ravel()
+        rows = deviations(curves).reshape(curves.rated.size, -1)
+        sums += (rows.T * curves.rated.ravel()) @ rows
         total += curves.rated.sum()
-    slopes = solve_ridge(gram / total, with_target / total, _LINEAR_RIDGE)
-    return lambda tds: centre_liking + (tds - centre_tds) @ slopes
+    covariance = sums / total - discounted / weights.sum()
+    slopes = solve_ridge(covariance[:-1, :-1], covariance[:-1, -1], _LINEAR_RIDGE)
+    return lambda tds: centre_liking + fading_averages(tds - centre_tds) @ slopes

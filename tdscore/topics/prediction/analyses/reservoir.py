@@ -170,7 +170,8 @@ def _fit(
 def _method(trainer: ReservoirTrainer, used: ReservoirSettings, n_intervals: int) -> str:
     target = (
         "deviations from the training mean, in the attributes' rates and in the liking of those "
-        "who have rated, shrunk by the reliability of the products' differences in liking"
+        "who have rated. Each product had a random level of liking, weighed by marginal "
+        "likelihood, and the readout was shrunk by the reliability of the products' differences"
         if used.deviations
         else "raw curves, with liking counted as 0 before the first rating; the output is divided "
         "by the share who have rated"
@@ -261,8 +262,9 @@ def fit_reservoir_with_check(
     check, unseen = None, {}
     if len(names) >= FEWEST_PRODUCTS:
         candidates = {model.name: Candidate.refitted(refits, model.published)}
-        held = hold_out(folds(samples, "product", 0, seed), len(refits), candidates, seed, testing)
-        check = comparison_of(held, pairing, "product", 0, seed)
+        splits = list(folds(samples, "product", 0, seed))
+        held = hold_out(splits, len(splits), candidates, seed, testing)
+        check = comparison_of(held, splits, pairing, "product", 0, seed)
         unseen = dict(zip(held.tests["product"], held.predicted[model.name][:, 0], strict=True))
     verdict = check.verdicts[model.name] if check else UNCHECKED
     return CheckedModel(

@@ -50,6 +50,8 @@ class SampleCurves:
 
     Random draws follow the data, and never its names: `label` stands for the sample in them, and
     `places` gives each panelist's place in an order of the whole panel, which the rows follow.
+
+    `trials`, if it was asked for, is the same sample with a row for each trial.
     """
 
     product: str
@@ -64,11 +66,21 @@ class SampleCurves:
     did_tl: BoolArray
     highest_score: float
     lowest_score: float
+    trials: "SampleCurves | None" = None
+
+    @property
+    def by_trial(self) -> "SampleCurves":
+        return self.trials or self
 
     def of(self, rows: np.ndarray) -> "SampleCurves":
         """Return some panelists, by mask or by position."""
         by_panelist = ("panelists", "places", "tds", "liking", "rated", "did_tds", "did_tl")
-        return replace(self, **{name: getattr(self, name)[rows] for name in by_panelist})
+        trials = self.trials
+        if trials:
+            trials = trials.of(np.nonzero(self.places[rows, None] == trials.places)[1])
+        return replace(
+            self, trials=trials, **{name: getattr(self, name)[rows] for name in by_panelist}
+        )
 
     def draw(self, rng: np.random.Generator, n_draws: int) -> FloatArray:
         """Resample those who did both tasks, and those who did one, each among themselves."""
@@ -96,10 +108,13 @@ def pair_tasks(
     tl: LikingTrials,
     n_intervals: int,
     products: Collection[str] | None = None,
+    *,
+    with_trials: bool = False,
 ) -> PairedTasks:
     """Pair the tasks by sample and panelist, in normalized time.
 
-    `products` names samples, or products with all their conditions.
+    `products` names samples, or products with all their conditions. `with_trials` gives each sample
+    its single `trials` too, which the synergy paper resamples.
     """
     tds, tl, notes = same_conditions(tds, tl)
     paired = {
@@ -122,6 +137,10 @@ def pair_tasks(
     tl, tl_notes = _answered(tl, paired)
     axis = TimeAxis.of(tds, "normalized", n_intervals)
     samples = _sample_curves(tds, tl, paired, people, axis)
+    if with_trials:
+        replicates = in_order([*tds.trials["replicate"].unique(), *tl.trials["replicate"].unique()])
+        trials = _sample_curves(tds, tl, paired, people, axis, replicates)
+        samples = [replace(one, trials=own) for one, own in zip(samples, trials, strict=True)]
     notes += [*tds_notes, *tl_notes]
     if tl_only:
         notes.append(Note(f"Left out, with liking but no {tds.TASK}: {listing(tl_only)}."))
@@ -189,13 +208,17 @@ def _sample_curves(
     paired: Mapping[str, str],
     people: list[str],
     axis: TimeAxis,
+    replicates: Sequence[str] = (),
 ) -> list[SampleCurves]:
-    """Average the replicates of each *cell*: one sample and one panelist."""
-    labels = _fingerprints(tds, "product")
+    """Average the trials of each *cell*: one sample, one panelist and, if given, one replicate."""
+    labels, n_replicates = _fingerprints(tds, "product"), max(len(replicates), 1)
 
     def cell_codes(data: Trials) -> IntArray:
         sample = codes_of(data.trials["product"], list(paired))
-        return sample * len(people) + codes_of(data.trials["panelist"], people)
+        cell = sample * len(people) + codes_of(data.trials["panelist"], people)
+        if not replicates:
+            return cell
+        return cell * n_replicates + codes_of(data.trials["replicate"], list(replicates))
 
     tds_codes, tl_codes = cell_codes(tds), cell_codes(tl)
     cells = np.union1d(tds_codes, tl_codes)
@@ -216,7 +239,7 @@ def _sample_curves(
         n_trials = np.bincount(cell).clip(min=1)[:, None]
         liking[rows], rated[rows] = (sums / n_trials for sums in tl_sums(scored_trials, axis, cell))
     did_tds, did_tl = np.isin(cells, tds_codes), np.isin(cells, tl_codes)
-    sample_of, panelist_of = np.divmod(cells, len(people))
+    sample_of, panelist_of = np.divmod(cells // n_replicates, len(people))
     scores, scored = tl.events["score"].to_numpy(), sample_of[in_tl][tl.events["trial"]]
     lowest, highest = np.full(len(paired), np.inf), np.full(len(paired), -np.inf)
     np.minimum.at(lowest, scored, scores)

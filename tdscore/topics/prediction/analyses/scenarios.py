@@ -22,17 +22,27 @@ from tdscore.data import (
     count,
     described,
     listing,
+    not_found,
+    p_text,
     spoken,
     tested,
 )
 from tdscore.stats.testing import benjamini_hochberg
-from tdscore.topics.prediction.analyses.gains import WHEN, Change, gains_of, rates_of, shifted
+from tdscore.topics.prediction.analyses.gains import (
+    WHEN,
+    Change,
+    gains_of,
+    own_gains,
+    p_of_own_effect,
+    rates_of,
+    shifted,
+)
 from tdscore.topics.prediction.analyses.reservoir import ReservoirModel
 from tdscore.topics.prediction.analyses.sensitivity import (
     FOR_AN_INTERVAL,
-    JACKKNIFE,
     SMALLEST_SHOWN,
     checked,
+    how_it_is_tested,
     what_others_do,
 )
 from tdscore.topics.prediction.analyses.verdicts import ALPHA
@@ -50,8 +60,9 @@ class WhatIf(Result):
     `applied` is the mean change in rate that the curves allowed, over the chosen phase. All those
     are of the first scenario, and `applied` of its first change.
 
-    `scenarios`: scenario, changes, gain, lower, upper, p, p_adjusted. `curves`: time, as_tasted,
-    and a column for each scenario.
+    `scenarios`: scenario, changes, gain, lower, upper, p, own_gain (without what is displaced),
+    p_checked (that both hold), p_adjusted. `curves`: time, as_tasted, and a column for each
+    scenario.
     """
 
     product: str
@@ -99,7 +110,10 @@ def what_if(
     table = gains.table().rename(columns={"effect": "gain"})
     table.insert(0, "scenario", names)
     table.insert(1, "changes", list(map(_applied_text, asked, gains.applied)))
-    table["p_adjusted"] = benjamini_hochberg(table["p"].to_numpy())
+    own = own_gains(model, rates, gains.applied)
+    table["own_gain"] = own["own_gain"]
+    table["p_checked"] = p_of_own_effect(table["gain"], table["p"], own)
+    table["p_adjusted"] = benjamini_hochberg(table["p_checked"].to_numpy())
     said = _outcome(product, table, asked, gains.applied, verdict)
     curves = pd.DataFrame({"time": model.axis.starts, "as_tasted": as_tasted})
     return WhatIf(
@@ -114,7 +128,8 @@ def what_if(
         curves.assign(**dict(zip(names, changed, strict=True))),
         outcome=said,
         method=(
-            f"Rates are moved as far as the curves allow, {what_others_do(model)}. {JACKKNIFE} "
+            f"Rates are moved as far as the curves allow, {what_others_do(model)}. "
+            f"{how_it_is_tested(model)} "
             "Over several scenarios, p has Benjamini–Hochberg's adjustment."
         ),
         notes=(*model.notes, *_beyond_the_tasted(model, rates, asked), _ONE_TEST),
@@ -163,13 +178,21 @@ def _gain(product: str, row: Any, changes: Sequence[Change]) -> Outcome:
         return cannot_tell("how sure this gain is", FOR_AN_INTERVAL, f"{given}.")
     what = "+".join(f"{one.attribute}/{one.phase}/{_direction(one)}" for one in changes)
     is_noticeable = abs(row.gain) >= SMALLEST_SHOWN
+    changed = _what(changes[0]) if len(changes) == 1 else f"these {len(changes)} changes"
+    given = f"{given} (95% interval {row.lower:+z.2f} to {row.upper:+z.2f})."
+    if is_noticeable and row.p < ALPHA <= row.p_checked:
+        return not_found(
+            f"No effect of {changed} was found, apart from displacing other attributes.",
+            given,
+            test=f"Jackknife over products, against the middle attribute; {p_text(row.p_checked)}",
+        )
     claim = Claim(
         f"what_if/{product}/{what}/{verb}",
         f"Predicted liking of {name}",
         f"{verb} {SIZE} with",
-        _what(changes[0]) if len(changes) == 1 else f"these {len(changes)} changes",
+        changed,
         row.p_adjusted if is_noticeable else 1.0,
-        row.p if is_noticeable else 1.0,
+        row.p_checked if is_noticeable else 1.0,
         row.gain,
         row.lower,
         row.upper,
@@ -179,7 +202,7 @@ def _gain(product: str, row: Any, changes: Sequence[Change]) -> Outcome:
         ALPHA,
         sought=f"change in the predicted liking of {name}",
         test="Jackknife over products",
-        details=[f"{given} (95% interval {row.lower:+z.2f} to {row.upper:+z.2f})."],
+        details=[given],
     )
 
 

@@ -14,37 +14,48 @@ from tdscore.data import (
     Result,
     analysis,
     called,
+    listing,
     require,
     spoken,
     tested,
 )
 from tdscore.stats.arrays import long_frame
 from tdscore.stats.testing import benjamini_hochberg, correction
-from tdscore.topics.prediction.analyses.gains import PERIODS, Change, gains_of, jackknife, rates_of
+from tdscore.topics.prediction.analyses.gains import (
+    PERIODS,
+    Change,
+    gains_of,
+    jackknife,
+    own_gains,
+    p_of_own_effect,
+    rates_of,
+)
 from tdscore.topics.prediction.analyses.reservoir import ReservoirModel
 from tdscore.topics.prediction.analyses.splits import FEWEST_PRODUCTS
 from tdscore.topics.prediction.analyses.verdicts import ALPHA
 
 SMALLEST_SHOWN = 0.005
 FOR_AN_INTERVAL = f"{FEWEST_PRODUCTS} products with liking"
-JACKKNIFE = (
+_JACKKNIFE = (
     "Intervals (95%) and p come from the jackknife over the training products. The model draws "
-    "effects towards 0, so each limit on the far side from 0 is divided by the share of a real "
-    "effect that the ridge readout would recover."
+    "effects towards 0, so each limit on the far side from 0 is divided by 0.6 of the share of a "
+    "real effect that the ridge readout would recover."
 )
 _RAISE = 0.1
-_DISPLACING = Note(
-    "More of one attribute means less of the others. So one that does nothing itself can raise "
-    "liking by displacing a disliked one, or lower it by displacing a liked one."
+_OWN_EFFECT = (
+    "More of one attribute is less of the others, so an effect must also hold where the time is "
+    "taken from the middle attribute. The larger p counts."
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Sensitivity(Result):
-    """`effects`: attribute, phase, effect on mean liking, lower, upper, p, p_adjusted.
+    """`effects`: attribute, phase, effect on mean liking, lower, upper, p, own_effect, p_checked,
+    p_adjusted.
 
-    Each effect is from raising the attribute in that phase alone, and only those of the whole
-    tasting have p_adjusted. `over_time`: attribute, time, effect, from raising it throughout.
+    Each effect is from raising the attribute in that phase alone. Only those of the whole tasting
+    have the last three: the effect without what it displaces, the p that both hold, and its
+    adjustment. `over_time`: attribute, time, effect, from raising it throughout.
     `product` is None where the effects are means over the training products.
     """
 
@@ -82,7 +93,11 @@ def liking_sensitivity(
         )
     )
     is_whole = effects["phase"] == "whole"
-    effects["p_adjusted"] = benjamini_hochberg(effects["p"].where(is_whole).to_numpy())
+    whole = effects[is_whole]
+    own = own_gains(model, starts.mean(axis=0), scenarios[:: len(PERIODS)]).set_axis(whole.index)
+    effects["own_effect"] = own["own_gain"]
+    effects["p_checked"] = p_of_own_effect(whole["effect"], whole["p"], own)
+    effects["p_adjusted"] = benjamini_hochberg(effects["p_checked"].to_numpy())
     said = checked(
         _outcome(effects[is_whole], product, model), verdict, "So no attribute is shown to matter."
     )
@@ -98,11 +113,25 @@ def liking_sensitivity(
             f"attribute's rate is raised by 10 points {what_others_do(model)}, "
             f"{'averaged over the training products' if product is None else f'in {product}'}. "
             "It describes the model: attributes that go together in these products share their "
-            f"effect. {JACKKNIFE} Effects over the whole tasting are tested, with "
+            f"effect. {how_it_is_tested(model)} Effects over the whole tasting are tested, with "
             "Benjamini–Hochberg's adjustment."
         ),
-        notes=(*model.notes, *([_DISPLACING] if said.claims and not model.is_tcata else [])),
+        notes=(*model.notes, *(_displacing(effects) if said.claims else [])),
     )
+
+
+def _displacing(effects: pd.DataFrame) -> list[Note]:
+    is_borrowed = (effects["p"] < ALPHA) & (effects["p_checked"] >= ALPHA)
+    if not is_borrowed.any():
+        return []
+    names = listing(map(spoken, effects["attribute"][is_borrowed]))
+    return [
+        Note(f"More {names} moves predicted liking too, but perhaps only by displacing others.")
+    ]
+
+
+def how_it_is_tested(model: ReservoirModel) -> str:
+    return _JACKKNIFE if model.is_tcata else f"{_JACKKNIFE} {_OWN_EFFECT}"
 
 
 def what_others_do(model: ReservoirModel) -> str:
@@ -126,7 +155,7 @@ def _outcome(effects: pd.DataFrame, product: str | None, model: ReservoirModel) 
         verb = "rises" if row.effect > 0 else "falls"
         p = [
             own if abs(row.effect) >= SMALLEST_SHOWN else max(own, 1)
-            for own in (row.p_adjusted, row.p)
+            for own in (row.p_adjusted, row.p_checked)
         ]
         key, sizes = f"{prefix}/{row.attribute}/{verb}", (row.effect, row.lower, row.upper)
         claims.append(

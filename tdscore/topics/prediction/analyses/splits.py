@@ -16,6 +16,8 @@ HOLDOUTS: dict[str, str] = {
     "panelists": "Intra-brand: split the panelists in two",
 }
 FEWEST_PRODUCTS = 3
+# The coffee paper trains 16 intra-brand models, and the synergy paper halves its panel 20 times.
+COFFEE_SPLITS, SYNERGY_SPLITS = 8, 20
 _FEWEST_PANELISTS = 4
 
 

@@ -8,9 +8,13 @@ import numpy as np
 import pandas as pd
 
 from tdscore.data import FloatArray, IntArray, require
+from tdscore.methods.random_levels import level_weight
 from tdscore.methods.synergies import Stack
 from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
+
+# The weight of the levels at which the synergies are credited with half of what they fit.
+_HALF_CREDITED = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,9 +182,23 @@ def tl_reliability(samples: Sequence[SampleCurves]) -> float:
     return float(max(0, 1 - noise / spread)) if spread > 0 else 1.0
 
 
+def weight_of_levels(samples: Sequence[SampleCurves]) -> float:
+    """Return how much the products' levels of liking count, beside the shapes of their curves."""
+    if len(samples) < 2:
+        return 1.0
+    curves = mean_curves(samples)
+    return level_weight(curves.tds, curves.liking, curves.rated.mean(axis=0))
+
+
 def score_range(samples: Sequence[SampleCurves]) -> tuple[float, float]:
     """Return the lowest and the highest score that these products got."""
     return min(p.lowest_score for p in samples), max(p.highest_score for p in samples)
+
+
+def _part_that_tds_predicts(samples: Sequence[SampleCurves]) -> float:
+    """Return the share of the products' differences that is not noise, nor of unmeasured causes."""
+    levels = weight_of_levels(samples)
+    return tl_reliability(samples) * levels / (levels + _HALF_CREDITED)
 
 
 def stack_of(samples: Sequence[SampleCurves], curves: Curves, published: bool) -> Stack:
@@ -194,6 +212,6 @@ def stack_of(samples: Sequence[SampleCurves], curves: Curves, published: bool) -
         curves.tds,
         curves.target(published),
         rated=curves.rated.mean(axis=0),
-        reliability=tl_reliability(samples),
+        reliability=1.0 if published else _part_that_tds_predicts(samples),
         published=published,
     )

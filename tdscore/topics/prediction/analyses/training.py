@@ -1,8 +1,9 @@
 """Reservoirs trained on bootstrap curves of any choice of products, and the paper's tuning."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -42,6 +43,7 @@ from tdscore.topics.prediction.analyses.targets import (
     mean_liking,
     moment_weights,
     tl_reliability,
+    weight_of_levels,
     weights_of,
 )
 
@@ -87,8 +89,9 @@ class Networks:
         for number, sample in enumerate(new):
             share = part_of(progress, number, len(new))
             self._stepped[sample] = in_parallel(partial(self._step, sample), networks, share)
-        fit = self._fitter(samples)
-        return self._ensemble([fit([self._stepped[one][n] for one in samples]) for n in networks])
+        fitting = self._fitting(samples)
+        by_network = ([self._stepped[one][n] for one in samples] for n in networks)
+        return self._ensemble([fit_readout(moments, **fitting) for moments in by_network])
 
     def train_and_refit(
         self, samples: Sequence[SampleCurves], left_out: Sequence[str], progress: Progress
@@ -99,8 +102,7 @@ class Networks:
         """
         self._require_within_limit(samples)
         choices = [samples, *(without(samples, [product]) for product in left_out)]
-        fitters, importance = list(map(self._fitter, choices)), weights_of(samples)
-        ridge, deviations = self._settings.ridge, self._settings.deviations
+        fittings = list(map(self._fitting, choices))
         by_network, matrices = [], []
         for network in range(len(self._weights)):
             stepping, fitting = split_progress(
@@ -111,14 +113,14 @@ class Networks:
             moments = dict(zip(samples, stepped, strict=True))
             by_network.append(
                 [
-                    fit([moments[sample] for sample in choice])
-                    for fit, choice in zip(fitters, choices, strict=True)
+                    fit_readout([moments[sample] for sample in choice], **own)
+                    for own, choice in zip(fittings, choices, strict=True)
                 ]
             )
-            matrices.append(resolution_of(stepped, importance, ridge, deviations=deviations))
+            matrices.append(resolution_of(stepped, **fittings[0]))
             fitting(1)
         whole, *refits = map(self._ensemble, zip(*by_network, strict=True))
-        resolution = (self._reliability(samples) * np.stack(matrices)).astype(np.float32)
+        resolution = np.stack(matrices).astype(np.float32)
         return whole, dict(zip(left_out, refits, strict=True)), resolution
 
     def _require_within_limit(self, samples: Sequence[SampleCurves]) -> None:
@@ -128,19 +130,16 @@ class Networks:
             f"{_MOST_TRAINING_VALUES:,}. Use fewer resamples or intervals.",
         )
 
-    def _reliability(self, samples: Sequence[SampleCurves]) -> float:
-        """Return the factor that shrinks predictions where products' liking hardly differs."""
-        return tl_reliability(samples) if self._settings.deviations else 1.0
-
-    def _fitter(self, samples: Sequence[SampleCurves]) -> Callable[[Sequence[Moments]], Fit]:
-        """Return what fits any one network to its moments of these samples."""
-        return partial(
-            fit_readout,
-            importance=weights_of(samples),
-            ridge=self._settings.ridge,
-            deviations=self._settings.deviations,
-            reliability=self._reliability(samples),
-        )
+    def _fitting(self, samples: Sequence[SampleCurves]) -> dict[str, Any]:
+        """Return the arguments with which any one network's readout is fitted to these samples."""
+        deviations = self._settings.deviations
+        return {
+            "importance": weights_of(samples),
+            "ridge": self._settings.ridge,
+            "deviations": deviations,
+            "reliability": tl_reliability(samples) if deviations else 1.0,
+            "level_weight": weight_of_levels(samples) if deviations else 1.0,
+        }
 
     def _ensemble(self, fits: Sequence[Fit]) -> Ensemble:
         readouts = np.stack([readout for readout, _ in fits])

@@ -1,8 +1,9 @@
 """Liking models compared on the same held-out data."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from tdscore.data import (
     require_choice,
     require_range,
     slow_analysis,
+    split_progress,
 )
 from tdscore.methods.reservoir import PUBLISHED, ReservoirSettings
 from tdscore.stats.arrays import long_frame
@@ -33,8 +35,8 @@ from tdscore.topics.prediction.analyses.holdout import (
     holdout_method,
     linear,
     summarise,
-    synergy_candidates,
 )
+from tdscore.topics.prediction.analyses.paper_outputs import PaperOutputs, paper_outputs
 from tdscore.topics.prediction.analyses.sample_curves import (
     PairedTasks,
     SampleCurves,
@@ -42,12 +44,20 @@ from tdscore.topics.prediction.analyses.sample_curves import (
     pair_tasks,
 )
 from tdscore.topics.prediction.analyses.splits import (
+    COFFEE_SPLITS,
     FEWEST_PRODUCTS,
+    SYNERGY_SPLITS,
+    Fold,
     Holdout,
     count_folds,
     folds,
     half_panel_folds,
     products_of,
+)
+from tdscore.topics.prediction.analyses.synergy_models import (
+    NumberSearch,
+    synergy_candidates,
+    usual_holdout,
 )
 from tdscore.topics.prediction.analyses.targets import score_range
 from tdscore.topics.prediction.analyses.training import ReservoirTrainer
@@ -83,7 +93,8 @@ class ModelComparison(Result):
     `by_product`: the errors per sample, with its whole_product and the bias of its mean liking.
     `curves`: model, product, time, observed, predicted, rated. `resamples`: model, product, rmse.
     `within`, of the intra-brand test alone: product, n_panelists, p, p_adjusted. `errors` has a
-    row for each model, fold and sample.
+    row for each model, fold and sample. `as_published` has the paper's own table and figure, if
+    its reservoir was tested.
     """
 
     summary: pd.DataFrame
@@ -93,6 +104,7 @@ class ModelComparison(Result):
     within: pd.DataFrame | None
     verdicts: dict[str, Outcome]
     errors: pd.DataFrame
+    as_published: PaperOutputs | None
 
     def is_linked(self, model: str) -> bool:
         return bool(self.verdicts[model].claims)
@@ -113,8 +125,8 @@ def compare_liking_models(
     n_networks: int = 16,
     n_resamples: int = 100,
     n_intervals: int = 100,
-    n_synergies: int = 3,
-    n_splits: int = 20,
+    n_synergies: int | None = None,
+    n_splits: int = COFFEE_SPLITS,
     tune: bool = False,
     half_panels: bool = False,
     known: ModelComparison | None = None,
@@ -131,17 +143,19 @@ def compare_liking_models(
     model chosen in advance: the reservoir, if it is among them.
 
     `tds` holds TDS or TCATA trials, and `tl` temporal liking. `seed` fixes the random draws.
-    `products` limits it to those named. `n_networks` are averaged, or shared out over the splits of
+    `products` limits it to those named. `n_networks` are averaged, or shared out over the halves of
     a panel. Training uses `n_resamples` bootstrap curves a product. Time is cut into `n_intervals`.
-    The synergy model has `n_synergies`. `tune` searches for the reservoir's settings. `known` is an
-    earlier result of the same call with fewer models, which are not trained again. `progress` is
-    called with the share done.
+    The synergy models have `n_synergies`, by default the number that `compare_synergy_counts`
+    suggests. `tune` searches for the reservoir's settings. `known` is an earlier result of the same
+    call with fewer models, which are not trained again. `progress` is called with the share done.
     """
     wanted = list(dict.fromkeys([models] if isinstance(models, str) else models or MODELS))
     for model in wanted:
         require_choice("A model", model, MODELS)
     require_range("n_splits", n_splits, 1, 200)
-    pairing = pair_tasks(tds, tl, n_intervals, products)
+    pairing = pair_tasks(
+        tds, tl, n_intervals, products, with_trials="synergies_published" in wanted
+    )
     samples = pairing.samples
     caveats: set[str] = set()
     if models is None and score_range(samples)[0] < 0:
@@ -151,13 +165,13 @@ def compare_liking_models(
         wanted = [model for model in wanted if model not in known.verdicts]
     in_halves = half_panels or holdout == "panelists"
     if half_panels and holdout == "product":
-        splits = half_panel_folds(samples, n_splits, seed)
+        splits = partial(half_panel_folds, samples, n_splits, seed)
         n_folds = 2 * n_splits * len(products_of(samples))
     else:
-        splits = folds(samples, holdout, n_splits, seed)
+        splits = partial(folds, samples, holdout, n_splits, seed)
         n_folds = count_folds(samples, holdout, n_splits)
     # Every half panel has new curves to step, and the splits already average over much.
-    n_networks = math.ceil(n_networks / n_splits) if in_halves else n_networks
+    n_networks = math.ceil(n_networks / (2 * n_splits)) if in_halves else n_networks
     centre = mean_tds(tds, pairing)
     trainers = {
         model: ReservoirTrainer(start, centre, n_networks, n_resamples, tune, seed)
@@ -175,15 +189,26 @@ def compare_liking_models(
     if trainers and can_refit and not in_halves and not tune:
         candidates |= _refitted(trainers, samples, part_of(progress, 0, 2))
         progress = part_of(progress, 1, 2)
-    for model, published in (("synergies", False), ("synergies_published", True)):
+    synergies, least_p = [model for model in wanted if model.startswith("synergies")], {}
+    if synergies and n_synergies is None:
+        searching, progress = split_progress(progress, [1, 3])
+        search = NumberSearch(samples, usual_holdout(samples), n_resamples, SYNERGY_SPLITS, seed)
+        tried = search.run(searching)
+        n_synergies = tried.suggested
+        if holdout == "product":
+            # The number was picked on these same products, so its p allows for the others.
+            least_p["synergies"] = tried.summary["p"].fillna(1)[n_synergies]
+    for model in synergies:
         (candidates[model],) = synergy_candidates(
-            [n_synergies], n_resamples, seed, caveats, published=published
+            [n_synergies or 0], n_resamples, seed, caveats, published=model != "synergies"
         )
     candidates = {model: one for model, one in candidates.items() if model in wanted}
-    held = hold_out(splits, n_folds, candidates, seed, progress)
-    result = comparison_of(held, pairing, holdout, n_splits, seed, known)
-    if any(model.startswith("synergies") for model in wanted):
-        result = replace(result, method=f"{result.method} Synergies: {n_synergies}.")
+    held = hold_out(splits(), n_folds, candidates, seed, progress)
+    result = comparison_of(held, splits(), pairing, holdout, n_splits, seed, known, least_p)
+    if synergies:
+        settings = result.settings | {"n_synergies": n_synergies}
+        method = f"{result.method} Synergies: {n_synergies}."
+        result = replace(result, method=method, settings=settings)
     return replace(result, notes=(*result.notes, *map(Note, sorted(caveats))))
 
 
@@ -201,22 +226,26 @@ def _refitted(
 
 def comparison_of(
     held: HeldOut,
+    splits: Iterable[Fold],
     pairing: PairedTasks,
     holdout: Holdout,
     n_splits: int,
     seed: int,
     known: ModelComparison | None = None,
+    least_p: Mapping[str, float] | None = None,
 ) -> ModelComparison:
-    """Judge the models of some held-out predictions, with any `known` from the same folds."""
+    """Judge the models of predictions held out by `splits`, with any `known` from the same."""
+    as_published = paper_outputs(held, splits, pairing, seed)
     errors, curves, resamples = held.errors(), _first_curves(held, pairing), _resample_errors(held)
     if known is None:
         within = within_products(pairing.samples) if holdout == "panelists" else None
     else:
-        within = known.within
+        within, as_published = known.within, as_published or known.as_published
         errors = _joined(errors, known.errors)
         curves = _joined(curves, known.curves)
         resamples = _joined(resamples, known.resamples)
     summary = tested_summary(errors, within)
+    summary["p"] = summary["p"].clip(lower=summary["model"].map(least_p or {}))
     subjects = {model: _SUBJECTS[model] for model in summary["model"] if model in _SUBJECTS}
     judged = verdicts(summary, subjects, pairing, within, "prediction")
     judged["mean_curve"] = described(
@@ -231,6 +260,7 @@ def comparison_of(
         within,
         judged,
         errors,
+        as_published,
         outcome=lead,
         method=holdout_method(holdout, n_splits, seed),
         settings={"holdout": holdout},

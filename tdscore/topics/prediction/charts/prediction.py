@@ -237,7 +237,8 @@ def sensitivity(result: Sensitivity) -> Figure:
     caption = (
         "Change in mean predicted liking from 10 points more of an attribute, throughout or in "
         f"one third of normalized time; learned from n = {result.n_products} products. A star "
-        "marks a significant effect; the others could be chance."
+        "marks a significant effect of the attribute itself. The others could be chance, or come "
+        "from what it displaces."
     )
     return Figure(
         f"What moves liking{_of(result)}",

@@ -19,26 +19,19 @@ from tdscore.data import (
     slow_analysis,
 )
 from tdscore.methods.synergies import MAX_SYNERGIES
-from tdscore.stats.grid import TimeAxis
-from tdscore.stats.testing import benjamini_hochberg
+from tdscore.stats.arrays import long_frame
 from tdscore.topics.prediction.analyses.holdout import (
     N_TEST_RESAMPLES,
     HeldOut,
-    hold_out,
     holdout_method,
-    synergy_candidates,
+    tds_of_tests,
 )
-from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
-from tdscore.topics.prediction.analyses.splits import Holdout, count_folds, folds, products_of
-from tdscore.topics.prediction.analyses.verdicts import (
-    tested_summary,
-    verdicts,
-    with_verdict,
-    within_products,
-)
+from tdscore.topics.prediction.analyses.sample_curves import PairedTasks, pair_tasks
+from tdscore.topics.prediction.analyses.splits import SYNERGY_SPLITS, Holdout, products_of
+from tdscore.topics.prediction.analyses.synergy_models import NumberSearch
+from tdscore.topics.prediction.analyses.verdicts import verdicts, with_verdict
 
 _PERCENTILES = (50, 75, 95)
-_AS_GOOD = 1.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +39,13 @@ class SynergyCounts(Result):
     """`errors`: n_synergies, rmse, skill, p, and lower, median, upper over held-out resamples.
 
     n_synergies 0 is the mean curve, and p is adjusted over the numbers tried. `examples`:
-    n_synergies, percentile, product, rmse, time, observed, predicted, rated.
+    n_synergies, percentile, product, rmse, time, observed, predicted, rated. `example_rates` has
+    their TDS: n_synergies, percentile, attribute, time, rate.
     """
 
     errors: pd.DataFrame
     examples: pd.DataFrame
+    example_rates: pd.DataFrame
     suggested: int
     n_products: int
     verdicts: dict[int, Outcome]
@@ -70,12 +65,12 @@ def compare_synergy_counts(
     seed: int = 0,
     *,
     products: Sequence[str] | None = None,
-    most: int = 5,
+    most: int = MAX_SYNERGIES,
     published: bool = False,
     sparseness: float = 0.0,
     n_intervals: int = 100,
     n_resamples: int = 100,
-    n_splits: int = 20,
+    n_splits: int = SYNERGY_SPLITS,
     progress: Progress = no_progress,
 ) -> SynergyCounts:
     """Suggest the fewest synergies whose median held-out error is within 2% of the best.
@@ -84,42 +79,26 @@ def compare_synergy_counts(
 
     `tds` and `tl` hold TDS or TCATA, and temporal liking. `holdout` is "product" or "panelists".
     `seed` fixes the random draws. `products` limits it to those named. Up to `most` synergies are
-    tried. `published` follows the paper: unweighted blocks, and liking from 0. `sparseness` is the
-    L1 penalty. Time is cut into `n_intervals`. Training uses `n_resamples` bootstrap curves a
-    product. A panel is halved `n_splits` times. `progress` is called with the share done.
+    tried. `published` follows the paper: resampled trials, unweighted blocks, and liking from 0.
+    `sparseness` is the L1 penalty. Time is cut into `n_intervals`. Training uses `n_resamples`
+    bootstrap curves a product. A panel is halved `n_splits` times. `progress` is called with the
+    share done.
     """
     require_range("most", most, 1, MAX_SYNERGIES)
-    pairing = pair_tasks(tds, tl, n_intervals, products)
-    caveats: set[str] = set()
-    numbers = range(1, most + 1)
-    models = synergy_candidates(
-        numbers, n_resamples, seed, caveats, published=published, sparseness=sparseness
-    )
-    candidates = dict(zip(map(str, numbers), models, strict=True))
+    pairing = pair_tasks(tds, tl, n_intervals, products, with_trials=published)
     samples = pairing.samples
-    splits, n_folds = (
-        folds(samples, holdout, n_splits, seed),
-        count_folds(samples, holdout, n_splits),
+    search = NumberSearch(samples, holdout, n_resamples, n_splits, seed, published, sparseness)
+    tried = search.run(progress, most)
+    subjects = {str(n): f"The {n}-synergy model" for n in range(1, most + 1)}
+    judged, suggested = (
+        verdicts(tried.summary, subjects, pairing, tried.within, "synergies"),
+        tried.suggested,
     )
-    held = hold_out(splits, n_folds, candidates, seed, progress)
-    within = within_products(samples) if holdout == "panelists" else None
-    summary = tested_summary(held.errors(), within)
-    if within is None:
-        # One synergy gives every product the same curve, so it can show no link.
-        summary["p"] = benjamini_hochberg(summary["p"].mask(summary["model"] == "1").to_numpy())
-    subjects = {n: f"The {n}-synergy model" for n in candidates}
-    judged = verdicts(summary, subjects, pairing, within, "synergies")
-    errors = summary.drop(columns="model")
+    errors = tried.summary.drop(columns="model")
     errors.insert(0, "n_synergies", range(most + 1))
-    quartiles = [np.percentile(held.rmse(model)[:, 1:], [25, 50, 75]) for model in held.predicted]
-    errors[["lower", "median", "upper"]] = quartiles
-    medians = errors["median"][1:]
-    suggested = int((medians <= _AS_GOOD * medians.min() + 1e-9).idxmax())
     return SynergyCounts(
         errors,
-        pd.concat(
-            [_examples(held, model, pairing.axis) for model in candidates], ignore_index=True
-        ),
+        *_examples(tried.held, search, pairing),
         suggested,
         len(products_of(samples)),
         {int(n): verdict for n, verdict in judged.items()},
@@ -132,25 +111,32 @@ def compare_synergy_counts(
             "is the smallest within 2% of the best median; being the pick of several, its error "
             "is a little optimistic, and p is adjusted over the numbers (Benjamini–Hochberg)."
         ),
-        notes=(*pairing.notes, *map(Note, sorted(caveats))),
+        notes=(*pairing.notes, *map(Note, sorted(tried.caveats))),
     )
 
 
-def _examples(held: HeldOut, model: str, axis: TimeAxis) -> pd.DataFrame:
-    """Return the held-out curves at the median, 75th and 95th percentile of error."""
-    errors = held.rmse(model)[:, 1:]
-    percentiles = np.percentile(errors, _PERCENTILES, method="nearest")
-    nearest = (errors.reshape(-1, 1) == percentiles).argmax(axis=0)
-    test, curve = np.unravel_index(nearest, errors.shape)
-    return pd.DataFrame(
-        {
-            "n_synergies": int(model),
-            "percentile": np.repeat(_PERCENTILES, axis.n_intervals),
-            "product": held.tests["product"].to_numpy()[test].repeat(axis.n_intervals),
-            "rmse": errors[test, curve].repeat(axis.n_intervals),
-            "time": np.tile(axis.starts, len(_PERCENTILES)),
-            "observed": held.observed[test, curve + 1].ravel(),
-            "predicted": held.predicted[model][test, curve + 1].ravel(),
-            "rated": held.rated[test, curve + 1].ravel(),
-        }
+def _examples(
+    held: HeldOut, search: NumberSearch, pairing: PairedTasks
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the held-out liking and TDS at the median, 75th and 95th percentile of error."""
+    models = list(held.predicted)[1:]
+    errors = np.stack([held.rmse(model)[:, 1:].ravel() for model in models])
+    rmse = np.percentile(errors, _PERCENTILES, axis=1, method="nearest").T
+    test, resample = np.divmod(
+        (errors[:, None] == rmse[..., None]).argmax(axis=2), N_TEST_RESAMPLES
+    )
+    curve, time = resample + 1, pairing.axis.starts
+    picks = zip(models, test, curve, strict=True)
+    liking = {
+        "product": held.tests["product"].to_numpy()[test][..., None].repeat(len(time), axis=2),
+        "rmse": rmse[..., None].repeat(len(time), axis=2),
+        "observed": held.observed[test, curve],
+        "predicted": np.stack([held.predicted[model][own, one] for model, own, one in picks]),
+        "rated": held.rated[test, curve],
+    }
+    tds = tds_of_tests(search.folds(), list(zip(test.flat, curve.flat, strict=True)), search.seed)
+    each = {"n_synergies": list(map(int, models)), "percentile": _PERCENTILES}
+    return (
+        long_frame(liking, **each, time=time),
+        long_frame({"rate": tds.swapaxes(1, 2)}, **each, attribute=pairing.attributes, time=time),
     )

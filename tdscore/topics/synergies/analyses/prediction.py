@@ -21,7 +21,8 @@ from tdscore.methods.synergies import Motions
 from tdscore.topics.curves.analyses.paired_samples import whole_products
 from tdscore.topics.prediction.analyses.sample_curves import pair_tasks, product_curves
 from tdscore.topics.prediction.analyses.splits import without
-from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_liking, resample, stack_of
+from tdscore.topics.prediction.analyses.synergy_models import resampled_stack
+from tdscore.topics.prediction.analyses.targets import TrainingMean, mean_liking
 from tdscore.topics.synergies.analyses import wording
 
 _N_INTERVALS = 100
@@ -55,7 +56,7 @@ def predict_by_synergies(
     The finding is of equation 5 if `published` is set.
     """
     whole = whole_products(tds)[product]
-    pairing = pair_tasks(tds, tl, _N_INTERVALS, [*products, product])
+    pairing = pair_tasks(tds, tl, _N_INTERVALS, [*products, product], with_trials=True)
     known = [sample for sample in pairing.samples if sample.product in products]
     others = without(known, [whole])
     training = others or known
@@ -63,10 +64,9 @@ def predict_by_synergies(
     mean, own_rates = TrainingMean.of(training), rates[[names.index(product)]]
     curves = {"product": product, "time": pairing.axis.starts}
     fits: dict[str, Motions] = {}
-    resampled = resample(training, n_resamples, seed, "synergies")
     for is_published, column in _COLUMNS.items():
         progress((len(fits) + 1) / 3)
-        fits[column] = stack_of(training, resampled, is_published).factorized(
+        fits[column] = resampled_stack(training, n_resamples, seed, is_published).factorized(
             n_synergies, sparseness
         )
         curves[column] = mean.as_liking(fits[column](own_rates)[0], is_published)

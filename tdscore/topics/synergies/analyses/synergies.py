@@ -16,6 +16,7 @@ from tdscore.data import (
     Result,
     no_progress,
     slow_analysis,
+    split_progress,
 )
 from tdscore.methods.synergies import MAX_ITERATIONS, Motions, matched_cosines, stack
 from tdscore.stats.arrays import long_frame
@@ -27,6 +28,8 @@ from tdscore.topics.prediction.analyses.sample_curves import (
     pair_tasks,
     product_curves,
 )
+from tdscore.topics.prediction.analyses.splits import SYNERGY_SPLITS
+from tdscore.topics.prediction.analyses.synergy_models import NumberSearch, usual_holdout
 from tdscore.topics.prediction.analyses.targets import (
     Curves,
     TrainingMean,
@@ -72,7 +75,7 @@ class Synergies(Result):
 def extract_synergies(
     tds: AttributeTrials,
     tl: LikingTrials,
-    n_synergies: int = 3,
+    n_synergies: int | None = None,
     seed: int = 0,
     *,
     products: Sequence[str] | None = None,
@@ -86,18 +89,30 @@ def extract_synergies(
 ) -> Synergies:
     """Pool bootstrap curves of the products, and factorize them into `n_synergies` motions.
 
+    By default that is the number which `compare_synergy_counts` suggests.
     A high VAF is no evidence of a link between TDS and liking: it is 0.99 on unrelated data. For
     that, see `compare_synergy_counts`. `stability` is a motion's median cosine with its match in
     `n_stability` resampled panels.
 
     `tds` and `tl` hold TDS or TCATA, and temporal liking. `seed` fixes the random draws.
-    `products` limits it to those named. `published` follows the paper: unweighted blocks, and
-    liking from 0. `sparseness` is the L1 penalty. Time is cut into `n_intervals`. Training uses
-    `n_resamples` bootstrap curves a product. The factorization stops after `max_iterations`.
-    `progress` is called with the share done.
+    `products` limits it to those named. `published` follows the paper: resampled trials,
+    unweighted blocks, and liking from 0. `sparseness` is the L1 penalty. Time is cut into
+    `n_intervals`. Training uses `n_resamples` bootstrap curves a product. The factorization stops
+    after `max_iterations`. `progress` is called with the share done.
     """
-    pairing = pair_tasks(tds, tl, n_intervals, products)
-    samples, numbers = pairing.samples, range(1, n_synergies + 1)
+    pairing = pair_tasks(tds, tl, n_intervals, products, with_trials=published)
+    samples = pairing.samples
+    if n_synergies is None:
+        searching, progress = split_progress(progress, [1, 1])
+        holdout = usual_holdout(samples)
+        search = NumberSearch(
+            samples, holdout, n_resamples, SYNERGY_SPLITS, seed, published, sparseness
+        )
+        n_synergies = search.run(searching).suggested
+    numbers = range(1, n_synergies + 1)
+
+    def resampled(panel: Sequence[SampleCurves]) -> Curves:
+        return resample([sample.by_trial for sample in panel], n_resamples, seed, "synergies")
 
     def fit(curves: Curves) -> Motions:
         stacked = stack_of(samples, curves, published)
@@ -105,9 +120,9 @@ def extract_synergies(
 
     def refit(repeat: int) -> Motions:
         progress((repeat + 1) / (n_stability + 1))
-        return fit(resample(_other_panel(pairing, seed, repeat), n_resamples, seed, "synergies"))
+        return fit(resampled(_other_panel(pairing, seed, repeat)))
 
-    curves = resample(samples, n_resamples, seed, "synergies")
+    curves = resampled(samples)
     motions = fit(curves)
     vaf, fit_table = _variance_accounted_for(motions, curves.tds, curves.target(published))
     del curves
@@ -151,6 +166,7 @@ def extract_synergies(
         {sample.product: sample.whole_product for sample in samples},
         outcome=wording.fit(n_synergies, pairing.task, of_tds, of_tl),
         method=wording.method(motions, n_resamples, n_intervals, seed, sparseness),
+        settings={"n_synergies": n_synergies},
         notes=(*pairing.notes, *wording.caveats(motions, components, pairing, means.tds)),
     )
 

@@ -13,7 +13,7 @@ from tdscore.data import (
     described,
     listing,
 )
-from tdscore.methods.synergies import Motions
+from tdscore.methods.synergies import RANK, Motions
 from tdscore.stats.grid import PHASES
 from tdscore.topics.prediction.analyses.sample_curves import (
     PairedTasks,
@@ -41,19 +41,27 @@ def fit(n_synergies: int, task: str, of_tds: float, of_liking: float) -> Outcome
 def method(
     motions: Motions, n_resamples: int, n_intervals: int, seed: int, sparseness: float
 ) -> str:
-    published, n_synergies = motions.published, len(motions.liking)
-    mixed = (
-        "from non-negative scores that sum to 1, shrunk towards their mean by the reliability of "
-        f"the products' differences in liking ({motions.reliability:.2f})"
+    penalty = f", with an L1 penalty of {sparseness:g}" if sparseness else ""
+    factorized = (
+        f"factorized into {len(motions.liking)} non-negative components from a deterministic "
+        f"start{penalty}"
     )
+    curves = (
+        f"{n_resamples} bootstrap curves a product (seed {seed}; {n_intervals} intervals of "
+        "normalized time) were stacked attribute by attribute"
+    )
+    if motions.regression is None:
+        return (
+            f"After {CITATION}, single trials were resampled, and {curves}, with liking from 0 "
+            f"below. The whole stack, unweighted, was {factorized}. Liking is predicted by the "
+            "pseudo-inverse (equation 5)."
+        )
     return (
-        f"After {CITATION}, {n_resamples} panelist bootstrap curves a product (seed {seed}; "
-        f"{n_intervals} intervals of normalized time) were stacked attribute by attribute "
-        f"with {'liking from 0' if published else 'the liking of those who have rated'} below, "
-        f"{'unweighted' if published else 'the two blocks scaled to equal norm'}, and "
-        f"factorized into {n_synergies} non-negative components from a deterministic "
-        f"start{f', with an L1 penalty of {sparseness:g}' if sparseness else ''}. Liking is "
-        f"predicted {'by the pseudo-inverse (equation 5)' if published else mixed}."
+        f"After {CITATION}, panelists were resampled, and {curves}, with the liking of those who "
+        f"have rated below. The two blocks were scaled to equal variance, and a rank-{RANK} sketch "
+        f"of the stack was {factorized}. The scores are predicted from the curves by ridge "
+        f"regression, and shrunk by a factor of {motions.regression.reliability:.2f} for panel "
+        "noise and for causes of liking that the curves do not show."
     )
 
 

@@ -6,19 +6,17 @@ import pandas as pd
 from tdscore.charts import parts
 from tdscore.charts.figure import Figure, source, thinned
 from tdscore.charts.theme import BLUE, GREY, Palette, scale_of
-from tdscore.data import called
+from tdscore.data import called, count
 from tdscore.topics.curves.charts.curves import RateFacets, tl_facet
+from tdscore.topics.prediction.charts import examples as held_out
 from tdscore.topics.prediction.charts.prediction import (
     AMONG_RATERS,
     MEAN_CURVE,
-    tl_facets,
     tl_lines,
 )
 from tdscore.topics.synergies.analyses.correlations import SynergyCorrelations
 from tdscore.topics.synergies.analyses.counts import SynergyCounts
 from tdscore.topics.synergies.analyses.synergies import Synergies
-
-_ZERO_START = "As in the paper, liking counts as 0 until a panelist first rates."
 
 
 def _named(frame: pd.DataFrame) -> pd.DataFrame:
@@ -57,7 +55,7 @@ def motions(result: Synergies, palette: Palette) -> Figure:
         facets.data | {"liking": liking},
         f"Sensations above liking, from n = {len(result.motions.scores):,} resampled curves in "
         f"normalized time. A title gives liking against the average product's. {result.finding} "
-        f"{_ZERO_START if result.motions.published else AMONG_RATERS}",
+        f"{held_out.FROM_ZERO if result.motions.published else AMONG_RATERS}",
     )
 
 
@@ -118,20 +116,24 @@ def count_errors(result: SynergyCounts) -> Figure:
     return Figure("Error by number of synergies", chart, {"errors": errors}, caption)
 
 
-def examples(result: SynergyCounts, n_synergies: int) -> Figure:
-    rows = result.examples[result.examples["n_synergies"] == n_synergies]
-    rank = rows["percentile"].map("{}th percentile".format).replace("50th percentile", "Median")
-    wide = rows.assign(heading=rank + rows["rmse"].map(" ({:.2f}): ".format) + rows["product"])
+def examples(result: SynergyCounts, n_synergies: int, palette: Palette) -> Figure:
+    """Draw the paper's Figure 3."""
+    liking, rates = (
+        frame[frame["n_synergies"] == n_synergies]
+        for frame in (result.examples, result.example_rates)
+    )
+    rank = liking["percentile"].map("{}th percentile".format).replace("50th percentile", "Median")
+    liking = liking.assign(
+        heading=rank + liking["rmse"].map(" ({:.2f}): ".format) + liking["product"],
+        observed=liking["observed"].where(liking["rated"] > 0),
+    )
+    headings = liking.groupby("percentile")["heading"].first()
     caption = (
-        f"With {n_synergies} synergies, on n = {result.n_products} products. Each is one "
-        "resampled held-out curve, with its RMSE."
+        f"With {count(n_synergies, 'synergy', 'synergies')}, on n = {result.n_products} products. "
+        f"Each is one resampled held-out curve, with its RMSE. {AMONG_RATERS}"
     )
-    return tl_facets(
-        "Typical and bad predictions",
-        wide,
-        {"predicted": "Predicted", "observed": "Observed"},
-        caption,
-    )
+    rates = rates.assign(heading=rates["percentile"].map(headings))
+    return held_out.examples("Typical and bad predictions", rates, liking, palette, caption)
 
 
 def correlations(result: SynergyCorrelations) -> Figure:
