@@ -179,10 +179,12 @@ def test_changes_are_ranked_by_share_of_the_scale_and_timed_where_the_gain_lies(
 
 
 def test_the_curves_advise_the_planted_way_and_the_true_gain_is_in_the_interval():
-    changes = reformulation_brief(recipes.over_time(0), PRODUCT, n_networks=2).changes
-    best = changes.to_dict("records")[0]
-    assert (ATTRIBUTE_VALUES[best["attribute"]] > 0) == (best["direction"] == "more")
-    assert best["lower"] < recipes.true_gain_over_time(0, best) < best["upper"]
+    briefs = [reformulation_brief(recipes.over_time(s), PRODUCT, n_networks=2) for s in range(5)]
+    bests = {s: one.changes.iloc[0].to_dict() for s, one in enumerate(briefs) if len(one.changes)}
+    assert len(bests) >= 3
+    for seed, best in bests.items():
+        assert (ATTRIBUTE_VALUES[best["attribute"]] > 0) == (best["direction"] == "more")
+        assert best["lower"] < recipes.true_gain_over_time(seed, best) < best["upper"]
 
 
 def test_a_line_is_not_followed_past_what_is_just_right():

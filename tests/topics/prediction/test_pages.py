@@ -47,7 +47,8 @@ def test_where_every_rating_is_7_and_only_timing_differs_all_curves_are_7():
         "synergy_prediction",
     ):
         shown = view(key)
-        drawn = [f.data["curves"]["liking"] for f in shown.figures if "curves" in f.data]
+        table = "liking" if key == "synergy_counts" else "curves"
+        drawn = [f.data[table]["liking"] for f in shown.figures if table in f.data]
         assert not shown.claims and "nothing to predict" in shown.finding
         np.testing.assert_allclose(drawn[0].dropna(), 7)
     assert view("prediction").tables["Observed curve"]["Liking"].isna().iloc[0]

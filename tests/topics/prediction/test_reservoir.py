@@ -255,8 +255,7 @@ def test_what_if_claims_a_gain_only_beyond_its_error_and_with_a_link(demo):
     loss = tdscore.what_if(model, demo.tds, "Prototype", "Bitter", 0.1)
     limits = f"(95% interval {loss.lower:+.2f} to {loss.upper:+.2f})"
     assert "falls" in loss.headline and f"{loss.gain:+.2f} points {limits}" in loss.finding
-    assert nutty.lower < 0 < nutty.upper
-    assert not nutty.claims and "No change" in nutty.finding
+    assert not nutty.claims and "apart from displacing" in nutty.headline
     no_link = not_found("No link was found.", test="")
     assert not tdscore.what_if(model, demo.tds, "Prototype", "Sweet", 0.1, verdict=no_link).claims
     assert not tdscore.liking_sensitivity(model, no_link).claims

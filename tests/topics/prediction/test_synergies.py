@@ -6,9 +6,14 @@ import pytest
 from scipy import stats
 
 import tdscore
+from benchmarks.calibration.truths import Truth
 from tdscore import DataError, extract_synergies
 from tdscore.data.information import Information, facts_from_table
+from tdscore.demo import Design
 from tdscore.methods.synergies import LowRankSketch, Motions, Stack, hals, matched_cosines, stack
+from tdscore.topics.prediction.analyses.sample_curves import pair_tasks
+from tdscore.topics.prediction.analyses.splits import folds, without
+from tdscore.topics.prediction.analyses.synergy_models import resampled_stack
 from tdscore.topics.synergies.analyses.correlations import (
     correlate_with_numbers,
     correlate_with_qda,
@@ -74,13 +79,83 @@ def test_the_stack_and_equation_5_worked_by_hand():
         np.eye(2),
         np.ones(2),
         True,
-        True,
-        1,
+        None,
     )
     np.testing.assert_allclose(motions(curve), [[6.5, 7]])
-    np.testing.assert_allclose(
-        replace(motions, published=False)(np.array([[[0.25, 0.75]] * 2])), [[1.25, 1.5]]
+
+
+def test_the_scores_are_predicted_by_a_plain_ridge():
+    rng = np.random.default_rng(0)
+    tds, new = rng.random((60, 4, 3)), rng.random((5, 4, 3))
+    liking = 3 + tds @ [2.0, -1, 0] + rng.normal(0, 0.1, (60, 4))
+    motions = Stack.of(tds, liking, reliability=0.8).factorized(3)
+    x = stack(tds) - stack(tds).mean(axis=0)
+    slopes = np.linalg.solve(
+        x.T @ x + 0.015 * np.square(x).sum() * np.eye(12), x.T @ motions.scores
     )
+    shift = (stack(new) - stack(tds).mean(axis=0)) @ slopes @ motions.liking
+    np.testing.assert_allclose(motions(new), liking.mean(axis=0) + 0.8 * shift)
+    np.testing.assert_allclose(motions.scores.sum(axis=1), 1)
+
+
+def test_the_blocks_have_equal_variance_and_as_published_there_is_no_sketch():
+    rng = np.random.default_rng(0)
+    tds, liking = rng.random((50, 20, 3)), rng.normal(6, 0.2, (50, 20))
+    variances = Stack.of(tds, liking).joint.var(axis=0)
+    assert variances[:60].sum() == pytest.approx(variances[60:].sum())
+    published = Stack.of(tds, liking, published=True)
+    assert published.sketch is None
+    np.testing.assert_array_equal(published.joint, np.hstack([stack(tds), liking]))
+
+
+@pytest.mark.parametrize(
+    ("rule", "link", "most"),
+    [("fading memory", 3, 0.88), ("fading memory", 0, 1.05), ("unmeasured cause", 3, 1.05)],
+)
+def test_the_error_on_ten_products_as_a_share_of_the_mean_curves(rule, link, most):
+    shares = []
+    for seed in range(5):
+        study = Truth(rule, Design(n_products=10, link=link, seed=seed)).study()
+        counts = tdscore.compare_synergy_counts(study.tds, study.tl, **QUICK)
+        shares.append(counts.errors["rmse"][counts.suggested] / counts.errors["rmse"][0])
+    assert np.mean(shares) <= most
+
+
+def test_the_default_number_is_the_suggested_one_everywhere():
+    study = Truth("fading memory", Design(seed=3)).study()
+    counts = tdscore.compare_synergy_counts(study.tds, study.tl, **QUICK)
+    found = extract_synergies(study.tds, study.tl, n_stability=0, **QUICK)
+    compared = tdscore.compare_liking_models(study.tds, study.tl, models=["synergies"], **QUICK)
+    assert len(found.components) == compared.settings["n_synergies"] == counts.suggested != 3
+    reported = counts.errors.iloc[counts.suggested]
+    assert compared.summary[["rmse", "p"]].iloc[1].tolist() == reported[["rmse", "p"]].tolist()
+    assert "rank-32 sketch" in found.method
+
+
+def test_as_published_resamples_trials_and_splits_by_panelist(tasks):
+    (sample,) = pair_tasks(*tasks, 20, ["Brew A"], with_trials=True).samples
+    assert len(sample.trials.panelists) == (tasks[0].trials["product"] == "Brew A").sum()
+    np.testing.assert_allclose(sample.trials.tds.mean(axis=0), sample.tds.mean(axis=0), atol=1e-6)
+    for fold in folds([sample], "panelists", 2, 0):
+        (train,), (test,) = fold.train, fold.test
+        assert set(train.trials.panelists) == set(train.panelists)
+        assert not set(train.trials.panelists) & set(test.trials.panelists)
+    one_person = [data.take(data.trials["panelist"] == "J01") for data in tasks]
+    found = extract_synergies(*one_person, 2, products=["Brew A"], published=True, **QUICK)
+    assert found.motions.scores.std(axis=0).min() > 0.1 and "sketch" not in found.method
+
+
+def test_each_example_has_the_curves_that_it_was_predicted_from(tasks):
+    counts = tdscore.compare_synergy_counts(*tasks, most=2, **QUICK)
+    liking, rates = (
+        frame.query("n_synergies == 2 and percentile == 95")
+        for frame in (counts.examples, counts.example_rates)
+    )
+    pairing = pair_tasks(*tasks, 20)
+    others = without(pairing.samples, [liking["product"].iloc[0]])
+    motions = resampled_stack(others, 20, 0, published=False).factorized(2, max_iterations=15)
+    curve = rates["rate"].to_numpy().reshape(1, -1, 20).swapaxes(1, 2)
+    np.testing.assert_allclose(motions(curve)[0], liking["predicted"], atol=1e-5)
 
 
 def test_every_run_gives_the_same_components(tasks):
@@ -94,10 +169,17 @@ def test_every_run_gives_the_same_components(tasks):
 
 def test_sparseness_empties_weights(tasks):
     def share_empty(sparseness, seed):
-        found = extract_synergies(*tasks, sparseness=sparseness, n_stability=0, seed=seed, **QUICK)
+        found = extract_synergies(*tasks, 2, seed, sparseness=sparseness, n_stability=0, **QUICK)
         return (found.tds["weight"] == 0).mean()
 
     assert all(share_empty(0.75, seed) > share_empty(0, seed) for seed in range(8))
+
+
+def test_the_default_number_is_one_that_the_sparseness_leaves(tasks):
+    found = extract_synergies(*tasks, seed=1, sparseness=0.75, n_stability=0, **QUICK)
+    with pytest.raises(DataError, match="Fewer than 4"):
+        extract_synergies(*tasks, 4, 1, sparseness=0.75, n_stability=0, **QUICK)
+    assert len(found.components) == 3
 
 
 def test_a_single_product_as_in_the_paper(tasks):
@@ -106,7 +188,7 @@ def test_a_single_product_as_in_the_paper(tasks):
     counts = tdscore.compare_synergy_counts(
         *tasks, "panelists", products=["Brew A"], n_splits=3, **QUICK
     )
-    assert counts.errors["n_synergies"].tolist() == [0, 1, 2, 3, 4, 5]
+    assert counts.errors["n_synergies"].tolist() == list(range(11))
     assert set(counts.examples["percentile"]) == {50, 75, 95}
 
 
@@ -156,6 +238,6 @@ def test_a_late_first_click_does_not_lift_a_motions_liking():
 
 def test_no_number_of_synergies_claims_a_link_in_the_unlinked_file(shared_tds, shared_tl):
     counts = tdscore.compare_synergy_counts(shared_tds, shared_tl["unlinked"])
-    assert not any(counts.is_linked(n) for n in range(1, 6))
+    assert not any(counts.is_linked(n) for n in range(1, 11))
     assert "synergy model was not found to predict" in counts.finding
-    assert counts.errors["p"].isna().tolist() == [True, True, False, False, False, False]
+    assert counts.errors["p"].isna().tolist() == [True] * 2 + [False] * 9

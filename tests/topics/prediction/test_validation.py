@@ -91,8 +91,9 @@ def test_the_unlinked_file_is_not(shared_tds, shared_tl):
     )
 
 
+# Doubting the products' levels may cost 0.07 where there is a link, and must pay where none is.
 @pytest.mark.parametrize(
-    ("memory", "link", "most"), [(0.03, 3, 0.75), (0.4, 4, 0.75), (0.15, 0, 1.2)]
+    ("memory", "link", "most"), [(0.03, 3, 0.75 + 0.07), (0.4, 4, 0.75 + 0.07), (0.15, 0, 1.05)]
 )
 def test_other_dynamics(memory, link, most):
     design = Design(memory=memory, link=link, seed=11)
