@@ -9,12 +9,14 @@ experience. d is the Manhattan distance. `score_product` takes the first three s
    five, it is taken among those so labelled. With no labels, it is taken among all.
 3. Measure each review's d from m.
 4. Trust = 100 · 2^(−(d / h)⁴). The article withholds its function, so this one is tdscore's.
+   h is a multiple of the typical experienced person's mean d, so that no one reviewer sets it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 from scipy.spatial.distance import cdist
 
 from tdscore.data import (
@@ -34,11 +36,19 @@ _FEWEST_CLASSIFIED = 5
 UNLABELLED = -1
 _TIE = 1e-9
 _DISTANCES_AT_ONCE = 200_000
+# A matrix product is fast only on many rows at once.
+_FEWEST_ROWS_AT_ONCE = 128
+_WIDEST_CODED_SCALE = 15
 _METRIC_FOLDS = 4
 # Each step of the learning compares all pairs of training reviews.
 _MOST_TRAINING_REVIEWS = 1000
 MOST_EXPERIENCED = 2
 LOW_TRUST = 50
+LEAST_MULTIPLE = 2.0
+# A sum of n absolute normal errors is about gamma, with this shape for each of them.
+_SHAPE_OF_AN_ATTRIBUTE = 2 / (np.pi - 2)
+# Leaving one review out can only make a medoid of a close runner-up.
+_RUNNERS_UP = 10
 
 
 @dataclass(frozen=True)
@@ -56,10 +66,14 @@ class Accuracy:
 
 @dataclass(frozen=True, eq=False)
 class ProductScores:
-    """`basis` says which reviews gave the medoid."""
+    """`basis` says which reviews gave the medoid.
+
+    `held_out` is each review's distance from the medoid that there would be without it.
+    """
 
     classes: IntArray
     distance: FloatArray
+    held_out: FloatArray
     medoid: int
     k: int
     basis: str
@@ -71,14 +85,19 @@ def trust_function(distance: FloatArray, half_trust: float) -> FloatArray:
     return 100 * np.exp2(-((distance / half_trust) ** 4))
 
 
-def half_trust_distance(distance: FloatArray, label: IntArray, step: float) -> float:
-    """Return h: the 95th percentile of the distances of those labelled most experienced.
+def half_trust_distance(distance: FloatArray, reviewer: IntArray, n_attributes: int) -> float:
+    """Return h: twice the median, over the reviewers, of their mean distance.
 
-    It uses the labels, since reviews that were classified by taste are alike by construction.
+    Distances on one or two attributes vary more. There the multiple is that which a steady
+    reviewer passes once in twenty.
     """
-    is_expert = (label == MOST_EXPERIENCED) & ~np.isnan(distance)
-    standard = distance[is_expert] if is_expert.any() else distance
-    return max(float(np.nanpercentile(standard, 95)), step)
+    is_measured = ~np.isnan(distance)
+    person = np.unique(reviewer[is_measured], return_inverse=True)[1]
+    if not len(person):
+        return 0.0
+    usual = np.median(np.bincount(person, distance[is_measured]) / np.bincount(person))
+    middle, high = special.gammaincinv(_SHAPE_OF_AN_ATTRIBUTE * n_attributes, [0.5, 0.95])
+    return float(max(LEAST_MULTIPLE, high / middle) * usual)
 
 
 def score_product(
@@ -105,9 +124,13 @@ def score_product(
     knn = _accuracy(classes, label, reviewer)
     basis, reference = _reference(classes, label, knn)
     centre = int(np.flatnonzero(reference)[medoid(values[reference])])
-    distance = distances(values, values[[centre]])[:, 0].round(9).clip(min=0)
-    distance[np.isinf(distance)] = np.nan
-    return ProductScores(classes, distance, centre, k, basis, knn)
+    distance = distances(values, values[[centre]])[:, 0]
+    held_out = distance.copy()
+    held_out[reference] = held_out_distances(values[reference], values[reference])
+    distance, held_out = (
+        np.where(np.isinf(own), np.nan, own.round(9).clip(min=0)) for own in (distance, held_out)
+    )
+    return ProductScores(classes, distance, held_out, centre, k, basis, knn)
 
 
 def _accuracy(classes: IntArray, label: IntArray, reviewer: IntArray) -> Accuracy:
@@ -168,18 +191,37 @@ def classify(
     Every neighbour tied at the kth distance votes, and a tied vote goes to the lower class.
     """
     ballots = np.eye(int(label.max()) + 1, dtype=np.float32)[label]
+    nearness = _nearness(values, known)
 
     def vote(rows: slice) -> IntArray:
-        gaps = distances(values[rows], known)
+        gaps = nearness(rows)
         np.putmask(gaps, reviewer[rows, None] == known_reviewer, np.inf)
         kth = np.partition(gaps, k - 1, axis=1)[:, k - 1 : k]
-        is_near = gaps <= np.minimum(kth + _TIE, np.finfo(float).max)
+        is_near = gaps <= np.minimum(kth + _TIE, np.finfo(gaps.dtype).max)
         votes = is_near.astype(np.float32) @ ballots
         return np.where(votes.any(axis=1), votes.argmax(axis=1), UNLABELLED)
 
-    size = max(1, _DISTANCES_AT_ONCE // len(known))
+    size = max(_FEWEST_ROWS_AT_ONCE, _DISTANCES_AT_ONCE // len(known))
     blocks = [slice(start, start + size) for start in range(0, len(values), size)]
     return np.concatenate(in_parallel(vote, blocks, progress))
+
+
+def _nearness(values: FloatArray, known: FloatArray) -> Callable[[slice], FloatArray]:
+    """Return what gives some rows' distances to all that are known, less a constant for each row.
+
+    On a short scale of whole numbers, a score is coded as 1 for each threshold that it passes. Then
+    |x − y| = Σ (xₜ + yₜ − 2 xₜ yₜ), and all distances are one exact matrix product.
+    """
+    both = np.vstack([values, known])
+    if not (both == both.round()).all() or np.ptp(both) > _WIDEST_CODED_SCALE:
+        return lambda rows: distances(values[rows], known)
+
+    def coded(scores: FloatArray) -> FloatArray:
+        passed = scores[..., None] > np.arange(both.min(), both.max())
+        return passed.reshape(len(scores), -1).astype(np.float32)
+
+    known_codes = coded(known)
+    return lambda rows: (1 - 2 * coded(values[rows])) @ known_codes.T
 
 
 def medoid(values: FloatArray) -> int:
@@ -190,6 +232,17 @@ def medoid(values: FloatArray) -> int:
     totals = mean_distances_of_fullest(values)
     tied = np.flatnonzero(totals <= totals.min() + _TIE)
     return int(tied[np.lexsort(values[tied].T[::-1])[0]])
+
+
+def held_out_distances(values: FloatArray, as_new: FloatArray) -> FloatArray:
+    """Return the distance of each row of `as_new` from the medoid of the other rows of `values`."""
+    means = mean_distances_of_fullest(values).round(9)
+    best = np.lexsort((*values.T[::-1], means))[:_RUNNERS_UP]
+    best = best[np.isfinite(means[best])]
+    gaps = np.nan_to_num(distances(values, values[best]), posinf=0)
+    without = (len(values) * means[best] - gaps).round(6)
+    without[best, np.arange(len(best))] = np.inf
+    return distances(as_new, values[best])[np.arange(len(values)), without.argmin(axis=1)]
 
 
 def mean_distances_of_fullest(values: FloatArray) -> FloatArray:

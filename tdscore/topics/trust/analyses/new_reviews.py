@@ -22,11 +22,12 @@ from tdscore.data import (
     require,
     require_choice,
 )
-from tdscore.methods.trust import LOW_TRUST, distances, trust_function
-from tdscore.topics.trust.analyses.experience import usual_distances
+from tdscore.methods.trust import LOW_TRUST, distances, held_out_distances, trust_function
+from tdscore.topics.trust.analyses.experience import shows_own_scale
 from tdscore.topics.trust.analyses.trust import TrustScores, batch_names, scale_step, score_trust
 
 FEWEST_IN_A_STANDARD = 10
+_PRIOR_EVALUATIONS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +94,8 @@ def score_new_reviews(
         ),
         method=(
             f"The standard was fixed on {name} alone. {standard.method} Every other review was "
-            "scored with that medoid and h, on all its attributes. The reference sets the line, so "
-            "its own share under it is somewhat low."
+            "scored with that medoid and h, on all its attributes. The distances that set h were "
+            "measured with each reference review held out."
         ),
         notes=tuple(notes),
     )
@@ -121,21 +122,40 @@ def _against(
     panelist, known = qda.evaluations["panelist"], standard.reviews["panelist"]
     levels = pd.DataFrame(standard.levels).groupby(known).first().reindex(panelist, fill_value=0)
     space, reference_space = values - levels.to_numpy(), reference.values - standard.levels
-    distance, own_distance = np.full(len(qda), np.nan), np.full(len(reference), np.nan)
+    distance = np.full(len(qda), np.nan)
     for row, product in standard.reviews["product"][standard.reviews["is_medoid"]].items():
-        medoid, in_reference = reference_space[[row]], standard.reviews["product"] == product
-        own_distance[in_reference] = distances(reference_space[in_reference], medoid)[:, 0]
-        asked = np.isfinite(reference_space[in_reference]).any(axis=0)
+        asked = np.isfinite(reference_space[standard.reviews["product"] == product]).any(axis=0)
         is_scorable = np.isfinite(space[:, asked]).sum(axis=1) >= asked.sum() / 2
         rows = (qda.evaluations["product"] == product).to_numpy() & is_scorable
-        distance[rows] = distances(space[rows], medoid)[:, 0]
+        distance[rows] = distances(space[rows], reference_space[[row]])[:, 0]
     if standard.cuts is None:
-        own_distance[standard.reviews["trust"].isna()] = np.nan
-        usual = pd.Series(usual_distances(own_distance, known, scale_step(reference.values)))
-        distance /= panelist.map(usual.groupby(known).first()).fillna(usual.median()).to_numpy()
+        usual = _usual_when_new(standard, reference)
+        distance /= panelist.map(usual).fillna(usual.median()).to_numpy()
     half_trust = standard.products.set_index("product")["half_trust"][products]
     relative = distance / qda.evaluations["product"].map(half_trust).to_numpy(float)
     return trust_function(np.where(np.isinf(relative), np.nan, relative), 1)
+
+
+def _usual_when_new(standard: TrustScores, reference: Profiles) -> pd.Series:
+    """Return each panelist's usual distance, as it is for evaluations that set no standard.
+
+    Each evaluation is held out of the medoid and of its panelist's level. A few evaluations tell a
+    panelist's distance poorly, so it is drawn towards the panel's.
+    """
+    panelist, product = standard.reviews["panelist"], standard.reviews["product"]
+    space = reference.values - standard.levels
+    means = standard.profiles.pivot(index="product", columns="attribute", values="mean")
+    residual = np.nan_to_num(space - means.loc[product, list(reference.attributes)].to_numpy())
+    n_others = (panelist.map(panelist.value_counts()) - 1).where(shows_own_scale(panelist), np.inf)
+    as_new = space + residual / n_others.to_numpy()[:, None]
+    distance = pd.Series(np.nan, panelist.index)
+    for rows in standard.reviews.dropna(subset="trust").groupby("product").groups.values():
+        distance[rows] = held_out_distances(space[rows], as_new[rows])
+    own = distance[np.isfinite(distance)].groupby(panelist)
+    drawn = (own.sum() + _PRIOR_EVALUATIONS * own.mean().median()) / (
+        own.size() + _PRIOR_EVALUATIONS
+    )
+    return drawn.clip(lower=scale_step(reference.values))
 
 
 def _description(scored: pd.DataFrame, name: str) -> Outcome:

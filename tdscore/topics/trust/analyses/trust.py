@@ -23,6 +23,7 @@ from tdscore.data import (
     split_progress,
 )
 from tdscore.methods.trust import (
+    MOST_EXPERIENCED,
     UNLABELLED,
     ProductScores,
     half_trust_distance,
@@ -239,18 +240,24 @@ def _scores(
     by_product: dict[str, ProductScores],
 ) -> _Scores:
     classes = np.full(len(qda), UNLABELLED)
-    distance = np.full(len(qda), np.nan)
+    distance, held_out = np.full((2, len(qda)), np.nan)
     for product, rows in rows_of.items():
-        classes[rows] = by_product[product].classes
-        distance[rows] = by_product[product].distance
+        own = by_product[product]
+        classes[rows], distance[rows], held_out[rows] = own.classes, own.distance, own.held_out
     step = scale_step(qda.values)
     if (label == UNLABELLED).all():
-        distance = distance / usual_distances(distance, qda.evaluations["panelist"], step)
-        step = _LEAST_RELATIVE_HALF_TRUST
+        usual = usual_distances(held_out, qda.evaluations["panelist"], step)
+        distance, held_out, step = distance / usual, held_out / usual, _LEAST_RELATIVE_HALF_TRUST
+    reviewer = codes_of(qda.evaluations["panelist"], qda.people)
     trust = np.full(len(qda), np.nan)
     half_trust = {}
     for product, rows in rows_of.items():
-        half_trust[product] = half_trust_distance(distance[rows], label[rows], step)
+        # By their labels, since reviews that were classified by taste are alike by construction.
+        experts = rows[label[rows] == MOST_EXPERIENCED]
+        setting = experts if len(experts) > 1 else rows
+        n_asked = int(np.isfinite(qda.values[rows]).any(axis=0).sum())
+        h = half_trust_distance(held_out[setting], reviewer[setting], n_asked)
+        half_trust[product] = max(h, step)
         trust[rows] = trust_function(distance[rows], half_trust[product])
     return _Scores(by_product, half_trust, classes, distance, trust)
 
