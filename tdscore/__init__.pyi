@@ -76,6 +76,7 @@ from .topics.profiles.analyses.product_tests import qda_means as qda_means
 from .topics.profiles.analyses.sensory_map import sensory_map as sensory_map
 from .topics.synergies.analyses.counts import compare_synergy_counts as compare_synergy_counts
 from .topics.synergies.analyses.synergies import extract_synergies as extract_synergies
+from .topics.trust.analyses.batch_check import check_batches as check_batches
 from .topics.trust.analyses.new_reviews import score_new_reviews as score_new_reviews
 from .topics.trust.analyses.performance import panel_performance as panel_performance
 from .topics.trust.analyses.trust import score_trust as score_trust

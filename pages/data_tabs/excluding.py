@@ -24,7 +24,7 @@ def _show_those_in_force(study: Study) -> None:
         scope = st.selectbox("Exclude a", SCOPES, width=200)
         places = {name: name or "All the data" for name in ("", *study.datasets)}
         dataset = st.selectbox("From", list(places), format_func=places.__getitem__, width=250)
-        product = st.selectbox("Of product", study.products) if scope == "trial" else ""
+        product = st.selectbox("Of product", study.products) if scope in ("trial", "batch") else ""
     possible = possible_exclusions(study.datasets, scope, dataset, product, study.scoring_consumers)
     offered = {exclusion.label: exclusion for exclusion in possible}
     chosen = st.multiselect(

@@ -1,5 +1,6 @@
 """Reversible exclusions, and the one place where they are applied."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +16,7 @@ from tdscore.data.kinds import KINDS
 from tdscore.data.names import in_order, match_names, name_key
 from tdscore.data.notes import called, count, listing, require_choice
 
-Scope = Literal["trial", "panelist", "consumer", "product", "attribute"]
+Scope = Literal["trial", "panelist", "consumer", "product", "batch", "attribute"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 Data = TypeVar("Data", bound=Dataset)
 
@@ -24,9 +25,10 @@ Data = TypeVar("Data", bound=Dataset)
 class Exclusion:
     """Something left out of every analysis, and why.
 
-    `name` is the product, person or attribute. For a trial it is the person, and `product`,
-    `replicate` and `condition` say which of their trials. `kind` limits it to one kind of data,
-    and `dataset` to one data set. A consumer's exclusion covers their intensities too.
+    `name` is the product, person, batch or attribute. For a trial it is the person, and `product`,
+    `replicate` and `condition` say which of their trials. A batch is that of `product`, or with
+    none of every product. `kind` limits it to one kind of data, and `dataset` to one data set. A
+    consumer's exclusion covers their intensities too.
 
     A study pins an exclusion to its target by setting `file` to a source's id. The names are then
     that file's own, and `digest` stands for a trial's contents. `spelling` limits a product's or
@@ -58,6 +60,10 @@ class Exclusion:
         if self.scope == "trial":
             condition = f" ({self.condition})" if self.condition else ""
             what = f"{self.name}/{self.replicate} of {called('product', self.product)}{condition}"
+        if self.scope == "batch":
+            # Batches are often named "Batch 3" already.
+            what = re.sub(r"(?i)^batch\b\s*", "", self.name) or self.name
+            what += f" of {called('product', self.product)}" if self.product else ""
         if self.spelling:
             what += f" (only the rows named “{self.spelling}”)"
         where = self.dataset or (KINDS[self.kind].label if self.kind else "")
@@ -80,7 +86,9 @@ def excluded_units(
     for exclusion in exclusions:
         if exclusion.scope == "trial" and data.LINK:
             targets[tuple(data.KEY)].append(exclusion.trial)
-        elif exclusion.scope in data.KEY:
+        elif exclusion.scope == "batch" and exclusion.product and "batch" in units:
+            targets["product", "batch"].append((exclusion.product, exclusion.name))
+        elif exclusion.scope in (*data.KEY, "batch") and exclusion.scope in units:
             targets[exclusion.scope,].append((exclusion.name,))
     excluded = np.zeros(len(units), dtype=bool)
     for columns, keys in targets.items():
@@ -143,6 +151,7 @@ def reaching(
             data.keys
         )
         found += compress(trials, is_found)
+    found += [e for e in by_scope.pop("batch", []) if excluded_units(data.units, data, [e]).any()]
     for scope, own in by_scope.items():
         known = set(named.get(scope) or data.names(scope))
         spelt = _spellings([exclusion.name for exclusion in own], list(known))
@@ -172,9 +181,9 @@ def possible_exclusions(
     product: str = "",
     consumers: Mapping[str, Collection[str]] | None = None,
 ) -> list[Exclusion]:
-    """List what can still be excluded, from one data set or from all. Trials are of `product`.
+    """List what can still be excluded, from one data set or from all.
 
-    `consumers` is the study's `scoring_consumers`.
+    Trials and batches are those of `product`. `consumers` is the study's `scoring_consumers`.
     """
     chosen = {name: data for name, data in datasets.items() if dataset in ("", name)}
     if scope == "trial":
@@ -186,6 +195,12 @@ def possible_exclusions(
             for _, person, replicate, condition in keys
         )
         return natsorted(trials, key=lambda trial: trial.label)
+    if scope == "batch":
+        tables = (data.units for data in chosen.values() if "batch" in data.units)
+        used = {name for units in tables for name in units["batch"][units["product"] == product]}
+        return [
+            Exclusion(scope, n, product=product, dataset=dataset) for n in in_order(used - {""})
+        ]
     names = (
         name
         for place, data in chosen.items()

@@ -38,7 +38,8 @@ def listing(items: Iterable[object], most: int = 6) -> str:
 
 def count(n: int, singular: str, plural: str = "") -> str:
     """Write a count with its noun: "1 trial", "2 trials"."""
-    return f"{n:,} {singular if n == 1 else plural or singular + 's'}"
+    plural = plural or singular + ("es" if singular.endswith("ch") else "s")
+    return f"{n:,} {singular if n == 1 else plural}"
 
 
 def require(condition: object, message: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -29,15 +30,22 @@ def pinned(exclusion: Exclusion, sources: Sequence[Source], joined: Joined) -> l
             )
         ]
         return pins or [exclusion]
-    names = joined.names[exclusion.scope]
-    target = match_names([exclusion.name], names.values())[exclusion.name]
+    column, held_in = _renamable(exclusion)
+    name, names = getattr(exclusion, held_in), joined.names[column]
+    target = match_names([name], names.values())[name]
     files = {
         spelling: source.id
         for source in relevant
-        for spelling in source.data.names(exclusion.scope)
+        for spelling in source.data.names(column)
         if names[spelling] == target and exclusion.spelling in ("", spelling)
     }
-    return [replace(exclusion, name=name, file=file) for name, file in files.items()] or [exclusion]
+    pins = [replace(exclusion, file=file, **{held_in: own}) for own, file in files.items()]
+    return pins or [exclusion]
+
+
+def _renamable(exclusion: Exclusion) -> tuple[str, Any]:
+    """Return the sort of name that a renaming can change in it, and the field that holds that."""
+    return ("product", "product") if exclusion.scope == "batch" else (exclusion.scope, "name")
 
 
 def _on_trial(exclusion: Exclusion, source: Source, position: int) -> Exclusion:
@@ -63,8 +71,9 @@ def restated(exclusion: Exclusion, sources: Sequence[Source], joined: Joined) ->
     if exclusion.scope != "trial":
         if exclusion.spelling and not _files_spelling(exclusion, sources):
             return None
-        name = joined.in_study(exclusion.scope, [exclusion.name])[exclusion.name]
-        return replace(exclusion, name=name, file="")
+        column, held_in = _renamable(exclusion)
+        name = getattr(exclusion, held_in)
+        return replace(exclusion, file="", **{held_in: joined.in_study(column, [name])[name]})
     source = next((source for source in sources if source.id == exclusion.file), None)
     if source is None or exclusion.trial not in source.positions:
         return None

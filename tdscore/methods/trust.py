@@ -45,6 +45,7 @@ _MOST_TRAINING_REVIEWS = 1000
 MOST_EXPERIENCED = 2
 LOW_TRUST = 50
 LEAST_MULTIPLE = 2.0
+_FEWEST_TO_WIDEN = 6
 # A sum of n absolute normal errors is about gamma, with this shape for each of them.
 _SHAPE_OF_AN_ATTRIBUTE = 2 / (np.pi - 2)
 # Leaving one review out can only make a medoid of a close runner-up.
@@ -89,15 +90,20 @@ def half_trust_distance(distance: FloatArray, reviewer: IntArray, n_attributes: 
     """Return h: twice the median, over the reviewers, of their mean distance.
 
     Distances on one or two attributes vary more. There the multiple is that which a steady
-    reviewer passes once in twenty.
+    reviewer passes once in twenty. Among many reviewers h is also at least the 95th percentile of
+    their distances, as far as six people reach it.
     """
     is_measured = ~np.isnan(distance)
     person = np.unique(reviewer[is_measured], return_inverse=True)[1]
     if not len(person):
         return 0.0
-    usual = np.median(np.bincount(person, distance[is_measured]) / np.bincount(person))
+    distance = distance[is_measured]
+    usual = np.median(np.bincount(person, distance) / np.bincount(person))
     middle, high = special.gammaincinv(_SHAPE_OF_AN_ATTRIBUTE * n_attributes, [0.5, 0.95])
-    return float(max(LEAST_MULTIPLE, high / middle) * usual)
+    farthest = np.zeros(max(person.max() + 1, _FEWEST_TO_WIDEN))
+    np.maximum.at(farthest, person, distance)
+    shared = min(np.percentile(distance, 95, method="higher"), np.sort(farthest)[-_FEWEST_TO_WIDEN])
+    return float(max(LEAST_MULTIPLE * usual, high / middle * usual, shared))
 
 
 def score_product(
@@ -106,6 +112,7 @@ def score_product(
     label: IntArray,
     *,
     k: int | None = None,
+    with_knn: bool = True,
     learned_metric: bool = False,
     seed: int = 0,
     progress: Progress = no_progress,
@@ -113,7 +120,7 @@ def score_product(
     """Classify the reviews (reviews, attributes), and measure each from the medoid."""
     is_known = label != UNLABELLED
     k = min(k or round(np.sqrt(is_known.sum())), int(is_known.sum()))
-    if not k:
+    if not (k and with_knn):
         classes = np.full(len(values), UNLABELLED)
     elif learned_metric:
         classes = classify_with_learned_metric(values, reviewer, label, k, seed, progress)
@@ -239,6 +246,7 @@ def held_out_distances(values: FloatArray, as_new: FloatArray) -> FloatArray:
     means = mean_distances_of_fullest(values).round(9)
     best = np.lexsort((*values.T[::-1], means))[:_RUNNERS_UP]
     best = best[np.isfinite(means[best])]
+    best = best[np.lexsort(values[best].T[::-1])]
     gaps = np.nan_to_num(distances(values, values[best]), posinf=0)
     without = (len(values) * means[best] - gaps).round(6)
     without[best, np.arange(len(best))] = np.inf

@@ -10,6 +10,7 @@ from tdscore.sections.settings import Settings
 from tdscore.sections.view import Action, View
 
 ViewFunction = TypeVar("ViewFunction", bound=Callable[[Context, Any], View])
+Qualifier = Callable[[Context, View], View]
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Section:
     - Each of `actions` gives something that the analyst can do below its figures.
     - With `asked`, it can make a headline of the study.
     - `ranks` gives its place in the reports of the readers who want it whatever it finds.
+    - `qualifiers` are its topic's.
     """
 
     key: str
@@ -61,6 +63,7 @@ class Section:
     actions: Sequence[Callable[[Context, Any], Action | None]] = ()
     asked: Asked | None = None
     ranks: Mapping[str, int] = field(default_factory=dict)
+    qualifiers: Sequence[Qualifier] = ()
 
     @property
     def is_main_question(self) -> bool:
@@ -129,6 +132,8 @@ class Section:
         """Return the view under the study's settings, or under `overrides` of them."""
         context, settings = self.prepared(context, **overrides)
         view = self.view(context, settings)
+        for qualify in self.qualifiers:
+            view = qualify(context, view)
         notes = []
         for need in (*self.needs, *self.uses):
             if len(names := fitting(context.study.datasets, need)) > 1:
@@ -146,6 +151,12 @@ class Topic:
 
     settings: type[Settings]
     sections: dict[str, Section] = field(default_factory=dict)
+    qualifiers: list[Qualifier] = field(default_factory=list)
+
+    def qualifier(self, qualify: Qualifier) -> Qualifier:
+        """Declare what a later topic adds to every view of this one, such as a caution."""
+        self.qualifiers.append(qualify)
+        return qualify
 
     def section(
         self, key: str, title: str, *, settings: Sequence[str] = (), **fields: Any
@@ -164,7 +175,9 @@ class Topic:
                 shown = view(context, chosen)
                 return replace(shown, outcome=shown.outcome.titled(context.titles))
 
-            self.sections[key] = Section(key, title, titled, self.settings, settings, **fields)
+            self.sections[key] = Section(
+                key, title, titled, self.settings, settings, qualifiers=self.qualifiers, **fields
+            )
             return view
 
         return declare

@@ -5,9 +5,9 @@ from tdscore.sections import Asked, Context, View
 from tdscore.topics.consumers.charts.liking import by_descriptor
 from tdscore.topics.trust.analyses import reviewers as closer
 from tdscore.topics.trust.analyses import trends
+from tdscore.topics.trust.analyses.batch_check import batch_names
 from tdscore.topics.trust.analyses.new_reviews import score_new_reviews
 from tdscore.topics.trust.analyses.quality import EXPERIENCE, quality_by_experience
-from tdscore.topics.trust.analyses.trust import batch_names
 from tdscore.topics.trust.analyses.trusted_profile import trusted_profile
 from tdscore.topics.trust.charts import people as people_charts
 from tdscore.topics.trust.charts import trust as charts
@@ -16,7 +16,6 @@ from tdscore.topics.trust.settings import (
     SCORING,
     TOPIC,
     TrustSettings,
-    has_batches,
     has_experience,
     has_quality_by_experience,
     is_panel,
@@ -50,7 +49,6 @@ def profile(context: Context, settings: TrustSettings) -> View:
     repeats=["product"],
     settings=["product", *SCORING, "review"],
     opens={"review": ["review"]},
-    asked=Asked(17, "Batches", when=lambda context: TOPIC.sections["batches"].applies(context)),
 )
 def review_scores(context: Context, settings: TrustSettings) -> View:
     trust = scores(context, settings)
@@ -132,22 +130,6 @@ def reviewers(context: Context, settings: TrustSettings) -> View:
     if not result.is_panel:
         table = table.sort_values("trust")
     return View.of([result], lambda: [people_charts.reviewer_trends(result)], {"Reviewers": table})
-
-
-@TOPIC.section(
-    "batches",
-    "Batches",
-    needs=["qda"],
-    repeats=["product"],
-    settings=["product", *SCORING],
-    usual=False,
-    when=has_batches,
-)
-def batches(context: Context, settings: TrustSettings) -> View:
-    trust = scores(context, settings)
-    result = context.run(closer.batch_profiles, trust, settings.product)
-    tables = {"Batch variations": trust.batches, "Deviations": result.deviations}
-    return View.of([result], lambda: [charts.batches(result)], tables)
 
 
 @TOPIC.section(

@@ -1,5 +1,6 @@
 """The Trust page's settings, and what a study's design offers it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -19,12 +20,13 @@ from tdscore.sections import (
 from tdscore.stats.verdicts import worst_first
 from tdscore.topics.consumers.analyses.groups import as_groups
 from tdscore.topics.trust.analyses import performance
+from tdscore.topics.trust.analyses.batch_check import BatchCheck, batch_names, check_batches
 from tdscore.topics.trust.analyses.experience import experience_of, tertiles
 from tdscore.topics.trust.analyses.new_reviews import batch_label, period_ends, standard_batches
 from tdscore.topics.trust.analyses.panel_measures import FEWEST_TO_CORRELATE
 from tdscore.topics.trust.analyses.quality import raters_experience
 from tdscore.topics.trust.analyses.reviewers import reviews_of
-from tdscore.topics.trust.analyses.trust import TrustScores, batch_names, score_trust
+from tdscore.topics.trust.analyses.trust import TrustScores, score_trust
 from tdscore.topics.trust.raters import is_by_consumers
 
 SCORING = (
@@ -53,7 +55,7 @@ def has_quality_by_experience(context: Context, _: Settings) -> bool:
     return bool(context.run(as_groups, context.run(raters_experience, context.qda)))
 
 
-def has_batches(context: Context, _: Settings) -> bool:
+def has_batches(context: Context, _: object = None) -> bool:
     return bool(batch_names(context.qda))
 
 
@@ -114,12 +116,27 @@ def scores(context: Context, settings: "TrustSettings") -> TrustScores:
     )
 
 
+def batch_check(context: Context, settings: "TrustSettings") -> BatchCheck:
+    """Compare the batches, with the chosen reference if the data in use has it."""
+    settings, _ = settings.fitted("reference_batch", context)
+    return context.run(check_batches, context.qda, settings.reference_batch)
+
+
 def scores_as_on_the_page(context: Context) -> TrustScores:
     """Return the scores of the QDA in use, under the Trust page's own settings."""
     settings = TrustSettings.saved_in(context.study.settings)
     for name in SCORING:
         settings, _ = settings.fitted(name, context)
     return scores(context, settings)
+
+
+def _products(context: Context, settings: "TrustSettings") -> list[str]:
+    """Offer first the products whose batches vary."""
+    varying = []
+    if has_batches(context):
+        with suppress(DataError):
+            varying = list(batch_check(context, settings).variations["product"])
+    return list(dict.fromkeys([*varying, *context.qda.samples]))
 
 
 def _panelists(context: Context, settings: "TrustSettings") -> dict[str, str]:
@@ -173,9 +190,7 @@ def _reviews(context: Context, settings: "TrustSettings") -> dict[str, str]:
 class TrustSettings(Settings):
     PAGE: ClassVar = "trust"
 
-    product: str = setting(
-        "", Choice("Product", lambda context, _: context.qda.samples, width=220, names="sample")
-    )
+    product: str = setting("", Choice("Product", _products, width=220, names="sample"))
     review: str = setting(
         "", Choice("Review, the least trusted first", _reviews, width=220, names="tasting")
     )

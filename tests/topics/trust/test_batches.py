@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.calibration.reviews import Reviews
 from tdscore import DataError, Profiles, score_trust
+from tdscore.topics.trust.analyses.batch_check import batch_profiles, check_batches
 from tdscore.topics.trust.analyses.batch_permutation import Comparison
-from tdscore.topics.trust.analyses.reviewers import batch_profiles
 
 LOTS = Reviews(n_products=1, n_batches=2, n_people=14, scale_use=True)
 
@@ -20,6 +20,10 @@ def with_faults(design, faults, seed=0):
     for (batch, attribute), shift in faults.items():
         values[qda.evaluations["batch"] == batch, attribute] += shift
     return Profiles.from_values(qda.evaluations, values, qda.attributes)
+
+
+def profiles_of(qda, reference=""):
+    return batch_profiles(check_batches(qda, reference), qda, "P1")
 
 
 def cells_of(scores):
@@ -59,16 +63,17 @@ def test_a_reference_batch_says_which_is_off():
     qda = with_faults(LOTS, {("Lot 1", 0): 4})
     result = score_trust(qda, reference_batch="Lot 2")
     assert result.batches[["batch", "is_off"]].values.tolist() == [["Lot 1", True]]
-    shift = batch_profiles(result, "P1").deviations["deviation"].iloc[0]
+    shift = profiles_of(qda, "Lot 2").deviations["deviation"].iloc[0]
     assert result.headline == f"Lot 1 of P1 is too high in A1 (by {shift:.1f} points)."
     with pytest.raises(DataError, match="Lot 1, Lot 2"):
         score_trust(qda, reference_batch="Lot 9")
 
 
 def test_a_fault_does_not_spread_to_the_sound_batches():
-    result = score_trust(with_faults(replace(LOTS, n_batches=3), {("Lot 1", 0): 8}))
+    qda = with_faults(replace(LOTS, n_batches=3), {("Lot 1", 0): 8})
+    result = score_trust(qda)
     assert [claim.key for claim in result.claims] == ["batches/P1/A1/Lot 1"]
-    deviations = batch_profiles(result, "P1").deviations.query("attribute == 'A1'")
+    deviations = profiles_of(qda).deviations.query("attribute == 'A1'")
     by_batch = deviations.set_index("batch")["deviation"].sort_index()
     assert by_batch.tolist() == pytest.approx([8, 0, 0], abs=1)
 
@@ -99,14 +104,14 @@ def test_reviewers_who_each_taste_one_batch_are_compared_with_each_other():
 def test_no_variation_comes_with_what_could_be_missed():
     result = score_trust(LOTS.profiles(0))
     missed = result.products["could_miss"][0]
-    assert f"up to {missed:.1f} points could be missed" in batch_profiles(result, "P1").finding
+    assert f"up to {missed:.1f} points could be missed" in profiles_of(LOTS.profiles(0)).finding
     assert score_trust(with_faults(LOTS, {("Lot 1", 0): 1.5 * missed})).claims
 
 
 def test_too_few_reviewers_cannot_tell():
-    result = score_trust(with_faults(replace(LOTS, n_people=5), {("Lot 1", 0): 6}))
-    assert not result.claims
-    assert "cannot tell" in batch_profiles(result, "P1").finding
+    qda = with_faults(replace(LOTS, n_people=5), {("Lot 1", 0): 6})
+    assert not score_trust(qda).claims
+    assert "cannot tell" in profiles_of(qda).finding
 
 
 def test_a_variation_on_the_only_attribute_leaves_everyone_scored():

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.calibration.reviews import Reviews
-from tdscore import DataError, Profiles, Study, score_new_reviews, score_trust
+from benchmarks.steadiness import share_low
+from tdscore import DataError, Profiles, Study, read_qda, score_new_reviews, score_trust
 from tests.making import view_of
 from tests.topics.tabs import sections_on
 
@@ -26,10 +27,28 @@ def test_later_reviews_are_scored_by_the_reference_and_move_nothing(has_experien
     trust = score_new_reviews(qda, until="2026-01-15").reviews["trust"].to_numpy()
     alone = score_trust(qda.take(batch == "Lot 1")).reviews["trust"]
     np.testing.assert_array_equal(trust[batch == "Lot 1"], alone)
-    np.testing.assert_allclose(trust[batch == "Lot 2"], alone, atol=1e-5)
+    if has_experience:
+        np.testing.assert_allclose(trust[batch == "Lot 2"], alone, atol=1e-5)
+    # A panelist's usual distance is measured anew, for evaluations that did not set their level.
+    assert trust[batch == "Lot 2"].mean() >= alone.mean() - 1e-5
     assert trust[batch == "Lot 3"].max() < 50
     earlier = score_new_reviews(qda.take(batch != "Lot 3"), batch="Lot 1").reviews["trust"]
     np.testing.assert_array_equal(trust[batch != "Lot 3"], earlier)
+
+
+@pytest.mark.parametrize("lot", ["Lot 1", "Lot 2", "Lot 3"])
+def test_identical_lots_seldom_score_low(real, lot):
+    assert share_low(read_qda(real.parent / "cases" / "identical_lots.csv"), lot) <= 0.1
+
+
+@pytest.mark.parametrize("has_experience", [True, False])
+def test_sound_new_reviews_seldom_score_low_and_shuffled_ones_do(has_experience):
+    design = Reviews(n_people=20, n_attributes=10, product_spread=4, has_experience=has_experience)
+    assert np.mean([share_low(design.profiles(seed), "Lot 1") for seed in range(5)]) <= 0.1
+    qda = design.profiles(0)
+    values, is_new = qda.values.copy(), (qda.evaluations["batch"] != "Lot 1").to_numpy()
+    values[is_new] = np.random.default_rng(0).permuted(values[is_new], axis=1)
+    assert share_low(Profiles.from_values(qda.evaluations, values, qda.attributes), "Lot 1") > 0.5
 
 
 def test_a_product_that_the_reference_lacks_has_no_score():

@@ -1,12 +1,20 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import tdscore
+from benchmarks.steadiness import largest_move
 from tdscore import DataError, Profiles, score_trust
 from tdscore.demo import FAULT, WEAK_REVIEWERS, Design, simulate_reviews
-from tdscore.methods.trust import classify, distances, mean_distances_of_fullest
+from tdscore.methods.trust import (
+    classify,
+    distances,
+    held_out_distances,
+    mean_distances_of_fullest,
+    medoid,
+)
 from tdscore.topics.trust.analyses.experience import tertiles
 from tdscore.topics.trust.analyses.reviewers import review_detail
 from tdscore.topics.trust.analyses.trends import reviewer_trends
@@ -27,7 +35,9 @@ def test_a_case_worked_by_hand():
     # kNN is no better than chance, so the medoid is the lower of the two so labelled.
     assert reviews["is_medoid"].tolist().index(True) == 5
     distance = np.array([11, 2, 10, 9, 1, 0, 2])
-    trust = 100 * 2 ** -((distance / 1.9) ** 4)
+    # Held out, each of the two lies 2 from the other. Two attributes widen the multiple to 2.19.
+    h = 2 * stats.gamma.ppf(0.95, 4 / (np.pi - 2)) / stats.gamma.median(4 / (np.pi - 2))
+    trust = 100 * 2 ** -((distance / h) ** 4)
     np.testing.assert_allclose(reviews["trust"], trust)
     np.testing.assert_allclose(result.profiles["weighted_mean"], trust @ scores / trust.sum())
     np.testing.assert_allclose(result.profiles["mean"], [23 / 7, 3])
@@ -107,7 +117,8 @@ def test_a_taint_would_cost_trust_if_batches_were_unknown(demo):
         score_trust(data).reviews["trust"][is_faulty].median()
         for data in (tainted, tainted.with_units(batch=""))
     )
-    assert unknown < 75 < 90 < known
+    untainted = score_trust(qda).reviews["trust"][is_faulty].median()
+    assert unknown < 50 < untainted - 10 < known
 
 
 @pytest.mark.parametrize(
@@ -176,6 +187,35 @@ def test_the_medoids_running_sums_equal_the_mean_over_all_pairs(seed, skipped):
     by_pairs = gaps[fullest].mean(axis=1, where=np.isfinite(gaps[fullest]))
     np.testing.assert_allclose(means[fullest], by_pairs, atol=1e-11)
     assert np.isinf(means[~fullest]).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_held_out_distances_equal_those_of_leaving_each_review_out(seed):
+    values = np.random.default_rng(seed).integers(0, 6, (25, 5)).astype(float)
+    others = [np.delete(values, row, axis=0) for row in range(len(values))]
+    by_refit = np.abs(values - [rest[medoid(rest)] for rest in others]).sum(axis=1)
+    np.testing.assert_allclose(held_out_distances(values, values), by_refit)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_whole_numbers_are_classified_as_any_others_are(seed):
+    rng = np.random.default_rng(seed)
+    values = rng.integers(-3, 8, (300, 6)).astype(float)
+    reviewer, label = rng.integers(0, 90, 300), rng.integers(0, 3, 300)
+    coded, plain = (classify(v, reviewer, v, reviewer, label, 17) for v in (values, values + 0.5))
+    assert coded.tolist() == plain.tolist()
+
+
+def test_no_reviewers_leaving_moves_another_by_much():
+    assert largest_move(simulate_reviews(Design(n_reviewers=20, n_batches=2))) <= 15
+
+
+def test_excluding_the_weak_reviewers_leaves_the_others_their_trust(demo):
+    sound = demo.qda.take(~demo.qda.evaluations["panelist"].isin(WEAK_REVIEWERS).to_numpy())
+    before, after = (
+        score_trust(qda).reviews.groupby("panelist")["trust"].mean() for qda in (demo.qda, sound)
+    )
+    assert before[list(WEAK_REVIEWERS)].max() < 50 and (after - before).abs().max() <= 15
 
 
 def test_a_learned_metric_does_not_turn_on_the_reviewers_names():

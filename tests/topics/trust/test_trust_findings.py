@@ -40,7 +40,9 @@ def test_the_coffee_experts_keep_their_trust_and_their_profile(real):
 def test_trust_in_the_wine_judges_does_not_follow_their_mean_score(wines):
     reviews = score_trust(wines).reviews.assign(score=wines.values.mean(axis=1))
     judges = reviews.groupby("panelist")[["trust", "score"]].mean()
-    assert abs(judges["trust"].corr(judges["score"])) < 0.4
+    # By rank, since one judge scores almost nothing, and would settle a plain correlation alone.
+    assert abs(judges["trust"].corr(judges["score"], "spearman")) < 0.4
+    assert np.ptp(judges["trust"]) < 15
 
 
 def test_no_wine_is_called_high_in_what_it_has_little_of(wines):
@@ -63,7 +65,7 @@ def test_a_panelists_level_costs_no_trust():
     qda = PANEL.profiles(0)
     before, after = (score_trust(data) for data in (qda, rescaled(qda, "J01", 4, 1)))
     np.testing.assert_allclose(after.reviews["trust"], before.reviews["trust"], atol=1e-4)
-    assert "Even a good panel has a few" in after.finding and "chance" not in after.finding
+    assert "0 of 144 evaluations" in after.finding and "chance" not in after.finding
     assert "trust" not in reviewer_trends(after).reviewers
 
 

@@ -17,6 +17,7 @@ from tdscore.data import (
     Progress,
     called,
     cannot_tell,
+    count,
     in_order,
     listing,
     not_found,
@@ -265,11 +266,14 @@ def batch_outcome(variations: pd.DataFrame) -> Outcome | None:
     return tested(effects, ALPHA, sought="variation", test=_TEST, caution=caution)
 
 
-def no_variation(product: str, limit: Limit) -> Outcome:
+def no_variation(product: str, limit: Limit, n_others: int) -> Outcome:
+    """Say that a product's batches were not found to differ, nor those of `n_others` products."""
     name = called("product", product)
     if np.isnan(limit.size):
         needs = "more trusted reviewers who each taste every batch: with two batches, 10 or more"
         return cannot_tell(f"whether the batches of {name} differ", needs)
     same = "" if limit.size else "Each reviewer gave every batch the same scores."
-    absent = not_found(f"No difference between the batches of {name} was found.", same, test=_TEST)
+    nor = f", nor in {count(n_others, 'other product')}" if n_others else ""
+    statement = f"No difference between the batches of {name} was found{nor}."
+    absent = not_found(statement, same, test=_TEST)
     return replace(absent, limit=limit)

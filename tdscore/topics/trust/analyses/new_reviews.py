@@ -23,8 +23,10 @@ from tdscore.data import (
     require_choice,
 )
 from tdscore.methods.trust import LOW_TRUST, distances, held_out_distances, trust_function
+from tdscore.topics.trust.analyses.batch_check import batch_names
 from tdscore.topics.trust.analyses.experience import shows_own_scale
-from tdscore.topics.trust.analyses.trust import TrustScores, batch_names, scale_step, score_trust
+from tdscore.topics.trust.analyses.review_scores import scale_step
+from tdscore.topics.trust.analyses.trust import TrustScores, score_trust
 
 FEWEST_IN_A_STANDARD = 10
 _PRIOR_EVALUATIONS = 2

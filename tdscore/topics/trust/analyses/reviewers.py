@@ -1,4 +1,4 @@
-"""Trust seen closer: one product's flavour space, one review, and its batches."""
+"""Trust seen closer: one product's flavour space, and one review."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,6 @@ import pandas as pd
 
 from tdscore.data import (
     Claim,
-    Limit,
     Outcome,
     Profiles,
     Result,
@@ -22,7 +21,6 @@ from tdscore.data import (
 )
 from tdscore.methods.trust import ALPHA, LOW_TRUST, Accuracy
 from tdscore.stats.pca import principal_plane
-from tdscore.topics.trust.analyses import batches
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
 from tdscore.topics.trust.analyses.trust import NO_CLASS, TrustScores
 
@@ -44,18 +42,6 @@ class ReviewDetail(Result):
 
     attributes: pd.DataFrame
     is_panel: bool
-
-
-@dataclass(frozen=True, eq=False)
-class BatchProfiles(Result):
-    """`deviations`: batch, attribute, deviation, is_off, varies (is off, or differs).
-
-    A deviation is from the `reference` batch, or else from the other batches that are not off.
-    """
-
-    deviations: pd.DataFrame
-    n_reviews: int
-    reference: str
 
 
 def reviews_of(trust: TrustScores, product: str) -> pd.DataFrame:
@@ -172,34 +158,4 @@ def review_detail(trust: TrustScores, qda: Profiles, product: str, review: str) 
         is_panel,
         outcome=described(*sentences),
         method="The review's Manhattan distance to the medoid was split by attribute.",
-    )
-
-
-@analysis
-def batch_profiles(trust: TrustScores, product: str) -> BatchProfiles:
-    """Give one product's batches, and count the variations of the whole study."""
-    reviews = reviews_of(trust, product)
-    reviews = reviews[reviews["batch"] != ""]
-    require(
-        reviews["batch"].nunique() > 1,
-        f"{product} has no two batches. Batches come from a column named Batch or Lot.",
-    )
-    shifts = trust.batch_shifts[trust.batch_shifts["product"] == product]
-    require(len(shifts), f"Trusted reviewers scored no attribute in two batches of {product}.")
-    deviations = shifts.assign(deviation=shifts["shift"], varies=shifts["p"].notna())
-    is_own = trust.batches["product"] == product
-    outcome = batches.batch_outcome(trust.batches[is_own]) or batches.no_variation(
-        product,
-        Limit.of_scores(
-            trust.products.set_index("product")["could_miss"][product], trust.profiles["medoid"]
-        ),
-    )
-    if elsewhere := batches.batch_outcome(trust.batches[~is_own]):
-        outcome = outcome.beside(elsewhere)
-    return BatchProfiles(
-        deviations[["batch", "attribute", "deviation", "is_off", "varies"]],
-        len(reviews),
-        shifts["reference"].max(),
-        outcome=outcome,
-        method=batches.METHOD,
     )

@@ -1,6 +1,5 @@
 """A trust score for every review, and the flavour profile that the trusted ones give."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,27 +12,18 @@ from tdscore.data import (
     Profiles,
     Progress,
     Result,
-    codes_of,
-    in_order,
     no_progress,
-    part_of,
     require,
-    require_choice,
     slow_analysis,
     split_progress,
 )
 from tdscore.methods.trust import (
-    MOST_EXPERIENCED,
-    UNLABELLED,
-    ProductScores,
-    half_trust_distance,
     score_product,
-    trust_function,
 )
 from tdscore.stats.testing import benjamini_hochberg
 from tdscore.topics.profiles.analyses.means import adjusted_means
 from tdscore.topics.trust.analyses import trust_words
-from tdscore.topics.trust.analyses.batches import compare_batches, trusted_reviewers
+from tdscore.topics.trust.analyses.batch_check import check_batches
 from tdscore.topics.trust.analyses.experience import (
     CLASS_NAMES,
     experience_axis,
@@ -41,13 +31,11 @@ from tdscore.topics.trust.analyses.experience import (
     experience_of,
     own_levels,
     tertiles,
-    usual_distances,
 )
+from tdscore.topics.trust.analyses.review_scores import ReviewScores, score_reviews
 
 NO_CLASS = "Unlabelled"
 MAX_REVIEWS_OF_A_PRODUCT = 50_000
-# On a trained panel 1 is the panelist's usual distance, which is never odd.
-_LEAST_RELATIVE_HALF_TRUST = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +48,7 @@ class TrustScores(Result):
     half_trust, k, accuracy, majority_share, p_adjusted (of kNN beating that share), and
     could_miss (the shift between batches that could go unnoticed).
 
-    `batch_shifts`: product, batch, attribute, shift, n_reviewers, n_detecting, p, is_off,
-    reference. `batches` has its rows where a variation was found. Batches that only differ have a
-    row each, and none `is_off`.
+    `batch_shifts` and `batches` are the `shifts` and `variations` of `check_batches`.
 
     `cuts` are the highest experience of the two lower classes, or None on a trained panel. There
     `levels` (review × attribute) holds what was taken off the scores for their panelist's level.
@@ -75,28 +61,6 @@ class TrustScores(Result):
     cuts: tuple[float, float] | None
     batch_shifts: pd.DataFrame
     levels: FloatArray
-
-
-@dataclass(frozen=True, eq=False)
-class _Scores:
-    """Arrays have a row per review."""
-
-    by_product: dict[str, ProductScores]
-    half_trust: dict[str, float]
-    classes: IntArray
-    distance: FloatArray
-    trust: FloatArray
-
-
-def scale_step(values: FloatArray) -> float:
-    """Return the smallest difference between two scores."""
-    distinct = np.unique(values)
-    steps = np.diff(np.unique(distinct[~np.isnan(distinct)].round(9)))
-    return float(steps.min()) if len(steps) else 1.0
-
-
-def batch_names(qda: Profiles) -> list[str]:
-    return in_order(set(qda.evaluations["batch"]) - {""})
 
 
 @slow_analysis("Scoring the reviews")
@@ -124,14 +88,14 @@ def score_trust(
 
     `qda` holds the descriptive scores. `progress` is called with the share done.
     """
-    _check(qda, k, reference_batch)
+    _check(qda, k)
     experience, origin = experience_of(qda)
     if cuts is None or np.isnan(experience).all():
         cuts = tertiles(experience)
     label = experience_classes(experience, cuts)
     experience_as_axis = experience_as_axis and cuts is not None
-    rows_of = _scorable_rows(qda, label)
-    require(rows_of, "No review scores at least half of the attributes.")
+    comparing, scoring = split_progress(progress, [1, 4])
+    check = check_batches(qda, reference_batch, progress=comparing)
 
     means = adjusted_means(qda)
     levels = np.zeros_like(qda.values)
@@ -140,39 +104,29 @@ def score_trust(
     space = qda.values - levels
     if experience_as_axis:
         space = np.column_stack([space, experience_axis(experience, qda.values)])
-    scoring, comparing, rescoring = split_progress(progress, [4, 1, 1])
     scorer = partial(score_product, k=k, learned_metric=learned_metric, seed=seed)
-    by_product = _by_product(qda, space, label, rows_of, scorer, scoring)
-    scores = _scores(qda, label, rows_of, by_product)
-    is_trusted = trusted_reviewers(qda.evaluations, scores.trust)
-    shifts, could_miss = compare_batches(qda, is_trusted, reference_batch, comparing)
-    variations = shifts.dropna(subset="p").sort_values("p", kind="stable", ignore_index=True)
-    if len(variations):
-        forgiven = _without_variations(qda, space, variations)
-        varying = {name: rows_of[name] for name in rows_of.keys() & set(variations["product"])}
-        by_product |= _by_product(qda, forgiven, label, varying, scorer, rescoring)
-        scores = _scores(qda, label, rows_of, by_product)
+    forgiven = _without_variations(qda, space, check.variations)
+    scores = score_reviews(qda, forgiven, label, scorer, scoring)
 
-    medoids = {name: rows[scores.by_product[name].medoid] for name, rows in rows_of.items()}
-    reviews = _review_table(qda, experience, label, scores, medoids)
-    products = _product_table(qda, scores, could_miss)
+    reviews = _review_table(qda, experience, label, scores)
+    products = _product_table(qda, scores, check.could_miss)
     if experience_as_axis:
         products[["accuracy", "majority_share", "p_adjusted"]] = np.nan
     return TrustScores(
         reviews,
-        _profiles(qda, means, scores.trust, medoids),
+        _profiles(qda, means, scores.trust, scores.medoids),
         products,
-        variations,
+        check.variations,
         None if cuts is None else (float(cuts[0]), float(cuts[1])),
-        shifts,
+        check.shifts,
         levels,
-        outcome=trust_words.outcome(reviews, variations, is_panel=cuts is None),
+        outcome=trust_words.outcome(reviews, check.variations, is_panel=cuts is None),
         method=trust_words.method(cuts, origin, as_axis=experience_as_axis, learned=learned_metric),
         notes=tuple(trust_words.caveats(reviews, products, is_panel=cuts is None)),
     )
 
 
-def _check(qda: Profiles, k: int | None, reference_batch: str) -> None:
+def _check(qda: Profiles, k: int | None) -> None:
     require(
         qda.people != [""],
         "Trust needs each panelist's scores, and this holds product means or anonymous ratings.",
@@ -183,13 +137,10 @@ def _check(qda: Profiles, k: int | None, reference_batch: str) -> None:
         f"Trust compares all pairs of reviews, and is limited to {MAX_REVIEWS_OF_A_PRODUCT:,} a "
         "product.",
     )
-    if reference_batch:
-        require(batch_names(qda), "A reference batch needs a column named Batch or Lot.")
-        require_choice("The reference batch", reference_batch, batch_names(qda))
 
 
 def _review_table(
-    qda: Profiles, experience: FloatArray, label: IntArray, scores: _Scores, medoids: dict[str, int]
+    qda: Profiles, experience: FloatArray, label: IntArray, scores: ReviewScores
 ) -> pd.DataFrame:
     names = np.array([*CLASS_NAMES, NO_CLASS], dtype=object)
     return qda.evaluations[["product", "panelist", "replicate", "batch"]].assign(
@@ -198,68 +149,8 @@ def _review_table(
         knn_class=names[scores.classes],
         distance=scores.distance,
         trust=scores.trust,
-        is_medoid=np.isin(np.arange(len(qda)), list(medoids.values())),
+        is_medoid=np.isin(np.arange(len(qda)), list(scores.medoids.values())),
     )
-
-
-def _scorable_rows(qda: Profiles, label: IntArray) -> dict[str, IntArray]:
-    """Return each product's reviews that answer half its attributes, in an order set by content."""
-    order = np.lexsort((*qda.values.T, label, codes_of(qda.evaluations["panelist"], qda.people)))
-    product = codes_of(qda.evaluations["product"], qda.products)[order]
-    rows_of = {}
-    for number, name in enumerate(qda.products):
-        rows = order[product == number]
-        answered = ~np.isnan(qda.values[rows])
-        enough = answered.sum(axis=1) >= max(1, answered.any(axis=0).sum() / 2)
-        if enough.any():
-            rows_of[name] = rows[enough]
-    return rows_of
-
-
-def _by_product(
-    qda: Profiles,
-    space: FloatArray,
-    label: IntArray,
-    rows_of: dict[str, IntArray],
-    scorer: Callable[..., ProductScores],
-    progress: Progress,
-) -> dict[str, ProductScores]:
-    reviewer = codes_of(qda.evaluations["panelist"], qda.people)
-    by_product = {}
-    for done, (product, rows) in enumerate(rows_of.items()):
-        own = part_of(progress, done, len(rows_of))
-        own(0)
-        by_product[product] = scorer(space[rows], reviewer[rows], label[rows], progress=own)
-    return by_product
-
-
-def _scores(
-    qda: Profiles,
-    label: IntArray,
-    rows_of: dict[str, IntArray],
-    by_product: dict[str, ProductScores],
-) -> _Scores:
-    classes = np.full(len(qda), UNLABELLED)
-    distance, held_out = np.full((2, len(qda)), np.nan)
-    for product, rows in rows_of.items():
-        own = by_product[product]
-        classes[rows], distance[rows], held_out[rows] = own.classes, own.distance, own.held_out
-    step = scale_step(qda.values)
-    if (label == UNLABELLED).all():
-        usual = usual_distances(held_out, qda.evaluations["panelist"], step)
-        distance, held_out, step = distance / usual, held_out / usual, _LEAST_RELATIVE_HALF_TRUST
-    reviewer = codes_of(qda.evaluations["panelist"], qda.people)
-    trust = np.full(len(qda), np.nan)
-    half_trust = {}
-    for product, rows in rows_of.items():
-        # By their labels, since reviews that were classified by taste are alike by construction.
-        experts = rows[label[rows] == MOST_EXPERIENCED]
-        setting = experts if len(experts) > 1 else rows
-        n_asked = int(np.isfinite(qda.values[rows]).any(axis=0).sum())
-        h = half_trust_distance(held_out[setting], reviewer[setting], n_asked)
-        half_trust[product] = max(h, step)
-        trust[rows] = trust_function(distance[rows], half_trust[product])
-    return _Scores(by_product, half_trust, classes, distance, trust)
 
 
 def _without_variations(qda: Profiles, space: FloatArray, variations: pd.DataFrame) -> FloatArray:
@@ -269,7 +160,7 @@ def _without_variations(qda: Profiles, space: FloatArray, variations: pd.DataFra
     for row in variations.itertuples():
         in_batch = (reviews["product"] == row.product) & (reviews["batch"] == row.batch)
         forgiven[in_batch, qda.attributes.index(row.attribute)] = np.nan
-    is_blank = np.isnan(forgiven).all(axis=1)
+    is_blank = np.isnan(forgiven).all(axis=1) & ~np.isnan(space).all(axis=1)
     if is_blank.any():
         medians = pd.DataFrame(space, reviews.index).groupby(reviews["product"]).median()
         forgiven[is_blank] = medians.loc[reviews["product"][is_blank]]
@@ -292,7 +183,9 @@ def _profiles(
     return index.to_frame(index=False).assign(**columns)
 
 
-def _product_table(qda: Profiles, scores: _Scores, could_miss: dict[str, float]) -> pd.DataFrame:
+def _product_table(
+    qda: Profiles, scores: ReviewScores, could_miss: dict[str, float]
+) -> pd.DataFrame:
     product = qda.evaluations["product"]
     trust = pd.Series(scores.trust, product.index)
     table = pd.DataFrame(index=pd.Index(qda.products, name="product")).assign(

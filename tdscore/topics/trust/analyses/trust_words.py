@@ -26,7 +26,7 @@ def outcome(reviews: pd.DataFrame, variations: pd.DataFrame, *, is_panel: bool) 
     n_low = (trust < LOW_TRUST).sum()
     has_experts = (reviews["experience_class"] == CLASS_NAMES[-1]).any()
     who = "the most experienced" if has_experts else "them"
-    meaning = f"The line is drawn so that up to about 5% of {who} fall under it."
+    meaning = f"Those lie over twice as far from the typical review as is usual among {who}."
     if is_panel:
         meaning = "Even a good panel has a few such unusual evaluations."
     noun = "evaluation" if is_panel else "review"
@@ -45,7 +45,7 @@ def method(cuts: tuple[float, float] | None, origin: str, *, as_axis: bool, lear
         reference = (
             "Each panelist's level on each attribute was taken off their scores. d is an "
             "evaluation's Manhattan distance to its product's medoid, over that panelist's median "
-            "distance, and h the 95th percentile of d in the product."
+            "distance, and h is at least twice the median panelist's mean d in the product."
         )
     else:
         reference = (
@@ -56,11 +56,14 @@ def method(cuts: tuple[float, float] | None, origin: str, *, as_axis: bool, lear
             f"{', under a metric learned by NCA with reviewers held out' if learned else ''}, as "
             "in the Gastrograph article on reviewer trust. The medoid was taken among those "
             "classified most experienced where that clearly beat naming the largest class, and "
-            "else among those labelled so. d is the Manhattan distance to it, and h the 95th "
-            "percentile of d among the reviews labelled most experienced."
+            "else among those labelled so. d is the Manhattan distance to it, and h is at least "
+            "twice the "
+            "median, over those labelled most experienced, of their mean d."
         )
     return (
-        f"{reference} The score, 100 · 2^(−(d/h)⁴), is tdscore's own. Means come from a mixed "
+        f"{reference} For h, each review is held out of the choice of the medoid. The score, "
+        "100 · 2^(−(d/h)⁴), is tdscore's own. "
+        "Means come from a mixed "
         "model with panelist and product × panelist as random effects, with and without the "
         "scores as weights. An attribute on which a batch's trusted reviewers deviate together "
         f"(permutation within reviewer, p < {batches.ALPHA:g} over the study) is left out of d."

@@ -20,10 +20,10 @@ from tdscore.charts.theme import (
 )
 from tdscore.data import called, in_order
 from tdscore.methods.trust import LOW_TRUST
+from tdscore.topics.trust.analyses.batch_check import BatchProfiles
 from tdscore.topics.trust.analyses.experience import CLASS_NAMES
 from tdscore.topics.trust.analyses.new_reviews import NewReviews
 from tdscore.topics.trust.analyses.reviewers import (
-    BatchProfiles,
     FlavourMap,
     ReviewDetail,
 )
