@@ -6,9 +6,11 @@ from benchmarks.calibration.panels import Panel
 from benchmarks.calibration.questionnaires import Questionnaire
 from benchmarks.calibration.tastings import fading_liking, tasks, tastings
 from benchmarks.measuring import show, timed
-from benchmarks.studies import sized_study
+from benchmarks.studies import SIZES, sized_study
 from tdscore.data import Source, Study, no_progress
 from tdscore.overview import Answer, answer, questions, summarise
+from tdscore.overview.headlines import summary_in
+from tdscore.overview.sturdiness import sturdiness
 from tdscore.sections import Context
 from tdscore.sections.memo import Memo
 
@@ -36,6 +38,17 @@ def _card_chart(found: Answer) -> None:
         figure.spec()
 
 
+def _seconds_to_check(study: Study) -> float:
+    """Time the tries on less data that the page makes unasked, once it has its answers."""
+    context = _context(study)
+    unasked = [a for a in summary_in(context).headlines if a.section.settings.PAGE != "liking"]
+    return timed(
+        lambda: [
+            sturdiness(a.question.asked_in(context), a.section, a.claims[0].key) for a in unasked
+        ]
+    )[0]
+
+
 def run() -> None:
     context = _context(sized_study(1))
     so_far, asked = timed(partial(questions, context))
@@ -47,5 +60,6 @@ def run() -> None:
         so_far += seconds
         rows.append({"answer": question.key, "s": seconds, "so far, s": so_far})
     show(rows)
+    show([{"size": times, "checks, s": _seconds_to_check(sized_study(times))} for times in SIZES])
     n_quiet = sum(not summarise(null_study(seed)).headlines for seed in range(_N_STUDIES))
     print(f"\nNothing was found in {n_quiet} of {_N_STUDIES} null studies.")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from math import inf, isfinite
 
 from tdscore.data import (
     DataError,
@@ -22,6 +23,8 @@ from tdscore.sections.memo import Memo
 from tdscore.stats.resampling import stream
 
 N_DRAWS = 10
+# The draws stop after so many, if p has always been under this share of the level of significance.
+_FAR_BELOW = {1: 1e-3, 2: 0.2}
 _FEWEST_PEOPLE = 5
 
 
@@ -30,6 +33,7 @@ class Sturdiness:
     """`flagged` counts what was left out in words, and is "" if nothing is flagged.
 
     The claim held in `n_held` of `n_draws` studies that each lacked a random tenth of the people.
+    A claim that is far from its level of significance is tried in only one or two.
     """
 
     flagged: str
@@ -56,6 +60,7 @@ def sturdiness(
 ) -> Sturdiness:
     """Make the section again on less data, and look for the claim of that `key` on its own page."""
     study = context.study
+    whole = _share_of_alpha(context, section, key)
     context, _ = section.prepared(context)
     needs = [need for need in (*section.needs, *section.uses) if fitting(study.datasets, need)]
     used = {context.name_of(need): context.data(need) for need in needs}
@@ -71,16 +76,27 @@ def sturdiness(
     )
     n_draws = N_DRAWS if len(people) >= _FEWEST_PEOPLE else 0
 
-    def holds(left_out: Sequence[Exclusion], step: int) -> bool:
+    def tried(left_out: Sequence[Exclusion], step: int) -> float:
         report = part_of(progress, step, n_draws + 1)
         report(0)
         fewer = Context(_without(study, left_out), partial(Memo(), report))
-        with suppress(DataError):
-            return key in [claim.key for claim in section.build(fewer).claims]
-        return False
+        return _share_of_alpha(fewer, section, key)
 
-    n_held = sum(holds(_a_tenth(people, key, draw), draw) for draw in range(n_draws))
-    return Sturdiness(summarise_exclusions(odd), not odd or holds(odd, n_draws), n_held, n_draws)
+    shares: list[float] = []
+    for draw in range(n_draws):
+        shares.append(tried(_a_tenth(people, key, draw), draw))
+        if max(whole, *shares) < _FAR_BELOW.get(len(shares), 0):
+            break
+    holds = not odd or isfinite(tried(odd, n_draws))
+    return Sturdiness(summarise_exclusions(odd), holds, sum(map(isfinite, shares)), len(shares))
+
+
+def _share_of_alpha(context: Context, section: Section, key: str) -> float:
+    """Return a claim's p over the level at which it is judged, or infinity if it is not made."""
+    with suppress(DataError):
+        outcome = section.view(*section.prepared(context)).outcome
+        return min((c.p / outcome.alpha for c in outcome.claims if c.key == key), default=inf)
+    return inf
 
 
 def _a_tenth(people: Sequence[tuple[str, str]], key: str, draw: int) -> list[Exclusion]:

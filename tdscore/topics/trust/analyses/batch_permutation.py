@@ -11,6 +11,7 @@ from tdscore.data import FloatArray, IntArray
 
 _FEWEST_REVIEWERS = 3
 _LABELS_AT_ONCE = 150_000
+_BITS = 20
 _Z_FOR_80_PERCENT_POWER = 0.84
 
 
@@ -93,10 +94,11 @@ class Comparison:
     def largest_by_chance(self, rng: np.random.Generator, n_draws: int) -> FloatArray:
         """Return each attribute's largest statistic under random labels: (n_draws, attribute)."""
         size = max(1, _LABELS_AT_ONCE // len(self.batch))
-        largest = []
+        # A key is a block, a random number and a label, so that a plain sort shuffles each block.
+        keys, largest = (self.block << 2 * _BITS) | self.batch, []
         for done in range(0, n_draws, size):
-            noise = rng.random((min(size, n_draws - done), len(self.batch)))
-            labels = self.batch[np.argsort(self.block + noise, axis=1)]
+            noise = rng.integers(1 << _BITS, size=(min(size, n_draws - done), len(keys)))
+            labels = np.sort(keys | (noise << _BITS), axis=1) & ((1 << _BITS) - 1)
             largest.append(self._statistics(labels).max(axis=1))
         return np.concatenate(largest)
 
