@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse, special
 
 from tdscore.data import FloatArray, IntArray
+from tdscore.stats.parallel import in_parallel
 
 _FEWEST_REVIEWERS = 3
 _LABELS_AT_ONCE = 150_000
@@ -41,6 +42,10 @@ class Comparison:
         return cls(list(names), list(cells), batch[order], block[order], residuals[order])
 
     @cached_property
+    def _filled(self) -> FloatArray:
+        return np.nan_to_num(self.residuals)
+
+    @cached_property
     def _counts(self) -> FloatArray:
         """Rows by block and batch."""
         counts = np.zeros((self.block.max() + 1, len(self.batches)))
@@ -54,7 +59,7 @@ class Comparison:
     @cached_property
     def _variance(self) -> FloatArray:
         """The exact variance of each batch's sum over all relabellings."""
-        squares = _sums(np.nan_to_num(self.residuals) ** 2, self.block)
+        squares = _sums(self._filled**2, self.block)
         pairs = self._counts * (self._sizes - self._counts)
         return (pairs / (self._sizes * (self._sizes - 1)).clip(min=1)).T @ squares
 
@@ -75,7 +80,7 @@ class Comparison:
     @cached_property
     def shifts(self) -> FloatArray:
         """How far each batch lies above the rest, in points of the scale."""
-        return _sums(np.nan_to_num(self.residuals), self.batch) / self._information
+        return _sums(self._filled, self.batch) / self._information
 
     @cached_property
     def n_reviewers(self) -> IntArray:
@@ -95,18 +100,23 @@ class Comparison:
         """Return each attribute's largest statistic under random labels: (n_draws, attribute)."""
         size = max(1, _LABELS_AT_ONCE // len(self.batch))
         # A key is a block, a random number and a label, so that a plain sort shuffles each block.
-        keys, largest = (self.block << 2 * _BITS) | self.batch, []
-        for done in range(0, n_draws, size):
-            noise = rng.integers(1 << _BITS, size=(min(size, n_draws - done), len(keys)))
+        keys = (self.block << 2 * _BITS) | self.batch
+
+        def largest(draws: tuple[np.random.Generator, int]) -> FloatArray:
+            own, done = draws
+            noise = own.integers(1 << _BITS, size=(min(size, n_draws - done), len(keys)))
             labels = np.sort(keys | (noise << _BITS), axis=1) & ((1 << _BITS) - 1)
-            largest.append(self._statistics(labels).max(axis=1))
-        return np.concatenate(largest)
+            return self._statistics(labels).max(axis=1)
+
+        starts = range(0, n_draws, size)
+        blocks = list(zip(rng.spawn(len(starts)), starts, strict=True))
+        return np.concatenate(in_parallel(largest, blocks))
 
     def _statistics(self, labels: IntArray) -> FloatArray:
         """Standardise each batch's sum, on a scale near χ²(1) for few reviewers and many alike."""
         n_draws, n_batches = len(labels), len(self.batches)
         groups = labels.T + n_batches * np.arange(n_draws)
-        sums = _sums(np.nan_to_num(self.residuals), groups).reshape(n_draws, n_batches, -1)
+        sums = _sums(self._filled, groups).reshape(n_draws, n_batches, -1)
         is_tested = (self._variance > 0) & (self._counts.sum(axis=0)[:, None] >= _FEWEST_REVIEWERS)
         squared_z = sums**2 / np.where(is_tested, self._variance, np.inf)
         return (-self._df * np.log1p(-squared_z / (self._df + 1))).round(9)
