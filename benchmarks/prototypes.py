@@ -11,11 +11,11 @@ from benchmarks.measuring import show
 from tdscore.data import FloatArray, LikingScores, Profiles
 from tdscore.stats.resampling import stream
 
-_STUDIES, _PROTOTYPES, _ATTRIBUTES, _DIMENSIONS, _CONSUMERS = 100, 20, 15, 4, 60
+_STUDIES, _PROTOTYPES, _ATTRIBUTES, _DIMENSIONS, _CONSUMERS = 400, 20, 15, 4, 60
 
 
 def run() -> None:
-    show([_coverage(n_products, reach) for n_products, reach in product((5, 8, 16), (1, 2))])
+    show([_coverage(n_products, reach) for n_products, reach in product((5, 6, 8, 16), (1, 2))])
 
 
 def _coverage(n_products: int, reach: float) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def _coverage(n_products: int, reach: float) -> dict[str, Any]:
 
 def _study(n_products: int, reach: float, seed: int) -> dict[str, Any]:
     """Simulate products whose attributes and liking follow a few hidden dimensions, with noise."""
-    rng = stream(seed, "prototypes")
+    rng = stream(seed, "untasted")
     places = rng.normal(size=(n_products + _PROTOTYPES, _DIMENSIONS))
     places[n_products:] *= reach
     profiles = rng.normal(places @ rng.normal(size=(_DIMENSIONS, _ATTRIBUTES)), 0.5)

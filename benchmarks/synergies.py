@@ -21,7 +21,7 @@ def run() -> None:
 
     design = demo.Design(n_products=6, n_replicates=3)
     tds, tl = demo.simulate_tds(design), demo.simulate_tl(design)
-    validate = partial(tdscore.compare_synergy_counts, tds, tl)
+    validate = partial(tdscore.compare_synergy_counts, tds, tl, most=5)
     stacks = []
     for fold in folds(pair_tasks(tds, tl, _PAPER_K).samples, "product", 0, 0):
         curves = resample(fold.train, 100, 0, "synergies")

@@ -8,9 +8,11 @@ import streamlit as st
 from pages.server.runner import Pending
 from pages.widgets import actions, address, details, display, navigation, page, reporting
 from pages.widgets.settings import PageSettings
-from tdscore.data import DataError
+from tdscore.data import DataError, Study, listing
 from tdscore.sections import Section
-from tdscore.topics.layout import PAGES, Tab
+from tdscore.sections.context import fitting, label_of
+from tdscore.topics.catalogue import SECTIONS
+from tdscore.topics.layout import PAGES, Tab, place_of
 
 
 def show_page(name: str) -> None:
@@ -63,20 +65,37 @@ def _say_what_is_missing(sections: Sequence[Section]) -> None:
     """Name the kind of file that a tab needs, or else offer the study's other data sets."""
     settings = PageSettings(sections[0].settings)
     possible = [section for section in sections if section.is_possible(settings.context.study)]
+    if not possible and _lead_elsewhere(sections[0], settings.context.study):
+        return
     if not possible:
         sections[0].require_data(settings.context)
     settings = PageSettings(possible[0].settings)
-    settings.show((), (*possible[0].needs, *possible[0].uses))
+    settings.show((), possible[0].data_in(settings.context.study))
     possible[0].build(settings.context)  # Its analysis knows best what the design lacks.
     st.info("These data have nothing for this tab.", icon=":material/info:")
+
+
+def _lead_elsewhere(section: Section, study: Study) -> bool:
+    """Link to what answers a like question from the study's data, and say if anything does."""
+    if not (
+        others := [SECTIONS[key] for key in section.instead if SECTIONS[key].is_possible(study)]
+    ):
+        return False
+    lacking = listing(label_of(need) for need in section.needs if not fitting(study.datasets, need))
+    st.info(f"This needs a file of {lacking}. Your data can answer these:", icon=":material/info:")
+    for other in others:
+        layout, tab = place_of(other)
+        words = f"{other.title} ({layout.title})"
+        page.tab_link(layout.address, tab.label, words, section=other.key)
+    return True
 
 
 def _show_section(section: Section, settings: PageSettings, beside: Sequence[Section]) -> None:
     key = f"{settings.prefix}/{section.key}"
     try:
-        settings.show(section.reads, (*section.needs, *section.uses), section.follows)
+        settings.show(section.reads, section.data_in(settings.context.study), section.follows)
         with st.spinner("Computing…"):
-            view = section.view(settings.context, settings.values)
+            view = section.shown(settings.context, settings.values)
         display.view(view, key, details.openers(section, beside))
         with display.footer(view, key):
             reporting.add_button(section, settings, key)

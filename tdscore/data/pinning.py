@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -30,8 +29,8 @@ def pinned(exclusion: Exclusion, sources: Sequence[Source], joined: Joined) -> l
             )
         ]
         return pins or [exclusion]
-    column, held_in = _renamable(exclusion)
-    name, names = getattr(exclusion, held_in), joined.names[column]
+    column, name = _renamable(exclusion)
+    names = joined.names[column]
     target = match_names([name], names.values())[name]
     files = {
         spelling: source.id
@@ -39,13 +38,20 @@ def pinned(exclusion: Exclusion, sources: Sequence[Source], joined: Joined) -> l
         for spelling in source.data.names(column)
         if names[spelling] == target and exclusion.spelling in ("", spelling)
     }
-    pins = [replace(exclusion, file=file, **{held_in: own}) for own, file in files.items()]
-    return pins or [exclusion]
+    return [_respelled(exclusion, own, file) for own, file in files.items()] or [exclusion]
 
 
-def _renamable(exclusion: Exclusion) -> tuple[str, Any]:
-    """Return the sort of name that a renaming can change in it, and the field that holds that."""
-    return ("product", "product") if exclusion.scope == "batch" else (exclusion.scope, "name")
+def _renamable(exclusion: Exclusion) -> tuple[str, str]:
+    """Return the sort of name that a renaming can change in an exclusion, and that name."""
+    if exclusion.scope == "batch":
+        return "product", exclusion.product
+    return exclusion.scope, exclusion.name
+
+
+def _respelled(exclusion: Exclusion, name: str, file: str) -> Exclusion:
+    if exclusion.scope == "batch":
+        return replace(exclusion, product=name, file=file)
+    return replace(exclusion, name=name, file=file)
 
 
 def _on_trial(exclusion: Exclusion, source: Source, position: int) -> Exclusion:
@@ -71,9 +77,8 @@ def restated(exclusion: Exclusion, sources: Sequence[Source], joined: Joined) ->
     if exclusion.scope != "trial":
         if exclusion.spelling and not _files_spelling(exclusion, sources):
             return None
-        column, held_in = _renamable(exclusion)
-        name = getattr(exclusion, held_in)
-        return replace(exclusion, file="", **{held_in: joined.in_study(column, [name])[name]})
+        column, name = _renamable(exclusion)
+        return _respelled(exclusion, joined.in_study(column, [name])[name], "")
     source = next((source for source in sources if source.id == exclusion.file), None)
     if source is None or exclusion.trial not in source.positions:
         return None

@@ -62,7 +62,7 @@ def sturdiness(
     study = context.study
     whole = _share_of_alpha(context, section, key)
     context, _ = section.prepared(context)
-    needs = [need for need in (*section.needs, *section.uses) if fitting(study.datasets, need)]
+    needs = [need for need in section.data_in(context.study) if fitting(study.datasets, need)]
     used = {context.name_of(need): context.data(need) for need in needs}
     # A claim about a panelist is not put to the test by leaving that panelist out.
     odd = [] if section.key == "performance" else [e for e in flagged(context) if e.dataset in used]

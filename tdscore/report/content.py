@@ -265,7 +265,7 @@ def _part(item: Item, context: Context, overrides: dict[str, Any]) -> Part:
             gone += [wanted] if wanted != getattr(settings, name) else []
     require(item.kept is None or not gone, f"The data no longer has {listing(gone)}.")
     saved = context.study.settings.get(section.settings.PAGE, {}) | overrides
-    view = section.view(context, _without_a_stray_ring(section, settings, saved))
+    view = section.shown(context, _without_a_stray_ring(section, settings, saved))
     subject = subject_of(section, context, settings)
     return Part(item, subject, view, kept_view(section, context, settings))
 

@@ -48,7 +48,7 @@ def _dataset_choices(section: Section, context: Context) -> list[Overrides]:
     """Return a choice for each further data set, beside the first of the other kinds."""
     return [{}] + [
         {"datasets": {need: name}}
-        for need in (*section.needs, *section.uses)
+        for need in section.data_in(context.study)
         for name in fitting(context.study.datasets, need)[1:]
     ]
 

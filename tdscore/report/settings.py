@@ -70,7 +70,7 @@ class ReportSettings(Settings):
 def kept_view(section: Section, context: Context, settings: Settings) -> KeptView:
     """Return the view as a page shows it now, tied to the data sets in use."""
     choices = {name: getattr(settings, name) for name in section.reads}
-    needs = filter(context.has, (*section.needs, *section.uses))
+    needs = filter(context.has, section.data_in(context.study))
     choices["datasets"] = {need: context.name_of(need) for need in needs}
     return KeptView(section.key, {settings.PAGE: as_json(choices)})
 

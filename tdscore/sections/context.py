@@ -41,13 +41,23 @@ class AllExcluded(MissingData):
     """The study has the data, and all of it is excluded."""
 
 
+def resolved(datasets: Mapping[str, Any], need: str) -> str:
+    """Return the first of a need's alternatives that the study has. In "a>b", b stands in for a."""
+    kinds, alternatives = {data.kind for data in datasets.values()}, need.split(">")
+    return next(
+        (one for one in alternatives if kinds.intersection(one.split("|"))), alternatives[0]
+    )
+
+
 def fitting(datasets: Mapping[str, Any], need: str) -> list[str]:
     """Name the data sets that meet a need, which is a kind or a choice of kinds: "tds|tcata"."""
-    return [name for name, data in datasets.items() if data.kind in need.split("|")]
+    kinds = resolved(datasets, need).split("|")
+    return [name for name, data in datasets.items() if data.kind in kinds]
 
 
 def label_of(need: str) -> str:
-    return " or ".join(KINDS[kind].label for kind in need.split("|"))
+    *others, last = (KINDS[kind].label for kind in need.replace(">", "|").split("|"))
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +100,7 @@ class Context:
     def name_of(self, need: str) -> str:
         """Return the name of the data set in use."""
         self.need(need)
+        need = resolved(self.study.datasets, need)
         names = fitting(self.study.datasets, need)
         return self.chosen[need] if self.chosen.get(need) in names else names[0]
 

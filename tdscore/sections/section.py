@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from tdscore.data import DataError, Note, Study, listing, spoken
-from tdscore.sections.context import Context, MissingData, fitting, label_of
+from tdscore.sections.context import Context, MissingData, fitting, label_of, resolved
 from tdscore.sections.settings import Settings
 from tdscore.sections.view import Action, View
 
@@ -45,7 +45,7 @@ class Section:
     - Each of `actions` gives something that the analyst can do below its figures.
     - With `asked`, it can make a headline of the study.
     - `ranks` gives its place in the reports of the readers who want it whatever it finds.
-    - `qualifiers` are its topic's.
+    - `qualifiers` are its topic's, and so are the sections that serve `instead` without its data.
     """
 
     key: str
@@ -64,10 +64,15 @@ class Section:
     asked: Asked | None = None
     ranks: Mapping[str, int] = field(default_factory=dict)
     qualifiers: Sequence[Qualifier] = ()
+    instead: Sequence[str] = ()
 
     @property
     def is_main_question(self) -> bool:
         return self.asked is not None and self.asked.is_main
+
+    def data_in(self, study: Study) -> list[str]:
+        """Return its `needs` and `uses`, with a stand-in for any kind that the study lacks."""
+        return [resolved(study.datasets, need) for need in (*self.needs, *self.uses)]
 
     def is_possible(self, study: Study) -> bool:
         """Say whether the study has the kinds of data that it takes."""
@@ -90,7 +95,7 @@ class Section:
             return False
         others = [
             {need: name}
-            for need in (*self.needs, *self.uses)
+            for need in self.data_in(context.study)
             if len(names := fitting(context.study.datasets, need)) > 1
             for name in names
         ]
@@ -124,18 +129,23 @@ class Section:
     def datasets_in_use(self, context: Context) -> list[str]:
         """Name those of a prepared context, of the kinds that the study has several of."""
         several = (
-            n for n in (*self.needs, *self.uses) if len(fitting(context.study.datasets, n)) > 1
+            n for n in self.data_in(context.study) if len(fitting(context.study.datasets, n)) > 1
         )
         return [spoken(context.name_of(need)) for need in several]
+
+    def shown(self, context: Context, settings: Any) -> View:
+        """Return the view of a prepared context, with what other topics have to add."""
+        view = self.view(context, settings)
+        for qualify in self.qualifiers:
+            view = qualify(context, view)
+        return view
 
     def build(self, context: Context, **overrides: Any) -> View:
         """Return the view under the study's settings, or under `overrides` of them."""
         context, settings = self.prepared(context, **overrides)
-        view = self.view(context, settings)
-        for qualify in self.qualifiers:
-            view = qualify(context, view)
+        view = self.shown(context, settings)
         notes = []
-        for need in (*self.needs, *self.uses):
+        for need in self.data_in(context.study):
             if len(names := fitting(context.study.datasets, need)) > 1:
                 used = context.name_of(need)
                 others = listing(f"“{spoken(name)}”" for name in names if name != used)
@@ -150,6 +160,7 @@ class Topic:
     """The sections that share one set of `settings`. `tdscore.topics.layout` puts them on pages."""
 
     settings: type[Settings]
+    instead: Sequence[str] = ()
     sections: dict[str, Section] = field(default_factory=dict)
     qualifiers: list[Qualifier] = field(default_factory=list)
 
@@ -170,14 +181,14 @@ class Topic:
         if key in self.sections:
             raise ValueError(f"Two sections have the key {key}.")
 
+        fields |= {"qualifiers": self.qualifiers, "instead": self.instead}
+
         def declare(view: ViewFunction) -> ViewFunction:
             def titled(context: Context, chosen: Any) -> View:
                 shown = view(context, chosen)
                 return replace(shown, outcome=shown.outcome.titled(context.titles))
 
-            self.sections[key] = Section(
-                key, title, titled, self.settings, settings, qualifiers=self.qualifiers, **fields
-            )
+            self.sections[key] = Section(key, title, titled, self.settings, settings, **fields)
             return view
 
         return declare

@@ -47,7 +47,8 @@ def sections_of(topics: Iterable[Topic]) -> dict[str, Section]:
 
 
 SECTIONS = sections_of(TOPICS.values())
-NEEDS = sorted({need for section in SECTIONS.values() for need in (*section.needs, *section.uses)})
+_DECLARED = {need for section in SECTIONS.values() for need in (*section.needs, *section.uses)}
+NEEDS = sorted({alternative for need in _DECLARED for alternative in need.split(">")})
 
 
 def renamed_settings(

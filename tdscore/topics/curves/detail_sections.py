@@ -20,6 +20,7 @@ from tdscore.topics.curves.charts.transitions import transition_graph
 from tdscore.topics.curves.sections import TOPIC
 from tdscore.topics.curves.settings import (
     CLOCK,
+    LIKING,
     TASK,
     CurveSettings,
     chosen_products,
@@ -142,29 +143,30 @@ def transitions(context: Context, settings: CurveSettings) -> View:
 
 @TOPIC.section(
     "drivers",
-    "Temporal drivers of liking",
-    needs=[TASK, "tl"],
+    "Sensations that drive liking",
+    needs=[TASK, LIKING],
     settings=["driver_products", "tasks", "alpha"],
     follows=["correct"],
-    asked=Asked(11, "Liking during a tasting"),
+    asked=Asked(11, "Sensations and liking"),
 )
 def drivers(context: Context, settings: CurveSettings) -> View:
     result = context.run(
         liking_drivers,
         context.data(TASK),
-        context.tl,
+        context.data(LIKING),
         products=list(settings.driver_products) or None,
         alpha=settings.alpha,
         simultaneous=_SIMULTANEOUS[settings.tasks],
         correct=Conventions.of(context).correct,
     )
+    measure = f"Liking while {result.state}, in points"
+    if result.is_overall:
+        measure = "Points of liking, for a tenth more of the tasting"
     return View.of(
         [result],
         lambda: [comparisons.drivers(result)],
         {"Drivers": result.drivers},
-        glance=lambda: sizes_of(
-            result.claims, f"Liking while {result.state}, in points", of_liking=True
-        ),
+        glance=lambda: sizes_of(result.claims, measure, of_liking=True),
     )
 
 

@@ -24,6 +24,7 @@ from tdscore.topics.curves.analyses.paired_samples import paired_products
 from tdscore.topics.curves.analyses.wording import named
 
 TASK = "tds|tcata"
+LIKING = "tl>liking"
 THE_REST = "(all the others)"
 MOST_FACETS = 24
 CLOCK = ("time", "tcata_time", "n_intervals")
@@ -91,6 +92,8 @@ def _rivals(context: Context, settings: "CurveSettings") -> list[str]:
 
 
 def _paired(context: Context, _: "CurveSettings") -> list[str]:
+    if not context.has("tl"):
+        return context.data(TASK).samples
     return context.run(paired_products, context.data(TASK), context.tl)
 
 
@@ -171,7 +174,13 @@ class CurveSettings(Settings):
         (), Several("Products", _paired, "All products", names="sample")
     )
     tasks: Literal["auto", "together", "separate"] = setting(
-        "auto", Choice("The two tasks were recorded", _TASK_LABELS, width=250)
+        "auto",
+        Choice(
+            "The two tasks were recorded",
+            _TASK_LABELS,
+            width=250,
+            when=lambda context, _: context.has("tl"),
+        ),
     )
     seed: int = seed_setting()
 

@@ -33,6 +33,7 @@ from tdscore.topics.prediction.settings import (
     NEEDS,
     TASK,
     TRAINING,
+    WITH_OVERALL_LIKING,
     PredictionSettings,
     Scenario,
     can_leave_a_product_out,
@@ -40,7 +41,7 @@ from tdscore.topics.prediction.settings import (
     paired,
 )
 
-TOPIC = Topic(PredictionSettings)
+TOPIC = Topic(PredictionSettings, instead=WITH_OVERALL_LIKING)
 _TRIALS_OF_THE_PAPER = Note(
     "The paper's table counts each network's prediction of each resample as a trial, and drops "
     "outlying ones. So its 95% margins show the noise of resampling, and not of a new product."

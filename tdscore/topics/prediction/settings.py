@@ -33,6 +33,7 @@ Scenario = dict[str, dict[str, int]]
 
 TASK = "tds|tcata"
 NEEDS = (TASK, "tl")
+WITH_OVERALL_LIKING = ("drivers", "sensory_drivers", "attribute_drivers")
 MOST_SCENARIOS = 5
 TRAINING = ("group", "preset", "n_networks", "n_resamples", "n_splits", "seed", "tune")
 _PRESETS = {

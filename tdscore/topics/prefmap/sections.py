@@ -23,6 +23,7 @@ from tdscore.topics.prefmap.charts.consumer_maps import ConsumerMaps
 from tdscore.topics.prefmap.charts.overview import joint_map
 from tdscore.topics.prefmap.settings import (
     FITTING,
+    PROFILE,
     SPACE,
     PrefmapSettings,
     attribute_models,
@@ -34,6 +35,7 @@ from tdscore.topics.prefmap.settings import (
 from tdscore.topics.trust.raters import is_by_consumers
 
 TOPIC = Topic(PrefmapSettings)
+_NEEDS = (PROFILE, "liking")
 _PRODUCT, _CONSUMER = {"product": ["product_character"]}, {"consumer": ["consumer"]}
 _DRIVER = {"attribute": ["driver_scatter"]}
 
@@ -47,7 +49,7 @@ def _maps(context: Context, settings: PrefmapSettings) -> ConsumerMaps:
 @TOPIC.section(
     "preference_overview",
     "Preference map",
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=[*SPACE, "n_components"],
     opens=_PRODUCT | _CONSUMER,
     ranks={"director": 2},
@@ -74,7 +76,7 @@ def overview(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "prefmap",
     "Quantile preference map",
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=[*FITTING, "colour_by", "consumer"],
     opens=_CONSUMER,
 )
@@ -92,7 +94,7 @@ def consumers(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "consumer",
     "One consumer",
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=[*FITTING, "consumer"],
     usual=False,
 )
@@ -116,7 +118,8 @@ def consumer(context: Context, settings: PrefmapSettings) -> View:
 
 
 def _with_echo(view: View, context: Context) -> View:
-    if view.claims and is_by_consumers(context.study, context.name_of("qda")):
+    is_ticked = context.data(PROFILE).kind == "cata"
+    if view.claims and (is_ticked or is_by_consumers(context.study, context.name_of(PROFILE))):
         return view.with_caution(
             "Consumers gave these scores themselves, so they may only echo liking."
         )
@@ -136,7 +139,7 @@ def _drivers_view(context: Context, result: AttributeDrivers) -> View:
 @TOPIC.section(
     "attribute_drivers",
     "Attributes that drive liking",
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=["trust_weighted"],
     opens=_DRIVER,
     follows=["correct"],
@@ -149,7 +152,7 @@ def drivers(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "segment_drivers",
     "Drivers in each segment",
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=["trust_weighted"],
     opens={"attribute": ["segment_scatter"]},
     follows=["correct"],
@@ -174,7 +177,7 @@ def _scatter_view(context: Context, result: AttributeDrivers, name: str) -> View
 
 _scatter_section = partial(
     TOPIC.section,
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=["attribute", "trust_weighted"],
     follows=["correct"],
     usual=False,
@@ -195,7 +198,7 @@ def segment_scatter(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "sensory_drivers",
     "Liking predicted from the profile",
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=["n_components", "trust_weighted"],
     opens=_DRIVER,
     asked=Asked(6, "Prediction of liking", is_main=True),
@@ -220,7 +223,7 @@ def prediction(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "contour",
     "Satisfied consumers",
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=[*SPACE, "model"],
     opens=_PRODUCT,
 )
@@ -246,7 +249,7 @@ def contour(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "sensory_map",
     "Sensory map",
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=[*FITTING, "colour_by", "consumer"],
     opens=_PRODUCT | _CONSUMER,
 )
@@ -273,7 +276,7 @@ def sensory_space(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "quantiles",
     "Map at each quantile",
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=[*FITTING, "colour_by", "consumer"],
     opens=_CONSUMER,
     usual=False,
@@ -292,7 +295,7 @@ def quantiles(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "arrows",
     "Arrows between quantiles",
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=[*FITTING, "colour_by", "consumer"],
     opens=_CONSUMER,
     usual=False,
@@ -315,7 +318,7 @@ def arrows(context: Context, settings: PrefmapSettings) -> View:
 @TOPIC.section(
     "pattern_people",
     "Quantile patterns by consumer descriptor",
-    needs=["qda", "liking"],
+    needs=_NEEDS,
     settings=[name for name in FITTING if name != "largest_se"],
     usual=False,
     when=lambda context, _: bool(usable_descriptors(context)),

@@ -26,18 +26,25 @@ from tdscore.topics.prefmap.analyses.surfaces import available_models
 from tdscore.topics.trust.analyses.trust import TrustScores
 from tdscore.topics.trust.settings import scores_as_on_the_page
 
+PROFILE = "qda>tds|tcata>cata"
 SPACE = ("standardize", "trust_weighted")
 FITTING = ("lower", "upper", "parallel_within", "largest_se", "n_boot", "seed", *SPACE)
 
 
+def _has_qda(context: Context, _: object = None) -> bool:
+    return context.has("qda")
+
+
 def _trust(context: Context, settings: "PrefmapSettings") -> TrustScores | bool:
-    return scores_as_on_the_page(context) if settings.trust_weighted else False
+    return (
+        scores_as_on_the_page(context) if settings.trust_weighted and _has_qda(context) else False
+    )
 
 
 def space(context: Context, settings: "PrefmapSettings") -> PreferenceSpace:
     return context.run(
         preference_space,
-        context.qda,
+        context.data(PROFILE),
         context.liking,
         standardize=settings.standardize,
         trust_weighted=_trust(context, settings),
@@ -47,7 +54,7 @@ def space(context: Context, settings: "PrefmapSettings") -> PreferenceSpace:
 def fitted_map(context: Context, settings: "PrefmapSettings") -> PreferenceMap:
     return context.run(
         preference_map,
-        context.qda,
+        context.data(PROFILE),
         context.liking,
         settings.quantiles,
         settings.n_boot,
@@ -62,7 +69,7 @@ def fitted_map(context: Context, settings: "PrefmapSettings") -> PreferenceMap:
 def profile_model(context: Context, settings: "PrefmapSettings") -> SensoryDrivers:
     return context.run(
         sensory_drivers,
-        context.qda,
+        context.data(PROFILE),
         context.liking,
         settings.n_components,
         trust_weighted=_trust(context, settings),
@@ -75,7 +82,7 @@ def attribute_models(
     trust = _trust(context, settings)
     return context.run(
         attribute_drivers,
-        context.qda,
+        context.data(PROFILE),
         context.liking,
         segments,
         trust_weighted=trust,
@@ -139,7 +146,9 @@ class PrefmapSettings(Settings):
         ),
     )
     standardize: bool = setting(True, Toggle("Standardise the attributes", expert=True))
-    trust_weighted: bool = setting(False, Toggle("Weight the QDA means by trust", expert=True))
+    trust_weighted: bool = setting(
+        False, Toggle("Weight the QDA means by trust", expert=True, when=_has_qda)
+    )
     n_boot: int = setting(200, Number("Bootstrap draws", 20, 2000, 100, expert=True))
     model: str = setting(
         "best",

@@ -5,7 +5,12 @@ from dataclasses import replace
 from tdscore.data import Note, Outcome, require
 from tdscore.sections import Context, Topic, View
 from tdscore.topics.prediction.analyses.verdicts import UNCHECKED, with_verdict
-from tdscore.topics.prediction.settings import NEEDS, TASK, can_leave_a_product_out
+from tdscore.topics.prediction.settings import (
+    NEEDS,
+    TASK,
+    WITH_OVERALL_LIKING,
+    can_leave_a_product_out,
+)
 from tdscore.topics.synergies.analyses import wording
 from tdscore.topics.synergies.analyses.correlations import (
     correlate_with_numbers,
@@ -21,7 +26,7 @@ from tdscore.topics.synergies.settings import EXTRACTING, SynergySettings, chose
 _OTHER_PANELS = 10
 
 
-TOPIC = Topic(SynergySettings)
+TOPIC = Topic(SynergySettings, instead=WITH_OVERALL_LIKING)
 
 
 def _extracted(context: Context, settings: SynergySettings, n_stability: int = 0) -> Synergies:

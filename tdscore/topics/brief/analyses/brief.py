@@ -18,7 +18,16 @@ from tdscore.data import (
     require,
 )
 from tdscore.topics.brief.analyses import answers, models, wording
-from tdscore.topics.brief.analyses.evidence import CATA, JAR, OVER_TIME, PROFILE, Evidence
+from tdscore.topics.brief.analyses.evidence import (
+    CATA,
+    DURATIONS,
+    JAR,
+    OVER_TIME,
+    PROFILE,
+    PROFILES,
+    SHARES,
+    Evidence,
+)
 from tdscore.topics.brief.analyses.weighing import advised, judged
 from tdscore.topics.consumers.analyses.cata_counts import ideal_of
 from tdscore.topics.consumers.analyses.cata_lift import cata_lift
@@ -36,13 +45,15 @@ Run = Callable[..., Any]
 PAIRS = {
     OVER_TIME: ("tds|tcata", "tl"),
     PROFILE: ("qda", "liking"),
+    DURATIONS: ("tds|tcata", "liking"),
+    SHARES: ("cata", "liking"),
     JAR: ("jar", "liking"),
     CATA: ("cata", "liking"),
 }
 NEEDS = tuple(dict.fromkeys(need for pair in PAIRS.values() for need in pair))
 _PLS_COMPONENTS = 2
 NO_SOURCE = (
-    "A brief needs temporal liking with TDS or TCATA, or consumer liking with QDA, JAR or CATA."
+    "A brief needs liking with QDA, TDS, TCATA, JAR or CATA, or temporal liking with TDS or TCATA."
 )
 
 
@@ -94,7 +105,9 @@ def _directly(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any
 
 
 def sources_in(datasets: Datasets) -> list[str]:
-    return [name for name, pair in PAIRS.items() if all(datasets[n] is not None for n in pair)]
+    possible = [name for name, pair in PAIRS.items() if all(datasets[n] is not None for n in pair)]
+    spare = [name for name in PROFILES if name in possible][1:]
+    return [name for name in possible if name not in spare]
 
 
 def samples_in(datasets: Datasets) -> list[str]:
@@ -103,7 +116,7 @@ def samples_in(datasets: Datasets) -> list[str]:
     for source in sources_in(datasets):
         data, liking = (datasets[need] for need in PAIRS[source])
         ideal = ideal_of(data)
-        if source != CATA and ideal in liking.samples:
+        if source not in (CATA, SHARES) and ideal in liking.samples:
             ideal = None  # It was tasted, so it is a product of that name.
         described += [name for name in data.samples if name != ideal]
         rated |= {*liking.samples}
@@ -156,10 +169,10 @@ def _evidence(
     if source == OVER_TIME:
         checked = run(fit_reservoir_with_check, data, liking, **training)
         return run(models.over_time, checked, *products)
-    if source == PROFILE:
+    if source in PROFILES:
         drivers = run(sensory_drivers, data, liking, _PLS_COMPONENTS)
         shapes = run(attribute_drivers, data, liking)
-        return run(models.from_profile, data, liking, drivers, shapes, *products)
+        return run(models.from_profile, source, data, liking, drivers, shapes, *products)
     if source == JAR:
         penalties = run(penalty_analysis, data, liking)
         return run(answers.from_complaints, run(jar_shares, data), penalties, *products)

@@ -10,8 +10,12 @@ from tdscore.data import called, require
 LEVEL = 0.95
 SIGNS = {"more": 1, "less": -1}
 OVER_TIME, PROFILE, JAR, CATA = "Over time", "QDA", "JAR", "CATA"
+DURATIONS, SHARES = "Durations", "CATA shares"
+PROFILES = (PROFILE, DURATIONS, SHARES)
+"""The first of these that a study has is its profile."""
+TIMED = (OVER_TIME, DURATIONS)
 UPPER_BOUNDS = (JAR, CATA)
-STRAIGHT_LINES = (PROFILE, CATA)
+STRAIGHT_LINES = (*PROFILES, CATA)
 STEP_COLUMNS = {
     **dict.fromkeys(["attribute", "direction", "phase", "example"], "str"),
     **dict.fromkeys(["level", "target", "gain", "lower", "upper", "p"], "float64"),

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from tdscore.data import FloatArray, LikingScores, Profiles, count, listing
+from tdscore.data import KINDS, FloatArray, LikingScores, count, listing
 from tdscore.topics.brief.analyses.evidence import (
+    DURATIONS,
     LEVEL,
     OVER_TIME,
-    PROFILE,
     Evidence,
     level_frame,
     require_described,
@@ -29,6 +29,7 @@ from tdscore.topics.prefmap.analyses.attributes import AttributeDrivers
 from tdscore.topics.prefmap.analyses.drivers import SensoryDrivers
 from tdscore.topics.prefmap.analyses.models import fit_pls
 from tdscore.topics.prefmap.analyses.paired_products import pair_products
+from tdscore.topics.prefmap.analyses.stand_ins import Described, attribute_and_phase
 
 _NUDGE = 1e-3
 
@@ -87,7 +88,8 @@ def _liking_of_peers(checked: CheckedModel, product: str) -> pd.Series:
 
 
 def from_profile(
-    qda: Profiles,
+    source: str,
+    data: Described,
     liking: LikingScores,
     drivers: SensoryDrivers,
     shapes: AttributeDrivers,
@@ -98,7 +100,7 @@ def from_profile(
 
     An attribute on which the panel finds no difference stays as it is.
     """
-    pairing = pair_products(qda.by_sample(), liking.by_sample(), False)
+    pairing = pair_products(data.by_sample(), liking.by_sample(), False)
     tasted, levels = pairing.means, pd.concat([pairing.means, pairing.untasted])
     require_described(levels, product, benchmark)
     observed = drivers.predictions.set_index("product")["observed"][tasted.index]
@@ -121,14 +123,22 @@ def from_profile(
     gains = _widened(gains, _borrowed(credit, observed.std())[column] * np.abs(in_sds))
     beyond = np.maximum(levels.loc[product] - tasted.max(), tasted.min() - levels.loc[product])
     n_products = count(len(tasted), "product")
+    steps, shown, kind = _with_gains(steps, gains), level_frame(levels), KINDS[data.kind].label
+    if source == DURATIONS:
+        steps, shown = _by_phase(steps), _by_phase(shown)
     return Evidence(
-        PROFILE,
-        _with_gains(steps, gains),
-        level_frame(levels),
-        size=f"{n_products} with QDA and liking",
+        source,
+        steps,
+        shown,
+        size=f"{n_products} with {kind} and liking",
         doubt="" if drivers.can_predict else _unproven("the attributes", n_products),
-        beyond=_beyond(list(tasted.columns[beyond > tasted.std() / 2]), "in the QDA"),
+        beyond=_beyond(list(tasted.columns[beyond > tasted.std() / 2]), f"in the {kind}"),
     )
+
+
+def _by_phase(rows: pd.DataFrame) -> pd.DataFrame:
+    parts = [attribute_and_phase(name) for name in rows["attribute"]]
+    return rows.assign(attribute=[name for name, _ in parts], phase=[phase for _, phase in parts])
 
 
 def _credit(profiles: FloatArray, liking: FloatArray, n_components: int) -> FloatArray:

@@ -122,6 +122,8 @@ def _leading(supported: pd.DataFrame) -> pd.Series:
     timed = supported[supported["source"] == OVER_TIME]
     if timed.empty:
         complaint = supported[supported["source"] == JAR]
+        # Of one source's thirds of the tasting, the clearest speaks.
+        supported = supported.sort_values("p", kind="stable").drop_duplicates("source")
         return (complaint if len(complaint) else supported).nsmallest(1, "gain").iloc[0]
     best = timed.nlargest(1, "gain").iloc[0]
     thirds = timed[(timed["phase"] != "whole") & (timed["direction"] == best["direction"])]

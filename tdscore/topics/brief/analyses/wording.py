@@ -22,11 +22,14 @@ from tdscore.data import (
 )
 from tdscore.topics.brief.analyses.evidence import (
     CATA,
+    DURATIONS,
     JAR,
     LEVEL,
     OVER_TIME,
     PROFILE,
+    SHARES,
     STRAIGHT_LINES,
+    TIMED,
     Evidence,
 )
 from tdscore.topics.brief.analyses.weighing import (
@@ -42,16 +45,19 @@ from tdscore.topics.consumers.analyses.complaints import without_jar
 from tdscore.topics.prediction.analyses.gains import WHEN
 
 Row = Mapping[Any, Any]
+_BY_PLS = (
+    "PLS of mean liking on the {} valued a change of each of them, with a jackknife over "
+    "products. Its interval also allows for effects borrowed from the others."
+)
 _METHODS = {
     OVER_TIME: (
         "The reservoir valued a change of each attribute's rate, throughout and in each third of "
         "the tasting, with a jackknife over products. In TDS, a change also had to gain in "
         f"exchange for the attribute of middle worth (two-sided p < {ALPHA:g})."
     ),
-    PROFILE: (
-        "PLS of mean liking on the QDA means valued a change of each attribute's mean, with a "
-        "jackknife over products. Its interval also allows for effects borrowed from the others."
-    ),
+    PROFILE: _BY_PLS.format("QDA means"),
+    DURATIONS: _BY_PLS.format("durations in each third of the tasting"),
+    SHARES: _BY_PLS.format("shares who tick"),
     JAR: (
         "A JAR gain is the share who complain × their drop in liking, which tends to be too "
         "high. No change was advised where the opposite complaint had a drop "
@@ -67,7 +73,7 @@ _METHODS = {
 
 def instruction(row: Row) -> str:
     """Word a change, with its time if the curves gave it."""
-    when = f" {WHEN[row['phase']]}" if row["source"] == OVER_TIME else ""
+    when = f" {WHEN[row['phase']]}" if row["source"] in TIMED else ""
     return f"{row['direction']} {called('attribute', without_jar(row['attribute']))}{when}"
 
 

@@ -9,7 +9,16 @@ from tdscore.charts.shortening import shortened
 from tdscore.charts.theme import BLUE, GREY, INK, ORANGE, TEAL, scale_of
 from tdscore.data import listing
 from tdscore.topics.brief.analyses.brief import Brief
-from tdscore.topics.brief.analyses.evidence import CATA, JAR, LEVEL, OVER_TIME, PROFILE
+from tdscore.topics.brief.analyses.evidence import (
+    CATA,
+    DURATIONS,
+    JAR,
+    LEVEL,
+    OVER_TIME,
+    PROFILE,
+    SHARES,
+    TIMED,
+)
 from tdscore.topics.brief.analyses.weighing import (
     DISPLACES,
     OPPOSES,
@@ -33,6 +42,8 @@ _VERDICTS = {
 _MEASURES = {
     OVER_TIME: "{:.0%} of the time",
     PROFILE: "score {:.1f}",
+    DURATIONS: "{:.0f}% of the time",
+    SHARES: "{:.0f}% tick it",
     JAR: "{:.0%} just right",
     CATA: "{:.0%} tick it",
 }
@@ -62,7 +73,7 @@ def _rows_to_show(result: Brief) -> pd.DataFrame:
         gaining = every[every["gain"] > 0].sort_values(["p", "gain"], ascending=[True, False])
         return gaining.drop_duplicates([*key, "source"]).head(_MOST_UNADVISED)
     rows = chosen.drop_duplicates(key).merge(every, on=key, suffixes=("_chosen", ""))
-    is_same = (rows["source"] != OVER_TIME) | (rows["phase"] == rows["phase_chosen"])
+    is_same = ~rows["source"].isin(TIMED) | (rows["phase"] == rows["phase_chosen"])
     return rows[is_same & (rows["verdict"] != UNCHECKED)]
 
 
@@ -70,7 +81,7 @@ def gains(result: Brief) -> Figure:
     shown = _rows_to_show(result)
     rows = shown[["source", "example", "gain", "lower", "upper"]].assign(
         change=[
-            _label(row) if row["source"] == OVER_TIME else f"{_label(row)}, by {row['source']}"
+            _label(row) if row["source"] in TIMED else f"{_label(row)}, by {row['source']}"
             for row in shown.to_dict("records")
         ],
         verdict=[_VERDICTS[verdict][0] for verdict in shown["verdict"]],

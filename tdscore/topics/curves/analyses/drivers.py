@@ -1,11 +1,10 @@
-"""Temporal drivers of liking: is liking higher or lower while an attribute is selected?"""
+"""Drivers of liking: is liking higher or lower while, or where, an attribute is selected?"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import stats
 
 from tdscore.data import (
@@ -14,6 +13,7 @@ from tdscore.data import (
     Claim,
     FloatArray,
     IntArray,
+    LikingScores,
     LikingTrials,
     Limit,
     Note,
@@ -32,6 +32,7 @@ from tdscore.data import (
 )
 from tdscore.stats.grid import TimeAxis, dominance_sums, in_blocks
 from tdscore.stats.testing import adjusted, benjamini_hochberg, correction, correction_over
+from tdscore.topics.curves.analyses.overall_liking import FEWEST_PEOPLE, RatedTastings
 from tdscore.topics.curves.analyses.paired_samples import paired_samples, pairing_notes, same_names
 from tdscore.topics.curves.analyses.time_course import coarse, own_effects, tl_departures
 from tdscore.topics.curves.analyses.usable import usable
@@ -42,6 +43,10 @@ _FEWEST_PRODUCTS = 4
 _SAME_LENGTH_SECONDS = 0.05
 _SHARE_OF_SAME_LENGTH = 0.9
 _NOT_SHOWN = "not shown"
+_BETWEEN_PEOPLE = Note(
+    "This compares people who perceived one product differently, and what they like may colour "
+    "what they perceive. QR-PREFMAP compares the products."
+)
 _DIRECTIONS = {"higher": "raises liking", "lower": "lowers liking"}
 
 
@@ -52,17 +57,19 @@ class LikingDrivers(Result):
     Columns: attribute, n_panelists, effect, lower, upper, p, own_effect, p_checked (the largest p
     of all the checks), p_adjusted, direction.
     `own_effect` holds the other attributes fixed. `state` is "dominant" or "ticked".
+    Where the liking `is_overall`, an effect is for a tenth more of the tasting.
     """
 
     drivers: pd.DataFrame
     n_panelists: int
     state: str
+    is_overall: bool = False
 
 
 @analysis
 def liking_drivers(
     tds: AttributeTrials,
-    tl: LikingTrials,
+    tl: LikingTrials | LikingScores,
     *,
     products: Sequence[str] | None = None,
     alpha: float = 0.05,
@@ -80,11 +87,16 @@ def liking_drivers(
     weakens every effect and makes products the unit of the test. With None, trials of the same
     name and length count as one tasting.
 
-    `tds` and `tl` hold the TDS or TCATA and the temporal liking trials. `alpha` is the tests'
+    With one overall score a product from the same people, liking is regressed on each attribute's
+    share of the tasting, with person and product taken out.
+
+    `tds` holds the TDS or TCATA trials, and `tl` temporal or overall liking. `alpha` is the tests'
     level. Without `correct`, p is not corrected over the attributes. `progress` is called with the
     share done.
     """
     require_range("alpha", alpha, 0.0001, 0.5)
+    if isinstance(tl, LikingScores):
+        return _of_overall_liking(tds, tl, products, alpha, correct)
     whole = paired_samples(tds, tl)
     tds, tl, notes = _with_both_tasks(tds, tl, products)
     at_once, pairing_note = _pairing(tds, tl, simultaneous)
@@ -114,10 +126,8 @@ def liking_drivers(
     own = own_effects(tds, of_tds, departures, rated, unit, df, is_cited)
     if by_product and n_units < _FEWEST_PRODUCTS:
         own["p"] = 1.0
-    p = tests["p"]
-    for check in (*checks, own):
-        p = np.maximum(p, check["p"].where(check["effect"] * tests["effect"] > 0).fillna(1.0))
-    drivers = _drivers(tests.assign(own_effect=own["effect"].where(is_cited)), p, alpha, correct)
+    tests["own_effect"] = own["effect"].where(is_cited)
+    drivers = _drivers(tests, [*checks, own], alpha, correct)
     if pairs["product"].nunique() == 1:
         notes.append(
             Note(
@@ -135,6 +145,45 @@ def liking_drivers(
         method=_method(tds, alpha, at_once=at_once, by_product=by_product, correct=correct),
         settings={"simultaneous": at_once},
         notes=(*notes, *pairing_note),
+    )
+
+
+def _of_overall_liking(
+    tds: AttributeTrials,
+    liking: LikingScores,
+    products: Sequence[str] | None,
+    alpha: float,
+    correct: bool,
+) -> LikingDrivers:
+    require(isinstance(tds, AttributeTrials), "This needs TDS or TCATA data, and there is none.")
+    tds, notes = usable(tds, products)
+    tastings = RatedTastings.of(tds, liking)
+    tests, own = tastings.effects(tds, alpha)
+    tests["own_effect"] = own["effect"].where(tests["effect"].notna())
+    drivers = _drivers(tests, [own], alpha, correct)
+    reach = drivers[["lower", "upper"]].abs().max(axis=None)
+    unit = f"Sizes are for an attribute that is {tds.STATE} for a tenth more of the tasting."
+    outcome = tested(
+        _claims(drivers, "Overall liking"),
+        alpha,
+        sought="driver of overall liking",
+        test=f"Regression within person and product, alone and jointly, {correction(correct)}",
+        needs=f"{FEWEST_PEOPLE} people who chose the same attribute",
+        limit=Limit.of_scores(reach, liking.ratings["score"], "effect on liking"),
+        caution=unit if np.isfinite(reach) else "",
+    )
+    baseline = "not being ticked" if tds.ALLOWS_OVERLAP else "the middle attribute"
+    method = (
+        f"Each person's overall liking of a product was regressed on the share of their tasting "
+        f"for which an attribute was {tds.STATE}, averaged over replicates, with each person's and "
+        f"each product's mean taken out. An attribute's own effect, against {baseline}, came from "
+        "a regression on all attributes. Errors are by a jackknife over people. The larger p was "
+        f"taken, {correction_over('the attributes', alpha, correct)}."
+    )
+    notes = [*notes, *tastings.notes, _BETWEEN_PEOPLE]
+    n_people = len(tastings.liking)
+    return LikingDrivers(
+        drivers, n_people, tds.STATE, True, outcome=outcome, method=method, notes=tuple(notes)
     )
 
 
@@ -249,8 +298,13 @@ def _t_tests(effects: pd.DataFrame, alpha: float) -> pd.DataFrame:
     )
 
 
-def _drivers(tests: pd.DataFrame, p: ArrayLike, alpha: float, correct: bool) -> pd.DataFrame:
-    """Add the corrected `p` and the direction that it supports, and sort by effect."""
+def _drivers(
+    tests: pd.DataFrame, checks: Sequence[pd.DataFrame], alpha: float, correct: bool
+) -> pd.DataFrame:
+    """Add the largest p of all `checks`, corrected, and the direction that it supports."""
+    p = tests["p"]
+    for check in checks:
+        p = np.maximum(p, check["p"].where(check["effect"] * tests["effect"] > 0).fillna(1.0))
     drivers, mean = (
         tests.assign(p_checked=p, p_adjusted=adjusted(np.asarray(p), correct)),
         tests["effect"],
@@ -260,6 +314,24 @@ def _drivers(tests: pd.DataFrame, p: ArrayLike, alpha: float, correct: bool) -> 
     is_shown = (drivers["p_adjusted"] < alpha) & (mean.round(2) != 0)
     drivers["direction"] = np.where(is_shown, direction, _NOT_SHOWN)
     return drivers.sort_values("effect", ascending=False).rename_axis("attribute").reset_index()
+
+
+def _claims(drivers: pd.DataFrame, subject: str) -> list[Claim]:
+    ranked = drivers.dropna(subset="effect").sort_values("effect", key=abs, ascending=False)
+    return [
+        Claim(
+            f"drivers/{row.attribute}",
+            subject,
+            f"{'rises' if row.effect > 0 else 'falls'} with",
+            row.attribute,
+            row.p_adjusted if round(row.effect, 2) else 1.0,
+            row.p_checked if round(row.effect, 2) else 1.0,
+            row.effect,
+            row.lower,
+            row.upper,
+        )
+        for row in ranked.itertuples()
+    ]
 
 
 def _outcome(
@@ -285,24 +357,9 @@ def _outcome(
             "more products, or both tasks in one tasting",
             "In separate tastings, liking that fades faster in some products looks like a driver.",
         )
-    ranked = drivers.dropna(subset="effect").sort_values("effect", key=abs, ascending=False)
-    effects = [
-        Claim(
-            f"drivers/{row.attribute}",
-            "During a tasting, liking",
-            f"{'rises' if row.effect > 0 else 'falls'} with",
-            row.attribute,
-            row.p_adjusted if round(row.effect, 2) else 1.0,
-            row.p_checked if round(row.effect, 2) else 1.0,
-            row.effect,
-            row.lower,
-            row.upper,
-        )
-        for row in ranked.itertuples()
-    ]
     shrunk = "Separate tastings shrink even a strong driver."
     return tested(
-        effects,
+        _claims(drivers, "During a tasting, liking"),
         alpha,
         sought="driver of liking during a tasting",
         test=f"Liking while {state}, t test and joint regression, {correction(correct)}",

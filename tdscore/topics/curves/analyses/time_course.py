@@ -133,14 +133,27 @@ def own_effects(
         np.add.at(grams, unit[rows], plain.transpose(1, 0, 2) @ weighted.transpose(1, 2, 0))
         np.add.at(moments, unit[rows], np.einsum("apt,pt->pa", plain, departures[rows]))
 
+    baseline = None if data.ALLOWS_OVERLAP else is_cited
+    effects, error = jackknifed(grams, moments, rated.sum(), baseline)
+    p = 2 * stats.t.sf(np.abs(effects) / error, df)
+    return pd.DataFrame({"effect": effects, "p": p}, data.attributes)
+
+
+def jackknifed(
+    grams: FloatArray, moments: FloatArray, weight: float, may_be_middle: BoolArray | None = None
+) -> tuple[FloatArray, FloatArray]:
+    """Return a regression's effects, and their errors when each unit is left out in turn.
+
+    `grams` and `moments` are each unit's sums of products, and `weight` is that of all the data.
+    With `may_be_middle`, effects are measured from the middle one of the attributes that it marks.
+    """
+
     def solved(gram: FloatArray, moment: FloatArray) -> FloatArray:
-        ridge = 1e-9 * rated.sum() * np.eye(n_attributes)
+        ridge = 1e-9 * weight * np.eye(moments.shape[1])
         return np.linalg.solve(gram + ridge, moment[..., None])[..., 0]
 
     effects = solved(grams.sum(axis=0), moments.sum(axis=0))
     left_out = solved(grams.sum(axis=0) - grams, moments.sum(axis=0) - moments)
-    if not data.ALLOWS_OVERLAP and is_cited.any():
-        effects, left_out = from_the_middle(effects, left_out, is_cited)
-    error = np.sqrt((len(grams) - 1) * left_out.var(axis=0)).clip(min=1e-6)
-    p = 2 * stats.t.sf(np.abs(effects) / error, df)
-    return pd.DataFrame({"effect": effects, "p": p}, data.attributes)
+    if may_be_middle is not None and may_be_middle.any():
+        effects, left_out = from_the_middle(effects, left_out, may_be_middle)
+    return effects, np.sqrt((len(grams) - 1) * left_out.var(axis=0)).clip(min=1e-6)

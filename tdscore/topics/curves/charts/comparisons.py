@@ -174,9 +174,14 @@ def drivers(result: LikingDrivers) -> Figure:
     reach = (
         1.25 * float(np.nan_to_num(rows[["effect", "lower", "upper"]].abs().max(axis=None))) or 1
     )
+    title = "Temporal drivers of liking"
+    measure = f"Liking while {result.state}, minus the usual for that panelist and moment"
+    if result.is_overall:
+        title = "Drivers of overall liking"
+        measure = f"Points of liking, if {result.state} for a tenth more of the tasting"
     x = alt.X(
         "effect:Q",
-        title=f"Liking while {result.state}, minus the usual for that panelist and moment",
+        title=measure,
         scale=alt.Scale(domain=[-reach, reach]),
     )
     chart = alt.layer(
@@ -194,7 +199,7 @@ def drivers(result: LikingDrivers) -> Figure:
         f"attribute. Lines are {level:.0%} intervals, before adjusting for several attributes. "
         "Grey: no effect of its own is shown."
     )
-    return Figure("Temporal drivers of liking", chart, {"drivers": rows}, caption)
+    return Figure(title, chart, {"drivers": rows}, caption)
 
 
 def behaviour(result: PanelistBehaviour) -> Figure:

@@ -28,6 +28,7 @@ from tdscore.stats.testing import adjusted, correction, correction_over, graded
 from tdscore.topics.consumers.analyses.segments import Segments
 from tdscore.topics.prefmap.analyses.drivers import mean_liking
 from tdscore.topics.prefmap.analyses.paired_products import FEWEST_PRODUCTS, pair_products
+from tdscore.topics.prefmap.analyses.stand_ins import Described
 from tdscore.topics.trust.analyses.trust import TrustScores
 
 EVERYONE = "All consumers"
@@ -50,6 +51,7 @@ class AttributeDrivers(Result):
     drivers: pd.DataFrame
     points: pd.DataFrame
     curves: pd.DataFrame
+    measure: str
 
     def of_attribute(self, name: str) -> Outcome:
         """Return one attribute's part of the outcome, still corrected over them all."""
@@ -71,7 +73,7 @@ class AttributeDrivers(Result):
 
 @analysis
 def attribute_drivers(
-    qda: Profiles,
+    qda: Described,
     liking: LikingScores,
     segments: Segments | None = None,
     alpha: float = 0.05,
@@ -84,7 +86,7 @@ def attribute_drivers(
     With `segments`, from `consumer_segments`, each is fitted apart, and nothing is claimed unless
     they are distinct. An attribute on which the panel finds no difference is no driver. `alpha`
     holds over all the lines, and over all the peaks, unless `correct` is off. `trust_weighted` is
-    as in `preference_map`.
+    as in `preference_map`. TDS, TCATA or CATA can stand in for `qda`.
     """
     pairing = pair_products(qda, liking, trust_weighted)
     groups = {EVERYONE: mean_liking(liking, pairing)}
@@ -118,6 +120,7 @@ def attribute_drivers(
         drivers,
         points,
         curves,
+        "Intensity" if isinstance(qda, Profiles) else "Percent",
         outcome=outcome,
         method=(
             f"The adjusted mean liking of {len(pairing.means)} products was regressed on each "

@@ -12,7 +12,6 @@ from tdscore.data import (
     LikingScores,
     Note,
     Outcome,
-    Profiles,
     Result,
     analysis,
     called,
@@ -30,6 +29,7 @@ from tdscore.stats.resampling import stream
 from tdscore.topics.consumers.analyses.liking import fit_liking
 from tdscore.topics.prefmap.analyses.models import PlsFit, fit_pls
 from tdscore.topics.prefmap.analyses.paired_products import PairedProducts, pair_products
+from tdscore.topics.prefmap.analyses.stand_ins import Described, means_of
 from tdscore.topics.trust.analyses.trust import TrustScores
 
 COVERAGE = 0.8
@@ -37,6 +37,8 @@ _ALPHA = 0.05
 _USUAL_COMPONENTS = 2
 _USEFUL_Q2 = 0.3
 _SHUFFLES = 999
+# With n products, an error's variance moves this over (n − 1)² of the way to that of liking.
+_DOUBT = 6
 _MOST_NAMED = 2
 
 
@@ -90,7 +92,7 @@ def mean_liking(liking: LikingScores, pairing: PairedProducts) -> pd.Series:
 
 @analysis
 def sensory_drivers(
-    qda: Profiles,
+    qda: Described,
     liking: LikingScores,
     n_components: int | None = None,
     *,
@@ -99,7 +101,7 @@ def sensory_drivers(
     """Regress mean `liking` on the standardised means of `qda` by PLS, and predict every product.
 
     `n_components` is 2 unless given: a number picked by Q² would flatter Q². `trust_weighted` is
-    that of `preference_map`. Checked against R's pls.
+    that of `preference_map`. TDS, TCATA or CATA can stand in for `qda`. Checked against R's pls.
     """
     pairing = pair_products(qda, liking, trust_weighted)
     means, observed = pairing.means, mean_liking(liking, pairing).to_numpy()
@@ -143,11 +145,13 @@ def sensory_drivers(
         n_components,
         outcome=_outcome(predictions, q2, p, rmsep),
         method=(
-            f"The adjusted mean liking of {n} products was regressed on their standardised QDA "
-            f"means by PLS with {count(n_components, 'component')}. Leaving out one product at a "
+            f"The adjusted mean liking of {n} products was regressed on their standardised "
+            f"{means_of(qda)} "
+            f"by PLS with {count(n_components, 'component')}. Leaving out one product at a "
             f"time gave Q² = {q2:.2f} ({p_text(p)} against {_SHUFFLES} shuffles of the products). "
             f"Prediction is claimed from Q² = {_USEFUL_Q2:g} and α = {_ALPHA:g}. An interval is "
-            "t × the root mean square of the other products' held-out errors, and wider for an "
+            "t × the root mean square of the other products' held-out errors. It is wider with "
+            "few products, and for an "
             "untasted product that lies far from the tasted ones."
         ),
         settings={"n_components": n_components, "trust_weighted": bool(trust_weighted)},
@@ -174,7 +178,10 @@ def _predictions(
     n, squares = len(observed), np.square(held_out - observed)
     n_others = np.append(np.full(n, n - 1), np.full(len(new), n))
     of_others = (squares.sum() - np.pad(squares, (0, len(new)))) / n_others
-    margin = stats.t.ppf((1 + COVERAGE) / 2, n_others) * np.sqrt(of_others)
+    # Few products are predicted well only by luck, and it is the lucky studies that are shown.
+    doubted = _DOUBT / (n - 1) ** 2
+    variance = of_others + doubted * np.maximum(observed.var(ddof=1) - of_others, 0)
+    margin = stats.t.ppf((1 + COVERAGE) / 2, n_others) * np.sqrt(variance)
     margin[n:] *= _widening(pairing.untasted.to_numpy(), fit)
     predicted = np.append(held_out, new)
     scale = pairing.ratings.min(axis=None), pairing.ratings.max(axis=None)

@@ -5,8 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tdscore.data import FloatArray, LikingScores, Note, Profiles, listing, match_names, require
+from tdscore.data import (
+    KINDS,
+    FloatArray,
+    LikingScores,
+    Note,
+    Profiles,
+    listing,
+    match_names,
+    require,
+)
 from tdscore.stats.testing import benjamini_hochberg
+from tdscore.topics.prefmap.analyses.stand_ins import Described, as_profile
 from tdscore.topics.profiles.analyses.means import attribute_fits, table_of_means
 from tdscore.topics.trust.analyses.trust import TrustScores, score_trust
 
@@ -20,7 +30,7 @@ class PairedProducts:
     """`means` is product × attribute for the products with liking, and `untasted` for the rest.
 
     `ratings` is product × consumer, in the order of `means`. `names` turns the liking data's
-    product names into those of the QDA. `alike` names the attributes on which the panel was not
+    product names into those of the profile. `alike` names the attributes on which the panel was not
     found to tell these products apart, even alone.
     """
 
@@ -32,9 +42,12 @@ class PairedProducts:
     alike: tuple[str, ...]
 
 
-def pair_products(qda: Profiles, liking: LikingScores, trust: bool | TrustScores) -> PairedProducts:
-    """Join the adjusted means of `qda`, or those weighted by `trust`, with `liking` by name."""
-    require(isinstance(qda, Profiles), f"{_TASK} needs QDA data, and there is none.")
+def pair_products(
+    data: Described, liking: LikingScores, trust: bool | TrustScores
+) -> PairedProducts:
+    """Join the adjusted means of `data`, or those weighted by `trust`, with `liking` by name."""
+    qda = as_profile(data)
+    require(qda is data or not trust, "Only QDA can be weighted by trust.")
     require(
         isinstance(liking, LikingScores),
         f"{_TASK} needs consumer liking, and there is none.",
@@ -43,7 +56,7 @@ def pair_products(qda: Profiles, liking: LikingScores, trust: bool | TrustScores
     every = (_trusted_means(qda, trust) if trust else table_of_means(qda, fits)).dropna(how="all")
     names = dict(match_names(liking.products, every.index))
     ratings = liking.table().rename(index=names)
-    mapped, product_notes = _mapped_products(every, ratings)
+    mapped, product_notes = _mapped_products(every, ratings, KINDS[data.kind].label)
     means, attribute_notes = _usable_attributes(every.loc[mapped])
     untasted = every.drop(index=mapped)[means.columns]
     if partial := listing(untasted.index[untasted.isna().any(axis=1)], 12):
@@ -69,13 +82,15 @@ def _noise_warning(p: FloatArray) -> list[Note]:
     return [Note("The panel found no difference between these products, so the map may be noise.")]
 
 
-def _mapped_products(means: pd.DataFrame, ratings: pd.DataFrame) -> tuple[list[str], list[Note]]:
+def _mapped_products(
+    means: pd.DataFrame, ratings: pd.DataFrame, kind: str
+) -> tuple[list[str], list[Note]]:
     mapped = [product for product in means.index if product in ratings.index]
     notes = [
         Note(f"{what}: {listing(names, 12)}.")
         for what, table in (
-            ("Not in the fit, with QDA but no liking", means),
-            ("Left out, with liking but no QDA", ratings),
+            (f"Not in the fit, with {kind} but no liking", means),
+            (f"Left out, with liking but no {kind}", ratings),
         )
         if (names := [product for product in table.index if product not in mapped])
     ]
@@ -83,7 +98,7 @@ def _mapped_products(means: pd.DataFrame, ratings: pd.DataFrame) -> tuple[list[s
         notes.append(Note("A product with two names counts once both files give it the same one."))
     require(
         len(mapped) >= FEWEST_PRODUCTS,
-        f"{_TASK} needs {FEWEST_PRODUCTS} products with both QDA and liking, and there "
+        f"{_TASK} needs {FEWEST_PRODUCTS} products with both {kind} and liking, and there "
         f"{'is' if len(mapped) == 1 else 'are'} {len(mapped)}. {' '.join(map(str, notes))}"
         f"{' Pair names, or give a file its occasion, on the Data page.' if notes else ''}".strip(),
     )

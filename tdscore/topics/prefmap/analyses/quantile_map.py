@@ -10,7 +10,6 @@ from tdscore.data import (
     FloatArray,
     LikingScores,
     Note,
-    Profiles,
     Progress,
     Result,
     count,
@@ -30,6 +29,7 @@ from tdscore.topics.prefmap.analyses.shares import (
     shares_against_noise,
 )
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace, preference_space
+from tdscore.topics.prefmap.analyses.stand_ins import Described
 from tdscore.topics.trust.analyses.trust import TrustScores
 
 CITATION = "“A quantile regression perspective on external preference mapping”"
@@ -97,7 +97,7 @@ class PreferenceMap(Result):
 
 @slow_analysis("Fitting each consumer")
 def preference_map(
-    qda: Profiles,
+    qda: Described,
     liking: LikingScores,
     quantiles: Sequence[float] = (0.25, 0.5, 0.75),
     n_boot: int = 200,

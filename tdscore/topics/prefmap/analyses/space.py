@@ -11,7 +11,6 @@ from tdscore.data import (
     FloatArray,
     LikingScores,
     Note,
-    Profiles,
     Result,
     analysis,
     count,
@@ -23,6 +22,7 @@ from tdscore.data import (
 from tdscore.methods.quantile_regression import spans_plane
 from tdscore.stats.pca import principal_plane
 from tdscore.topics.prefmap.analyses.paired_products import FEWEST_PRODUCTS, pair_products
+from tdscore.topics.prefmap.analyses.stand_ins import Described, means_of
 from tdscore.topics.trust.analyses.trust import TrustScores
 
 MAX_CONSUMERS = 10_000
@@ -67,7 +67,7 @@ def rating_groups(ratings: FloatArray) -> list[tuple[np.ndarray, np.ndarray]]:
 
 @analysis
 def preference_space(
-    qda: Profiles,
+    qda: Described,
     liking: LikingScores,
     *,
     standardize: bool = True,
@@ -111,6 +111,7 @@ def preference_space(
             method="PCA of the products' means",
         ),
         method=_method(
+            means_of(qda),
             len(mapped),
             kept.shape[1],
             explained,
@@ -182,10 +183,16 @@ def meaning_of(loadings: pd.DataFrame, direction: Direction, room: int = 30) -> 
 
 
 def _method(
-    n_products: int, n_consumers: int, explained: FloatArray, *, standardize: bool, weighted: bool
+    measure: str,
+    n_products: int,
+    n_consumers: int,
+    explained: FloatArray,
+    *,
+    standardize: bool,
+    weighted: bool,
 ) -> str:
     return (
-        "QDA means were adjusted for who tasted what"
+        f"{measure} were adjusted for who tasted what"
         f"{' and weighted by trust' if weighted else ''}, "
         f"and the {n_products} products mapped by "
         f"{'standardised' if standardize else 'unstandardised'} PCA ({explained[0]:.1%} and "

@@ -124,7 +124,7 @@ def curves(result: AttributeDrivers, attribute: str | None = None) -> Figure:
     across = parts.padded(points["intensity"])
     own_range = alt.Scale(zero=False) if attribute is None else alt.Scale(domain=across, nice=False)
     at = {
-        "x": alt.X("intensity:Q", title="Intensity", scale=own_range),
+        "x": alt.X("intensity:Q", title=result.measure, scale=own_range),
         "y": alt.Y("liking:Q", title="Mean liking", scale=alt.Scale(domain=up, nice=False)),
     }
     line = source("lines").mark_line().encode(**at, color=_by_shape())
