@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tdscore.data import LikingScores, Note, Source, listing, require
 from tdscore.data.sources import CONSUMER_INTENSITIES, OF_CONSUMERS
@@ -17,6 +18,8 @@ from tdscore.readers.roles import role_of
 from tdscore.readers.static import Parts, read_static
 from tdscore.readers.table import Table
 from tdscore.readers.temporal import read_temporal
+
+_OF_A_TRIAL = ("panelist", "product", "replicate", "session", "condition")
 
 
 def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[Source]:
@@ -32,6 +35,7 @@ def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[
             reading = _stacked(reading, plan.stacked)
         if plan.kind in TEMPORAL_KINDS:
             parts = [("", data) for data in read_temporal(reading)]
+            parts += _overall_liking(reading)
         else:
             parts = read_static(reading)
         for _, data in parts:
@@ -51,6 +55,19 @@ def read_plan(file: DataFile, plan: Plan, doubts: Doubts | None = None) -> list[
             dataset, mapping = CONSUMER_INTENSITIES, mapping | OF_CONSUMERS
         sources.append(Source(file.name, noted, file.sha256, mapping, dataset=dataset))
     return sources
+
+
+def _overall_liking(reading: Reading) -> Parts:
+    """Read the scores that stand beside a table's events, as one row for each trial."""
+    table, plan = reading.table, reading.plan
+    if plan.layout not in ("clicks", "intervals", "moments") or not plan.having("liking"):
+        return []
+    columns = plan.having(*_OF_A_TRIAL, "liking")
+    cells = pd.DataFrame({column: table.text(column) for column in columns})
+    is_rated = (cells[plan.having("liking")] != "").any(axis=1) & ~cells.duplicated()
+    uses = {column: plan.uses[column] for column in columns}
+    rated = replace(plan, kind="liking", layout="wide", uses=uses)
+    return read_static(replace(reading, table=table.where(is_rated.to_numpy()), plan=rated))
 
 
 def _stacked(reading: Reading, tall: Plan) -> Reading:

@@ -166,10 +166,15 @@ def _is_a_time(column: str) -> bool:
     return any(roles.role_of(half) in _TIMES for pair in splits(column) for half in pair)
 
 
+def share_explained(reading: Candidate) -> float:
+    """Return 1 where every column of answers has a use, and less for each that has none."""
+    return 2 / (len(unexplained(reading)) + 2)
+
+
 def weigh_columns(reading: Candidate, scores: list[str]) -> None:
     """Weigh how much of the table is explained, and whether the `scores` share a scale."""
-    profile, n_left = reading.profile, len(unexplained(reading))
-    reading.weigh("columns are explained", 1 - n_left / (n_left + 2))
+    profile = reading.profile
+    reading.weigh("columns are explained", share_explained(reading))
     for role in ("panelist", "product", "attribute"):
         named = [c for c in reading.table.columns if roles.role_of(c) == role]
         varied = [

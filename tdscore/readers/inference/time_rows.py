@@ -11,6 +11,7 @@ from tdscore.readers.inference import clocks
 from tdscore.readers.inference.candidate import KEY, Candidate
 from tdscore.readers.inference.names import weigh_column
 from tdscore.readers.inference.other_kinds import instead
+from tdscore.readers.inference.placing import share_explained
 from tdscore.readers.inference.trials import as_ratings, named_key, with_trials
 from tdscore.readers.inference.weights import FEWEST_MOMENTS
 from tdscore.readers.states import parse_state
@@ -194,7 +195,19 @@ def _of_its_kind(reading: Candidate, rows: _Rows) -> Iterator[Candidate]:
         n_cells = n_trials * profile[attribute].n_levels if attribute and n_trials > 2 else np.inf
         is_once_each = profile.n_groups([*key, attribute]) == len(trial) >= 0.9 * n_cells
         reading.weigh("times may be occasions", 3 * (is_once_each and not reading.column("start")))
-        yield reading.fork(kind=kind or "tds")
+        yield _with_overall_liking(reading.fork(kind=kind or "tds"), trial)
+
+
+def _with_overall_liking(reading: Candidate, trial: np.ndarray) -> Candidate:
+    """Use a column of liking that has one score for each trial, on all its rows or on one."""
+    before = share_explained(reading)
+    for column in filter(roles.is_liking, reading.free):
+        own = reading.profile[column]
+        scores = np.unique([trial[own.filled], own.level[own.filled]], axis=1)
+        if own.n_levels > 1 and scores.shape[1] == len(set(scores[0])):
+            reading.uses[column] = "liking"
+    reading.weigh("columns are explained", share_explained(reading) - before)
+    return reading
 
 
 def _has_a_row_per_step(reading: Candidate, rows: _Rows, trial: np.ndarray) -> bool:
