@@ -24,6 +24,8 @@ _MEMORIES = (0.03, 0.1, 0.3)  # As shares of the tasting.
 _N_WAVES = 5
 _LEVEL_WEIGHTS = np.geomspace(1e-3, 1, 10)
 _RIDGES = np.geomspace(1e-3, 1e2, 16)
+# In simulated studies the likelihood doubts real levels too much, and those of other causes enough.
+_BENEFIT_OF_THE_DOUBT = 3
 _TINY = 1e-12
 
 
@@ -42,7 +44,7 @@ def fading_averages(rates: FloatArray) -> FloatArray:
 
 
 def level_weight(rates: FloatArray, liking: FloatArray, weight: FloatArray) -> float:
-    """Return ω, from 0.001 to 1, as its geometric mean under the marginal likelihood.
+    """Return ω: three times its geometric mean under the marginal likelihood, and at most 1.
 
     `rates` (products, intervals, attributes) and `liking` (products, intervals) are mean curves,
     and `weight` is each interval's.
@@ -66,4 +68,5 @@ def level_weight(rates: FloatArray, liking: FloatArray, weight: FloatArray) -> f
         + df / 2 * np.log(_LEVEL_WEIGHTS)[:, None]
     )
     likelihood = np.exp(log_likelihood - log_likelihood.max()).sum(axis=1)
-    return float(np.exp(np.average(np.log(_LEVEL_WEIGHTS), weights=likelihood)))
+    likeliest = float(np.exp(np.average(np.log(_LEVEL_WEIGHTS), weights=likelihood)))
+    return min(_BENEFIT_OF_THE_DOUBT * likeliest, 1.0)

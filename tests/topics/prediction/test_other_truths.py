@@ -19,7 +19,7 @@ def test_a_fading_average_of_a_step_worked_by_hand():
     np.testing.assert_allclose(averages[[2, 9, 29], [0, 1, 2]], 1 - np.exp(-1))
 
 
-@pytest.mark.parametrize(("unmeasured", "least", "most"), [(0, 0.1, 1), (1, 0, 0.02)])
+@pytest.mark.parametrize(("unmeasured", "least", "most"), [(0, 0.3, 1), (1, 0, 0.06)])
 def test_levels_count_for_little_once_they_have_another_cause(unmeasured, least, most):
     rng = np.random.default_rng(0)
     rates = rng.random((12, 5, 3)).repeat(10, axis=1)

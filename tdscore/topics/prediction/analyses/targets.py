@@ -14,7 +14,7 @@ from tdscore.stats.resampling import stream
 from tdscore.topics.prediction.analyses.sample_curves import SampleCurves
 
 # The weight of the levels at which the synergies are credited with half of what they fit.
-_HALF_CREDITED = 0.01
+_HALF_CREDITED = 0.03
 
 
 @dataclass(frozen=True, eq=False)
