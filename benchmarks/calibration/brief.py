@@ -2,6 +2,7 @@
 
 from benchmarks.calibration import recipes, tastings
 from benchmarks.calibration.liking_studies import with_settings
+from benchmarks.calibration.overall_liking import rated_overall
 from benchmarks.calibration.questionnaires import Questionnaire
 from benchmarks.calibration.recipes import ConsumerStudy
 from benchmarks.calibration.scenario import Calibration, Scenario
@@ -45,6 +46,19 @@ CALIBRATION = Calibration(
             Questionnaire(n_tasted=4, spread=0.7, profile=0.7, contented=True).study,
             ("brief",),
             n_quick=2,
+        ),
+        Scenario(
+            "Overall liking that has nothing to do with the durations",
+            rated_overall({}, n_products=10),
+            ("brief",),
+            n_quick=1,
+        ),
+        Scenario(
+            "Overall liking that follows Bitter alone, and another attribute is advised",
+            rated_overall({"Bitter": -8}, 0.2, n_products=12),
+            ("brief",),
+            lambda claim: "/Bitter/" not in claim.key,
+            n_quick=1,
         ),
         Scenario(
             "Ten products whose liking follows what is dominant",

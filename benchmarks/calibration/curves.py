@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.calibration.overall_liking import rated_overall
 from benchmarks.calibration.scenario import Calibration, Scenario
 from benchmarks.calibration.tastings import (
     Nuisance,
@@ -194,6 +195,25 @@ CALIBRATION = Calibration(
             ("drivers",),
             _is_not_bitter,
             n_quick=_N_QUICK,
+        ),
+        Scenario(
+            "Overall liking that has other causes",
+            rated_overall({}, **_SMALL),
+            ("drivers",),
+            n_quick=_N_QUICK,
+        ),
+        Scenario(
+            "Overall liking that follows Bitter alone, and another attribute is claimed",
+            rated_overall({"Bitter": -6}, n_panelists=40),
+            ("drivers",),
+            _is_not_bitter,
+            n_quick=_N_QUICK,
+        ),
+        _planted(
+            "Overall liking that follows Sweet",
+            rated_overall({"Sweet": 6}, n_panelists=40),
+            ("drivers",),
+            _finds_sweet,
         ),
         _planted(
             "One product is nuttier",

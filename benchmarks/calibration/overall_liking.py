@@ -1,10 +1,12 @@
 """Simulated overall liking, from the people who did a TDS or TCATA task."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import pandas as pd
 
-from tdscore.data import AttributeTrials, LikingScores
+from tdscore.data import AttributeTrials, LikingScores, Study
+from tdscore.demo import Design, simulate_tds
 from tdscore.stats.resampling import stream
 
 
@@ -27,3 +29,15 @@ def with_overall_liking(
         cells["score"] += rng.normal(0, spread, len(names))[codes]
     cells["score"] = cells["score"].round().clip(1, 9)
     return LikingScores(cells.rename(columns={"panelist": "consumer"}))
+
+
+def rated_overall(
+    worth: Mapping[str, float], other_causes: float = 0.7, **design: Any
+) -> Callable[[int], Study]:
+    """Return a scenario's `make`, for a study of TDS and overall liking alone."""
+
+    def make(seed: int) -> Study:
+        tds = simulate_tds(Design(seed=seed, **design))
+        return Study("Simulated", tds, liking=with_overall_liking(tds, worth, seed, other_causes))
+
+    return make

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.calibration.consumer_tests import ConsumerTest
+from benchmarks.calibration.overall_liking import rated_overall
 from benchmarks.calibration.scenario import Calibration, Scenario
 from tdscore.data import Claim, Study
 from tdscore.data.information import facts_from_table
@@ -81,6 +82,12 @@ CALIBRATION = Calibration(
             "Whole-number liking that follows the map, with tastes that vary smoothly",
             ConsumerTest(slope=1),
             (*_QUANTILE_SECTIONS, "pattern_people"),
+        ),
+        Scenario(
+            "Overall liking that has nothing to do with the durations",
+            rated_overall({}, n_products=10),
+            _DRIVER_SECTIONS,
+            n_quick=1,
         ),
         _planted(
             "Products that differ, and one shared taste",

@@ -132,11 +132,18 @@ def test_table_1_of_the_paper(strawberries, expected, distance, tolerance):
     np.testing.assert_allclose(both["correlation_y"], both["correlation_x"], atol=tolerance)
 
 
-def test_table_2_of_the_paper(strawberries, expected):
-    flags = tdscore.compare_resolutions(strawberries, "strawberry", "rms").flags.query("flagged")
+@pytest.mark.parametrize(
+    ("distance", "missed", "added"),
+    [
+        ("rms", {("PE", "1", 10)}, set()),
+        ("euclidean", {("PE", "1", 10), ("PC", "2", 50)}, {("PE", "1", 100)}),
+    ],
+)
+def test_table_2_of_the_paper(strawberries, expected, distance, missed, added):
+    flags = tdscore.compare_resolutions(strawberries, "strawberry", distance).flags.query("flagged")
     ours = set(map(tuple, flags[["panelist", "replicate", "n_intervals"]].values))
     published = set(map(tuple, expected("strawberry_table2").values))
-    assert (len(published), published - ours, ours - published) == (10, {("PE", "1", 10)}, set())
+    assert (len(published), published - ours, ours - published) == (10, missed, added)
 
 
 def test_the_suggested_r(strawberries):
