@@ -35,6 +35,10 @@ EVERYONE = "All consumers"
 RISES, FALLS, PEAKS, UNCLEAR = SHAPES = ("rises", "falls", "peaks", "not shown")
 _CURVE_POINTS = 21
 _MIDDLE = 0.6  # The share of an attribute's range in which a peak needs a product.
+_DISPLACEMENT = Note(
+    "In TDS one attribute's time is another's absence, so an idle attribute can go with liking "
+    "only because it stands where a liked or disliked one would."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +120,7 @@ def attribute_drivers(
     unseen = Note(
         f"The panel found no difference in {listing(alike, 12)}, so these are no drivers."
     )
+    notes = [*pairing.notes, *([_DISPLACEMENT] if qda.kind == "tds" and outcome.claims else [])]
     return AttributeDrivers(
         drivers,
         points,
@@ -130,7 +135,7 @@ def attribute_drivers(
             "together share the credit, so a driver need not be a cause."
         ),
         settings={"trust_weighted": bool(trust_weighted)},
-        notes=(*pairing.notes, unseen) if alike else pairing.notes,
+        notes=(*notes, *([unseen] if alike else [])),
     )
 
 
