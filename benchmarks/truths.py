@@ -62,6 +62,7 @@ def _one_study(truth: Truth, with_synergies: bool) -> dict[str, float]:
     checked = fit_reservoir_with_check(study.tds, study.tl, **_QUICK)
     with patch.object(training, "weight_of_levels", return_value=1.0):
         trusting = fit_reservoir_with_check(study.tds, study.tl, **_QUICK)
+    assert checked.check and trusting.check
     products = truth.design.products[:_N_ADVISED_PRODUCTS]
     n_shown, n_held = np.sum([_n_held(truth, checked, product) for product in products], axis=0)
     return {

@@ -41,4 +41,5 @@ def test_the_odd_trials_and_the_weak_reviewers_stand_out(context):
     oddest = trials.drop_duplicates("product").query("flagged")
     assert {*map(tuple, oddest[["product", "panelist", "replicate"]].to_numpy())} >= {*ODD_TRIALS}
     trust = tdscore.score_trust(context.qda).reviews.groupby("panelist")["trust"].mean()
-    assert tuple(trust.index[trust < 50]) == WEAK_REVIEWERS
+    # Its newcomers taste unlike the experienced by design, so some of them are under 50 too.
+    assert set(trust.nsmallest(3).index) == set(WEAK_REVIEWERS) and trust.nsmallest(3).max() < 10

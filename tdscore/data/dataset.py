@@ -136,6 +136,11 @@ class Dataset:
         relabelled = self.with_units(product=labels, condition="")
         return replace(relabelled, first=self._first_samples(labels), split=())
 
+    def over_conditions(self) -> Self:
+        """Return the data with each product's conditions as its replicates."""
+        replicate = self.units["replicate"] + "/" + self.units["condition"]
+        return replace(self.with_units(replicate=replicate, condition=""), split=())
+
     def of_samples(self, samples: Iterable[str]) -> Self:
         """Return the units of some samples, each as a product of its own."""
         wanted = list(samples)

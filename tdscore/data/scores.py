@@ -186,6 +186,11 @@ class LikingScores(Dataset):
     def _contents(self, attributes: Sequence[str]) -> FloatArray:
         return self.ratings[["score"]].to_numpy()
 
+    def over_conditions(self) -> Self:
+        """Return each consumer's mean score of each product."""
+        means = self.ratings.groupby(["product", "consumer"], as_index=False)["score"].mean()
+        return replace(self, ratings=means, split=())
+
     def table(self) -> pd.DataFrame:
         """Return the scores with samples in rows and consumers in columns."""
         wide = self.scores.pivot(index="product", columns="consumer", values="score")

@@ -45,7 +45,7 @@ def to_settle_liking(liking: LikingScores) -> str:
     pair = f"{called('product', names[first])} and {called('product', names[second])}"
     gap = f"{fit.means[first] - fit.means[second]:.2f} points"
     if needed > _MOST_TIMES * len(liking.people):
-        return f"{pair} are too close ({gap}) for even ten times as many consumers to separate."
+        return f"{pair} are too close ({gap}) for this test, even with ten times the consumers."
     return f"If the {gap} between {pair} are real, about {_about(needed)} consumers would show it."
 
 

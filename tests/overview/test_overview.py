@@ -28,7 +28,8 @@ def pair_liked(gaps):
 
 def test_planted_effects_lead_in_order_of_importance():
     summary = summarise(Questionnaire(spread=1, penalty=1.5).study(0))
-    assert [found.section.key for found in summary.headlines][:2] == ["liking_means", "penalties"]
+    leading = ["liking_means", "sensory_drivers", "penalties"]
+    assert [found.section.key for found in summary.headlines][:3] == leading
     assert "Segments" in [found.subject for found in summary.undecided]
 
 

@@ -11,8 +11,9 @@ from benchmarks.overall_drivers import trial
 from tdscore import DataError, Study
 from tdscore.demo import Design, simulate_tds
 from tdscore.overview import summarise
+from tdscore.topics.catalogue import SECTIONS
 from tdscore.topics.prefmap.analyses.stand_ins import as_profile
-from tests.making import file, view_of
+from tests.making import context_of, file, view_of
 
 WORTH = {"Sweet": 6, "Bitter": -6}
 DESIGN = Design(n_products=13, n_panelists=40, product_spread=1.5)
@@ -122,3 +123,44 @@ def test_ticks_stand_in_as_shares_without_the_ideal():
 def test_qda_comes_before_any_stand_in(demo):
     assert "QDA means" in view_of(demo, "sensory_drivers").method
     assert "Durations" not in set(view_of(demo, "brief").tables["Sources"]["Source"])
+
+
+def in_two_sips(data):
+    """Repeat every tasting as a second sip, which tells nothing new."""
+    return data.with_units(condition="Sip 1").followed_by(data.with_units(condition="Sip 2"))
+
+
+@pytest.mark.parametrize("is_rated_by_sip", [True, False])
+def test_a_second_sip_is_no_further_product(study, is_rated_by_sip):
+    sips = in_two_sips(study.tds)
+    liking = in_two_sips(study.liking) if is_rated_by_sip else study.liking
+    once, twice = (
+        tdscore.sensory_drivers(study.tds, study.liking),
+        tdscore.sensory_drivers(sips, liking),
+    )
+    pd.testing.assert_frame_equal(twice.predictions, once.predictions, atol=1e-4)
+    assert "were averaged" in twice.notes[0].text
+    keys = {claim.key for claim in tdscore.liking_drivers(sips, liking).claims}
+    assert keys == {"drivers/Sweet", "drivers/Bitter"}
+    sipped = Study("Simulated", sips, liking=liking)
+    assert SECTIONS["brief"].prepared(context_of(sipped))[1].product == study.tds.products[-1]
+    for key in ("brief", "prefmap", "segment_drivers", "contour", "preference_overview"):
+        assert all(figure.spec() for figure in view_of(sipped, key).figures)
+
+
+def test_the_conditions_of_qda_count_once_too(demo):
+    qda, liking = in_two_sips(demo.qda), in_two_sips(demo.liking)
+    once, twice = (
+        tdscore.attribute_drivers(demo.qda, demo.liking),
+        tdscore.attribute_drivers(qda, liking),
+    )
+    np.testing.assert_allclose(twice.drivers["p"], once.drivers["p"], rtol=1e-3)
+    assert tdscore.sensory_drivers(qda, liking, trust_weighted=tdscore.score_trust(qda)).q2 < 1
+    few = tdscore.attribute_drivers(qda, liking.take(liking.ratings["product"] < "Brew E"))
+    assert "count as separate products" in few.notes[0].text
+
+
+def test_four_products_in_two_sips_are_too_few(study):
+    liking = study.liking.take(study.liking.ratings["product"].isin(study.tds.products[:4]))
+    with pytest.raises(DataError, match="there are 4"):
+        tdscore.sensory_drivers(in_two_sips(study.tds), in_two_sips(liking))

@@ -19,6 +19,7 @@ from tdscore.sections import (
 from tdscore.topics.consumers.analyses.segments import Segments, consumer_segments
 from tdscore.topics.consumers.settings import ConsumerSettings
 from tdscore.topics.prefmap.analyses.attributes import AttributeDrivers, attribute_drivers
+from tdscore.topics.prefmap.analyses.conditions import is_averaged
 from tdscore.topics.prefmap.analyses.drivers import SensoryDrivers, sensory_drivers
 from tdscore.topics.prefmap.analyses.quantile_map import PreferenceMap, preference_map
 from tdscore.topics.prefmap.analyses.space import PreferenceSpace, preference_space
@@ -92,7 +93,10 @@ def attribute_models(
 
 def segments_as_on_their_page(context: Context) -> Segments:
     n_segments = ConsumerSettings.saved_in(context.study.settings).n_segments
-    return context.run(consumer_segments, context.liking, n_segments)
+    liking = context.liking
+    if is_averaged(context.data(PROFILE), liking):
+        liking = liking.over_conditions()
+    return context.run(consumer_segments, liking, n_segments)
 
 
 def _consumers(context: Context, settings: "PrefmapSettings") -> list[str]:

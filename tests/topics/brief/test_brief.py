@@ -226,7 +226,7 @@ def test_what_cannot_be_asked_is_refused():
         reformulation_brief(study, "Q")
     with pytest.raises(DataError, match="another product"):
         reformulation_brief(study, "P", "P")
-    with pytest.raises(DataError, match="needs temporal liking"):
+    with pytest.raises(DataError, match="A brief needs liking with"):
         reformulation_brief(Study("s", liking=study.liking), "P")
 
 

@@ -35,6 +35,7 @@ from tdscore.topics.consumers.analyses.complaints import jar_shares
 from tdscore.topics.consumers.analyses.penalties import penalty_analysis
 from tdscore.topics.prediction.analyses.reservoir import fit_reservoir_with_check
 from tdscore.topics.prefmap.analyses.attributes import attribute_drivers
+from tdscore.topics.prefmap.analyses.conditions import comparable
 from tdscore.topics.prefmap.analyses.drivers import sensory_drivers
 
 Datasets = Mapping[str, Any]
@@ -115,6 +116,8 @@ def samples_in(datasets: Datasets) -> list[str]:
     described, rated = [], set()
     for source in sources_in(datasets):
         data, liking = (datasets[need] for need in PAIRS[source])
+        if source in PROFILES:
+            data, liking = comparable(data, liking)
         ideal = ideal_of(data)
         if source not in (CATA, SHARES) and ideal in liking.samples:
             ideal = None  # It was tasted, so it is a product of that name.

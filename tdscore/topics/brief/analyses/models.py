@@ -26,6 +26,7 @@ from tdscore.topics.prediction.analyses.gains import (
 from tdscore.topics.prediction.analyses.reservoir import CheckedModel
 from tdscore.topics.prediction.analyses.targets import mean_liking
 from tdscore.topics.prefmap.analyses.attributes import AttributeDrivers
+from tdscore.topics.prefmap.analyses.conditions import comparable
 from tdscore.topics.prefmap.analyses.drivers import SensoryDrivers
 from tdscore.topics.prefmap.analyses.models import fit_pls
 from tdscore.topics.prefmap.analyses.paired_products import pair_products
@@ -100,7 +101,7 @@ def from_profile(
 
     An attribute on which the panel finds no difference stays as it is.
     """
-    pairing = pair_products(data.by_sample(), liking.by_sample(), False)
+    pairing = pair_products(*comparable(data, liking), False)
     tasted, levels = pairing.means, pd.concat([pairing.means, pairing.untasted])
     require_described(levels, product, benchmark)
     observed = drivers.predictions.set_index("product")["observed"][tasted.index]

@@ -251,6 +251,10 @@ def _outcome(pairs: pd.DataFrame, control: str | None, limit: Limit, alpha: floa
         if len(by_verdict[verdict])
     ]
     test = "Permutation tests of the curves within panelist, Holm"
+    if differing.empty and len(by_verdict[BORDERLINE]) > len(alike):
+        # Most pairs are as extreme as so few panelists allow, which is no sign of likeness.
+        needs = f"more panelists, or fewer than {count(len(pairs), 'pair')} to test"
+        return cannot_tell("which products differ over time", needs, undecided[0])
     if not effects:
         return not_found("No difference over time was found.", test=test, caution=undecided[0])
     return tested(

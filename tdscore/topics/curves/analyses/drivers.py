@@ -156,6 +156,11 @@ def _of_overall_liking(
     correct: bool,
 ) -> LikingDrivers:
     require(isinstance(tds, AttributeTrials), "This needs TDS or TCATA data, and there is none.")
+    if tds.has_conditions and set(tds.samples).isdisjoint(liking.products):
+        # One score stands for all of a product's sips.
+        is_chosen = tds.sample_labels().isin(tds.samples if products is None else products)
+        is_chosen |= tds.trials["product"].isin(products or ())
+        tds, products = tds.take(is_chosen).over_conditions(), None
     tds, notes = usable(tds, products)
     tastings = RatedTastings.of(tds, liking)
     tests, own = tastings.effects(tds, alpha)
@@ -363,7 +368,8 @@ def _outcome(
         alpha,
         sought="driver of liking during a tasting",
         test=f"Liking while {state}, t test and joint regression, {correction(correct)}",
-        limit=Limit.of_scores(reach, scores, "effect on liking"),
+        # Separate tastings shrink an effect, so its interval bounds nothing.
+        limit=None if n_products else Limit.of_scores(reach, scores, "effect on liking"),
         caution=shrunk if n_products and not is_shown.any() else "",
     )
 

@@ -246,6 +246,16 @@ def predict_product(
     )
     row = table.set_index("product").loc[product]
     description = _description(product, row, ranking, level, bool(checked.claims))
+    outcome = with_verdict(description, checked.outcome)
+    outside = _outside(checked, product, use_own_liking)
+    if outside and checked.claims:
+        outcome = replace(outcome, caution=f"It lies beyond the other products in {outside}.")
+    notes = [
+        Note(
+            f"{product} lies outside the products that the model learned from on {outside}, "
+            "so its prediction is less sure, and tends to be too near the average."
+        )
+    ]
     return LikingPrediction(
         product,
         ranking,
@@ -254,24 +264,18 @@ def predict_product(
         level,
         own.n_trials,
         len(checked.model.whole_products),
-        outcome=with_verdict(description, checked.outcome),
+        outcome=outcome,
         method=every.method,
-        notes=(*every.notes, *_outside_note(checked, product, use_own_liking)),
+        notes=(*every.notes, *(notes if outside else [])),
     )
 
 
-def _outside_note(checked: CheckedModel, product: str, use_own_liking: bool) -> list[Note]:
+def _outside(checked: CheckedModel, product: str, use_own_liking: bool) -> str:
+    """Name the attributes on which a product lies outside those that the model learned from."""
     own = checked.expected[product]
     unseen = [name for name, whole in checked.paired.items() if whole == own.whole_product]
     outside = checked.model.outside(own.rates, () if use_own_liking or own.is_fit else unseen)
-    if not outside:
-        return []
-    return [
-        Note(
-            f"{product} lies outside the products that the model learned from on "
-            f"{listing(outside)}, so its prediction is less sure."
-        )
-    ]
+    return listing(outside, 3)
 
 
 def _description(

@@ -26,6 +26,7 @@ from tdscore.data import (
 )
 from tdscore.stats.testing import adjusted, correction, correction_over, graded
 from tdscore.topics.consumers.analyses.segments import Segments
+from tdscore.topics.prefmap.analyses.conditions import between_products
 from tdscore.topics.prefmap.analyses.drivers import mean_liking
 from tdscore.topics.prefmap.analyses.paired_products import FEWEST_PRODUCTS, pair_products
 from tdscore.topics.prefmap.analyses.stand_ins import Described
@@ -75,6 +76,7 @@ class AttributeDrivers(Result):
         )
 
 
+@between_products
 @analysis
 def attribute_drivers(
     qda: Described,

@@ -27,6 +27,7 @@ from tdscore.data import (
 from tdscore.stats.arrays import long_frame
 from tdscore.stats.resampling import stream
 from tdscore.topics.consumers.analyses.liking import fit_liking
+from tdscore.topics.prefmap.analyses.conditions import between_products
 from tdscore.topics.prefmap.analyses.models import PlsFit, fit_pls
 from tdscore.topics.prefmap.analyses.paired_products import PairedProducts, pair_products
 from tdscore.topics.prefmap.analyses.stand_ins import Described, means_of
@@ -90,6 +91,7 @@ def mean_liking(liking: LikingScores, pairing: PairedProducts) -> pd.Series:
     return means
 
 
+@between_products
 @analysis
 def sensory_drivers(
     qda: Described,

@@ -70,7 +70,10 @@ def pair_products(
 
 
 def _trusted_means(qda: Profiles, trust: bool | TrustScores) -> pd.DataFrame:
-    profiles = (trust if isinstance(trust, TrustScores) else score_trust(qda)).profiles
+    # Scores of a product's separate conditions do not serve its mean over them.
+    if not isinstance(trust, TrustScores) or set(qda.products) - set(trust.products["product"]):
+        trust = score_trust(qda)
+    profiles = trust.profiles
     means = profiles.pivot(index="product", columns="attribute", values="weighted_mean")
     return means.reindex(index=qda.products, columns=list(qda.attributes))
 

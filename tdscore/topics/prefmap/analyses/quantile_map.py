@@ -23,6 +23,7 @@ from tdscore.data import (
 from tdscore.methods.quantile_regression import MOST_ENUMERATED, fit_quantiles, full_rank_draws
 from tdscore.stats.resampling import stream
 from tdscore.topics.prefmap.analyses import patterns
+from tdscore.topics.prefmap.analyses.conditions import between_products
 from tdscore.topics.prefmap.analyses.shares import (
     Classifier,
     share_outcome,
@@ -95,6 +96,7 @@ class PreferenceMap(Result):
         )
 
 
+@between_products
 @slow_analysis("Fitting each consumer")
 def preference_map(
     qda: Described,

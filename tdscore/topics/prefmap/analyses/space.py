@@ -21,6 +21,7 @@ from tdscore.data import (
 )
 from tdscore.methods.quantile_regression import spans_plane
 from tdscore.stats.pca import principal_plane
+from tdscore.topics.prefmap.analyses.conditions import between_products
 from tdscore.topics.prefmap.analyses.paired_products import FEWEST_PRODUCTS, pair_products
 from tdscore.topics.prefmap.analyses.stand_ins import Described, means_of
 from tdscore.topics.trust.analyses.trust import TrustScores
@@ -65,6 +66,7 @@ def rating_groups(ratings: FloatArray) -> list[tuple[np.ndarray, np.ndarray]]:
     return [(rows, is_rated[rows[0]]) for rows in members]
 
 
+@between_products
 @analysis
 def preference_space(
     qda: Described,
