@@ -1,6 +1,6 @@
 """How often the liking model's intervals hold the truth, over simulated studies of five kinds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,10 +35,12 @@ def _holds(table: pd.DataFrame, truth: pd.Series | FloatArray) -> float:
     return float(((table["lower"] <= truth) & (truth <= table["upper"])).mean())
 
 
-def _true_gains(study: Study, design: demo.Design, changes: FloatArray) -> FloatArray:
+def _true_gains(
+    study: Study, design: demo.Design, attributes: Sequence[str], changes: FloatArray
+) -> FloatArray:
     """Put changes of rate (changes, intervals, attributes) through the simulator's fading mood."""
-    tds, tl = tastings.tasks(study)
-    values = np.array([demo.ATTRIBUTE_VALUES[name] for name in tds.attributes])
+    _, tl = tastings.tasks(study)
+    values = np.array([demo.ATTRIBUTE_VALUES[name] for name in attributes])
     trial = tl.events["trial"].to_numpy()
     duration = tl.trials["duration"].to_numpy()[trial]
     start, stop = (tl.events[end].to_numpy() / duration for end in ("start", "stop"))
@@ -56,7 +58,7 @@ def _gains_held(study: Study, design: demo.Design, checked: CheckedModel) -> dic
     model, rates = checked.model, checked.expected[design.products[-1]].rates
     scenarios = [[Change(name, 0.1, phase)] for name in model.attributes for phase in PERIODS]
     changed = np.stack([shifted(rates, model.attributes, one, False)[0] for one in scenarios])
-    truth = _true_gains(study, design, changed - rates)
+    truth = _true_gains(study, design, model.attributes, changed - rates)
     table = gains_of(model, rates, scenarios).table()
     is_shown = (table["p"] < 0.05).to_numpy() & bool(checked.claims)
     return {

@@ -186,3 +186,9 @@ def test_each_sip_is_compared_with_the_same_sip_of_the_control():
         assert [claim.key for claim in result.claims] == ["differences/Other (2)/Ours (2)"]
     alone = tdscore.compare_all_products(tds.take(tds.trials["product"] == "Ours"), "Ours (1)")
     assert alone.pairs[["product", "other"]].to_numpy().tolist() == [["Ours (2)", "Ours (1)"]]
+
+
+def test_pairs_at_the_floor_of_the_test_are_not_called_alike():
+    design = tdscore.demo.Design(n_products=21, n_panelists=15, product_spread=3)
+    result = tdscore.compare_all_products(tdscore.demo.simulate_tds(design))
+    assert result.outcome.kind == "cannot tell" and "fewer than 210 pairs" in result.finding
