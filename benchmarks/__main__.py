@@ -19,6 +19,7 @@ BENCHMARKS = [
     "intervals",
     "truths",
     "reservoir",
+    "intra_brand",
     "synergies",
     "profiles",
     "trust",

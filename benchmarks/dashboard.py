@@ -7,13 +7,13 @@ from typing import Any
 from benchmarks.measuring import growth, in_fresh_process, peak_mb, show, timed
 from benchmarks.serving import dashboard_on, stored
 from benchmarks.studies import SIZES
-from pages.widgets.navigation import PAGES
+from tdscore.topics.layout import PAGES
 
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         stores = [stored(times, Path(folder)) for times in SIZES]
-        show([_compare(page, *stores) for page in PAGES])
+        show([_compare(page, *stores) for page in ("overview", "data", "report", *PAGES)])
 
 
 def _compare(page: str, *stores: Path) -> dict[str, Any]:

@@ -24,4 +24,6 @@ def dashboard_on(store: Path) -> Any:
     logging.disable(logging.WARNING)
     from tests.pages.driving import Dashboard
 
-    return Dashboard()
+    dashboard = Dashboard()
+    assert dashboard.visit.study.datasets, "The pages were imported before the store was named."
+    return dashboard
