@@ -111,7 +111,7 @@ def test_a_click_on_a_mean_opens_its_attribute(analyst):
         ("QR-PREFMAP", "Preference map", "preference_overview", "Brew F", "average in"),
         ("QR-PREFMAP", "Preference map", "contour", "Brew A", "below average in Roasted"),
         ("QR-PREFMAP", "Preference map", "sensory_map", "Brew E", "average in"),
-        ("Curves", "Sequence", "trajectories", "Prototype", "starts"),
+        ("Curves", "Sequence", "trajectories", "Prototype", "and later Creamy"),
     ],
 )
 def test_a_click_on_a_product_of_any_map_opens_it(analyst, page, tab, section, product, says):
@@ -122,7 +122,7 @@ def test_a_click_on_a_product_of_any_map_opens_it(analyst, page, tab, section, p
         targets.append(marks.locator(f"path[aria-label*=': {product}']"))
     for target in targets:
         target.first.click(force=True)
-        expect(analyst.dialog).to_contain_text(re.compile(f"{product} [^.]*{says}"))
+        expect(analyst.dialog).to_contain_text(re.compile(rf"{product}\b[^.]*{says}"))
         expect(analyst.dialog.get_by_test_id("stVegaLiteChart").first).to_be_visible()
         analyst.page.keyboard.press("Escape")
         analyst.settle()

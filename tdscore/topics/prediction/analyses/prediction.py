@@ -246,10 +246,10 @@ def predict_product(
     )
     row = table.set_index("product").loc[product]
     description = _description(product, row, ranking, level, bool(checked.claims))
-    outcome = with_verdict(description, checked.outcome)
     outside = _outside(checked, product, use_own_liking)
-    if outside and checked.claims:
-        outcome = replace(outcome, caution=f"It lies beyond the other products in {outside}.")
+    if outside and checked.claims and pd.isna(row["measured"]):
+        description = replace(description, caution=f"It lies beyond the others in {outside}.")
+    outcome = with_verdict(description, checked.outcome)
     notes = [
         Note(
             f"{product} lies outside the products that the model learned from on {outside}, "
