@@ -115,7 +115,8 @@ def test_uploads_are_refused_while_others_fill_their_room(browser, hosted, tmp_p
 def test_awkward_names_stay_text_on_every_page(visitor, tmp_path):
     study = with_awkward_names(tdscore.demo_study(SMALL))
     path = tmp_path / "awkward.tdscore"
-    tdscore.save_study(study.changed(settings={"liking": {"n_networks": 2}}), path)
+    settings = {"liking": {"n_networks": 2}, "brief": {"product": f"{AWKWARD_NAMES[1]} p"}}
+    tdscore.save_study(study.changed(settings=settings), path)
     visitor.upload(path)
     visitor.click("Open awkward")
     for title in [entry.title for entry in PAGES.values() if entry.group != "Study"]:
