@@ -107,10 +107,13 @@ def test_the_planted_signs_are_recovered(shared_tds, shared_tl):
     assert (effect[["Bitter", "Dry", "Watery"]] < 0).all()
 
 
-def test_unrelated_liking_has_no_drivers():
-    design = Design(link=0)
+@pytest.mark.parametrize("at_once", [True, False])
+def test_unrelated_liking_has_no_drivers(at_once):
+    design = Design(link=0, simultaneous=at_once)
     result = tdscore.liking_drivers(simulate_tds(design), simulate_tl(design))
-    assert not result.claims and "could be missed" in result.finding
+    # Separate tastings shrink any effect, so they put no bound on what was missed.
+    assert ("Separate tastings shrink" in result.finding) != at_once
+    assert not result.claims and ("could be missed" in result.finding) == at_once
 
 
 def test_attributes_that_only_mirror_a_driver_are_not_claimed():
