@@ -114,6 +114,11 @@ class Undo:
     exclusions: Sequence[Exclusion]
     by_step: bool = False
 
+    @classmethod
+    def of(cls, study: Study, scope: str) -> "Undo":
+        """List the study's exclusions of one scope."""
+        return cls([exclusion for exclusion in study.exclusions if exclusion.scope == scope])
+
     def steps(self) -> list[list[Exclusion]]:
         """Return what each button undoes, the latest first."""
         steps = defaultdict(list)

@@ -178,7 +178,7 @@ def _exclude_panelist(context: Context, _: CurveSettings) -> Exclude:
 
 
 def _undo_panelists(context: Context, _: CurveSettings) -> Undo:
-    return Undo([e for e in context.study.exclusions if e.scope == "panelist"])
+    return Undo.of(context.study, "panelist")
 
 
 @TOPIC.section(

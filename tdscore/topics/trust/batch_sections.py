@@ -30,7 +30,7 @@ def _exclude_batches(context: Context, settings: TrustSettings) -> Exclude:
 
 
 def _undo_batches(context: Context, _: TrustSettings) -> Undo:
-    return Undo([e for e in context.study.exclusions if e.scope == "batch"])
+    return Undo.of(context.study, "batch")
 
 
 @TOPIC.section(

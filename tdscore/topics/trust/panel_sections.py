@@ -29,7 +29,7 @@ def _exclude_chosen(context: Context, settings: TrustSettings) -> Exclude:
 
 
 def undo_panelists(context: Context, _: TrustSettings) -> Undo:
-    return Undo([e for e in context.study.exclusions if e.scope == "panelist"])
+    return Undo.of(context.study, "panelist")
 
 
 @TOPIC.section(
